@@ -12,6 +12,7 @@
 #include "core/secret.h"
 #include "http/transport.h"
 #include "local/azure/faults.h"
+#include "local/azure/guest.h"
 
 namespace azkctl::local::azure {
 
@@ -32,6 +33,10 @@ struct Options {
 
   // Whether a cluster's operations wait for `Cloud::attach`. Otherwise its credentials name a host that is nowhere.
   bool real_kubernetes = false;
+
+  // Whether operations that make machines wait for `Cloud::booted`. Otherwise machines are records, and a run command
+  // or an extension on one fails.
+  bool real_machines = false;
 
   // Gets {"method", "url", "body", "status"} for each Resource Manager request, with secrets masked.
   std::function<void(const Json&)> on_request;
@@ -75,6 +80,21 @@ class Cloud final : public http::Transport {
   // Tells that the cluster with this resourceUID serves, or why it cannot; and that it has stopped.
   void attach(const std::string& cluster_uid, Result<ApiServer> server);
   void detach(const std::string& cluster_uid);
+
+  // For whoever runs the machines, in the order of their ids. `booted` tells that one runs, or why it cannot.
+  std::vector<Machine> machines();
+  void booted(const std::string& machine_uid, Result<> outcome);
+
+  // The scripts whose turn has come on machines that have booted. Each stays listed until `finish`, or until its
+  // machine or its resource is deleted. Telling of a machine or a job that is no longer listed does nothing.
+  std::vector<GuestJob> guest_jobs();
+  void finish(const std::string& job_uid, GuestOutcome outcome);
+
+  // Grows with every change, so that a poller can skip its work.
+  std::uint64_t revision();
+
+  // Whether the principal's role assignments allow an action, as "Microsoft.Network/loadBalancers/write", on an id.
+  bool permits(const std::string& principal, const std::string& action, const std::string& scope);
 
  private:
   class Gateway;
