@@ -1,0 +1,15 @@
+# shellcheck shell=bash disable=SC2154 # prelude.sh sets the lower-case variables.
+# Makes the first control plane, and with it the cluster's certificate authority. Prints the authority's certificate.
+#   API_NAME, KUBEADM_FILE (in base64), and the settings of install.sh
+take_turn bootstrap
+if [[ ! -e $state/joined ]]; then
+  unpack_kubeadm_file
+  await_installation
+  pin_installed_version
+  map_api_name 127.0.0.1
+  undo_failed_attempt
+  say "kubeadm init"
+  kubeadm init --config "$private/kubeadm.yaml" --skip-token-print
+  touch "$state/joined"
+fi
+cat /etc/kubernetes/pki/ca.crt >&3

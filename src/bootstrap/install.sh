@@ -1,0 +1,104 @@
+# shellcheck shell=bash disable=SC2154 # prelude.sh sets the lower-case variables.
+# Makes a machine ready for kubeadm. It needs Ubuntu or Debian, or an image that has containerd and Kubernetes already.
+#   KUBERNETES  1.34.3, or 1.34 for its newest patch
+#   PACKAGES    the URL of pkgs.k8s.io, or of a mirror
+#   IMAGES      the host of a mirror for every registry, or "none"
+#   IMAGE_DISK  "yes" if the disk at LUN 0 is for container images
+export DEBIAN_FRONTEND=noninteractive
+
+apt_get() {
+  command -v apt-get >/dev/null || die "the image has neither apt-get, nor containerd and Kubernetes $KUBERNETES"
+  retry apt-get --quiet --yes -o DPkg::Lock::Timeout=300 -o APT::Update::Error-Mode=any "$@"
+}
+
+prepare_kernel() {
+  printf '%s\n' overlay br_netfilter >/etc/modules-load.d/kubernetes.conf
+  modprobe --all overlay br_netfilter || say "the modules overlay and br_netfilter are taken to be built in"
+  printf '%s = 1\n' net.ipv4.ip_forward net.bridge.bridge-nf-call-iptables >/etc/sysctl.d/90-kubernetes.conf
+  sysctl --ignore --load /etc/sysctl.d/90-kubernetes.conf
+  if (($(wc -l </proc/swaps) > 1)); then swapoff --all; fi
+}
+
+# By the names that Azure's udev rules give, for SCSI and for NVMe: /dev/sdX differs from boot to boot.
+find_image_disk() {
+  readlink -e /dev/disk/azure/scsi1/lun0 || readlink -e /dev/disk/azure/data/by-lun/0
+}
+
+mount_image_disk() {
+  local folder=/var/lib/containerd device
+  ! grep -q " $folder " /etc/fstab || mountpoint -q "$folder" || mount "$folder"
+  ! grep -q " $folder " /etc/fstab || return 0
+  device=$(retry find_image_disk) || die "no disk has appeared at LUN 0"
+  blkid --probe "$device" || mkfs.ext4 -q -L images -E nodiscard "$device"
+  systemctl stop containerd 2>/dev/null || true
+  mkdir -p "$folder" "$private/disk"
+  # An image may come with container images of its own.
+  mount "$device" "$private/disk"
+  cp -a "$folder/." "$private/disk"
+  umount "$private/disk"
+  mount "$device" "$folder"
+  echo "UUID=$(blkid --probe -o value -s UUID "$device") $folder ext4 defaults,nofail,x-systemd.before=containerd.service 0 2" >>/etc/fstab
+}
+
+has_kubernetes() {
+  command -v kubeadm kubectl >/dev/null && [[ $(kubelet --version 2>/dev/null). == "Kubernetes v$KUBERNETES".* ]]
+}
+
+# pkgs.k8s.io has a repository for each minor.
+install_kubernetes() {
+  local repository key=/etc/apt/keyrings/kubernetes.asc pattern=$KUBERNETES-*
+  [[ $KUBERNETES == *.*.* ]] || pattern=$KUBERNETES.*
+  repository="${PACKAGES%/}/core:/stable:/v$(cut -d. -f1,2 <<<"$KUBERNETES")/deb/"
+  mkdir -p /etc/apt/keyrings
+  retry curl --fail --silent --show-error --location --max-time 30 --output "$key" --url "${repository}Release.key" ||
+    die "cannot fetch ${repository}Release.key: has this machine a way out, and is there such a version?"
+  echo "deb [signed-by=$key] $repository /" >/etc/apt/sources.list.d/kubernetes.list
+  apt_get update
+  apt-get --simulate --allow-downgrades --allow-change-held-packages --yes install "kubeadm=$pattern" >/dev/null ||
+    die "$repository has no Kubernetes $KUBERNETES"
+  apt_get install --allow-downgrades --allow-change-held-packages {kubeadm,kubelet,kubectl}="$pattern"
+  apt-mark hold kubeadm kubelet kubectl
+}
+
+# An image's own containerd keeps its own configuration.
+install_containerd() {
+  local pause
+  touch "$state/own-containerd"
+  command -v containerd >/dev/null || { apt_get update && apt_get install containerd; }
+  pause=$(kubeadm config images list --kubernetes-version "$(kubeadm version -o short)" | grep /pause:)
+  mkdir -p /etc/containerd
+  # These keys are the same in the formats of containerd 1 and 2, but for the name of the pause image's.
+  containerd config default | sed -E \
+    -e 's/^( *SystemdCgroup = ).*/\1true/' \
+    -e "s|^( *sandbox(_image)? = ).*|\\1\"$pause\"|" \
+    -e '/\.registry\]$/,/config_path/ s|^( *config_path = ).*|\1"/etc/containerd/certs.d"|' \
+    >/etc/containerd/config.toml
+  grep -q 'SystemdCgroup = true' /etc/containerd/config.toml ||
+    sed -i '/runtimes\.runc\.options\]$/a SystemdCgroup = true' /etc/containerd/config.toml
+}
+
+# containerd knows _default only from 1.7.
+mirror_registries() {
+  local registry
+  for registry in _default registry.k8s.io docker.io quay.io ghcr.io gcr.io mcr.microsoft.com; do
+    mkdir -p "/etc/containerd/certs.d/$registry"
+    printf '[host."https://%s"]\ncapabilities = ["pull", "resolve"]\n' "$IMAGES" \
+      >"/etc/containerd/certs.d/$registry/hosts.toml"
+  done
+}
+
+take_turn install
+wanted="$KUBERNETES $IMAGES"
+if [[ $(cat "$state/installed" 2>/dev/null) == "$wanted" ]]; then exit; fi
+say "installing Kubernetes $KUBERNETES"
+prepare_kernel
+if [[ $IMAGE_DISK == yes ]]; then mount_image_disk; fi
+has_kubernetes || install_kubernetes
+if [[ $IMAGES != none ]]; then mirror_registries; fi
+if [[ ! -e $state/installed ]]; then
+  if [[ -e $state/own-containerd ]] || ! command -v containerd >/dev/null; then install_containerd; fi
+  systemctl enable containerd kubelet
+  systemctl restart containerd
+fi
+echo "$wanted" >"$state/installed"
+say "installed"

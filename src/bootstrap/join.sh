@@ -1,0 +1,23 @@
+# shellcheck shell=bash disable=SC2154 # prelude.sh sets the lower-case variables.
+# Joins this machine to the cluster, as a worker or as a further control plane.
+#   API_NAME, API_ADDRESS, KUBEADM_FILE (in base64), and the settings of install.sh
+take_turn bootstrap
+if [[ ! -e $state/joined ]]; then
+  unpack_kubeadm_file
+  await_installation
+  map_api_name "$API_ADDRESS"
+  undo_failed_attempt
+  say "kubeadm join"
+  kubeadm join --config "$private/kubeadm.yaml"
+  touch "$state/joined"
+elif [[ ! -e /etc/kubernetes/admin.conf ]]; then
+  # It is asked again because its Node is gone, and a kubelet registers only when it starts.
+  systemctl restart kubelet
+fi
+
+if [[ -e /etc/kubernetes/admin.conf ]]; then
+  map_api_name 127.0.0.1
+  # A pod keeps the /etc/hosts that it started with.
+  retry kubectl --kubeconfig /etc/kubernetes/admin.conf --namespace kube-system delete pods --wait=false \
+    --selector k8s-app=kube-proxy --field-selector "spec.nodeName=$(hostname | tr '[:upper:]' '[:lower:]')"
+fi
