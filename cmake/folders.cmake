@@ -17,6 +17,19 @@ function(azkctl_embed root folder)
   endforeach()
 endfunction()
 
+# azkctl_embed_tree(FOLDER): makes FOLDER.inc, which lists every file beneath it as `{"relative/path", text},`.
+function(azkctl_embed_tree folder)
+  set(root ${CMAKE_SOURCE_DIR}/${folder})
+  file(GLOB_RECURSE files RELATIVE ${root} CONFIGURE_DEPENDS ${root}/*)
+  set(rows "")
+  foreach(file IN LISTS files)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${root}/${file})
+    file(READ ${root}/${file} text)
+    string(APPEND rows "{\"${file}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/embedded/${folder}.inc CONTENT "@rows@" @ONLY)
+endfunction()
+
 # azkctl_unity(TARGET): compiles the target as one file. The JSON and test headers cost seconds each time they are
 # instantiated, so this is several times faster. Its price: file-local names must differ within a folder.
 function(azkctl_unity target)

@@ -118,14 +118,15 @@ Result<std::string> exports(const Home& home) {
   const Json notice = notice_of(home);
   if (notice.is_null()) return fail("the local cloud is not up", "start it with `azkctl local up`");
   std::string lines;
-  for (const auto& [name, value] :
-       std::initializer_list<std::pair<const char*, std::string>>{{"AZKCTL_CLOUD", "local"},
-                                                                  {"AZKCTL_LOCAL_URL", core::text_at(notice, "/url")},
-                                                                  {"AZKCTL_LOCAL_CA", home.authority()},
-                                                                  {"AZURE_TENANT_ID", azure::tenant_id},
-                                                                  {"AZURE_CLIENT_ID", azure::client_id},
-                                                                  {"AZURE_CLIENT_SECRET", azure::client_secret},
-                                                                  {"AZURE_SUBSCRIPTION_ID", azure::subscription_id}}) {
+  for (const auto& [name, value] : std::initializer_list<std::pair<const char*, std::string>>{
+           {"AZKCTL_CLOUD", "local"},
+           {"AZKCTL_LOCAL_URL", core::text_at(notice, "/url")},
+           {"AZKCTL_LOCAL_CA", home.authority()},
+           {"AZKCTL_MIRROR_CHARTS", core::text_at(notice, "/charts")},
+           {"AZURE_TENANT_ID", azure::tenant_id},
+           {"AZURE_CLIENT_ID", azure::client_id},
+           {"AZURE_CLIENT_SECRET", azure::client_secret},
+           {"AZURE_SUBSCRIPTION_ID", azure::subscription_id}}) {
     lines += fmt::format("export {}={}\n", name, shell_quoted(value));
   }
   return lines;

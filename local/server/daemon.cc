@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <unistd.h>
 
+#include "local/addons/chart_repository.h"
 #include "local/azure/call.h"
 #include "local/kubernetes/fleet.h"
 #include "local/kubernetes/loopback.h"
@@ -78,6 +79,9 @@ Result<> run_daemon(const Home& home, const Settings& settings,
   const int port = TRY(kubernetes::keep_port(home.folder));
   azure::Cloud cloud(clock, TRY(options_of(home, settings, port)));
   const std::unique_ptr<HttpsServer> server = TRY(serve_https(cloud, port, identity));
+  addons::ChartRepository charts;
+  const int charts_port = TRY(kubernetes::keep_port(home.folder / "charts"));
+  const std::unique_ptr<HttpsServer> charts_server = TRY(serve_http(charts, charts_port));
 
   std::optional<kubernetes::Fleet> fleet;
   if (!settings.no_kubernetes) {
@@ -91,7 +95,10 @@ Result<> run_daemon(const Home& home, const Settings& settings,
   do {
     if (fleet) fleet->sync();
     if (announced || (fleet && fleet->is_starting())) continue;
-    const Json notice = {{"pid", ::getpid()}, {"url", loopback_url(port)}, {"flags", flags_of(settings)}};
+    const Json notice = {{"pid", ::getpid()},
+                         {"url", loopback_url(port)},
+                         {"charts", plain_loopback_url(charts_port)},
+                         {"flags", flags_of(settings)}};
     TRY(core::replace_file(home.notice(), core::dump(notice)));
     announced = true;
   } while (!stop_signals.arrive_within(std::chrono::milliseconds(100)) &&

@@ -35,30 +35,25 @@ class ThreadPerConnection final : public httplib::TaskQueue {
 
 class Listener final : public HttpsServer {
  public:
-  Listener(http::Transport& transport, int port, const pki::Identity& identity)
-      : transport_(transport),
-        port_(port),
-        server_(httplib::SSLServer::PemMemory{.cert_pem = identity.certificate.data(),
-                                              .cert_pem_len = identity.certificate.size(),
-                                              .key_pem = identity.key.reveal().data(),
-                                              .key_pem_len = identity.key.reveal().size()}) {
-    server_.new_task_queue = [] { return new ThreadPerConnection; };
-    server_.set_tcp_nodelay(true).set_keep_alive_max_count(100'000).set_payload_max_length(largest_request);
+  Listener(http::Transport& transport, int port, std::string url, std::unique_ptr<httplib::Server> server)
+      : transport_(transport), port_(port), url_(std::move(url)), server_(std::move(server)) {
+    server_->new_task_queue = [] { return new ThreadPerConnection; };
+    server_->set_tcp_nodelay(true).set_keep_alive_max_count(100'000).set_payload_max_length(largest_request);
     // The library's default is SO_REUSEPORT, with which two clouds could share a port unnoticed.
-    server_.set_socket_options([](socket_t socket) {
+    server_->set_socket_options([](socket_t socket) {
       const int reuse = 1;
       ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &reuse, sizeof reuse);
     });
     const httplib::Server::Handler relay = std::bind_front(&Listener::relay, this);
-    server_.Get(".*", relay).Put(".*", relay).Post(".*", relay).Patch(".*", relay).Delete(".*", relay);
+    server_->Get(".*", relay).Put(".*", relay).Post(".*", relay).Patch(".*", relay).Delete(".*", relay);
   }
 
-  ~Listener() override { server_.stop(); }
+  ~Listener() override { server_->stop(); }
 
   Result<> start() {
-    if (!server_.bind_to_port("127.0.0.1", port_)) return core::fail_with_errno("listen on", loopback_url(port_));
-    thread_ = std::jthread([this] { server_.listen_after_bind(); });
-    server_.wait_until_ready();
+    if (!server_->bind_to_port("127.0.0.1", port_)) return core::fail_with_errno("listen on", url_);
+    thread_ = std::jthread([this] { server_->listen_after_bind(); });
+    server_->wait_until_ready();
     return {};
   }
 
@@ -68,7 +63,7 @@ class Listener final : public HttpsServer {
     const_cast<httplib::Request&>(request).body_consumed_ = true;
     http::Response answer = transport_
                                 .send({.method = request.method,
-                                       .url = loopback_url(port_) + request.target,
+                                       .url = url_ + request.target,
                                        .headers = {request.headers.begin(), request.headers.end()},
                                        .body = request.body},
                                       {})
@@ -80,7 +75,8 @@ class Listener final : public HttpsServer {
 
   http::Transport& transport_;
   int port_;
-  httplib::SSLServer server_;
+  std::string url_;
+  std::unique_ptr<httplib::Server> server_;
   std::jthread thread_;
 };
 
@@ -89,7 +85,21 @@ class Listener final : public HttpsServer {
 std::string loopback_url(int port) { return fmt::format("https://127.0.0.1:{}", port); }
 
 Result<std::unique_ptr<HttpsServer>> serve_https(http::Transport& transport, int port, const pki::Identity& identity) {
-  auto listener = std::make_unique<Listener>(transport, port, identity);
+  const httplib::SSLServer::PemMemory pem{.cert_pem = identity.certificate.data(),
+                                          .cert_pem_len = identity.certificate.size(),
+                                          .key_pem = identity.key.reveal().data(),
+                                          .key_pem_len = identity.key.reveal().size()};
+  auto listener =
+      std::make_unique<Listener>(transport, port, loopback_url(port), std::make_unique<httplib::SSLServer>(pem));
+  TRY(listener->start());
+  return listener;
+}
+
+std::string plain_loopback_url(int port) { return fmt::format("http://127.0.0.1:{}", port); }
+
+Result<std::unique_ptr<HttpsServer>> serve_http(http::Transport& transport, int port) {
+  auto listener =
+      std::make_unique<Listener>(transport, port, plain_loopback_url(port), std::make_unique<httplib::Server>());
   TRY(listener->start());
   return listener;
 }

@@ -1,4 +1,4 @@
-// An HTTPS server on loopback in front of a transport.
+// An HTTPS or HTTP server on loopback in front of a transport.
 #pragma once
 
 #include <memory>
@@ -18,5 +18,9 @@ std::string loopback_url(int port);
 
 // Requests reach the transport with URLs that start with `loopback_url(port)`.
 Result<std::unique_ptr<HttpsServer>> serve_https(http::Transport& transport, int port, const pki::Identity& identity);
+
+// For clients that cannot be told of the local cloud's authority.
+std::string plain_loopback_url(int port);
+Result<std::unique_ptr<HttpsServer>> serve_http(http::Transport& transport, int port);
 
 }  // namespace azkctl::local::server

@@ -38,8 +38,8 @@ Result<Prepared> prepare_apply(Context& context, const lifecycle::ApplyOptions& 
   std::vector<lifecycle::LocalFiles> files;
   files.reserve(clusters.size());
   for (config::Cluster& cluster : clusters) {
-    if (const std::string mirror = variable("AZKCTL_MIRROR_CHARTS"); !mirror.empty() && !cluster.mirrors.charts)
-      cluster.mirrors.charts = mirror;
+    if (const std::string mirror = variable("AZKCTL_MIRROR_CHARTS"); !mirror.empty())
+      cluster.mirrors.default_charts = mirror;
     files.push_back(TRY(lifecycle::read_local_files(cluster, variable("HOME"))));
   }
 

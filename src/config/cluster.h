@@ -202,6 +202,9 @@ struct Mirrors {
   std::optional<std::string> charts;
   std::optional<std::string> images;
   std::optional<std::string> packages;
+
+  // From the environment: the repository of each add-on for which the file names none.
+  std::optional<std::string> default_charts;
 };
 
 struct Cluster {

@@ -26,6 +26,7 @@ struct KnownChart {
 };
 
 // The versions are the projects' newest in August 2026. Istio's three charts go in this order.
+// Velero's own default locations have no provider, so Kubernetes refuses them.
 constexpr std::string_view istio_charts = "https://istio-release.storage.googleapis.com/charts";
 constexpr auto known_charts = std::to_array<KnownChart>({
     {"cert-manager", "cert-manager", "cert-manager", "https://charts.jetstack.io", "v1.21.1", "cert-manager",
@@ -33,7 +34,8 @@ constexpr auto known_charts = std::to_array<KnownChart>({
     {"traefik", "traefik", "traefik", "https://traefik.github.io/charts", "41.3.0", "traefik"},
     {"velero", "velero", "velero", "https://vmware-tanzu.github.io/helm-charts", "12.1.0", "velero",
      R"({"initContainers": [{"name": "velero-plugin-for-microsoft-azure", "image": "velero/velero-plugin-for-microsoft-azure:v1.14.0",
-                             "volumeMounts": [{"name": "plugins", "mountPath": "/target"}]}]})"},
+                             "volumeMounts": [{"name": "plugins", "mountPath": "/target"}]}],
+         "configuration": {"backupStorageLocation": [], "volumeSnapshotLocation": [{"name": "default", "provider": "azure"}]}})"},
     {"istio", "istio-base", "base", istio_charts, "1.30.3", "istio-system"},
     {"istio", "istiod", "istiod", istio_charts, "1.30.3", "istio-system"},
     {"istio", "istio-gateway", "gateway", istio_charts, "1.30.3", "istio-system"},
@@ -57,7 +59,7 @@ Result<std::string> content_hash(const fs::path& chart) {
 }
 
 // Puts the chart and the repository into the form that helm takes.
-Result<> locate_chart(Release& release, const config::Cluster& cluster) {
+Result<> locate_chart(Release& release, const config::Addon& addon, const config::Cluster& cluster) {
   if (release.chart.starts_with('.') || release.chart.starts_with('/')) {
     std::error_code ignored;
     release.chart = fs::absolute(cluster.source.folder / release.chart, ignored).lexically_normal();
@@ -67,6 +69,8 @@ Result<> locate_chart(Release& release, const config::Cluster& cluster) {
   }
   const std::string name = release.chart.substr(release.chart.rfind('/') + 1);
   release.source = source_hash(name);
+  if (cluster.mirrors.default_charts && !addon.repository && !release.chart.contains('/'))
+    release.repository = *cluster.mirrors.default_charts;
   if (cluster.mirrors.charts) std::tie(release.chart, release.repository) = std::pair(name, *cluster.mirrors.charts);
   if (release.repository.empty() && !release.chart.contains('/'))
     return fail("it needs 'repository'", "or a chart that is a path, ALIAS/NAME or oci://...");
@@ -140,7 +144,7 @@ Result<std::vector<Release>> releases_of_addon(const config::Addon& addon, const
       return fail("its name or namespace is not one that Helm takes",
                   "use up to 53 lower-case letters, digits and inner dashes");
     }
-    if (release.enabled) TRY(locate_chart(release, cluster));
+    if (release.enabled) TRY(locate_chart(release, addon, cluster));
   }
   return releases;
 }

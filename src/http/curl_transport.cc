@@ -22,6 +22,7 @@ struct Transfer {
   const std::stop_token& stop;
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle{curl_easy_init(), curl_easy_cleanup};
   std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers{nullptr, curl_slist_free_all};
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> detour{nullptr, curl_slist_free_all};
   std::array<char, CURL_ERROR_SIZE> detail{};
   Response response;
   std::promise<CURLcode> outcome;
@@ -123,6 +124,10 @@ class CurlTransport final : public Transport {
     if (stop.stop_requested()) return core::interrupted();
     Transfer transfer{.request = request, .stop = stop};
     set_connection(transfer.handle.get(), connection_);
+    if (!connection_.tunnel.empty()) {
+      transfer.detour.reset(curl_slist_append(nullptr, ("::" + connection_.tunnel).c_str()));
+      curl_easy_setopt(transfer.handle.get(), CURLOPT_CONNECT_TO, transfer.detour.get());
+    }
     TRY(set_request(transfer));
     std::future<CURLcode> outcome = transfer.outcome.get_future();
     {

@@ -23,6 +23,9 @@ struct Connection {
   std::string client_certificate_pem;
   core::Secret client_key_pem;
   Proxy proxy;
+
+  // As 127.0.0.1:8443: where every connection goes, while the certificate must still be for the URL's host.
+  std::string tunnel;
 };
 
 // All requests share one thread, one pool of connections and one parsed set of trusted certificates.

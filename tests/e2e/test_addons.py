@@ -87,6 +87,26 @@ def test_a_disabled_add_on_goes_at_once_and_a_dropped_one_only_with_prune(cluste
     assert releases(cluster) == []
 
 
+def test_the_known_add_ons_install_from_the_local_clouds_charts(cluster):
+    internal = "{service: {annotations: {service.beta.kubernetes.io/azure-load-balancer-internal: 'true'}}}"
+    istio = f"{{name: istio, values: {{gateway: {internal}}}}}"
+    cluster.describe(f"addons: [{{name: cert-manager}}, {{name: traefik}}, {{name: velero}}, {istio}]")
+    cluster.azkctl("apply", "--yes")
+
+    assert [status for _, _, status in releases(cluster)] == ["deployed"] * 6
+    ingress = {each["metadata"]["name"]: each["status"]["loadBalancer"] for each in cluster.objects("services", "-A")}
+    assert ingress["traefik"]["ingress"][0]["ip"].startswith("198.1")
+    assert ingress["istio-gateway"]["ingress"][0]["ip"].startswith("10.")
+    assert cluster.changes() == []
+
+
+def test_calicos_operator_cannot_be_installed_before_its_kinds(cluster):
+    source = ["--repo", cluster.env["AZKCTL_MIRROR_CHARTS"], "--version", "v3.32.1"]
+    refused = cluster.run(["helm", "install", "calico", "tigera-operator", *source], expect=1)
+    assert 'no matches for kind "Installation"' in refused.stderr
+    assert "kind: Installation" in cluster.run(["helm", "template", "crd.projectcalico.org.v1", *source]).stdout
+
+
 def test_an_object_of_an_add_ons_kind_comes_after_the_add_on(cluster):
     cluster.write("issuing/Chart.yaml", "{apiVersion: v2, name: issuing, version: 1.0.0}")
     cluster.write("issuing/templates/kind.yaml", DEFINITION.replace("widget", "issuer").replace("Widget", "Issuer"))

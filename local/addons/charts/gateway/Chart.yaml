@@ -1,0 +1,4 @@
+apiVersion: v2
+name: gateway
+version: 1.30.3
+description: Stands in for the chart of istio/istio

@@ -1,0 +1,5 @@
+deployment: {replicas: 1}
+service:
+  enabled: true
+  annotations: {}
+  spec: {type: LoadBalancer}
