@@ -8,10 +8,13 @@
 #include <nlohmann/json.hpp>
 
 #include "http/url.h"
+#include "local/azure/guest_tasks.h"
 #include "local/azure/login.h"
+#include "local/azure/machine_report.h"
 #include "local/azure/offers.h"
 #include "local/azure/operations.h"
 #include "local/azure/records.h"
+#include "local/azure/roles.h"
 #include "local/azure/routes.h"
 #include "local/azure/throttle.h"
 
@@ -26,17 +29,26 @@ Json without_key(Json value, const std::string& key) {
   return value;
 }
 
+constexpr auto mask = "Masked-Secret-0000";
+
+void mask_parameters(Json& parameters) {
+  if (!parameters.is_array()) parameters = Json::array();
+  for (Json& parameter : parameters) parameter = {{"name", core::text_at(parameter, "/name")}, {"value", mask}};
+}
+
 // The masks keep their type, so that a log can still be checked against Azure's schemas.
 void mask_secrets(Json& value) {
-  constexpr std::array secret_keys{"password", "secret", "customData", "protectedSettings"};
+  constexpr std::array secret_keys{"password", "secret", "protectedSettings"};
   if (!value.is_structured()) return;
   for (const auto& [key, item] : value.items()) {
     const bool is_secret = std::ranges::any_of(
         secret_keys, [&](const char* ending) { return core::lower(key).ends_with(core::lower(ending)); });
     if (is_secret && item.is_string()) {
-      item = "Masked-Secret-0000";
-    } else if (key == "protectedSettings") {
+      item = mask;
+    } else if (core::equals_ignoring_case(key, "protectedSettings")) {
       item = Json::object();
+    } else if (core::equals_ignoring_case(key, "protectedParameters")) {
+      mask_parameters(item);
     } else {
       mask_secrets(item);
     }
@@ -58,6 +70,29 @@ Refusal refusal_of(const Fault& fault) {
 
 Error error_of(const Refusal& refusal) { return {.message = refusal.message, .code = refusal.code}; }
 
+Answer<> put_at_once(Subscription& subscription, const ResourceId& id, Json body) {
+  if (core::text_at(*subscription.store.find(id.text), state_pointer) == "Deleting") {
+    return refuse("OperationNotAllowed", fmt::format("{} is being deleted.", id.text));
+  }
+  core::erase(body, "/private");
+  try {
+    TRY(provide(subscription, id.text, body));
+  } catch (const Json::exception&) {
+    return refuse("InvalidRequestContent", "A field of the body has the wrong JSON type.");
+  }
+  if (id.provider() == "Microsoft.Network") TRY(check_root(subscription, id));
+  conclude_effects(subscription);
+  return {};
+}
+
+Answer<> remove_at_once(Subscription& subscription, const ResourceId& id) {
+  TRY(check_unused(subscription, *subscription.store.find(id.text)));
+  discard(subscription, id);
+  if (id.is_child() && id.provider() == "Microsoft.Network") TRY(check_root(subscription, id));
+  conclude_effects(subscription);
+  return {};
+}
+
 }  // namespace
 
 // The lock, and what stands between a request and its handler.
@@ -76,10 +111,12 @@ class Cloud::Gateway {
     explicit Turn(Gateway& gateway) : lock_(gateway.mutex_), gateway_(gateway) {
       gateway.subscription_.now = gateway.clock_.now();
       advance_operations(gateway.subscription_);
+      gateway.subscription_.effects = {};
       gateway.commit();
     }
     ~Turn() { gateway_.commit(); }
 
+    std::uint64_t revision() const { return gateway_.revision_; }
     Subscription& operator*() const { return gateway_.subscription_; }
     Subscription* operator->() const { return &gateway_.subscription_; }
 
@@ -153,13 +190,16 @@ class Cloud::Gateway {
 
   void commit() {
     const Json changes = subscription_.store.commit();
-    if (!changes.empty() && subscription_.options.on_change) subscription_.options.on_change(changes);
+    if (changes.empty()) return;
+    ++revision_;
+    if (subscription_.options.on_change) subscription_.options.on_change(changes);
   }
 
   std::mutex mutex_;
   core::Clock& clock_;
   Throttle throttle_;
   Subscription subscription_;
+  std::uint64_t revision_ = 1;
 };
 
 Cloud::Cloud(core::Clock& clock, Options options) : gateway_(std::make_unique<Gateway>(clock, std::move(options))) {}
@@ -192,17 +232,18 @@ core::Document Cloud::get(const std::string& id) {
 
 Result<core::Document> Cloud::put(const std::string& id, const Json& body) {
   const Gateway::Turn turn(*gateway_);
-  const Answer<core::Document> stored = provide(*turn, id, body);
-  if (!stored) turn->store.roll_back();
-  return stored.transform_error(error_of);
+  const Answer<> done = put_at_once(*turn, parse_id(id), body);
+  if (done) return view(*turn, *turn->store.find(id));
+  turn->store.roll_back();
+  return std::unexpected(error_of(done.error()));
 }
 
 Result<> Cloud::remove(const std::string& id) {
   const Gateway::Turn turn(*gateway_);
   if (!turn->store.contains(id)) return {};
-  TRY(check_unused(*turn, *turn->store.find(id)).transform_error(error_of));
-  discard(*turn, parse_id(id));
-  return {};
+  const Answer<> done = remove_at_once(*turn, parse_id(id));
+  if (!done) turn->store.roll_back();
+  return done.transform_error(error_of);
 }
 
 void Cloud::attach(const std::string& cluster_uid, Result<ApiServer> server) {
@@ -213,6 +254,33 @@ void Cloud::attach(const std::string& cluster_uid, Result<ApiServer> server) {
 void Cloud::detach(const std::string& cluster_uid) {
   const Gateway::Turn turn(*gateway_);
   turn->api_servers.erase(cluster_uid);
+}
+
+std::vector<Machine> Cloud::machines() {
+  const Gateway::Turn turn(*gateway_);
+  return report_machines(turn->store);
+}
+
+void Cloud::booted(const std::string& machine_uid, Result<> outcome) {
+  const Gateway::Turn turn(*gateway_);
+  note_boot(*turn, machine_uid, std::move(outcome));
+}
+
+std::vector<GuestJob> Cloud::guest_jobs() {
+  const Gateway::Turn turn(*gateway_);
+  return due_jobs(turn->store);
+}
+
+void Cloud::finish(const std::string& job_uid, GuestOutcome outcome) {
+  const Gateway::Turn turn(*gateway_);
+  note_outcome(*turn, job_uid, std::move(outcome));
+}
+
+std::uint64_t Cloud::revision() { return Gateway::Turn(*gateway_).revision(); }
+
+bool Cloud::permits(const std::string& principal, const std::string& action, const std::string& scope) {
+  const Gateway::Turn turn(*gateway_);
+  return is_permitted(turn->store, principal, action, scope);
 }
 
 }  // namespace azkctl::local::azure

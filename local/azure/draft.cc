@@ -30,7 +30,7 @@ void drop_blanks(Json& value) {
   }
   if (!value.is_structured()) return;
   for (const auto& [key, item] : value.items()) {
-    if (key != "tags" && key != "nodeLabels") drop_blanks(item);
+    if (key != "tags" && key != "nodeLabels" && key != "settings" && key != "protectedSettings") drop_blanks(item);
   }
 }
 
@@ -52,6 +52,17 @@ void start_from_request(const Type& type, const Draft& draft) {
     const auto& pointer = ignored.get_ref<const std::string&>();
     core::erase(draft.body, pointer);
     if (const Json& kept = core::at(draft.before, pointer); !kept.is_null()) core::put(draft.body, pointer, kept);
+  }
+}
+
+void hide_write_only(const Type& type, const Draft& draft) {
+  for (const Json& pointer : core::list_at(*type.table, "/forgotten"))
+    core::erase(draft.body, pointer.get<std::string>());
+  for (const Json& item : core::list_at(*type.table, "/writeOnly")) {
+    const auto& pointer = item.get_ref<const std::string&>();
+    Json value = core::at(draft.body, pointer);
+    core::erase(draft.body, pointer);
+    if (!value.is_null()) draft.body["private"]["written"][pointer] = std::move(value);
   }
 }
 
@@ -113,7 +124,8 @@ Answer<> check_unchanged(const Draft& draft, const Json& pointers, bool only_onc
     const Json& old = core::at(draft.before, pointer);
     if ((only_once_set && old.is_null()) || comparable(old) == comparable(core::at(draft.body, pointer))) continue;
     return refuse("PropertyChangeNotAllowed",
-                  fmt::format("{} of '{}' cannot change after creation.", field_name(pointer), draft.id.name));
+                  fmt::format("{} of '{}' cannot change after creation.", field_name(pointer), draft.id.name),
+                  draft.id.provider() == "Microsoft.Compute" ? 409 : 400);
   }
   return {};
 }
@@ -134,9 +146,10 @@ Answer<> complete(Subscription& subscription, const Type& type, const Draft& dra
     return turn_away(400, "InvalidRequestContent", "A resource and its properties must be JSON objects.");
   }
   start_from_request(type, draft);
+  hide_write_only(type, draft);
   TRY(add_defaults(draft.body, core::at(*type.table, "/defaults"), ""));
   TRY(spell_enums(type, draft.body));
-  if (!draft.id.is_child()) TRY(place_in_region(draft));
+  if (!draft.id.is_child() || type.has("tracked")) TRY(place_in_region(draft));
   for (const Json& required : core::list_at(*type.table, "/required")) {
     const auto& pointer = required.get_ref<const std::string&>();
     if (core::at(draft.body, pointer).empty()) {
@@ -147,7 +160,7 @@ Answer<> complete(Subscription& subscription, const Type& type, const Draft& dra
   draft.body["id"] = draft.id.text;
   draft.body["name"] = draft.id.name;
   draft.body["type"] = type.name;
-  core::put(draft.body, state_pointer, "Updating");
+  core::put(draft.body, state_pointer, draft.is_new() && type.has("creating") ? "Creating" : "Updating");
   if (draft.id.provider() == "Microsoft.Network") add_network_fields(draft);
   if (type.steps.shape != nullptr) TRY(type.steps.shape(subscription, draft));
 
@@ -160,6 +173,10 @@ void put_default(Json& body, std::string_view pointer, Json value) {
   const Json& given = core::at(body, pointer);
   if (given.is_null() || (given.is_string() && given.get<std::string>().empty()))
     core::put(body, pointer, std::move(value));
+}
+
+const Json& written_at(const Json& resource, std::string_view pointer) {
+  return core::at(resource, core::child_pointer("/private/written", pointer));
 }
 
 // https://learn.microsoft.com/azure/azure-resource-manager/management/tag-resources#limitations

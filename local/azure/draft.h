@@ -13,6 +13,9 @@ Answer<> complete(Subscription& subscription, const Type& type, const Draft& dra
 // Sets the value unless there is one. Empty text is none: Terraform and az send that for what they leave to Azure.
 void put_default(Json& body, std::string_view pointer, Json value);
 
+// A stored resource's value at one of its type's `writeOnly` pointers.
+const Json& written_at(const Json& resource, std::string_view pointer);
+
 Answer<> check_tags(const Json& tags);
 
 }  // namespace azkctl::local::azure

@@ -19,7 +19,8 @@ namespace {
 std::vector<core::Document> tracked_in(const Store& store, std::string_view scope) {
   std::vector<core::Document> resources = store.below(scope);
   std::erase_if(resources, [](const core::Document& resource) {
-    return !resource->contains("location") || core::text_at(*resource, "/type") == group_type;
+    const std::string type = core::text_at(*resource, "/type");
+    return !resource->contains("location") || type == group_type || std::ranges::count(type, '/') > 1;
   });
   return resources;
 }
@@ -84,7 +85,7 @@ Answer<Reply> list_resources(Subscription& subscription, const Call& call) {
     if (core::contains_ignoring_case(call.parameter("$expand"), "provisioningState")) {
       summary["provisioningState"] = core::at(summary, state_pointer);
     }
-    for (const auto* key : {"properties", "etag", "eTag"}) summary.erase(key);
+    for (const auto* key : {"properties", "private", "etag", "eTag"}) summary.erase(key);
     if (by_tag) summary.erase("tags");
     item = std::move(summary);
   }
@@ -146,6 +147,7 @@ Answer<> discard_group(Subscription& subscription, const ResourceId& id) {
     progress = false;
     blocked = {};
     for (const core::Document& resource : tracked_in(subscription.store, id.text)) {
+      if (!subscription.store.contains(core::text_at(*resource, "/id"))) continue;  // It went with its machine.
       if (Answer<> unused = check_unused(subscription, *resource); !unused) {
         blocked = std::move(unused);
         continue;

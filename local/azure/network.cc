@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "local/azure/catalog.h"
 #include "local/azure/records.h"
 
 namespace azkctl::local::azure {
@@ -35,18 +36,42 @@ Answer<std::vector<core::Cidr>> parse_prefixes(const Json& prefixes, const std::
   return ranges;
 }
 
-// An address of the range that no resource of the draft's type has at the pointer.
-std::optional<std::string> free_address(const Store& store, const Draft& draft, std::string_view pointer,
-                                        core::Cidr range, bool from_the_top) {
+// A scale set of AKS has no instances on record.
+bool is_of_aks_pool(const Json& resource) {
+  return core::text_at(resource, "/type") == scale_set_type && core::at(resource, "/properties/uniqueId").is_null();
+}
+
+Answer<> assign_public_address(const Store& store, const Draft& draft) {
+  constexpr auto pointer = "/properties/ipAddress";
   std::set<std::string> taken;
-  for (const core::Document& other : store.below(subscription_path(), draft.id.type)) {
+  for (const core::Document& other : store.below(subscription_path(), public_address_type)) {
     taken.insert(core::text_at(*other, pointer));
   }
-  for (std::uint32_t index = 4; index + 1 < range.size(); ++index) {
-    std::string address = fmt::to_string(range.at(from_the_top ? range.size() + 2 - index : index));
-    if (!taken.contains(address)) return address;
+  for (std::uint32_t index = 4; index + 1 < public_range.size(); ++index) {
+    const std::string address = fmt::to_string(public_range.at(index));
+    if (taken.contains(address)) continue;
+    core::put(draft.body, pointer, address);
+    return {};
   }
-  return std::nullopt;
+  return refuse("PublicIPCountLimitReached", "No public address is left.");
+}
+
+// The name lies under .invalid, so that nobody finds a stranger's machine by it.
+Answer<> assign_public_name(const Store& store, const Draft& draft) {
+  constexpr auto pointer = "/properties/dnsSettings/fqdn";
+  const std::string label = core::text_at(draft.body, "/properties/dnsSettings/domainNameLabel");
+  if (label.empty()) return {};
+  if (label.size() < 3 || label.size() > 63 || label.front() < 'a' || label.ends_with('-') ||
+      label.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
+    return refuse("InvalidDomainNameLabel", fmt::format("'{}' is no label for a domain name.", label));
+  }
+  const std::string name = fmt::format("{}.{}.cloudapp.azure.invalid", label, core::text_at(draft.body, "/location"));
+  for (const core::Document& other : store.below(subscription_path(), public_address_type)) {
+    if (core::text_at(*other, pointer) != name || core::text_at(*other, "/id") == draft.id.text) continue;
+    return refuse("DnsRecordInUse", fmt::format("Another public address has the name {}.", name));
+  }
+  core::put(draft.body, pointer, name);
+  return {};
 }
 
 void list_users(const Subscription& subscription, Json& resource, std::string_view type, std::string_view pointer) {
@@ -96,24 +121,42 @@ Answer<> shape_subnet(Subscription& subscription, const Draft& draft) {
 }
 
 Answer<> shape_public_address(Subscription& subscription, const Draft& draft) {
-  constexpr auto pointer = "/properties/ipAddress";
-  if (!draft.is_new()) return {};
-  const auto address = free_address(subscription.store, draft, pointer, public_range, false);
-  if (!address) return refuse("PublicIPCountLimitReached", "No public address is left.");
-  core::put(draft.body, pointer, *address);
+  if (core::text_at(draft.body, "/sku/name") == "Standard" &&
+      core::text_at(draft.body, "/properties/publicIPAllocationMethod") != "Static") {
+    return refuse("StandardAndDynamicPublicIPNotAllowed", "A Standard public address must be Static.");
+  }
+  const Region& region = *find_region(core::text_at(draft.body, "/location"));
+  if (!core::list_at(draft.body, "/zones").empty() && region.zones.empty()) {
+    return refuse("LocationNotSupportAvailabilityZones", fmt::format("{} has no availability zones.", region.name));
+  }
+  TRY(assign_public_name(subscription.store, draft));
+  return draft.is_new() ? assign_public_address(subscription.store, draft) : Answer<>();
+}
+
+// https://learn.microsoft.com/azure/nat-gateway/nat-gateway-resource#limitations
+Answer<> check_nat_gateway(const Subscription& subscription, const std::string& id) {
+  const core::Document gateway = subscription.store.find(id);
+  if (core::list_at(*gateway, "/zones").size() > 1) {
+    return refuse("ResourceCannotHaveMultipleZonesSpecified", "A NAT gateway lies in one zone, or in none.");
+  }
+  for (const Json& reference : core::list_at(*gateway, "/properties/publicIpAddresses")) {
+    const std::string address = core::text_at(reference, "/id");
+    TRY(check_sole_holder(subscription.store, address, id));
+    if (core::text_at(*subscription.store.find(address), "/sku/name") == "Basic") {
+      return refuse("NatGatewayCannotReferenceBasicPublicIP", fmt::format("{} must be a Standard address.", address));
+    }
+  }
   return {};
 }
 
-// Nodes count up from the bottom of a subnet, so frontends count down from its top.
-Answer<> shape_frontend(Subscription& subscription, const Draft& draft) {
-  constexpr auto pointer = "/properties/privateIPAddress";
-  const auto range = range_of(*subscription.store.find(core::text_at(draft.body, "/properties/subnet/id")));
-  if (!range || !core::at(draft.body, pointer).is_null()) return {};
-  const auto address = core::at(draft.before, pointer).is_null()
-                           ? free_address(subscription.store, draft, pointer, *range, true)
-                           : core::text_at(draft.before, pointer);
-  if (!address) return refuse("SubnetIsFull", fmt::format("No address is left in {}.", *range));
-  core::put(draft.body, pointer, *address);
+Answer<> check_sole_holder(const Store& store, const std::string& address, const std::string& holder) {
+  if (!parse_id(address).is(public_address_type)) {
+    return refuse("InvalidResourceReference", fmt::format("'{}' is no public address.", address));
+  }
+  for (const std::string& user : store.users_of(address)) {
+    if (core::equals_ignoring_case(user, holder) || parse_id(user).is(cluster_type)) continue;
+    return refuse("PublicIPAddressInUse", fmt::format("{} cannot have {}: it is in use by {}.", holder, address, user));
+  }
   return {};
 }
 
@@ -121,7 +164,8 @@ void show_subnet(const Subscription& subscription, Json& subnet) {
   Json configurations = Json::array();
   for (const std::string& id : subscription.store.users_of(core::text_at(subnet, "/id"))) {
     const core::Document user = subscription.store.find(id);
-    if (!parse_id(id).is(scale_set_type)) configurations.push_back({{"id", id}});
+    if (!core::at(*user, "/properties/privateIPAddress").is_null()) configurations.push_back({{"id", id}});
+    if (!is_of_aks_pool(*user)) continue;
     for (std::int64_t machine = 0; machine < core::integer_at(*user, "/sku/capacity"); ++machine) {
       for (const Json& configuration : core::list_at(*user, ip_configurations_pointer)) {
         configurations.push_back(
@@ -143,6 +187,7 @@ void show_security_group(const Subscription& subscription, Json& group) {
 #include "local/azure/default_security_rules.json.inc"
   );
   show_subnets_served(subscription, group);
+  list_users(subscription, group, interface_type, "/properties/networkInterfaces");
   for (const auto& [name, own] : rules.at("rules").items()) {
     Json properties = rules.at("all");
     properties.update(own);
@@ -195,7 +240,7 @@ std::int64_t usable_addresses(const Json& subnet) {
 }
 
 std::int64_t addresses_held(const Json& user) {
-  if (core::text_at(user, "/type") != scale_set_type) return 1;
+  if (!is_of_aks_pool(user)) return core::at(user, "/properties/privateIPAddress").is_null() ? 0 : 1;
   return core::integer_at(user, "/sku/capacity") * std::ssize(core::list_at(user, ip_configurations_pointer));
 }
 

@@ -13,7 +13,10 @@ namespace azkctl::local::azure {
 Answer<> check_virtual_network(const Subscription& subscription, const std::string& id);
 Answer<> shape_subnet(Subscription& subscription, const Draft& draft);
 Answer<> shape_public_address(Subscription& subscription, const Draft& draft);
-Answer<> shape_frontend(Subscription& subscription, const Draft& draft);
+Answer<> check_nat_gateway(const Subscription& subscription, const std::string& id);
+
+// Refuses a public address that anything but this frontend, IP configuration or NAT gateway holds.
+Answer<> check_sole_holder(const Store& store, const std::string& address, const std::string& holder);
 
 // These add the references that lead back to a resource's users.
 void show_subnet(const Subscription& subscription, Json& subnet);
@@ -30,7 +33,7 @@ std::optional<core::Cidr> range_of(const Json& subnet);
 // Azure keeps five addresses of each subnet for itself.
 std::int64_t usable_addresses(const Json& subnet);
 
-// How many of them one scale set or load balancer frontend holds.
+// How many of them one user of the subnet holds.
 std::int64_t addresses_held(const Json& user);
 
 }  // namespace azkctl::local::azure

@@ -8,14 +8,15 @@
 
 #include "http/url.h"
 #include "local/azure/groups.h"
+#include "local/azure/guest_tasks.h"
 #include "local/azure/records.h"
 #include "pki/digest.h"
 
 namespace azkctl::local::azure {
 namespace {
 
-// An operation is a record {name, target, phase, start, end, retryAfter, error?} beneath one of these keys. Times
-// are milliseconds since 1970.
+// An operation is a record {name, target, phase, start, end, retryAfter, error?, action?, output?, tasks?, doomed?}
+// beneath one of these keys. Times are milliseconds since 1970.
 constexpr auto running_key = "/operations/running";
 constexpr auto ended_key = "/operations/ended";
 
@@ -35,6 +36,13 @@ std::string key_in(std::string_view shelf, const Json& operation) {
 
 ResourceId target_of(const Json& operation) { return parse_id(core::text_at(operation, "/target")); }
 bool deletes(const Json& operation) { return core::text_at(operation, "/phase") == "Deleting"; }
+bool is_action(const Json& operation) { return core::flag_at(operation, "/action"); }
+
+// Compute's virtual machines, scale sets and what lies beneath them.
+bool is_of_machines(const ResourceId& id) {
+  const ResourceId root = parse_id(id.root);
+  return root.is(machine_type) || root.is(scale_set_type);
+}
 
 // Azure signs its poll URLs, which makes them thousands of characters long. A client must send them back whole.
 std::string signature_of(std::string_view name) {
@@ -55,6 +63,11 @@ http::Headers headers_of(const Subscription& subscription, const Call& call, con
   http::Headers headers;
   if (target.is("resourceGroups")) {
     headers["Location"] = fmt::format("{}/operationresults/{}{}", base, name, query);
+  } else if (is_of_machines(target)) {
+    headers["Azure-AsyncOperation"] = fmt::format("{}/operations/{}{}", region, name, query);
+    if (deletes(operation) || is_action(operation)) {
+      headers["Location"] = headers["Azure-AsyncOperation"] + "&monitor=true";
+    }
   } else if (target.provider() == "Microsoft.Compute") {
     headers["Azure-AsyncOperation"] = fmt::format("{}/DiskOperations/{}{}", region, name, query);
     headers["Location"] = headers["Azure-AsyncOperation"] + "&monitor=true";
@@ -85,6 +98,8 @@ bool awaits_api_server(const Subscription& subscription, Json& operation) {
 
 Answer<> carry_out(Subscription& subscription, const Json& operation) {
   const ResourceId target = target_of(operation);
+  for (const Json& id : core::list_at(operation, "/doomed")) discard(subscription, parse_id(id.get<std::string>()));
+  if (is_action(operation)) return {};
   if (!deletes(operation)) {
     mark(subscription, target, "Succeeded");
     return {};
@@ -95,8 +110,26 @@ Answer<> carry_out(Subscription& subscription, const Json& operation) {
   return {};
 }
 
-void try_to_end(Subscription& subscription, Json operation) {
+void shelve(Store& store, Json operation) {
+  for (const auto* key : {"tasks", "doomed"}) operation.erase(key);
+  store.erase(key_in(running_key, operation));
+  const std::string key = key_in(ended_key, operation);
+  store.put(key, std::move(operation));
+}
+
+void mark_failed(Subscription& subscription, const Json& operation) {
+  for (const Json& id : core::list_at(operation, "/doomed"))
+    mark(subscription, parse_id(id.get<std::string>()), "Failed");
+  // A group that could not be deleted is as good as before.
   const ResourceId target = target_of(operation);
+  if (!is_action(operation)) mark(subscription, target, target.is("resourceGroups") ? "Succeeded" : "Failed");
+}
+
+void try_to_end(Subscription& subscription, const core::Document& running) {
+  if (awaits_guests(subscription, core::list_at(*running, "/tasks"))) return;
+  Json operation = *subscription.store.find(key_in(running_key, *running));  // With what its guests have told it.
+  const ResourceId target = target_of(operation);
+  if (operation.contains("tasks") && subscription.options.real_machines) operation["end"] = now_ms(subscription);
   if (!subscription.store.contains(target.text) && !deletes(operation)) {
     operation["error"] = {{"code", "Canceled"}, {"message", "The resource was deleted meanwhile."}};
   }
@@ -106,11 +139,57 @@ void try_to_end(Subscription& subscription, Json operation) {
       operation["error"] = {{"code", done.error().code}, {"message", done.error().message}};
     }
   }
-  // A group that could not be deleted is as good as before.
-  if (operation.contains("error")) mark(subscription, target, target.is("resourceGroups") ? "Succeeded" : "Failed");
+  if (operation.contains("error")) mark_failed(subscription, operation);
   follow_root(subscription, target);
-  subscription.store.erase(key_in(running_key, operation));
-  subscription.store.put(key_in(ended_key, operation), operation);
+  shelve(subscription.store, std::move(operation));
+}
+
+// Compute does not refuse a write to a machine or a scale set that is busy. It cancels the earlier operation, and the
+// later one finishes its work. A deletion cancels the operations on all that lies beneath, too.
+void preempt(Subscription& subscription, const Json& later) {
+  const std::string id = core::text_at(later, "/target");
+  for (const core::Document& running : subscription.store.below(running_key)) {
+    const std::string target = core::text_at(*running, "/target");
+    if (deletes(*running) || (deletes(later) ? !is_within(target, id) : is_action(*running) || target != id)) continue;
+    if (!deletes(later)) {
+      for (const Json& key : core::list_at(*running, "/tasks")) subscription.effects.tasks.push_back(key);
+      for (const Json& doomed : core::list_at(*running, "/doomed")) subscription.effects.doomed.push_back(doomed);
+    }
+    Json operation = *running;
+    operation["end"] = now_ms(subscription);
+    operation["error"] = {{"code", "OperationPreempted"}, {"message", "A more recent operation has taken its place."}};
+    shelve(subscription.store, std::move(operation));
+  }
+}
+
+void take_effects(Subscription& subscription, Json& operation) {
+  const Effects effects = std::exchange(subscription.effects, {});
+  if (effects.failure) operation["error"] = {{"code", effects.failure->code}, {"message", effects.failure->message}};
+  if (!effects.doomed.empty()) operation["doomed"] = effects.doomed;
+  if (effects.tasks.empty()) return;
+  operation["tasks"] = effects.tasks;
+  for (const std::string& key : effects.tasks) subscription.store.set(key, "/operation", operation["name"]);
+  // A guest takes its time at any scale, and is not to be polled without a pause.
+  if (subscription.options.real_machines && operation.value("retryAfter", "0") == "0") operation["retryAfter"] = "1";
+}
+
+void forget_old_operations(Subscription& subscription) {
+  if (subscription.now < subscription.tidied + std::chrono::minutes(10)) return;
+  subscription.tidied = subscription.now;
+  for (const core::Document& old : subscription.store.below(ended_key)) {
+    if (core::integer_at(*old, "/end") + remembered_ms < now_ms(subscription)) {
+      subscription.store.erase(key_in(ended_key, *old));
+    }
+  }
+}
+
+// Whether a running operation keeps a request from a machine, a scale set or something of theirs.
+bool obstructs(const Json& operation, const ResourceId& id, std::string_view method) {
+  const std::string target = core::text_at(operation, "/target");
+  if (deletes(operation)) return is_within(id.text, target);
+  if (method == "DELETE" || !core::equals_ignoring_case(target, id.text)) return false;
+  if (method == "POST") return core::text_at(operation, "/phase") == "Commanding";
+  return !find_type(id.type)->has("preempts");
 }
 
 // The operation after the poll has given it its chance to end, and whether it has.
@@ -120,7 +199,7 @@ Answer<std::pair<core::Document, bool>> poll(Subscription& subscription, const C
   }
   const core::Document running = subscription.store.find(fmt::format("{}/{}", running_key, call.id.name));
   if (!running->is_null() && core::integer_at(*running, "/end") <= now_ms(subscription)) {
-    try_to_end(subscription, *running);
+    try_to_end(subscription, running);
   }
   const core::Document ended = subscription.store.find(fmt::format("{}/{}", ended_key, call.id.name));
   if (!ended->is_null()) return std::pair(ended, true);
@@ -135,6 +214,7 @@ std::unexpected<Refusal> busy(const Subscription& subscription, const ResourceId
   if (core::equals_ignoring_case(id.provider(), "Microsoft.ContainerService")) {
     return refuse("OperationNotAllowed", message, 409);  // https://github.com/cilium/cilium/issues/25944
   }
+  if (is_of_machines(id) && deletes(operation)) return refuse("OperationNotAllowed", message, 409);
   if (!core::equals_ignoring_case(id.provider(), "Microsoft.Network")) return refuse("Conflict", message, 409);
   if (!id.is_child()) return refuse("AnotherOperationInProgress", message, 409);
   return std::unexpected(Refusal{.status = 429,
@@ -147,7 +227,7 @@ std::unexpected<Refusal> busy(const Subscription& subscription, const ResourceId
 }  // namespace
 
 http::Headers start_operation(Subscription& subscription, const Call& call, std::string_view phase) {
-  const core::Document resource = subscription.store.find(call.id.text);
+  const core::Document resource = subscription.store.find(call.method == "POST" ? call.id.parent() : call.id.text);
   const Json& table = *type_of(*resource).table;
   const double scale = subscription.options.time_scale;
   const std::string for_its_os = fmt::format("{} {}", phase, core::text_at(*resource, "/properties/osType"));
@@ -161,16 +241,17 @@ http::Headers start_operation(Subscription& subscription, const Call& call, std:
   if (const Json& wait = core::at(table, "/retryAfter/" + call.method); wait.is_number()) {
     operation["retryAfter"] = std::to_string(std::llround(std::ceil(wait.get<double>() * scale)));
   }
+  if (call.method == "POST") {
+    operation["action"] = true;
+  } else if (is_of_machines(call.id)) {
+    preempt(subscription, operation);
+  }
+  take_effects(subscription, operation);
   if (const auto fault = strike(subscription.options.faults, Fault::Kind::Fail, call.method, call.id.text)) {
     operation["error"] = {{"code", fault->code}, {"message", fault->message}};
   }
   subscription.store.put(key_in(running_key, operation), operation);
-
-  for (const core::Document& old : subscription.store.below(ended_key)) {
-    if (core::integer_at(*old, "/end") + remembered_ms < now_ms(subscription)) {
-      subscription.store.erase(key_in(ended_key, *old));
-    }
-  }
+  forget_old_operations(subscription);
   return headers_of(subscription, call, operation);
 }
 
@@ -183,15 +264,27 @@ http::Headers running_deletion(const Subscription& subscription, const Call& cal
   return {};
 }
 
-Answer<> check_idle(const Subscription& subscription, const ResourceId& id) {
+Answer<> check_idle(const Subscription& subscription, const ResourceId& id, std::string_view method) {
   for (const core::Document& operation : subscription.store.below(running_key)) {
     const std::string target = core::text_at(*operation, "/target");
     if (id.root.empty() || !is_within(target, id.root)) continue;
+    if (is_of_machines(id) && !obstructs(*operation, id, method)) continue;
     // The pools of a cluster may change side by side. The children of a Network resource may not.
     const bool siblings = !is_within(target, id.text) && !is_within(id.text, target);
     if (!siblings || !id.is(pool_type)) return busy(subscription, id, *operation);
   }
   return {};
+}
+
+void conclude_effects(Subscription& subscription) {
+  const Effects effects = std::exchange(subscription.effects, {});
+  for (const std::string& id : effects.doomed) discard(subscription, parse_id(id));
+  awaits_guests(subscription, effects.tasks);
+}
+
+void tell_operation(Store& store, std::string_view name, const std::string& key, Json value) {
+  const std::string operation = fmt::format("{}/{}", running_key, name);
+  if (!store.find(operation)->contains(key)) store.set(operation, "/" + key, std::move(value));
 }
 
 void advance_operations(Subscription& subscription) {
@@ -202,7 +295,7 @@ void advance_operations(Subscription& subscription) {
   };
   std::erase_if(due, [&](const core::Document& operation) { return end_of(operation) > now_ms(subscription); });
   std::ranges::sort(due, {}, end_of);
-  for (const core::Document& operation : due) try_to_end(subscription, *operation);
+  for (const core::Document& operation : due) try_to_end(subscription, operation);
 }
 
 Answer<Reply> poll_status(Subscription& subscription, const Call& call) {
@@ -218,10 +311,12 @@ Answer<Reply> poll_status(Subscription& subscription, const Call& call) {
   if (!ended) {
     if (operation->contains("retryAfter")) reply.headers["Retry-After"] = core::text_at(*operation, "/retryAfter");
   } else if (operation->contains("error")) {
-    status["status"] = core::text_at(*operation, "/error/code") == "Canceled" ? "Canceled" : "Failed";
+    const std::string code = core::text_at(*operation, "/error/code");
+    status["status"] = code == "Canceled" || code == "OperationPreempted" ? "Canceled" : "Failed";
     status["error"] = operation->at("error");
   } else {
     status["status"] = "Succeeded";
+    if (operation->contains("output")) status["properties"]["output"] = operation->at("output");
     // AKS is recorded ending a cluster's deletion with success and an error at once.
     if (deletes(*operation) && target_of(*operation).is(cluster_type)) {
       status["error"] = {{"code", "NotLatestOperation"}, {"message", "The cluster's goal state was not yet saved."}};
@@ -242,7 +337,8 @@ Answer<Reply> poll_result(Subscription& subscription, const Call& call) {
     return refuse(core::text_at(*operation, "/error/code"), core::text_at(*operation, "/error/message"), 409);
   }
   const ResourceId target = target_of(*operation);
-  if (deletes(*operation)) return Reply{.status = target.is("resourceGroups") ? 200 : 204};
+  if (is_action(*operation)) return Reply{.body = core::at(*operation, "/output")};
+  if (deletes(*operation)) return Reply{.status = target.is("resourceGroups") || is_of_machines(target) ? 200 : 204};
   const core::Document resource = TRY(require(subscription, target));
   return Reply{.body = view(subscription, *resource)};
 }

@@ -5,13 +5,15 @@
 #include <set>
 
 #include "core/file.h"
-#include "local/azure/cloud_test.h"
+#include "local/azure/compute_test.h"
 
 namespace azkctl::local::azure {
 namespace {
 
-// What Azure sent and the local cloud does not: add-ons that the recording subscription's policy installed, the
-// performance figures of disks, a load balancer's references between its own parts, and fields of preview versions.
+const std::filesystem::path recordings = AZKCTL_SOURCE_DIR "/../shared/azure/recordings";
+
+// What Azure sent and the local cloud does not: add-ons, extensions and tags from the recording subscription's policy,
+// the performance figures of disks, a load balancer's references between its own parts, and fields of preview versions.
 constexpr std::array not_simulated{"/addonProfiles",
                                    "/diskIOPSReadWrite",
                                    "/diskMBpsReadWrite",
@@ -20,7 +22,11 @@ constexpr std::array not_simulated{"/addonProfiles",
                                    "/inboundNatPools/0/properties/",
                                    "/controlPlanePluginProfiles",
                                    "/podLinkLocalAccess",
-                                   "/diskCSIDriver/version"};
+                                   "/diskCSIDriver/version",
+                                   "/tags/platformsettings",
+                                   "/tags/azsecpack",
+                                   "/tags/createdAt",
+                                   "/extensionProfile/extensions/"};
 
 // The pointers to the values that are not empty, each with its JSON type.
 std::set<std::string> shape_of(const Json& body) {
@@ -65,6 +71,9 @@ class Recording : public CloudTest, public testing::WithParamInterface<const cha
       adopt("/properties/agentPoolProfiles/0/vmSize");
       adopt("/properties/agentPoolProfiles/0/osDiskSizeGB");
     }
+    if (core::at(recorded, "/body/identity/type") == "SystemAssigned" && !request.contains("identity")) {
+      adopt("/identity/type");
+    }
     if (core::at(request, "/properties/principalId").is_string()) request["properties"]["principalId"] = principal_id;
     return request;
   }
@@ -80,7 +89,10 @@ class Recording : public CloudTest, public testing::WithParamInterface<const cha
     }
 
     const bool existed = !cloud->get(id.text)->is_null();
-    const Exchange ours = send(method, url + target, request.is_null() ? "" : localized(request.dump()));
+    // Of the recorded ETags, only those that were meant to be stale mean the same here.
+    http::Headers headers;
+    if (recorded["status"] == 412) headers["If-Match"] = core::text_at(recorded, "/request_headers/If-Match");
+    const Exchange ours = send(method, url + target, request.is_null() ? "" : localized(request.dump()), headers);
     pass(std::chrono::minutes(1));
     // Some recordings begin after their resource's creation, or catch its group half deleted.
     const bool group_is_gone = core::at(recorded, "/body/error/code") == "ResourceGroupNotFound";
@@ -98,12 +110,11 @@ class Recording : public CloudTest, public testing::WithParamInterface<const cha
 };
 
 TEST_P(Recording, IsAnsweredInTheSameShape) {
-  const std::filesystem::path folder = AZKCTL_SOURCE_DIR "/../shared/azure/recordings";
-  if (!std::filesystem::exists(folder)) {
-    ASSERT_EQ(std::getenv("CI"), nullptr) << "CI must have the recordings in " << folder;
-    GTEST_SKIP() << "there are no recordings in " << folder;
+  if (!std::filesystem::exists(recordings)) {
+    ASSERT_EQ(std::getenv("CI"), nullptr) << "CI must have the recordings in " << recordings;
+    GTEST_SKIP() << "there are no recordings in " << recordings;
   }
-  const std::string lines = core::read_file(folder / (GetParam() + std::string(".jsonl"))).value();
+  const std::string lines = core::read_file(recordings / (GetParam() + std::string(".jsonl"))).value();
   int compared = 0;
   for (const std::string_view line : core::split(core::trim(lines), '\n')) {
     const Json recorded = Json::parse(line);
@@ -126,7 +137,98 @@ INSTANTIATE_TEST_SUITE_P(Azure, Recording,
                                          "aks-upgrade-nodepool", "disk-crud",
                                          "identity-role-assignment-principal-not-found", "net-load-balancer",
                                          "net-nat-gateway", "net-nsg-rules", "net-route-table",
-                                         "net-vnet-subnet-update", "resource-group-crud"));
+                                         "net-vnet-subnet-update", "resource-group-crud", "net-load-balancer-etag-412",
+                                         "vm-direct-put-etag-412", "vm-nic-subnet-429-retryable",
+                                         "vmss-uniform-direct-put-etag-412", "vmss-uniform-with-lb-crud"));
+
+// Most of Compute's recordings make their resources by templates. What Azure then showed of them is compared.
+class RecordedMachines : public ComputeTest {
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::exists(recordings)) {
+      ASSERT_EQ(std::getenv("CI"), nullptr) << "CI must have the recordings in " << recordings;
+      GTEST_SKIP() << "there are no recordings in " << recordings;
+    }
+    start_with_network({.real_machines = true});
+  }
+
+  static Json line_of(const std::string& name, std::size_t index) {
+    const std::string lines = core::read_file(recordings / (name + ".jsonl")).value();
+    return Json::parse(core::split(lines, '\n').at(index));
+  }
+
+  // Apart from what only a real guest agent reports, and from what the recorded request chose and ours does not.
+  static void expect_shape(const Json& recorded, const Json& ours, std::vector<std::string> apart = {}) {
+    apart.insert(apart.end(),
+                 {"/osName", "/osVersion", "/vmAgent", "/time:", "/placementGroupId", "/proximityPlacementGroup"});
+    std::vector<std::string> missing;
+    std::ranges::set_difference(shape_of(recorded), shape_of(ours), std::back_inserter(missing));
+    std::erase_if(missing, [&](const std::string& leaf) {
+      return std::ranges::any_of(apart, [&](const std::string& part) { return leaf.contains(part); });
+    });
+    EXPECT_EQ(missing, std::vector<std::string>());
+  }
+};
+
+TEST_F(RecordedMachines, AnAttachedMachineAndItsBareScaleSet) {
+  ASSERT_EQ(put(set, bare_set_body()), "");
+  ASSERT_EQ(
+      make_machine("one", {{"properties", {{"virtualMachineScaleSet", {{"id", set}}}, {"platformFaultDomain", 0}}}}),
+      "");
+  expect_shape(line_of("vmss-flex-create", 11)["body"], get(set).body);
+  expect_shape(line_of("vmss-flex-create", 23)["body"], get(machine + "?$expand=instanceView").body);
+  expect_shape(line_of("vmss-flex-create", 24)["body"], get(interface_of("one")).body,
+               {"/publicIPAddress", "/networkSecurityGroup"});
+}
+
+TEST_F(RecordedMachines, AFlexibleScaleSetAndItsMachines) {
+  ASSERT_EQ(put(set, set_body("Flexible", 2)), "");
+  expect_shape(line_of("vmss-flex-list-vms", 8)["body"], get(set).body,
+               {"/auxiliary", "/loadBalancerBackend", "/networkSecurityGroup"});
+  expect_shape(line_of("vmss-flex-list-vms", 9)["body"], get(compute + "/virtualMachines").body);
+}
+
+TEST_F(RecordedMachines, AUniformScaleSetsInstanceViews) {
+  ASSERT_EQ(put(set, set_body("Uniform", 1)), "");
+  expect_shape(line_of("vmss-uniform-direct-put-etag-412", 7)["body"],
+               get(set + "/virtualMachines/0/instanceView").body);
+  expect_shape(line_of("vmss-uniform-scale-instances", 46)["body"], get(set + "/instanceView").body);
+}
+
+TEST_F(RecordedMachines, AnAvailabilitySet) {
+  const std::string classic = compute + "/availabilitySets/workers";
+  Json request = line_of("availability-set", 14)["request_body"];
+  request["location"] = "eastus";
+  const Exchange made = send("PUT", classic, request.dump());
+  EXPECT_EQ(made.status, 200);
+  expect_shape(line_of("availability-set", 14)["body"], made.body);
+  ASSERT_EQ(make_machine("one", {{"properties", {{"availabilitySet", {{"id", classic}}}}}}), "");
+  expect_shape(line_of("vm-in-availability-set", 42)["body"], get(classic).body);
+  expect_shape(line_of("vm-in-availability-set", 39)["body"], get(machine + "?$expand=instanceView").body, {"/vhd"});
+}
+
+TEST_F(RecordedMachines, RunCommands) {
+  ASSERT_EQ(make_machine("one"), "");
+  Json request = line_of("vm-run-command-managed", 21)["request_body"];
+  request["location"] = "eastus";
+  const Exchange started = send("PUT", machine + "/runCommands/c", request.dump());
+  expect_shape(line_of("vm-run-command-managed", 21)["body"], started.body);
+  cloud->finish(only_job().uid, {.exit_code = 127});
+  EXPECT_EQ(poll(started).at("/status"), "Succeeded");
+  const Json recorded = line_of("vm-run-command-managed", 25)["body"];
+  const Exchange read = get(machine + "/runCommands/c?$expand=instanceView");
+  expect_shape(recorded, read.body);
+  for (const auto* pointer : {"/properties/instanceView/executionMessage", "/properties/instanceView/executionState"}) {
+    EXPECT_EQ(read.at(pointer), core::at(recorded, pointer));
+  }
+
+  const Exchange action =
+      send("POST", machine + "/runCommand", line_of("vm-run-command-action", 21)["request_body"].dump());
+  EXPECT_EQ(only_job().script, "#!/bin/bash\nset -- 'hello' 'world'\necho $0 $1\n");
+  cloud->finish(only_job().uid, {.output = "/var/lib/waagent/run-command/download/0/script.sh hello\n"});
+  expect_shape(line_of("vm-run-command-action", 23)["body"], poll(action).body);
+  EXPECT_EQ(get(action.header("Location")).body, line_of("vm-run-command-action", 24)["body"]);
+}
 
 }  // namespace
 }  // namespace azkctl::local::azure

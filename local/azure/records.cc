@@ -26,28 +26,6 @@ ResourceId spelled(const Store& store, const ResourceId& id, const Type& type) {
                               core::text_at(*store.find(id.scope), "/name"), type.name, id.name));
 }
 
-Answer<> check_references(const Store& store, const ResourceId& id, const Json& body) {
-  if (id.provider() != "Microsoft.Network") return {};
-  for (const std::string& reference : references_of(body)) {
-    if (is_within(reference, id.root)) continue;
-    const core::Document target = store.find(reference);
-    const core::Document region = store.find(parse_id(reference).root);
-    const bool may_be_remote = id.type.ends_with("/virtualNetworkPeerings");
-    if (target->is_null() ||
-        (!may_be_remote && core::at(*region, "/location") != core::at(*store.find(id.root), "/location"))) {
-      return refuse("InvalidResourceReference",
-                    fmt::format("{} refers to {}, which does not exist in its region.", id.text, reference));
-    }
-    if (const std::string state = core::text_at(*target, state_pointer); state != "Succeeded") {
-      return std::unexpected(Refusal{.status = 429,
-                                     .code = "RetryableError",
-                                     .message = fmt::format("{} needs {}, which is {}.", id.text, reference, state),
-                                     .cause = "ReferencedResourceNotProvisioned"});
-    }
-  }
-  return {};
-}
-
 // A PUT of a virtual network deletes the subnets that it leaves out, and the other Network types do likewise.
 Answer<> write_children(Subscription& subscription, const ResourceId& parent, const Type& type,
                         const std::string& collection, const Json& children) {
@@ -69,7 +47,9 @@ Answer<> write_children(Subscription& subscription, const ResourceId& parent, co
 }
 
 std::unexpected<Refusal> not_found(const ResourceId& id) {
-  if (id.is_child()) return refuse("NotFound", fmt::format("There is no {}.", id.text), 404);
+  const Type* type = find_type(id.type);
+  const bool is_tracked = type != nullptr && type->has("tracked") && !id.type.starts_with(scale_set_type);
+  if (id.is_child() && !is_tracked) return refuse("NotFound", fmt::format("There is no {}.", id.text), 404);
   return turn_away(404, "ResourceNotFound",
                    fmt::format("There is no '{}/{}' in the resource group '{}'.", id.type, id.name, id.group));
 }
@@ -82,7 +62,8 @@ Answer<core::Document> write(Subscription& subscription, const ResourceId& given
   const ResourceId id = spelled(store, given, type);
   const core::Document before = store.find(id.text);
   Json body;
-  TRY(complete(subscription, type, {.id = id, .request = request, .before = *before, .body = body}));
+  const Draft draft{.id = id, .request = request, .before = *before, .body = body};
+  TRY(complete(subscription, type, draft));
 
   std::vector<std::pair<std::string, core::Document>> children;
   for (const Json& collection : core::list_at(*type.table, "/children")) {
@@ -91,9 +72,33 @@ Answer<core::Document> write(Subscription& subscription, const ResourceId& given
     core::erase(body, pointer);
   }
   store.put(id.text, body);
-  TRY(check_references(store, id, body));
+  if (id.provider() == "Microsoft.Network" || id.type.contains("/networkInterfaces")) {
+    TRY(check_references(store, id, body));
+  }
   for (const auto& [collection, listed] : children) TRY(write_children(subscription, id, type, collection, *listed));
+  if (type.steps.realize != nullptr) TRY(type.steps.realize(subscription, draft));
   return store.find(id.text);
+}
+
+Answer<> check_references(const Store& store, const ResourceId& id, const Json& body) {
+  for (const std::string& reference : references_of(body)) {
+    if (is_within(reference, id.root)) continue;
+    const core::Document target = store.find(reference);
+    const core::Document region = store.find(parse_id(reference).root);
+    const bool may_be_remote = id.type.ends_with("/virtualNetworkPeerings");
+    if (target->is_null() ||
+        (!may_be_remote && core::at(*region, "/location") != core::at(*store.find(id.root), "/location"))) {
+      return refuse("InvalidResourceReference",
+                    fmt::format("{} refers to {}, which does not exist in its region.", id.text, reference));
+    }
+    if (const std::string state = core::text_at(*target, state_pointer); state != "Succeeded") {
+      return std::unexpected(Refusal{.status = 429,
+                                     .code = "RetryableError",
+                                     .message = fmt::format("{} needs {}, which is {}.", id.text, reference, state),
+                                     .cause = "ReferencedResourceNotProvisioned"});
+    }
+  }
+  return {};
 }
 
 Answer<> check_root(const Subscription& subscription, const ResourceId& id) {
@@ -109,8 +114,16 @@ void follow_root(Subscription& subscription, const ResourceId& id) {
 void touch(Store& store, const ResourceId& id) {
   if (core::equals_ignoring_case(id.provider(), "Microsoft.Network")) {
     store.set(id.root, "/etag", fmt::format("W/\"{}\"", pki::random_uuid()));
-  } else if (const std::string pointer = core::text_at(*type_of(*store.find(id.text)).table, "/etag");
-             !pointer.empty()) {
+    return;
+  }
+  const core::Document resource = store.find(id.text);
+  const Type& type = type_of(*resource);
+  const std::string pointer = core::text_at(*type.table, "/etag");
+  if (type.has("counted")) {
+    std::string count = core::text_at(*resource, pointer);
+    std::erase(count, '"');
+    store.set(id.text, pointer, fmt::format("\"{}\"", core::parse_integer(count).value_or(0) + 1));
+  } else if (!pointer.empty()) {
     store.set(id.text, pointer, pki::random_uuid());
   }
 }
@@ -132,25 +145,48 @@ Answer<core::Document> provide(Subscription& subscription, std::string_view path
   const ResourceId id = parse_id(path);
   if (find_type(id.type) == nullptr || id.root.empty() || id.name.empty()) return not_found(id);
   TRY(require(subscription, parse_id(id.is_child() ? id.parent() : id.scope)));
+  // What is Compute's goes on showing the operation that it is in.
+  const std::string state = core::text_at(*subscription.store.find(id.text), state_pointer);
+  const bool is_busy = id.provider() == "Microsoft.Compute" && state.ends_with("ing");
   TRY(write(subscription, id, request));
-  mark(subscription, id, "Succeeded");
+  mark(subscription, id, is_busy ? state : "Succeeded");
   return subscription.store.find(id.text);
+}
+
+std::vector<core::Document> children_of(const Store& store, const Json& resource, std::string_view collection) {
+  return store.below(core::text_at(resource, "/id"),
+                     fmt::format("{}/{}", core::text_at(resource, "/type"), collection));
+}
+
+bool is_in_node_group(const Store& store, const ResourceId& id) {
+  return parse_id(core::text_at(*store.find(group_path(id.group)), "/managedBy")).is(cluster_type);
 }
 
 Answer<> check_unused(const Subscription& subscription, const Json& resource) {
   const std::string id = core::text_at(resource, "/id");
-  const std::string code = core::text_at(*type_of(resource).table, "/inUse");
+  std::string code = core::text_at(*type_of(resource).table, "/inUse");
+  // A scale set that can make machines takes its machines with it.
+  if (code.empty() || !core::at(resource, "/properties/virtualMachineProfile").is_null()) return {};
+  const ResourceId own = parse_id(id);
   for (const std::string& user : subscription.store.users_of(id)) {
     // A cluster only reports its outbound addresses, and a peering outlives its far end.
     const ResourceId holder = parse_id(user);
-    if (code.empty() || holder.is(cluster_type) || holder.type.ends_with("/virtualNetworkPeerings")) continue;
-    return refuse(code, fmt::format("{} cannot be deleted: it is in use by {}.", id, user));
+    if (holder.is(cluster_type) || holder.type.ends_with("/virtualNetworkPeerings")) continue;
+    if (is_within(user, own.root)) continue;  // The root's own `check` judges its parts together.
+    if (holder.provider() != "Microsoft.Compute") code = code.substr(0, code.find("ByVirtualMachineScaleSet"));
+    return refuse(code, fmt::format("{} cannot be deleted: it is in use by {}.", id, user),
+                  own.provider() == "Microsoft.Compute" ? 409 : 400);
   }
   return {};
 }
 
 void discard(Subscription& subscription, const ResourceId& id) {
   const core::Document resource = subscription.store.find(id.text);
+  for (const Json& collection : core::list_at(*type_of(*resource).table, "/parts")) {
+    for (const core::Document& part : children_of(subscription.store, *resource, collection.get<std::string>())) {
+      discard(subscription, parse_id(core::text_at(*part, "/id")));
+    }
+  }
   subscription.store.erase(id.text);
   if (const auto release = type_of(*resource).steps.release; release != nullptr) release(subscription, *resource);
   if (id.is_child()) touch(subscription.store, id);
@@ -170,6 +206,7 @@ Json view(const Subscription& subscription, Json resource) {
     }
   }
   if (type.steps.show != nullptr) type.steps.show(subscription, resource);
+  core::erase(resource, "/private");
   return resource;
 }
 
@@ -182,7 +219,8 @@ Answer<core::Document> require(const Subscription& subscription, const ResourceI
   if (id.is_child() && !store.contains(id.root)) {
     // Resource Manager tracks only the outermost resource, and names that one as missing.
     auto refusal = not_found(parse_id(id.root));
-    if (id.is(pool_type)) refusal.error().code = "ParentResourceNotFound";
+    if (id.is(pool_type) || core::equals_ignoring_case(id.provider(), "Microsoft.Compute"))
+      refusal.error().code = "ParentResourceNotFound";
     return refusal;
   }
   return not_found(id);

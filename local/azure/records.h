@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "local/azure/types.h"
 
@@ -10,6 +11,9 @@ namespace azkctl::local::azure {
 
 // Stores the resource and the children that it lists, still unfinished, and returns it as stored.
 Answer<core::Document> write(Subscription& subscription, const ResourceId& id, const Json& request);
+
+// Refuses unless all that the body's properties refer to outside the resource is ready, and in its region.
+Answer<> check_references(const Store& store, const ResourceId& id, const Json& body);
 
 // Runs the `check` and `follow` of the resource's root.
 Answer<> check_root(const Subscription& subscription, const ResourceId& id);
@@ -23,6 +27,12 @@ void mark(Subscription& subscription, const ResourceId& id, std::string_view sta
 
 // Writes and finishes a resource, as Azure's own services do for themselves.
 Answer<core::Document> provide(Subscription& subscription, std::string_view id, const Json& request);
+
+// The members of one of a stored resource's collections, as "extensions".
+std::vector<core::Document> children_of(const Store& store, const Json& resource, std::string_view collection);
+
+// Whether the resource lies in the node group of an AKS cluster.
+bool is_in_node_group(const Store& store, const ResourceId& id);
 
 Answer<> check_unused(const Subscription& subscription, const Json& resource);
 

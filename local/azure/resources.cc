@@ -14,12 +14,13 @@ namespace {
 
 bool is_of_aks(const ResourceId& id) { return id.is(cluster_type) || id.is(pool_type); }
 
-// Network sends its ETag as a header too; AKS only in the body. The other providers have none, and ignore If-Match.
+// Network and Compute send their ETags as a header too; AKS only in the body. A type that has none ignores If-Match.
 Answer<> check_preconditions(const Subscription& subscription, const Call& call) {
-  const std::string pointer = is_of_aks(call.id) ? core::text_at(*find_type(call.id.type)->table, "/etag") : "/etag";
+  const Type& type = *find_type(call.id.type);
+  const bool of_network = type.name.starts_with("Microsoft.Network/");
+  const std::string pointer = of_network ? "/etag" : core::text_at(*type.table, "/etag");
   const bool exists = subscription.store.contains(call.id.text);
-  const std::string etag =
-      core::text_at(*subscription.store.find(is_of_aks(call.id) ? call.id.text : call.id.root), pointer);
+  const std::string etag = core::text_at(*subscription.store.find(of_network ? call.id.root : call.id.text), pointer);
   if (exists && etag.empty()) return {};
 
   const std::string expected = http::header(call.headers, "If-Match");
@@ -30,35 +31,61 @@ Answer<> check_preconditions(const Subscription& subscription, const Call& call)
   return std::unexpected(Refusal{.status = 412,
                                  .code = "PreconditionFailed",
                                  .message = fmt::format("{} is not the ETag of {}.", expected, call.id.text),
-                                 .cause = "PreconditionFailedEtagMismatch"});
+                                 .cause = type.has("counted") ? "" : "PreconditionFailedEtagMismatch"});
 }
 
 Answer<> check_may_change(const Subscription& subscription, const Call& call) {
   const Type& type = *find_type(call.id.type);
-  if (!type.table->contains("seconds") && (call.id.is_child() || call.id.is(scale_set_type))) {
+  const bool of_aks = parse_id(call.id.root).is(scale_set_type) && is_in_node_group(subscription.store, call.id);
+  if (of_aks || type.has("owned") || (!type.table->contains("seconds") && call.id.is_child())) {
     return refuse("MethodNotAllowed", fmt::format("Only its owner writes a resource of type {}.", type.name), 405);
   }
-  TRY(check_idle(subscription, call.id));
+  TRY(check_idle(subscription, call.id, call.method));
   return check_preconditions(subscription, call);
 }
 
-Answer<Reply> store_and_start(Subscription& subscription, const Call& call, const Json& request) {
-  const bool is_new = !subscription.store.contains(call.id.text);
+bool is_as_before(Json resource, const Json& before) {
+  core::put(resource, state_pointer, "Succeeded");
+  return resource == before;
+}
+
+Answer<Reply> store_and_start(Subscription& subscription, const Call& call, Json request) {
+  const core::Document before = subscription.store.find(call.id.text);
+  const bool is_new = before->is_null();
+  request.erase("private");
   const core::Document stored = TRY(write(subscription, call.id, request));
-  const std::string state = core::text_at(*stored, state_pointer);
+  const Type& type = type_of(*stored);
+  const bool at_once = is_new && type.table->contains("atOnce");
+  const std::string state = at_once ? "Succeeded" : core::text_at(*stored, state_pointer);
   mark(subscription, call.id, state);
   TRY(check_root(subscription, call.id));
   follow_root(subscription, call.id);
 
   Reply reply{.status = is_new ? 201 : 200};
-  if (type_of(*stored).table->contains("seconds")) {
-    reply.headers = start_operation(subscription, call, is_new ? "Creating" : state);
+  if (at_once) {
+    reply.status = static_cast<int>(core::integer_at(*type.table, "/atOnce"));
+  } else if (type.table->contains("seconds")) {
+    const bool grows = core::integer_at(*stored, "/sku/capacity") > core::integer_at(*before, "/sku/capacity");
+    reply.headers = start_operation(subscription, call, is_new ? "Creating" : grows ? "Scaling" : state);
     if (reply.headers.contains("Location")) reply.status = 202;
+    // A machine is recorded answering a write that changes nothing with Updating, and with no operation to poll.
+    if (call.id.is(machine_type) && is_as_before(*stored, *before)) reply.headers.clear();
   } else if (is_new) {
     reply.headers["Location"] = core::text_at(*stored, "/id");  // Of a finished resource: nothing to poll.
   }
   reply.body = view(subscription, *subscription.store.find(call.id.text));
+  if (type.has("counted")) reply.headers["ETag"] = core::text_at(*reply.body, "/etag");
   return reply;
+}
+
+Json expanded(const Subscription& subscription, const Call& call, const Json& resource) {
+  Json shown = view(subscription, resource);
+  const auto observe = type_of(resource).steps.observe;
+  if (observe != nullptr && !call.id.is(scale_set_type) &&
+      core::contains_ignoring_case(call.parameter("$expand"), "instanceView")) {
+    shown["properties"]["instanceView"] = observe(subscription, resource);
+  }
+  return shown;
 }
 
 // Tag names ignore case. Deleting takes a tag away only if its value is the one given, or none is.
@@ -83,8 +110,11 @@ Answer<core::Document> changed_tags(Json tags, std::string_view operation, const
 }  // namespace
 
 Answer<Reply> get_resource(Subscription& subscription, const Call& call) {
+  if (call.id.is(instance_type) && !core::parse_integer(call.id.name)) {
+    return refuse("InvalidParameter", "An instance's id must be a number.");
+  }
   const core::Document resource = TRY(require(subscription, call.id));
-  Reply reply{.body = view(subscription, *resource)};
+  Reply reply{.body = expanded(subscription, call, *resource)};
   if (reply.body->contains("etag")) reply.headers["ETag"] = core::text_at(*reply.body, "/etag");
   return reply;
 }
@@ -92,9 +122,18 @@ Answer<Reply> get_resource(Subscription& subscription, const Call& call) {
 Answer<Reply> list_of_type(Subscription& subscription, const Call& call) {
   const std::string scope = call.id.is_child() ? call.id.parent() : call.id.scope;
   if (!call.id.group.empty()) TRY(require(subscription, parse_id(scope)));
-  std::vector<core::Document> items = subscription.store.below(scope, call.id.type);
-  for (core::Document& item : items) item = as_listed(view(subscription, *item));
-  return page_of(subscription, call, items, is_of_aks(call.id) ? LastPage::Empty : LastPage::Full);
+  return list_page(subscription, call, subscription.store.below(scope, call.id.type));
+}
+
+Reply list_page(const Subscription& subscription, const Call& call, const std::vector<core::Document>& items) {
+  Json page = *page_of(subscription, call, items, is_of_aks(call.id) ? LastPage::Empty : LastPage::Full).body;
+  for (Json& item : page["value"]) item = as_listed(expanded(subscription, call, item));
+  return {.body = std::move(page)};
+}
+
+Answer<Reply> get_instance_view(Subscription& subscription, const Call& call) {
+  const core::Document resource = TRY(require(subscription, parse_id(call.id.parent())));
+  return Reply{.body = type_of(*resource).steps.observe(subscription, *resource)};
 }
 
 Answer<Reply> put_resource(Subscription& subscription, const Call& call) {
@@ -107,13 +146,19 @@ Answer<Reply> put_resource(Subscription& subscription, const Call& call) {
 // A merge patch, but for the tags, which it replaces whole. AKS takes nothing else from it.
 Answer<Reply> patch_resource(Subscription& subscription, const Call& call) {
   const core::Document resource = TRY(require(subscription, call.id));
-  if (call.id.is_child()) return refuse("MethodNotAllowed", "A child resource is changed by PUT.", 405);
+  if (call.id.is_child() && !type_of(*resource).table->contains("writeOnly")) {
+    return refuse("MethodNotAllowed", "This child resource is changed by PUT.", 405);
+  }
   TRY(check_group_open(subscription, call.id));
   TRY(check_may_change(subscription, call));
   Json request = call.id.is(cluster_type) ? *resource : view(subscription, *resource);
+  if (!type_of(*resource).has("merges")) {
+    for (const auto& [pointer, value] : core::at(*resource, "/private/written").items())
+      core::put(request, pointer, value);
+  }
   if (!call.id.is(cluster_type)) request.merge_patch(*call.body);
   if (call.body->contains("tags")) request["tags"] = call.body->at("tags");
-  return store_and_start(subscription, call, request);
+  return store_and_start(subscription, call, std::move(request));
 }
 
 Answer<Reply> delete_resource(Subscription& subscription, const Call& call) {
@@ -143,7 +188,7 @@ Answer<Reply> serve_tags(Subscription& subscription, const Call& call) {
   core::Document tags = resource->value("tags", Json::object());
   if (call.method != "GET") {
     TRY(check_group_open(subscription, owner));
-    TRY(check_idle(subscription, owner));
+    TRY(check_idle(subscription, owner, call.method));
     const std::string operation = call.method == "PATCH" ? core::text_at(*call.body, "/operation") : "Replace";
     tags = TRY(changed_tags(*tags, operation, core::at(*call.body, "/properties/tags")));
     subscription.store.set(owner.text, "/tags", *tags);

@@ -98,7 +98,40 @@ bool grants_the_same(const Json& a, const Json& b) {
                              [&](const char* pointer) { return core::at(a, pointer) == core::at(b, pointer); });
 }
 
+// A star stands for any text, and between two slashes also for no segment at all.
+bool matches_action(std::string_view pattern, std::string_view action) {
+  const auto star = pattern.find('*');
+  if (star == std::string_view::npos) return core::equals_ignoring_case(pattern, action);
+  if (!core::equals_ignoring_case(pattern.substr(0, star), action.substr(0, star))) return false;
+  for (std::size_t from = pattern.substr(0, star).ends_with('/') ? star - 1 : star; from <= action.size(); ++from) {
+    if (matches_action(pattern.substr(star + 1), action.substr(from))) return true;
+  }
+  return false;
+}
+
+// The lists are those of the page that names the roles.
+bool role_allows(std::string_view guid, std::string_view action) {
+  static const Json roles = Json::parse(
+#include "local/azure/role_actions.json.inc"
+  );
+  const auto matches = [&](const Json& pattern) { return matches_action(pattern.get<std::string>(), action); };
+  return std::ranges::any_of(roles.items(), [&](const auto& role) {
+    return built_in_roles().value(role.key(), "") == guid &&
+           std::ranges::any_of(core::list_at(role.value(), "/actions"), matches) &&
+           std::ranges::none_of(core::list_at(role.value(), "/notActions"), matches);
+  });
+}
+
 }  // namespace
+
+bool is_permitted(const Store& store, std::string_view principal, std::string_view action, std::string_view scope) {
+  if (principal == principal_id) return true;
+  return std::ranges::any_of(store.below(subscription_path(), assignment_type), [&](const core::Document& assignment) {
+    return core::equals_ignoring_case(core::text_at(*assignment, "/properties/principalId"), principal) &&
+           is_within(scope, core::text_at(*assignment, "/properties/scope")) &&
+           role_allows(parse_id(core::text_at(*assignment, "/properties/roleDefinitionId")).name, action);
+  });
+}
 
 std::string new_principal(Subscription& subscription) {
   const auto seconds = std::max(2L, std::lround(60 * subscription.options.time_scale));

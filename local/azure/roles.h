@@ -1,4 +1,4 @@
-// Managed identities, built-in roles and their assignments. Assignments are recorded, and grant nothing.
+// Managed identities, built-in roles and their assignments. No request is refused for want of a role.
 #pragma once
 
 #include <string>
@@ -19,6 +19,9 @@ Answer<Reply> list_assignments(Subscription& subscription, const Call& call);
 Answer<Reply> get_assignment(Subscription& subscription, const Call& call);
 Answer<Reply> put_assignment(Subscription& subscription, const Call& call);
 Answer<Reply> delete_assignment(Subscription& subscription, const Call& call);
+
+// By role_actions.json. A role that is not in there permits nothing.
+bool is_permitted(const Store& store, std::string_view principal, std::string_view action, std::string_view scope);
 
 // An assignment that a service makes for itself, of a built-in role by its name.
 void grant(Subscription& subscription, const std::string& scope, const std::string& role, const std::string& principal);

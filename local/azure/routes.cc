@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "local/azure/groups.h"
+#include "local/azure/instances.h"
 #include "local/azure/managed_cluster.h"
 #include "local/azure/network.h"
 #include "local/azure/offers.h"
@@ -13,6 +14,7 @@
 #include "local/azure/quota.h"
 #include "local/azure/resources.h"
 #include "local/azure/roles.h"
+#include "local/azure/scripts.h"
 #include "local/azure/versions.h"
 
 namespace azkctl::local::azure {
@@ -53,6 +55,17 @@ constexpr std::array routes{
     Route{"GET", "Microsoft.Compute/skus", list_skus},
     Route{"GET", "Microsoft.Compute/locations/usages", list_compute_usages},
     Route{"GET", "Microsoft.Compute/locations/DiskOperations/*", poll_status},
+    Route{"GET", "Microsoft.Compute/locations/operations/*", poll_status},
+    Route{"GET", "Microsoft.Compute/virtualMachines", list_machines},
+    Route{"GET", "Microsoft.Compute/virtualMachines/instanceView", get_instance_view},
+    Route{"POST", "Microsoft.Compute/virtualMachines/runCommand", run_command_action},
+    Route{"GET", "Microsoft.Compute/virtualMachineScaleSets/instanceView", get_instance_view},
+    Route{"GET", "Microsoft.Compute/virtualMachineScaleSets/networkInterfaces", list_instance_interfaces},
+    Route{"POST", "Microsoft.Compute/virtualMachineScaleSets/delete", delete_instances},
+    Route{"POST", "Microsoft.Compute/virtualMachineScaleSets/manualupgrade", upgrade_instances},
+    Route{"GET", "Microsoft.Compute/virtualMachineScaleSets/virtualMachines", list_instances},
+    Route{"GET", "Microsoft.Compute/virtualMachineScaleSets/virtualMachines/instanceView", get_instance_view},
+    Route{"POST", "Microsoft.Compute/virtualMachineScaleSets/virtualMachines/runCommand", run_command_action},
 
     Route{"GET", "Microsoft.ContainerService/locations/kubernetesVersions", list_kubernetes_versions},
     Route{"GET", "Microsoft.ContainerService/locations/operations/*", poll_status},
@@ -93,9 +106,12 @@ Answer<Reply> route(Subscription& subscription, const Call& call) {
     return turn_away(404, "SubscriptionNotFound", fmt::format("There is no subscription '{}'.", id.subscription));
   }
 
-  const std::string type = (is_of_listed_type(id) ? "{type}" : id.type) + (id.name.empty() ? "" : "/*");
+  const std::string ending = id.name.empty() ? "" : "/*";
+  const std::string type = id.type + ending;
+  const std::string kind = is_of_listed_type(id) ? "{type}" + ending : "";
   const auto* found = std::ranges::find_if(routes, [&](const Route& candidate) {
-    return candidate.method == call.method && core::equals_ignoring_case(candidate.type, type);
+    return candidate.method == call.method &&
+           (core::equals_ignoring_case(candidate.type, type) || candidate.type == kind);
   });
   if (found != routes.end()) return found->handler(subscription, call);
   return turn_away(call.method == "GET" ? 404 : 400, "InvalidResourceType",

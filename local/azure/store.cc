@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/cidr.h"
 #include "core/text.h"
 #include "local/azure/resource_id.h"
 
@@ -34,10 +35,16 @@ bool Store::contains(std::string_view key) const { return records_.contains(core
 std::vector<core::Document> Store::below(std::string_view key, std::string_view type) const {
   const std::string prefix = core::lower(key) + "/";
   std::vector<core::Document> found;
-  for (auto at = records_.lower_bound(prefix); at != records_.end() && at->first.starts_with(prefix); ++at) {
-    if (type.empty() || core::equals_ignoring_case(core::text_at(*at->second, "/type"), type)) {
+  if (type.empty()) {
+    for (auto at = records_.lower_bound(prefix); at != records_.end() && at->first.starts_with(prefix); ++at) {
       found.push_back(at->second);
     }
+    return found;
+  }
+  const std::string wanted = core::lower(type);
+  for (auto at = types_.lower_bound({wanted, prefix});
+       at != types_.end() && at->first == wanted && at->second.starts_with(prefix); ++at) {
+    found.push_back(records_.at(at->second));
   }
   return found;
 }
@@ -45,20 +52,39 @@ std::vector<core::Document> Store::below(std::string_view key, std::string_view 
 std::vector<std::string> Store::users_of(std::string_view id) const {
   const std::string key = core::lower(id);
   std::vector<std::string> users;
+  std::set<std::string_view> seen;
   for (auto at = references_.lower_bound({key, ""}); at != references_.end() && at->first.starts_with(key); ++at) {
-    if (!is_within(at->first, key) || is_within(at->second, key)) continue;
-    std::string user = core::text_at(*find(at->second), "/id");
-    if (!std::ranges::contains(users, user)) users.push_back(std::move(user));
+    if (!is_within(at->first, key) || is_within(at->second, key) || !seen.insert(at->second).second) continue;
+    users.push_back(core::text_at(*records_.at(at->second), "/id"));
   }
   return users;
+}
+
+const std::multiset<std::uint32_t>& Store::addresses_in(std::string_view subnet) const {
+  static const std::multiset<std::uint32_t> none;
+  const auto found = addresses_.find(core::lower(subnet));
+  return found == addresses_.end() ? none : found->second;
+}
+
+std::int64_t Store::total(std::string_view name) const {
+  const auto found = totals_.find(core::lower(name));
+  return found == totals_.end() ? 0 : found->second;
 }
 
 void Store::put(std::string_view key, Json record) { change(core::lower(key), std::move(record)); }
 
 void Store::set(std::string_view key, std::string_view pointer, Json value) {
-  Json record = *find(key);
-  if (record.is_null() || core::at(record, pointer) == value) return;
+  const core::Document old = find(key);
+  if (old->is_null() || core::at(*old, pointer) == value) return;
+  Json record = *old;
   core::put(record, pointer, std::move(value));
+  put(key, std::move(record));
+}
+
+void Store::unset(std::string_view key, std::string_view pointer) {
+  Json record = *find(key);
+  if (core::at(record, pointer).is_null()) return;
+  core::erase(record, pointer);
   put(key, std::move(record));
 }
 
@@ -86,12 +112,37 @@ void Store::change(const std::string& key, const core::Document& record) {
 }
 
 void Store::place(const std::string& key, const core::Document& record) {
-  for (const std::string& id : references_of(*find(key))) references_.erase({core::lower(id), key});
-  for (const std::string& id : references_of(*record)) references_.emplace(core::lower(id), key);
+  index(key, *find(key), false);
+  index(key, *record, true);
   if (record->is_null()) {
     records_.erase(key);
   } else {
     records_[key] = record;
+  }
+}
+
+void Store::index(const std::string& key, const Json& record, bool present) {
+  const auto note = [&](auto& pairs, std::string_view what) {
+    if (present) {
+      pairs.emplace(core::lower(what), key);
+    } else {
+      pairs.erase({core::lower(what), key});
+    }
+  };
+  for (const std::string& id : references_of(record)) note(references_, id);
+  if (const std::string type = core::text_at(record, "/type"); !type.empty()) note(types_, type);
+  for (const auto& [name, count] : core::at(record, "/private/counts").items()) {
+    totals_[core::lower(name)] += core::integer_at(count, "") * (present ? 1 : -1);
+  }
+  const std::string text = core::text_at(record, "/properties/privateIPAddress");
+  if (text.empty()) return;
+  const auto address = core::parse_ipv4(text);
+  if (!address) return;
+  auto& held = addresses_[core::lower(core::text_at(record, "/properties/subnet/id"))];
+  if (present) {
+    held.insert(address->bits);
+  } else {
+    held.erase(held.find(address->bits));
   }
 }
 

@@ -5,16 +5,66 @@
 #include <nlohmann/json.hpp>
 
 #include "local/azure/agent_pool.h"
+#include "local/azure/availability_set.h"
+#include "local/azure/balancer.h"
 #include "local/azure/disk.h"
+#include "local/azure/instance_view.h"
+#include "local/azure/interface.h"
+#include "local/azure/machine.h"
 #include "local/azure/managed_cluster.h"
 #include "local/azure/network.h"
 #include "local/azure/node_group.h"
 #include "local/azure/roles.h"
+#include "local/azure/scale_set.h"
+#include "local/azure/scripts.h"
+#include "local/azure/security_rules.h"
 
 namespace azkctl::local::azure {
 namespace {
 
 using Types = std::map<std::string, Type, core::LessIgnoringCase>;
+
+void add_network_steps(Types& types) {
+  const auto steps = [&](const std::string& name) -> Steps& { return types.at("Microsoft.Network/" + name).steps; };
+  steps("virtualNetworks") = {.check = check_virtual_network};
+  steps("virtualNetworks/subnets") = {.shape = shape_subnet, .show = show_subnet};
+  steps("natGateways") = {.check = check_nat_gateway, .show = show_subnets_served};
+  steps("networkSecurityGroups") = {.check = check_security_rules, .show = show_security_group};
+  steps("routeTables") = {.show = show_subnets_served};
+  steps("publicIPAddresses") = {.shape = shape_public_address, .show = show_public_address};
+  steps("loadBalancers") = {.check = check_balancer};
+  steps("loadBalancers/frontendIPConfigurations") = {.shape = shape_ip_configuration, .show = show_balancer_part};
+  steps("loadBalancers/backendAddressPools") = {.show = show_balancer_part};
+  steps("loadBalancers/probes") = {.show = show_balancer_part};
+  for (const std::string& name : {std::string(interface_type), instance_type + std::string("/networkInterfaces")}) {
+    types.at(name).steps = {.shape = shape_interface, .realize = check_interface, .show = show_interface};
+    types.at(name + "/ipConfigurations").steps = {.shape = shape_ip_configuration};
+  }
+}
+
+void add_compute_steps(Types& types) {
+  types.at(disk_type).steps = {.shape = shape_disk};
+  types.at("Microsoft.Compute/snapshots").steps = {.shape = shape_disk};
+  types.at(availability_set_type).steps = {.shape = shape_availability_set, .show = show_availability_set};
+  types.at(scale_set_type).steps = {.shape = shape_scale_set,
+                                    .realize = realize_scale_set,
+                                    .release = release_scale_set,
+                                    .show = show_scale_set,
+                                    .observe = observe_scale_set};
+  types.at(scale_set_type + std::string("/extensions")).steps = {
+      .shape = shape_extension, .realize = realize_model_extension, .release = release_model_extension};
+  for (const std::string name : {machine_type, instance_type}) {
+    types.at(name).steps = {.shape = shape_machine,
+                            .realize = realize_machine,
+                            .release = release_machine,
+                            .show = show_machine,
+                            .observe = observe_machine};
+    types.at(name + "/extensions").steps = {
+        .shape = shape_extension, .realize = start_extension, .release = stop_script, .observe = observe_script};
+    types.at(name + "/runCommands").steps = {
+        .shape = shape_run_command, .realize = start_run_command, .release = stop_script, .observe = observe_script};
+  }
+}
 
 // The durations are medians, and the defaults as seen, in the recorded tests of Azure/azure-cli,
 // Azure/azure-service-operator and kubernetes-sigs/cloud-provider-azure.
@@ -23,7 +73,11 @@ Types read_types() {
 #include "local/azure/types.json.inc"
   );
   Types types;
-  for (const auto& [name, table] : tables.items()) types[name] = {.name = name, .table = table};
+  for (const auto& [name, own] : tables.items()) {
+    Json table = tables.value(own.value("like", ""), Json::object());
+    table.merge_patch(own);
+    types[name] = {.name = name, .table = std::move(table)};
+  }
 
   types.at(cluster_type).steps = {.shape = shape_cluster,
                                   .check = check_cluster,
@@ -31,22 +85,17 @@ Types read_types() {
                                   .release = remove_node_group,
                                   .show = show_cluster};
   types.at(pool_type).steps = {.shape = shape_pool};
-  types.at(subnet_type).steps = {.shape = shape_subnet, .show = show_subnet};
-  types.at("Microsoft.Network/virtualNetworks").steps = {.check = check_virtual_network};
-  types.at("Microsoft.Network/natGateways").steps = {.show = show_subnets_served};
-  types.at("Microsoft.Network/networkSecurityGroups").steps = {.show = show_security_group};
-  types.at("Microsoft.Network/routeTables").steps = {.show = show_subnets_served};
-  types.at("Microsoft.Network/publicIPAddresses").steps = {.shape = shape_public_address, .show = show_public_address};
-  types.at("Microsoft.Network/loadBalancers/frontendIPConfigurations").steps = {.shape = shape_frontend};
-  types.at("Microsoft.Compute/disks").steps = {.shape = shape_disk};
-  types.at("Microsoft.Compute/snapshots").steps = {.shape = shape_disk};
-  types.at("Microsoft.ManagedIdentity/userAssignedIdentities").steps = {.shape = shape_identity};
+  types.at(identity_type).steps = {.shape = shape_identity};
+  add_network_steps(types);
+  add_compute_steps(types);
   return types;
 }
 
 }  // namespace
 
 bool Draft::is_new() const { return before.is_null(); }
+
+bool Type::has(std::string_view flag) const { return table->contains(flag) && table->at(flag) == true; }
 
 const Type* find_type(std::string_view name) {
   static const Types types = read_types();

@@ -13,6 +13,17 @@
 //   fixed       pointers that never change, and `oneWay` those that never change once set
 //   etag        the pointer to it
 //   inUse       the error code for deleting what another resource refers to
+//   counted     the ETag is a counter
+//   creating    a new resource shows as Creating, and not as Updating
+//   atOnce      the status of a creation that needs no operation
+//   tracked     a child that has a location, as outermost resources do
+//   owned       a child that only its parent writes
+//   parts       collections whose members must be released before their parent goes
+//   preempts    a write cancels the resource's running operation, and is not refused for it
+//   writeOnly   pointers that are kept but never shown, and `forgotten` those that are not even kept
+//   like        another type, whose entry this one's is laid over
+//
+// A stored resource may also have the member "private": what the service knows of it, and never shows.
 #pragma once
 
 #include <string>
@@ -27,6 +38,14 @@ inline constexpr auto group_type = "Microsoft.Resources/resourceGroups";
 inline constexpr auto cluster_type = "Microsoft.ContainerService/managedClusters";
 inline constexpr auto pool_type = "Microsoft.ContainerService/managedClusters/agentPools";
 inline constexpr auto scale_set_type = "Microsoft.Compute/virtualMachineScaleSets";
+inline constexpr auto instance_type = "Microsoft.Compute/virtualMachineScaleSets/virtualMachines";
+inline constexpr auto machine_type = "Microsoft.Compute/virtualMachines";
+inline constexpr auto availability_set_type = "Microsoft.Compute/availabilitySets";
+inline constexpr auto disk_type = "Microsoft.Compute/disks";
+inline constexpr auto interface_type = "Microsoft.Network/networkInterfaces";
+inline constexpr auto balancer_type = "Microsoft.Network/loadBalancers";
+inline constexpr auto public_address_type = "Microsoft.Network/publicIPAddresses";
+inline constexpr auto identity_type = "Microsoft.ManagedIdentity/userAssignedIdentities";
 inline constexpr auto subnet_type = "Microsoft.Network/virtualNetworks/subnets";
 inline constexpr auto assignment_type = "Microsoft.Authorization/roleAssignments";
 
@@ -44,17 +63,21 @@ struct Draft {
 
 // Any step may be null. `check` and `follow` are those of the outermost resource, also when a child is written.
 struct Steps {
-  Answer<> (*shape)(Subscription&, const Draft&) = nullptr;                 // Completes and judges one resource.
+  Answer<> (*shape)(Subscription&, const Draft&) = nullptr;    // Completes and judges one resource.
+  Answer<> (*realize)(Subscription&, const Draft&) = nullptr;  // Acts on it, once it and its children are stored.
   Answer<> (*check)(const Subscription&, const std::string& id) = nullptr;  // Judges it together with its children.
-  void (*follow)(Subscription&, const std::string& id) = nullptr;  // Brings what depends on it into line with it.
-  void (*release)(Subscription&, const Json& resource) = nullptr;  // After it is deleted.
-  void (*show)(const Subscription&, Json& resource) = nullptr;     // Adds what is derived to a reply.
+  void (*follow)(Subscription&, const std::string& id) = nullptr;        // Brings what depends on it into line with it.
+  void (*release)(Subscription&, const Json& resource) = nullptr;        // After it is deleted.
+  void (*show)(const Subscription&, Json& resource) = nullptr;           // Adds what is derived to a reply.
+  Json (*observe)(const Subscription&, const Json& resource) = nullptr;  // Its instance view.
 };
 
 struct Type {
   std::string name;  // In Azure's spelling.
   core::Document table;
   Steps steps;
+
+  bool has(std::string_view flag) const;
 };
 
 // Null for a type that is not simulated.
