@@ -1,9 +1,10 @@
 # The local cloud, from the bottom up.
 azkctl_folder(local/azure NAME local_azure USES core http pki)
 azkctl_folder(local/kubernetes NAME local_kubernetes USES local_azure kube process)
+azkctl_folder(local/sandbox NAME local_sandbox USES local_azure process OpenSSL::SSL)
 azkctl_embed_tree(local/addons/charts)
 azkctl_folder(local/addons NAME local_addons USES local_kubernetes)
-azkctl_folder(local/server NAME local_server USES local_addons OpenSSL::SSL)
+azkctl_folder(local/server NAME local_server USES local_addons local_sandbox OpenSSL::SSL)
 
 add_executable(azkctl-local server/main.cc)
 target_link_libraries(azkctl-local PRIVATE local_server CLI11::CLI11)

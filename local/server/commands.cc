@@ -9,6 +9,7 @@
 #include "local/azure/types.h"
 #include "local/server/journal.h"
 #include "local/server/locks.h"
+#include "local/server/machines.h"
 #include "process/child.h"
 #include "process/program.h"
 
@@ -123,6 +124,8 @@ Result<std::string> exports(const Home& home) {
            {"AZKCTL_LOCAL_URL", core::text_at(notice, "/url")},
            {"AZKCTL_LOCAL_CA", home.authority()},
            {"AZKCTL_MIRROR_CHARTS", core::text_at(notice, "/charts")},
+           {"AZKCTL_MIRROR_IMAGES", sandbox::mirror_address},
+           {"AZKCTL_MIRROR_PACKAGES", fmt::format("https://{}", sandbox::mirror_address)},
            {"AZURE_TENANT_ID", azure::tenant_id},
            {"AZURE_CLIENT_ID", azure::client_id},
            {"AZURE_CLIENT_SECRET", azure::client_secret},
@@ -138,6 +141,7 @@ Result<Status> status(const Home& home) {
   facts["running"] = running;
   facts["state"] = home.folder.string();
   facts["clusters"] = TRY(clusters_in(home));
+  facts["machines"] = list_machines(home);
 
   std::string text = running ? fmt::format("The local cloud is up at {} (process {}).\n", core::text_at(facts, "/url"),
                                            core::integer_at(facts, "/pid"))
@@ -149,6 +153,12 @@ Result<Status> status(const Home& home) {
     text += fmt::format("  cluster  {}/{}: {}\n", core::text_at(cluster, "/resourceGroup"),
                         core::text_at(cluster, "/name"), core::text_at(cluster, "/state"));
   }
+  for (const Json& machine : facts["machines"]) {
+    text += fmt::format("  machine  {}/{} at {}: {}\n", azure::parse_id(core::text_at(machine, "/id")).group,
+                        core::text_at(machine, "/computerName"), core::text_at(machine, "/address"),
+                        core::flag_at(machine, "/running") ? "running" : "off");
+  }
+  if (facts.contains("whyRecords")) text += core::text_at(facts, "/whyRecords") + "\n";
   return Status{.running = running, .text = text, .json = core::dump(facts, 2) + "\n"};
 }
 

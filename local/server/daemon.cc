@@ -11,6 +11,7 @@
 #include "local/azure/call.h"
 #include "local/kubernetes/fleet.h"
 #include "local/kubernetes/loopback.h"
+#include "local/sandbox/hypervisor.h"
 #include "local/server/https.h"
 #include "local/server/journal.h"
 #include "local/server/locks.h"
@@ -49,12 +50,35 @@ Result<std::function<void(const Json&)>> appender_to(const std::filesystem::path
   };
 }
 
+Result<sandbox::Image> image_for(const Settings& settings, const Installation& installation) {
+  if (settings.no_kubernetes) return fail("the local cloud was started with --no-kubernetes", "start it without");
+  return usable_image(installation);
+}
+
+std::string why_records(const Result<sandbox::Image>& image) {
+  return image
+             ? ""
+             : fmt::format("Virtual machines are only records, as {}: {}.", image.error().message, image.error().help);
+}
+
+Json notice_for(const Settings& settings, int port, int charts_port, const Result<sandbox::Image>& image) {
+  Json notice = {{"pid", ::getpid()},
+                 {"url", loopback_url(port)},
+                 {"charts", plain_loopback_url(charts_port)},
+                 {"flags", flags_of(settings)},
+                 {"sandboxes", image.has_value()}};
+  if (!image) notice["whyRecords"] = why_records(image);
+  return notice;
+}
+
 // Also shortens the journal to one line.
-Result<azure::Options> options_of(const Home& home, const Settings& settings, int port) {
+Result<azure::Options> options_of(const Home& home, const Settings& settings, int port,
+                                  const Result<sandbox::Image>& image) {
   azure::Options options{.url = loopback_url(port),
                          .time_scale = settings.time_scale,
                          .quota = settings.quota,
-                         .real_kubernetes = !settings.no_kubernetes};
+                         .real_kubernetes = !settings.no_kubernetes,
+                         .real_machines = image.has_value()};
   for (const std::string& fault : settings.faults) options.faults.push_back(TRY(azure::parse_fault(fault)));
   if (!settings.log.empty()) options.on_request = TRY(appender_to(settings.log));
   options.state = TRY(read_journal(home.journal()));
@@ -65,8 +89,7 @@ Result<azure::Options> options_of(const Home& home, const Settings& settings, in
 
 }  // namespace
 
-Result<> run_daemon(const Home& home, const Settings& settings,
-                    std::span<const std::filesystem::path> program_folders) {
+Result<> run_daemon(const Home& home, const Settings& settings, const Installation& installation) {
   const StopSignals stop_signals;
   core::SystemClock clock;
   // The children of a daemon that was killed take a moment to follow it.
@@ -77,7 +100,8 @@ Result<> run_daemon(const Home& home, const Settings& settings,
   const pki::Identity authority = TRY(kubernetes::keep_authority(home.folder, "azkctl local cloud"));
   const pki::Identity identity = TRY(pki::issue(authority, {.name = "localhost", .hosts = {"127.0.0.1", "localhost"}}));
   const int port = TRY(kubernetes::keep_port(home.folder));
-  azure::Cloud cloud(clock, TRY(options_of(home, settings, port)));
+  const Result<sandbox::Image> image = image_for(settings, installation);
+  azure::Cloud cloud(clock, TRY(options_of(home, settings, port, image)));
   const std::unique_ptr<HttpsServer> server = TRY(serve_https(cloud, port, identity));
   addons::ChartRepository charts;
   const int charts_port = TRY(kubernetes::keep_port(home.folder / "charts"));
@@ -85,21 +109,25 @@ Result<> run_daemon(const Home& home, const Settings& settings,
 
   std::optional<kubernetes::Fleet> fleet;
   if (!settings.no_kubernetes) {
-    kubernetes::Programs programs = TRY(kubernetes::find_programs(program_folders));
+    kubernetes::Programs programs = TRY(kubernetes::find_programs(installation.program_folders));
     programs.shared_descriptor = family.get();
     fleet.emplace(cloud, clock, std::move(programs), home.clusters(), log_problem);
+  }
+  std::optional<sandbox::Hypervisor> hypervisor;
+  if (image) {
+    hypervisor.emplace(
+        cloud,
+        sandbox::Grounds{
+            .image = *image, .folder = home.sandboxes(), .shared_descriptor = family.get(), .complain = log_problem});
   }
 
   bool announced = false;
   std::error_code ignored;
   do {
     if (fleet) fleet->sync();
-    if (announced || (fleet && fleet->is_starting())) continue;
-    const Json notice = {{"pid", ::getpid()},
-                         {"url", loopback_url(port)},
-                         {"charts", plain_loopback_url(charts_port)},
-                         {"flags", flags_of(settings)}};
-    TRY(core::replace_file(home.notice(), core::dump(notice)));
+    if (hypervisor) hypervisor->sync();
+    if (announced || (fleet && fleet->is_starting()) || (hypervisor && hypervisor->is_starting())) continue;
+    TRY(core::replace_file(home.notice(), core::dump(notice_for(settings, port, charts_port, image))));
     announced = true;
   } while (!stop_signals.arrive_within(std::chrono::milliseconds(100)) &&
            std::filesystem::exists(home.daemon_lock(), ignored));

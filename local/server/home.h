@@ -13,10 +13,11 @@ struct Home {
   std::filesystem::path authority() const { return folder / "ca.crt"; }
   std::filesystem::path journal() const { return folder / "journal.jsonl"; }
   std::filesystem::path clusters() const { return folder / "clusters"; }
+  std::filesystem::path sandboxes() const { return folder / "sandboxes"; }
   std::filesystem::path daemon_log() const { return folder / "daemon.log"; }
 
-  // {"pid", "url", "charts", "flags"}, written once the daemon serves. It counts only while that process holds the
-  // daemon's lock.
+  // {"pid", "url", "charts", "flags", "sandboxes", "whyRecords"}, written once the daemon serves. It counts only while
+  // that process holds the daemon's lock.
   std::filesystem::path notice() const { return folder / "daemon.json"; }
 
   std::filesystem::path command_lock() const { return folder / "command.lock"; }  // `up` and `down` take turns.

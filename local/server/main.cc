@@ -25,6 +25,8 @@ struct Arguments {
   Settings settings;
   std::string output = "text";
   std::filesystem::path state;  // Given to the daemon alone.
+  std::string machine;
+  std::vector<std::string> command;
 };
 
 std::string variable(const char* name) {
@@ -42,10 +44,23 @@ Result<Home> find_home(const Arguments& arguments) {
   return fail("there is no folder for the local cloud's state", "set AZKCTL_HOME");
 }
 
-std::vector<std::filesystem::path> program_folders() {
-  std::vector<std::filesystem::path> folders = process::search_folders(AZKCTL_KUBERNETES_FOLDER ":" + variable("PATH"));
-  folders.insert(folders.begin(), process::own_path().parent_path());
-  return folders;
+Installation find_installation() {
+  Installation found{.program_folders = process::search_folders(AZKCTL_KUBERNETES_FOLDER ":" + variable("PATH"))};
+  found.program_folders.insert(found.program_folders.begin(), process::own_path().parent_path());
+  for (const auto& [name, beneath] :
+       {std::pair{"AZKCTL_IMAGES", ""}, {"XDG_CACHE_HOME", "/azkctl/images"}, {"HOME", "/.cache/azkctl/images"}}) {
+    if (found.images.empty() && !variable(name).empty())
+      found.images = std::filesystem::absolute(variable(name) + beneath);
+  }
+  return found;
+}
+
+Result<std::string> image() {
+  std::vector<std::string> proxies;
+  for (const char* name : {"http_proxy", "https_proxy", "no_proxy"}) {
+    if (!variable(name).empty()) proxies.push_back(fmt::format("{}={}", name, variable(name)));
+  }
+  return build_image(find_installation(), proxies, [](const std::string& line) { fmt::print(stderr, "{}\n", line); });
 }
 
 void add_settings(CLI::App& command, Settings& settings) {
@@ -83,10 +98,25 @@ void add_commands(CLI::App& app, Arguments& arguments) {
       ->add_option("-o,--output", arguments.output, "The format")
       ->check(CLI::IsMember({"text", "json"}));
   app.add_subcommand("env", "Print the shell exports that select it");
+  app.add_subcommand("image", "Build the image that virtual machines boot from (needs root and the network, once)");
+  for (const auto& [name, summary] : {std::pair{"exec", "Run a command as root in a virtual machine"},
+                                      {"kill", "Cut a virtual machine's power"},
+                                      {"start", "Boot a virtual machine that was killed"}}) {
+    app.add_subcommand(name, summary)->add_option("VM", arguments.machine, "Its name or host name")->required();
+  }
+  app.get_subcommand("exec")->add_option("COMMAND", arguments.command, "After --")->required();
 
   CLI::App& serve = *app.add_subcommand("serve", "Be the daemon that `up` starts")->group("");
   serve.add_option("--state", arguments.state)->required();
   add_settings(serve, arguments.settings);
+}
+
+Result<std::string> text_of(const std::string& command, const Home& home, const Arguments& arguments) {
+  if (command == "env") return exports(home);
+  if (command == "up") return up(home, arguments.settings);
+  if (command == "down") return down(home);
+  if (command == "image") return image();
+  return switch_power(home, arguments.machine, command == "start");
 }
 
 // Results go to stdout and progress to stderr.
@@ -100,12 +130,11 @@ Result<int> run(const std::string& command, const Arguments& arguments) {
   }
   if (command == "serve") {
     std::signal(SIGPIPE, SIG_IGN);
-    TRY(run_daemon(home, arguments.settings, program_folders()));
+    TRY(run_daemon(home, arguments.settings, find_installation()));
     return 0;
   }
-  const std::string text = TRY(command == "env"  ? exports(home)
-                               : command == "up" ? up(home, arguments.settings)
-                                                 : down(home));
+  if (command == "exec") TRY(exec_in(home, arguments.machine, arguments.command));
+  const std::string text = TRY(text_of(command, home, arguments));
   std::fputs(text.c_str(), command == "env" ? stdout : stderr);
   return 0;
 }

@@ -25,7 +25,10 @@ Command local_command() {
       .summary = "Run a local cloud, to rehearse without Azure",
       .formats = {},
       .subcommands = {verb("up", "Start it"), verb("down", "Stop it, and keep its state"),
-                      verb("status", "Say whether it runs"), verb("env", "Print the shell exports that select it")}};
+                      verb("status", "Say whether it runs"), verb("env", "Print the shell exports that select it"),
+                      verb("image", "Build the image that its virtual machines boot from"),
+                      verb("exec", "Run a command in a virtual machine"), verb("kill", "Cut a virtual machine's power"),
+                      verb("start", "Boot a virtual machine that was killed")}};
 }
 
 }  // namespace azkctl::cli

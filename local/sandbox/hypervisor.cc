@@ -1,0 +1,185 @@
+#include "local/sandbox/hypervisor.h"
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+#include <system_error>
+
+#include <nlohmann/json.hpp>
+
+#include "local/sandbox/agent.h"
+#include "pki/digest.h"
+
+namespace azkctl::local::sandbox {
+namespace {
+
+// A disk that is made again under one name is blank.
+std::string disk_file_name(const std::string& id, const std::string& uid) {
+  return pki::hex(pki::sha256(core::lower(id) + uid)).substr(0, 24);
+}
+
+}  // namespace
+
+Hypervisor::~Hypervisor() {
+  for (auto& [uid, job] : jobs_) job.request_stop();
+  jobs_.clear();
+  for (const auto& [uid, sandbox] : sandboxes_) sandbox->request_stop();
+}
+
+void Hypervisor::sync() {
+  const bool one_has_stopped =
+      std::erase_if(stopping_, [](const auto& each) { return each.second->has_stopped(); }) > 0;
+  if (const std::uint64_t revision = cloud_.revision(); revision != revision_ || one_has_stopped) {
+    revision_ = revision;
+    const std::vector<azure::Machine> machines = cloud_.machines();
+    const Result<> network = sync_networks(machines);
+    if (!network) grounds_.complain(network.error());
+    sync_machines(machines, network);
+    sync_jobs();
+    sweep();
+  }
+  for (const auto& [id, router] : routers_) {
+    if (const Result<> followed = router->follow_probes(); !followed) grounds_.complain(followed.error());
+  }
+}
+
+bool Hypervisor::is_starting() {
+  return std::ranges::any_of(sandboxes(), [](const auto& each) { return each.second->is_starting(); });
+}
+
+std::vector<azure::Machine> Hypervisor::running() {
+  std::vector<azure::Machine> machines;
+  for (const auto& [uid, sandbox] : sandboxes()) {
+    if (sandbox->is_running()) machines.push_back(sandbox->wanted().machine);
+  }
+  std::ranges::sort(machines, {}, &azure::Machine::id);
+  return machines;
+}
+
+Result<process::Output> Hypervisor::run(const std::string& machine_uid, std::vector<std::string> argv,
+                                        std::string_view input, const std::stop_token& stop) {
+  const MachineFolder folder = TRY(find(machine_uid))->folder();
+  core::SystemClock clock;
+  return process::run(folder.enter(std::move(argv)), input, std::chrono::minutes(2), clock, stop);
+}
+
+Result<int> Hypervisor::forward(const std::string& machine_uid, int port) {
+  return TRY(find(machine_uid))->forward(port);
+}
+
+Hypervisor::Sandboxes Hypervisor::sandboxes() {
+  const std::scoped_lock lock(mutex_);
+  return sandboxes_;
+}
+
+Result<std::shared_ptr<Sandbox>> Hypervisor::find(const std::string& machine_uid) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = sandboxes_.find(machine_uid);
+  if (found != sandboxes_.end() && found->second->is_running()) return found->second;
+  return fail("the machine " + machine_uid + " is not running");
+}
+
+void Hypervisor::read_network() {
+  NetworkResources before = std::exchange(network_, {});
+  for (const char* type : {"virtualNetworks", "virtualNetworks/subnets", "networkSecurityGroups", "routeTables",
+                           "natGateways", "publicIPAddresses", "loadBalancers"}) {
+    for (const core::Document& resource : cloud_.resources(std::string("Microsoft.Network/") + type)) {
+      // A public address does not show its address while it is written, yet keeps working.
+      const std::string id = core::text_at(*resource, "/id");
+      const bool is_hidden = core::at(*resource, "/properties/ipAddress").is_null() &&
+                             !core::at(*before[id], "/properties/ipAddress").is_null();
+      network_[id] = is_hidden ? before[id] : resource;
+    }
+  }
+}
+
+Result<> Hypervisor::sync_networks(std::span<const azure::Machine> machines) {
+  std::set<std::string> wanted;
+  for (const azure::Machine& machine : machines) wanted.insert(virtual_network_of(machine));
+  std::erase_if(routers_, [&](const auto& each) { return !wanted.contains(each.first); });
+  if (wanted.empty()) return {};
+
+  if (!internet_) {
+    internet_ = TRY(Internet::start(grounds_.image, grounds_.folder / "mirrors", grounds_.shared_descriptor));
+  }
+  read_network();
+  for (const std::string& id : wanted) {
+    if (!routers_.contains(id)) routers_.emplace(id, TRY(Router::start(*internet_, routers_made_++)));
+    Router& router = *routers_.at(id);
+    TRY(router.configure(read_topology(id, machines, network_, router.appliance())));
+  }
+  return {};
+}
+
+void Hypervisor::sync_machines(std::span<const azure::Machine> machines, const Result<>& network) {
+  Sandboxes before = sandboxes();
+  Sandboxes after;
+  for (const azure::Machine& machine : machines) {
+    Wanted wanted{.machine = machine};
+    for (const azure::AttachedDisk& disk : machine.disks) {
+      wanted.disks.push_back({.lun = disk.lun, .file = file_of(disk, machine), .size_gib = disk.size_gib});
+    }
+    if (before.contains(machine.uid)) {
+      after.insert(before.extract(machine.uid)).position->second->update(std::move(wanted));
+    } else if (!network) {
+      if (refused_.insert(machine.uid).second) cloud_.booted(machine.uid, network);
+    } else if (!stopping_.contains(machine.uid)) {
+      const auto report = [this, uid = machine.uid](Result<> outcome) { cloud_.booted(uid, std::move(outcome)); };
+      after[machine.uid] =
+          std::make_shared<Sandbox>(grounds_, routers_.at(virtual_network_of(machine)), std::move(wanted), report);
+    }
+  }
+  for (const auto& [uid, sandbox] : before) sandbox->request_stop();
+  stopping_.merge(before);
+  const std::scoped_lock lock(mutex_);
+  sandboxes_ = std::move(after);
+}
+
+void Hypervisor::sync_jobs() {
+  const Sandboxes all = sandboxes();
+  const std::vector<azure::GuestJob> jobs = all.empty() ? std::vector<azure::GuestJob>() : cloud_.guest_jobs();
+  std::erase_if(jobs_,
+                [&](const auto& each) { return !std::ranges::contains(jobs, each.first, &azure::GuestJob::uid); });
+  for (const azure::GuestJob& job : jobs) {
+    if (jobs_.contains(job.uid) || !all.contains(job.machine_uid)) continue;
+    jobs_.emplace(job.uid, [this, job, sandbox = all.at(job.machine_uid)](const std::stop_token& stop) {
+      azure::GuestOutcome outcome = run_job(*sandbox, job, stop);
+      if (!stop.stop_requested()) cloud_.finish(job.uid, std::move(outcome));
+    });
+  }
+}
+
+// A Uniform instance's own disks are no resources, and last as long as it does.
+std::filesystem::path Hypervisor::file_of(const azure::AttachedDisk& disk, const azure::Machine& machine) {
+  const core::Document resource = cloud_.get(disk.id);
+  return grounds_.folder / "disks" /
+         (resource->is_null() ? disk_file_name(std::to_string(disk.lun), machine.uid)
+                              : disk_file_name(disk.id, core::text_at(*resource, "/properties/uniqueId")));
+}
+
+// Removes the data of the machines and disks that are gone.
+void Hypervisor::sweep() {
+  std::error_code ignored;
+  if (!std::filesystem::exists(grounds_.folder, ignored)) return;
+  const Sandboxes all = sandboxes();
+  for (const MachineFolder& folder : machine_folders(grounds_.folder)) {
+    const std::string uid = folder.path.filename();
+    if (all.contains(uid) || stopping_.contains(uid)) continue;
+    const Json record = core::parse_json(core::read_file(folder.record()).value_or("")).value_or(nullptr);
+    if (core::text_at(*cloud_.get(core::text_at(record, "/id")), "/properties/vmId") == uid) continue;
+    std::filesystem::remove_all(folder.path, ignored);
+  }
+
+  std::set<std::string> kept;
+  for (const core::Document& disk : cloud_.resources("Microsoft.Compute/disks")) {
+    kept.insert(disk_file_name(core::text_at(*disk, "/id"), core::text_at(*disk, "/properties/uniqueId")));
+  }
+  for (const azure::Machine& machine : cloud_.machines()) {
+    for (const azure::AttachedDisk& disk : machine.disks) kept.insert(file_of(disk, machine).filename());
+  }
+  for (const auto& file : std::filesystem::directory_iterator(grounds_.folder / "disks", ignored)) {
+    if (!kept.contains(file.path().filename())) std::filesystem::remove(file, ignored);
+  }
+}
+
+}  // namespace azkctl::local::sandbox

@@ -1,0 +1,64 @@
+// Runs every virtual machine of a cloud, with its network and its jobs.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <thread>
+
+#include "local/azure/cloud.h"
+#include "local/sandbox/guests.h"
+#include "local/sandbox/sandbox.h"
+
+namespace azkctl::local::sandbox {
+
+// It touches nothing on the host until the cloud has a machine. All stop when this goes.
+class Hypervisor final : public Guests {
+ public:
+  Hypervisor(azure::Cloud& cloud, Grounds grounds) : cloud_(cloud), grounds_(std::move(grounds)) {}
+  ~Hypervisor() override;
+
+  // Brings machines, networks, disks and jobs into line with the cloud. For one thread, which must outlive this.
+  void sync();
+
+  // Whether a machine has yet to boot or fail for the first time.
+  bool is_starting();
+
+  std::vector<azure::Machine> running() override;
+  Result<process::Output> run(const std::string& machine_uid, std::vector<std::string> argv, std::string_view input,
+                              const std::stop_token& stop) override;
+  Result<int> forward(const std::string& machine_uid, int port) override;
+
+ private:
+  using Sandboxes = std::map<std::string, std::shared_ptr<Sandbox>>;  // By uid.
+
+  Sandboxes sandboxes();
+  Result<std::shared_ptr<Sandbox>> find(const std::string& machine_uid);
+  void read_network();
+  Result<> sync_networks(std::span<const azure::Machine> machines);
+  void sync_machines(std::span<const azure::Machine> machines, const Result<>& network);
+  void sync_jobs();
+  std::filesystem::path file_of(const azure::AttachedDisk& disk, const azure::Machine& machine);
+  void sweep();
+
+  azure::Cloud& cloud_;
+  Grounds grounds_;
+  std::optional<std::uint64_t> revision_;
+  NetworkResources network_;
+  std::unique_ptr<Internet> internet_;
+  std::map<std::string, std::shared_ptr<Router>> routers_;  // By the virtual network's id in lower case.
+  int routers_made_ = 0;
+
+  std::mutex mutex_;  // Guards the next member.
+  Sandboxes sandboxes_;
+  Sandboxes stopping_;
+  std::set<std::string> refused_;             // The machines that were told that they can have no network.
+  std::map<std::string, std::jthread> jobs_;  // By uid.
+};
+
+}  // namespace azkctl::local::sandbox

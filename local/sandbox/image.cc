@@ -1,0 +1,120 @@
+#include "local/sandbox/image.h"
+
+#include <fstream>
+#include <system_error>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "core/text.h"
+#include "local/sandbox/tools.h"
+#include "pki/digest.h"
+#include "process/program.h"
+#include "process/run.h"
+
+namespace azkctl::local::sandbox {
+namespace {
+
+constexpr std::string_view debian_recipe =
+#include "local/sandbox/debian.sh.inc"
+    ;
+constexpr std::string_view kubernetes_recipe =
+#include "local/sandbox/kubernetes.sh.inc"
+    ;
+
+std::string recipe_key(std::string_view recipe) { return pki::hex(pki::sha256(recipe)).substr(0, 12); }
+
+// A Go program's first page holds its build id.
+std::string fingerprint(const std::filesystem::path& program) {
+  std::string page(4096, '\0');
+  std::ifstream(program, std::ios::binary).read(page.data(), std::ssize(page));
+  std::error_code ignored;
+  return page + std::to_string(std::filesystem::file_size(program, ignored));
+}
+
+Result<> require_root() {
+  if (::geteuid() == 0) return {};
+  return fail("sandboxes need root", "run `azkctl local image` and `azkctl local up` as root");
+}
+
+Result<> build_folder(const std::filesystem::path& folder, std::string_view recipe, std::vector<std::string> arguments,
+                      std::span<const std::string> proxies) {
+  const std::filesystem::path draft = folder.string() + ".draft";
+  std::error_code problem;
+  std::filesystem::remove_all(draft, problem);
+  std::filesystem::create_directories(draft, problem);
+  // It holds set-user-id programs that get no updates.
+  if (!problem) std::filesystem::permissions(draft, std::filesystem::perms::owner_all, problem);
+  if (problem) return fail(fmt::format("cannot make {}: {}", draft.string(), problem.message()));
+
+  arguments.insert(arguments.begin(), draft);
+  process::Command command = script(recipe, std::move(arguments));
+  command.environment.append_range(proxies);
+  core::SystemClock clock;
+  const process::Output output = TRY(process::run(command, "", std::chrono::minutes(30), clock, {}));
+  if (!output.succeeded) {
+    std::filesystem::remove_all(draft, problem);
+    std::string message = "cannot build " + folder.string() + ":";
+    const std::vector<std::string_view> lines = core::split(core::trim(output.errors), '\n');
+    for (const std::string_view line : std::span(lines).last(std::min<std::size_t>(lines.size(), 12))) {
+      message += "\n    " + core::printable(line);
+    }
+    return fail(message, "it needs a Debian mirror, and 3 GB in a folder that is not on an overlay; see AZKCTL_IMAGES");
+  }
+  std::filesystem::rename(draft, folder, problem);
+  if (problem) return fail(fmt::format("cannot make {}: {}", folder.string(), problem.message()));
+  return {};
+}
+
+bool is_there(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored);
+}
+
+}  // namespace
+
+bool Image::is_built() const { return is_there(debian) && is_there(kubernetes); }
+
+Result<Image> locate_image(const std::filesystem::path& cache, std::span<const std::filesystem::path> program_folders) {
+  TRY(require_root());
+  Image image{.debian = cache / ("debian-" + recipe_key(debian_recipe))};
+  std::string recipe = fmt::format("{}{}", debian_recipe, kubernetes_recipe);
+  for (const char* name : {"etcd", "kube-apiserver", "kube-controller-manager", "kube-proxy", "kube-scheduler",
+                           "kubeadm", "kubectl", "kubelet"}) {
+    const auto found = process::find_program(name, program_folders);
+    if (!found) {
+      return fail(fmt::format("sandboxes need {}, which is neither beside azkctl-local nor on PATH", name),
+                  "install conda-forge's etcd, kubernetes-server and kubernetes-client (`./dev build` does)");
+    }
+    image.programs.push_back(*found);
+    recipe += fingerprint(*found);
+  }
+  image.kubernetes = cache / ("kubernetes-" + recipe_key(recipe));
+  return image;
+}
+
+Result<> build_image(const Image& image, std::span<const std::string> proxies,
+                     const std::function<void(const std::string&)>& tell) {
+  TRY(require_tools({"mmdebstrap", "dpkg-deb", "systemd-nspawn", "nft", "ip", "nsenter", "unshare"}));
+  if (!is_there(image.debian)) {
+    tell("Fetching Debian 12, which takes about a minute.");
+    TRY(build_folder(image.debian, debian_recipe, {}, proxies));
+  }
+  if (is_there(image.kubernetes)) return {};
+  tell("Packing Kubernetes.");
+  std::vector<std::string> arguments{image.debian};
+  arguments.append_range(image.programs);
+  return build_folder(image.kubernetes, kubernetes_recipe, std::move(arguments), {});
+}
+
+Result<> check_host(const Image& image) {
+  if (!image.is_built()) {
+    return fail("the sandboxes' image is not built", "run `azkctl local image`, then `azkctl local down` and `up`");
+  }
+  if (!is_there("/sys/fs/cgroup/cgroup.controllers") && !is_there("/sys/fs/cgroup/unified/cgroup.controllers")) {
+    return fail("sandboxes need cgroup v2", "mount it on /sys/fs/cgroup, or beside v1 on /sys/fs/cgroup/unified");
+  }
+  return require_tools({"systemd-nspawn", "nft", "ip", "nsenter", "unshare"});
+}
+
+}  // namespace azkctl::local::sandbox

@@ -1,0 +1,36 @@
+// What machines boot from and what the mirrors serve. It is built once and shared by all clouds.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/result.h"
+
+namespace azkctl::local::sandbox {
+
+// Where machines find the mirrors of packages and images, as kubernetes.sh and mirrors.conf have it.
+inline constexpr auto mirror_address = "192.0.2.10";
+
+// Each folder is named after its recipe and appears only when it is complete. The scripts tell what is in them.
+struct Image {
+  std::filesystem::path debian;
+  std::filesystem::path kubernetes;
+  std::vector<std::string> programs;  // Those that are packed.
+
+  bool is_built() const;
+};
+
+// Where in the cache the image belongs that is made of the Kubernetes in `program_folders`.
+Result<Image> locate_image(const std::filesystem::path& cache, std::span<const std::filesystem::path> program_folders);
+
+// Builds what is missing. `proxies` are NAME=VALUE for apt. Only one process at a time may do so in a cache.
+Result<> build_image(const Image& image, std::span<const std::string> proxies,
+                     const std::function<void(const std::string&)>& tell);
+
+// Why this process cannot boot machines from the image, and what to do about it.
+Result<> check_host(const Image& image);
+
+}  // namespace azkctl::local::sandbox

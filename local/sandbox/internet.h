@@ -1,0 +1,41 @@
+// What stands for the internet: a namespace without an uplink that joins the virtual networks and holds the mirrors.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <thread>
+
+#include "core/cidr.h"
+#include "local/sandbox/image.h"
+#include "local/sandbox/network_namespace.h"
+
+namespace azkctl::local::sandbox {
+
+// The daemon's own namespace gets a route for the public addresses. It ends in a dead-end namespace, where a relay
+// accepts each TCP connection and dials the same address here. So no packet passes between a machine and the host.
+class Internet {
+ public:
+  // The calling thread must outlive it. The mirrors' server works in `folder`, and holds `shared_descriptor` open.
+  static Result<std::unique_ptr<Internet>> start(const Image& image, const std::filesystem::path& folder,
+                                                 int shared_descriptor);
+
+  Internet(NetworkNamespace space, NetworkNamespace door) : space_(std::move(space)), door_(std::move(door)) {}
+  ~Internet();
+
+  // Gives the router a link named `internet` and its default route. The number tells routers apart.
+  Result<> connect(const NetworkNamespace& router, int number) const;
+  Result<> route(std::span<const core::Ipv4> addresses, int number) const;
+
+ private:
+  Result<> open_door();
+  Result<> serve_mirrors(const Image& image, const std::filesystem::path& folder, int shared_descriptor);
+
+  NetworkNamespace space_;
+  NetworkNamespace door_;
+  std::optional<process::Child> mirrors_;
+  std::jthread relay_;
+};
+
+}  // namespace azkctl::local::sandbox

@@ -1,0 +1,76 @@
+#include "local/sandbox/router.h"
+
+#include <fmt/format.h>
+
+#include "local/sandbox/ruleset.h"
+#include "local/sandbox/security_rules.h"
+
+namespace azkctl::local::sandbox {
+
+Result<std::shared_ptr<Router>> Router::start(const Internet& internet, int number) {
+  NetworkNamespace space = TRY(NetworkNamespace::make());
+  TRY(space.nft(ruleset_of({}, {})));
+  TRY(space.set("ipv4/ip_forward", "1"));
+  TRY(space.ip(fmt::format("address add {} dev lo\n", probe_source)));
+  TRY(internet.connect(space, number));
+  return std::make_shared<Router>(internet, number, std::move(space));
+}
+
+Router::~Router() {
+  for (auto& [probe, prober] : probers_) prober.request_stop();
+}
+
+// Of 198.51.100.0/24, which is reserved for documentation.
+core::Ipv4 Router::appliance() const { return {0xC633'6401 + (static_cast<std::uint32_t>(number_) % 254)}; }
+
+Result<> Router::configure(Topology topology) {
+  const std::vector<core::Ipv4> addresses = topology.public_addresses();
+  if (addresses != topology_.public_addresses()) TRY(internet_.route(addresses, number_));
+  topology_ = std::move(topology);
+
+  std::set<Probe> wanted;
+  for (const BalancingRule& rule : topology_.rules) {
+    for (const Backend& backend : rule.backends) {
+      if (backend.probe) wanted.insert(*backend.probe);
+    }
+  }
+  std::erase_if(probers_, [&](const auto& entry) { return !wanted.contains(entry.first); });
+  for (const Probe& probe : wanted) probers_.try_emplace(probe, space_, probe);
+  return load_rules();
+}
+
+Result<> Router::follow_probes() { return passing() == passing_ ? Result<>() : load_rules(); }
+
+Result<> Router::plug(const NetworkNamespace& machine, core::Ipv4 address) const {
+  const std::string link = link_to(address);
+  std::ignore =
+      space_.ip(fmt::format("rule delete fwmark {} table {}\nlink delete {}\n", address.bits, address.bits, link));
+  TRY(
+      space_.ip(fmt::format("rule add fwmark {2} table {2}\n"
+                            "link add {0} address 12:34:56:78:9a:bc type veth peer name eth0 netns {3}\n"
+                            "link set {0} up\n"
+                            "route replace {1} dev {0}\n"
+                            "route replace default via {1} dev {0} onlink table {2}\n",
+                            link, address, address.bits, machine.path())));
+  // It answers every ARP request, so that each packet comes here.
+  TRY(space_.set(fmt::format("ipv4/neigh/{}/proxy_delay", link), "0"));
+  return space_.set(fmt::format("ipv4/conf/{}/proxy_arp", link), "1");
+}
+
+std::set<Probe> Router::passing() const {
+  std::set<Probe> probes;
+  for (const auto& [probe, prober] : probers_) {
+    if (prober.passes()) probes.insert(probe);
+  }
+  return probes;
+}
+
+Result<> Router::load_rules() {
+  passing_ = passing();
+  std::string ruleset = ruleset_of(topology_, passing_);
+  if (ruleset != ruleset_) TRY(space_.nft(ruleset));
+  ruleset_ = std::move(ruleset);
+  return {};
+}
+
+}  // namespace azkctl::local::sandbox

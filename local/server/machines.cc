@@ -1,0 +1,78 @@
+#include "local/server/machines.h"
+
+#include <algorithm>
+#include <system_error>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <unistd.h>
+
+#include "local/sandbox/machine_folder.h"
+#include "local/server/locks.h"
+
+namespace azkctl::local::server {
+namespace {
+
+Result<sandbox::Image> image_of(const Installation& installation) {
+  sandbox::Image image = TRY(sandbox::locate_image(installation.images, installation.program_folders));
+  if (installation.images.empty()) return fail("there is no folder for the sandboxes' image", "set AZKCTL_IMAGES");
+  return image;
+}
+
+Result<sandbox::MachineFolder> machine_named(const Home& home, const std::string& name) {
+  if (!claimant_of(home.daemon_lock())) return fail("the local cloud is not up", "start it with `azkctl local up`");
+  return sandbox::find_machine(home.sandboxes(), name);
+}
+
+}  // namespace
+
+Result<sandbox::Image> usable_image(const Installation& installation) {
+  sandbox::Image image = TRY(image_of(installation));
+  TRY(sandbox::check_host(image));
+  return image;
+}
+
+Result<std::string> build_image(const Installation& installation, std::span<const std::string> proxies,
+                                const std::function<void(const std::string&)>& tell) {
+  const sandbox::Image image = TRY(image_of(installation));
+  std::error_code ignored;
+  std::filesystem::create_directories(installation.images, ignored);
+  core::SystemClock clock;
+  const core::Descriptor turn = TRY(take_lock(installation.images / "build.lock", clock, std::chrono::hours(1)));
+  const bool was_built = image.is_built();
+  TRY(sandbox::build_image(image, proxies, tell));
+  return fmt::format("The sandboxes' image is in {}.{}\n", installation.images.string(),
+                     was_built ? "" : " A local cloud uses it from its next start.");
+}
+
+Result<> exec_in(const Home& home, const std::string& machine, std::vector<std::string> command) {
+  const sandbox::MachineFolder folder = TRY(machine_named(home, machine));
+  if (!folder.has_power()) {
+    return fail(fmt::format("{} is not running", machine), fmt::format("`azkctl local start {}` boots it", machine));
+  }
+  const process::Command entering = folder.enter(std::move(command));
+  if (::chdir(entering.folder.c_str()) != 0) return core::fail_with_errno("enter", entering.folder);
+  return std::unexpected(process::replace_with(entering.program, entering.arguments));
+}
+
+Result<std::string> switch_power(const Home& home, const std::string& machine, bool on) {
+  const sandbox::MachineFolder folder = TRY(machine_named(home, machine));
+  TRY(sandbox::switch_machine(folder, on));
+  return on ? fmt::format("{} has booted.\n", machine)
+            : fmt::format("{0} has lost its power. To boot it: azkctl local start {0}\n", machine);
+}
+
+Json list_machines(const Home& home) {
+  Json machines = Json::array();
+  for (const sandbox::MachineFolder& folder : sandbox::machine_folders(home.sandboxes())) {
+    Json record = core::parse_json(core::read_file(folder.record()).value_or("")).value_or(nullptr);
+    if (!record.is_object()) continue;
+    record["running"] = folder.has_booted();
+    machines.push_back(std::move(record));
+  }
+  std::ranges::sort(machines.get_ref<Json::array_t&>(), {},
+                    [](const Json& each) { return core::text_at(each, "/id"); });
+  return machines;
+}
+
+}  // namespace azkctl::local::server
