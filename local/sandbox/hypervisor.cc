@@ -33,7 +33,8 @@ void Hypervisor::sync() {
     revision_ = revision;
     const std::vector<azure::Machine> machines = cloud_.machines();
     const Result<> network = sync_networks(machines);
-    if (!network) grounds_.complain(network.error());
+    const std::string problem = network ? "" : network.error().message;
+    if (std::exchange(network_problem_, problem) != problem && !network) grounds_.complain(network.error());
     sync_machines(machines, network);
     sync_jobs();
     sweep();
@@ -100,6 +101,8 @@ Result<> Hypervisor::sync_networks(std::span<const azure::Machine> machines) {
   if (wanted.empty()) return {};
 
   if (!internet_) {
+    const auto was_refused = [&](const azure::Machine& machine) { return refused_.contains(machine.uid); };
+    if (std::ranges::all_of(machines, was_refused)) return fail(network_problem_);
     internet_ = TRY(Internet::start(grounds_.image, grounds_.folder / "mirrors", grounds_.shared_descriptor));
   }
   read_network();

@@ -50,6 +50,7 @@ class Hypervisor final : public Guests {
   Grounds grounds_;
   std::optional<std::uint64_t> revision_;
   NetworkResources network_;
+  std::string network_problem_;  // The last, or empty.
   std::unique_ptr<Internet> internet_;
   std::map<std::string, std::shared_ptr<Router>> routers_;  // By the virtual network's id in lower case.
   int routers_made_ = 0;

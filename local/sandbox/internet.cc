@@ -82,8 +82,8 @@ Result<> Internet::open_door() {
   core::Descriptor listener = TRY(door_.socket());
   const int port = TRY(listen_on(listener.get(), {}));
   TRY(
-      door_.nft(fmt::format("add table ip door\nadd chain ip door all {{ type nat hook prerouting priority dstnat; }}\n"
-                            "add rule ip door all meta l4proto tcp redirect to :{}\n",
+      door_.nft(fmt::format("add table ip door\nadd chain ip door relay {{ type nat hook prerouting priority dstnat; }}\n"
+                            "add rule ip door relay meta l4proto tcp redirect to :{}\n",
                             port)));
   relay_ = start_relay(std::move(listener), [this](int accepted, const std::stop_token& stop) {
     return original_destination(accepted).and_then(
