@@ -12,7 +12,7 @@ cgroup=$1
 trees=()
 if [[ -e /sys/fs/cgroup/cgroup.controllers ]]; then
   trees=("/sys/fs/cgroup/$cgroup")
-  for controller in cpu cpuset io memory pids hugetlb; do
+  for controller in cpu cpuset io memory pids; do
     echo "+$controller" 2>/dev/null >/sys/fs/cgroup/cgroup.subtree_control || :
   done
 else

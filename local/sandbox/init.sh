@@ -59,6 +59,7 @@ After=cloud-init.service ssh.service
 Type=oneshot
 RemainAfterExit=yes
 ExecStart=touch $here/state/booted
+ExecStop=rm $here/state/booted
 UNIT
   ln -sf ../sandbox-booted.service /etc/systemd/system/multi-user.target.wants/
   for unit in apt-daily.timer apt-daily-upgrade.timer e2scrub_all.timer e2scrub_reap.service fstrim.timer \
@@ -70,6 +71,8 @@ UNIT
 kubernetes() {
   # Without CAP_SYS_RESOURCE no OOM score can be lowered, and runc treats that as fatal.
   put /etc/systemd/system/containerd.service.d/sandbox.conf <<'UNIT'
+[Unit]
+Before=kubelet.service
 [Service]
 ExecStartPre=sh -c 'containerd config dump | sed -e /^imports/d -e "/restrict_oom_score_adj/s/false/true/" >/run/containerd.toml'
 ExecStart=

@@ -188,7 +188,7 @@ SH
     2>/dev/null | tar -x -C scratch/tree
   image kube-proxy "$version"
 
-  image pause any 'exec sleep 2147483647'
+  image pause any "$until_stopped"
   for name in health ready; do put "scratch/tree/www/$name" <<<OK; done
   image coredns/coredns any "httpd -p 8080 -h /www; httpd -p 8181 -h /www; $until_stopped"
   mkdir -p scratch/tree/www
