@@ -78,7 +78,8 @@ Result<azure::Options> options_of(const Home& home, const Settings& settings, in
                          .time_scale = settings.time_scale,
                          .quota = settings.quota,
                          .real_kubernetes = !settings.no_kubernetes,
-                         .real_machines = image.has_value()};
+                         .real_machines = image.has_value(),
+                         .why_records = why_records(image)};
   for (const std::string& fault : settings.faults) options.faults.push_back(TRY(azure::parse_fault(fault)));
   if (!settings.log.empty()) options.on_request = TRY(appender_to(settings.log));
   options.state = TRY(read_journal(home.journal()));

@@ -15,7 +15,9 @@ from conftest import CloudUser, eventually
 
 NETWORK = "Microsoft.Network/"
 MACHINES = "Microsoft.Compute/virtualMachines/"
-IMAGES = os.environ.get("AZKCTL_IMAGES") or Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "azkctl/images")
+IMAGES = os.environ.get("AZKCTL_IMAGES") or Path(
+    os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "azkctl/images"
+)
 
 # Answers on port 80 with its name, the address that was dialled and the client's. /healthy is a file's presence.
 CUSTOM_DATA = """#cloud-config
