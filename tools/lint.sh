@@ -9,7 +9,7 @@ files '*.cc' '*.h' | xargs -0 clang-format --dry-run --Werror
 files '*.sh' dev .ci/run | xargs -0 shellcheck
 ruff check --quiet
 ruff format --check --quiet
-mypy --strict tools
+mypy --strict tools local/addons/disk_plugin.py
 
 # Each folder is one translation unit, so these cover every source and test. The largest go first.
 ninja -C build build.ninja >/dev/null

@@ -11,15 +11,11 @@
 namespace azkctl::local::kubernetes {
 namespace {
 
-constexpr auto balancer_finalizer = "service.kubernetes.io/load-balancer-cleanup";
-
 // A Service's place on the public or the internal load balancer.
 struct Frontend {
-  Frontend(const Site& site, const Json& service, bool is_internal) : internal(is_internal) {
+  Frontend(const Site& site, const Json& service, bool is_internal)
+      : internal(is_internal), name(frontend_name(service)) {
     const std::string network = azure::node_group_of(*site.cluster) + "/providers/Microsoft.Network";
-    name = "a" + core::text_at(service, "/metadata/uid");
-    std::erase(name, '-');
-    name.resize(32);
     balancer = network + (internal ? "/loadBalancers/kubernetes-internal" : "/loadBalancers/kubernetes");
     id = balancer + "/frontendIPConfigurations/" + name;
     address_id = network + "/publicIPAddresses/kubernetes-" + name;
@@ -103,13 +99,30 @@ Result<> remove_frontend(const Site& site, const Frontend& frontend) {
 
 }  // namespace
 
+bool wants_balancer(const Json& service) {
+  return core::text_at(service, "/spec/type") == "LoadBalancer" &&
+         core::at(service, "/spec/loadBalancerClass").is_null() &&
+         core::at(service, "/metadata/deletionTimestamp").is_null();
+}
+
+std::string frontend_name(const Json& service) {
+  std::string name = "a" + core::text_at(service, "/metadata/uid");
+  std::erase(name, '-');
+  return name.substr(0, 32);
+}
+
+Result<> show_address(const kube::Client& api, const Json& service, const std::string& address) {
+  if (core::text_at(service, "/status/loadBalancer/ingress/0/ip") == address) return {};
+  TRY(api.merge_patch(path_of("services", service) + "/status",
+                      {{"status", {{"loadBalancer", {{"ingress", Json::array({{{"ip", address}}})}}}}}}));
+  return {};
+}
+
 Result<> balance_service(Site& site, const Json& service) {
   const std::string path = path_of("services", service);
-  const bool wanted = core::text_at(service, "/spec/type") == "LoadBalancer" &&
-                      core::at(service, "/spec/loadBalancerClass").is_null() &&
-                      core::at(service, "/metadata/deletionTimestamp").is_null();
+  const bool wanted = wants_balancer(service);
   if (!has_finalizer(service, balancer_finalizer))
-    return set_finalizer(site, path, service, balancer_finalizer, wanted);
+    return set_finalizer(site.api, path, service, balancer_finalizer, wanted);
 
   const bool internal =
       core::text_at(service, "/metadata/annotations/service.beta.kubernetes.io~1azure-load-balancer-internal") ==
@@ -118,14 +131,11 @@ Result<> balance_service(Site& site, const Json& service) {
   TRY(remove_frontend(site, Frontend(site, service, !internal)));
   if (!wanted) {
     TRY(remove_frontend(site, frontend));
-    return set_finalizer(site, path, service, balancer_finalizer, false);
+    return set_finalizer(site.api, path, service, balancer_finalizer, false);
   }
   const std::string address = TRY(make_frontend(site, frontend, service));
   TRY(set_rules(site, frontend, core::list_at(service, "/spec/ports")));
-  if (core::text_at(service, "/status/loadBalancer/ingress/0/ip") == address) return {};
-  TRY(site.api.merge_patch(path + "/status",
-                           {{"status", {{"loadBalancer", {{"ingress", Json::array({{{"ip", address}}})}}}}}}));
-  return {};
+  return show_address(site.api, service, address);
 }
 
 }  // namespace azkctl::local::kubernetes

@@ -27,8 +27,10 @@ void Addresses::give_back(std::string_view address) {
   if (const auto parsed = core::parse_ipv4(address)) taken_.erase(*parsed);
 }
 
-std::string Site::now() const {
-  const std::string precise = azure::timestamp(clock.now());
+std::string Site::now() const { return time_text(clock.now()); }
+
+std::string time_text(core::Time time) {
+  const std::string precise = azure::timestamp(time);
   return precise.substr(0, precise.size() - 2) + "Z";  // Microseconds.
 }
 
@@ -50,13 +52,13 @@ bool is_ready(const Json& object) {
   });
 }
 
-Result<> set_finalizer(const Site& site, const std::string& path, const Json& object, std::string_view name,
+Result<> set_finalizer(const kube::Client& api, const std::string& path, const Json& object, std::string_view name,
                        bool present) {
   if (has_finalizer(object, name) == present) return {};
   Json finalizers = core::list_at(object, "/metadata/finalizers");
   std::erase(finalizers.get_ref<Json::array_t&>(), Json(name));
   if (present) finalizers.push_back(name);
-  TRY(site.api.merge_patch(
+  TRY(api.merge_patch(
       path, {{"metadata",
               {{"finalizers", finalizers}, {"resourceVersion", core::at(object, "/metadata/resourceVersion")}}}}));
   return {};

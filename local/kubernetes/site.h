@@ -40,12 +40,14 @@ struct Site {
   std::map<std::string, Machine> machines;  // By the node's name.
   Addresses addresses;
 
-  // As Kubernetes writes times.
   std::string now() const;
 
   // The location and tags of a resource that a controller makes: the cluster's, and `own_tags`.
   Json new_resource(const Json& own_tags) const;
 };
+
+// As Kubernetes writes times.
+std::string time_text(core::Time time);
 
 // The path of a core object of the kind `plural`.
 std::string path_of(std::string_view plural, const Json& object);
@@ -54,7 +56,7 @@ std::string path_of(std::string_view plural, const Json& object);
 bool is_ready(const Json& object);
 
 // Adds or removes a finalizer, unless the object has changed since it was read.
-Result<> set_finalizer(const Site& site, const std::string& path, const Json& object, std::string_view name,
+Result<> set_finalizer(const kube::Client& api, const std::string& path, const Json& object, std::string_view name,
                        bool present);
 bool has_finalizer(const Json& object, std::string_view name);
 

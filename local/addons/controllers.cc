@@ -1,0 +1,89 @@
+#include "local/addons/controllers.h"
+
+#include <set>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "local/addons/passes.h"
+#include "pki/digest.h"
+#include "yaml/convert.h"
+#include "yaml/parse.h"
+
+namespace azkctl::local::addons {
+namespace {
+
+constexpr core::Duration between_searches = std::chrono::seconds(1);
+constexpr core::Duration between_looks_at_nodes = std::chrono::minutes(1);
+
+http::Connection connection_in(std::string_view kubeconfig) {
+  const auto documents = yaml::parse(kubeconfig, "admin.conf");
+  const Json config = documents && !documents->empty() ? yaml::to_json(documents->front()) : Json();
+  const auto pem = [&](std::string_view pointer) {
+    return pki::from_base64(core::text_at(config, pointer)).value_or("");
+  };
+  return {.ca_pem = pem("/clusters/0/cluster/certificate-authority-data"),
+          .client_certificate_pem = pem("/users/0/user/client-certificate-data"),
+          .client_key_pem = core::Secret(pem("/users/0/user/client-key-data"))};
+}
+
+}  // namespace
+
+Controllers::Controllers(azure::Cloud& cloud, sandbox::Guests& guests, core::Clock& clock)
+    : cloud_(cloud), guests_(guests), clock_(clock), searcher_([this](const std::stop_token& stop) {
+        while (clock_.sleep_for(between_searches, stop)) search(stop);
+      }) {}
+
+// kubeadm writes admin.conf before kubelet.conf, so a machine that has only the second is a worker.
+void Controllers::look_into(Sighting& sighting, const std::stop_token& stop) {
+  const Result<process::Output> output =
+      guests_.run(sighting.machine.uid,
+                  {"sh", "-c", "cd /etc/kubernetes && test -e kubelet.conf && { cat admin.conf || true; }"}, "", stop);
+  if (!output || !output->succeeded) return;
+  sighting.admin = connection_in(output->text);
+  sighting.due = clock_.now() + between_looks_at_nodes;
+}
+
+void Controllers::search(const std::stop_token& stop) {
+  std::map<std::string, Sighting> found;
+  std::set<std::string> authorities;
+  for (const azure::Machine& machine : guests_.running()) {
+    const auto known = sightings_.find(machine.uid);
+    Sighting& sighting = found[machine.uid] = known == sightings_.end() ? Sighting{.machine = machine} : known->second;
+    if (sighting.due <= clock_.now()) look_into(sighting, stop);
+    if (!sighting.admin.ca_pem.empty()) authorities.insert(sighting.admin.ca_pem);
+  }
+  {
+    const std::scoped_lock lock(mutex_);
+    sightings_ = std::move(found);
+  }
+  std::erase_if(clusters_, [&](const auto& cluster) { return !authorities.contains(cluster.first); });
+  for (const std::string& authority : authorities)
+    clusters_.try_emplace(authority,
+                          [this, authority](const std::stop_token& own_stop) { serve(authority, own_stop); });
+}
+
+// Takes the control planes in turn, each for as long as it answers.
+void Controllers::serve(const std::string& authority, const std::stop_token& stop) {
+  for (std::size_t turn = 0; turn == 0 || clock_.sleep_for(between_searches, stop); ++turn) {
+    std::vector<Sighting> planes;
+    {
+      const std::scoped_lock lock(mutex_);
+      for (const auto& [uid, sighting] : sightings_) {
+        if (sighting.admin.ca_pem == authority) planes.push_back(sighting);
+      }
+    }
+    if (planes.empty()) continue;
+    const Sighting& plane = planes[turn % planes.size()];
+    const Result<int> port = guests_.forward(plane.machine.uid, 6443);
+    if (!port) continue;
+    // Every API server's certificate has this name. It is never looked up.
+    kube::Access access{.server = "https://kubernetes", .connection = plane.admin};
+    access.connection.tunnel = fmt::format("127.0.0.1:{}", *port);
+    Cluster cluster{
+        .cloud = cloud_, .guests = guests_, .clock = clock_, .api = kube::connect(access, stop), .stop = stop};
+    run_passes(cluster, access, plane.machine);
+  }
+}
+
+}  // namespace azkctl::local::addons

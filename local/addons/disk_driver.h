@@ -1,0 +1,24 @@
+// Stands in for kubernetes-sigs/azuredisk-csi-driver with its provisioner and attacher, and starts its node plugin.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "local/addons/caller.h"
+#include "local/addons/cluster.h"
+
+namespace azkctl::local::addons {
+
+class DiskDriver {
+ public:
+  void run(Cluster& cluster);
+
+ private:
+  Result<CloudConfig> config_of(const Cluster& cluster, const Worker& worker);
+  void run_plugins(Cluster& cluster);
+
+  std::map<std::string, CloudConfig> configs_;  // By the worker's life: the real one reads it only as it starts.
+  std::map<std::string, Worker> plugins_;       // By the node's name.
+};
+
+}  // namespace azkctl::local::addons
