@@ -61,7 +61,7 @@ Result<std::string> ensure_public_address(const Provider& provider, const Place&
   const std::string asked = asked_address(service);
   for (const core::Document& each :
        TRY(provider.caller.list("Microsoft.Network/publicIPAddresses", provider.config.group))) {
-    const std::string id = core::text_at(*each, "/id");
+    std::string id = core::text_at(*each, "/id");
     if (asked.empty() ? core::equals_ignoring_case(id, place.address)
                       : core::text_at(*each, "/properties/ipAddress") == asked)
       return id;

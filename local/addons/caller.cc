@@ -51,7 +51,7 @@ Result<core::Document> Caller::find(const std::string& id) const {
 }
 
 Result<core::Document> Caller::get(const std::string& id) const {
-  const core::Document found = TRY(find(id));
+  core::Document found = TRY(find(id));
   if (found->is_null()) return fail("ResourceNotFound: there is no " + id);
   return found;
 }
