@@ -156,7 +156,7 @@ Result<std::string> ensure_balancer(const Provider& provider, const Json& servic
       })) {
     properties["backendAddressPools"].push_back({{"name", provider.cluster_name}});
   }
-  set_balancing_rules(balancer, service, place.frontend, place.pool);
+  set_balancing_rules(balancer, service, place.frontend, place.pool, provider.config.disables_outbound_snat);
   TRY(put_tagged(provider, place.balancer, balancer));
   TRY(fill_pool(provider.caller, provider.config, place.pool, backends));
 

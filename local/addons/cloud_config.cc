@@ -60,6 +60,7 @@ Result<CloudConfig> parse_cloud_config(std::string_view text) {
       .identity = keys.text("userAssignedIdentityID"),
       .vm_type = core::lower(keys.text("vmType", "vmss"))};
   config.excludes_control_planes = TRY(keys.flag("excludeMasterFromStandardLB", true));
+  config.disables_outbound_snat = TRY(keys.flag("disableOutboundSNAT"));
   config.uses_managed_identity = TRY(keys.flag("useManagedIdentityExtension"));
   config.disables_availability_sets = TRY(keys.flag("disableAvailabilitySetNodes"));
   config.enables_flex = TRY(keys.flag("enableVmssFlexNodes"));

@@ -18,6 +18,7 @@ struct CloudConfig {
   std::string subnet_name;
   std::string balancer_name;  // Empty: the cluster's name.
   bool excludes_control_planes = true;
+  bool disables_outbound_snat = false;
   std::map<std::string, std::string> tags;
 
   bool uses_managed_identity = false;

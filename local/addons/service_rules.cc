@@ -111,7 +111,8 @@ std::string balancer_annotation(const Json& service, std::string_view name) {
 
 bool is_internal(const Json& service) { return balancer_annotation(service, "internal") == "true"; }
 
-void set_balancing_rules(Json& balancer, const Json& service, const std::string& frontend, const std::string& pool) {
+void set_balancing_rules(Json& balancer, const Json& service, const std::string& frontend, const std::string& pool,
+                         bool disables_outbound_snat) {
   drop_items(balancer, "loadBalancingRules", service);
   drop_items(balancer, "probes", service);
   const azure::ResourceId id = azure::parse_id(frontend);
@@ -125,7 +126,7 @@ void set_balancing_rules(Json& balancer, const Json& service, const std::string&
         {"backendPort", port.at("port")},
         {"enableFloatingIP", true},
         {"enableTcpReset", azure_protocol(port) == "Tcp"},
-        {"disableOutboundSnat", false},
+        {"disableOutboundSnat", disables_outbound_snat},
         {"idleTimeoutInMinutes", 4},
         {"loadDistribution", core::text_at(service, "/spec/sessionAffinity") == "ClientIP" ? "SourceIP" : "Default"}};
     if (const Json probe = probe_of(service, port, id.name); !probe.is_null()) {

@@ -14,7 +14,8 @@ std::string balancer_annotation(const Json& service, std::string_view name);
 bool is_internal(const Json& service);
 
 // Replaces the Service's rules and probes with those for its ports. `frontend` and `pool` are ids.
-void set_balancing_rules(Json& balancer, const Json& service, const std::string& frontend, const std::string& pool);
+void set_balancing_rules(Json& balancer, const Json& service, const std::string& frontend, const std::string& pool,
+                         bool disables_outbound_snat);
 
 // Takes out the Service's frontend, rules and probes.
 void remove_service(Json& balancer, const Json& service);
