@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "local/addons/chart_repository.h"
+#include "local/addons/controllers.h"
 #include "local/azure/call.h"
 #include "local/kubernetes/fleet.h"
 #include "local/kubernetes/loopback.h"
@@ -115,11 +116,13 @@ Result<> run_daemon(const Home& home, const Settings& settings, const Installati
     fleet.emplace(cloud, clock, std::move(programs), home.clusters(), log_problem);
   }
   std::optional<sandbox::Hypervisor> hypervisor;
+  std::optional<addons::Controllers> controllers;
   if (image) {
     hypervisor.emplace(
         cloud,
         sandbox::Grounds{
             .image = *image, .folder = home.sandboxes(), .shared_descriptor = family.get(), .complain = log_problem});
+    controllers.emplace(cloud, *hypervisor, clock);
   }
 
   bool announced = false;
