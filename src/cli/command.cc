@@ -37,6 +37,7 @@ azkctl destroy)",
           .subcommands = {
               init_command(),
               check_command(),
+              fit_command(),
               plan_command(),
               apply_command(),
               status_command(),

@@ -63,6 +63,7 @@ Command root_command();
 
 Command init_command();
 Command check_command();
+Command fit_command();
 Command plan_command();
 Command apply_command();
 Command status_command();

@@ -17,23 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Result<std::vector<fs::path>> files_below(const fs::path& path) {
-  std::error_code error;
-  if (!fs::is_directory(path, error)) return std::vector{path};
-  std::vector<fs::path> files;
-  for (fs::recursive_directory_iterator entry(path, error); !error && entry != fs::end(entry); entry.increment(error)) {
-    const std::string extension = core::lower(entry->path().extension().string());
-    if (entry->path().filename().string().starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (extension == ".yaml" || extension == ".yml" || extension == ".json") {
-      files.push_back(entry->path());
-    }
-  }
-  if (error) return fail(fmt::format("cannot read {}: {}", path.string(), error.message()));
-  std::ranges::sort(files);
-  return files;
-}
-
 // The server turns stringData into data, which then belongs to no manager and would never lose a dropped key.
 Result<> fold_string_data(Json& secret, const std::string& place) {
   const Json written = core::at(secret, "/stringData");
@@ -85,6 +68,23 @@ Result<> check_distinct(const std::vector<Manifest>& manifests) {
 
 std::string format_as(const ObjectName& name) {
   return fmt::format("{} {}{}{}", name.kind, name.space, name.space.empty() ? "" : "/", name.name);
+}
+
+Result<std::vector<fs::path>> files_below(const fs::path& path) {
+  std::error_code error;
+  if (!fs::is_directory(path, error)) return std::vector{path};
+  std::vector<fs::path> files;
+  for (fs::recursive_directory_iterator entry(path, error); !error && entry != fs::end(entry); entry.increment(error)) {
+    const std::string extension = core::lower(entry->path().extension().string());
+    if (entry->path().filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (extension == ".yaml" || extension == ".yml" || extension == ".json") {
+      files.push_back(entry->path());
+    }
+  }
+  if (error) return fail(fmt::format("cannot read {}: {}", path.string(), error.message()));
+  std::ranges::sort(files);
+  return files;
 }
 
 Result<std::vector<Manifest>> load_manifests(const std::vector<fs::path>& paths) {

@@ -27,7 +27,10 @@ struct Manifest {
   std::string place;  // FILE:LINE.
 };
 
-// Files, and the .yaml, .yml and .json files below folders, in the order of their names. Lists are opened.
+// The file itself, or the .yaml, .yml and .json files below a folder, in the order of their names.
+Result<std::vector<std::filesystem::path>> files_below(const std::filesystem::path& path);
+
+// The objects of the files below these paths. Lists are opened.
 // Namespaces and custom resource definitions come first, since the others may need them.
 Result<std::vector<Manifest>> load_manifests(const std::vector<std::filesystem::path>& paths);
 

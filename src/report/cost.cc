@@ -10,18 +10,11 @@
 namespace azkctl::report {
 namespace {
 
-// "$1,234", or "+$1,234" with `signed_always`.
-std::string dollars(double amount, bool signed_always = false) {
-  std::string digits = fmt::to_string(std::llabs(std::llround(amount)));
-  for (auto end = std::ssize(digits) - 3; end > 0; end -= 3) digits.insert(end, ",");
-  return (amount <= -0.5 ? "-$" : signed_always ? "+$" : "$") + digits;
-}
-
 std::string span_of(const std::string& least, const std::string& most) {
   return least == most ? least : fmt::format("{} to {}", least, most);
 }
 
-std::string dollars(rules::Monthly range, bool signed_always = false) {
+std::string range_in_dollars(rules::Monthly range, bool signed_always = false) {
   return span_of(dollars(range.min, signed_always), dollars(range.max, signed_always));
 }
 
@@ -60,6 +53,12 @@ std::vector<std::string> left_out(std::span<const ClusterCost> costs) {
 
 }  // namespace
 
+std::string dollars(double amount, bool signed_always) {
+  std::string digits = fmt::to_string(std::llabs(std::llround(amount)));
+  for (auto end = std::ssize(digits) - 3; end > 0; end -= 3) digits.insert(end, ",");
+  return (amount <= -0.5 ? "-$" : signed_always ? "+$" : "$") + digits;
+}
+
 std::string cost_text(std::span<const ClusterCost> costs, const Style& style) {
   std::vector<std::vector<std::string>> rows{{"POOL", "SIZE", "NODES", "NODE-HOUR", "MONTH"}};
   std::set<std::string_view> dates;
@@ -71,12 +70,12 @@ std::string cost_text(std::span<const ClusterCost> costs, const Style& style) {
       any_spot = any_spot || pool.spot;
       rows.push_back({prefix + pool.name, pool.vm_size + (pool.windows ? " Windows" : "") + (pool.spot ? " Spot" : ""),
                       span_of(fmt::to_string(pool.min_nodes), fmt::to_string(pool.max_nodes)), hourly_text(hourly),
-                      hourly ? dollars(monthly) : "unknown"});
+                      hourly ? range_in_dollars(monthly) : "unknown"});
     }
     if (cost.tier_monthly > 0)
       rows.push_back({fmt::format("{}{} tier", prefix, cost.tier), "", "", "", dollars(cost.tier_monthly)});
   }
-  rows.push_back({"total", "", "", "", dollars(total_of(costs))});
+  rows.push_back({"total", "", "", "", range_in_dollars(total_of(costs))});
   const std::string remarks = fmt::format("Retail prices of {}.{} Left out: {}.", fmt::join(dates, " and "),
                                           any_spot ? " Spot prices move." : "", core::join(left_out(costs), "; "));
   return table(rows, style) + style(Tone::Faint, remarks) + "\n";
@@ -98,9 +97,9 @@ Json cost_json(std::span<const ClusterCost> costs) {
 }
 
 std::string cost_change_text(const lifecycle::CostChange& change) {
-  if (dollars(change.before) == dollars(change.after)) return {};
-  return fmt::format("Cost: {} a month ({}). Left out: {}.\n", dollars(change.after),
-                     dollars(change.after - change.before, true),
+  if (range_in_dollars(change.before) == range_in_dollars(change.after)) return {};
+  return fmt::format("Cost: {} a month ({}). Left out: {}.\n", range_in_dollars(change.after),
+                     range_in_dollars(change.after - change.before, true),
                      core::printable(core::join(left_out(change.unpriced), "; ")));
 }
 

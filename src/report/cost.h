@@ -18,6 +18,9 @@ struct ClusterCost {
   rules::Cost cost;
 };
 
+// "$1,234", or "+$1,234" with `signed_always`.
+std::string dollars(double amount, bool signed_always = false);
+
 // A row for each pool, the total, and what it leaves out.
 std::string cost_text(std::span<const ClusterCost> costs, const Style& style);
 

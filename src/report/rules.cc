@@ -56,7 +56,9 @@ Json sarif_result(const core::Diagnostic& diagnostic) {
 
 std::string rule_text(const rules::Rule& rule, const Style& style) {
   std::string text = fmt::format("{}: {}{}\n\n{}\n\n", style(Tone::Strong, rule.id), name_of(rule.severity),
-                                 rule.stage == rules::Stage::Live ? ", found by `check --live` and `apply`" : "",
+                                 rule.stage == rules::Stage::Live  ? ", found by `check --live` and `apply`"
+                                 : rule.stage == rules::Stage::Fit ? ", found by `fit`"
+                                                                   : "",
                                  wrapped(explanation_of(rule)));
   if (!rule.source.empty()) text += fmt::format("Source: {}\n", rule.source);
   return text + (rule.can_be_waived() ? fmt::format("To waive it, add to the cluster's spec: waive: [{}]\n", rule.id)

@@ -17,4 +17,8 @@ using Date = std::chrono::year_month_day;
 std::vector<core::Diagnostic> check(const config::File& file, const catalog::Catalog& catalog, Date today,
                                     std::string_view only = {});
 
+// For each pool, the sizes in its region that meet its other settings and can do its present size's work. Cheapest
+// first.
+std::vector<std::vector<catalog::Listing>> other_sizes(const config::Cluster& cluster, const catalog::Catalog& catalog);
+
 }  // namespace azkctl::rules

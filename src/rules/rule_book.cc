@@ -18,6 +18,9 @@ constexpr std::string_view cluster_rules =
 constexpr std::string_view live_rules =
 #include "rules/live_rules.yaml.inc"
     ;
+constexpr std::string_view fit_rules =
+#include "rules/fit_rules.yaml.inc"
+    ;
 
 core::Severity severity_named(std::string_view word) {
   return word == "error" ? core::Severity::Error : word == "warning" ? core::Severity::Warning : core::Severity::Note;
@@ -51,6 +54,7 @@ const std::vector<Rule>& rule_book() {
     read_table(machine_rules, Stage::Offline, rules);
     read_table(cluster_rules, Stage::Offline, rules);
     read_table(live_rules, Stage::Live, rules);
+    read_table(fit_rules, Stage::Fit, rules);
     return rules;
   }();
   return book;
@@ -64,7 +68,7 @@ const Rule* find_rule(std::string_view id) {
 
 core::Severity severity_of(std::string_view id) {
   const std::string heading = "\n  " + std::string(id) + ":\n";
-  for (const std::string_view table : {machine_rules, cluster_rules, live_rules}) {
+  for (const std::string_view table : {machine_rules, cluster_rules, live_rules, fit_rules}) {
     const auto found = table.find(heading);
     if (found == std::string_view::npos) continue;
     const std::string_view rule = table.substr(found + heading.size());

@@ -11,7 +11,7 @@
 namespace azkctl::rules {
 
 // What a rule needs to look at.
-enum class Stage { Decoding, Offline, Live };
+enum class Stage { Decoding, Offline, Live, Fit };
 
 struct Rule {
   std::string id;
@@ -22,8 +22,10 @@ struct Rule {
   std::string detail;
   std::string source;  // A URL. Empty if the rule is azkctl's own.
 
-  // A file that does not decode has no meaning to fall back on.
-  bool can_be_waived() const { return stage != Stage::Decoding; }
+  // A file that cannot be read has no meaning to fall back on.
+  bool can_be_waived() const {
+    return stage == Stage::Fit ? severity != core::Severity::Error : stage != Stage::Decoding;
+  }
 };
 
 // In the order of the manual.

@@ -111,4 +111,23 @@ Remedy use_other_size(Review& review, const Machines& machines, int least_vcpus)
                         : fmt::format("{} vCPUs, {} GiB", best->vcpus, best->memory_gib));
 }
 
+std::vector<std::vector<catalog::Listing>> other_sizes(const config::Cluster& cluster,
+                                                       const catalog::Catalog& catalog) {
+  Context context{catalog, {}, Neighbours({})};
+  Review review(cluster, context);
+  std::vector<std::vector<catalog::Listing>> all;
+  for (const Machines& machines : review.machines) {
+    if (machines.pool == nullptr) continue;
+    std::vector<catalog::Listing>& sizes = all.emplace_back();
+    if (!machines.size) continue;
+    const catalog::SizeName written = catalog::parse_size_name(machines.size->name);
+    for (const catalog::Listing& each : cheapest_first(review)) {
+      if (each.size.vcpus < 2 || each.size.memory_gib < (machines.system || machines.windows ? 4 : 2)) continue;
+      if (catalog::can_replace(written, catalog::parse_size_name(each.size.name)) && suits(review, machines, each))
+        sizes.push_back(each);
+    }
+  }
+  return all;
+}
+
 }  // namespace azkctl::rules

@@ -1,6 +1,7 @@
 #include "yaml/convert.h"
 
 #include <charconv>
+#include <cmath>
 
 #include <nlohmann/json.hpp>
 #include <yaml.h>
@@ -127,6 +128,19 @@ Node from_json(const Json& value) {
     }
   }
   return node;
+}
+
+bool is_text(const Node& node) { return node.kind == Kind::Scalar && (node.quoted || typed(node.text).is_string()); }
+
+std::optional<std::int64_t> integer_of(const Node& node) {
+  constexpr double most_exact = 1e15;
+  if (node.kind != Kind::Scalar || node.quoted) return std::nullopt;
+  const Json value = typed(node.text);
+  if (value.is_number_integer()) return value.get<std::int64_t>();
+  if (!value.is_number_float()) return std::nullopt;
+  const auto number = value.get<double>();
+  return std::abs(number) < most_exact && number == std::trunc(number) ? std::optional(std::llround(number))
+                                                                       : std::nullopt;
 }
 
 std::string emit(const Node& node) { return Emitter().document(node); }

@@ -15,6 +15,8 @@ namespace {
 
 using Outcome = std::expected<void, core::Diagnostic>;
 
+constexpr std::size_t most_repeated_keys = 1000;  // Each takes a search of its mapping.
+
 std::string_view view_of(const yaml_char_t* text) { return text != nullptr ? reinterpret_cast<const char*>(text) : ""; }
 
 core::Position position_of(const yaml_mark_t& start, const yaml_mark_t& end) {
@@ -84,6 +86,8 @@ Weight weight_of(const Node& node) {
 // Builds trees from events with a stack of its own, so that the file does not choose the depth of ours.
 class TreeBuilder {
  public:
+  explicit TreeBuilder(Leeway leeway) : leeway_(leeway) {}
+
   Outcome take(const yaml_event_t& event) {
     const core::Position position = position_of(event.start_mark, event.end_mark);
     switch (event.type) {
@@ -180,7 +184,7 @@ class TreeBuilder {
     return {};
   }
 
-  static Outcome add_entry(Frame& mapping, Node key, Node value) {
+  Outcome add_entry(Frame& mapping, Node key, Node value) const {
     if (key.text == "<<" && !key.quoted) {
       if (value.kind != Kind::Sequence) value = {.items = {value}};
       for (Node& source : value.items) {
@@ -191,9 +195,12 @@ class TreeBuilder {
     }
     const auto [first, fresh] = mapping.line_of_key.emplace(key.text, key.position.line);
     if (!fresh) {
-      return refuse(
+      auto repeat = refuse(
           "duplicate-key", key.position, fmt::format("the key '{}' is already set on line {}", key.text, first->second),
           "keep one of the two; if this starts a new list item it needs a '-', and a new document needs '---'");
+      if (leeway_.repeated_keys == nullptr || leeway_.repeated_keys->size() >= most_repeated_keys) return repeat;
+      leeway_.repeated_keys->push_back(std::move(repeat).error());
+      std::erase_if(mapping.node.entries, [&](const Entry& entry) { return entry.key == key.text; });
     }
     if (value.kind == Kind::Null && value.text.empty()) value.position = key.position;
     mapping.node.entries.push_back({.key = std::move(key.text), .position = key.position, .value = std::move(value)});
@@ -207,23 +214,24 @@ class TreeBuilder {
       return refuse("file-limit", position,
                     fmt::format("the file is nested deeper than the limit of {}", deepest_nesting));
     }
-    if (spent_.nodes > most_nodes || spent_.text > most_text) {
+    if (spent_.nodes > most_nodes * leeway_.times || spent_.text > most_text * leeway_.times) {
       return refuse("file-limit", position,
                     fmt::format("with its aliases expanded, the file passes the limit of {} values or {} MiB",
-                                most_nodes, most_text >> 20U));
+                                most_nodes * leeway_.times, (most_text * leeway_.times) >> 20U));
     }
     return {};
   }
 
+  Leeway leeway_;
   std::vector<Frame> open_;
   std::map<std::string, Node> anchors_;
   std::vector<Node> documents_;
   Weight spent_;
 };
 
-std::expected<std::vector<Node>, core::Diagnostic> build_trees(std::string_view text) {
+std::expected<std::vector<Node>, core::Diagnostic> build_trees(std::string_view text, Leeway leeway) {
   Parser parser(text);
-  TreeBuilder builder;
+  TreeBuilder builder(leeway);
   while (true) {
     const yaml_event_t* event = TRY(parser.next());
     if (event->type == YAML_STREAM_END_EVENT) return std::move(builder).documents();
@@ -233,8 +241,9 @@ std::expected<std::vector<Node>, core::Diagnostic> build_trees(std::string_view 
 
 }  // namespace
 
-std::expected<std::vector<Node>, core::Diagnostic> parse(std::string_view text, const std::string& file) {
-  auto documents = build_trees(text);
+std::expected<std::vector<Node>, core::Diagnostic> parse(std::string_view text, const std::string& file,
+                                                         Leeway leeway) {
+  auto documents = build_trees(text, leeway);
   if (!documents) documents.error().file = file;
   return documents;
 }

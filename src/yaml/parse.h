@@ -16,7 +16,16 @@ inline constexpr int deepest_nesting = 100;
 inline constexpr std::size_t most_nodes = 500'000;                // Aliases count as what they expand to,
 inline constexpr std::size_t most_text = std::size_t{32} << 20U;  // in nodes and in bytes.
 
+// For files that programs write.
+struct Leeway {
+  std::size_t times = 1;  // Of the limits on nodes and text.
+
+  // If given, a key's last value wins, as in kubectl, and each repeat is told here.
+  std::vector<core::Diagnostic>* repeated_keys = nullptr;
+};
+
 // The documents of a UTF-8 text (see `to_utf8`), leaving out empty ones. JSON is YAML too.
-std::expected<std::vector<Node>, core::Diagnostic> parse(std::string_view text, const std::string& file);
+std::expected<std::vector<Node>, core::Diagnostic> parse(std::string_view text, const std::string& file,
+                                                         Leeway leeway = {});
 
 }  // namespace azkctl::yaml

@@ -1,0 +1,93 @@
+#include "catalog/node.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/text.h"
+
+namespace azkctl::catalog {
+namespace {
+
+// A size with fewer vCPUs than one GPU's has a part of one, which its driver shows as one.
+constexpr std::string_view gpu_families =
+#include "catalog/gpus.csv.inc"
+    ;
+
+constexpr std::int64_t bytes_in_mib = 1 << 20;
+
+// The share of a size's memory that Linux reports, from public `kubectl` output. Windows reports nearly all.
+double reported_share(double gib) {
+  constexpr auto seen = std::to_array<std::pair<double, double>>(
+      {{3.5, 0.954}, {4, 0.959}, {7, 0.969}, {8, 0.969}, {16, 0.978}, {32, 0.979}, {64, 0.9825}});
+  const auto* above = std::ranges::find_if(seen, [&](const auto& point) { return point.first >= gib; });
+  if (above == seen.begin()) return above->second;
+  const auto* below = above - 1;
+  if (above == seen.end()) return below->second;
+  return std::lerp(below->second, above->second, (gib - below->first) / (above->first - below->first));
+}
+
+std::int64_t reserved_millicores(int cores) {
+  return cores <= 4 ? std::array{0, 60, 100, 120, 140}.at(std::max(cores, 0)) : 140 + (10 * (cores - 4));
+}
+
+// Before 1.29: a falling share of each further bracket of GiB.
+std::int64_t bracketed_reserve_mib(double gib) {
+  constexpr auto brackets = std::to_array<std::pair<double, int>>({{4, 25}, {4, 20}, {8, 10}, {112, 6}, {1e9, 2}});
+  double hundredths = 0;
+  for (const auto& [width, percent] : brackets) {
+    hundredths += std::clamp(gib, 0.0, width) * percent;
+    gib -= width;
+  }
+  return static_cast<std::int64_t>(hundredths * 1024 / 100);
+}
+
+}  // namespace
+
+int usable_vcpus(const Size& size) {
+  const auto dash = size.name.find('-');
+  if (dash == std::string::npos) return size.vcpus;
+  const std::string_view rest = std::string_view(size.name).substr(dash + 1);
+  return static_cast<int>(
+      core::parse_integer(rest.substr(0, rest.find_first_not_of("0123456789"))).value_or(size.vcpus));
+}
+
+std::int64_t reserved_memory_mib(const Size& size, const NodeSetup& setup) {
+  constexpr std::int64_t eviction = 100;
+  constexpr std::int64_t older_eviction = 750;
+  constexpr std::int64_t for_windows = 2048;
+  if (!setup.aks) return eviction;
+  // The one public Windows node, from before 1.29, has no eviction threshold.
+  if (setup.version && *setup.version < core::Version{1, 29})
+    return bracketed_reserve_mib(size.memory_gib) + (setup.windows ? for_windows : older_eviction);
+  const auto quarter = static_cast<std::int64_t>(size.memory_gib * 1024 / 4);
+  return std::min((20 * std::int64_t{setup.max_pods}) + 50, quarter) + eviction + (setup.windows ? for_windows : 0);
+}
+
+Allocatable allocatable(const Size& size, const NodeSetup& setup) {
+  constexpr double formatted_share = 0.9677;
+  constexpr double unevicted_share = 0.9;
+  const int cores = usable_vcpus(size);
+  const double reported_mib = size.memory_gib * 1024 * (setup.windows ? 1 : reported_share(size.memory_gib));
+  return {.millicores = (std::int64_t{cores} * 1000) - (setup.aks ? reserved_millicores(cores) : 0),
+          .memory = std::max(0L, std::lround(reported_mib) - reserved_memory_mib(size, setup)) * bytes_in_mib,
+          .storage = std::lround(setup.os_disk_gib * 1024.0 * formatted_share * unevicted_share) * bytes_in_mib};
+}
+
+Gpus gpus_of(const Size& size) {
+  if (!size.name.starts_with("Standard_N")) return {};
+  for (const std::string_view row : core::split(gpu_families, '\n')) {
+    const std::vector<std::string_view> cells = core::split(row, ',');
+    if (cells.size() != 3 || !core::equals_ignoring_case(cells[0], size.family)) continue;
+    return {std::max(1, size.vcpus / static_cast<int>(core::parse_integer(cells[2]).value())), std::string(cells[1])};
+  }
+  return {};
+}
+
+OsDisk aks_os_disk(const Size& size, std::optional<bool> ephemeral, std::optional<int> gib) {
+  const int local_gib = gib.value_or(std::clamp(size.temp_mib.value_or(0) / 1024, 128, largest_ephemeral_gib));
+  if (ephemeral.value_or(ephemeral_room(size).gib >= local_gib)) return {true, local_gib};
+  return {false, gib.value_or(size.vcpus < 8 ? 128 : size.vcpus < 16 ? 256 : size.vcpus < 64 ? 512 : 1024)};
+}
+
+}  // namespace azkctl::catalog

@@ -1,0 +1,23 @@
+// Where workloads land: as text, as JSON and as a page.
+#pragma once
+
+#include <string>
+
+#include "core/json.h"
+#include "placement/fit.h"
+#include "report/style.h"
+
+namespace azkctl::report {
+
+// The tables and the reasons. The diagnostics are left to the caller, who has their files.
+std::string fit_text(const placement::Fit& fit, bool with_nodes, const Style& style);
+
+// The last lines: what is placed, and what it costs.
+std::string fit_summary(const placement::Fit& fit, const Style& style);
+
+Json fit_json(const placement::Fit& fit, bool with_nodes);
+
+// One HTML file that loads nothing else.
+std::string fit_page(const placement::Fit& fit);
+
+}  // namespace azkctl::report

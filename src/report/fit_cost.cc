@@ -1,0 +1,28 @@
+#include "report/fit_cost.h"
+
+#include "rules/cost.h"
+
+namespace azkctl::report {
+
+std::optional<double> monthly_of(std::optional<double> hourly, int nodes) {
+  return hourly.transform([&](double price) { return price * rules::hours_a_month * nodes; });
+}
+
+FitCost cost_of(const placement::Fit& fit) {
+  FitCost cost;
+  for (std::size_t number = 0; number < fit.pools.size(); ++number) {
+    const placement::Pool& pool = fit.pools[number].pool;
+    const double node = monthly_of(pool.hourly, 1).value_or(0);
+    if (!pool.hourly) cost.unpriced.push_back(pool.name);
+    cost.initial += node * pool.initial;
+    cost.placed += node * fit.pools[number].nodes;
+    if (fit.peak) cost.peak = cost.peak.value_or(0) + (node * fit.peak->nodes[number]);
+    if (!fit.suggestion) continue;
+    const placement::SuggestedPool* other = pool.is_control_plane ? nullptr : &fit.suggestion->pools[number];
+    cost.suggested = cost.suggested.value_or(0) +
+                     (other != nullptr ? monthly_of(other->hourly, other->count).value_or(0) : node * pool.initial);
+  }
+  return cost;
+}
+
+}  // namespace azkctl::report
