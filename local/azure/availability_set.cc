@@ -65,7 +65,7 @@ Answer<core::Document> set_of_machine(const Store& store, const Draft& draft) {
   const std::string pointer = is_classic ? "/properties/availabilitySet/id" : "/properties/virtualMachineScaleSet/id";
   const std::string id = core::text_at(draft.body, pointer);
   if (id.empty()) return core::Document();
-  const core::Document set = store.find(id);
+  core::Document set = store.find(id);
   if (core::text_at(*set, "/type") != (is_classic ? availability_set_type : scale_set_type)) {
     return refuse("NotFound", fmt::format("There is no set {}.", id), 404);
   }

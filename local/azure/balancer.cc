@@ -13,8 +13,9 @@
 namespace azkctl::local::azure {
 namespace {
 
-// The codes are those of https://learn.microsoft.com/azure/load-balancer/load-balancer-common-deployment-errors and
-// of public bug reports, where one gives them.
+// The codes about SKUs and about outbound rules' ports and frontends are Azure's; the others are formed like them:
+// https://learn.microsoft.com/azure/load-balancer/load-balancer-common-deployment-errors
+// https://github.com/ansible-collections/azure/issues/743, https://github.com/Azure/AzLoadBalancerMigration/issues/10
 class BalancerCheck {
  public:
   BalancerCheck(const Store& store, const std::string& id) : store_(store), id_(id), balancer_(store.find(id)) {}

@@ -37,7 +37,7 @@ struct Options {
   // Whether operations that make machines wait for `Cloud::booted`. Otherwise machines are records, and a run command
   // or an extension on one fails.
   bool real_machines = false;
-  std::string why_records;  // For that failure: a sentence that says why, and what to do.
+  std::string why_records = "Virtual machines are only records here.";  // For that failure: why, and what to do.
 
   // Gets {"method", "url", "body", "status"} for each Resource Manager request, with secrets masked.
   std::function<void(const Json&)> on_request;

@@ -15,7 +15,6 @@ namespace {
 
 constexpr auto guests_key = "/guests";
 constexpr core::Duration boot_patience = std::chrono::minutes(40);
-constexpr auto no_machines = "No script can run: in this local cloud virtual machines are only records. ";
 
 std::string guest_key(std::string_view machine_uid) { return fmt::format("{}/{}", guests_key, machine_uid); }
 std::string uid_of_machine(const Json& machine) { return core::text_at(machine, "/properties/vmId"); }
@@ -67,8 +66,7 @@ Refusal script_failure(const Json& task, std::string_view what) {
   const std::string name = parse_id(core::text_at(task, "/owner")).name;
   return {.code = "VMExtensionProvisioningError",
           .message = fmt::format("VM has reported a failure when processing extension '{}' on {}. Error message: '{}'",
-                                 name.empty() ? "RunCommandLinux" : name,
-                                 parse_id(core::text_at(task, "/machine")).name, what)};
+                                 name.empty() ? "RunCommandLinux" : name, core::text_at(task, "/machine"), what)};
 }
 
 // Notes the end in the task's run command or extension.
@@ -111,8 +109,7 @@ bool give_task_its_chance(Subscription& subscription, const Json& task) {
   if (!subscription.options.real_machines && is_boot) {
     close_task(subscription, task, std::nullopt);
   } else if (!subscription.options.real_machines || task.contains("refusal")) {
-    abandon_script(subscription, task,
-                   task.value("refusal", std::string(core::trim(no_machines + subscription.options.why_records))));
+    abandon_script(subscription, task, task.value("refusal", "No script can run. " + subscription.options.why_records));
   } else if (!overdue) {
     return true;
   } else if (is_boot) {

@@ -36,17 +36,19 @@ void detach_disk(Store& store, const std::string& disk) {
   store.set(disk, "/properties/diskState", "Unattached");
 }
 
-// The disks that a Uniform instance makes for itself have ids, but are no resources.
+// Ephemeral disks, and those that a Uniform instance makes for itself, have ids, but are no resources.
 Answer<> make_own_disk(Subscription& subscription, const Draft& draft, Json& disk, std::string_view role) {
   const std::string machine = core::text_at(draft.body, "/name");
   put_default(disk, "/name", fmt::format("{}_{}_{}", machine, role, pki::hex(pki::random_bytes(16))));
-  const std::string id = fmt::format("{}/providers/{}/{}", draft.id.scope, disk_type, core::text_at(disk, "/name"));
+  const std::string name = core::text_at(disk, "/name");
+  if (name.empty() || name.contains('/')) return invalid_parameter(fmt::format("'{}' is no name for a disk.", name));
+  const std::string id = fmt::format("{}/providers/{}/{}", draft.id.scope, disk_type, name);
   core::put(disk, "/managedDisk/id", id);
-  if (draft.id.is(instance_type)) return {};
   if (subscription.store.contains(id)) {
     return refuse("ConflictingUserInput", fmt::format("{} exists already, so its createOption must be Attach.", id),
                   409);
   }
+  if (draft.id.is(instance_type) || disk.contains("diffDiskSettings")) return {};
   Json body = {{"location", draft.body.at("location")},
                {"sku", {{"name", core::at(disk, "/managedDisk/storageAccountType")}}},
                {"tags", core::at(draft.body, "/tags")},

@@ -178,7 +178,6 @@ Answer<> shape_os_profile(Json& os, bool windows, bool has_password) {
   return {};
 }
 
-// https://learn.microsoft.com/azure/virtual-machines/spot-vms
 Answer<> shape_spot(Json& profile, const Size& size) {
   if (!is_spot(profile)) {
     if (!profile.contains("evictionPolicy") && !profile.contains("billingProfile")) return {};
@@ -265,7 +264,7 @@ Answer<> shape_assigned_identities(Subscription& subscription, const Draft& draf
 std::string exact_version(const Json& image) {
   const std::string id = gallery_id_of(image);
   const bool names_version = core::contains_ignoring_case(id, "/versions/");
-  const std::string version = names_version ? id.substr(id.rfind('/') + 1) : core::text_at(image, "/version");
+  std::string version = names_version ? id.substr(id.rfind('/') + 1) : core::text_at(image, "/version");
   if (!version.empty() && !core::equals_ignoring_case(version, "latest")) return version;
   const std::string latest = core::text_at(facts_of_image(image), "/latest");
   return latest.empty() ? "1.0.0" : latest;

@@ -70,8 +70,8 @@ TEST_F(Machines, AreRefusedWhatAzureRefuses) {
       {"NotFound", with("/properties/availabilitySet/id", compute + "/availabilitySets/none")},
   };
   for (const auto& [code, patch] : cases) EXPECT_EQ(make_machine("one", patch), code) << patch.dump().substr(0, 200);
-  EXPECT_TRUE(cloud->resources("Microsoft.Compute/disks").empty());
   EXPECT_EQ(make_machine("one", ephemeral), "");
+  EXPECT_TRUE(cloud->resources("Microsoft.Compute/disks").empty());
   EXPECT_EQ(put(machine + "2", machine_body("one")), "NicInUse");
 }
 

@@ -133,7 +133,6 @@ Answer<> shape_public_address(Subscription& subscription, const Draft& draft) {
   return draft.is_new() ? assign_public_address(subscription.store, draft) : Answer<>();
 }
 
-// https://learn.microsoft.com/azure/nat-gateway/nat-gateway-resource#limitations
 Answer<> check_nat_gateway(const Subscription& subscription, const std::string& id) {
   const core::Document gateway = subscription.store.find(id);
   if (core::list_at(*gateway, "/zones").size() > 1) {

@@ -68,8 +68,9 @@ Answer<> check_spread(const Draft& draft) {
       return refuse("PropertyChangeNotAllowed", "A scale set cannot give up a zone.", 409);
   }
   const std::int64_t count = core::integer_at(draft.body, "/properties/platformFaultDomainCount");
-  const std::int64_t most = zones.empty() ? fault_domains_of(draft.body) : 1;
-  if ((count >= 1 && count <= most) || (count == 5 && !is_flexible(draft.body))) return {};
+  const bool flexible = is_flexible(draft.body);
+  const std::int64_t most = !zones.empty() ? 1 : flexible ? fault_domains_of(draft.body) : 5;
+  if ((count >= 1 && count <= most) || (count == 5 && !flexible)) return {};
   return invalid_parameter(fmt::format("platformFaultDomainCount must be from 1 to {} here.", most));
 }
 

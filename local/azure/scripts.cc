@@ -52,7 +52,6 @@ void start_unless_done(Subscription& subscription, const Draft& draft, Json task
                          {{"digest", digest}, {"task", key}, {"startTime", timestamp(subscription.now)}});
 }
 
-// https://learn.microsoft.com/azure/virtual-machines/extensions/custom-script-linux#extension-schema
 Result<std::string> custom_script_of(const Json& extension) {
   if (!core::equals_ignoring_case(core::text_at(extension, "/properties/publisher"), "Microsoft.Azure.Extensions") ||
       !core::equals_ignoring_case(core::text_at(extension, "/properties/type"), "CustomScript")) {

@@ -174,7 +174,7 @@ TEST_F(Scripts, NoneSucceedsOnARecord) {
   start_with_network({.why_records = "Run it as root."});
   ASSERT_EQ(make_machine("one"), "");
   const Exchange ended = poll(send("PUT", command, command_body({{"asyncExecution", true}}).dump()));
-  EXPECT_TRUE(core::text_at(ended.body, "/error/message").contains("only records. Run it as root."));
+  EXPECT_TRUE(core::text_at(ended.body, "/error/message").contains("No script can run. Run it as root."));
   EXPECT_EQ(change("POST", machine + "/runCommand", {{"commandId", "RunShellScript"}}), "VMExtensionProvisioningError");
   ASSERT_EQ(put(set, set_body("Flexible", 1)), "");
   ASSERT_EQ(put(set + "/extensions/join", extension_body("true")), "");

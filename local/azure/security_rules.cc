@@ -50,7 +50,6 @@ Answer<> check_rule_range(const Json& rule, const std::string& side, bool of_por
 
 }  // namespace
 
-// https://learn.microsoft.com/azure/virtual-network/network-security-groups-overview#security-rules
 Answer<> check_security_rules(const Subscription& subscription, const std::string& id) {
   std::map<std::pair<std::string, std::int64_t>, std::string> names;  // By direction and priority.
   for (const core::Document& rule : children_of(subscription.store, *subscription.store.find(id), "securityRules")) {

@@ -69,9 +69,12 @@ void add_compute_steps(Types& types) {
 // The durations are medians, and the defaults as seen, in the recorded tests of Azure/azure-cli,
 // Azure/azure-service-operator and kubernetes-sigs/cloud-provider-azure.
 Types read_types() {
-  const Json tables = Json::parse(
+  Json tables = Json::parse(
 #include "local/azure/types.json.inc"
   );
+  tables.update(Json::parse(
+#include "local/azure/compute_types.json.inc"
+      ));
   Types types;
   for (const auto& [name, own] : tables.items()) {
     Json table = tables.value(own.value("like", ""), Json::object());

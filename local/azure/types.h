@@ -1,4 +1,5 @@
-// What sets one resource type apart from another: its entry in types.json, and the few steps that need code.
+// What sets one resource type apart from another: its entry in types.json or compute_types.json, and the few steps
+// that need code.
 //
 // An entry may have these keys. Pointers are JSON pointers into the resource.
 //   seconds     how long an operation takes, by the state that it shows; absent for a type that is written at once
