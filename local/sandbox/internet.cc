@@ -81,10 +81,10 @@ Result<> Internet::open_door() {
       fmt::format("link set host arp off up\naddress add 198.18.0.1 dev host\nroute add {} dev host\n", user_address)));
   core::Descriptor listener = TRY(door_.socket());
   const int port = TRY(listen_on(listener.get(), {}));
-  TRY(
-      door_.nft(fmt::format("add table ip door\nadd chain ip door relay {{ type nat hook prerouting priority dstnat; }}\n"
-                            "add rule ip door relay meta l4proto tcp redirect to :{}\n",
-                            port)));
+  TRY(door_.nft(
+      fmt::format("add table ip door\nadd chain ip door relay {{ type nat hook prerouting priority dstnat; }}\n"
+                  "add rule ip door relay meta l4proto tcp redirect to :{}\n",
+                  port)));
   relay_ = start_relay(std::move(listener), [this](int accepted, const std::stop_token& stop) {
     return original_destination(accepted).and_then(
         [&](Endpoint target) { return dial(space_, user_address, target, seconds_from_now(5), stop); });

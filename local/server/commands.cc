@@ -141,7 +141,7 @@ Result<Status> status(const Home& home) {
   facts["running"] = running;
   facts["state"] = home.folder.string();
   facts["clusters"] = TRY(clusters_in(home));
-  facts["machines"] = list_machines(home);
+  facts["machines"] = list_machines(home, running);
 
   std::string text = running ? fmt::format("The local cloud is up at {} (process {}).\n", core::text_at(facts, "/url"),
                                            core::integer_at(facts, "/pid"))

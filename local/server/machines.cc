@@ -62,12 +62,12 @@ Result<std::string> switch_power(const Home& home, const std::string& machine, b
             : fmt::format("{0} has lost its power. To boot it: azkctl local start {0}\n", machine);
 }
 
-Json list_machines(const Home& home) {
+Json list_machines(const Home& home, bool cloud_is_up) {
   Json machines = Json::array();
   for (const sandbox::MachineFolder& folder : sandbox::machine_folders(home.sandboxes())) {
     Json record = core::parse_json(core::read_file(folder.record()).value_or("")).value_or(nullptr);
     if (!record.is_object()) continue;
-    record["running"] = folder.has_booted();
+    record["running"] = cloud_is_up && folder.has_booted();
     machines.push_back(std::move(record));
   }
   std::ranges::sort(machines.get_ref<Json::array_t&>(), {},

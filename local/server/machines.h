@@ -33,6 +33,6 @@ Result<> exec_in(const Home& home, const std::string& machine, std::vector<std::
 Result<std::string> switch_power(const Home& home, const std::string& machine, bool on);
 
 // {"id", "computerName", "address", "running"} for each sandbox.
-Json list_machines(const Home& home);
+Json list_machines(const Home& home, bool cloud_is_up);
 
 }  // namespace azkctl::local::server

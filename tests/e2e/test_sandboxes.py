@@ -33,7 +33,8 @@ write_files:
           def do_GET(self):
               self.send_response(200 if self.path == "/" or os.path.exists("/srv" + self.path) else 503)
               self.end_headers()
-              self.wfile.write(f"{socket.gethostname()} {self.connection.getsockname()[0]} {self.client_address[0]}".encode())
+              words = socket.gethostname(), self.connection.getsockname()[0], self.client_address[0]
+              self.wfile.write(" ".join(words).encode())
       h.HTTPServer(("", 80), Web).serve_forever()'
 """
 
@@ -246,14 +247,23 @@ def test_a_packet_from_an_address_that_is_no_interfaces_is_dropped(site):
     assert site.shell("a", count).stdout.split() == ["1", "0"]
 
 
+def test_ip_in_ip_and_gre_are_dropped(site):
+    site.shell("b", "for protocol in 4 47 253; do iptables -A INPUT -p $protocol; done")
+    send = "import socket as s; [s.socket(2, s.SOCK_RAW, p).sendto(bytes(40), ('10.1.0.11', 0)) for p in (4, 47, 253)]"
+    site.azkctl("local", "exec", "c", "--", "python3", "-c", send)
+    assert site.shell("b", "iptables -L INPUT -vxn | awk 'NR > 2 {print $1}'").stdout.split() == ["0", "0", "1"]
+
+
 def test_security_groups_decide_by_priority(site):
     assert fetch(site.own) == ["c", "10.1.0.12", "203.0.113.10"]
     site.secure(("Deny", "10.1.0.12/32", "70-90"), ("Allow", "VirtualNetwork", "80"))
     eventually(lambda: fetch(site.own) is None)
     assert site.fetch_from("c", "10.1.0.10") is None
     assert site.fetch_from("b", "10.1.0.10")
+    site.secure(("Deny", "AzureLoadBalancer", "*"), ("Allow", "Internet", "80"))
+    eventually(lambda: fetch(site.own) and not fetch(site.front))
     site.secure(("Allow", "Internet", "80"))
-    eventually(lambda: fetch(site.own))
+    eventually(lambda: fetch(site.front))
 
 
 def test_a_load_balancer_spreads_over_the_backends_that_pass_their_probe(site):
@@ -265,8 +275,8 @@ def test_a_load_balancer_spreads_over_the_backends_that_pass_their_probe(site):
 
 def test_a_backend_cannot_reach_itself_through_an_internal_load_balancer(site):
     site.shell("b", "rm -f /srv/healthy")
-    eventually(lambda: answering(lambda: site.fetch_from("c", "10.1.0.99:8080")) == {"a"})
-    assert site.fetch_from("b", "10.1.0.99:8080") == ["a", "10.1.0.10", "10.1.0.11"]
+    eventually(lambda: answering(lambda: fetch(site.front)) == {"a"})
+    eventually(lambda: site.fetch_from("b", "10.1.0.99:8080") == ["a", "10.1.0.10", "10.1.0.11"])
     assert site.fetch_from("a", "10.1.0.99:8080") is None
 
 
@@ -274,7 +284,7 @@ def test_a_killed_machine_leaves_its_load_balancer_until_it_is_started(site):
     site.shell("b", "touch /srv/healthy")
     site.azkctl("local", "kill", "a")
     assert "not running" in site.shell("a", "true", expect=1).stderr
-    eventually(lambda: site.fetch_from("c", "10.1.0.10") is None and fetch(site.front))
+    assert site.fetch_from("c", "10.1.0.10") is None
     eventually(lambda: all(fetch(site.front) for _ in range(20)))
     site.azkctl("local", "start", "a")
     assert eventually(lambda: site.fetch_from("c", "10.1.0.10"))[0] == "a"
