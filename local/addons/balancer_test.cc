@@ -38,8 +38,7 @@ class Balancers : public SiteTest {
       if (core::contains_ignoring_case(core::join(machine(name).backend_pools, " "), pool)) members += name[0];
     }
     for (const std::string name : {"flex", "uniform"}) {
-      if (core::contains_ignoring_case(cloud->get(compute + "/virtualMachineScaleSets/" + name)->dump(), pool))
-        members += " " + name;
+      if (core::contains_ignoring_case(cloud->get(machine(name).scale_set)->dump(), pool)) members += " " + name;
     }
     return members;
   }

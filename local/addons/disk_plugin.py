@@ -69,16 +69,14 @@ def is_mounted(path: str) -> bool:
     return subprocess.run(["mountpoint", "--quiet", path], timeout=100).returncode == 0
 
 
-def device_of(request: Message) -> str:
-    return str(Path(f"/dev/disk/azure/scsi1/lun{int(request.mapping(2)['LUN'])}").resolve(strict=True))
-
-
 def stage(request: Message) -> bytes:
     target, capability = request.text(3), request.message(4)
-    is_block = 1 in capability.parts
-    if is_block or is_mounted(target):
+    if 2 not in capability.parts:
+        raise OSError("a sandbox cannot make the loop device that the kubelet needs for volumeMode Block")
+    if is_mounted(target):
         return b""
-    device, mount = device_of(request), capability.message(2)
+    mount = capability.message(2)
+    device = str(Path(f"/dev/disk/azure/scsi1/lun{int(request.mapping(2)['LUN'])}").resolve(strict=True))
     is_blank = subprocess.run(["blkid", "--probe", device], capture_output=True, timeout=100).returncode == 2
     if is_blank:
         run("mkfs", "--type", mount.text(1) or "ext4", "-q", device)
@@ -93,25 +91,17 @@ def unstage(request: Message) -> bytes:
 
 
 def publish(request: Message) -> bytes:
-    target, is_block = Path(request.text(4)), 1 in request.message(5).parts
-    if is_mounted(str(target)):
-        return b""
-    if is_block:
-        target.touch()
-    else:
-        target.mkdir(parents=True, exist_ok=True)
-    source = device_of(request) if is_block else request.text(3)
-    run("mount", "--options", "bind,ro" if request.numbers.get(6) else "bind", source, str(target))
+    target = request.text(4)
+    if not is_mounted(target):
+        os.makedirs(target, exist_ok=True)
+        run("mount", "--options", "bind,ro" if request.numbers.get(6) else "bind", request.text(3), target)
     return b""
 
 
 def unpublish(request: Message) -> bytes:
     unstage(request)
-    target = Path(request.text(2))
-    if target.is_dir():
-        target.rmdir()
-    else:
-        target.unlink(missing_ok=True)
+    if os.path.isdir(request.text(2)):
+        os.rmdir(request.text(2))
     return b""
 
 
