@@ -9,6 +9,7 @@
 #include "local/addons/caller.h"
 #include "local/addons/node_template.h"
 #include "local/azure/types.h"
+#include "local/kubernetes/packing.h"
 #include "local/kubernetes/site.h"
 
 namespace azkctl::local::addons {
@@ -99,11 +100,13 @@ Result<> scale_up(const Cluster& cluster, const Caller& caller, std::span<const 
     const Json node = next_node(cluster, *group);
     if (node.is_null()) {
       const Json promised = template_node(*group);
-      std::erase_if(waiting, [&](const core::Document& pod) { return nodes_needed(promised, {&pod, 1}) != 0; });
+      std::erase_if(waiting,
+                    [&](const core::Document& pod) { return kubernetes::nodes_needed(promised, {&pod, 1}) != 0; });
       continue;
     }
     const std::int64_t capacity = core::integer_at(*group, "/sku/capacity");
-    const std::int64_t wanted = std::min(capacity + nodes_needed(node, waiting), size_tag(*group, "max").value_or(0));
+    const std::int64_t wanted =
+        std::min(capacity + kubernetes::nodes_needed(node, waiting), size_tag(*group, "max").value_or(0));
     if (wanted <= capacity) continue;
     Json body = *group;
     body["sku"]["capacity"] = wanted;

@@ -3,8 +3,12 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
+#include "local/kubernetes/packing.h"
+
 namespace azkctl::local::addons {
 namespace {
+
+using kubernetes::nodes_needed;
 
 // Of two processors each.
 std::int64_t nodes_for(std::size_t count, const std::string& cpu, std::string_view patch = "{}") {

@@ -17,13 +17,6 @@ namespace {
 
 constexpr std::int64_t kib_in_gib = std::int64_t{1024} * 1024;
 
-std::string node_name(const Json& cluster, const Json& pool, int index) {
-  std::array<char, 8> digits{};
-  const char* end = std::to_chars(digits.begin(), digits.end(), index, 36).ptr;
-  return fmt::format("{}{:0>6}", azure::scale_set_name(cluster, core::text_at(pool, "/name"), pool),
-                     std::string_view(digits.data(), end));
-}
-
 // A label's value has at most 63 characters, and ends in a letter or digit.
 std::string label_value(std::string text) {
   std::erase_if(text, [](unsigned char c) { return std::isalnum(c) == 0 && c != '-' && c != '_' && c != '.'; });
@@ -112,6 +105,13 @@ Json status_of(const Json& pool, const azure::Size& size) {
 }
 
 }  // namespace
+
+std::string node_name(const Json& cluster, const Json& pool, int index) {
+  std::array<char, 8> digits{};
+  const char* end = std::to_chars(digits.begin(), digits.end(), index, 36).ptr;
+  return fmt::format("{}{:0>6}", azure::scale_set_name(cluster, core::text_at(pool, "/name"), pool),
+                     std::string_view(digits.data(), end));
+}
 
 Json model_node(const Json& cluster, const Json& pool, int index) {
   const azure::Size& size = *azure::find_size(core::text_at(pool, "/vmSize"));

@@ -2,6 +2,8 @@
 // https://learn.microsoft.com/azure/aks/use-labels and https://learn.microsoft.com/azure/aks/node-resource-reservations
 #pragma once
 
+#include <string>
+
 #include "core/json.h"
 
 namespace azkctl::local::kubernetes {
@@ -12,5 +14,6 @@ inline constexpr auto disk_driver = "disk.csi.azure.com";
 
 // The Node, without conditions or addresses. `pool` is one of the cluster's agentPoolProfiles.
 Json model_node(const Json& cluster, const Json& pool, int index);
+std::string node_name(const Json& cluster, const Json& pool, int index);
 
 }  // namespace azkctl::local::kubernetes

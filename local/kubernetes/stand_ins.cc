@@ -33,6 +33,7 @@ Result<> StandIns::prepare() {
 
 void StandIns::step() {
   follow_azure();
+  if (const Result<> scaled = autoscaler_.step(site_); !scaled) complain_(scaled.error());
   for (Controller& controller : controllers_) collect(controller);
   for (auto entry = tasks_.begin(); entry != tasks_.end();) {
     Task& task = entry->second;

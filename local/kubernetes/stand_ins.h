@@ -1,4 +1,4 @@
-// Drives all that is simulated in one cluster: its nodes, their pods, its load balancers and its disks.
+// Drives all that is simulated in one cluster: its nodes, their pods, its autoscaler, its load balancers and its disks.
 #pragma once
 
 #include <deque>
@@ -6,6 +6,7 @@
 #include <map>
 #include <string>
 
+#include "local/kubernetes/autoscaler.h"
 #include "local/kubernetes/site.h"
 #include "local/kubernetes/watch.h"
 
@@ -48,6 +49,7 @@ class StandIns {
   Site site_;
   Complain complain_;
   core::Time nodes_due_;
+  Autoscaler autoscaler_;
   std::deque<Controller> controllers_;
   std::map<std::string, Task> tasks_;  // By the object's uid: only its latest state matters.
 };

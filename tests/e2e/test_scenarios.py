@@ -29,10 +29,12 @@ def test_pods_land_on_the_pool_that_they_select(start_cloud, shared):
     assert user.everything() == before
 
 
-def test_a_windows_spot_pool_starts_at_zero(start_cloud, shared):
-    user = start_cloud()
-    file = ["-f", shared / "scenarios" / "002-windows-spot" / "cluster.yaml"]
+def test_a_windows_spot_pool_grows_from_zero_as_fit_predicts(start_cloud, shared):
+    user, folder = start_cloud(), shared / "scenarios" / "002-windows-spot"
+    file = ["-f", folder / "cluster.yaml"]
     before = user.everything()
+    predicted = json.loads(user.azkctl("fit", folder / "workload.yaml", "--nodes", "-o", "json", *file).stdout)
+    (added,) = [node for node in predicted["nodes"] if node["added"]]
 
     user.azkctl("apply", "--yes", *file)
     (status,) = json.loads(user.azkctl("status", "-o", "json", *file).stdout)["clusters"]
@@ -40,6 +42,13 @@ def test_a_windows_spot_pool_starts_at_zero(start_cloud, shared):
         ("default", "Linux", False, 2),
         ("win", "Windows", True, 0),
     ]
+
+    user.kubectl("apply", "-f", folder / "workload.yaml")
+    user.kubectl("rollout", "status", "deployment/servercore", "--timeout=2m")
+    assert [pod["spec"]["nodeName"] for pod in user.objects("pods")] == [added["name"]] == ["akswin000000"]
+    assert "TriggeredScaleUp" in user.kubectl("describe", "pod", "-l", "app=servercore")
+    (node,) = user.objects("nodes", "-l", "kubernetes.io/os=windows,kubernetes.azure.com/scalesetpriority=spot")
+    assert [taint for taint in node["spec"]["taints"] if "not-ready" not in taint["key"]] == added["taints"]
 
     sent = len(user.requests())
     user.azkctl("plan", "--exit-code", *file)
