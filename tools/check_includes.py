@@ -12,7 +12,7 @@ LAYERS = [
     ["yaml", "hcl", "http", "pki", "process"],
     ["catalog"],
     ["config", "workload"],
-    ["engine", "scheduler"],
+    ["engine", "scheduler", "bootstrap"],
     ["blueprint", "placement"],
     ["rules"],
     ["arm", "kube", "helm"],

@@ -35,6 +35,17 @@ constexpr auto apis = std::to_array<Api>({
     {types::role_assignment, "2022-04-01"},
     {types::role_definition, "2022-04-01"},
     {types::disk, "2024-03-02"},
+    {types::snapshot, "2024-03-02"},
+    {types::security_group, "2024-03-01", true, 1, 1, 10},
+    {types::load_balancer, "2024-03-01", true, 1, 1, 1},
+    {types::nic, "2024-03-01", true, 31, 1, 6},
+    {types::availability_set, "2024-07-01"},
+    {types::vm, "2024-07-01", true, 38, 8, 22},
+    {types::vm_command, "2024-07-01"},
+    {types::scale_set, "2024-07-01", true, 56, 6, 28},
+    {types::scale_set_extension, "2024-07-01"},
+    {types::instance, "2024-07-01", true},
+    {types::instance_command, "2024-07-01"},
 });
 
 Api api_of(std::string_view type) {
@@ -73,6 +84,7 @@ Json writable(const ResourceId& id, Json body) {
                               "/properties/provisioningState"}) {
     core::erase(body, pointer);
   }
+  if (id.is_a(types::vm)) core::erase(body, "/resources");  // Its extensions.
   // A NAT gateway comes back with two fields that its specification does not have.
   if (id.is_a(types::nat_gateway)) {
     core::erase(body, "/sku/tier");

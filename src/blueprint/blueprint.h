@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "catalog/catalog.h"
 #include "config/cluster.h"
 #include "engine/resource.h"
 
@@ -14,6 +15,7 @@ namespace azkctl::blueprint {
 struct Inputs {
   std::string subscription;
   std::optional<std::string> ssh_public_key;
+  catalog::Catalog catalog;
   std::map<std::string, std::string, core::LessIgnoringCase> role_guids;  // By name, for roles that are not built in.
 
   // Whether a pool of the file is written as a System pool, or runs as one and has no mode written.

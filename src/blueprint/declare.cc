@@ -2,6 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/azure_types.h"
+#include "engine/compare.h"
+
 namespace azkctl::blueprint {
 
 using engine::Field;
@@ -14,6 +17,13 @@ engine::Resource located(const Site& site, const ResourceId& id, const std::stri
           .fields = {fixed_field("/location", site.cluster.location, true, "spec.location")},
           .tags = {site.cluster.tags.begin(), site.cluster.tags.end()},
           .after = {site.group}};
+}
+
+engine::Resource public_address(const Site& site, const std::string& name) {
+  engine::Resource address = located(site, site.group.provided(types::public_ip, name), "address");
+  address.fields.push_back(creation_field("/sku/name", "Standard"));
+  address.fields.push_back(creation_field("/properties/publicIPAllocationMethod", "Static"));
+  return address;
 }
 
 engine::Resource borrowed(const Site& site, const ResourceId& id, const std::string& noun) {
@@ -40,6 +50,17 @@ Field fixed_field(std::string pointer, Json value, bool written, std::string ori
 
 Field creation_field(std::string pointer, Json value) {
   return fixed_field(std::move(pointer), std::move(value), false, {});
+}
+
+Field shared_list(std::string pointer, Json items) {
+  return {.pointer = std::move(pointer),
+          .value = std::move(items),
+          .compare = engine::as_set_ignoring_case,
+          .own_prefix = "azkctl-"};
+}
+
+Json named_item(const std::string& name, Json properties) {
+  return {{"name", name}, {"properties", std::move(properties)}};
 }
 
 Field compared(Field field, engine::Comparison comparison) {

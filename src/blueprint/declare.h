@@ -12,6 +12,9 @@ namespace azkctl::blueprint {
 // A resource in the cluster's group, with its location and tags. `noun` starts its label.
 engine::Resource located(const Site& site, const ResourceId& id, const std::string& noun);
 
+// Static, and of the Standard SKU.
+engine::Resource public_address(const Site& site, const std::string& name);
+
 // Someone else's resource that must exist.
 engine::Resource borrowed(const Site& site, const ResourceId& id, const std::string& noun);
 
@@ -25,6 +28,10 @@ engine::Field undoable_field(std::string pointer, Json value, bool written, std:
 engine::Field fixed_field(std::string pointer, Json value, bool written, std::string origin);
 
 engine::Field creation_field(std::string pointer, Json value);
+
+// A list that Azure's controllers add to. Our items' names start with "azkctl-", and all others stay as they are.
+engine::Field shared_list(std::string pointer, Json items);
+Json named_item(const std::string& name, Json properties);
 
 engine::Field compared(engine::Field field, engine::Comparison comparison);
 

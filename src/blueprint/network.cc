@@ -18,10 +18,7 @@ engine::Graph nat_gateway(const Site& site) {
   engine::Graph graph;
   Json addresses = Json::array();
   for (int number = 1; number <= config::outbound_ips(site.cluster); ++number) {
-    engine::Resource address = located(
-        site, site.group.provided(types::public_ip, fmt::format("{}-{}", gateway.id.name(), number)), "address");
-    address.fields.push_back(creation_field("/sku/name", "Standard"));
-    address.fields.push_back(creation_field("/properties/publicIPAllocationMethod", "Static"));
+    engine::Resource address = public_address(site, fmt::format("{}-{}", gateway.id.name(), number));
     addresses.push_back({{"id", address.id.text()}});
     gateway.after.push_back(address.id);
     graph.push_back(std::move(address));

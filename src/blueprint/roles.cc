@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "blueprint/declare.h"
+#include "blueprint/machine_group.h"
 #include "config/defaults.h"
 #include "config/scalars.h"
 #include "core/azure_types.h"
@@ -20,13 +21,16 @@ struct BuiltInRole {
 
 // The same in every cloud: learn.microsoft.com/azure/role-based-access-control/built-in-roles.
 constexpr BuiltInRole network_contributor{"Network Contributor", "4d97b98b-1d4f-4787-a291-c67834d212e7"};
+constexpr BuiltInRole vm_contributor{"Virtual Machine Contributor", "9980e02c-c2be-4d73-94e8-173b1dc7cf3c"};
+constexpr BuiltInRole snapshot_contributor{"Disk Snapshot Contributor", "7efff54f-a5b4-42b5-a1c5-5411624893ce"};
 constexpr auto built_in_roles = std::to_array<BuiltInRole>({
     {"Owner", "8e3af657-a8ff-443c-a75c-2fe8c4bcb635"},
     {"Contributor", "b24988ac-6180-42a0-ab88-20f7382dd24c"},
     {"Reader", "acdd72a7-3385-48ef-bd42-f606fba81ae7"},
     {"AcrPull", "7f951dda-4ed3-4680-a7ca-43fe172d538d"},
     {"Managed Identity Operator", "f1a07417-d97a-45cb-824c-7a7467783830"},
-    {"Virtual Machine Contributor", "9980e02c-c2be-4d73-94e8-173b1dc7cf3c"},
+    vm_contributor,
+    snapshot_contributor,
     network_contributor,
 });
 
@@ -43,6 +47,8 @@ struct Grant {
 
 engine::Reference principal_of(const Site& site, config::Identity identity) {
   constexpr auto pointer = "/properties/principalId";
+  if (identity == config::Identity::Kubelet && !site.kubelet_identity.empty())
+    return {site.kubelet_identity, {"/properties/principalId"}, pointer};
   if (identity == config::Identity::Kubelet)
     return {site.managed_cluster, {"/properties/identityProfile/kubeletidentity/objectId"}, pointer};
   if (!site.identity.empty()) return {site.identity, {"/properties/principalId"}, pointer};
@@ -62,13 +68,17 @@ engine::Resource assignment(const Site& site, const Grant& grant) {
           .fields = {creation_field("/properties/roleDefinitionId", definition.text()),
                      creation_field("/properties/principalType", "ServicePrincipal")},
           .references = {principal_of(site, grant.identity)},
-          .name_seed = core::lower(fmt::format("azkctl {} {} {}", site.managed_cluster, grant.scope, grant.guid)),
+          .name_seed = core::lower(fmt::format("azkctl {} {} {}", site.id, grant.scope, grant.guid)),
           .after = {grant.scope}};
+}
+
+Grant cluster_grant(const BuiltInRole& role, const ResourceId& scope) {
+  return {.role = std::string(role.name), .guid = std::string(role.guid), .scope = scope};
 }
 
 // The cluster's identity joins nodes and load balancers to the subnets, and kubenet writes routes:
 // learn.microsoft.com/azure/aks/configure-kubenet.
-std::vector<Grant> needed_grants(const Site& site) {
+std::vector<Grant> aks_grants(const Site& site) {
   std::vector<ResourceId> scopes;
   for (const config::Subnet& subnet : config::subnets(site.cluster)) scopes.push_back(site.subnet(subnet.name));
   if (!site.route_table.empty() && config::plugin(site.cluster) == config::Plugin::Kubenet)
@@ -76,9 +86,19 @@ std::vector<Grant> needed_grants(const Site& site) {
 
   std::vector<Grant> grants;
   grants.reserve(scopes.size());
-  for (const ResourceId& scope : scopes) {
-    grants.push_back(
-        {.role = std::string(network_contributor.name), .guid = std::string(network_contributor.guid), .scope = scope});
+  for (const ResourceId& scope : scopes) grants.push_back(cluster_grant(network_contributor, scope));
+  return grants;
+}
+
+// The narrowest built-in roles with which the cloud controller, the disk driver and the autoscaler work:
+// cloud-provider-azure.sigs.k8s.io/topics/azure-permissions. They make resources, which only a role on the group
+// allows. Of a VNet elsewhere they get the subnets that they join NICs and load balancers to.
+std::vector<Grant> controller_grants(const Site& site) {
+  std::vector<Grant> grants;
+  for (const BuiltInRole& role : {network_contributor, vm_contributor, snapshot_contributor})
+    grants.push_back(cluster_grant(role, site.group));
+  for (const MachineGroup& group : machine_groups(site)) {
+    if (group.duty == Duty::Worker) grants.push_back(cluster_grant(network_contributor, group.subnet));
   }
   return grants;
 }
@@ -102,16 +122,21 @@ Result<std::vector<Grant>> written_grants(const Site& site, const Inputs& inputs
 
 Result<Grants> role_assignments(const Site& site, const Inputs& inputs) {
   std::vector<Grant> grants = TRY(written_grants(site, inputs));
-  for (const Grant& needed : needed_grants(site)) {
+  const bool on_aks = site.cluster.plane == config::Plane::Aks;
+  for (const Grant& needed : on_aks ? aks_grants(site) : controller_grants(site)) {
     if (std::ranges::none_of(grants, [&](const Grant& other) { return other.covers(needed); }))
       grants.push_back(needed);
   }
 
   Grants result;
-  if (!site.identity.empty()) result.before_cluster.push_back(located(site, site.identity, "identity"));
+  for (const ResourceId& identity : {site.identity, site.kubelet_identity}) {
+    if (!identity.empty()) result.before_cluster.push_back(located(site, identity, "identity"));
+  }
   for (const Grant& grant : grants) {
-    const bool early = !site.identity.empty() && grant.identity == config::Identity::Cluster &&
-                       !grant.scope.lies_within(site.node_group) && !grant.scope.lies_within(site.managed_cluster);
+    const bool needs_cluster = site.identity.empty() || grant.identity == config::Identity::Kubelet ||
+                               grant.scope.lies_within(site.node_group) ||
+                               grant.scope.lies_within(site.managed_cluster);
+    const bool early = !on_aks || !needs_cluster;
     engine::Graph& graph = early ? result.before_cluster : result.after_cluster;
     engine::Resource resource = assignment(site, grant);
     if (!early) resource.after.push_back(site.managed_cluster);

@@ -1,4 +1,4 @@
-// Role assignments: those in the file, and those that the cluster needs on a VNet that AKS does not manage.
+// Role assignments: those in the file, and those that the cluster needs.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,7 @@
 namespace azkctl::blueprint {
 
 struct Grants {
-  engine::Graph before_cluster;  // The cluster's own identity, if it has one, and its roles on the network.
+  engine::Graph before_cluster;  // The identities that azkctl makes, and the roles that need no AKS cluster.
   engine::Graph after_cluster;
 };
 

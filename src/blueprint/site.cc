@@ -11,10 +11,17 @@ namespace azkctl::blueprint {
 Site::Site(const config::Cluster& described, const std::string& subscription_id)
     : cluster(described),
       owner(core::lower(cluster.resource_group + "/" + cluster.name)),
+      short_name(core::lower(cluster.name)),
       subscription(ResourceId::of_subscription(subscription_id)),
       group(subscription.child(types::group, cluster.resource_group)),
       managed_cluster(group.provided(types::managed_cluster, cluster.name)),
+      id(cluster.plane == config::Plane::Aks ? managed_cluster : group.provided("azkctl/clusters", cluster.name)),
       node_group(subscription.child(types::group, config::node_resource_group(cluster))) {
+  if (cluster.plane != config::Plane::Aks) {
+    identity = named(types::identity, config::control_plane_pool);
+    if (std::ranges::contains(cluster.role_assignments, config::Identity::Kubelet, &config::RoleAssignment::identity))
+      kubelet_identity = named(types::identity, "kubelet");
+  }
   const std::optional<config::Vnet> network = config::vnet(cluster);
   if (!network) return;
   const ResourceId network_group = subscription.child(types::group, *network->resource_group);
@@ -29,8 +36,12 @@ Site::Site(const config::Cluster& described, const std::string& subscription_id)
   }
 }
 
+ResourceId Site::named(std::string_view type, std::string_view suffix) const {
+  return group.provided(type, short_name + "-" + std::string(suffix));
+}
+
 ResourceId Site::scope(const config::Scope& written) const {
-  if (const auto* id = std::get_if<std::string>(&written)) return ResourceId(*id);
+  if (const auto* text = std::get_if<std::string>(&written)) return ResourceId(*text);
   switch (std::get<config::ScopeKind>(written)) {
     case config::ScopeKind::NodeResourceGroup: return node_group;
     case config::ScopeKind::VNet: return vnet;

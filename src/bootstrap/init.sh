@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # prelude.sh sets the lower-case variables.
-# Makes the first control plane, and with it the cluster's certificate authority. Prints the authority's certificate.
+# Makes the first control plane, and with it the cluster's certificate authority.
+# Prints its version, and then the authority's certificate.
 #   API_NAME, KUBEADM_FILE (in base64), and the settings of install.sh
 take_turn bootstrap
 if [[ ! -e $state/joined ]]; then
@@ -12,4 +13,5 @@ if [[ ! -e $state/joined ]]; then
   kubeadm init --config "$private/kubeadm.yaml" --skip-token-print
   touch "$state/joined"
 fi
+kubeadm version -o short >&3
 cat /etc/kubernetes/pki/ca.crt >&3

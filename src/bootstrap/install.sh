@@ -46,8 +46,8 @@ has_kubernetes() {
 
 # pkgs.k8s.io has a repository for each minor.
 install_kubernetes() {
-  local repository key=/etc/apt/keyrings/kubernetes.asc pattern=$KUBERNETES-*
-  [[ $KUBERNETES == *.*.* ]] || pattern=$KUBERNETES.*
+  local repository key=/etc/apt/keyrings/kubernetes.asc pattern="$KUBERNETES-*"
+  [[ $KUBERNETES == *.*.* ]] || pattern="$KUBERNETES.*"
   repository="${PACKAGES%/}/core:/stable:/v$(cut -d. -f1,2 <<<"$KUBERNETES")/deb/"
   mkdir -p /etc/apt/keyrings
   retry curl --fail --silent --show-error --location --max-time 30 --output "$key" --url "${repository}Release.key" ||

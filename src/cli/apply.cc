@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/carry_out.h"
+#include "lifecycle/control_plane.h"
 #include "lifecycle/preflight.h"
 #include "lifecycle/readiness.h"
 
@@ -18,11 +19,13 @@ Result<> save_kubeconfigs(const Context& context, const Prepared& prepared, std:
   const std::vector<engine::Step>& steps = prepared.job.plan.steps;
   for (const lifecycle::Target& target : prepared.targets) {
     const blueprint::Site site = target.site();
-    const auto readiness = std::ranges::find(steps, lifecycle::readiness_id(site), &engine::Step::id);
-    const engine::Outcome& outcome = outcomes[readiness - steps.begin()];
+    const bool on_aks = target.cluster.plane == config::Plane::Aks;
+    const auto reached = std::ranges::find(steps, on_aks ? lifecycle::readiness_id(site) : lifecycle::sign_in_id(site),
+                                           &engine::Step::id);
+    const engine::Outcome& outcome = outcomes[reached - steps.begin()];
     if (outcome.fate != engine::Fate::Done && outcome.error.code != lifecycle::left_undone) continue;
 
-    const kube::Credentials credentials = TRY(prepared.job.apis.at(site.managed_cluster)->credentials());
+    const kube::Credentials credentials = TRY(prepared.job.apis.at(site.id)->credentials());
     const std::filesystem::path file = TRY(usual_kubeconfig());
     const std::string name = TRY(kube::merge_into(file, credentials, kube::Selection::IfNew));
     context.console.say(fmt::format("The context {} is in {}.\n", name, file.string()));

@@ -47,12 +47,18 @@ Azure::Azure(const Endpoint& endpoint, arm::Login login)
           [this] { return sign_in_directly_or_by_proxy(login_, channel_.cloud(), *transport_, session_.stop); }, clock_,
           interruption_.token()),
       client_(channel_),
-      session_{client_, clock_, interruption_.token(),
+      session_{client_,
+               clock_,
+               interruption_.token(),
                [this, proxy = endpoint.connection.proxy](kube::Access access) {
-                 access.connection.proxy = proxy;
+                 // A tunnel's near end is no proxy's business.
+                 if (!access.server.starts_with("https://127.0.0.1:")) access.connection.proxy = proxy;
                  return kube::connect(access, session_.stop);
                },
-               find_helm()} {}
+               find_tool("helm"),
+               find_tool("ssh"),
+               variable("HOME"),
+               state_folder().empty() ? "" : state_folder() / "credentials"} {}
 
 Result<std::string> Azure::default_subscription() {
   if (!default_subscription_) default_subscription_ = TRY(configured_subscription(login_));

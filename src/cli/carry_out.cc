@@ -32,14 +32,19 @@ std::vector<Option> apply_options(lifecycle::ApplyOptions& options) {
           {"--infra-only", "Only the Azure resources: do not talk to Kubernetes", &options.infra_only}};
 }
 
-Result<Prepared> prepare_apply(Context& context, const lifecycle::ApplyOptions& options) {
+Result<Prepared> prepare_apply(Context& context, lifecycle::ApplyOptions options) {
   Checked checked = TRY(check_cluster_file(context));
+  options.catalog = checked.catalog;
   std::vector<config::Cluster> clusters = TRY(admit_clusters(context, checked.file, checked.diagnostics));
   std::vector<lifecycle::LocalFiles> files;
   files.reserve(clusters.size());
   for (config::Cluster& cluster : clusters) {
     if (const std::string mirror = variable("AZKCTL_MIRROR_CHARTS"); !mirror.empty())
       cluster.mirrors.default_charts = mirror;
+    for (const auto& [name, field] : {std::pair{"AZKCTL_MIRROR_IMAGES", &cluster.mirrors.images},
+                                      {"AZKCTL_MIRROR_PACKAGES", &cluster.mirrors.packages}}) {
+      if (!*field && !variable(name).empty()) *field = variable(name);
+    }
     files.push_back(TRY(lifecycle::read_local_files(cluster, variable("HOME"))));
   }
 

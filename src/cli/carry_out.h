@@ -24,7 +24,7 @@ struct Prepared {
 };
 
 // Whatever is wrong on this machine is found before anything is sent.
-Result<Prepared> prepare_apply(Context& context, const lifecycle::ApplyOptions& options);
+Result<Prepared> prepare_apply(Context& context, lifecycle::ApplyOptions options);
 
 // Under the subscription's name, if there is anything to do.
 Result<std::string> plan_for_people(const Prepared& prepared, const report::Style& style);

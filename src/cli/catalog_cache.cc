@@ -13,10 +13,7 @@ Result<std::filesystem::path> catalog_cache_path(const Context& context) {
   const std::string cloud = core::lower(context.cloud.empty() ? variable("AZKCTL_CLOUD") : context.cloud);
   const std::string file =
       fmt::format("catalog-v{}-{}.txt", catalog::cache_version, cloud.empty() ? "azurecloud" : http::escape(cloud));
-  for (const auto& [name, beneath] :
-       {std::pair{"AZKCTL_HOME", ""}, {"XDG_STATE_HOME", "azkctl"}, {"HOME", ".local/state/azkctl"}}) {
-    if (const std::filesystem::path folder = variable(name); !folder.empty()) return folder / beneath / file;
-  }
+  if (const std::filesystem::path folder = state_folder(); !folder.empty()) return folder / file;
   return fail("there is no folder for the catalog's cache", "set AZKCTL_HOME");
 }
 

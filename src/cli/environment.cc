@@ -129,10 +129,10 @@ Result<std::optional<std::string>> configured_subscription(const arm::Login& log
   return core::lower(named);
 }
 
-helm::Program find_helm() {
+process::Program find_tool(std::string_view name) {
   std::vector<std::filesystem::path> folders = process::search_folders(variable("PATH"));
   folders.insert(folders.end(), {process::own_path().parent_path(), AZKCTL_KUBERNETES_FOLDER});
-  helm::Program program{.path = process::find_program("helm", folders).value_or("")};
+  process::Program program{.path = process::find_program(name, folders).value_or("")};
   for (char* const* entry = environ; *entry != nullptr; ++entry) {
     const auto starts = [setting = std::string_view(*entry)](std::string_view prefix) {
       return setting.starts_with(prefix);
@@ -141,6 +141,14 @@ helm::Program find_helm() {
       program.environment.emplace_back(*entry);
   }
   return program;
+}
+
+std::filesystem::path state_folder() {
+  for (const auto& [name, beneath] :
+       {std::pair{"AZKCTL_HOME", ""}, {"XDG_STATE_HOME", "azkctl"}, {"HOME", ".local/state/azkctl"}}) {
+    if (const std::filesystem::path folder = variable(name); !folder.empty()) return folder / beneath;
+  }
+  return {};
 }
 
 Result<std::filesystem::path> usual_kubeconfig() {

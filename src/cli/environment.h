@@ -6,8 +6,8 @@
 #include <string>
 
 #include "arm/login.h"
-#include "helm/helm.h"
 #include "http/curl_transport.h"
+#include "process/program.h"
 
 namespace azkctl::cli {
 
@@ -33,7 +33,10 @@ Result<std::optional<std::string>> configured_subscription(const arm::Login& log
 
 // From PATH, or else the one that came with the build. It gets our environment, less the Azure login and whatever
 // would aim it at another cluster.
-helm::Program find_helm();
+process::Program find_tool(std::string_view name);
+
+// AZKCTL_HOME, or else azkctl's among the user's state folders; empty if there is none.
+std::filesystem::path state_folder();
 
 // The first file of KUBECONFIG, or ~/.kube/config.
 Result<std::filesystem::path> usual_kubeconfig();

@@ -53,9 +53,9 @@ Result<Exit> run_init(Context& context, const InitFlags& flags) {
     context.console.result_json({{"file", context.file}});
   } else {
     context.console.result(fmt::format("Wrote {}. {}\n", context.file,
-                                       flags.type == "aks"
+                                       flags.type != "hosted"
                                            ? "Edit it, then run `azkctl check` and `azkctl apply`."
-                                           : "This release can `check` it, but builds only AKS clusters."));
+                                           : "This release can `check` it, but builds only AKS and kubeadm clusters."));
   }
   return Exit::Done;
 }

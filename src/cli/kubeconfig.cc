@@ -14,8 +14,7 @@ Result<std::vector<kube::Credentials>> fetch_credentials(Context& context) {
   const std::vector<lifecycle::Target> targets = TRY(azure->targets(clusters));
   std::vector<kube::Credentials> all;
   for (const lifecycle::Target& target : targets) {
-    Result<kube::Credentials> credentials =
-        lifecycle::ClusterApi(azure->session(), target.site().managed_cluster).credentials();
+    Result<kube::Credentials> credentials = lifecycle::open_api(azure->session(), target.site())->sign_in();
     if (!credentials && std::ranges::contains(config::words("ResourceNotFound", "ResourceGroupNotFound", "NotFound"),
                                               credentials.error().code)) {
       return fail(fmt::format("the cluster {} does not exist in the group {}", target.cluster.name,

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "config/defaults.h"
+#include "config/mirrors.h"
 #include "core/text.h"
 
 namespace azkctl::config {
@@ -118,6 +119,11 @@ void check_pool(Findings& findings, const NodePool& pool, const std::string& pat
   if (const auto type = pool.os_disk.type; aks && type && type != DiskType::Managed && type != DiskType::Ephemeral) {
     findings.add_wrong_plane(path + ".osDisk.type", format_as(*type), "use Managed: AKS picks the disk's SKU");
   }
+  const std::string name = core::lower(pool.name);
+  if ((name == control_plane_pool && findings.cluster.plane == Plane::Kubeadm) ||
+      (name == bastion_pool && findings.cluster.bastion))
+    findings.add("duplicate-name", path + ".name", fmt::format("the {}'s machines have this name", name),
+                 "give the pool another");
   if (pool.zones) check_distinct_zones(findings, *pool.zones, path + ".zones");
 }
 
@@ -132,6 +138,16 @@ void check_tags(Findings& findings) {
                    fmt::format("to Azure, the tag '{}' is the same as one in other letter case", key), "keep one");
     }
   }
+}
+
+void check_mirrors(Findings& findings) {
+  const auto check = [&](const char* path, const std::optional<std::string>& value,
+                         Result<> (*judge)(std::string_view)) {
+    if (const Result<> verdict = value ? judge(*value) : Result<>(); !verdict)
+      findings.add("bad-value", path, verdict.error().message, verdict.error().help);
+  };
+  check("spec.mirrors.packages", findings.cluster.mirrors.packages, check_package_mirror);
+  check("spec.mirrors.images", findings.cluster.mirrors.images, check_image_mirror);
 }
 
 void check_scopes(Findings& findings) {
@@ -163,6 +179,7 @@ std::vector<core::Diagnostic> check_consistency(const Cluster& cluster) {
   check_outbound(findings);
   check_tags(findings);
   check_scopes(findings);
+  check_mirrors(findings);
   for (std::size_t i = 0; i < cluster.node_pools.size(); ++i) {
     check_pool(findings, cluster.node_pools[i], item_path("spec.nodePools", i));
   }

@@ -12,6 +12,12 @@ constexpr core::Cidr private_range(std::uint32_t second, int prefix) {
 
 }  // namespace
 
+bool is_private(const Cluster& cluster) { return cluster.control_plane.is_private.value_or(false); }
+std::string ssh_user(const Cluster& cluster) { return cluster.ssh.user.value_or("azureuser"); }
+core::Version kubeadm_version(const Cluster& cluster) {
+  return cluster.kubernetes_version.value_or(core::Version{1, 34});
+}
+
 std::string dns_prefix(const Cluster& cluster) {
   constexpr std::size_t longest = 54;
   std::string derived = cluster.name.substr(0, longest);

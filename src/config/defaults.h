@@ -9,6 +9,16 @@
 
 namespace azkctl::config {
 
+// Outside AKS these machines are named as a pool's are, so no pool may have their names.
+inline constexpr std::string_view control_plane_pool = "control-plane";
+inline constexpr std::string_view bastion_pool = "bastion";
+
+bool is_private(const Cluster& cluster);
+std::string ssh_user(const Cluster& cluster);
+
+// Outside AKS, where no cloud offers a default.
+core::Version kubeadm_version(const Cluster& cluster);
+
 std::string dns_prefix(const Cluster& cluster);
 std::string node_resource_group(const Cluster& cluster);
 

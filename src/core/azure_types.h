@@ -14,6 +14,17 @@ inline constexpr std::string_view subnet = "Microsoft.Network/virtualNetworks/su
 inline constexpr std::string_view route_table = "Microsoft.Network/routeTables";
 inline constexpr std::string_view nat_gateway = "Microsoft.Network/natGateways";
 inline constexpr std::string_view public_ip = "Microsoft.Network/publicIPAddresses";
+inline constexpr std::string_view security_group = "Microsoft.Network/networkSecurityGroups";
+inline constexpr std::string_view load_balancer = "Microsoft.Network/loadBalancers";
+inline constexpr std::string_view nic = "Microsoft.Network/networkInterfaces";
+inline constexpr std::string_view availability_set = "Microsoft.Compute/availabilitySets";
+inline constexpr std::string_view vm = "Microsoft.Compute/virtualMachines";
+inline constexpr std::string_view vm_command = "Microsoft.Compute/virtualMachines/runCommands";
+inline constexpr std::string_view scale_set = "Microsoft.Compute/virtualMachineScaleSets";
+inline constexpr std::string_view scale_set_extension = "Microsoft.Compute/virtualMachineScaleSets/extensions";
+inline constexpr std::string_view instance = "Microsoft.Compute/virtualMachineScaleSets/virtualMachines";
+inline constexpr std::string_view instance_command =
+    "Microsoft.Compute/virtualMachineScaleSets/virtualMachines/runCommands";
 inline constexpr std::string_view identity = "Microsoft.ManagedIdentity/userAssignedIdentities";
 inline constexpr std::string_view role_assignment = "Microsoft.Authorization/roleAssignments";
 inline constexpr std::string_view role_definition = "Microsoft.Authorization/roleDefinitions";

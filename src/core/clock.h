@@ -2,12 +2,18 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <stop_token>
+#include <string>
 
 namespace azkctl::core {
 
 using Duration = std::chrono::milliseconds;
 using Time = std::chrono::sys_time<Duration>;
+
+// As 2026-01-31T12:00:00Z. Kubernetes and Azure write times in UTC; a fraction of a second is dropped.
+std::string timestamp(Time time);
+std::optional<Time> parse_timestamp(const std::string& text);
 
 class Clock {
  public:

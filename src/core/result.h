@@ -10,8 +10,9 @@ namespace azkctl::core {
 // What went wrong, in words for the user.
 struct Error {
   std::string message;
-  std::string help;  // What to do about it. May be empty.
-  std::string code;  // For callers that branch: one of `codes`, or the remote side's own, as `ResourceNotFound`.
+  std::string help;     // What to do about it. May be empty.
+  std::string code;     // For callers that branch: one of `codes`, or the remote side's own, as `ResourceNotFound`.
+  std::string excerpt;  // Lines of another program's log, to be shown below the message. May be empty.
 };
 
 namespace codes {
@@ -44,10 +45,14 @@ using core::fail;
 using core::Result;
 }  // namespace azkctl
 
-// Yields the value of a Result, or returns its error from the enclosing function. Do not nest it in itself.
-#define TRY(...)                                                            \
-  __extension__({                                                           \
-    auto try_result = (__VA_ARGS__);                                        \
-    if (!try_result) return std::unexpected(std::move(try_result).error()); \
-    *std::move(try_result);                                                 \
+// Yields the value of a Result, or returns its error from the enclosing function.
+#define TRY(...) AZKCTL_TRY(__COUNTER__, __VA_ARGS__)
+
+// Each use has a variable of its own, so that one can lie within another. The second step expands the counter.
+#define AZKCTL_TRY(number, ...) AZKCTL_TRY_NUMBERED(number, __VA_ARGS__)
+#define AZKCTL_TRY_NUMBERED(number, ...)                                            \
+  __extension__({                                                                   \
+    auto tried_##number = (__VA_ARGS__);                                            \
+    if (!tried_##number) return std::unexpected(std::move(tried_##number).error()); \
+    *std::move(tried_##number);                                                     \
   })

@@ -15,14 +15,25 @@ struct Shares {
   Json azures;
 };
 
-// Splits a live list or mapping by the field's foreign prefix.
+bool is_foreign(const Field& field, const std::string& key, const Json& item) {
+  if (!field.own_prefix.empty()) {
+    const std::string name = core::text_at(item, item.contains("name") ? "/name" : "/id");
+    return !core::lower(name.substr(name.rfind('/') + 1)).starts_with(field.own_prefix);
+  }
+  if (field.value->is_object()) {
+    bool is_declared = false;
+    for (const auto& ours : field.value->items()) is_declared |= core::equals_ignoring_case(ours.key(), key);
+    return key.starts_with(field.foreign_prefix) && !is_declared;
+  }
+  return core::text_at(item, "").starts_with(field.foreign_prefix) && !std::ranges::contains(*field.value, item);
+}
+
+// Splits a live list or mapping by the field's prefix.
 Shares split_shares(const Field& field, const Json& live) {
-  if (field.foreign_prefix.empty() || !live.is_structured()) return {.ours = live};
+  if ((field.foreign_prefix.empty() && field.own_prefix.empty()) || !live.is_structured()) return {.ours = live};
   Shares shares{.ours = Json(live.type()), .azures = Json(live.type())};
   for (const auto& [key, value] : live.items()) {
-    const std::string name = live.is_object() ? key : core::text_at(value, "");
-    const bool declared = live.is_object() ? field.value->contains(key) : std::ranges::contains(*field.value, value);
-    Json& share = name.starts_with(field.foreign_prefix) && !declared ? shares.azures : shares.ours;
+    Json& share = is_foreign(field, key, value) ? shares.azures : shares.ours;
     if (live.is_object()) {
       share[key] = value;
     } else {
@@ -50,7 +61,7 @@ void write_field(Json& body, const Field& field, const Json& azures) {
 }
 
 Verdict judge(const Field& field, const Json& live, const Record& before, const Record& now) {
-  if (field.upkeep == Upkeep::AtCreation) return {true};
+  if (field.upkeep == Upkeep::AtCreation || field.upkeep == Upkeep::WriteOnly) return {true};
   if (field.upkeep == Upkeep::Fallback && !before.written.contains(field.pointer)) return {true};
   // Azure does not return some fields, and puts its default back where a patch says null.
   if (field.upkeep == Upkeep::Patched && (live.is_null() || field.value->is_null())) {
@@ -119,6 +130,9 @@ Diff diff(const Resource& resource, const Json& live) {
   }
 
   result.partial = update_alone != live && update_alone != update;
+  for (const Field& field : resource.fields) {
+    if (field.upkeep == Upkeep::WriteOnly) write_field(update, field, {});
+  }
   mark_as_owned(update, resource);
   diff_tags(resource, live, update, result.fields);
   result.update = result.partial ? std::move(update_alone) : std::move(update);
@@ -130,7 +144,8 @@ std::vector<FieldChange> initial_fields(const Resource& resource) {
   for (const Field& field : resource.fields) {
     if (is_blank(*field.value) || field.upkeep == Upkeep::Follower) continue;
     if (std::ranges::contains(resource.not_resent, field.pointer)) continue;
-    changes.push_back({.path = dotted(field.pointer), .to = without_secrets(field.pointer, *field.value)});
+    changes.push_back({.path = dotted(field.pointer),
+                       .to = field.shown.empty() ? without_secrets(field.pointer, *field.value) : Json(field.shown)});
   }
   for (const auto& [key, value] : resource.tags) {
     changes.push_back({.path = dotted(tags_pointer(resource.mark)) + "." + key, .to = Json(value)});

@@ -37,7 +37,7 @@ Step plan_step(const Resource& declared, const State& state) {
   Step step{.resource = declared, .id = resource.id};
   for (const Reference& reference : declared.references) step.resource.after.push_back(reference.target);
 
-  const auto live = resolved ? state.find(resource.id) : state.end();
+  const auto live = resolved || declared.name_seed.empty() ? state.find(resource.id) : state.end();
   if (live == state.end() && resource.tenure == Tenure::Borrowed) {
     step.action = Action::Refuse;
     step.reason = "the file says that it exists, and it does not";

@@ -25,7 +25,18 @@ std::string value_of(const Reference& reference, const State& state) {
   return {};
 }
 
+Json with_replaced(Json value, const std::string& placeholder, const std::string& text) {
+  if (!value.is_structured()) return value == placeholder ? Json(text) : value;
+  for (Json& item : value) item = with_replaced(std::move(item), placeholder, text);
+  return value;
+}
+
 }  // namespace
+
+const Json& body_in(const State& state, const ResourceId& id) {
+  const auto found = state.find(id);
+  return found != state.end() ? *found->second : *core::Document();
+}
 
 std::optional<Resource> resolve(const Resource& resource, const State& state) {
   Resource resolved = resource;
@@ -33,7 +44,11 @@ std::optional<Resource> resolve(const Resource& resource, const State& state) {
   for (const Reference& reference : std::exchange(resolved.references, {})) {
     const std::string value = value_of(reference, state);
     if (value.empty()) return std::nullopt;
-    resolved.fields.push_back({.pointer = reference.pointer, .value = Json(value), .upkeep = Upkeep::Fixed});
+    if (reference.placeholder.empty()) {
+      resolved.fields.push_back({.pointer = reference.pointer, .value = Json(value), .upkeep = Upkeep::Fixed});
+    } else {
+      for (Field& field : resolved.fields) field.value = with_replaced(*field.value, reference.placeholder, value);
+    }
     seed += " " + core::lower(value);
   }
   if (!std::exchange(resolved.name_seed, {}).empty()) {

@@ -23,6 +23,7 @@ enum class Upkeep {
   Follower,    // Left to Azure at creation, and like Always from then on.
   Fixed,       // A difference is refused.
   AtCreation,  // Never compared.
+  WriteOnly,   // Azure never returns it. It is not compared, and goes along with every write.
   Patched,     // The user's own ARM path. Azure may never return it, so a hash of its value is recorded too.
 };
 
@@ -35,7 +36,7 @@ struct Verdict {
 using Comparison = std::function<Verdict(const Json& wanted, const Json& live)>;
 
 // A secret that is made for the creation and then discarded.
-enum class Generated { No, Password, SshPublicKeys };
+enum class Generated { No, Password, SshPublicKeys, SshKeyData };
 
 // One declared part of a resource's body. The diff sees nothing else.
 struct Field {
@@ -48,6 +49,8 @@ struct Field {
   std::string read_from;        // Where the live value is, if not at `pointer`.
   core::Document absent_means;  // Azure's default, where Azure leaves it out of replies.
   std::string foreign_prefix;   // Keys or items that start so are Azure's: not compared, and kept.
+  std::string own_prefix;       // In a list that others add to, only the items whose names start so are ours.
+  std::string shown;            // What a plan shows in place of a value that is too long to read.
   bool written_alone = false;   // Azure takes this change only in a request of its own.
   Generated generated = Generated::No;
   std::vector<ResourceId> after;  // What must be done first when this field changes.
@@ -57,7 +60,8 @@ struct Field {
 struct Reference {
   ResourceId target;
   std::vector<std::string> sources;  // Pointers into it; the first with a value counts. A key `*` is any key.
-  std::string pointer;               // Where the value goes.
+  std::string pointer;               // Where the value goes, as a field that never changes;
+  std::string placeholder;           // or else the text that stands for it within other fields' values.
 };
 
 enum class Tenure {
@@ -98,6 +102,9 @@ using Graph = std::vector<Resource>;
 
 // What exists: each resource's body as Azure returned it.
 using State = std::map<ResourceId, core::Document>;
+
+// Null if absent.
+const Json& body_in(const State& state, const ResourceId& id);
 
 // The resource with its references filled in and its real name; nothing while a value is not known.
 std::optional<Resource> resolve(const Resource& resource, const State& state);

@@ -36,6 +36,13 @@ Result<std::string> invoke(const Helm& helm, const Release& release, std::vector
   return fail(fmt::format("helm {}: {}", verb, core::printable(core::trim(words))));
 }
 
+std::vector<std::string> chart_flags(const Release& release, const std::optional<std::string>& version) {
+  std::vector<std::string> flags;
+  if (version) flags.push_back("--version=" + *version);
+  if (!release.repository.empty()) flags.push_back("--repo=" + release.repository);
+  return flags;
+}
+
 }  // namespace
 
 Result<> require(const Program& program) {
@@ -55,13 +62,18 @@ Result<Json> Helm::installed_values(const Release& release) const {
 
 Result<> Helm::upgrade(const Release& release, const std::optional<std::string>& version,
                        const std::string& labels) const {
-  std::vector<std::string> arguments{"upgrade",        "--install",  "--create-namespace",
-                                     "--reset-values", "--values=-", "--history-max=5",
-                                     "--wait",         helm_timeout, "--labels=" + labels};
-  if (version) arguments.push_back("--version=" + *version);
-  if (!release.repository.empty()) arguments.push_back("--repo=" + release.repository);
+  std::vector<std::string> arguments{"upgrade",    "--install",       "--create-namespace", "--reset-values",
+                                     "--values=-", "--history-max=5", helm_timeout,         "--labels=" + labels};
+  if (release.waits) arguments.emplace_back("--wait");
+  arguments.append_range(chart_flags(release, version));
   TRY(invoke(*this, release, arguments, {release.chart}, core::dump(*release.values)));
   return {};
+}
+
+Result<std::string> Helm::render(const Release& release, const std::optional<std::string>& version) const {
+  std::vector<std::string> arguments{"template", "--include-crds"};
+  arguments.append_range(chart_flags(release, version));
+  return invoke(*this, release, arguments, {release.chart});
 }
 
 Result<> Helm::uninstall(const Release& release) const {

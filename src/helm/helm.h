@@ -9,13 +9,11 @@
 #include "core/clock.h"
 #include "core/secret.h"
 #include "helm/release.h"
+#include "process/program.h"
 
 namespace azkctl::helm {
 
-struct Program {
-  std::filesystem::path path;            // Empty if it is not installed.
-  std::vector<std::string> environment;  // As NAME=VALUE.
-};
+using process::Program;
 
 // An error that says how to get it, unless it is installed.
 Result<> require(const Program& program);
@@ -30,8 +28,11 @@ struct Helm {
   Result<std::string> installed_version(const Release& release) const;
   Result<Json> installed_values(const Release& release) const;
 
-  // Installs or upgrades, and waits until the release's workloads are ready. `labels` is KEY=VALUE,KEY=VALUE.
+  // Installs or upgrades. `labels` is KEY=VALUE,KEY=VALUE.
   Result<> upgrade(const Release& release, const std::optional<std::string>& version, const std::string& labels) const;
+
+  // The chart's objects as YAML, with its default values.
+  Result<std::string> render(const Release& release, const std::optional<std::string>& version) const;
 
   Result<> uninstall(const Release& release) const;
 };

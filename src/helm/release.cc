@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "config/defaults.h"
 #include "core/file.h"
 #include "core/text.h"
 #include "pki/digest.h"
@@ -40,6 +41,33 @@ constexpr auto known_charts = std::to_array<KnownChart>({
     {"istio", "istiod", "istiod", istio_charts, "1.30.3", "istio-system"},
     {"istio", "istio-gateway", "gateway", istio_charts, "1.30.3", "istio-system"},
 });
+
+// Only outside AKS. An entry of the file with one's name, or its chart's, changes it.
+constexpr auto built_in_charts = std::to_array<KnownChart>({
+    {"cloud-provider-azure", "cloud-provider-azure", "cloud-provider-azure",
+     "https://raw.githubusercontent.com/kubernetes-sigs/cloud-provider-azure/master/helm/repo", "1.36.0",
+     "kube-system"},
+    {"calico", "calico", "tigera-operator", "https://docs.tigera.io/calico/charts", "v3.32.1", "tigera-operator"},
+    {"azuredisk-csi-driver", "azuredisk-csi-driver", "azuredisk-csi-driver",
+     "https://raw.githubusercontent.com/kubernetes-sigs/azuredisk-csi-driver/master/charts", "1.34.5", "kube-system"},
+    {"cluster-autoscaler", "cluster-autoscaler", "cluster-autoscaler", "https://kubernetes.github.io/autoscaler",
+     "9.59.0", "kube-system"},
+});
+
+const KnownChart* built_in_named(const config::Cluster& cluster, std::string_view name) {
+  const auto* found = std::ranges::find_if(
+      built_in_charts, [&](const KnownChart& each) { return each.addon == name || each.chart == name; });
+  return cluster.plane != config::Plane::Aks && found != built_in_charts.end() ? found : nullptr;
+}
+
+// The autoscaler cannot grow an availability set.
+bool is_needed(const config::Cluster& cluster, const KnownChart& built_in) {
+  if (built_in.addon == "calico") return config::plugin(cluster) == config::Plugin::Calico;
+  return built_in.addon != "cluster-autoscaler" ||
+         std::ranges::any_of(cluster.node_pools, [](const config::NodePool& pool) {
+           return pool.autoscale && pool.compute != config::Compute::AvailabilitySet;
+         });
+}
 
 std::string source_hash(std::string_view text) { return pki::hex(pki::sha256(text).substr(0, 8)); }
 
@@ -96,11 +124,15 @@ bool is_exact(std::string_view version) {
          std::ranges::all_of(parts, [](std::string_view part) { return core::parse_integer(part).has_value(); });
 }
 
-Result<std::vector<Release>> parts_of(const config::Addon& addon) {
+Result<std::vector<Release>> parts_of(const config::Addon& addon, const KnownChart* built_in) {
   const std::string chart = addon.chart.value_or(addon.name);
   std::vector<KnownChart> charts;
   std::ranges::copy_if(known_charts, std::back_inserter(charts),
                        [&](const KnownChart& known) { return known.addon == addon.name && chart == addon.name; });
+  if (built_in != nullptr) {
+    charts.push_back(*built_in);
+    if (addon.chart) charts[0].chart = chart;
+  }
   if (charts.empty()) charts.push_back({.release = addon.name, .chart = chart, .space = addon.name});
 
   const bool has_parts = charts.size() > 1;
@@ -124,7 +156,8 @@ Result<std::vector<Release>> parts_of(const config::Addon& addon) {
          .version = addon.version,
          .first_version = known.version.empty() ? std::nullopt : std::optional(std::string(known.version)),
          .values = std::move(values),
-         .follows_previous = !releases.empty()});
+         .follows_previous = !releases.empty(),
+         .built_in = std::string(built_in != nullptr ? built_in->chart : "")});
   }
   return releases;
 }
@@ -138,7 +171,9 @@ bool is_release_name(std::string_view name) {
 Result<std::vector<Release>> releases_of_addon(const config::Addon& addon, const config::Cluster& cluster) {
   if (addon.version && !is_exact(*addon.version))
     return fail(fmt::format("'{}' is not an exact version", *addon.version), "write it as 1.2.3");
-  std::vector<Release> releases = TRY(parts_of(addon));
+  const KnownChart* built_in = built_in_named(cluster, addon.name);
+  std::vector<Release> releases = TRY(parts_of(addon, built_in));
+  if (built_in != nullptr && !is_needed(cluster, *built_in)) releases[0].enabled = false;
   for (Release& release : releases) {
     if (!is_release_name(release.name) || !is_release_name(release.space)) {
       return fail("its name or namespace is not one that Helm takes",
@@ -151,8 +186,30 @@ Result<std::vector<Release>> releases_of_addon(const config::Addon& addon, const
 
 }  // namespace
 
+// From 3.32 Calico's are a chart of their own, which is too large to be a release:
+// github.com/projectcalico/calico/blob/v3.32.1/charts/tigera-operator/README.md.
+std::optional<Release> definitions_for(const Release& release, std::string_view version) {
+  constexpr std::string_view calico = "tigera-operator";
+  const Result<core::Version> number = core::parse_version(version);
+  if (release.built_in != calico || !release.chart.ends_with(calico) || (number && *number < core::Version{3, 32}))
+    return std::nullopt;
+  Release definitions = release;
+  definitions.chart = release.chart.substr(0, release.chart.size() - calico.size()) + "crd.projectcalico.org.v1";
+  return definitions;
+}
+
 Result<std::vector<Release>> releases_of(const config::Cluster& cluster) {
   std::vector<Release> all;
+  for (const KnownChart& built_in : built_in_charts) {
+    const auto written = std::ranges::count_if(
+        cluster.addons, [&](const config::Addon& addon) { return built_in_named(cluster, addon.name) == &built_in; });
+    if (written > 1)
+      return fail(fmt::format("{}: the add-ons {} and {} are one and the same", cluster.source.file, built_in.addon,
+                              built_in.chart),
+                  "keep one");
+    if (written == 0 && cluster.plane != config::Plane::Aks)
+      all.append_range(TRY(releases_of_addon({.name = std::string(built_in.addon)}, cluster)));
+  }
   for (std::size_t i = 0; i < cluster.addons.size(); ++i) {
     const Result<std::vector<Release>> releases = releases_of_addon(cluster.addons[i], cluster);
     if (!releases) {

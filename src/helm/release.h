@@ -23,9 +23,15 @@ struct Release {
   std::optional<std::string> first_version;  // For an installation without `version`. Empty: the newest.
   core::Document values;
   bool follows_previous = false;  // It is a later part of the same add-on.
+  bool waits = true;              // Until its workloads are ready.
+  std::string built_in;           // For one that a self-managed cluster has by default, its usual chart's name.
 };
 
-// In the file's order. An add-on that is known by name needs no chart or repository, and may be several releases.
+// The chart with the definitions that this version of a release needs first, if they come apart from it.
+std::optional<Release> definitions_for(const Release& release, std::string_view version);
+
+// The built-in ones, and then the file's in its order. An add-on that is known by name needs no chart or repository,
+// and may be several releases.
 Result<std::vector<Release>> releases_of(const config::Cluster& cluster);
 
 }  // namespace azkctl::helm

@@ -89,9 +89,22 @@ Result<> set_request(Transfer& transfer) {
   curl_easy_setopt(handle, CURLOPT_USERAGENT, "azkctl");
   curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "gzip");
   curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, static_cast<long>(request.timeout.count()));
+  curl_easy_setopt(handle, CURLOPT_CERTINFO, request.wants_certificate ? 1L : 0L);
+  curl_easy_setopt(handle, CURLOPT_FRESH_CONNECT, request.wants_certificate ? 1L : 0L);
+  curl_easy_setopt(handle, CURLOPT_SSL_SESSIONID_CACHE, request.wants_certificate ? 0L : 1L);
   curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer.detail.data());
   curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, receive_body);
   curl_easy_setopt(handle, CURLOPT_WRITEDATA, &transfer);
+  return {};
+}
+
+std::string certificate_of(CURL* handle) {
+  constexpr std::string_view key = "Cert:";
+  curl_certinfo* chain = nullptr;
+  if (curl_easy_getinfo(handle, CURLINFO_CERTINFO, &chain) != CURLE_OK || chain->num_of_certs == 0) return {};
+  for (const curl_slist* entry = chain->certinfo[0]; entry != nullptr; entry = entry->next) {
+    if (const std::string_view text = entry->data; text.starts_with(key)) return std::string(text.substr(key.size()));
+  }
   return {};
 }
 
@@ -110,6 +123,7 @@ Result<Response> response_of(Transfer& transfer, CURLcode code) {
   long status = 0;
   curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
   transfer.response.status = static_cast<int>(status);
+  transfer.response.certificate = certificate_of(handle);
   for (curl_header* each = nullptr; (each = curl_easy_nextheader(handle, CURLH_HEADER, -1, each)) != nullptr;) {
     transfer.response.headers[each->name] = each->value;
   }

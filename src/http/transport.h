@@ -29,6 +29,8 @@ struct Request {
   std::string body;
   core::Duration timeout = std::chrono::minutes(2);
 
+  bool wants_certificate = false;  // Then it gets a connection of its own.
+
   // If set, takes the reply's body piece by piece as it arrives, on the transport's thread. It must not block or send.
   std::function<void(std::string_view)> on_data;
 };
@@ -37,6 +39,8 @@ struct Response {
   int status = 0;
   Headers headers;
   std::string body;
+
+  std::string certificate;  // The server's, in PEM, if it was wanted.
 
   bool ok() const { return status >= 200 && status < 300; }
 };

@@ -45,6 +45,11 @@ Result<> Client::remove(const std::string& path) const {
   return {};
 }
 
+Result<std::string> Client::certificate(core::Duration patience) const {
+  return TRY(transport_->send({.url = server_ + "/version", .timeout = patience, .wants_certificate = true}, stop_))
+      .certificate;
+}
+
 Result<Json> Client::send(const std::string& method, const std::string& path, const std::string& body,
                           const std::string& content_type) const {
   http::Request request{.method = method,

@@ -39,6 +39,9 @@ class Client {
   // What is gone already is no error.
   Result<> remove(const std::string& path) const;
 
+  // The API server's own, in PEM.
+  Result<std::string> certificate(core::Duration patience) const;
+
   Result<Json> send(const std::string& method, const std::string& path, const std::string& body = {},
                     const std::string& content_type = "application/json") const;
 

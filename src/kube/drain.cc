@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "http/url.h"
-#include "kube/nodes.h"
 
 namespace azkctl::kube {
 namespace {
@@ -53,16 +52,16 @@ Result<std::string> evict(const Client& client, const Pod& pod) {
   return std::unexpected(reply.error());
 }
 
-Result<std::vector<Node>> nodes_of_pool(const Client& client, const std::string& pool) {
+Result<std::vector<Node>> chosen_nodes(const Client& client, const NodeChoice& chosen) {
   std::vector<Node> nodes = TRY(list_nodes(client));
-  std::erase_if(nodes, [&](const Node& node) { return !core::equals_ignoring_case(node.pool, pool); });
+  std::erase_if(nodes, std::not_fn(chosen));
   return nodes;
 }
 
 }  // namespace
 
-Result<std::vector<std::string>> drain_once(const Client& client, const std::string& pool) {
-  const std::vector<Node> nodes = TRY(nodes_of_pool(client, pool));
+Result<std::vector<std::string>> drain_once(const Client& client, const NodeChoice& chosen) {
+  const std::vector<Node> nodes = TRY(chosen_nodes(client, chosen));
   std::vector<Pod> pods;
   for (const Node& node : nodes) pods.append_range(TRY(pods_to_evict(client, node)));
 
@@ -78,8 +77,8 @@ Result<std::vector<std::string>> drain_once(const Client& client, const std::str
   return remaining;
 }
 
-Result<> undo_drain(const Client& client, const std::string& pool) {
-  const std::vector<Node> nodes = TRY(nodes_of_pool(client, pool));
+Result<> undo_drain(const Client& client, const NodeChoice& chosen) {
+  const std::vector<Node> nodes = TRY(chosen_nodes(client, chosen));
   for (const Node& node : nodes) {
     if (node.cordoned_by_us) TRY(uncordon(client, node.name));
   }

@@ -86,6 +86,20 @@ Result<std::string> choose_name(yaml::Node& config, const Credentials& credentia
 
 }  // namespace
 
+core::Secret write_kubeconfig(const Access& access) {
+  const http::Connection& tls = access.connection;
+  const auto only = [](const char* key, const Json& value) { return Json::array({{{"name", "admin"}, {key, value}}}); };
+  return core::Secret(yaml::emit(yaml::from_json(
+      {{"apiVersion", "v1"},
+       {"kind", "Config"},
+       {"clusters",
+        only("cluster", {{"server", access.server}, {"certificate-authority-data", pki::base64(tls.ca_pem)}})},
+       {"users", only("user", {{"client-certificate-data", pki::base64(tls.client_certificate_pem)},
+                               {"client-key-data", pki::base64(tls.client_key_pem.reveal())}})},
+       {"contexts", only("context", {{"cluster", "admin"}, {"user", "admin"}})},
+       {"current-context", "admin"}})));
+}
+
 Result<Access> read_access(const core::Secret& kubeconfig) {
   const Json config = TRY(parse_handed_out(kubeconfig));
   const auto decoded = [&](std::string_view pointer) { return pki::from_base64(core::text_at(config, pointer)); };

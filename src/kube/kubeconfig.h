@@ -15,6 +15,9 @@ inline constexpr auto needs_plugin = "NeedsLoginPlugin";
 // The first cluster and user of a kubeconfig with embedded credentials.
 Result<Access> read_access(const core::Secret& kubeconfig);
 
+// The reverse, for a client certificate.
+core::Secret write_kubeconfig(const Access& access);
+
 // One cluster's entries, for another kubeconfig.
 struct Credentials {
   core::Secret kubeconfig;

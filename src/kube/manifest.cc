@@ -45,8 +45,7 @@ Result<> add_objects(const yaml::Node& node, const std::string& file, std::vecto
   for (const char* pointer :
        {"/metadata/resourceVersion", "/metadata/uid", "/metadata/managedFields", "/metadata/creationTimestamp"})
     core::erase(object, pointer);
-  ObjectName name{core::text_at(object, "/apiVersion"), core::text_at(object, "/kind"),
-                  core::text_at(object, "/metadata/namespace"), core::text_at(object, "/metadata/name")};
+  ObjectName name = name_of(object);
   if (name.kind == "Secret" && name.group().empty()) TRY(fold_string_data(object, place));
   manifests.push_back({std::move(name), std::move(object), place});
   return {};
@@ -87,20 +86,32 @@ Result<std::vector<fs::path>> files_below(const fs::path& path) {
   return files;
 }
 
+ObjectName name_of(const Json& object) {
+  return {core::text_at(object, "/apiVersion"), core::text_at(object, "/kind"),
+          core::text_at(object, "/metadata/namespace"), core::text_at(object, "/metadata/name")};
+}
+
+Result<std::vector<Manifest>> parse_manifests(std::string_view text, const std::string& file) {
+  const auto documents = yaml::parse(text, file);
+  if (!documents) {
+    const core::Diagnostic& problem = documents.error();
+    return fail(
+        fmt::format("{}:{}:{}: {}", problem.file, problem.position.line, problem.position.column, problem.message),
+        problem.help);
+  }
+  std::vector<Manifest> manifests;
+  for (const yaml::Node& document : *documents) TRY(add_objects(document, file, manifests));
+  return manifests;
+}
+
 Result<std::vector<Manifest>> load_manifests(const std::vector<fs::path>& paths) {
   std::vector<fs::path> files;
   for (const fs::path& path : paths) files.append_range(TRY(files_below(path)));
 
   std::vector<Manifest> manifests;
   for (const fs::path& file : files) {
-    const auto documents = yaml::parse(yaml::to_utf8(TRY(core::read_file(file))), file.string());
-    if (!documents) {
-      const core::Diagnostic& problem = documents.error();
-      return fail(
-          fmt::format("{}:{}:{}: {}", problem.file, problem.position.line, problem.position.column, problem.message),
-          problem.help);
-    }
-    for (const yaml::Node& document : *documents) TRY(add_objects(document, file.string(), manifests));
+    const std::string text = yaml::to_utf8(TRY(core::read_file(file)));
+    manifests.append_range(TRY(parse_manifests(text, file.string())));
   }
   TRY(check_distinct(manifests));
   std::ranges::stable_partition(manifests, [](const Manifest& each) {

@@ -21,11 +21,16 @@ struct ObjectName {
 // As "Deployment shop/web".
 std::string format_as(const ObjectName& name);
 
+ObjectName name_of(const Json& object);
+
 struct Manifest {
   ObjectName name;
   core::Document object;
   std::string place;  // FILE:LINE.
 };
+
+// The objects of one file's text, in its order.
+Result<std::vector<Manifest>> parse_manifests(std::string_view text, const std::string& file);
 
 // The file itself, or the .yaml, .yml and .json files below a folder, in the order of their names.
 Result<std::vector<std::filesystem::path>> files_below(const std::filesystem::path& path);

@@ -8,6 +8,9 @@
 
 namespace azkctl::kube {
 
+// Names a node's pool outside AKS.
+inline constexpr auto pool_label = "azkctl/pool";
+
 struct Node {
   std::string name;
   std::string pool;
@@ -16,9 +19,15 @@ struct Node {
   std::string trouble;  // The kubelet's words for why it is not ready.
   bool cordoned = false;
   bool cordoned_by_us = false;
+  bool is_control_plane = false;
+  bool awaits_cloud = false;  // The cloud's node manager has yet to describe it, so nothing is scheduled on it.
+  core::Time created;
 };
 
 Result<std::vector<Node>> list_nodes(const Client& client);
+
+Result<Node> get_node(const Client& client, const std::string& node);
+Result<> delete_node(const Client& client, const std::string& node);
 
 // Our cordons are marked, so that we lift only our own.
 Result<> cordon(const Client& client, const std::string& node);

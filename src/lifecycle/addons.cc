@@ -5,6 +5,7 @@
 
 #include "engine/secrets.h"
 #include "http/url.h"
+#include "kube/discovery.h"
 #include "lifecycle/object_diff.h"
 
 namespace azkctl::lifecycle {
@@ -42,22 +43,16 @@ Result<std::vector<Revision>> list_revisions(const kube::Client& client, const s
   return revisions;
 }
 
-// One cluster's releases.
-struct Releases {
-  const Session& session;
-  std::shared_ptr<ClusterApi> api;
-  std::string owner;  // The label's value.
+Result<helm::Helm> helm_for(const Releases& releases) {
+  const Session& session = releases.session;
+  return helm::Helm{session.helm, TRY(releases.api->kubeconfig()), session.clock, session.stop};
+}
 
-  Result<helm::Helm> helm() const {
-    return helm::Helm{session.helm, TRY(api->credentials()).kubeconfig, session.clock, session.stop};
-  }
-
-  Result<std::optional<Revision>> latest(const helm::Release& release) const {
-    const kube::Client client = TRY(api->client());
-    const std::vector<Revision> revisions = TRY(list_revisions(client, release.space, "name=" + release.name));
-    return revisions.empty() ? std::nullopt : std::optional(revisions.back());
-  }
-};
+Result<std::optional<Revision>> latest_revision(const Releases& releases, const helm::Release& release) {
+  const kube::Client client = TRY(releases.api->client());
+  const std::vector<Revision> revisions = TRY(list_revisions(client, release.space, "name=" + release.name));
+  return revisions.empty() ? std::nullopt : std::optional(revisions.back());
+}
 
 // Any text among a chart's values may be a secret, so only numbers and switches are shown.
 std::vector<engine::FieldChange> value_changes(const Json& live, const Json& wanted) {
@@ -86,7 +81,7 @@ Result<Finding> examine_release(const Releases& releases, const helm::Release& r
   if (latest->status != "deployed")
     return Finding{Update, fmt::format("its release was left as {}, so it is applied again", latest->status)};
 
-  const helm::Helm helm = TRY(releases.helm());
+  const helm::Helm helm = TRY(helm_for(releases));
   Finding finding{Update, "it differs from the file"};
   if (latest->chart != release.source) finding.fields.push_back({"chart", Json(latest->chart), Json(release.source)});
   if (release.version) {
@@ -98,28 +93,19 @@ Result<Finding> examine_release(const Releases& releases, const helm::Release& r
   return finding.fields.empty() ? Finding{} : finding;
 }
 
-Result<> converge_release(const Releases& releases, const helm::Release& release) {
-  const std::optional<Revision> latest = TRY(releases.latest(release));
-  const Finding finding = TRY(examine_release(releases, release, latest));
-  if (finding.action == engine::Action::Keep) return {};
-  if (finding.action == engine::Action::Refuse) return fail(finding.reason);
-  const helm::Helm helm = TRY(releases.helm());
-  if (finding.action == engine::Action::Delete) return helm.uninstall(release);
-
-  // An omitted version keeps the live one.
-  std::optional<std::string> version = release.version ? release.version : release.first_version;
-  if (!release.version && latest && latest->chart == release.source) version = TRY(helm.installed_version(release));
-
-  if (latest && latest->status.starts_with("uninstall")) TRY(helm.uninstall(release));
-  // A killed helm leaves a pending revision, which blocks every later one. Without it, helm takes the objects over
-  // again.
-  if (latest && latest->status.starts_with("pending")) {
-    const kube::Client client = TRY(releases.api->client());
-    TRY(client.remove(
-        fmt::format("/api/v1/namespaces/{}/secrets/{}", http::escape(latest->space), http::escape(latest->secret))));
+// They are left behind when the release goes, as Helm leaves a chart's own.
+Result<> apply_definitions(const Releases& releases, const helm::Helm& helm, const helm::Release& chart,
+                           const std::optional<std::string>& version) {
+  const kube::Client client = TRY(releases.api->client());
+  const std::string text = TRY(helm.render(chart, version));
+  const std::vector<kube::Manifest> manifests = TRY(kube::parse_manifests(text, chart.chart));
+  kube::Discovery discovery;
+  for (const kube::Manifest& manifest : manifests) {
+    const std::optional<kube::Location> location = TRY(discovery.locate(client, manifest.name));
+    if (!location) return fail(fmt::format("{}: the cluster has no kind {}", manifest.place, manifest.name.kind));
+    TRY(client.apply(location->path, *manifest.object, "azkctl"));
   }
-  return helm.upgrade(release, version,
-                      fmt::format("{}={},{}={}", owner_label, releases.owner, chart_label, release.source));
+  return {};
 }
 
 // As disabled releases.
@@ -141,30 +127,63 @@ Result<std::vector<helm::Release>> dropped_releases(const Releases& releases,
 
 }  // namespace
 
+Result<engine::Step> release_step(const Releases& releases, const blueprint::Site& site, const helm::Release& release,
+                                  const std::optional<Finding>& blind) {
+  Finding finding;
+  if (!blind) {
+    const std::optional<Revision> latest = TRY(latest_revision(releases, release));
+    finding = TRY(examine_release(releases, release, latest));
+  } else if (release.enabled || blind->action == engine::Action::Unknown) {
+    finding = *blind;
+  }
+  return in_cluster_step(site, "add-on", release.space, release.name, std::move(finding));
+}
+
+Result<> converge_release(const Releases& releases, const helm::Release& release) {
+  const std::optional<Revision> latest = TRY(latest_revision(releases, release));
+  const Finding finding = TRY(examine_release(releases, release, latest));
+  if (finding.action == engine::Action::Keep) return {};
+  if (finding.action == engine::Action::Refuse) return fail(finding.reason);
+  const helm::Helm helm = TRY(helm_for(releases));
+  if (finding.action == engine::Action::Delete) return helm.uninstall(release);
+
+  // An omitted version keeps the live one.
+  std::optional<std::string> version = release.version ? release.version : release.first_version;
+  if (!release.version && latest && latest->chart == release.source) version = TRY(helm.installed_version(release));
+
+  if (latest && latest->status.starts_with("uninstall")) TRY(helm.uninstall(release));
+  // A killed helm leaves a pending revision, which blocks every later one. Without it, helm takes the objects over
+  // again.
+  if (latest && latest->status.starts_with("pending")) {
+    const kube::Client client = TRY(releases.api->client());
+    TRY(client.remove(
+        fmt::format("/api/v1/namespaces/{}/secrets/{}", http::escape(latest->space), http::escape(latest->secret))));
+  }
+  if (const auto definitions = helm::definitions_for(release, version.value_or("")))
+    TRY(apply_definitions(releases, helm, *definitions, version));
+  return helm.upgrade(release, version,
+                      fmt::format("{}={},{}={}", owner_label, releases.owner, chart_label, release.source));
+}
+
 Result<> add_addons(Job& job, const Session& session, const blueprint::Site& site,
                     const std::vector<helm::Release>& releases, const std::optional<Finding>& blind, bool prune) {
-  const Releases cluster{session, job.api(session, site.managed_cluster), owner_label_value(site)};
+  const Releases cluster{session, job.api(session, site), owner_label_value(site)};
   const std::vector<ResourceId> manifests = in_cluster_steps(job, site);
-  const auto add = [&](const helm::Release& release, Finding finding) {
-    engine::Step step = in_cluster_step(site, "add-on", release.space, release.name, std::move(finding));
+  const auto add = [&](const helm::Release& release, engine::Step step) {
     step.resource.after.append_range(manifests);
     if (release.follows_previous) step.resource.after.push_back(job.plan.steps.back().id);
     job.add(std::move(step), [cluster, release](const Work&) { return converge_release(cluster, release); });
   };
 
   for (const helm::Release& release : releases) {
-    if (blind) {
-      add(release, release.enabled || blind->action == engine::Action::Unknown ? *blind : Finding{});
-      continue;
-    }
-    const std::optional<Revision> latest = TRY(cluster.latest(release));
-    add(release, TRY(examine_release(cluster, release, latest)));
+    if (release.built_in.empty()) add(release, TRY(release_step(cluster, site, release, blind)));
   }
   if (blind) return {};
   const std::vector<helm::Release> dropped = TRY(dropped_releases(cluster, releases));
   for (const helm::Release& release : dropped) {
     if (prune) {
-      add(release, {engine::Action::Delete, "it is no longer in the file"});
+      add(release, in_cluster_step(site, "add-on", release.space, release.name,
+                                   {engine::Action::Delete, "it is no longer in the file"}));
     } else {
       job.plan.notes.push_back(fmt::format("add-on {}/{} is no longer in the file; it stays until `apply --prune`",
                                            release.space, release.name));

@@ -1,4 +1,4 @@
-// The steps that keep the add-ons' Helm releases true to the file, after the manifests.
+// The steps that keep the add-ons' Helm releases true to the file.
 #pragma once
 
 #include <vector>
@@ -8,7 +8,19 @@
 
 namespace azkctl::lifecycle {
 
-// Each release gets an owner label. One that exists without it is never touched. `blind` is from `blind_finding`.
+// One cluster's. Each gets an owner label, and one that exists without it is never touched.
+struct Releases {
+  const Session& session;
+  std::shared_ptr<ClusterApi> api;
+  std::string owner;  // The label's value.
+};
+
+// `blind` is from `blind_finding`.
+Result<engine::Step> release_step(const Releases& releases, const blueprint::Site& site, const helm::Release& release,
+                                  const std::optional<Finding>& blind);
+Result<> converge_release(const Releases& releases, const helm::Release& release);
+
+// The user's own, after the manifests.
 Result<> add_addons(Job& job, const Session& session, const blueprint::Site& site,
                     const std::vector<helm::Release>& releases, const std::optional<Finding>& blind, bool prune);
 

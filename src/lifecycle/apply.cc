@@ -5,7 +5,6 @@
 
 #include "arm/api.h"
 #include "blueprint/blueprint.h"
-#include "blueprint/live_values.h"
 #include "blueprint/roles.h"
 #include "engine/ownership.h"
 #include "lifecycle/failed_cluster.h"
@@ -13,6 +12,7 @@
 #include "lifecycle/leftovers.h"
 #include "lifecycle/manifests.h"
 #include "lifecycle/readiness.h"
+#include "lifecycle/self_managed.h"
 #include "lifecycle/survey.h"
 
 namespace azkctl::lifecycle {
@@ -26,8 +26,9 @@ std::string role_name_filter(std::string_view name) {
 }
 
 Result<blueprint::Inputs> gather_inputs(const Session& session, const Target& target, const LocalFiles& files,
-                                        const engine::State& state) {
-  blueprint::Inputs inputs{.subscription = target.subscription, .ssh_public_key = files.ssh_public_key};
+                                        const catalog::Catalog& catalog, const engine::State& state) {
+  blueprint::Inputs inputs{
+      .subscription = target.subscription, .ssh_public_key = files.ssh_public_key, .catalog = catalog};
   const blueprint::Site site = target.site();
   inputs.keeps_a_system_pool = std::ranges::any_of(target.cluster.node_pools, [&](const config::NodePool& pool) {
     return pool.mode ? pool.mode == config::Mode::System
@@ -93,6 +94,20 @@ void drop_what_follows_refusals(engine::Plan& plan, const engine::State& state) 
                 [&](const engine::Step& step) { return std::ranges::contains(strangers, step.id.parent()); });
 }
 
+Result<> add_kubernetes(Job& job, const Session& session, const Target& target, const LocalFiles& files, bool prune) {
+  const blueprint::Site site = target.site();
+  std::optional<Finding> blind;
+  if (target.cluster.plane == config::Plane::Aks) {
+    add_readiness(job, session, site, prune);
+    // With nothing to apply or prune, Kubernetes is not asked at all, so that such a plan needs only the right to read.
+    if (files.manifests.empty() && files.releases.empty() && !prune) return {};
+    blind = TRY(blind_finding(job, session, site));
+  } else {
+    blind = TRY(add_self_managed(job, session, target, files));
+  }
+  return add_manifests_and_addons(job, session, site, files, blind, prune);
+}
+
 }  // namespace
 
 Result<Job> plan_apply(const Session& session, std::span<const Target> targets, std::span<const LocalFiles> files,
@@ -101,26 +116,26 @@ Result<Job> plan_apply(const Session& session, std::span<const Target> targets, 
   TRY(survey.find(targets));
   const engine::State found = engine::surviving(survey.state());
   engine::Graph graph;
+  std::vector<Target> live;
   for (std::size_t i = 0; i < targets.size(); ++i) {
-    const config::Cluster cluster =
-        blueprint::with_live_values(targets[i].cluster, body_in(found, targets[i].site().managed_cluster));
-    const blueprint::Inputs inputs = TRY(gather_inputs(session, targets[i], files[i], found));
-    const engine::Graph part = TRY(blueprint::build(cluster, inputs));
+    live.push_back(with_live_values(targets[i], found));
+    const blueprint::Inputs inputs = TRY(gather_inputs(session, targets[i], files[i], options.catalog, found));
+    const engine::Graph part = TRY(blueprint::build(live[i].cluster, inputs));
     TRY(join_graph(graph, part, found));
   }
   TRY(survey.complete(graph));
 
   Job job{.plan = engine::make_plan(graph, survey.state()), .state = engine::surviving(survey.state())};
   estimate_durations(job.plan);
+  for (const Target& target : live) {
+    if (target.cluster.plane != config::Plane::Aks) add_machine_refusals(job, target.site());
+  }
   drop_what_follows_refusals(job.plan, job.state);
   if (job.plan.has(engine::Action::Refuse)) return job;
 
   for (std::size_t i = 0; i < targets.size(); ++i) {
     const blueprint::Site site = targets[i].site();
-    if (!options.infra_only) {
-      add_readiness(job, session, site, options.prune);
-      TRY(add_manifests_and_addons(job, session, site, files[i], options.prune));
-    }
+    if (!options.infra_only) TRY(add_kubernetes(job, session, live[i], files[i], options.prune));
     TRY(add_leftovers(job, session, site, options));
     TRY(await_deletions(job, survey.state(), site));
     carry_pool_changes(job, site.managed_cluster);

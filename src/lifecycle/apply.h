@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "catalog/catalog.h"
 #include "lifecycle/job.h"
 #include "lifecycle/local_files.h"
 
@@ -11,6 +12,7 @@ namespace azkctl::lifecycle {
 struct ApplyOptions {
   bool prune = false;       // Remove the pools, subnets, manifests and add-ons that the file no longer lists.
   bool infra_only = false;  // Never talk to Kubernetes.
+  catalog::Catalog catalog;
 };
 
 // Only reads. `files` has an element for each target.

@@ -1,6 +1,7 @@
 // The way to one cluster's Kubernetes API.
 #pragma once
 
+#include <memory>
 #include <mutex>
 #include <optional>
 
@@ -9,21 +10,45 @@
 
 namespace azkctl::lifecycle {
 
-// Asks Azure for the credentials when they are first needed. Safe to use from many threads.
+// Finds the credentials and the way in when they are first needed. Safe to use from many threads.
 class ClusterApi {
  public:
   ClusterApi(const Session& session, ResourceId cluster) : session_(session), cluster_(std::move(cluster)) {}
+  virtual ~ClusterApi() = default;
 
+  // For people, so they name the API's own address. Getting them only reads.
   Result<kube::Credentials> credentials();
+
+  // Like `credentials`, but it may write to get them.
+  virtual Result<kube::Credentials> sign_in() { return credentials(); }
+
   Result<kube::Client> client();
 
+  // For a program that this run starts. It may lead through a tunnel that ends with the run.
+  Result<core::Secret> kubeconfig();
+
+ protected:
+  const Session& session() const { return session_; }
+  void forget();  // The credentials have changed.
+
  private:
+  struct Route {
+    core::Secret kubeconfig;
+    kube::Client client;
+  };
+
+  virtual Result<core::Secret> fetch_kubeconfig() = 0;
+  virtual Result<core::Secret> find_way(const core::Secret& kubeconfig) { return kubeconfig; }
+  Result<Route> route();
+
   const Session& session_;
   ResourceId cluster_;
   std::mutex mutex_;  // Never held during a request.
   std::optional<kube::Credentials> credentials_;
-  std::optional<kube::Client> client_;
+  std::optional<Route> route_;
 };
+
+std::shared_ptr<ClusterApi> open_api(const Session& session, const blueprint::Site& site);
 
 // Whether the error says only that the API cannot be used from this machine.
 bool is_out_of_reach(const Error& error);

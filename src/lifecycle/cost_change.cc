@@ -3,7 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "config/codec.h"
-#include "lifecycle/survey.h"
+#include "config/defaults.h"
+#include "lifecycle/live_machines.h"
 
 namespace azkctl::lifecycle {
 namespace {
@@ -24,6 +25,20 @@ rules::Order live_order(const Json& managed_cluster) {
   return order;
 }
 
+rules::Order live_order(const engine::State& state, const blueprint::Site& site) {
+  if (site.cluster.plane == config::Plane::Aks) return live_order(body_in(state, site.id));
+  rules::Order order{.region = site.cluster.location};
+  for (const LiveGroup& group : live_groups(state, site)) {
+    const config::Autoscale range = group.autoscale.value_or(config::Autoscale{group.count, group.count});
+    order.pools.push_back({.name = group.pool,
+                           .vm_size = group.vm_size,
+                           .spot = group.spot,
+                           .min_nodes = range.min,
+                           .max_nodes = range.max});
+  }
+  return order;
+}
+
 // The file's pools, with the live value where a field is omitted, and the live pools that the job leaves standing.
 rules::Order wanted_order(const Job& job, const blueprint::Site& site, const rules::Order& live) {
   rules::Order order = rules::order_of(site.cluster);
@@ -32,9 +47,12 @@ rules::Order wanted_order(const Job& job, const blueprint::Site& site, const rul
     const auto written = std::ranges::find(site.cluster.node_pools, pool.name, &config::NodePool::name);
     if (written == site.cluster.node_pools.end()) {
       const auto deletes_it = [&](const engine::Step& step) {
-        return step.action == engine::Action::Delete && step.id == id;
+        return step.action == engine::Action::Delete &&
+               (step.id == id || pool_of(body_in(job.state, step.id)) == pool.name);
       };
-      if (std::ranges::none_of(job.plan.steps, deletes_it)) order.pools.push_back(pool);
+      const bool is_listed = pool.name == config::control_plane_pool ||
+                             std::ranges::contains(order.pools, pool.name, &rules::PoolOrder::name);
+      if (!is_listed && std::ranges::none_of(job.plan.steps, deletes_it)) order.pools.push_back(pool);
       continue;
     }
     rules::PoolOrder& wanted = *std::ranges::find(order.pools, pool.name, &rules::PoolOrder::name);
@@ -54,7 +72,7 @@ CostChange cost_change(const Job& job, std::span<const Target> targets, const ca
   CostChange change;
   for (const Target& target : targets) {
     const blueprint::Site site = target.site();
-    const rules::Order live = live_order(body_in(job.state, site.managed_cluster));
+    const rules::Order live = live_order(job.state, site);
     const rules::Cost after = rules::cost_of(wanted_order(job, site, live), catalog);
     change.before = change.before + rules::cost_of(live, catalog).total;
     change.after = change.after + after.total;

@@ -5,6 +5,7 @@
 
 #include "arm/api.h"
 #include "engine/ownership.h"
+#include "lifecycle/controller_leftovers.h"
 #include "lifecycle/holdings.h"
 #include "lifecycle/node_group_data.h"
 #include "lifecycle/survey.h"
@@ -14,8 +15,8 @@ namespace {
 
 using Resources = std::vector<engine::Resource>;
 
-Result<engine::Step> cluster_deletion(Job& job, const Session& session, const engine::Resource& cluster,
-                                      const Resources& owned, bool delete_data) {
+Result<engine::Step> cluster_deletion(Job& job, const Session& session, const blueprint::Site& site,
+                                      const engine::Resource& cluster, const Resources& owned, bool delete_data) {
   const Json& body = body_in(job.state, cluster.id);
   const std::string group_name = core::text_at(body, "/properties/nodeResourceGroup");
   // Once Azure is deleting it, refusing would save nothing.
@@ -23,7 +24,7 @@ Result<engine::Step> cluster_deletion(Job& job, const Session& session, const en
     return deletion(cluster, "it is being deleted, which is awaited");
 
   const NodeGroupData data = TRY(find_node_group_data(
-      session, cluster.id.subscription().child(types::group, group_name), *job.api(session, cluster.id)));
+      session, cluster.id.subscription().child(types::group, group_name), *job.api(session, site)));
   std::vector<std::string> going{fmt::format("its nodes and load balancers in {}", group_name)};
   for (const auto& [id, pool] : job.state) {
     if (id.is_a(types::agent_pool) && id.parent() == cluster.id &&
@@ -47,7 +48,8 @@ Result<engine::Step> cluster_deletion(Job& job, const Session& session, const en
 std::vector<std::string> names_not_among(const std::vector<ResourceId>& ids, const std::set<ResourceId>& going) {
   std::vector<std::string> names;
   for (const ResourceId& id : ids) {
-    if (!going.contains(id)) names.push_back(fmt::format("{} ({})", id.name(), id.type()));
+    if (!going.contains(id) && !going.contains(id.parent()))
+      names.push_back(fmt::format("{} ({})", id.name(), id.type()));
   }
   return names;
 }
@@ -63,8 +65,8 @@ Result<> delete_group_if_empty(const Work& work, const std::set<ResourceId>& gon
   return fail("it stays, because it now holds " + core::join(strangers, ", "), {}, left_undone);
 }
 
-void add_group_deletions(Job& job, const Resources& owned, const engine::State& contents) {
-  std::set<ResourceId> going;
+// `going` is what Azure deletes along with the steps' own resources.
+void add_group_deletions(Job& job, const Resources& owned, const engine::State& contents, std::set<ResourceId> going) {
   for (const engine::Step& step : job.plan.steps) going.insert(step.id);
   for (const engine::Resource& group : owned) {
     if (!group.id.is_a(types::group)) continue;
@@ -146,7 +148,9 @@ Result<Job> plan_destroy(const Session& session, std::span<const Target> targets
         id.is_a(types::agent_pool) || (id.is_a(types::subnet) && !vnet_stays(job, id.parent(), owned));
     if (goes_with_parent || id.is_a(types::group)) continue;
     if (id.is_a(types::managed_cluster)) {
-      job.add(TRY(cluster_deletion(job, session, resource, owned, delete_data)));
+      const Target& target =
+          *std::ranges::find(targets, resource.owner, [](const Target& each) { return each.site().owner; });
+      job.add(TRY(cluster_deletion(job, session, target.site(), resource, owned, delete_data)));
     } else if (id.is_a(types::vnet) && vnet_stays(job, id, owned)) {
       job.plan.notes.push_back(fmt::format("{} stays: it holds {}", resource.label,
                                            core::join(strangers_in_vnet(job.state, id, owned), ", ")));
@@ -156,7 +160,12 @@ Result<Job> plan_destroy(const Session& session, std::span<const Target> targets
       job.add(deletion(resource, "azkctl created it"));
     }
   }
-  add_group_deletions(job, owned, survey.contents());
+  std::set<ResourceId> along;
+  for (const Target& target : targets) {
+    if (target.cluster.plane != config::Plane::Aks)
+      along.insert_range(TRY(add_controller_leftovers(job, session, target.site(), survey.contents(), delete_data)));
+  }
+  add_group_deletions(job, owned, survey.contents(), along);
   order_deletions(job.plan.steps);
   return job;
 }

@@ -5,7 +5,7 @@
 
 #include "arm/api.h"
 #include "engine/ownership.h"
-#include "lifecycle/cluster_api.h"
+#include "lifecycle/machine_health.h"
 
 namespace azkctl::lifecycle {
 namespace {
@@ -33,8 +33,7 @@ PoolHealth pool_health(const Json& body) {
   return pool;
 }
 
-Result<> add_nodes(const Session& session, Health& health) {
-  ClusterApi api(session, health.id);
+Result<> add_nodes(ClusterApi& api, Health& health) {
   Result<std::vector<kube::Node>> nodes = api.client().and_then(kube::list_nodes);
   if (!nodes && nodes.error().code == core::codes::interrupted) return std::unexpected(nodes.error());
   if (!nodes) {
@@ -56,16 +55,9 @@ Result<> add_nodes(const Session& session, Health& health) {
   return {};
 }
 
-}  // namespace
-
-Result<Health> examine_health(const Session& session, const Target& target) {
-  const blueprint::Site site = target.site();
-  Health health{.name = target.cluster.name, .id = site.managed_cluster, .state = "Absent"};
+Result<> describe_managed_cluster(const Session& session, const blueprint::Site& site, Health& health) {
   const core::Document cluster = TRY(session.arm.get(arm::path_of(health.id)));
-  if (cluster->is_null()) {
-    health.problems.emplace_back("the cluster does not exist; `azkctl apply` creates it");
-    return health;
-  }
+  if (cluster->is_null()) return {};
   health.location = core::text_at(*cluster, "/location");
   health.version = core::text_at(*cluster, "/properties/currentKubernetesVersion");
   health.state = state_of(*cluster);
@@ -78,16 +70,34 @@ Result<Health> examine_health(const Session& session, const Target& target) {
     health.problems.emplace_back("the cluster's last operation failed; `azkctl apply` sends it again");
 
   const std::vector<core::Document> pools = TRY(session.arm.list(arm::list_path(health.id, types::agent_pool)));
-  for (const core::Document& pool : pools) {
-    health.pools.push_back(pool_health(*pool));
-    if (engine::phase_of(*pool) == engine::Phase::Failed)
-      health.problems.push_back(fmt::format("the last operation on pool {} failed", health.pools.back().name));
+  for (const core::Document& pool : pools) health.pools.push_back(pool_health(*pool));
+  return {};
+}
+
+}  // namespace
+
+Result<Health> examine_health(const Session& session, const Target& target) {
+  const blueprint::Site site = target.site();
+  const bool on_aks = target.cluster.plane == config::Plane::Aks;
+  Health health{.name = target.cluster.name, .id = site.id, .state = "Absent"};
+  if (on_aks) TRY(describe_managed_cluster(session, site, health));
+  const engine::State machines = on_aks ? engine::State() : TRY(describe_machines(session, target, health));
+  if (health.state == "Absent") {
+    health.problems.emplace_back("the cluster does not exist; `azkctl apply` creates it");
+    return health;
+  }
+  for (const PoolHealth& pool : health.pools) {
+    if (pool.state == "Failed" || pool.state == "Canceled")
+      health.problems.push_back(fmt::format("the last operation on pool {} failed", pool.name));
   }
   for (const config::NodePool& wanted : target.cluster.node_pools) {
     if (!std::ranges::contains(health.pools, wanted.name, &PoolHealth::name))
       health.problems.push_back(fmt::format("pool {} does not exist", wanted.name));
   }
-  if (health.state != "Creating" && health.state != "Stopped") TRY(add_nodes(session, health));
+  if (health.state == "Creating" || health.state == "Stopped") return health;
+  const std::shared_ptr<ClusterApi> api = open_api(session, site);
+  TRY(add_nodes(*api, health));
+  if (!on_aks && !health.nodes.empty()) TRY(add_expiries(session, site, machines, *api, health));
   return health;
 }
 

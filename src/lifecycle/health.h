@@ -24,6 +24,11 @@ struct PoolHealth {
   std::optional<std::int64_t> ready;  // Unknown when Kubernetes cannot be asked.
 };
 
+struct Expiry {
+  std::string what;
+  core::Time end;
+};
+
 struct Health {
   std::string name;
   ResourceId id;
@@ -33,6 +38,7 @@ struct Health {
   std::string endpoint;
   std::vector<PoolHealth> pools;
   std::vector<kube::Node> nodes;
+  std::vector<Expiry> expiries;
   std::vector<std::string> problems;
   std::vector<std::string> notes;
 };

@@ -8,7 +8,7 @@
 #include "arm/api.h"
 #include "blueprint/roles.h"
 #include "engine/ownership.h"
-#include "lifecycle/survey.h"
+#include "lifecycle/session.h"
 
 namespace azkctl::lifecycle {
 namespace {
@@ -23,7 +23,13 @@ struct OwnKind {
 constexpr auto own_kinds = std::to_array<OwnKind>({
     {types::agent_pool, "pool", engine::Mark::PropertyTags},
     {types::managed_cluster, "cluster"},
+    {types::vm, "VM"},
+    {types::scale_set, "scale set"},
+    {types::availability_set, "availability set"},
+    {types::nic, "NIC"},
     {types::role_assignment, "role", engine::Mark::Description},
+    {types::load_balancer, "load balancer"},
+    {types::security_group, "security group"},
     {types::subnet, "subnet", engine::Mark::Claim},
     {types::vnet, "VNet"},
     {types::nat_gateway, "NAT gateway"},
@@ -45,10 +51,17 @@ std::string label_of(const ResourceId& id, const Json& body) {
 
 // Another cluster of the same file may have its nodes or its subnet in this one's network, or live in its group.
 bool must_wait_for(const engine::Resource& resource, const engine::Resource& other) {
-  const bool in_network =
-      other.id.is_a(types::managed_cluster) && (resource.id.is_a(types::vnet) || resource.id.is_a(types::subnet));
-  return kind_of(other.id) < kind_of(resource.id) &&
-         (other.owner == resource.owner || other.id.lies_within(resource.id) || in_network);
+  if (kind_of(other.id) >= kind_of(resource.id)) return false;
+  // One pool's machines have nothing to do with another's.
+  const auto is_machine = [](const ResourceId& id) {
+    return id.is_a(types::vm) || id.is_a(types::scale_set) || id.is_a(types::availability_set) || id.is_a(types::nic);
+  };
+  if (is_machine(resource.id))
+    return is_machine(other.id) && core::lower(other.id.name()).starts_with(core::lower(resource.id.name()));
+  const bool joins_subnets =
+      other.id.is_a(types::managed_cluster) || is_machine(other.id) || other.id.is_a(types::load_balancer);
+  const bool in_network = joins_subnets && (resource.id.is_a(types::vnet) || resource.id.is_a(types::subnet));
+  return other.owner == resource.owner || other.id.lies_within(resource.id) || in_network;
 }
 
 }  // namespace
@@ -95,6 +108,12 @@ void order_deletions(std::vector<engine::Step>& steps) {
   std::vector<engine::Resource*> deleted;
   for (engine::Step& step : steps) {
     if (step.action == engine::Action::Delete && is_of_our_kinds(step.id)) deleted.push_back(&step.resource);
+  }
+  for (const engine::Step& step : steps) {
+    if (step.action != engine::Action::Delete || is_of_our_kinds(step.id)) continue;
+    for (engine::Resource* resource : deleted) {
+      if (resource->id == step.id.group()) resource->after.push_back(step.id);
+    }
   }
   for (engine::Resource* resource : deleted) {
     for (const engine::Resource* other : deleted) {

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "blueprint/founding.h"
+#include "config/defaults.h"
 #include "lifecycle/readiness.h"
-#include "lifecycle/survey.h"
 #include "pki/digest.h"
 
 namespace azkctl::lifecycle {
@@ -15,13 +16,15 @@ std::string owner_label_value(const blueprint::Site& site) {
 }
 
 Result<std::optional<Finding>> blind_finding(Job& job, const Session& session, const blueprint::Site& site) {
-  const Json& cluster = body_in(job.state, site.managed_cluster);
-  if (cluster.is_null()) return Finding{engine::Action::Create, "the cluster is new"};
+  const bool on_aks = site.cluster.plane == config::Plane::Aks;
+  const Json& cluster =
+      on_aks ? body_in(job.state, site.id) : blueprint::live_set(site, config::control_plane_pool, job.state);
+  if (on_aks ? cluster.is_null() : core::text_at(cluster, blueprint::authority_tag).empty())
+    return Finding{engine::Action::Create, "the cluster is new"};
   if (core::text_at(cluster, "/properties/provisioningState") == "Creating")
     return Finding{engine::Action::Unknown, "the cluster is still being created"};
-  const Result<Json> answer = job.api(session, site.managed_cluster)->client().and_then([](const kube::Client& client) {
-    return client.get("/version");
-  });
+  const Result<Json> answer =
+      job.api(session, site)->client().and_then([](const kube::Client& client) { return client.get("/version"); });
   if (answer) return std::nullopt;
   if (answer.error().code == core::codes::interrupted) return std::unexpected(answer.error());
   return Finding{engine::Action::Unknown, answer.error().message};
@@ -29,7 +32,7 @@ Result<std::optional<Finding>> blind_finding(Job& job, const Session& session, c
 
 engine::Step in_cluster_step(const blueprint::Site& site, const std::string& kind, const std::string& space,
                              const std::string& name, Finding finding) {
-  const ResourceId id = site.managed_cluster.child("kubernetes", kind).child(space.empty() ? "-" : space, name);
+  const ResourceId id = site.id.child("kubernetes", kind).child(space.empty() ? "-" : space, name);
   const std::string label =
       fmt::format("{} {}{}{}", kind.substr(0, kind.find('.')), space, space.empty() ? "" : "/", name);
   return {.action = finding.action,
@@ -41,6 +44,11 @@ engine::Step in_cluster_step(const blueprint::Site& site, const std::string& kin
           .id = id,
           .reason = std::move(finding.reason),
           .fields = std::move(finding.fields)};
+}
+
+engine::Step object_step(const blueprint::Site& site, const kube::ObjectName& name, Finding finding) {
+  const std::string kind = name.group().empty() ? name.kind : fmt::format("{}.{}", name.kind, name.group());
+  return in_cluster_step(site, kind, name.space, name.name, std::move(finding));
 }
 
 std::vector<ResourceId> in_cluster_steps(const Job& job, const blueprint::Site& site) {

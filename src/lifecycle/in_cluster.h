@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "kube/manifest.h"
 #include "lifecycle/job.h"
 
 namespace azkctl::lifecycle {
@@ -25,6 +26,7 @@ Result<std::optional<Finding>> blind_finding(Job& job, const Session& session, c
 // These steps follow the wait for nodes, and run one at a time in the order in which they were added.
 engine::Step in_cluster_step(const blueprint::Site& site, const std::string& kind, const std::string& space,
                              const std::string& name, Finding finding);
+engine::Step object_step(const blueprint::Site& site, const kube::ObjectName& name, Finding finding);
 
 // Those so far that make or keep something.
 std::vector<ResourceId> in_cluster_steps(const Job& job, const blueprint::Site& site);

@@ -46,14 +46,23 @@ Result<> Work::wait_until(core::Duration patience, const std::function<Result<st
   }
 }
 
+Result<> Work::persist(const std::function<Result<>()>& attempt) const {
+  return wait_until(2min, [&] { return attempt().transform([] { return std::string(); }); });
+}
+
 void Job::add(engine::Step step, Task task) {
   if (task) tasks[step.resource.id] = std::move(task);
   plan.steps.push_back(std::move(step));
 }
 
-std::shared_ptr<ClusterApi> Job::api(const Session& session, const ResourceId& cluster) {
-  std::shared_ptr<ClusterApi>& known = apis[cluster];
-  if (!known) known = std::make_shared<ClusterApi>(session, cluster);
+engine::Step* Job::find(const ResourceId& id) {
+  const auto found = std::ranges::find(plan.steps, id, &engine::Step::id);
+  return found != plan.steps.end() ? &*found : nullptr;
+}
+
+std::shared_ptr<ClusterApi> Job::api(const Session& session, const blueprint::Site& site) {
+  std::shared_ptr<ClusterApi>& known = apis[site.id];
+  if (!known) known = open_api(session, site);
   return known;
 }
 

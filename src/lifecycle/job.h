@@ -22,6 +22,9 @@ struct Work {
   // Calls `attempt` until it returns no words for what it still waits on, and shows those words as progress. When
   // `patience` has run out they become the error. A passing error from Kubernetes counts as waiting.
   Result<> wait_until(core::Duration patience, const std::function<Result<std::string>()>& attempt) const;
+
+  // Repeats `attempt` for a while, as long as its errors are passing ones.
+  Result<> persist(const std::function<Result<>()>& attempt) const;
 };
 
 // A step that is more than one ARM operation.
@@ -34,7 +37,8 @@ struct Job {
   std::map<ResourceId, std::shared_ptr<ClusterApi>> apis;  // By the cluster's id.
 
   void add(engine::Step step, Task task = {});
-  std::shared_ptr<ClusterApi> api(const Session& session, const ResourceId& cluster);
+  engine::Step* find(const ResourceId& id);  // Null if there is none. It is valid until the next `add`.
+  std::shared_ptr<ClusterApi> api(const Session& session, const blueprint::Site& site);
 };
 
 // The code of a step's error when nothing went wrong, but something is left undone. Its message says why.

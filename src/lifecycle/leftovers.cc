@@ -5,15 +5,14 @@
 
 #include "arm/api.h"
 #include "blueprint/roles.h"
-#include "kube/drain.h"
+#include "config/defaults.h"
 #include "lifecycle/holdings.h"
+#include "lifecycle/live_machines.h"
+#include "lifecycle/machine_removal.h"
 #include "lifecycle/readiness.h"
-#include "lifecycle/survey.h"
 
 namespace azkctl::lifecycle {
 namespace {
-
-constexpr auto drain_patience = std::chrono::minutes(10);
 
 // AKS deletes a pool without draining it: learn.microsoft.com/azure/aks/delete-node-pool.
 Result<> drain_and_delete(const Work& work, ClusterApi& api) {
@@ -21,17 +20,10 @@ Result<> drain_and_delete(const Work& work, ClusterApi& api) {
   const core::Document live = TRY(work.session.arm.settle(arm::path_of(work.step.id)));
   if (core::integer_at(*live, "/properties/count") == 0) return work.driver.carry_out(work.step);
 
-  const kube::Client client = TRY(api.client());
-  const std::string pool = work.step.id.name();
-  Result<> result = work.wait_until(drain_patience, [&]() -> Result<std::string> {
-    const std::vector<std::string> remaining = TRY(kube::drain_once(client, pool));
-    return remaining.empty() ? "" : "draining; " + remaining.back();
-  });
-  result = result ? work.driver.carry_out(work.step)
-                  : core::fail_in("it stays, because it could not be drained", result.error());
-  // If this fails too, the next apply lifts our cordons or goes on draining.
-  if (!result) std::ignore = kube::undo_drain(client, pool);
-  return result;
+  const auto is_in_it = [&](const kube::Node& node) {
+    return core::equals_ignoring_case(node.pool, work.step.id.name());
+  };
+  return drain_then(work, api, is_in_it, [&] { return work.driver.carry_out(work.step); });
 }
 
 bool is_planned(const Job& job, const ResourceId& id) {
@@ -48,20 +40,43 @@ std::string unlisted_pool_within(const Job& job, const ResourceId& network) {
   return {};
 }
 
+bool mentions(const Json& value, const ResourceId& id) {
+  if (!value.is_structured()) return value.is_string() && ResourceId(value.get<std::string>()).lies_within(id);
+  for (const auto& each : value.items()) {
+    if (ResourceId(each.key()) == id || mentions(each.value(), id)) return true;
+  }
+  return false;
+}
+
+// Something of ours that refers to it and that no step changes. A machine keeps an identity even through a change.
+std::string user_of(const Job& job, const ResourceId& id, const std::vector<engine::Resource>& owned) {
+  for (const engine::Resource& other : owned) {
+    if (other.id == id) break;  // What comes later in the order of deletion only points back.
+    const bool has_a_step = std::ranges::contains(job.plan.steps, other.id, &engine::Step::id);
+    const bool keeps_it = !has_a_step || (id.is_a(types::identity) && is_planned(job, other.id) &&
+                                          !other.id.is_a(types::managed_cluster));
+    if (keeps_it && !other.id.is_a(types::role_assignment) && !other.id.lies_within(id) &&
+        mentions(body_in(job.state, other.id), id))
+      return other.label;
+  }
+  return {};
+}
+
 // What still needs a leftover, so that it cannot go even with --prune; empty if nothing. The pools' steps come first.
 std::string needed_by(const Job& job, const engine::Resource& resource, const std::vector<engine::Resource>& owned) {
   const ResourceId& id = resource.id;
   const ResourceId role(core::text_at(body_in(job.state, id), "/properties/roleDefinitionId"));
-  if (blueprint::role_name(role.name()) == "Network Contributor" && id.parent() != id.group())
-    return unlisted_pool_within(job, id.parent());
-  if (id.is_a(types::subnet)) return unlisted_pool_within(job, id);
+  const bool is_network_role = blueprint::role_name(role.name()) == "Network Contributor" && id.parent() != id.group();
+  if (is_network_role || id.is_a(types::subnet)) {
+    const ResourceId network = is_network_role ? id.parent() : id;
+    const std::string pool = unlisted_pool_within(job, network);
+    return pool.empty() ? user_of(job, network, owned) : pool;
+  }
   if (id.is_a(types::vnet)) return core::join(strangers_in_vnet(job.state, id, owned), ", ");
   for (const engine::Resource& other : owned) {
     if (other.holder == id && is_planned(job, other.id)) return "the claim on " + other.label;
-    const bool stays_as_it_is = !std::ranges::contains(job.plan.steps, other.id, &engine::Step::id);
-    if (id.is_a(types::public_ip) && other.id.is_a(types::nat_gateway) && stays_as_it_is) return other.label;
   }
-  return {};
+  return user_of(job, id, owned);
 }
 
 engine::Step pool_deletion(const Job& job, const blueprint::Site& site, const engine::Resource& pool, bool drains) {
@@ -72,6 +87,34 @@ engine::Step pool_deletion(const Job& job, const blueprint::Site& site, const en
                              drains ? "drained first" : "not drained, because of --infra-only");
   step.resource.after.push_back(readiness_id(site));
   return step;
+}
+
+void add_deletion(Job& job, const Session& session, const blueprint::Site& site, const engine::Resource& resource,
+                  bool drains) {
+  const ResourceId& id = resource.id;
+  if (id.is_a(types::agent_pool)) {
+    const Task task = [api = job.api(session, site)](const Work& work) { return drain_and_delete(work, *api); };
+    job.add(pool_deletion(job, site, resource, drains), drains ? task : Task());
+    return;
+  }
+  engine::Step step = deletion(resource, job.state.contains(id) ? "it is no longer in the file"
+                                                                : "it is gone, and only the claim on it is left");
+  const std::string pool = pool_of(body_in(job.state, id));
+  const bool holds_nodes = (id.is_a(types::vm) || id.is_a(types::scale_set)) && pool != config::bastion_pool;
+  if (holds_nodes) {
+    step.reason += drains ? "; it is drained first" : "; it is not drained, because of --infra-only";
+    step.resource.after.push_back(readiness_id(site));
+  }
+  job.add(std::move(step), holds_nodes && drains ? machine_deletion(job.api(session, site), pool) : Task());
+}
+
+// A machine beyond its pool's count goes as a scale set's would.
+bool goes_unasked(const Job& job, const blueprint::Site& site, const ResourceId& id) {
+  if (!job.state.contains(id) || id.is_a(types::role_assignment) || id.is_a(types::public_ip)) return true;
+  const std::string pool = pool_of(body_in(job.state, id));
+  const bool is_listed = pool == config::control_plane_pool ||
+                         std::ranges::contains(site.cluster.node_pools, pool, &config::NodePool::name);
+  return is_listed && (id.is_a(types::vm) || id.is_a(types::nic));
 }
 
 void note_foreign_pools(Job& job, const blueprint::Site& site, const std::vector<engine::Resource>& owned) {
@@ -97,9 +140,7 @@ Result<> add_leftovers(Job& job, const Session& session, const blueprint::Site& 
 
   for (engine::Resource resource : owned) {
     if (std::ranges::contains(job.plan.steps, resource.id, &engine::Step::id)) continue;
-    const bool only_a_claim = !job.state.contains(resource.id);
-    if (!options.prune && !only_a_claim && !resource.id.is_a(types::role_assignment) &&
-        !resource.id.is_a(types::public_ip)) {
+    if (!options.prune && !goes_unasked(job, site, resource.id)) {
       job.plan.notes.push_back(
           fmt::format("{} is no longer in the file; it stays until `apply --prune`", resource.label));
       continue;
@@ -110,15 +151,7 @@ Result<> add_leftovers(Job& job, const Session& session, const blueprint::Site& 
     }
 
     resource.after = earlier;
-    if (!resource.id.is_a(types::agent_pool)) {
-      job.add(deletion(resource,
-                       only_a_claim ? "it is gone, and only the claim on it is left" : "it is no longer in the file"));
-    } else if (options.infra_only) {
-      job.add(pool_deletion(job, site, resource, false));
-    } else {
-      job.add(pool_deletion(job, site, resource, true), [api = job.api(session, site.managed_cluster)](
-                                                            const Work& work) { return drain_and_delete(work, *api); });
-    }
+    add_deletion(job, session, site, resource, !options.infra_only);
   }
   return {};
 }

@@ -18,11 +18,6 @@ Result<std::string> read_public_key(const std::filesystem::path& path) {
   return key;
 }
 
-std::filesystem::path locate(const std::string& written, const config::Cluster& cluster,
-                             const std::filesystem::path& home) {
-  return written.starts_with("~/") ? home / written.substr(2) : cluster.source.folder / written;
-}
-
 std::vector<std::filesystem::path> manifest_paths(const config::Cluster& cluster, const std::filesystem::path& home) {
   const std::filesystem::path& folder = cluster.source.folder;
   std::vector<std::filesystem::path> paths;
@@ -36,6 +31,11 @@ std::vector<std::filesystem::path> manifest_paths(const config::Cluster& cluster
 }
 
 }  // namespace
+
+std::filesystem::path locate(const std::string& written, const config::Cluster& cluster,
+                             const std::filesystem::path& home) {
+  return written.starts_with("~/") ? home / written.substr(2) : cluster.source.folder / written;
+}
 
 Result<LocalFiles> read_local_files(const config::Cluster& cluster, const std::filesystem::path& home) {
   LocalFiles files{.manifests = TRY(kube::load_manifests(manifest_paths(cluster, home)))};

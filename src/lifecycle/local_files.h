@@ -18,6 +18,9 @@ struct LocalFiles {
 };
 
 // Paths are relative to the cluster's file, or to `home` if they start with "~/".
+std::filesystem::path locate(const std::string& written, const config::Cluster& cluster,
+                             const std::filesystem::path& home);
+
 Result<LocalFiles> read_local_files(const config::Cluster& cluster, const std::filesystem::path& home);
 
 }  // namespace azkctl::lifecycle

@@ -46,8 +46,7 @@ struct ManifestPlanner {
   std::vector<kube::Manifest> changed;
 
   engine::Step step_for(const kube::ObjectName& name, Finding finding, const std::vector<ResourceId>& after) const {
-    const std::string kind = name.group().empty() ? name.kind : fmt::format("{}.{}", name.kind, name.group());
-    engine::Step step = in_cluster_step(site, kind, name.space, name.name, std::move(finding));
+    engine::Step step = object_step(site, name, std::move(finding));
     step.resource.after.append_range(after);
     return step;
   }
@@ -107,12 +106,11 @@ struct ManifestPlanner {
 }  // namespace
 
 Result<> add_manifests_and_addons(Job& job, const Session& session, const blueprint::Site& site,
-                                  const LocalFiles& files, bool prune) {
-  if (files.manifests.empty() && files.releases.empty() && !prune) return {};
+                                  const LocalFiles& files, const std::optional<Finding>& blind, bool prune) {
   if (!files.releases.empty()) TRY(helm::require(session.helm));
-  ManifestPlanner planner{job, site, files.manifests,
-                          std::make_shared<Objects>(job.api(session, site.managed_cluster), owner_label_value(site))};
-  planner.blind = TRY(blind_finding(job, session, site));
+  ManifestPlanner planner{
+      job, site, files.manifests,
+      std::make_shared<Objects>(job.api(session, site), owner_label_value(site), Objects::Listing::Listed), blind};
 
   // A custom kind that no manifest defines may be an add-on's, as cert-manager's issuers are.
   const auto awaits_addons = [&](const kube::Manifest& manifest) {

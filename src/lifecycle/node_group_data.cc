@@ -8,7 +8,16 @@
 namespace azkctl::lifecycle {
 namespace {
 
-// Each volume's disk, with its reclaim policy.
+// People put addresses of their own here, for a Service to use. AKS and its cloud controller tag theirs.
+bool is_made_by_aks(const ResourceId& id, const Json& body) {
+  const Json& tags = core::at(body, "/tags");
+  if (id.is_a(types::public_ip)) return tags.contains("aks-managed-type") || tags.contains("k8s-azure-service");
+  const std::string type = core::lower(id.type());
+  return type.starts_with("microsoft.network/") || type.starts_with("microsoft.compute/") || id.is_a(types::identity);
+}
+
+}  // namespace
+
 Result<std::map<ResourceId, std::string>> reclaim_policies(ClusterApi& api) {
   const kube::Client client = TRY(api.client());
   const Json volumes = TRY(client.list("/api/v1/persistentvolumes"));
@@ -22,15 +31,10 @@ Result<std::map<ResourceId, std::string>> reclaim_policies(ClusterApi& api) {
   return policies;
 }
 
-// People put addresses of their own here, for a Service to use. AKS and its cloud controller tag theirs.
-bool is_made_by_aks(const ResourceId& id, const Json& body) {
-  const Json& tags = core::at(body, "/tags");
-  if (id.is_a(types::public_ip)) return tags.contains("aks-managed-type") || tags.contains("k8s-azure-service");
-  const std::string type = core::lower(id.type());
-  return type.starts_with("microsoft.network/") || type.starts_with("microsoft.compute/") || id.is_a(types::identity);
+std::string_view why_retained(bool asked, const std::string& policy) {
+  if (!asked) return "Kubernetes cannot be asked about it";
+  return policy.empty() ? "no volume has it" : "its volume is retained";
 }
-
-}  // namespace
 
 Result<NodeGroupData> find_node_group_data(const Session& session, const ResourceId& node_group, ClusterApi& api) {
   // From Compute itself: the group's own list may lag behind a new disk.
@@ -61,10 +65,7 @@ Result<NodeGroupData> find_node_group_data(const Session& session, const Resourc
     if (policy == "Delete") {
       data.disposable.push_back("the disk " + id.name());
     } else {
-      const char* why = !policies        ? "Kubernetes cannot be asked about it"
-                        : policy.empty() ? "no volume has it"
-                                         : "its volume is retained";
-      data.retained.push_back(fmt::format("the disk {} ({})", id.name(), why));
+      data.retained.push_back(fmt::format("the disk {} ({})", id.name(), why_retained(policies.has_value(), policy)));
     }
   }
   return data;

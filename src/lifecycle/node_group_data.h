@@ -1,12 +1,19 @@
 // The data in the group that Azure deletes together with an AKS cluster.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "lifecycle/cluster_api.h"
 
 namespace azkctl::lifecycle {
+
+// Each volume's disk, with its reclaim policy.
+Result<std::map<ResourceId, std::string>> reclaim_policies(ClusterApi& api);
+
+// In words, for a disk whose policy is not Delete.
+std::string_view why_retained(bool asked, const std::string& policy);
 
 struct NodeGroupData {
   std::vector<std::string> disposable;  // Disks of volumes whose reclaim policy is Delete, and what AKS did not make.

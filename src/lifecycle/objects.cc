@@ -40,7 +40,7 @@ Result<std::string> Objects::apply(const kube::Manifest& manifest) {
     return fmt::format("{}: the cluster has no kind {} in {}", manifest.place, manifest.name.kind,
                        manifest.name.api_version);
 
-  TRY(inventory_->put(client, {location->name}));
+  if (listing_ == Listing::Listed) TRY(inventory_->put(client, {location->name}));
   const Result<Json> applied = client.apply(location->path, labelled(manifest), field_manager);
   if (!applied) {
     // A new namespace gets its default account a moment later, and refuses pods until then.
@@ -90,7 +90,7 @@ Result<Finding> Objects::compare(const kube::Manifest& manifest, const Sighting&
   const auto& [client, location, live] = sighting;
   const Inventory::Entry* entry = location ? inventory_->find(location->name) : nullptr;
   const std::string ran = run_hash(manifest);
-  const bool is_listed = entry != nullptr && entry->ran == ran;
+  const bool is_listed = listing_ == Listing::Unlisted || (entry != nullptr && entry->ran == ran);
   if (live->is_null()) return is_listed && !ran.empty() ? Finding{} : Finding{Create, "it does not exist"};
 
   const bool ours = owns(*live);

@@ -15,7 +15,11 @@ namespace azkctl::lifecycle {
 // Not thread-safe: the steps inside a cluster run in turn.
 class Objects {
  public:
-  Objects(std::shared_ptr<ClusterApi> api, std::string owner) : api_(std::move(api)), owner_(std::move(owner)) {}
+  // Whether they are entered in the inventory, and so pruned once the user's manifests no longer have them.
+  enum class Listing { Listed, Unlisted };
+
+  Objects(std::shared_ptr<ClusterApi> api, std::string owner, Listing listing)
+      : api_(std::move(api)), owner_(std::move(owner)), listing_(listing) {}
 
   Result<Finding> examine(const kube::Manifest& manifest);
 
@@ -45,6 +49,7 @@ class Objects {
 
   std::shared_ptr<ClusterApi> api_;
   std::string owner_;  // The label's value.
+  Listing listing_;
   kube::Discovery discovery_;
   std::optional<Inventory> inventory_;
 };

@@ -7,12 +7,12 @@
 #include <nlohmann/json.hpp>
 
 #include "arm/api.h"
-#include "blueprint/live_values.h"
 #include "config/defaults.h"
 #include "core/task_group.h"
 #include "http/url.h"
 #include "lifecycle/catalog_update.h"
 #include "lifecycle/fact_replies.h"
+#include "lifecycle/live_machines.h"
 #include "lifecycle/survey.h"
 #include "rules/live.h"
 #include "rules/machines.h"
@@ -219,24 +219,24 @@ void gather(const Dossier& dossier, const Job* job) {
   for (const ResourceId& scope : role_scopes(dossier, job)) ask_about_right(dossier, scope);
 }
 
-// The AKS clusters as they are, by name. One that is absent or of another kind has a null body.
-Result<rules::ByName<Result<core::Document>>> read_managed_clusters(Inquiry& inquiry, std::span<const Target> targets,
-                                                                    const Job* job) {
-  rules::ByName<Result<core::Document>> bodies;
-  for (const Target& target : targets) {
-    Result<core::Document>& body = bodies[target.cluster.name];
-    const ResourceId id = target.site().managed_cluster;
-    if (job != nullptr) {
-      body = core::Document(body_in(job->state, id));
-    } else {
-      inquiry.get(arm::path_of(id), [&body](const Result<core::Document>& reply) { body = reply; });
-    }
+// What exists of a cluster, where there is no job that has read it already.
+Result<engine::State> read_cluster(const Session& session, const Target& target) {
+  const ResourceId id = target.site().id;
+  if (target.cluster.plane == config::Plane::Aks) return engine::State{{id, TRY(session.arm.get(arm::path_of(id)))}};
+  Survey survey(session);
+  TRY(survey.find(std::span(&target, 1)));
+  return survey.state();
+}
+
+rules::LiveCluster live_cluster(const blueprint::Site& site, const engine::State& state) {
+  if (site.cluster.plane == config::Plane::Aks) return live_cluster_from(body_in(state, site.id));
+  rules::LiveCluster cluster;
+  for (const LiveGroup& group : live_groups(state, site)) {
+    cluster.exists = true;
+    cluster.pools[group.pool == config::control_plane_pool ? "control plane" : group.pool] = {.vm_size = group.vm_size,
+                                                                                              .nodes = group.count};
   }
-  TRY(inquiry.finish());
-  for (const auto& [name, body] : bodies) {
-    if (!body && body.error().code != "AuthorizationFailed") return std::unexpected(body.error());
-  }
-  return bodies;
+  return cluster;
 }
 
 }  // namespace
@@ -247,20 +247,26 @@ Result<std::vector<core::Diagnostic>> preflight(const Session& session, std::spa
   using enum engine::Action;
   if (job != nullptr && (job->plan.has(Refuse) || !(job->plan.has(Create) || job->plan.has(Update)))) return {};
   Inquiry inquiry(session);
-  const auto bodies = TRY(read_managed_clusters(inquiry, targets, job));
+  std::vector<Result<engine::State>> states(job == nullptr ? targets.size() : 0);
+  core::TaskGroup tasks(session.clock);
+  for (std::size_t i = 0; i < states.size(); ++i)
+    tasks.spawn([&, i] { states[i] = read_cluster(session, targets[i]); });
+  tasks.wait();
 
-  rules::ByName<std::string> subscriptions;
-  for (const Target& target : targets) subscriptions[target.cluster.name] = target.subscription;
   std::vector<config::Cluster> settled(clusters.begin(), clusters.end());
   rules::ByName<rules::Facts> facts;
-  for (config::Cluster& cluster : settled) {
-    const auto body = bodies.find(cluster.name);
-    if (body == bodies.end()) continue;
-    rules::Facts& own = facts[cluster.name];
-    own.cluster = body->second.transform([](const core::Document& live) { return live_cluster_from(*live); });
-    if (!own.cluster) continue;
-    cluster = blueprint::with_live_values(std::move(cluster), **body->second);
-    gather({inquiry, catalog, {cluster, subscriptions.at(cluster.name)}, own}, job);
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    rules::Facts& own = facts[targets[i].cluster.name];
+    if (job == nullptr && !states[i]) {
+      if (states[i].error().code != "AuthorizationFailed") return std::unexpected(states[i].error());
+      own.cluster = std::unexpected(states[i].error());
+      continue;
+    }
+    const engine::State& state = job != nullptr ? job->state : *states[i];
+    config::Cluster& cluster = *std::ranges::find(settled, targets[i].cluster.name, &config::Cluster::name);
+    own.cluster = live_cluster(targets[i].site(), state);
+    cluster = with_live_values(targets[i], state).cluster;
+    gather({inquiry, catalog, {cluster, targets[i].subscription}, own}, job);
   }
   TRY(inquiry.finish());
   return rules::check_live(settled, facts, catalog);

@@ -102,7 +102,7 @@ Result<> await_nodes(const Work& work, ClusterApi& api, const Awaited& awaited) 
 
 }  // namespace
 
-ResourceId readiness_id(const blueprint::Site& site) { return site.managed_cluster.child("kubernetes", "nodes"); }
+ResourceId readiness_id(const blueprint::Site& site) { return site.id.child("kubernetes", "nodes"); }
 
 void add_readiness(Job& job, const Session& session, const blueprint::Site& site, bool prune) {
   Awaited awaited{.cluster = site.managed_cluster, .prunes = prune};
@@ -117,9 +117,7 @@ void add_readiness(Job& job, const Session& session, const blueprint::Site& site
     resource.after.push_back(step.id);
   }
   job.add({.action = engine::Action::Confirm, .resource = resource, .id = resource.id},
-          [awaited, api = job.api(session, site.managed_cluster)](const Work& work) {
-            return await_nodes(work, *api, awaited);
-          });
+          [awaited, api = job.api(session, site)](const Work& work) { return await_nodes(work, *api, awaited); });
 }
 
 }  // namespace azkctl::lifecycle

@@ -1,6 +1,7 @@
 // What every part of a run works with.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <stop_token>
 #include <string>
@@ -13,12 +14,17 @@
 
 namespace azkctl::lifecycle {
 
+using engine::body_in;
+
 struct Session {
   arm::Client& arm;
   core::Clock& clock;
   std::stop_token stop;
   std::function<kube::Client(const kube::Access&)> connect;
-  helm::Program helm;
+  process::Program helm;
+  process::Program ssh;
+  std::filesystem::path home;         // For paths that start with "~/".
+  std::filesystem::path credentials;  // The folder that keeps those of self-managed clusters.
 };
 
 // A cluster of the file, and the subscription that it is meant for.

@@ -3,12 +3,16 @@
 #include <nlohmann/json.hpp>
 
 #include "arm/api.h"
+#include "blueprint/founding.h"
 #include "blueprint/live_values.h"
 #include "engine/ownership.h"
 #include "lifecycle/holdings.h"
 
 namespace azkctl::lifecycle {
 namespace {
+
+// There may be hundreds of these, so they are read by the list.
+constexpr std::array listed_types{types::scale_set, types::availability_set, types::vm, types::nic};
 
 // Every scope on which the cluster may have been given a role, as far as the file tells.
 std::vector<ResourceId> role_scopes(const blueprint::Site& site) {
@@ -50,8 +54,12 @@ Result<> Survey::find(std::span<const Target> targets) {
     const blueprint::Site site = target.site();
     owners.insert(site.owner);
     read(site.group);
-    read(site.managed_cluster);
-    read_list(arm::list_path(site.managed_cluster, types::agent_pool), state_);
+    if (target.cluster.plane == config::Plane::Aks) {
+      read(site.managed_cluster);
+      read_list(arm::list_path(site.managed_cluster, types::agent_pool), state_);
+    } else {
+      for (const std::string_view type : listed_types) read_list(arm::list_path(site.group, type), state_);
+    }
     read_list(arm::contents_path(site.group), contents_);
     // One list finds our assignments on any scope, also those of an identity that is gone.
     for (const ResourceId& scope : role_scopes(site)) {
@@ -62,10 +70,15 @@ Result<> Survey::find(std::span<const Target> targets) {
   TRY(finish());
 
   std::vector<Target> pinned;
-  for (const Target& target : targets) {
-    pinned.push_back({blueprint::with_live_values(target.cluster, body_in(state_, target.site().managed_cluster)),
-                      target.subscription});
+  std::vector<ResourceId> uniform_sets;
+  pinned.reserve(targets.size());
+  for (const Target& target : targets) pinned.push_back(with_live_values(target, state_));
+  for (const auto& [id, body] : state_) {
+    if (core::text_at(*body, "/properties/orchestrationMode") == "Uniform" &&
+        owners.contains(engine::owner_of(*body, engine::Mark::TopTags, id).identity))
+      uniform_sets.push_back(id);
   }
+  for (const ResourceId& set : uniform_sets) read_list(arm::list_path(set, types::instance), state_);
   for (const Target& target : pinned) read_roles(target);
   // A group's list is brief, and may lag.
   for (const auto& [id, body] : contents_) {
@@ -86,6 +99,10 @@ Result<> Survey::complete(const engine::Graph& graph) {
 }
 
 void Survey::read(const ResourceId& id) {
+  if (std::ranges::any_of(listed_types, [&](std::string_view type) { return id.is_a(type); })) {
+    read_list(arm::list_path(id.group(), id.type()), state_);
+    return;
+  }
   if (id.is_a(types::subnet)) {
     read(id.parent());  // A VNet's body holds its subnets whole.
     return;
@@ -138,9 +155,13 @@ Result<> Survey::finish() {
   return {};
 }
 
-const Json& body_in(const engine::State& state, const ResourceId& id) {
-  const auto found = state.find(id);
-  return found != state.end() ? *found->second : *core::Document();
+Target with_live_values(const Target& target, const engine::State& state) {
+  if (target.cluster.plane == config::Plane::Hosted) return target;
+  const blueprint::Site site = target.site();
+  return {target.cluster.plane == config::Plane::Aks
+              ? blueprint::with_live_values(target.cluster, body_in(state, site.id))
+              : blueprint::with_founding_facts(site, state),
+          target.subscription};
 }
 
 }  // namespace azkctl::lifecycle

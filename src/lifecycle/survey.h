@@ -47,7 +47,7 @@ class Survey {
   core::TaskGroup tasks_;
 };
 
-// Null if absent.
-const Json& body_in(const engine::State& state, const ResourceId& id);
+// A default never moves a live cluster: what it was made with takes the place of omitted fields.
+Target with_live_values(const Target& target, const engine::State& state);
 
 }  // namespace azkctl::lifecycle

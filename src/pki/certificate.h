@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/clock.h"
 #include "core/result.h"
 #include "core/secret.h"
 
@@ -26,5 +27,20 @@ Identity make_authority(std::string_view name);
 
 // Valid from a day ago for a year.
 Result<Identity> issue(const Identity& authority, const Subject& subject);
+
+// For an authority elsewhere to sign, so that the key never leaves this machine. The subject's hosts are not in it.
+struct Request {
+  std::string text;
+  core::Secret key;
+};
+Result<Request> make_request(const Subject& subject);
+
+// Whether the certificate is for this key.
+bool fits(const Identity& identity);
+
+Result<core::Time> expiry(const std::string& certificate);
+
+// The SHA-256 of its public key, in hex: how kubeadm pins an authority.
+Result<std::string> key_hash(const std::string& certificate);
 
 }  // namespace azkctl::pki

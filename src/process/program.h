@@ -4,10 +4,17 @@
 #include <filesystem>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
 namespace azkctl::process {
+
+// One that a run may start.
+struct Program {
+  std::filesystem::path path;            // Empty if it is not installed.
+  std::vector<std::string> environment;  // As NAME=VALUE.
+};
 
 // The running program's own file.
 std::filesystem::path own_path();

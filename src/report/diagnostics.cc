@@ -111,8 +111,12 @@ Json diagnostics_json(std::span<const core::Diagnostic> diagnostics) {
 }
 
 std::string error_text(const Error& error, const Style& style, core::Severity severity) {
-  return fmt::format("{} {}\n{}", style(tone_of(severity), fmt::format("{}:", name_of(severity))),
-                     core::printable(error.message), remark("help", error.help, style));
+  std::string excerpt;
+  for (const std::string_view line : core::split(error.excerpt, '\n')) {
+    if (!line.empty()) excerpt += fmt::format("  {} {}\n", style(Tone::Faint, "|"), core::printable(line));
+  }
+  return fmt::format("{} {}\n{}{}", style(tone_of(severity), fmt::format("{}:", name_of(severity))),
+                     core::printable(error.message), excerpt, remark("help", error.help, style));
 }
 
 }  // namespace azkctl::report

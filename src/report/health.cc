@@ -27,6 +27,12 @@ std::string node_table(const lifecycle::Health& health, const Style& style) {
   return table(rows, style);
 }
 
+std::string expiry_table(const lifecycle::Health& health, const Style& style) {
+  std::vector<std::vector<std::string>> rows{{"CREDENTIAL", "ENDS"}};
+  for (const auto& [what, end] : health.expiries) rows.push_back({what, core::timestamp(end)});
+  return table(rows, style);
+}
+
 }  // namespace
 
 std::string health_text(const lifecycle::Health& health, const Style& style) {
@@ -39,6 +45,7 @@ std::string health_text(const lifecycle::Health& health, const Style& style) {
         "\n";
   if (!health.pools.empty()) text += "\n" + pool_table(health, style);
   if (!health.nodes.empty()) text += "\n" + node_table(health, style);
+  if (!health.expiries.empty()) text += "\n" + expiry_table(health, style);
   if (!health.pools.empty() && !(health.problems.empty() && health.notes.empty())) text += "\n";
   for (const std::string& problem : health.problems)
     text += fmt::format("{} {}\n", style(Tone::Bad, "problem:"), core::printable(problem));
@@ -70,6 +77,8 @@ Json health_json(const lifecycle::Health& health) {
                      {"cordoned", node.cordoned},
                      {"version", node.version}});
   }
+  Json expiries = Json::array();
+  for (const auto& [what, end] : health.expiries) expiries.push_back({{"what", what}, {"ends", core::timestamp(end)}});
   return {{"name", health.name},
           {"id", health.id.text()},
           {"location", health.location},
@@ -79,6 +88,7 @@ Json health_json(const lifecycle::Health& health) {
           {"healthy", health.problems.empty()},
           {"problems", health.problems},
           {"notes", health.notes},
+          {"expiries", std::move(expiries)},
           {"pools", std::move(pools)},
           {"nodes", std::move(nodes)}};
 }

@@ -93,6 +93,7 @@ Json plan_json(const engine::Plan& plan, std::span<const engine::Outcome> outcom
                 {"fields", std::move(fields)}};
     if (!outcomes.empty()) change["result"] = result_name(outcomes[i]);
     if (!outcomes.empty() && outcomes[i].fate == engine::Fate::Failed) change["error"] = outcomes[i].error.message;
+    if (!outcomes.empty() && !outcomes[i].error.excerpt.empty()) change["log"] = outcomes[i].error.excerpt;
     changes.push_back(std::move(change));
   }
   return {{"changes", std::move(changes)}, {"notes", plan.notes}};

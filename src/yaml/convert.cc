@@ -68,8 +68,9 @@ class Emitter {
   void write_scalar(const std::string& text, bool is_text) {
     const bool misread = is_text && (text.empty() || text == "~" || text == "<<" || core::lower(text) == "null" ||
                                      !typed(text).is_string());
+    const auto style = text.contains('\n') ? YAML_LITERAL_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE;
     send(yaml_scalar_event_initialize, nullptr, nullptr, reinterpret_cast<const yaml_char_t*>(text.c_str()),
-         static_cast<int>(text.size()), 1, 1, misread ? YAML_DOUBLE_QUOTED_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE);
+         static_cast<int>(text.size()), 1, 1, misread ? YAML_DOUBLE_QUOTED_SCALAR_STYLE : style);
   }
 
   void write(const Node& node) {

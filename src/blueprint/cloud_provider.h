@@ -1,0 +1,31 @@
+// How Azure's controllers and Calico are set up inside a self-managed cluster.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "blueprint/site.h"
+#include "core/json.h"
+
+namespace azkctl::blueprint {
+
+// The controllers put this tag on what they make, so that `destroy` finds it.
+inline constexpr auto made_for_tag = "azkctl-made-for";
+std::string made_for(const Site& site);
+
+// What the controllers sign in with.
+struct ControllerLogin {
+  std::string cloud;        // As the flag --cloud names it.
+  core::Document identity;  // The control plane's, as Azure returns it.
+};
+
+// Kubernetes objects that the add-ons need first: azure.json, and the DNS Service if its address is not kubeadm's.
+std::vector<core::Document> provider_objects(const Site& site, const ControllerLogin& login);
+
+// The default class. The disk driver's chart makes none.
+Json storage_class(const Site& site);
+
+// The values of a built-in add-on's chart, before the user's.
+Json chart_values(const Site& site, const ControllerLogin& login, std::string_view chart);
+
+}  // namespace azkctl::blueprint

@@ -1,0 +1,27 @@
+// What a self-managed cluster was made with and Azure does not know of, such as its version and its ranges. Tags on
+// the machines' sets record it, so that a change can be refused and an omitted line keeps its value.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "blueprint/machine_group.h"
+#include "engine/resource.h"
+
+namespace azkctl::blueprint {
+
+inline constexpr auto version_tag = "/tags/azkctl-kubernetes";  // As it was asked for, so maybe without a patch.
+
+// On the control plane's set once `kubeadm init` has ended: the hash of the authority's key, and the exact version.
+inline constexpr auto authority_tag = "/tags/azkctl-authority";
+inline constexpr auto running_tag = "/tags/azkctl-running";
+
+std::vector<engine::Field> founding_facts(const Site& site, const MachineGroup& group);
+
+// The cluster with what its live machines were made with in place of omitted fields.
+config::Cluster with_founding_facts(const Site& site, const engine::State& state);
+
+// The set of ours that has the pool's name, of whichever kind; null if there is none.
+const Json& live_set(const Site& site, std::string_view pool, const engine::State& state);
+
+}  // namespace azkctl::blueprint

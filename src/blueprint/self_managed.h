@@ -1,0 +1,12 @@
+// The resources of a cluster whose control plane runs on its own VMs.
+#pragma once
+
+#include "blueprint/blueprint.h"
+#include "blueprint/site.h"
+
+namespace azkctl::blueprint {
+
+// All but its group and its network.
+Result<engine::Graph> self_managed(const Site& site, const Inputs& inputs);
+
+}  // namespace azkctl::blueprint

@@ -1,0 +1,104 @@
+#include "bootstrap/scripts.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "pki/digest.h"
+#include "yaml/convert.h"
+
+namespace azkctl::bootstrap {
+namespace {
+
+constexpr std::string_view prelude_text =
+#include "bootstrap/prelude.sh.inc"
+    ;
+constexpr std::string_view install_text =
+#include "bootstrap/install.sh.inc"
+    ;
+constexpr std::string_view init_text =
+#include "bootstrap/init.sh.inc"
+    ;
+constexpr std::string_view join_text =
+#include "bootstrap/join.sh.inc"
+    ;
+constexpr std::string_view upload_text =
+#include "bootstrap/upload_certs.sh.inc"
+    ;
+constexpr std::string_view sign_text =
+#include "bootstrap/sign.sh.inc"
+    ;
+
+constexpr auto install_path = "/opt/azkctl/install.sh";
+
+std::string with_prelude(std::string_view body) { return fmt::format("{}\n{}", prelude_text, body); }
+
+std::map<std::string, std::string> settings_of(const Installation& installation) {
+  return {{"KUBERNETES", fmt::to_string(installation.kubernetes)},
+          {"PACKAGES", installation.package_mirror.value_or("https://pkgs.k8s.io")},
+          {"IMAGES", installation.image_mirror.value_or("none")},
+          {"IMAGE_DISK", installation.has_image_disk ? "yes" : "no"}};
+}
+
+Script with_kubeadm_file(std::string purpose, std::string_view body, const core::Secret& file) {
+  return {.purpose = std::move(purpose),
+          .text = with_prelude(body),
+          .secrets = {{"KUBEADM_FILE", core::Secret(pki::base64(file.reveal()))}}};
+}
+
+Script for_a_node(Script script, const Installation& installation, const Endpoint& endpoint) {
+  script.settings = settings_of(installation);
+  script.settings["API_NAME"] = endpoint.name;
+  script.settings["API_ADDRESS"] = endpoint.address;
+  return script;
+}
+
+// Within single quotes a shell reads nothing but the closing quote.
+std::string export_line(const std::string& name, std::string_view value) {
+  std::string quoted;
+  for (const char c : value) quoted += c == '\'' ? std::string_view("'\\''") : std::string_view(&c, 1);
+  return fmt::format("export {}='{}'\n", name, quoted);
+}
+
+}  // namespace
+
+std::string cloud_init(const Installation& installation) {
+  // cloud-init quotes each word of a command that is a list.
+  Json command = Json::array({"env"});
+  for (const auto& [name, value] : settings_of(installation)) command.push_back(fmt::format("{}={}", name, value));
+  command.push_back(install_path);
+  const Json file{{"path", install_path}, {"permissions", "0700"}, {"content", with_prelude(install_text)}};
+  return "#cloud-config\n" +
+         yaml::emit(yaml::from_json({{"write_files", Json::array({file})}, {"runcmd", Json::array({command})}}));
+}
+
+std::string fingerprint(const Installation& installation) {
+  return pki::hex(pki::sha256(core::dump(settings_of(installation))).substr(0, 4));
+}
+
+Script init(const Installation& installation, const Endpoint& endpoint, const core::Secret& kubeadm_file) {
+  return for_a_node(with_kubeadm_file("init", init_text, kubeadm_file), installation, endpoint);
+}
+
+Script join(const Installation& installation, const Endpoint& endpoint, const core::Secret& kubeadm_file) {
+  return for_a_node(with_kubeadm_file("join", join_text, kubeadm_file), installation, endpoint);
+}
+
+Script upload_certificates(const core::Secret& kubeadm_file) {
+  return with_kubeadm_file("upload-certs", upload_text, kubeadm_file);
+}
+
+Script sign(const std::string& certificate_request, int days) {
+  return {.purpose = "sign",
+          .text = with_prelude(sign_text),
+          .settings = {{"REQUEST", pki::base64(certificate_request)}, {"DAYS", std::to_string(days)}}};
+}
+
+core::Secret self_contained(const Script& script) {
+  const std::size_t second_line = script.text.find('\n') + 1;
+  std::string text = script.text.substr(0, second_line);
+  for (const auto& [name, value] : script.settings) text += export_line(name, value);
+  for (const auto& [name, value] : script.secrets) text += export_line(name, value.reveal());
+  return core::Secret(text + script.text.substr(second_line));
+}
+
+}  // namespace azkctl::bootstrap

@@ -1,0 +1,55 @@
+// The scripts that run on a cluster's machines, with their settings. Nothing here has an effect.
+//
+// A script's text is the same for every cluster. Settings reach it as environment variables, so no text of the
+// user's is ever read as code.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "core/secret.h"
+#include "core/version.h"
+
+namespace azkctl::bootstrap {
+
+// What a machine needs before kubeadm can run on it.
+struct Installation {
+  core::Version kubernetes;
+  std::optional<std::string> package_mirror;
+  std::optional<std::string> image_mirror;
+  bool has_image_disk = false;
+};
+
+// The name that machines know the API by, and the load balancer that it stands for.
+struct Endpoint {
+  std::string name;
+  std::string address;
+};
+
+inline constexpr int api_port = 6443;
+
+struct Script {
+  std::string purpose;  // A short name, as "join".
+  std::string text;
+  std::map<std::string, std::string> settings;  // None is empty, since Azure drops those.
+  std::map<std::string, core::Secret> secrets;
+};
+
+// A #cloud-config file. It holds no secret.
+std::string cloud_init(const Installation& installation);
+
+// Changes when the settings of `cloud_init` do, and not when a release changes its script.
+std::string fingerprint(const Installation& installation);
+
+// kubeadm.h writes the files that these take.
+Script init(const Installation& installation, const Endpoint& endpoint, const core::Secret& kubeadm_file);
+Script join(const Installation& installation, const Endpoint& endpoint, const core::Secret& kubeadm_file);
+Script upload_certificates(const core::Secret& kubeadm_file);
+
+Script sign(const std::string& certificate_request, int days);
+
+// One file that sets its own variables, for a VM extension, which takes no parameters.
+core::Secret self_contained(const Script& script);
+
+}  // namespace azkctl::bootstrap

@@ -1,0 +1,108 @@
+#include "lifecycle/built_in_addons.h"
+
+#include <nlohmann/json.hpp>
+
+#include "blueprint/cloud_provider.h"
+#include "lifecycle/addons.h"
+#include "lifecycle/control_plane.h"
+#include "lifecycle/machine_readiness.h"
+#include "lifecycle/objects.h"
+
+namespace azkctl::lifecycle {
+namespace {
+
+kube::Manifest manifest_of(const core::Document& object) {
+  return {.name = kube::name_of(*object), .object = object, .place = "azkctl's settings"};
+}
+
+// Each step follows the one before. What they install depends on the identity, which a new cluster has only by then.
+struct BuiltIns {
+  Job& job;
+  SharedCluster cluster;
+  const LocalFiles& files;
+  std::shared_ptr<Objects> objects;
+  std::vector<ResourceId> steps;
+
+  static blueprint::ControllerLogin login(const SelfManaged& cluster, core::Document identity) {
+    return {cluster.session.arm.channel().cloud().name, std::move(identity)};
+  }
+  blueprint::ControllerLogin known_login() const { return login(*cluster, body_in(job.state, cluster->site.identity)); }
+
+  void add(engine::Step step, Task task) {
+    step.resource.after = steps;
+    steps.push_back(step.id);
+    job.add(std::move(step), std::move(task));
+  }
+
+  // One of the same name among the user's manifests takes its place.
+  Result<> add_object(
+      const std::function<core::Document(const blueprint::Site&, const blueprint::ControllerLogin&)>& make) {
+    const kube::Manifest planned = manifest_of(make(cluster->site, known_login()));
+    const auto is_it = [&](const kube::Manifest& each) { return format_as(each.name) == format_as(planned.name); };
+    if (planned.name.kind == "StorageClass" && std::ranges::any_of(files.manifests, is_it)) return {};
+    add(object_step(cluster->site, planned.name, cluster->blind ? *cluster->blind : TRY(objects->examine(planned))),
+        [cluster = cluster, objects = objects, make](const Work& work) {
+          const kube::Manifest manifest =
+              manifest_of(make(cluster->site, login(*cluster, work.driver.known(cluster->site.identity))));
+          return work.wait_until(std::chrono::minutes(2), [&] { return objects->apply(manifest); });
+        });
+    return {};
+  }
+
+  static helm::Release with_values(const SelfManaged& cluster, helm::Release release,
+                                   const blueprint::ControllerLogin& controller) {
+    Json values = blueprint::chart_values(cluster.site, controller, release.built_in);
+    values.update(*release.values, true);
+    release.values = std::move(values);
+    return release;
+  }
+
+  // Returns whether it is enabled.
+  Result<bool> add_release(std::string_view chart, bool waits) {
+    helm::Release release = *std::ranges::find(files.releases, chart, &helm::Release::built_in);
+    release.waits = waits;
+    const Releases releases{cluster->session, cluster->api, owner_label_value(cluster->site)};
+    add(TRY(release_step(releases, cluster->site, with_values(*cluster, release, known_login()), cluster->blind)),
+        [cluster = cluster, releases, release](const Work& work) {
+          return converge_release(
+              releases, with_values(*cluster, release, login(*cluster, work.driver.known(cluster->site.identity))));
+        });
+    return release.enabled;
+  }
+};
+
+}  // namespace
+
+Result<std::vector<ResourceId>> add_built_in_addons(Job& job, const SharedCluster& cluster, const LocalFiles& files) {
+  const blueprint::Site& site = cluster->site;
+  TRY(helm::require(cluster->session.helm));
+  BuiltIns plan{job,
+                cluster,
+                files,
+                std::make_shared<Objects>(cluster->api, owner_label_value(site), Objects::Listing::Unlisted),
+                {control_plane_id(*cluster), site.identity}};
+  for (const engine::Step& step : job.plan.steps) {
+    if (step.resource.owner == site.owner && step.id.is_a(types::role_assignment))
+      plan.steps.push_back(step.resource.id);
+  }
+
+  for (std::size_t i = 0; i < blueprint::provider_objects(site, plan.known_login()).size(); ++i)
+    TRY(plan.add_object([i](const blueprint::Site& place, const blueprint::ControllerLogin& login) {
+      return blueprint::provider_objects(place, login)[i];
+    }));
+  const bool has_controller = TRY(plan.add_release("cloud-provider-azure", false));
+  // Without Calico no pod starts until the user's own plugin is there, which comes later.
+  const bool pods_run = TRY(plan.add_release("tigera-operator", false));
+  if (pods_run) {
+    plan.add(cluster->step("foundation", "Calico and the cloud controller", {engine::Action::Confirm}, {}),
+             [cluster, has_controller](const Work& work) { return await_foundation(work, *cluster, has_controller); });
+  }
+  if (TRY(plan.add_release("azuredisk-csi-driver", pods_run)))
+    TRY(plan.add_object([](const blueprint::Site& place, const blueprint::ControllerLogin&) {
+      return blueprint::storage_class(place);
+    }));
+  TRY(plan.add_release("cluster-autoscaler", pods_run));
+  return plan.steps;
+}
+
+}  // namespace azkctl::lifecycle

@@ -1,0 +1,127 @@
+#include "lifecycle/control_plane.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "blueprint/founding.h"
+#include "config/defaults.h"
+#include "lifecycle/joining.h"
+#include "lifecycle/run_command.h"
+#include "pki/certificate.h"
+#include "pki/digest.h"
+
+namespace azkctl::lifecycle {
+namespace {
+
+using namespace std::chrono_literals;
+
+// The tag is written last, and says that no machine may ever be initialised again: a second authority would split the
+// cluster. Until then the first machine by name is asked, whose script knows whether it has run.
+Result<> initialise(const Work& work, const SelfManaged& cluster, engine::Step set) {
+  const blueprint::MachineGroup& group = cluster.control_plane();
+  const engine::State state = TRY(read_machines(work.session, group.set));
+  if (!core::text_at(body_in(state, group.set), blueprint::authority_tag).empty()) return {};
+  const std::vector<Machine> machines = machines_in(state, group);
+  if (machines.empty()) return fail("Azure lists no control-plane machine");
+
+  const bootstrap::Endpoint endpoint = TRY(read_endpoint(work.session, cluster.site));
+  const core::Secret file = bootstrap::init_file(cluster.site.cluster, group.pool, endpoint);
+  const std::string output = TRY(run_script(
+      work.session, machines[0], bootstrap::init(blueprint::installation(cluster.site, group), endpoint, file)));
+  const Result<std::string> hash = pki::key_hash(output);
+  const Result<core::Version> version = core::parse_version(core::split(output, '\n')[0]);
+  if (!hash || !version) return fail(machines[0].host + " did not report its version and its certificate authority");
+  set.resource.fields.push_back({.pointer = blueprint::running_tag, .value = Json(fmt::to_string(*version))});
+  set.resource.fields.push_back({.pointer = blueprint::authority_tag, .value = Json(*hash)});
+  return work.driver.carry_out(set);
+}
+
+// A load balancer takes a moment to find a new API server healthy.
+Result<> reach_api(const Work& work, const SelfManaged& cluster, bool is_new) {
+  TRY(cluster.api->sign_in());
+  const config::Cluster& described = cluster.site.cluster;
+  const bool is_private = config::is_private(described);
+  const core::Duration patience = !is_new ? 20s : is_private ? 45s : 3min;
+  const Result<> answered = work.wait_until(patience, [&]() -> Result<std::string> {
+    const kube::Client client = TRY(cluster.api->client());
+    TRY(client.get("/version"));
+    return "";
+  });
+  if (answered || !is_out_of_reach(answered.error())) return answered;
+  if (!is_private) return fail(answered.error().message, "is this machine's address in controlPlane.authorizedRanges?");
+  return fail(
+      "the API is internal, and does not answer from here: " + answered.error().message,
+      fmt::format("the machines exist; run the same command from a machine in or peered with the VNet {}, or {}",
+                  cluster.site.vnet.name(),
+                  described.bastion ? "from an address in bastion.allowedRanges, with ssh.privateKeyFile set"
+                                    : "add a bastion and an ssh key to the file"));
+}
+
+bool has_joined(const Machine& machine, const std::vector<kube::Node>& nodes) {
+  const kube::Node* node = node_of(machine, nodes);
+  return node != nullptr && node->is_control_plane;
+}
+
+// One at a time, as etcd takes them. The keys travel encrypted, by kubeadm's own upload, and are deleted afterwards.
+Result<> join_others(const Work& work, const SelfManaged& cluster) {
+  const blueprint::MachineGroup& group = cluster.control_plane();
+  const std::vector<kube::Node> nodes = TRY(list_nodes_patiently(work, *cluster.api));
+  std::vector<Machine> machines = machines_in(TRY(read_machines(work.session, group.set)), group);
+  const auto waiting =
+      std::ranges::stable_partition(machines, [&](const Machine& each) { return has_joined(each, nodes); });
+  if (waiting.empty()) return {};
+  if (waiting.size() == machines.size()) return fail("none of its machines is a control plane");
+
+  Joining joining = TRY(prepare_joining(cluster, group));
+  joining.admission.token = TRY(brief_token(work, cluster, group));
+  joining.admission.certificate_key = core::Secret(pki::hex(pki::random_bytes(32)));
+  const auto healthy = std::ranges::find_if(machines.begin(), waiting.begin(),
+                                            [&](const Machine& each) { return node_of(each, nodes)->ready; });
+  TRY(run_script(work.session, healthy != waiting.begin() ? *healthy : machines[0],
+                 bootstrap::upload_certificates(bootstrap::init_file(cluster.site.cluster, group.pool, joining.endpoint,
+                                                                     joining.admission.certificate_key))));
+  for (const Machine& machine : waiting) {
+    work.events.progressed(work.step, machine.host + " is joining");
+    TRY(join_machine(work, cluster, machine, joining.script(cluster, group)));
+  }
+  return work.persist([&]() -> Result<> {
+    const kube::Client client = TRY(cluster.api->client());
+    TRY(client.remove("/api/v1/namespaces/kube-system/secrets/kubeadm-certs"));
+    return delete_tokens(client, group.pool.name);
+  });
+}
+
+}  // namespace
+
+ResourceId sign_in_id(const blueprint::Site& site) { return site.id.child("bootstrap", "sign-in"); }
+ResourceId control_plane_id(const SelfManaged& cluster) {
+  return cluster.step_id("join-" + cluster.control_plane().pool.name);
+}
+
+void add_control_plane(Job& job, const SharedCluster& cluster) {
+  const blueprint::Site& site = cluster->site;
+  const blueprint::MachineGroup& group = cluster->control_plane();
+  const bool is_new = core::text_at(body_in(job.state, group.set), blueprint::authority_tag).empty();
+  std::vector<ResourceId> machines;
+  for (const engine::Step* step : steps_of(job, group)) machines.push_back(step->id);
+  const std::vector<ResourceId> first(machines.begin(), machines.begin() + (group.has_model ? 1 : 2));
+
+  const Finding fresh{engine::Action::Create, "the control plane is not initialised"};
+  job.add(cluster->step("init", "kubeadm init", is_new ? fresh : Finding(), is_new ? first : std::vector<ResourceId>()),
+          [cluster, set = *job.find(group.set)](const Work& work) { return initialise(work, *cluster, set); });
+  // The security group may be what lets this machine in.
+  job.add(cluster->step("sign-in", "API of " + site.cluster.name, {engine::Action::Confirm},
+                        {cluster->step_id("init"), site.named(types::security_group, config::control_plane_pool),
+                         site.named(types::vm, config::bastion_pool)}),
+          [cluster, is_new](const Work& work) { return reach_api(work, *cluster, is_new); });
+
+  machines.push_back(sign_in_id(site));
+  const auto joined = std::ranges::count_if(machines_in(job.state, group),
+                                            [&](const Machine& each) { return has_joined(each, cluster->nodes); });
+  const Finding others =
+      group.pool.count == 1 ? Finding() : cluster->blind.value_or(finding_for_joins(*group.pool.count - joined));
+  job.add(cluster->step("join-" + group.pool.name, "kubeadm join of the other control planes", others, machines),
+          [cluster](const Work& work) { return join_others(work, *cluster); });
+}
+
+}  // namespace azkctl::lifecycle

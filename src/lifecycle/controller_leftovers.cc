@@ -1,0 +1,137 @@
+#include "lifecycle/controller_leftovers.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "arm/api.h"
+#include "blueprint/cloud_provider.h"
+#include "config/defaults.h"
+#include "lifecycle/holdings.h"
+#include "lifecycle/live_machines.h"
+#include "lifecycle/node_group_data.h"
+
+namespace azkctl::lifecycle {
+namespace {
+
+bool is_made_for(const blueprint::Site& site, const Json& body) {
+  return core::text_at(body, core::child_pointer("/tags", blueprint::made_for_tag)) == blueprint::made_for(site);
+}
+
+// It has no mark of ours for the driver to check.
+void add_plain_deletion(Job& job, const blueprint::Site& site, const ResourceId& id, std::string_view noun,
+                        std::string reason, std::vector<ResourceId> after = {}) {
+  job.add(
+      deletion(
+          {.id = id, .label = fmt::format("{} {}", noun, id.name()), .owner = site.owner, .after = std::move(after)},
+          std::move(reason)),
+      [](const Work& work) -> Result<> {
+        TRY(work.session.arm.run({.method = "DELETE", .path = arm::path_of(work.step.id)}));
+        return {};
+      });
+}
+
+// Each machine that goes, with the step that deletes it.
+std::map<ResourceId, ResourceId> doomed_machines(const Job& job, const blueprint::Site& site) {
+  std::map<ResourceId, ResourceId> machines;
+  for (const engine::Step& step : job.plan.steps) {
+    if (step.resource.owner != site.owner) continue;
+    if (step.id.is_a(types::vm)) machines[step.id] = step.id;
+    if (!step.id.is_a(types::scale_set)) continue;
+    for (const Machine& machine : machines_in(job.state, step.id)) machines.emplace(machine.id, step.id);
+  }
+  return machines;
+}
+
+std::set<ResourceId> going_along(const Job& job, const std::map<ResourceId, ResourceId>& machines) {
+  std::set<ResourceId> ids;
+  for (const auto& [machine, step] : machines) {
+    const Json& properties = core::at(body_in(job.state, machine), "/properties");
+    ids.insert(machine);
+    ids.emplace(core::text_at(properties, "/storageProfile/osDisk/managedDisk/id"));
+    for (const Json& disk : core::list_at(properties, "/storageProfile/dataDisks")) {
+      if (core::text_at(disk, "/createOption") == "Empty") ids.emplace(core::text_at(disk, "/managedDisk/id"));
+    }
+    for (const Json& nic : core::list_at(properties, "/networkProfile/networkInterfaces"))
+      ids.emplace(core::text_at(nic, "/id"));
+  }
+  return ids;
+}
+
+struct DiskPlanner {
+  Job& job;
+  const blueprint::Site& site;
+  std::map<ResourceId, ResourceId> machines;
+
+  bool is_control_plane(const ResourceId& step) const {
+    return pool_of(body_in(job.state, step)) == config::control_plane_pool;
+  }
+
+  // The control plane outlasts the disks that are not its own, so that a rerun can still ask about them.
+  void add(const ResourceId& id, const Json& disk, std::string reason) {
+    const auto holder = machines.find(ResourceId(core::text_at(disk, "/managedBy")));
+    const bool on_control_plane = holder != machines.end() && is_control_plane(holder->second);
+    std::vector<ResourceId> after;
+    for (const ResourceId& step : machines | std::views::values | std::ranges::to<std::set>()) {
+      if (on_control_plane || !is_control_plane(step)) {
+        after.push_back(step);
+      } else {
+        job.find(step)->resource.after.push_back(id);
+      }
+    }
+    add_plain_deletion(job, site, id, "disk", std::move(reason), std::move(after));
+  }
+};
+
+Result<> add_disks(DiskPlanner planner, const Session& session, const std::set<ResourceId>& along, bool delete_data) {
+  const blueprint::Site& site = planner.site;
+  std::vector<core::Document> disks = TRY(session.arm.list(arm::list_path(site.group, types::disk)));
+  std::erase_if(disks, [&](const core::Document& disk) {
+    return along.contains(ResourceId(core::text_at(*disk, "/id"))) ||
+           !core::at(*disk, "/tags").contains("kubernetes.io-created-for-pv-name");
+  });
+  if (disks.empty()) return {};
+
+  ClusterApi& api = *planner.job.api(session, site);
+  const auto policies = api.sign_in().and_then([&](const kube::Credentials&) { return reclaim_policies(api); });
+  if (!policies && policies.error().code == core::codes::interrupted) return std::unexpected(policies.error());
+  for (const core::Document& disk : disks) {
+    const ResourceId id(core::text_at(*disk, "/id"));
+    const std::string policy = policies && policies->contains(id) ? policies->at(id) : "";
+    if (policy.empty() && !is_made_for(site, *disk)) continue;
+    if (policy == "Delete" || delete_data) {
+      planner.add(
+          id, *disk,
+          policy == "Delete" ? "its volume is not retained" : "it is the cluster's, and --delete-data is given");
+    } else {
+      planner.job.plan.notes.push_back(fmt::format("disk {} stays without --delete-data: {}", id.name(),
+                                                   why_retained(policies.has_value(), policy)));
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<std::set<ResourceId>> add_controller_leftovers(Job& job, const Session& session, const blueprint::Site& site,
+                                                      const engine::State& contents, bool delete_data) {
+  const std::map<ResourceId, ResourceId> machines = doomed_machines(job, site);
+  std::set<ResourceId> along = going_along(job, machines);
+  TRY(add_disks({job, site, machines}, session, along, delete_data));
+
+  // From Network itself: the group's own list may lag behind a new Service.
+  for (const auto& [type, noun] : {std::pair{types::load_balancer, "load balancer"}, {types::public_ip, "address"}}) {
+    const std::vector<core::Document> listed = TRY(session.arm.list(arm::list_path(site.group, type)));
+    for (const core::Document& item : listed) {
+      const ResourceId id(core::text_at(*item, "/id"));
+      if (is_made_for(site, *item) && job.find(id) == nullptr)
+        add_plain_deletion(job, site, id, noun, "the cluster's cloud controller made it");
+    }
+  }
+  for (const auto& [id, body] : contents) {
+    if (delete_data && id.is_a(types::snapshot) && is_made_for(site, *body))
+      add_plain_deletion(job, site, id, "snapshot", "it is the cluster's, and --delete-data is given");
+  }
+  return along;
+}
+
+}  // namespace azkctl::lifecycle

@@ -1,0 +1,62 @@
+#include "lifecycle/joining.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "lifecycle/run_command.h"
+
+namespace azkctl::lifecycle {
+
+bootstrap::Script Joining::script(const SelfManaged& cluster, const blueprint::MachineGroup& group) const {
+  return bootstrap::join(installation, endpoint,
+                         bootstrap::join_file(cluster.site.cluster, group.pool, endpoint, admission));
+}
+
+Result<Joining> prepare_joining(const SelfManaged& cluster, const blueprint::MachineGroup& group) {
+  const KubeadmApi::Facts facts = TRY(cluster.api->facts());
+  Joining joining{
+      blueprint::installation(cluster.site, group), facts.endpoint, {.authority_hash = facts.authority_hash}};
+  // A machine that comes months later gets the control plane's patch, and not the newest.
+  const Result<core::Version> running = core::parse_version(facts.version);
+  if (running && joining.installation.kubernetes.covers(*running)) joining.installation.kubernetes = *running;
+  return joining;
+}
+
+Result<core::Secret> brief_token(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group) {
+  core::Secret text;
+  TRY(work.persist([&]() -> Result<> {
+    const kube::Client client = TRY(cluster.api->client());
+    text = TRY(make_token(client, group.pool.name, work.session.clock.now() + std::chrono::hours(2))).text;
+    return {};
+  }));
+  return text;
+}
+
+// kubeadm refuses the name of a Node that is Ready, and would take over one that is not with all its stale facts.
+Result<> join_machine(const Work& work, const SelfManaged& cluster, const Machine& machine,
+                      const bootstrap::Script& script) {
+  TRY(work.persist([&]() -> Result<> {
+    const kube::Client client = TRY(cluster.api->client());
+    const Result<kube::Node> node = kube::get_node(client, machine.host);
+    if (!node) return node.error().code == "NotFound" ? Result<>() : std::unexpected(node.error());
+    return node_of(machine, {*node}) == nullptr ? kube::delete_node(client, machine.host) : Result<>();
+  }));
+  TRY(run_script(work.session, machine, script));
+  return {};
+}
+
+Result<std::vector<kube::Node>> list_nodes_patiently(const Work& work, ClusterApi& api) {
+  std::vector<kube::Node> nodes;
+  TRY(work.persist([&]() -> Result<> {
+    nodes = TRY(api.client().and_then(kube::list_nodes));
+    return {};
+  }));
+  return nodes;
+}
+
+Finding finding_for_joins(std::int64_t waiting) {
+  if (waiting <= 0) return {engine::Action::Confirm};
+  return {engine::Action::Update, fmt::format("{} yet to join", core::counted(waiting, "machine"))};
+}
+
+}  // namespace azkctl::lifecycle

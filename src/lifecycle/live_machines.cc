@@ -1,0 +1,94 @@
+#include "lifecycle/live_machines.h"
+
+#include <nlohmann/json.hpp>
+
+#include "arm/api.h"
+#include "engine/ownership.h"
+
+namespace azkctl::lifecycle {
+namespace {
+
+ResourceId set_around(const ResourceId& id, const Json& body) {
+  if (id.is_a(types::instance)) return id.parent();
+  if (!id.is_a(types::vm)) return {};
+  return ResourceId(core::text_at(body, "/properties/virtualMachineScaleSet/id") +
+                    core::text_at(body, "/properties/availabilitySet/id"));
+}
+
+LiveGroup live_group(const engine::State& state, const ResourceId& id, const Json& body) {
+  LiveGroup group{.pool = pool_of(body), .id = id};
+  if (const Json& model = core::at(body, "/properties/virtualMachineProfile"); !model.is_null()) {
+    group.vm_size = core::text_at(body, "/sku/name");
+    group.spot = core::text_at(model, "/priority") == "Spot";
+    group.count = static_cast<int>(core::integer_at(body, "/sku/capacity"));
+    const auto limit = [&](const char* tag) {
+      return static_cast<int>(core::parse_integer(core::text_at(body, tag)).value_or(0));
+    };
+    if (core::text_at(body, "/tags/cluster-autoscaler-enabled") == "true")
+      group.autoscale = {limit("/tags/min"), limit("/tags/max")};
+    return group;
+  }
+  std::vector<Machine> members = machines_in(state, id);
+  if (id.is_a(types::vm)) members.push_back({.id = id});
+  group.count = static_cast<int>(members.size());
+  if (!members.empty())
+    group.vm_size = core::text_at(body_in(state, members[0].id), "/properties/hardwareProfile/vmSize");
+  return group;
+}
+
+}  // namespace
+
+std::vector<Machine> machines_in(const engine::State& state, const ResourceId& set) {
+  std::vector<Machine> machines;
+  for (const auto& [id, body] : state) {
+    if (set.empty() || set_around(id, *body) != set) continue;
+    machines.push_back(
+        {.id = id,
+         .host = core::lower(core::text_at(*body, "/properties/osProfile/computerName")),
+         .location = core::text_at(*body, "/location"),
+         .phase = engine::phase_of(*body),
+         .created = core::parse_timestamp(core::text_at(*body, "/properties/timeCreated")).value_or(core::Time())});
+  }
+  std::ranges::sort(machines, {}, &Machine::host);
+  return machines;
+}
+
+std::vector<Machine> machines_in(const engine::State& state, const blueprint::MachineGroup& group) {
+  const std::vector<std::string> names = blueprint::machine_names(group);
+  std::vector<Machine> machines = machines_in(state, group.set);
+  std::erase_if(machines, [&](const Machine& machine) {
+    return machine.phase == engine::Phase::Deleting ||
+           (!group.has_model && !std::ranges::contains(names, machine.host));
+  });
+  return machines;
+}
+
+Result<engine::State> read_machines(const Session& session, const ResourceId& set) {
+  const core::Document body = TRY(session.arm.get(arm::path_of(set)));
+  const bool is_uniform = core::text_at(*body, "/properties/orchestrationMode") == "Uniform";
+  const std::vector<core::Document> listed =
+      TRY(session.arm.list(is_uniform ? arm::list_path(set, types::instance) : arm::list_path(set.group(), types::vm)));
+  engine::State state{{set, body}};
+  for (const core::Document& item : listed) state.emplace(ResourceId(core::text_at(*item, "/id")), item);
+  return state;
+}
+
+const kube::Node* node_of(const Machine& machine, const std::vector<kube::Node>& nodes) {
+  const auto found = std::ranges::find(nodes, machine.host, &kube::Node::name);
+  return found != nodes.end() && (found->ready || found->created >= machine.created) ? &*found : nullptr;
+}
+
+std::vector<LiveGroup> live_groups(const engine::State& state, const blueprint::Site& site) {
+  std::vector<LiveGroup> groups;
+  for (const auto& [id, body] : state) {
+    const bool is_group = id.is_a(types::scale_set) || id.is_a(types::availability_set) ||
+                          (id.is_a(types::vm) && set_around(id, *body).empty());
+    if (is_group && engine::owner_of(*body, engine::Mark::TopTags, id).identity == site.owner)
+      groups.push_back(live_group(state, id, *body));
+  }
+  return groups;
+}
+
+std::string pool_of(const Json& body) { return core::text_at(body, core::child_pointer("/tags", blueprint::pool_tag)); }
+
+}  // namespace azkctl::lifecycle

@@ -1,0 +1,94 @@
+#include "lifecycle/machine_health.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "blueprint/founding.h"
+#include "config/defaults.h"
+#include "lifecycle/join_tokens.h"
+#include "lifecycle/kubeadm_api.h"
+#include "lifecycle/live_machines.h"
+#include "lifecycle/pool_joins.h"
+#include "lifecycle/survey.h"
+#include "pki/certificate.h"
+
+namespace azkctl::lifecycle {
+namespace {
+
+// An availability set has no state of its own.
+PoolHealth group_health(const engine::State& state, const LiveGroup& group) {
+  const Json& set = body_in(state, group.id);
+  PoolHealth pool{.name = group.pool,
+                  .mode = group.pool == config::control_plane_pool ? "System" : "User",
+                  .vm_size = group.vm_size,
+                  .os = "Linux",
+                  .spot = group.spot,
+                  .version = core::text_at(set, blueprint::version_tag),
+                  .state = core::text_at(set, "/properties/provisioningState"),
+                  .count = group.count,
+                  .autoscale = group.autoscale};
+  for (const Machine& machine : machines_in(state, group.id)) {
+    if (machine.phase != engine::Phase::Succeeded)
+      pool.state = core::text_at(body_in(state, machine.id), "/properties/provisioningState");
+  }
+  if (pool.state.empty()) pool.state = "Succeeded";
+  return pool;
+}
+
+}  // namespace
+
+Result<engine::State> describe_machines(const Session& session, const Target& target, Health& health) {
+  Survey survey(session);
+  TRY(survey.find(std::span(&target, 1)));
+  const engine::State& state = survey.state();
+  const Target live = with_live_values(target, state);
+  const blueprint::Site site = live.site();
+  const Json& set = blueprint::live_set(site, config::control_plane_pool, state);
+  if (set.is_null()) return state;
+
+  health.location = core::text_at(set, "/location");
+  health.version = core::text_at(set, blueprint::running_tag);
+  health.state = health.version.empty() ? "Creating" : "Succeeded";
+  if (health.version.empty()) {
+    health.version = core::text_at(set, blueprint::version_tag);
+    health.problems.emplace_back("the control plane is not initialised; `azkctl apply` does that");
+  }
+  health.endpoint = read_endpoint(session, site).value_or(bootstrap::Endpoint()).address;
+  for (const LiveGroup& group : live_groups(state, site)) {
+    if (!group.id.is_a(types::vm)) health.pools.push_back(group_health(state, group));
+  }
+  return state;
+}
+
+Result<> add_expiries(const Session& session, const blueprint::Site& site, const engine::State& state, ClusterApi& api,
+                      Health& health) {
+  const auto add = [&](const std::string& what, const Result<core::Time>& end, std::string_view remedy) {
+    if (!end) return;
+    health.expiries.push_back({what, *end});
+    if (*end - session.clock.now() < renewal_margin)
+      health.problems.push_back(fmt::format("{} ends at {}; {}", what, core::timestamp(*end), remedy));
+  };
+  const kube::Client client = TRY(api.client());
+  const kube::Access access = TRY(api.kubeconfig().and_then(kube::read_access));
+  add("the API server's certificate", client.certificate(std::chrono::seconds(15)).and_then(pki::expiry),
+      "run `kubeadm certs renew all` on each control plane");
+  add("the certificate authority", pki::expiry(access.connection.ca_pem), "kubeadm cannot renew it");
+  add("this machine's certificate", pki::expiry(access.connection.client_certificate_pem),
+      "`azkctl kubeconfig` renews it");
+
+  const std::vector<JoinToken> tokens = TRY(list_tokens(client));
+  for (const LiveGroup& group : live_groups(state, site)) {
+    const Json& set = body_in(state, group.id);
+    if (group.pool == config::control_plane_pool || core::at(set, "/properties/virtualMachineProfile").is_null())
+      continue;
+    if (const auto token = std::ranges::find(tokens, token_in_model(set), &JoinToken::id); token != tokens.end()) {
+      add("the join token of pool " + group.pool, token->expires, "`azkctl apply` renews it");
+    } else {
+      health.problems.push_back(
+          fmt::format("pool {} has no join token, so new machines cannot join; `azkctl apply` makes one", group.pool));
+    }
+  }
+  return {};
+}
+
+}  // namespace azkctl::lifecycle

@@ -1,0 +1,20 @@
+// Keeping the labels and taints of a self-managed cluster's nodes true to the file.
+//
+// A kubelet sets them only when it first registers, and may not set every label. Others add their own, so the ConfigMap
+// kube-system/azkctl-nodes records which keys are ours, and only those are ever removed.
+#pragma once
+
+#include <vector>
+
+#include "lifecycle/self_managed.h"
+
+namespace azkctl::lifecycle {
+
+// Returns the step's id.
+Result<ResourceId> add_node_marks(Job& job, const SharedCluster& cluster, std::vector<ResourceId> after);
+
+// The merge patch that gives a Node the pool's labels and taints; null if it has them. `recorded` lists the keys of
+// `labels` and `taints` that were ours before.
+Json marks_patch(const Json& node, const config::NodePool& pool, const Json& recorded);
+
+}  // namespace azkctl::lifecycle

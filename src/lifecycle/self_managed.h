@@ -1,0 +1,56 @@
+// The steps that turn a self-managed cluster's machines into Kubernetes:
+//
+//   machines -> kubeadm init -> sign in -> further control planes -> cloud controller, Calico -> disk driver ...
+//                                      \-> each pool's join token -> its machines join -> labels and taints ... ->
+//                                      Ready
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "blueprint/machine_group.h"
+#include "kube/nodes.h"
+#include "lifecycle/in_cluster.h"
+#include "lifecycle/kubeadm_api.h"
+#include "lifecycle/local_files.h"
+
+namespace azkctl::lifecycle {
+
+// What those steps share. It does not change once the plan is made.
+struct SelfManaged {
+  SelfManaged(const Session& run, Target described, std::shared_ptr<KubeadmApi> way_in);
+  SelfManaged(const SelfManaged&) = delete;
+  SelfManaged& operator=(const SelfManaged&) = delete;
+  ~SelfManaged() = default;
+
+  const blueprint::MachineGroup& control_plane() const { return groups.front(); }
+
+  // The id of one of those steps, as "init".
+  ResourceId step_id(const std::string& name) const { return site.id.child("bootstrap", name); }
+  engine::Step step(const std::string& name, std::string label, Finding finding, std::vector<ResourceId> after) const;
+
+  const Session& session;
+  Target target;
+  blueprint::Site site;
+  std::vector<blueprint::MachineGroup> groups;  // Without the bastion.
+  std::shared_ptr<KubeadmApi> api;
+
+  // As the plan saw them.
+  std::optional<Finding> blind;
+  std::vector<kube::Node> nodes;
+};
+using SharedCluster = std::shared_ptr<const SelfManaged>;
+
+// For what the resources' own fields cannot refuse.
+void add_machine_refusals(Job& job, const blueprint::Site& site);
+
+// Ends with the step `readiness_id`. Returns what holds while the cluster cannot be asked.
+Result<std::optional<Finding>> add_self_managed(Job& job, const Session& session, const Target& target,
+                                                const LocalFiles& files);
+
+// The steps of the resources that make up the group.
+std::vector<engine::Step*> steps_of(Job& job, const blueprint::MachineGroup& group);
+
+}  // namespace azkctl::lifecycle
