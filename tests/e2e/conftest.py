@@ -1,6 +1,7 @@
 """The built programs as a user runs them, against a local cloud. `./dev test` runs these with only loopback."""
 
 import contextlib
+import http.client
 import json
 import os
 import shlex
@@ -18,6 +19,9 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("AZKCTL_BUILD", ROOT / "build"))
 SHARED = ROOT.parent / "shared"
+IMAGES = os.environ.get("AZKCTL_IMAGES") or Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "azkctl/images")
+
+soak_only = pytest.mark.skipif(not os.environ.get("AZKCTL_SOAK"), reason="takes minutes: run ./dev soak")
 
 
 def pytest_sessionstart():
@@ -42,6 +46,22 @@ def eventually(condition, seconds=60):
     return result
 
 
+def fetch(address, port=80):
+    """The words of a web server's answer, or None."""
+    connection = http.client.HTTPConnection(address, port, timeout=1)
+    try:
+        connection.request("GET", "/")
+        return connection.getresponse().read().decode().split()
+    except OSError:
+        return None
+    finally:
+        connection.close()
+
+
+def is_ready(node):
+    return any(each["type"] == "Ready" and each["status"] == "True" for each in node["status"]["conditions"])
+
+
 class User:
     """Someone with an empty home folder and no login."""
 
@@ -59,7 +79,7 @@ class User:
             input=stdin,
             text=True,
             capture_output=True,
-            timeout=300,
+            timeout=900,
         )
         assert expect is None or done.returncode == expect, f"{command}\n{done.stdout}\n{done.stderr}"
         return done
@@ -107,8 +127,9 @@ class User:
 class CloudUser(User):
     """A user who has started a local cloud and selected it."""
 
-    def __init__(self, home, *flags):
+    def __init__(self, home, *flags, images=IMAGES):
         super().__init__(home)
+        self.env["AZKCTL_IMAGES"] = str(images)
         self.log = home / "requests.jsonl"
         self.log.touch()
         self.restart(*flags)
@@ -126,22 +147,40 @@ class CloudUser(User):
     def writes(self):
         return [request for request in self.requests() if request["method"] in ("PUT", "PATCH", "DELETE")]
 
-    def arm(self, path):
-        """The items of a list in the subscription, read without azkctl."""
-        url, env = self.env["AZKCTL_LOCAL_URL"], self.env
+    def send(self, method, url, body=None):
+        """A request without azkctl. Returns the reply, and the URL of its operation if it has one."""
+        cloud, env = self.env["AZKCTL_LOCAL_URL"], self.env
         tls = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=env["AZKCTL_LOCAL_CA"]))
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), tls)
-        form = {"grant_type": "client_credentials", "scope": f"{url}/.default"}
+        form = {"grant_type": "client_credentials", "scope": f"{cloud}/.default"}
         form |= {"client_id": env["AZURE_CLIENT_ID"], "client_secret": env["AZURE_CLIENT_SECRET"]}
-        login = opener.open(f"{url}/{env['AZURE_TENANT_ID']}/oauth2/v2.0/token", urllib.parse.urlencode(form).encode())
-        self.token = json.load(login)["access_token"]
-        items, link = [], f"{url}/subscriptions/{env['AZURE_SUBSCRIPTION_ID']}{path}"
+        login = f"{cloud}/{env['AZURE_TENANT_ID']}/oauth2/v2.0/token"
+        with opener.open(login, urllib.parse.urlencode(form).encode()) as reply:
+            self.token = json.load(reply)["access_token"]
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+        url = url if url.startswith("https:") else cloud + url
+        request = urllib.request.Request(url, body and json.dumps(body).encode(), headers, method=method)
+        with opener.open(request, timeout=60) as reply:
+            return json.loads(reply.read() or "null"), reply.headers["Azure-AsyncOperation"]
+
+    def wait(self, operation):
+        return operation and eventually(lambda: (s := self.send("GET", operation)[0])["status"] != "InProgress" and s)
+
+    def arm(self, path):
+        """The items of a list in the subscription."""
+        items, link = [], f"/subscriptions/{self.env['AZURE_SUBSCRIPTION_ID']}{path}"
         while link:
-            page = json.load(
-                opener.open(urllib.request.Request(link, headers={"Authorization": f"Bearer {self.token}"}))
-            )
+            page = self.send("GET", link)[0]
             items, link = items + page["value"], page.get("nextLink")
         return items
+
+    def require_sandboxes(self):
+        status = json.loads(self.azkctl("local", "status", "-o", "json").stdout)
+        if not status["sandboxes"]:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(status["whyRecords"])
+
+    def inside(self, machine, *command, **options):
+        return self.azkctl("local", "exec", machine, "--", *command, **options).stdout
 
     def resources(self):
         return self.arm("/resources?api-version=2024-11-01")
