@@ -85,7 +85,12 @@ Json writable(const ResourceId& id, Json body) {
     core::erase(body, pointer);
   }
   if (id.is_a(types::vm)) core::erase(body, "/resources");  // Its extensions.
-  // A NAT gateway comes back with two fields that its specification does not have.
+  // NAT gateways and NICs come back with fields that their specification does not have.
+  if (id.is_a(types::nic)) {
+    for (const char* pointer :
+         {"/kind", "/properties/allowPort25Out", "/properties/defaultOutboundConnectivityEnabled"})
+      core::erase(body, pointer);
+  }
   if (id.is_a(types::nat_gateway)) {
     core::erase(body, "/sku/tier");
     core::erase(body, "/properties/type");

@@ -28,7 +28,8 @@ Json body_with_secrets(const engine::Resource& resource) {
   for (const engine::Field& field : resource.fields) {
     if (field.generated == engine::Generated::Password)
       core::put(body, field.pointer, pki::discarded_password().reveal());
-    if (field.generated == engine::Generated::SshKeyData) core::put(body, field.pointer, pki::discarded_ssh_key());
+    if (field.generated == engine::Generated::SshKeyData)
+      core::put(body, field.pointer, pki::discarded_ssh_key().append(pki::discarded_comment));
     if (field.generated == engine::Generated::SshPublicKeys) {
       core::put(body, field.pointer, Json::array({{{"keyData", pki::discarded_ssh_key()}}}));
     }

@@ -2,7 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "blueprint/cloud_provider.h"
+#include "blueprint/machine_group.h"
+#include "bootstrap/kubeadm.h"
 #include "config/decode.h"
+#include "pki/digest.h"
 #include "tests/support/files.h"
 
 namespace azkctl::blueprint {
@@ -29,14 +33,50 @@ TEST(Blueprint, EveryExampleGivesItsGoldenBodies) {
     ASSERT_TRUE(graph) << folder.path() << ": " << graph.error().message;
     Json requests = Json::array();
     for (const engine::Resource& resource : *graph) {
+      Json body = engine::creation_body(resource);
+      for (const engine::Field& field : resource.fields) {
+        if (!field.shown.empty()) core::put(body, field.pointer, field.shown);
+      }
       if (resource.tenure != engine::Tenure::Borrowed)
-        requests.push_back({{"PUT", resource.id.text()}, {"body", engine::creation_body(resource)}});
+        requests.push_back({{"PUT", resource.id.text()}, {"body", body}});
     }
     support::expect_golden("tests/golden/" + folder.path().filename().string() + ".json",
                            core::dump(requests, 2) + "\n");
     ++examples;
   }
   EXPECT_GE(examples, 6);
+}
+
+// tests/e2e/test_generated_files.py gives these to the programs that will read them.
+TEST(Blueprint, ASelfManagedClusterGivesItsGoldenFiles) {
+  const config::Cluster cluster =
+      config::decode(core::read_file(AZKCTL_SOURCE_DIR "/tests/golden/bootstrap/cluster.yaml").value(), "cluster.yaml")
+          .clusters.at(0);
+  const Site site(cluster, "00000000-0000-0000-0000-000000000000");
+  const bootstrap::Endpoint endpoint{"api.azkctl.internal", "10.224.0.4"};
+  const core::Secret key(std::string(64, 'b'));
+  const auto expect = [](const std::string& name, const std::string& text) {
+    support::expect_golden("tests/golden/bootstrap/" + name, text);
+  };
+
+  for (const MachineGroup& group : machine_groups(site)) {
+    const bool is_worker = group.duty == Duty::Worker;
+    const bootstrap::Admission admission{core::Secret("abcdef.0123456789abcdef"), std::string(64, 'a'),
+                                         is_worker ? core::Secret() : key};
+    expect(group.pool.name + ".kubeadm.yaml", bootstrap::join_file(cluster, group.pool, endpoint, admission).reveal());
+    if (is_worker) continue;
+    expect("init.kubeadm.yaml", bootstrap::init_file(cluster, group.pool, endpoint).reveal());
+    expect("upload.kubeadm.yaml", bootstrap::init_file(cluster, group.pool, endpoint, key).reveal());
+  }
+  const ControllerLogin login{"AzureChinaCloud",
+                              Json{{"properties", {{"clientId", "client"}, {"tenantId", "tenant"}}}}};
+  Json values;
+  for (const char* chart : {"cloud-provider-azure", "tigera-operator", "azuredisk-csi-driver", "cluster-autoscaler"})
+    values[chart] = chart_values(site, login, chart);
+  expect("values.json", core::dump(values, 2) + "\n");
+  const std::vector<core::Document> objects = provider_objects(site, login);
+  expect("azure.json", pki::from_base64(core::text_at(*objects.at(0), "/data/cloud-config")).value() + "\n");
+  EXPECT_EQ(core::text_at(*objects.at(1), "/spec/clusterIP"), "10.96.0.53");
 }
 
 TEST(Blueprint, APatchAddsReplacesAndRemovesAsAMergePatchDoes) {

@@ -14,6 +14,10 @@ namespace {
 constexpr auto config_secret = "azure-cloud-provider";  // The name that the disk driver looks for.
 constexpr auto control_plane_role = "node-role.kubernetes.io/control-plane";
 
+constexpr auto made_for_tag = "azkctl-made-for";
+
+std::string made_for(const Site& site) { return "v1:" + site.owner; }
+
 std::string provider_cloud(const std::string& cloud) {
   if (cloud == "AzureUSGovernment") return "AzureUSGovernmentCloud";
   return cloud == "AzureChinaCloud" ? cloud : "AzurePublicCloud";
@@ -110,7 +114,13 @@ Json disk_driver_values(const Site& site, const ControllerLogin& login) {
           {"windows", {{"enabled", false}}}};
 }
 
-// Its minor must be the cluster's, and every minor has a first patch.
+// Its minor must be the cluster's. These were the newest patches in August 2026, and every later minor has a first.
+std::string autoscaler_tag(int minor) {
+  const std::map<int, int> patches{{31, 5}, {32, 7}, {33, 6}, {34, 5}, {35, 2}, {36, 1}};
+  return fmt::format("v1.{}.{}", minor, patches.contains(minor) ? patches.at(minor) : 0);
+}
+
+// Without a location it knows only the sizes of a built-in table.
 Json autoscaler_values(const Site& site, const ControllerLogin& login) {
   return {{"cloudProvider", "azure"},
           {"autoDiscovery", {{"clusterName", site.short_name}}},
@@ -118,10 +128,11 @@ Json autoscaler_values(const Site& site, const ControllerLogin& login) {
           {"azureResourceGroup", site.group.name()},
           {"azureUseManagedIdentityExtension", true},
           {"azureUserAssignedIdentityID", core::text_at(*login.identity, "/properties/clientId")},
-          {"image", {{"tag", fmt::format("v1.{}.0", config::kubeadm_version(site.cluster).minor)}}},
+          {"image", {{"tag", autoscaler_tag(config::kubeadm_version(site.cluster).minor)}}},
           {"extraEnv",
            {{"AZURE_ENABLE_VMSS_FLEX", "true"},
             {"AZURE_ENABLE_DYNAMIC_INSTANCE_LIST", "true"},
+            {"LOCATION", site.cluster.location},
             {"ARM_CLOUD", provider_cloud(login.cloud)}}},
           {"nodeSelector", {{control_plane_role, ""}}},
           {"tolerations", Json::array({{{"key", control_plane_role}, {"operator", "Exists"}}})}};
@@ -129,7 +140,9 @@ Json autoscaler_values(const Site& site, const ControllerLogin& login) {
 
 }  // namespace
 
-std::string made_for(const Site& site) { return "v1:" + site.owner; }
+bool is_made_for(const Site& site, const Json& body) {
+  return core::text_at(body, core::child_pointer("/tags", made_for_tag)) == made_for(site);
+}
 
 std::vector<core::Document> provider_objects(const Site& site, const ControllerLogin& login) {
   Json secret = system_object("Secret", config_secret);

@@ -9,9 +9,8 @@
 
 namespace azkctl::blueprint {
 
-// The controllers put this tag on what they make, so that `destroy` finds it.
-inline constexpr auto made_for_tag = "azkctl-made-for";
-std::string made_for(const Site& site);
+// The controllers are set to tag what they make, so that `destroy` finds it.
+bool is_made_for(const Site& site, const Json& body);
 
 // What the controllers sign in with.
 struct ControllerLogin {

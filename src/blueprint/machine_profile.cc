@@ -9,6 +9,7 @@
 #include "config/defaults.h"
 #include "engine/compare.h"
 #include "pki/digest.h"
+#include "pki/discarded.h"
 
 namespace azkctl::blueprint {
 namespace {
@@ -115,6 +116,10 @@ void add_image_disk(Profile& profile) {
 void add_account(Profile& profile, const std::optional<std::string>& public_key) {
   const std::optional<std::string>& written = profile.site.cluster.ssh.user;
   const std::string user = config::ssh_user(profile.site.cluster);
+  // A key that comes later, for a new bastion, leaves the nodes without one as they are.
+  const auto same_key = [is_node = profile.group.duty != Duty::Bastion](const Json& wanted, const Json& live) {
+    return engine::Verdict{wanted == live || (is_node && core::text_at(live, "").ends_with(pki::discarded_comment))};
+  };
   const std::string key = profile.pointer("/osProfile/linuxConfiguration/ssh/publicKeys/0/keyData");
   profile.fields.push_back(
       fixed_field(profile.pointer("/osProfile/adminUsername"), user, written.has_value(), "spec.ssh.user"));
@@ -124,7 +129,7 @@ void add_account(Profile& profile, const std::optional<std::string>& public_key)
        {"ssh", {{"publicKeys", Json::array({{{"path", fmt::format("/home/{}/.ssh/authorized_keys", user)}}})}}}});
   profile.fields.push_back(compared(
       fixed_field(key, public_key ? Json(*public_key) : Json(), public_key.has_value(), "spec.ssh.publicKeyFile"),
-      engine::exactly));
+      same_key));
   if (!public_key) profile.fields.back().generated = engine::Generated::SshKeyData;
 }
 

@@ -155,6 +155,9 @@ Result<engine::Graph> machines(const Site& site, const MachineGroup& group, cons
     graph.push_back(vm(site, group, inputs, graph.back().id, i));
     TRY(apply_patch(graph.back(), *group.pool.arm, group.at("arm")));
   }
+  for (engine::Resource& resource : graph) {
+    for (engine::Field& field : resource.fields) field.routine = field.origin.empty() && field.shown.empty();
+  }
   return graph;
 }
 

@@ -49,6 +49,7 @@ install_kubernetes() {
   local repository key=/etc/apt/keyrings/kubernetes.asc pattern="$KUBERNETES-*"
   [[ $KUBERNETES == *.*.* ]] || pattern="$KUBERNETES.*"
   repository="${PACKAGES%/}/core:/stable:/v$(cut -d. -f1,2 <<<"$KUBERNETES")/deb/"
+  touch "$state/own-containerd"
   mkdir -p /etc/apt/keyrings
   retry curl --fail --silent --show-error --location --max-time 30 --output "$key" --url "${repository}Release.key" ||
     die "cannot fetch ${repository}Release.key: has this machine a way out, and is there such a version?"
@@ -60,7 +61,7 @@ install_kubernetes() {
   apt-mark hold kubeadm kubelet kubectl
 }
 
-# An image's own containerd keeps its own configuration.
+# Only an image that has Kubernetes too keeps its containerd's configuration: Docker's, for one, has no CRI.
 install_containerd() {
   local pause
   touch "$state/own-containerd"

@@ -2,7 +2,15 @@
 # Joins this machine to the cluster, as a worker or as a further control plane.
 #   API_NAME, API_ADDRESS, KUBEADM_FILE (in base64), and the settings of install.sh
 take_turn bootstrap
-if [[ ! -e $state/joined ]]; then
+if [[ ! -e $state/joined && -d /var/lib/etcd/member ]]; then
+  # An earlier attempt got as far as etcd. A reset would wipe a member that the majority may now need.
+  unpack_kubeadm_file
+  map_api_name 127.0.0.1
+  retry kubectl --kubeconfig /etc/kubernetes/admin.conf --request-timeout 10s get --raw /readyz ||
+    die "this machine has etcd's data but no working API server: remove its etcd member, then run kubeadm reset here"
+  kubeadm join phase control-plane-join mark-control-plane --config "$private/kubeadm.yaml"
+  touch "$state/joined"
+elif [[ ! -e $state/joined ]]; then
   unpack_kubeadm_file
   await_installation
   map_api_name "$API_ADDRESS"
@@ -11,7 +19,7 @@ if [[ ! -e $state/joined ]]; then
   kubeadm join --config "$private/kubeadm.yaml"
   touch "$state/joined"
 elif [[ ! -e /etc/kubernetes/admin.conf ]]; then
-  # It is asked again because its Node is gone, and a kubelet registers only when it starts.
+  # It is asked again because its Node is gone or silent, and a kubelet registers only when it starts.
   systemctl restart kubelet
 fi
 

@@ -75,8 +75,11 @@ std::string fingerprint(const Installation& installation) {
   return pki::hex(pki::sha256(core::dump(settings_of(installation))).substr(0, 4));
 }
 
-Script init(const Installation& installation, const Endpoint& endpoint, const core::Secret& kubeadm_file) {
-  return for_a_node(with_kubeadm_file("init", init_text, kubeadm_file), installation, endpoint);
+Script init(const Installation& installation, const Endpoint& endpoint, const core::Secret& kubeadm_file,
+            core::Time not_after) {
+  Script script = for_a_node(with_kubeadm_file("init", init_text, kubeadm_file), installation, endpoint);
+  script.settings["NOT_AFTER"] = core::timestamp(not_after);
+  return script;
 }
 
 Script join(const Installation& installation, const Endpoint& endpoint, const core::Secret& kubeadm_file) {

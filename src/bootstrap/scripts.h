@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include "core/clock.h"
 #include "core/secret.h"
 #include "core/version.h"
 
@@ -43,7 +44,8 @@ std::string cloud_init(const Installation& installation);
 std::string fingerprint(const Installation& installation);
 
 // kubeadm.h writes the files that these take.
-Script init(const Installation& installation, const Endpoint& endpoint, const core::Secret& kubeadm_file);
+Script init(const Installation& installation, const Endpoint& endpoint, const core::Secret& kubeadm_file,
+            core::Time not_after);
 Script join(const Installation& installation, const Endpoint& endpoint, const core::Secret& kubeadm_file);
 Script upload_certificates(const core::Secret& kubeadm_file);
 

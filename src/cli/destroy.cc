@@ -30,8 +30,7 @@ Command destroy_command() {
 azkctl destroy --cluster staging --yes)",
           .reads_file = true,
           .connects = true,
-          .options = {{"--delete-data", "Also delete retained disks and snapshots in the cluster's node group",
-                       &flags->delete_data},
+          .options = {{"--delete-data", "Also delete the cluster's retained disks and snapshots", &flags->delete_data},
                       yes_option(flags->yes)},
           .run = [flags](Context& context) { return run_destroy(context, *flags); }};
 }

@@ -15,7 +15,8 @@ Codec<Disk> disk_table() {
   return object<Disk>({
       row("type", &Disk::type, choice<DiskType>(),
           {"Where the disk lives. Outside AKS also a disk SKU.", "on AKS, Ephemeral if it fits"}),
-      row("sizeGiB", &Disk::size_gib, integer(1), {"The disk's size.", "Azure's for the VM size"}),
+      row("sizeGiB", &Disk::size_gib, integer(1),
+          {"The disk's size.", "on AKS, Azure's for the VM size; else see self-managed.md"}),
   });
 }
 
@@ -89,7 +90,7 @@ Codec<ControlPlane> control_plane_table() {
       row("private", &ControlPlane::is_private, boolean(),
           {"A private AKS endpoint, or an internal API load balancer.", "false"}),
       row("authorizedRanges", &ControlPlane::authorized_ranges, list(cidr()),
-          {"Who may reach the public API.", "anyone"}),
+          {"Who may reach the API. On AKS, only a public one.", "anyone"}),
       row("aks", &ControlPlane::aks, aks_table(), {"Azure runs the control plane. This is the default."}),
       row("kubeadm", &ControlPlane::kubeadm, kubeadm_table(), {"The control plane runs on VMs of your own."}),
       row("hosted", &ControlPlane::hosted, hosted_table(), {"The control plane runs as pods in another cluster."}),
@@ -237,7 +238,7 @@ Codec<Cluster> spec_table() {
       row("subscription", &Cluster::subscription, guid(), {"The subscription's id.", "the credential's"}),
       row("tags", &Cluster::tags, map(text()), {"Tags for every Azure resource of the cluster."}),
       row("kubernetesVersion", &Cluster::kubernetes_version, version(),
-          {"The control plane's version.", "the cloud's default"}),
+          {"The control plane's version.", "on AKS, Azure's default; else 1.34"}),
       row("controlPlane", &Cluster::control_plane, control_plane_table(),
           {"The API server, and at most one of aks, kubeadm and hosted."}),
       row("network", &Cluster::network, network_table(), {"Addresses and traffic."}),

@@ -142,7 +142,7 @@ Diff diff(const Resource& resource, const Json& live) {
 std::vector<FieldChange> initial_fields(const Resource& resource) {
   std::vector<FieldChange> changes;
   for (const Field& field : resource.fields) {
-    if (is_blank(*field.value) || field.upkeep == Upkeep::Follower) continue;
+    if (is_blank(*field.value) || field.routine || field.upkeep == Upkeep::Follower) continue;
     if (std::ranges::contains(resource.not_resent, field.pointer)) continue;
     changes.push_back({.path = dotted(field.pointer),
                        .to = field.shown.empty() ? without_secrets(field.pointer, *field.value) : Json(field.shown)});

@@ -51,6 +51,7 @@ struct Field {
   std::string foreign_prefix;   // Keys or items that start so are Azure's: not compared, and kept.
   std::string own_prefix;       // In a list that others add to, only the items whose names start so are ours.
   std::string shown;            // What a plan shows in place of a value that is too long to read.
+  bool routine = false;         // The same on every such resource, so a plan does not list it at creation.
   bool written_alone = false;   // Azure takes this change only in a request of its own.
   Generated generated = Generated::No;
   std::vector<ResourceId> after;  // What must be done first when this field changes.

@@ -36,6 +36,17 @@ Result<std::string> invoke(const Helm& helm, const Release& release, std::vector
   return fail(fmt::format("helm {}: {}", verb, core::printable(core::trim(words))));
 }
 
+// Helm 4 applies on the server, and stops at a field that another has written since, as Calico's operator does with its
+// address pools: github.com/tigera/operator/issues/5102. Helm 3 overwrites such a field, and lacks these flags.
+Result<std::vector<std::string>> overwrite_flags(const Helm& helm) {
+  TRY(require(helm.program));
+  const process::Output version = TRY(process::run(
+      {.program = helm.program.path, .arguments = {"version", "--short"}, .environment = helm.program.environment}, "",
+      helm_patience, helm.clock, helm.stop));
+  if (version.text.starts_with("v3.")) return {};
+  return std::vector<std::string>{"--server-side=true", "--force-conflicts"};
+}
+
 std::vector<std::string> chart_flags(const Release& release, const std::optional<std::string>& version) {
   std::vector<std::string> flags;
   if (version) flags.push_back("--version=" + *version);
@@ -64,6 +75,7 @@ Result<> Helm::upgrade(const Release& release, const std::optional<std::string>&
                        const std::string& labels) const {
   std::vector<std::string> arguments{"upgrade",    "--install",       "--create-namespace", "--reset-values",
                                      "--values=-", "--history-max=5", helm_timeout,         "--labels=" + labels};
+  arguments.append_range(TRY(overwrite_flags(*this)));
   if (release.waits) arguments.emplace_back("--wait");
   arguments.append_range(chart_flags(release, version));
   TRY(invoke(*this, release, arguments, {release.chart}, core::dump(*release.values)));

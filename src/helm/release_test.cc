@@ -30,6 +30,22 @@ TEST(Releases, IstioIsThreeChartsEachWithItsOwnValues) {
             (std::vector<std::string>{"base 1.29.0 {}", "istiod 1.29.0 {}", R"(gateway 1.29.0 {"replicaCount":2})"}));
 }
 
+TEST(Releases, AnEntryChangesTheBuiltInAddonOfItsName) {
+  const std::vector<Release> releases =
+      releases_for("{name: tigera-operator, version: v3.31.7}, {name: azuredisk-csi-driver, enabled: false}",
+                   "controlPlane: {kubeadm: {}}")
+          .value();
+
+  std::vector<std::string> lines;
+  lines.reserve(releases.size());
+  for (const Release& each : releases)
+    lines.push_back(each.name + " " + (each.enabled ? each.version.value_or("default") : "off"));
+  EXPECT_EQ(lines, (std::vector<std::string>{"cloud-provider-azure default", "cluster-autoscaler off", "calico v3.31.7",
+                                             "azuredisk-csi-driver off"}));
+  EXPECT_FALSE(definitions_for(releases[2], "v3.31.7"));
+  EXPECT_EQ(definitions_for(releases[2], "v3.32.1").value().chart, "crd.projectcalico.org.v1");
+}
+
 TEST(Releases, WrittenValuesLieOverAKnownAddonsOwn) {
   EXPECT_EQ(releases_for("{name: cert-manager, values: {crds: {keep: false}}}").value().at(0).values->dump(),
             R"({"crds":{"enabled":true,"keep":false}})");

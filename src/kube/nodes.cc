@@ -24,6 +24,7 @@ Node node_of(const Json& object) {
   for (const Json& condition : core::list_at(object, "/status/conditions")) {
     if (core::text_at(condition, "/type") != "Ready") continue;
     node.ready = core::text_at(condition, "/status") == "True";
+    node.is_silent = core::text_at(condition, "/status") == "Unknown";
     if (!node.ready) node.trouble = core::printable(core::text_at(condition, "/message"));
   }
   return node;

@@ -128,7 +128,7 @@ Result<Job> plan_apply(const Session& session, std::span<const Target> targets, 
   Job job{.plan = engine::make_plan(graph, survey.state()), .state = engine::surviving(survey.state())};
   estimate_durations(job.plan);
   for (const Target& target : live) {
-    if (target.cluster.plane != config::Plane::Aks) add_machine_refusals(job, target.site());
+    if (target.cluster.plane != config::Plane::Aks) add_machine_refusals(job, target.site(), survey.contents());
   }
   drop_what_follows_refusals(job.plan, job.state);
   if (job.plan.has(engine::Action::Refuse)) return job;

@@ -27,7 +27,8 @@ Result<> initialise(const Work& work, const SelfManaged& cluster, engine::Step s
   const bootstrap::Endpoint endpoint = TRY(read_endpoint(work.session, cluster.site));
   const core::Secret file = bootstrap::init_file(cluster.site.cluster, group.pool, endpoint);
   const std::string output = TRY(run_script(
-      work.session, machines[0], bootstrap::init(blueprint::installation(cluster.site, group), endpoint, file)));
+      work.session, machines[0],
+      bootstrap::init(blueprint::installation(cluster.site, group), endpoint, file, work.session.clock.now() + 6h)));
   const Result<std::string> hash = pki::key_hash(output);
   const Result<core::Version> version = core::parse_version(core::split(output, '\n')[0]);
   if (!hash || !version) return fail(machines[0].host + " did not report its version and its certificate authority");
@@ -82,7 +83,13 @@ Result<> join_others(const Work& work, const SelfManaged& cluster) {
                                                                      joining.admission.certificate_key))));
   for (const Machine& machine : waiting) {
     work.events.progressed(work.step, machine.host + " is joining");
-    TRY(join_machine(work, cluster, machine, joining.script(cluster, group)));
+    Result<> joined = join_machine(work, cluster, machine, joining.script(cluster, group));
+    if (joined) continue;
+    if (joined.error().excerpt.contains("check-etcd"))
+      joined.error().help =
+          "if it takes a lost machine's place, remove that one's member with `etcdctl member remove` in an etcd pod, "
+          "and run this again";
+    return joined;
   }
   return work.persist([&]() -> Result<> {
     const kube::Client client = TRY(cluster.api->client());

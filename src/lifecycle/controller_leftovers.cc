@@ -13,9 +13,7 @@
 namespace azkctl::lifecycle {
 namespace {
 
-bool is_made_for(const blueprint::Site& site, const Json& body) {
-  return core::text_at(body, core::child_pointer("/tags", blueprint::made_for_tag)) == blueprint::made_for(site);
-}
+using blueprint::is_made_for;
 
 // It has no mark of ours for the driver to check.
 void add_plain_deletion(Job& job, const blueprint::Site& site, const ResourceId& id, std::string_view noun,
@@ -82,14 +80,17 @@ struct DiskPlanner {
   }
 };
 
-Result<> add_disks(DiskPlanner planner, const Session& session, const std::set<ResourceId>& along, bool delete_data) {
+// Returns all of the cluster's, also those that stay.
+Result<std::set<ResourceId>> add_disks(DiskPlanner planner, const Session& session, const std::set<ResourceId>& along,
+                                       bool delete_data) {
   const blueprint::Site& site = planner.site;
   std::vector<core::Document> disks = TRY(session.arm.list(arm::list_path(site.group, types::disk)));
   std::erase_if(disks, [&](const core::Document& disk) {
     return along.contains(ResourceId(core::text_at(*disk, "/id"))) ||
            !core::at(*disk, "/tags").contains("kubernetes.io-created-for-pv-name");
   });
-  if (disks.empty()) return {};
+  std::set<ResourceId> ours;
+  if (disks.empty()) return ours;
 
   ClusterApi& api = *planner.job.api(session, site);
   const auto policies = api.sign_in().and_then([&](const kube::Credentials&) { return reclaim_policies(api); });
@@ -98,6 +99,7 @@ Result<> add_disks(DiskPlanner planner, const Session& session, const std::set<R
     const ResourceId id(core::text_at(*disk, "/id"));
     const std::string policy = policies && policies->contains(id) ? policies->at(id) : "";
     if (policy.empty() && !is_made_for(site, *disk)) continue;
+    ours.insert(id);
     if (policy == "Delete" || delete_data) {
       planner.add(
           id, *disk,
@@ -107,7 +109,7 @@ Result<> add_disks(DiskPlanner planner, const Session& session, const std::set<R
                                                    why_retained(policies.has_value(), policy)));
     }
   }
-  return {};
+  return ours;
 }
 
 }  // namespace
@@ -116,7 +118,7 @@ Result<std::set<ResourceId>> add_controller_leftovers(Job& job, const Session& s
                                                       const engine::State& contents, bool delete_data) {
   const std::map<ResourceId, ResourceId> machines = doomed_machines(job, site);
   std::set<ResourceId> along = going_along(job, machines);
-  TRY(add_disks({job, site, machines}, session, along, delete_data));
+  const std::set<ResourceId> disks = TRY(add_disks({job, site, machines}, session, along, delete_data));
 
   // From Network itself: the group's own list may lag behind a new Service.
   for (const auto& [type, noun] : {std::pair{types::load_balancer, "load balancer"}, {types::public_ip, "address"}}) {
@@ -128,7 +130,9 @@ Result<std::set<ResourceId>> add_controller_leftovers(Job& job, const Session& s
     }
   }
   for (const auto& [id, body] : contents) {
-    if (delete_data && id.is_a(types::snapshot) && is_made_for(site, *body))
+    // The disk driver names a snapshot's disk in this tag.
+    if (delete_data && id.is_a(types::snapshot) &&
+        disks.contains(ResourceId(core::text_at(*body, "/tags/source_volume_id"))))
       add_plain_deletion(job, site, id, "snapshot", "it is the cluster's, and --delete-data is given");
   }
   return along;

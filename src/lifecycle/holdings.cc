@@ -49,6 +49,14 @@ std::string label_of(const ResourceId& id, const Json& body) {
   return fmt::format("role {} on {}", blueprint::role_name(definition.name()), id.parent().name());
 }
 
+// A VM has its NIC's name, which is its set's and a number.
+bool is_named_after(const std::string& machine, const std::string& other) {
+  const std::size_t dash = machine.rfind('-');
+  return core::equals_ignoring_case(machine, other) ||
+         (dash != std::string::npos && core::parse_integer(machine.substr(dash + 1)) &&
+          core::equals_ignoring_case(machine.substr(0, dash), other));
+}
+
 // Another cluster of the same file may have its nodes or its subnet in this one's network, or live in its group.
 bool must_wait_for(const engine::Resource& resource, const engine::Resource& other) {
   if (kind_of(other.id) >= kind_of(resource.id)) return false;
@@ -56,8 +64,7 @@ bool must_wait_for(const engine::Resource& resource, const engine::Resource& oth
   const auto is_machine = [](const ResourceId& id) {
     return id.is_a(types::vm) || id.is_a(types::scale_set) || id.is_a(types::availability_set) || id.is_a(types::nic);
   };
-  if (is_machine(resource.id))
-    return is_machine(other.id) && core::lower(other.id.name()).starts_with(core::lower(resource.id.name()));
+  if (is_machine(resource.id)) return is_machine(other.id) && is_named_after(other.id.name(), resource.id.name());
   const bool joins_subnets =
       other.id.is_a(types::managed_cluster) || is_machine(other.id) || other.id.is_a(types::load_balancer);
   const bool in_network = joins_subnets && (resource.id.is_a(types::vnet) || resource.id.is_a(types::subnet));

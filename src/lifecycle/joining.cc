@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "arm/api.h"
 #include "lifecycle/run_command.h"
 
 namespace azkctl::lifecycle {
@@ -41,6 +42,8 @@ Result<> join_machine(const Work& work, const SelfManaged& cluster, const Machin
     if (!node) return node.error().code == "NotFound" ? Result<>() : std::unexpected(node.error());
     return node_of(machine, {*node}) == nullptr ? kube::delete_node(client, machine.host) : Result<>();
   }));
+  // A write would cancel the operation that is making it.
+  if (!machine.is_settled()) TRY(work.session.arm.settle(arm::path_of(machine.id)));
   TRY(run_script(work.session, machine, script));
   return {};
 }

@@ -57,7 +57,8 @@ Result<> write_marks(const SelfManaged& cluster) {
     if (!patched && patched.error().code != "NotFound") return core::fail_in("node " + node, patched.error());
   }
   if (marking.record.is_null()) return {};
-  TRY(client.apply(marks_record, {{"apiVersion", "v1"}, {"kind", "ConfigMap"}}, "azkctl"));
+  TRY(client.apply(marks_record,
+                   {{"apiVersion", "v1"}, {"kind", "ConfigMap"}, {"metadata", {{"name", "azkctl-nodes"}}}}, "azkctl"));
   TRY(client.merge_patch(marks_record, {{"data", marking.record}}));
   return {};
 }

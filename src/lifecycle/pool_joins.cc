@@ -104,20 +104,25 @@ Result<> update_model(const Work& work, const SelfManaged& cluster, const bluepr
   return delete_old_tokens(work, cluster, group, token.id);
 }
 
-// One that is still being made may be running the model's extension.
+// A silent Node's machine may have been reimaged. In an autoscaled pool, that and a machine that is still being made
+// are the autoscaler's business, unless the machine may be older than the model's extension.
 std::vector<Machine> yet_to_join(const engine::State& state, const blueprint::MachineGroup& group,
-                                 const std::vector<kube::Node>& nodes) {
+                                 const std::vector<kube::Node>& nodes, bool model_is_new) {
   std::vector<Machine> machines = machines_in(state, group);
   std::erase_if(machines, [&](const Machine& machine) {
-    return (group.pool.autoscale && !machine.is_settled()) || node_of(machine, nodes) != nullptr;
+    const kube::Node* node = node_of(machine, nodes);
+    if (!group.pool.autoscale) return node != nullptr && !node->is_silent;
+    return node != nullptr || (!machine.is_settled() && !model_is_new);
   });
   return machines;
 }
 
 // A run command leaves the rest of the model alone, where bringing an instance up to it could restart it.
-Result<> join_existing(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group) {
+Result<> join_existing(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group,
+                       bool model_is_new) {
   const engine::State state = TRY(read_machines(work.session, group.set));
-  const std::vector<Machine> machines = yet_to_join(state, group, TRY(list_nodes_patiently(work, *cluster.api)));
+  const std::vector<Machine> machines =
+      yet_to_join(state, group, TRY(list_nodes_patiently(work, *cluster.api)), model_is_new);
   if (machines.empty()) return {};
   Joining joining = TRY(prepare_joining(cluster, group));
   joining.admission.token =
@@ -161,7 +166,8 @@ Result<ResourceId> add_model_step(Job& job, const SharedCluster& cluster, const 
 Result<ResourceId> add_pool_join(Job& job, const SharedCluster& cluster, const blueprint::MachineGroup& group) {
   std::vector<ResourceId> after{sign_in_id(cluster->site)};
   if (group.has_model) after.push_back(TRY(add_model_step(job, cluster, group)));
-  auto waiting = std::ssize(yet_to_join(job.state, group, cluster->nodes));
+  const bool model_is_new = stamp_in(body_in(job.state, group.set)).empty();
+  auto waiting = std::ssize(yet_to_join(job.state, group, cluster->nodes, model_is_new));
   for (const engine::Step* step : steps_of(job, group)) {
     after.push_back(step->id);
     if (step->action != engine::Action::Create) continue;
@@ -170,7 +176,9 @@ Result<ResourceId> add_pool_join(Job& job, const SharedCluster& cluster, const b
   }
   const engine::Step step = cluster->step("join-" + group.pool.name, "kubeadm join of pool " + group.pool.name,
                                           cluster->blind.value_or(finding_for_joins(waiting)), after);
-  job.add(step, [cluster, &group](const Work& work) { return join_existing(work, *cluster, group); });
+  job.add(step, [cluster, &group, model_is_new](const Work& work) {
+    return join_existing(work, *cluster, group, model_is_new);
+  });
   return step.id;
 }
 

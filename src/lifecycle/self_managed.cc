@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "blueprint/cloud_provider.h"
 #include "blueprint/founding.h"
+#include "blueprint/load_balancers.h"
 #include "lifecycle/built_in_addons.h"
 #include "lifecycle/control_plane.h"
 #include "lifecycle/live_machines.h"
@@ -53,7 +55,16 @@ engine::Step SelfManaged::step(const std::string& name, std::string label, Findi
           .fields = std::move(finding.fields)};
 }
 
-void add_machine_refusals(Job& job, const blueprint::Site& site) {
+void add_machine_refusals(Job& job, const blueprint::Site& site, const engine::State& contents) {
+  for (const ResourceId& id : {blueprint::service_balancer(site), site.named(types::load_balancer, "internal")}) {
+    if (!contents.contains(id) || job.find(id) != nullptr || blueprint::is_made_for(site, body_in(contents, id)))
+      continue;
+    job.add({.action = engine::Action::Refuse,
+             .resource = {.id = id, .label = "load balancer " + id.name(), .owner = site.owner},
+             .id = id,
+             .reason = "it is someone else's, and the cluster's cloud controller would take it over by its name; "
+                       "choose another name or group"});
+  }
   for (const blueprint::MachineGroup& group : blueprint::machine_groups(site)) {
     if (std::string objection = objection_to(job, site, group); !objection.empty()) {
       engine::Step& step = *job.find(group.set);

@@ -43,8 +43,8 @@ struct SelfManaged {
 };
 using SharedCluster = std::shared_ptr<const SelfManaged>;
 
-// For what the resources' own fields cannot refuse.
-void add_machine_refusals(Job& job, const blueprint::Site& site);
+// For what the resources' own fields cannot refuse. `contents` is the group's listing.
+void add_machine_refusals(Job& job, const blueprint::Site& site, const engine::State& contents);
 
 // Ends with the step `readiness_id`. Returns what holds while the cluster cannot be asked.
 Result<std::optional<Finding>> add_self_managed(Job& job, const Session& session, const Target& target,

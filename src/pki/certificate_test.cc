@@ -46,5 +46,16 @@ TEST(Certificate, AnAuthorityWithAnotherKeyIssuesNothing) {
   EXPECT_FALSE(issue({make_authority("one").certificate, make_authority("other").key}, {.name = "user"}));
 }
 
+TEST(Certificate, TellsItsKeyAndItsEnd) {
+  const Identity one = make_authority("one");
+  const Identity other = make_authority("other");
+  EXPECT_TRUE(fits(one));
+  EXPECT_FALSE(fits({one.certificate, other.key}));
+  EXPECT_NE(key_hash(one.certificate).value(), key_hash(other.certificate).value());
+  EXPECT_FALSE(key_hash("text"));
+  const auto left = expiry(issue(one, {.name = "user"}).value().certificate).value() - std::chrono::system_clock::now();
+  EXPECT_EQ(std::chrono::round<std::chrono::days>(left).count(), 365);
+}
+
 }  // namespace
 }  // namespace azkctl::pki

@@ -13,4 +13,7 @@ core::Secret discarded_password();
 // An OpenSSH RSA public key whose private half is gone on return.
 std::string discarded_ssh_key();
 
+// The comment that tells such a key on a VM from a user's.
+inline constexpr std::string_view discarded_comment = " discarded-by-azkctl";
+
 }  // namespace azkctl::pki

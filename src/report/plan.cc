@@ -26,11 +26,23 @@ constexpr auto signs = std::to_array<Sign>({
     {Action::Refuse, "!", Tone::Bad, "refused"},
 });
 
-std::string value_text(const Json& value) {
+// Most of an id is the same for all that a plan names.
+std::string with_short_ids(std::string text) {
+  constexpr std::string_view provider = "/providers/Microsoft.";
+  for (std::size_t start = 0; (start = text.find("\"/subscriptions/", start)) != std::string::npos; ++start) {
+    const std::size_t middle = text.find(provider, start);
+    if (middle < text.find('"', start + 1))
+      text.replace(start + 1, text.find('/', middle + provider.size()) - start - 1, "...");
+  }
+  return text;
+}
+
+std::string value_text(const Json& value, bool is_new) {
   constexpr std::size_t longest = 200;
   std::string text = value.is_null()                                          ? "(none)"
                      : value.is_string() && !value.get<std::string>().empty() ? value.get<std::string>()
                                                                               : core::dump(value);
+  if (is_new) text = with_short_ids(std::move(text));
   if (text.size() > longest) text = fmt::format("{:.{}}...", text, longest);
   return core::printable(text);
 }
@@ -43,8 +55,10 @@ std::string step_text(const engine::Step& step, bool several_clusters, const Sty
     text += fmt::format(": {}{}", step.action == Action::Refuse ? "refused: " : "", core::printable(step.reason));
   text += "\n";
   for (const auto& [path, from, to] : step.fields) {
-    const std::string before = step.action == Action::Create ? "" : value_text(*from) + " -> ";
-    text += fmt::format("    {} {}{}\n", style(Tone::Faint, core::printable(path) + ":"), before, value_text(*to));
+    const bool is_new = step.action == Action::Create;
+    const std::string before = is_new ? "" : value_text(*from, is_new) + " -> ";
+    text +=
+        fmt::format("    {} {}{}\n", style(Tone::Faint, core::printable(path) + ":"), before, value_text(*to, is_new));
   }
   return text;
 }

@@ -13,8 +13,9 @@ struct Verb {
   std::string_view after;
 };
 
-Verb verb_of(engine::Action action) {
-  switch (action) {
+Verb verb_of(const engine::Step& step) {
+  if (step.id.is_a("azkctl/clusters/bootstrap") && step.action != engine::Action::Confirm) return {"running", "done"};
+  switch (step.action) {
     case engine::Action::Create: return {"creating", "created"};
     case engine::Action::Update: return {"updating", "updated"};
     case engine::Action::Delete: return {"deleting", "deleted"};
@@ -29,7 +30,7 @@ std::string usual_text(const engine::Step& step) {
 
 std::string ending_text(const engine::Step& step, const engine::Outcome& outcome, const Style& style) {
   if (outcome.fate == engine::Fate::Done)
-    return fmt::format("{} in {}", style(Tone::Good, verb_of(step.action).after), brief(outcome.elapsed));
+    return fmt::format("{} in {}", style(Tone::Good, verb_of(step).after), brief(outcome.elapsed));
   if (outcome.fate == engine::Fate::Interrupted) return style(Tone::Caution, "no longer watched");
   if (outcome.error.code == lifecycle::left_undone) return style(Tone::Caution, "left");
   return fmt::format("{} after {}", style(Tone::Bad, "failed"), brief(outcome.elapsed));
@@ -52,7 +53,7 @@ Progress::Progress(std::function<void(std::string_view)> write, core::Clock& clo
 void Progress::started(const engine::Step& step) {
   const std::scoped_lock lock(mutex_);
   running_.push_back({.step = &step, .start = clock_.now()});
-  show(screen_ ? "" : fmt::format("{}: {}{}\n", step.resource.label, verb_of(step.action).during, usual_text(step)));
+  show(screen_ ? "" : fmt::format("{}: {}{}\n", step.resource.label, verb_of(step).during, usual_text(step)));
 }
 
 void Progress::progressed(const engine::Step& step, const std::string& detail) {
@@ -77,7 +78,7 @@ void Progress::show(const std::string& lasting) {
     const bool is_last_room = drawn_lines_ == screen.rows - 2 && std::ssize(running_) > drawn_lines_ + 1;
     const std::string line =
         is_last_room ? fmt::format("and {} more", std::ssize(running_) - drawn_lines_)
-                     : fmt::format("{}: {} {}{}{}{}", step->resource.label, verb_of(step->action).during,
+                     : fmt::format("{}: {} {}{}{}{}", step->resource.label, verb_of(*step).during,
                                    brief(clock_.now() - start), usual_text(*step), detail.empty() ? "" : ": ", detail);
     text += fmt::format("{:.{}}\n", line, std::max(screen.columns - 1, 1));
     ++drawn_lines_;

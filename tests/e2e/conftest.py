@@ -19,7 +19,9 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("AZKCTL_BUILD", ROOT / "build"))
 SHARED = ROOT.parent / "shared"
-IMAGES = os.environ.get("AZKCTL_IMAGES") or Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "azkctl/images")
+IMAGES = os.environ.get("AZKCTL_IMAGES") or Path(
+    os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "azkctl/images"
+)
 
 soak_only = pytest.mark.skipif(not os.environ.get("AZKCTL_SOAK"), reason="takes minutes: run ./dev soak")
 

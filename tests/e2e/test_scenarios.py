@@ -3,11 +3,7 @@
 import json
 import stat
 
-from conftest import ROOT, eventually
-
-
-def is_ready(node):
-    return any(each["type"] == "Ready" and each["status"] == "True" for each in node["status"]["conditions"])
+from conftest import ROOT, eventually, is_ready
 
 
 def test_pods_land_on_the_pool_that_they_select(start_cloud, shared):
@@ -68,9 +64,12 @@ def test_the_examples_send_only_what_azures_specs_allow(records):
     records.azkctl("apply", "--yes", "--infra-only")
 
     edited = "---\n".join(texts).replace("count: 2", "count: 3").replace("ips: 2}", "ips: 1}").replace("team:", "crew:")
+    edited = edited.replace(
+        "  location: eastus2\n  kubernetesVersion: 1.34.3\n", "  location: eastus2\n  tags: {new: tag}\n"
+    )
     records.write("cluster.yaml", edited)
     updated = {name for action, name in records.changes("--infra-only") if action == "update"}
-    assert updated >= {"system", "batch-net", "vault-nat", "shop", "shop-prod"}
+    assert updated >= {"system", "batch-net", "vault-nat", "shop", "shop-prod", "forge-apps"}
     records.azkctl("apply", "--yes", "--infra-only")
     records.azkctl("plan", "--exit-code", "--infra-only")
 

@@ -20,7 +20,7 @@ TEST_F(Simulation, EveryExampleAppliesAndLeavesNothingBehind) {
     SCOPED_TRACE(folder.path().filename().string());
     const std::string file = example(folder.path().filename());
     converge(file);
-    EXPECT_EQ(all(types::managed_cluster).size(), 1);
+    EXPECT_EQ(all(types::managed_cluster).size() + all(types::vm).size(), file.contains("kubeadm:") ? 6 : 1);
     EXPECT_EQ(destroy(file).error(), "");
     EXPECT_EQ(ids(), before);
     ++examples;
@@ -154,8 +154,9 @@ TEST_F(Simulation, APlanOnlyReadsAndNeedsFewRequests) {
 }
 
 TEST_F(Simulation, AControlPlaneThatIsNotBuiltIsAnError) {
-  EXPECT_TRUE(
-      apply(shop("controlPlane: {kubeadm: {}}")).error().contains("the kubeadm control plane is not built yet"));
+  EXPECT_TRUE(apply(shop("controlPlane: {hosted: {managementCluster: hub}}"))
+                  .error()
+                  .contains("the hosted control plane is not built yet"));
 
   EXPECT_EQ(ids(), Lines());
 }

@@ -1,0 +1,63 @@
+#include "bootstrap/scripts.h"
+
+#include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
+#include <rapidcheck/gtest.h>
+
+#include "bootstrap/kubeadm.h"
+#include "process/run.h"
+#include "yaml/convert.h"
+#include "yaml/parse.h"
+
+namespace azkctl::bootstrap {
+namespace {
+
+rc::Gen<std::string> hostile_text() {
+  return rc::gen::container<std::string>(rc::gen::elementOf(std::string("a '\"\\$`(){};|&#:-,=*!%\n\t")));
+}
+
+Json read_back(const std::string& text) { return yaml::to_json(yaml::parse(text, "file").value().back()); }
+
+RC_GTEST_PROP(Scripts, ASettingReachesAScriptAsText, ()) {
+  const std::string text = *hostile_text();
+  const Script script{.text = "#!/bin/sh\nprintf %s \"$OPEN$HIDDEN\"\n",
+                      .settings = {{"OPEN", text}},
+                      .secrets = {{"HIDDEN", core::Secret(text)}}};
+  core::SystemClock clock;
+  RC_ASSERT(process::run({.program = "/bin/sh"}, self_contained(script).reveal(), std::chrono::minutes(1), clock, {})
+                .value()
+                .text == text + text);
+}
+
+RC_GTEST_PROP(Scripts, AMirrorIsOneWordOfCloudInitsCommand, ()) {
+  const std::string text = *hostile_text();
+  const Json command = read_back(cloud_init({.kubernetes = {1, 34}, .package_mirror = text}))["runcmd"][0];
+  RC_ASSERT(command.size() == 6U);
+  RC_ASSERT(command[4] == "PACKAGES=" + text);
+}
+
+RC_GTEST_PROP(Scripts, NamesAndTaintsReachKubeadmAsText, ()) {
+  const std::string text = "x " + *hostile_text();
+  config::Cluster cluster{
+      .name = "a", .control_plane = {.kubeadm = config::Kubeadm{.cert_sans = {text}}}, .plane = config::Plane::Kubeadm};
+  const config::NodePool pool{.name = "p", .labels = {{"note", text}}, .taints = {{.key = text, .value = text}}};
+
+  RC_ASSERT(read_back(init_file(cluster, pool, {}).reveal())["apiServer"]["certSANs"].back() == text);
+  const Json node = read_back(join_file(cluster, pool, {}, {}).reveal())["nodeRegistration"];
+  RC_ASSERT(node["taints"][0]["value"] == text);
+  RC_ASSERT(node["kubeletExtraArgs"][1]["value"] == "azkctl/pool=p");
+}
+
+TEST(Scripts, OnlyProtectedSettingsHoldTheToken) {
+  const core::Secret file("token: abcdef.0123456789abcdef");
+  for (const Script& script :
+       {init({}, {"name", "address"}, file, {}), join({}, {"name", "address"}, file), upload_certificates(file)}) {
+    EXPECT_EQ(script.secrets.size(), 1);
+    EXPECT_FALSE((script.text + core::dump(script.settings)).contains(script.secrets.at("KUBEADM_FILE").reveal()));
+    EXPECT_FALSE(script.text.contains("169.254"));
+    EXPECT_FALSE(std::ranges::contains(script.settings | std::views::values, ""));
+  }
+}
+
+}  // namespace
+}  // namespace azkctl::bootstrap

@@ -1,0 +1,27 @@
+apiVersion: kubeadm.k8s.io/v1beta4
+discovery:
+  bootstrapToken:
+    apiServerEndpoint: api.azkctl.internal:6443
+    caCertHashes:
+    - sha256:aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa
+    token: abcdef.0123456789abcdef
+kind: JoinConfiguration
+nodeRegistration:
+  criSocket: unix:///run/containerd/containerd.sock
+  kubeletExtraArgs:
+  - name: cloud-provider
+    value: external
+  - name: cluster-dns
+    value: 10.96.0.53
+  - name: max-pods
+    value: "50"
+  - name: node-labels
+    value: azkctl/pool=marked,kubernetes.azure.com/scalesetpriority=spot,node.kubernetes.io/kind=batch,on=yes,tier=1
+  taints:
+  - effect: NoSchedule
+    key: only
+    value: "true"
+  - effect: NoExecute
+    key: bare
+patches:
+  directory: /etc/kubernetes/patches
