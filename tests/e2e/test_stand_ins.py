@@ -2,13 +2,11 @@
 
 import base64
 import json
-import os
 
 import pytest
-from conftest import CloudUser, eventually
-from test_sandboxes import IMAGES, Site, fetch
+from conftest import CloudUser, eventually, fetch, soak_only
 
-pytestmark = pytest.mark.skipif(not os.environ.get("AZKCTL_SOAK"), reason="takes minutes: run ./dev soak")
+pytestmark = soak_only
 
 CLUSTER = """
 metadata: {name: shop}
@@ -37,12 +35,6 @@ WITH_DISK = {"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName":
 
 
 class Owner(CloudUser):
-    send = Site.send
-
-    def restart(self, *flags):
-        self.env["AZKCTL_IMAGES"] = str(IMAGES)
-        super().restart(*flags)
-
     def create(self, kind, name, spec):
         made = {"apiVersion": "v1", "kind": kind, "metadata": {"name": name, "labels": {"test": name}}, "spec": spec}
         self.kubectl("create", "-f", "-", stdin=json.dumps(made))
@@ -91,9 +83,7 @@ class Owner(CloudUser):
 def built(tmp_path_factory):
     owner = Owner(tmp_path_factory.mktemp("stand-ins"))
     try:
-        status = json.loads(owner.azkctl("local", "status", "-o", "json").stdout)
-        if not status["sandboxes"]:
-            pytest.skip(status["whyRecords"])
+        owner.require_sandboxes()
         owner.write("cluster.yaml", CLUSTER)
         owner.azkctl("apply", "--yes")
         yield owner
@@ -184,6 +174,5 @@ def test_a_pool_grows_from_zero_for_a_pod_whose_disk_follows_it_there(owner):
 
 def test_a_node_goes_when_its_machine_has_gone(owner):
     (node,) = owner.objects("nodes", "--selector=work=web")
-    owner.resources()  # Logs in.
     owner.send("DELETE", node["spec"]["providerID"].removeprefix("azure://") + "?api-version=2024-07-01")
     eventually(lambda: not owner.objects("nodes", "--selector=work=web"), seconds=180)
