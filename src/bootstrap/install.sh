@@ -51,7 +51,8 @@ install_kubernetes() {
   repository="${PACKAGES%/}/core:/stable:/v$(cut -d. -f1,2 <<<"$KUBERNETES")/deb/"
   touch "$state/own-containerd"
   mkdir -p /etc/apt/keyrings
-  retry curl --fail --silent --show-error --location --max-time 30 --output "$key" --url "${repository}Release.key" ||
+  curl --fail --silent --show-error --location --globoff --max-time 30 --retry 6 --retry-connrefused \
+    --output "$key" --url "${repository}Release.key" ||
     die "cannot fetch ${repository}Release.key: has this machine a way out, and is there such a version?"
   echo "deb [signed-by=$key] $repository /" >/etc/apt/sources.list.d/kubernetes.list
   apt_get update

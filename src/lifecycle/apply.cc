@@ -10,6 +10,7 @@
 #include "lifecycle/failed_cluster.h"
 #include "lifecycle/holdings.h"
 #include "lifecycle/leftovers.h"
+#include "lifecycle/machine_removal.h"
 #include "lifecycle/manifests.h"
 #include "lifecycle/readiness.h"
 #include "lifecycle/self_managed.h"
@@ -136,6 +137,7 @@ Result<Job> plan_apply(const Session& session, std::span<const Target> targets, 
   for (std::size_t i = 0; i < targets.size(); ++i) {
     const blueprint::Site site = targets[i].site();
     if (!options.infra_only) TRY(add_kubernetes(job, session, live[i], files[i], options.prune));
+    if (options.infra_only) warn_of_scale_in(job, site);
     TRY(add_leftovers(job, session, site, options));
     TRY(await_deletions(job, survey.state(), site));
     carry_pool_changes(job, site.managed_cluster);

@@ -47,6 +47,13 @@ Result<> scale_in(const Work& work, const SelfManaged& cluster, const blueprint:
   });
 }
 
+std::optional<std::size_t> lower_capacity(const engine::Step& step) {
+  const auto capacity = std::ranges::find(step.fields, "sku.capacity", &engine::FieldChange::path);
+  if (step.action != engine::Action::Update || capacity == step.fields.end() || *capacity->to >= *capacity->from)
+    return std::nullopt;
+  return core::integer_at(*capacity->to, "");
+}
+
 }  // namespace
 
 Result<> drain_then(const Work& work, ClusterApi& api, const kube::NodeChoice& chosen,
@@ -64,15 +71,21 @@ Result<> drain_then(const Work& work, ClusterApi& api, const kube::NodeChoice& c
 
 void add_scale_in(Job& job, const SharedCluster& cluster, const blueprint::MachineGroup& group) {
   engine::Step& step = *job.find(group.set);
-  const auto capacity = std::ranges::find(step.fields, "sku.capacity", &engine::FieldChange::path);
-  if (step.action != engine::Action::Update || capacity == step.fields.end() || *capacity->to >= *capacity->from)
-    return;
+  const std::optional<std::size_t> count = lower_capacity(step);
+  if (!count) return;
   step.reason += "; the nodes that go are drained first";
   step.resource.after.push_back(sign_in_id(cluster->site));
-  job.tasks[group.set] = [cluster, &group, count = capacity->to->get<std::size_t>()](const Work& work) -> Result<> {
-    TRY(scale_in(work, *cluster, group, count));
+  job.tasks[group.set] = [cluster, &group, count](const Work& work) -> Result<> {
+    TRY(scale_in(work, *cluster, group, *count));
     return work.driver.carry_out(work.step);
   };
+}
+
+void warn_of_scale_in(Job& job, const blueprint::Site& site) {
+  for (engine::Step& step : job.plan.steps) {
+    if (step.resource.owner == site.owner && lower_capacity(step))
+      step.reason += "; the nodes that go are not drained, because of --infra-only";
+  }
 }
 
 Task machine_deletion(std::shared_ptr<ClusterApi> api, std::string pool) {

@@ -15,6 +15,9 @@ Result<> drain_then(const Work& work, ClusterApi& api, const kube::NodeChoice& c
 // Left to a lower capacity, Azure would delete instances of its own choice with their pods still on them.
 void add_scale_in(Job& job, const SharedCluster& cluster, const blueprint::MachineGroup& group);
 
+// With --infra-only it does just that, and the plan says so.
+void warn_of_scale_in(Job& job, const blueprint::Site& site);
+
 // For the step that deletes a worker's VM or a pool's set. It takes the Nodes along, and with a set the pool's tokens.
 Task machine_deletion(std::shared_ptr<ClusterApi> api, std::string pool);
 

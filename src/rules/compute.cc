@@ -1,6 +1,7 @@
 // Rules for the scale sets and availability sets that hold machines outside AKS.
 #include <fmt/format.h>
 
+#include "bootstrap/kubeadm.h"
 #include "rules/review.h"
 
 namespace azkctl::rules {
@@ -81,12 +82,21 @@ void check_flex(Review& review, const Machines& machines) {
                            machines.size->name, machines.most),
                {use(machines.at("faultDomains"), 1), use(machines.most_path(), largest_group)});
   }
+}
+
+void check_node_version(Review& review, const Machines& machines) {
   const bool has_own = machines.pool != nullptr && machines.pool->kubernetes_version;
   const auto& version = has_own ? machines.pool->kubernetes_version : review.cluster.kubernetes_version;
   const std::string path = has_own ? machines.at("kubernetesVersion") : "spec.kubernetesVersion";
-  if (version && *version < core::Version{1, 26} && review.is_sound(path)) {
+  if (!version || !review.is_sound(path)) return;
+  if (machines.compute == config::Compute::Flex && *version < core::Version{1, 26}) {
     review.add("flex-version", path, fmt::format("Flex scale sets need Kubernetes 1.26 or later, not {}", *version),
                {use(path, "\"1.26\""), advise("choose compute: Uniform")});
+  } else if (*version < bootstrap::oldest_kubernetes && (has_own || &machines == review.machines.data())) {
+    review.add("bootstrap-version", path,
+               fmt::format("`apply` builds self-managed machines from Kubernetes {} on, not {}",
+                           bootstrap::oldest_kubernetes, *version),
+               {use(path, fmt::format("\"{}\"", bootstrap::oldest_kubernetes))});
   }
 }
 
@@ -105,6 +115,7 @@ void check_compute(Review& review) {
     if (each.update_domains) check_update_domains(review, each, *each.update_domains);
     if (in_set) check_availability_set(review, each);
     if (flex) check_flex(review, each);
+    check_node_version(review, each);
   }
 }
 

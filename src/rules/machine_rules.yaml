@@ -192,3 +192,6 @@ Scale sets and availability sets:
   flex-version:
     error: Flex scale sets need Kubernetes 1.26 or later.
     source: https://github.com/kubernetes-sigs/cluster-api-provider-azure/blob/69ec3a40a/docs/book/src/self-managed/machinepools.md
+  bootstrap-version:
+    warning: Outside AKS, `apply` needs Kubernetes 1.31 or later. Older releases of kubeadm do not read its files.
+    source: https://kubernetes.io/docs/reference/config-api/kubeadm-config.v1beta4/

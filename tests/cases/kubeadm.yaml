@@ -90,3 +90,7 @@ an availability set that autoscales:
 201 storage VMs over fixed domains:
   {with: {last.vmSize: Standard_L8s_v3, last.faultDomains: 2, last.count: 201}, finds: flex-size at last.count}
 Flex on 1.25: {with: {kubernetesVersion: 1.25.9}, finds: flex-version at kubernetesVersion}
+too old for kubeadm's files: {with: {kubernetesVersion: 1.30.9}, finds: bootstrap-version at kubernetesVersion}
+a pool with the control plane's name: {with: {last.name: control-plane}, finds: duplicate-name at last.name}
+a login in a mirror: {with: {mirrors.packages: "https://me:secret@mirror.example"}, finds: bad-value at mirrors.packages}
+a URL for a registry's host: {with: {mirrors.images: "https://mirror.example"}, finds: bad-value at mirrors.images}
