@@ -1,23 +1,17 @@
 """Virtual machines as sandboxes, made by plain Resource Manager requests. The tests share three machines, in order."""
 
 import base64
-import http.client
 import json
 import os
 import signal
 import socket
-import ssl
-import urllib.request
 from pathlib import Path
 
 import pytest
-from conftest import CloudUser, eventually
+from conftest import CloudUser, eventually, fetch
 
 NETWORK = "Microsoft.Network/"
 MACHINES = "Microsoft.Compute/virtualMachines/"
-IMAGES = os.environ.get("AZKCTL_IMAGES") or Path(
-    os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "azkctl/images"
-)
 
 # Answers on port 80 with its name, the address that was dialled and the client's. /healthy is a file's presence.
 CUSTOM_DATA = """#cloud-config
@@ -42,9 +36,8 @@ write_files:
 class Site(CloudUser):
     """`a` and `b` are behind load balancers, and `c` has a public address. Only `c` has a way out."""
 
-    def __init__(self, home, images=IMAGES):
-        self.images = images
-        super().__init__(home)
+    def __init__(self, home, **options):
+        super().__init__(home, **options)
         self.group = f"/subscriptions/{self.env['AZURE_SUBSCRIPTION_ID']}/resourceGroups/site"
         self.run(["ssh-keygen", "-q", "-t", "rsa", "-b", "2048", "-N", "", "-f", "key"])
         self.wait(self.send("PUT", self.group + "?api-version=2024-11-01", {"location": "eastus2"})[1])
@@ -52,28 +45,12 @@ class Site(CloudUser):
         self.put(NETWORK + "virtualNetworks/net", addressSpace={"addressPrefixes": ["10.1.0.0/16"]}, subnets=[subnet])
         self.subnet = self.id(NETWORK + "virtualNetworks/net/subnets/nodes")
 
-    def restart(self, *flags):
-        self.env["AZKCTL_IMAGES"] = str(self.images)
-        super().restart(*flags)
-        self.resources()  # Logs in.
-
     def id(self, path):
         return {"id": f"{self.group}/providers/{path}"}
 
     def url(self, path):
         version = "2024-03-01" if path.startswith(NETWORK) else "2024-03-02" if "/disks/" in path else "2024-07-01"
         return f"{self.id(path)['id']}?api-version={version}"
-
-    def send(self, method, url, body=None):
-        tls = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=self.env["AZKCTL_LOCAL_CA"]))
-        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
-        url = url if url.startswith("https:") else self.env["AZKCTL_LOCAL_URL"] + url
-        request = urllib.request.Request(url, body and json.dumps(body).encode(), headers, method=method)
-        with urllib.request.build_opener(urllib.request.ProxyHandler({}), tls).open(request, timeout=60) as reply:
-            return json.loads(reply.read() or "null"), reply.headers["Azure-AsyncOperation"]
-
-    def wait(self, operation):
-        return operation and eventually(lambda: (s := self.send("GET", operation)[0])["status"] != "InProgress" and s)
 
     def begin(self, path, top=None, **properties):
         return self.send("PUT", self.url(path), {"location": "eastus2", "properties": properties} | (top or {}))[1]
@@ -158,17 +135,6 @@ class Site(CloudUser):
         return self.shell(machine, f"curl -s -m 1 {url}", expect=None).stdout.split() or None
 
 
-def fetch(address, port=80):
-    connection = http.client.HTTPConnection(address, port, timeout=1)
-    try:
-        connection.request("GET", "/")
-        return connection.getresponse().read().decode().split()
-    except OSError:
-        return None
-    finally:
-        connection.close()
-
-
 def answering(fetch_once):
     return {answer and answer[0] for answer in (fetch_once() for _ in range(20))}
 
@@ -177,9 +143,7 @@ def answering(fetch_once):
 def site(tmp_path_factory):
     site = Site(tmp_path_factory.mktemp("site"))
     try:
-        status = json.loads(site.azkctl("local", "status", "-o", "json").stdout)
-        if not status["sandboxes"]:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(status["whyRecords"])
+        site.require_sandboxes()
         site.front, site.own = site.public_address("front"), site.public_address("own")
         site.secure(("Allow", "Internet", "80"), ("Allow", "203.0.113.10", "22"))
         pools = [

@@ -133,6 +133,22 @@ TEST_F(Simulation, WhatMachinesWereMadeWithIsRefusedOrKept) {
   }
 }
 
+TEST_F(Simulation, EachKindOfImageGoesIntoItsOwnKey) {
+  const std::string model = "/properties/virtualMachineProfile/storageProfile/imageReference/";
+  for (const auto& [image, key] : std::vector<std::pair<std::string, std::string>>{
+           {"/CommunityGalleries/g/Images/i/Versions/1.34.3", "communityGalleryImageId"},
+           {"/SharedGalleries/g/Images/i/Versions/1.34.3", "sharedGalleryImageId"},
+           {fmt::format("/subscriptions/{}/resourceGroups/images/providers/Microsoft.Compute/galleries/g/images/i",
+                        local::azure::subscription_id),
+            "id"}}) {
+    converge(own_shop("count: 0, image: " + image));
+    EXPECT_EQ(get(in_shop(types::scale_set, "shop-work"), model + key), image);
+    EXPECT_EQ(destroy(own_shop()).error(), "");
+  }
+  converge(shop("controlPlane: {kubeadm: {count: 1}}", "{name: work, vmSize: Standard_D4ps_v5, count: 0}"));
+  EXPECT_EQ(get(in_shop(types::scale_set, "shop-work"), model + "sku"), "server-arm64");
+}
+
 TEST_F(Simulation, APoolAndABastionLeaveOnlyWithPrune) {
   converge(own_shop("count: 1"));
   const Lines before = ids();
