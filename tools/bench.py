@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""azkctl beside real Terraform, against one local cloud in one run. Run it as ./dev bench.
+"""azkctl beside real Terraform and the real kube-scheduler, in one run. Run it as ./dev bench [terraform|fit].
 
 It compares CPU, peak memory and requests. It never compares wall time, since Terraform's is nearly all sleep.
 """
 
+import json
 import os
 import resource
 import shlex
@@ -14,6 +15,8 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+
+import bench_fit
 
 ROOT = Path(__file__).resolve().parent.parent
 AZKCTL = str(ROOT / "build" / "azkctl")
@@ -34,6 +37,7 @@ class Bench:
         self.folder = folder
         self.peers = peers
         self.log = folder / "requests.jsonl"
+        self.log.touch()
         self.env = {name: os.environ[name] for name in ("PATH", "HTTPS_PROXY", "NO_PROXY") if name in os.environ}
         self.env |= {"HOME": str(folder), "AZKCTL_HOME": str(folder), "CHECKPOINT_DISABLE": "1"}
 
@@ -56,7 +60,6 @@ class Bench:
         return Cost(statistics.median(seconds), int((self.folder / "peak").read_text()) / 1024, requests)
 
     def start_cloud(self) -> None:
-        self.log.touch()
         self.run(AZKCTL, "local", "up", "--no-kubernetes", "--log", str(self.log))
         for line in self.run(AZKCTL, "local", "env").splitlines():
             name, _, value = shlex.split(line)[1].partition("=")
@@ -130,16 +133,48 @@ def compare(bench: Bench) -> bool:
     )
 
 
-def main() -> int:
+def compare_with_terraform(bench: Bench) -> bool:
     if not SCENARIO.exists():
         sys.exit("the benchmark needs the scenario and its Terraform twin in ../shared")
+    try:
+        bench.start_cloud()
+        return compare(bench)
+    finally:
+        bench.run(AZKCTL, "local", "down")
+
+
+def compare_with_scheduler(bench: Bench) -> bool:
+    """A run of `fit` that left a pod pending would exit 1, and end the benchmark."""
+    deployments, nodes = bench_fit.DEPLOYMENTS, bench_fit.NODES
+    pods = deployments * bench_fit.REPLICAS
+    large = bench_fit.write_case(bench.folder, deployments, nodes)
+    full = bench.measure(5, AZKCTL, *large)
+    tenth = bench.measure(11, AZKCTL, *bench_fit.write_case(bench.folder, deployments // 10, nodes // 10))
+    print("The real scheduler gets the same nodes, and some of the pods.", file=sys.stderr)
+    described = json.loads(bench.run(AZKCTL, *large, "--nodes", "-o", "json"))["nodes"]
+    theirs, ours = bench_fit.real_cpu_per_pod(bench.folder, described), full.cpu_seconds / pods
+
+    show_costs({f"fit, {pods:,} pods on {nodes:,} nodes": full, "fit, a tenth of both": tenth})
+    print(f"CPU for each pod: fit {ours * 1e6:.1f} us, kube-scheduler {theirs * 1e6:.0f} us")
+    return show_targets(
+        [
+            ("fit: CPU seconds", full.cpu_seconds, "at most", 2),
+            ("fit: peak MiB", full.peak_mib, "at most", 500),
+            ("fit: the scheduler's CPU for a pod over ours", theirs / ours, "at least", 100),
+            ("fit: CPU of ten times the pods and nodes", full.cpu_seconds / tenth.cpu_seconds, "at most", 13),
+        ]
+    )
+
+
+def main() -> int:
+    parts = {"terraform": compare_with_terraform, "fit": compare_with_scheduler}
+    chosen = sys.argv[2:] or list(parts)
+    if not set(chosen) <= set(parts):
+        sys.exit(f"usage: ./dev bench [{'|'.join(parts)}]")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), Path(sys.argv[1]))
-        try:
-            bench.start_cloud()
-            return 0 if compare(bench) else 1
-        finally:
-            bench.run(AZKCTL, "local", "down")
+        met = [parts[name](bench) for name in chosen]
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":

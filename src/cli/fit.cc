@@ -173,7 +173,8 @@ azkctl fit workloads/ --html fit.html)",
                    "WHAT"},
                   {"--suggest", "Also find the cheapest size and count for each pool", &flags->suggest},
                   {"--nodes", "Also list each node and its pods", &flags->nodes},
-                  {"--trace", "Also list each pod's turn, and the nodes that could take it", &flags->trace},
+                  {"--trace", "Also list the first 1,000 turns: a pod, its node, and the nodes that could take it",
+                   &flags->trace},
                   {"--html", "Also draw the answer, as one page", &flags->page, "FILE"}},
       .run = [flags](Context& context) { return run_fit(context, *flags); }};
 }

@@ -22,14 +22,13 @@ std::optional<int> Autoscaler::grow(const scheduler::Filter& filter, std::int64_
   const Pool& pool = layout.pools[last_pool];
   Chance& chance = outcome_.chances[workload];
   for (const int each : groups) chance.pools.insert(layout.sites[each].pool);
-  const auto& sizes = outcome_.group_sizes;
   if (std::ranges::any_of(pool.groups(), [&](int other) {
-        return sizes[other] <= sizes[group] && !outcome_.board.groups()[other].unreachable &&
+        return outcome_.size_of(other) <= outcome_.size_of(group) && !outcome_.board.groups()[other].unreachable &&
                filter.obstacle(outcome_.fresh[other]);
       })) {
     chance.zonal_pools.insert(last_pool);
   }
-  const int node = outcome_.add_node(group, node_name(pool, outcome_.size_of(pool)));
+  const int node = outcome_.board.add_node(group, node_name(pool, outcome_.size_of(pool)));
   starter_.start_on(node);
   return node;
 }
@@ -39,7 +38,7 @@ std::optional<int> Autoscaler::helpful_group(const Pool& pool, const scheduler::
   if (outcome_.size_of(pool) >= pool.most) return std::nullopt;
   std::optional<int> best;
   for (const int group : pool.groups()) {
-    if (best && outcome_.group_sizes[group] >= outcome_.group_sizes[*best]) continue;
+    if (best && outcome_.size_of(group) >= outcome_.size_of(*best)) continue;
     if (!filter.obstacle(outcome_.fresh[group])) best = group;
   }
   return best;

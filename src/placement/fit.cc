@@ -100,7 +100,7 @@ void try_peak(Trial trial, Fit& fit) {
   Peak& peak = fit.peak.emplace(Peak{.pending = outcome.pending()});
   for (const Pool& pool : outcome.layout.pools) {
     int& nodes = peak.nodes.emplace_back();
-    for (const int group : pool.groups()) nodes += fit.groups[group].unreachable ? 0 : outcome.group_sizes[group];
+    for (const int group : pool.groups()) nodes += fit.groups[group].unreachable ? 0 : outcome.size_of(group);
   }
   for (int number = 0; number < std::ssize(peak.pending); ++number) {
     const workload::Workload& workload = outcome.workload(number);
@@ -167,7 +167,7 @@ std::expected<Fit, std::vector<core::Diagnostic>> fit(const Question& question) 
   describe_workloads(outcome, remedies, answer);
   add_warnings(trial, outcome, inventory.budgets, answer);
   if (question.suggest) answer.suggestion = suggest(trial, sizes);
-  if (outcome.trace) answer.trace = std::move(*outcome.trace);
+  answer.trace = std::move(outcome.trace);
   for (std::size_t each = 0; each < workloads.size(); ++each)
     answer.workloads[each].workload = std::move(workloads[each]);
   return answer;

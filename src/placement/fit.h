@@ -62,7 +62,7 @@ struct Fit {
   std::vector<NodeFit> nodes;
   std::optional<Peak> peak;
   std::optional<Suggestion> suggestion;
-  std::vector<Step> trace;
+  std::optional<std::vector<Step>> trace;
   std::vector<core::Diagnostic> diagnostics;  // No errors.
 
   // Of the user's pods.

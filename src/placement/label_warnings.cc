@@ -42,7 +42,7 @@ class LabelIndex {
     }
     const auto is_zonal = [](const Site& site) { return site.zone != 0; };
     if (wanted.key.ends_with("/zone") && std::ranges::none_of(outcome_.layout.sites, is_zonal))
-      return fmt::format("the nearest label is {}={}: give a pool `zones`", wanted.key,
+      return fmt::format("give a pool `zones`: without them a node has {}={}", wanted.key,
                          *values_.at(wanted.key).begin());
     if (const auto meant = nearest_value(wanted.key, value); meant && wanted.test == workload::Operator::In)
       return fmt::format("the nearest label is {}={}", wanted.key, *meant);
@@ -51,10 +51,14 @@ class LabelIndex {
 
   // One that is spelt alike, or has another prefix, or else has that value.
   std::optional<std::string> nearest_key(const std::string& key, const std::string& value) const {
-    if (auto alike = core::nearest(key, keys_)) return alike;
-    const std::string name = "/" + key.substr(key.find('/') + 1);
-    for (const std::string& each : keys_ | std::views::reverse) {
-      if (each.ends_with(name)) return each;
+    // A long prefix in common would make any two names look alike.
+    const auto name_in = [](const std::string& whole) { return whole.substr(whole.find('/') + 1); };
+    std::vector<std::string> names;
+    for (const std::string& each : keys_) names.push_back(name_in(each));
+    if (const std::optional<std::string> name = core::nearest(name_in(key), names)) {
+      std::vector<std::string> having = keys_;
+      std::erase_if(having, [&](const std::string& each) { return name_in(each) != *name; });
+      return core::nearest(key, having).value_or(having.back());
     }
     for (const auto& [each, values] : values_) {
       if (!value.empty() && values.contains(value)) return each;

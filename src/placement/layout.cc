@@ -124,7 +124,7 @@ void add_pool(const Cluster& cluster, const NodePool& pool, const catalog::Catal
            .spot = pool.spot.has_value(),
            .autoscales = pool.autoscale.has_value(),
            .initial = initial,
-           .most = pool.autoscale ? pool.autoscale->max : initial,
+           .most = pool.autoscale ? std::min(pool.autoscale->max, most_nodes) : initial,
            .node_prefix = !on_aks(cluster)     ? core::lower(fmt::format("{}-{}-", cluster.name, pool.name))
                           : runs_windows(pool) ? "aks" + pool.name
                                                : fmt::format("aks-{}-{}-vmss", pool.name, unknown_digits),
@@ -148,7 +148,7 @@ void add_control_plane(const Cluster& cluster, const catalog::Catalog& catalog, 
   constexpr auto role = "node-role.kubernetes.io/control-plane";
   const config::Kubeadm& kubeadm = *cluster.control_plane.kubeadm;
   add_pool(cluster,
-           {.name = "control-plane",
+           {.name = std::string(config::control_plane_pool),
             .vm_size = kubeadm.vm_size,
             .count = kubeadm.count,
             .zones = kubeadm.zones,
@@ -156,8 +156,7 @@ void add_control_plane(const Cluster& cluster, const catalog::Catalog& catalog, 
             .labels = {{role, ""}, {"node.kubernetes.io/exclude-from-external-load-balancers", ""}},
             .taints = {{.key = role}},
             .compute = kubeadm.compute,
-            .fault_domains = kubeadm.fault_domains,
-            .image_disk = kubeadm.image_disk},
+            .fault_domains = kubeadm.fault_domains},
            catalog, estimate, layout);
   Pool& pool = layout.pools.back();
   pool.path = "spec.controlPlane.kubeadm";
@@ -205,9 +204,15 @@ scheduler::Room room_of(const Cluster& cluster, const NodePool& pool, const cata
       .max_pods = config::max_pods(cluster, pool),
       .os_disk_gib = os_disk_of(cluster, pool, size).gib};
   const auto [millicores, memory, storage] = catalog::allocatable(size, setup);
-  return {millicores,     memory,
-          storage,        catalog::gpus_of(size).count,
-          setup.max_pods, size.data_disks - (pool.image_disk ? 1 : 0)};
+  // The disk driver has one setting for all nodes.
+  const bool reserves_slot =
+      std::ranges::any_of(cluster.node_pools, [](const NodePool& each) { return each.image_disk.has_value(); });
+  return {millicores,
+          memory,
+          storage,
+          catalog::gpus_of(size).count,
+          std::min(setup.max_pods, most_pods_on_node),
+          size.data_disks - (reserves_slot ? 1 : 0)};
 }
 
 std::string node_name(const Pool& pool, int index) {

@@ -9,8 +9,11 @@
 
 namespace azkctl::placement {
 
-// Twice what Kubernetes supports. It bounds the time and memory that any file can take.
+// Well above what Kubernetes supports. They bound the time and memory that any file can take.
 inline constexpr int most_nodes = 10'000;
+inline constexpr int most_pods_on_node = 1000;
+
+// Azure's limit.
 inline constexpr int most_nodes_in_pool = 1000;
 
 struct Pool {

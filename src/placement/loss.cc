@@ -39,7 +39,7 @@ class Recovery {
     for (int node = 0; node < std::ssize(before.board.nodes()); ++node) {
       const int group = before.board.nodes()[node].group;
       const bool stays = !is_deleted(before.layout.pools[before.site_of(node).pool], losses);
-      const int number = stays ? after_.add_node(group, before.board.name_of(node)) : -1;
+      const int number = stays ? after_.board.add_node(group, before.board.name_of(node)) : -1;
       survivals_.push_back(after_.board.groups()[group].unreachable ? -1 : number);
     }
     after_.initial_nodes = static_cast<int>(after_.board.nodes().size());

@@ -20,7 +20,7 @@ std::string lack_words(const Outcome& outcome, const scheduler::Filter& filter, 
     most_free = std::max(most_free, whole - node.used[resource]);
   }
   if (resource == scheduler::Pods) return fmt::format("all {} pod slots (maxPods) are taken", whole);
-  if (resource == scheduler::Disks) return fmt::format("no more data disks can be attached (the limit is {})", whole);
+  if (resource == scheduler::Disks) return fmt::format("its volumes would pass the limit of {} data disks", whole);
   return fmt::format("the pod needs {}, and at most {} of {} is free",
                      amount_words(resource, outcome.board.roster().demands[filter.workload()].need[resource]),
                      figure_of(resource, most_free), figure_of(resource, whole));
@@ -54,7 +54,10 @@ std::string rule_words(const Outcome& outcome, const scheduler::Filter& filter, 
     return fmt::format("there is no label {}, which its {} needs", rule.topology_key,
                        rule.kind == Join ? "pod affinity" : "topology spread");
   }
-  if (rule.kind == Join) return fmt::format("its pod affinity needs a pod with {} in the same {}", pods, place);
+  if (rule.kind == Join) {
+    return fmt::format("its pod affinity needs a pod with {} in the same {}{}", pods, place,
+                       tally.total() == 0 ? ", and none is placed" : "");
+  }
   if (rule.kind == Avoid) return fmt::format("its anti-affinity forbids sharing a {} with a pod with {}", place, pods);
   if (rule.kind == Yield)
     return fmt::format("the anti-affinity of {} keeps it out of the same {}", outcome.workload(rule.carrier), place);
@@ -68,8 +71,9 @@ std::string rule_words(const Outcome& outcome, const scheduler::Filter& filter, 
 // The requirement that fails on most of the pool's groups, in words. Empty if all hold on all.
 std::string unmet_words(const Outcome& outcome, const Pool& pool, const workload::Selector& selector) {
   const auto failures = [&](const workload::Requirement& requirement) {
-    return std::ranges::count_if(pool.groups(),
-                                 [&](int group) { return !admits(requirement, outcome.board.groups()[group], ""); });
+    return std::ranges::count_if(pool.groups(), [&](int group) {
+      return !admits(requirement, outcome.board.groups()[group], node_name(pool, 0));
+    });
   };
   const auto worst = std::ranges::max_element(selector, {}, failures);
   if (worst == selector.end() || failures(*worst) == 0) return {};

@@ -8,8 +8,12 @@
 namespace azkctl::placement {
 namespace {
 
+bool is_traced(const Outcome& outcome, int workload) {
+  return outcome.trace && outcome.trace->size() < most_steps && !outcome.workload(workload).system;
+}
+
 std::optional<int> place_one(Outcome& outcome, const scheduler::Filter& filter, scheduler::Ranking& ranking) {
-  if (!outcome.trace) return ranking.place();
+  if (!is_traced(outcome, filter.workload())) return ranking.place();
   Step step{.workload = filter.workload()};
   for (int node = 0; node < std::ssize(outcome.board.nodes()); ++node) {
     if (!filter.obstacle(node)) step.feasible.push_back(node);
@@ -49,7 +53,7 @@ void place_waiting(Outcome& outcome, Autoscaler* autoscaler, int least_priority)
 }  // namespace
 
 Outcome::Outcome(Layout laid_out, const scheduler::Roster& roster)
-    : layout(std::move(laid_out)), board(roster, std::exchange(layout.groups, {})), group_sizes(layout.sites.size()) {
+    : layout(std::move(laid_out)), board(roster, std::exchange(layout.groups, {})) {
   for (int each = 0; each < std::ssize(roster.workloads); ++each) {
     if (workload(each).is_daemon()) daemons.push_back(each);
   }
@@ -67,8 +71,12 @@ Outcome::Outcome(Layout laid_out, const scheduler::Roster& roster)
 
 int Outcome::size_of(const Pool& pool) const {
   int nodes = 0;
-  for (const int group : pool.groups()) nodes += group_sizes[group];
+  for (const int group : pool.groups()) nodes += size_of(group);
   return nodes;
+}
+
+const scheduler::FreshNode& Outcome::sample_of(const Pool& pool) const {
+  return fresh[std::ranges::min(pool.groups(), {}, [&](int each) { return board.groups()[each].unreachable; })];
 }
 
 std::vector<std::int64_t> Outcome::pending() const {
@@ -77,11 +85,6 @@ std::vector<std::int64_t> Outcome::pending() const {
   for (const Batch& batch : waiting) pods[batch.workload] += batch.pods;
   for (const auto& [daemon, nodes] : stranded) pods[daemon] += std::ssize(nodes);
   return pods;
-}
-
-int Outcome::add_node(int group, std::string name) {
-  ++group_sizes[group];
-  return board.add_node(group, std::move(name));
 }
 
 DaemonStarter::DaemonStarter(Outcome& outcome) : outcome_(outcome) {
@@ -102,7 +105,7 @@ void DaemonStarter::start_on(int node) {
       outcome_.board.bind(daemon, node);
       step.node = node;
     }
-    if (!outcome_.trace || is_held) continue;
+    if (is_held || !is_traced(outcome_, daemon)) continue;
     if (step.node) step.feasible = {node};
     outcome_.trace->push_back(std::move(step));
   }

@@ -16,13 +16,15 @@ struct Batch {
   std::optional<std::string> disk_zone;  // Where their disks already are.
 };
 
-// One pod's turn.
+// The turn of one of the user's pods.
 struct Step {
   int workload = 0;
   std::vector<int> feasible;
   std::optional<int> node;
   std::optional<int> tied_to;  // The node that a DaemonSet made it for.
 };
+
+inline constexpr std::size_t most_steps = 1000;
 
 // What the autoscaler's growth for one workload rests on.
 struct Chance {
@@ -40,13 +42,12 @@ struct Outcome {
   scheduler::Board board;
   std::vector<int> daemons;                 // The DaemonSets, by falling priority.
   std::vector<scheduler::FreshNode> fresh;  // One for each group.
-  std::vector<int> group_sizes;
 
   std::vector<Batch> waiting;
   std::map<int, std::vector<int>> stranded;  // By DaemonSet: the nodes that have no room for its pod.
   std::map<int, Chance> chances;             // By workload.
-  std::optional<std::vector<Step>> trace;
-  int initial_nodes = 0;  // The others are the autoscaler's.
+  std::optional<std::vector<Step>> trace;    // The first `most_steps`.
+  int initial_nodes = 0;                     // The others are the autoscaler's.
 
   // After a loss, by workload.
   std::vector<std::int64_t> survivors;
@@ -54,13 +55,14 @@ struct Outcome {
 
   const workload::Workload& workload(int number) const { return board.roster().workloads[number]; }
   const Site& site_of(int node) const { return layout.sites[board.nodes()[node].group]; }
+  int size_of(int group) const { return static_cast<int>(board.members(group).size()); }
   int size_of(const Pool& pool) const;
+
+  // A fresh node of the pool, outside any lost zone if there is such a one.
+  const scheduler::FreshNode& sample_of(const Pool& pool) const;
 
   // By workload.
   std::vector<std::int64_t> pending() const;
-
-  // Without its DaemonSet pods.
-  int add_node(int group, std::string name);
 };
 
 // Gives nodes their DaemonSet pods.

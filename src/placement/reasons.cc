@@ -62,7 +62,7 @@ class Refusal {
                                    device, pool_.size.name));
       return;
     }
-    const scheduler::FreshNode& fresh = outcome_.fresh[pool_.first_group];
+    const scheduler::FreshNode& fresh = outcome_.sample_of(pool_);
     if (std::ranges::contains(fresh.daemons, filter_.workload())) return;
     const bool has_users =
         std::ranges::any_of(fresh.daemons, [&](int each) { return !outcome_.workload(each).system; });
@@ -181,6 +181,7 @@ std::vector<std::string> reasons_for(const Outcome& outcome, int workload, Remed
   for (const auto& [pool, own] : nodes)
     reasons.push_back(
         fmt::format("{}: {}", outcome.layout.pools[pool].name, Refusal(outcome, filter, pool, remedies).words(own)));
+  if (std::string way = remedies.gpu_pool(workload); !way.empty()) reasons.push_back(std::move(way));
   if (waiting.ordered && batch->pods > 1)
     reasons.emplace_back(
         "only the first of these pods will show as Pending: a StatefulSet makes each once the one before runs");

@@ -5,20 +5,28 @@
 
 #include <fmt/format.h>
 
+#include "catalog/node.h"
+#include "catalog/search.h"
 #include "catalog/size_name.h"
 #include "core/text.h"
 
 namespace azkctl::placement {
+namespace {
+
+bool has_room(const scheduler::Room& room, const scheduler::Room& taken, const scheduler::Room& need) {
+  return std::ranges::all_of(scheduler::all_resources,
+                             [&](auto each) { return need[each] == 0 || need[each] + taken[each] <= room[each]; });
+}
+
+}  // namespace
 
 std::string Remedies::larger_node(int pool, int workload) const {
   if (pool >= std::ssize(sizes_)) return {};
   const Pool& laid = outcome_.layout.pools[pool];
   const scheduler::Room& need = trial_.roster->demands[workload].need;
-  const scheduler::Room& taken = outcome_.fresh[laid.first_group].node.used;
+  const scheduler::Room& taken = outcome_.sample_of(laid).node.used;
   const auto holds = [&](const config::NodePool& written, const catalog::Size& size) {
-    const scheduler::Room room = room_of(*trial_.cluster, written, size);
-    return std::ranges::all_of(scheduler::all_resources,
-                               [&](auto each) { return need[each] == 0 || need[each] + taken[each] <= room[each]; });
+    return has_room(room_of(*trial_.cluster, written, size), taken, need);
   };
   std::vector<std::string> ways;
 
@@ -52,6 +60,22 @@ std::string Remedies::larger_node(int pool, int workload) const {
     break;
   }
   return core::join(ways, ", or ");
+}
+
+std::string Remedies::gpu_pool(int workload) const {
+  const scheduler::Room& need = trial_.roster->demands[workload].need;
+  const std::string_view device = scheduler::missing_device(outcome_.workload(workload).pod, {});
+  if (!device.ends_with(".com/gpu") ||
+      std::ranges::contains(outcome_.board.groups(), device, &scheduler::Group::gpu_resource))
+    return {};
+  const scheduler::Room& taken = outcome_.sample_of(outcome_.layout.pools.front()).node.used;
+  for (const auto& [size, offer] :
+       catalog::search(*trial_.catalog, {.region = trial_.cluster->location, .name = "Standard_N"})) {
+    if (catalog::gpus_of(size).vendor + ".com/gpu" == device &&
+        has_room(room_of(*trial_.cluster, {}, size), taken, need))
+      return fmt::format("no pool has such GPUs; the cheapest size that fits is {}", size.name);
+  }
+  return {};
 }
 
 std::string Remedies::more_nodes(int pool, int workload) {

@@ -16,6 +16,9 @@ class Remedies {
   // For a pod that is too large for a fresh node: "Standard_DS3_v2 fits". Empty if nothing does.
   std::string larger_node(int pool, int workload) const;
 
+  // For one that needs GPUs where no pool has any: the cheapest size in the region that holds it.
+  std::string gpu_pool(int workload) const;
+
   // For one that would fit a further node: "count: 5 places all". Each figure is tried out, so on a very large
   // cluster only the first workloads get one.
   std::string more_nodes(int pool, int workload);

@@ -7,7 +7,7 @@ Outcome play(const Trial& trial) {
   if (trial.traced) outcome.trace.emplace();
   for (const Pool& pool : outcome.layout.pools) {
     for (int index = 0; index < pool.initial; ++index)
-      outcome.add_node(pool.first_group + (index % pool.group_count), node_name(pool, index));
+      outcome.board.add_node(pool.first_group + (index % pool.group_count), node_name(pool, index));
   }
   outcome.initial_nodes = static_cast<int>(outcome.board.nodes().size());
   DaemonStarter starter(outcome);

@@ -112,7 +112,10 @@ Json fit_json(const placement::Fit& fit, bool with_nodes) {
   if (fit.peak) json["cost"]["peakMonthlyUsd"] = usd(cost.peak);
   for (const placement::Loss& loss : fit.losses) json["lost"].push_back(format_as(loss));
   if (fit.suggestion) json["suggestion"] = suggestion_json(*fit.suggestion, cost);
-  for (const placement::Step& step : fit.trace) json["trace"].push_back(step_json(fit, step));
+  if (fit.trace) {
+    Json& steps = json["trace"] = Json::array();
+    for (const placement::Step& step : *fit.trace) steps.push_back(step_json(fit, step));
+  }
   if (!with_nodes) return json;
   Json& nodes = json["nodes"] = Json::array();
   for (const placement::NodeFit& node : fit.nodes) nodes.push_back(node_json(fit, node));

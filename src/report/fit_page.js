@@ -82,7 +82,7 @@ function pendingSection() {
 function warningsSection() {
   if (!fit.diagnostics.length) return [];
   const item = ({ message, help, file, line }) =>
-    make("li", "", message, make("span", "faint", `${help ? `. ${help}` : ""} (${file}:${line})`));
+    make("li", "", message, make("span", "faint", `${help ? `; ${help}` : ""} (${file}:${line})`));
   const details = make("details", "", make("summary", "", counted(fit.diagnostics.length, "remark")), make("ul", "scroll", fit.diagnostics.map(item)));
   details.open = fit.diagnostics.length <= 5;
   return withId("warnings", make("section", "", details));

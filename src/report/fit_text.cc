@@ -82,9 +82,8 @@ std::string nodes_table(const placement::Fit& fit, const Style& style) {
 
 std::string trace_table(const placement::Fit& fit, const Style& style) {
   Rows rows{{"TURN", "WORKLOAD", "NODE", "COULD TAKE IT"}};
-  for (const placement::Step& step : fit.trace) {
+  for (const placement::Step& step : *fit.trace) {
     const workload::Workload& workload = fit.workloads[step.workload].workload;
-    if (workload.system) continue;
     rows.push_back({fmt::to_string(rows.size()), format_as(workload), step.node ? fit.nodes[*step.node].name : "none",
                     core::counted(std::ssize(step.feasible), "node")});
   }
@@ -134,7 +133,7 @@ std::string fit_text(const placement::Fit& fit, bool with_nodes, const Style& st
     text += core::printable(fmt::format("After losing {}:", fmt::join(fit.losses, " and "))) + "\n\n";
   text += workloads_table(fit, style) + "\n" + pools_table(fit, style);
   if (with_nodes) text += "\n" + nodes_table(fit, style);
-  if (!fit.trace.empty()) text += "\n" + trace_table(fit, style);
+  if (fit.trace) text += "\n" + trace_table(fit, style);
   text += pending_text(fit, style);
   if (fit.suggestion) text += "\n" + suggestion_text(fit, style);
   return text;

@@ -7,6 +7,7 @@ namespace azkctl::scheduler {
 Board::Board(const Roster& roster, std::vector<Group> groups)
     : roster_(&roster),
       groups_(std::move(groups)),
+      members_(groups_.size()),
       claims_(roster.claims),
       homes_(roster.workloads.size()),
       crowds_(roster.crowds) {
@@ -17,6 +18,7 @@ Board::Board(const Roster& roster, std::vector<Group> groups)
 }
 
 int Board::add_node(int group, std::string name) {
+  members_[group].push_back(static_cast<int>(nodes_.size()));
   nodes_.push_back({.group = group});
   names_.push_back(std::move(name));
   return static_cast<int>(nodes_.size()) - 1;

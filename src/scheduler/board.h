@@ -51,6 +51,7 @@ class Board {
   const Roster& roster() const { return *roster_; }
   const std::vector<Group>& groups() const { return groups_; }
   const std::vector<Node>& nodes() const { return nodes_; }
+  const std::vector<int>& members(int group) const { return members_[group]; }
   const std::string& name_of(int node) const { return names_[node]; }
   const Claim& claim(std::size_t number) const { return claims_[number]; }
 
@@ -65,6 +66,7 @@ class Board {
   const Roster* roster_;
   std::vector<Group> groups_;
   std::vector<std::string> disk_zones_;
+  std::vector<std::vector<int>> members_;
   std::vector<Node> nodes_;
   std::vector<std::string> names_;
   std::vector<Claim> claims_;

@@ -40,17 +40,23 @@ void Filter::catch_up() {
   for (std::size_t number = 0; number < tallies_.size(); ++number) {
     Tally& tally = tallies_[number];
     const workload::Spread* spread = tally.rule().spread;
-    for (int node = known; spread != nullptr && spread->required && node < nodes_seen_; ++node) {
-      const int group = nodes[node].group;
-      const int domain = tally.domain_of(group, node);
-      if (domain >= 0 && !tally.is_open(domain) && counts_for(*spread, group, match_of(node))) tally.open(domain);
-    }
+    if (spread != nullptr && spread->required && known < nodes_seen_) open_domains(tally, known);
     const std::vector<int>& crowd = board_->crowd(tally.rule().crowd);
     for (std::size_t& seen = pods_seen_[number]; seen < crowd.size(); ++seen) {
       const int node = crowd[seen];
       const int group = nodes[node].group;
       if (tally.has_label(group) && (spread == nullptr || counts_for(*spread, group, match_of(node))))
         tally.add(tally.domain_of(group, node));
+    }
+  }
+}
+
+void Filter::open_domains(Tally& tally, int first_new_node) const {
+  for (int group = 0; group < std::ssize(group_matches_); ++group) {
+    const std::vector<int>& members = board_->members(group);
+    for (auto node = std::ranges::lower_bound(members, first_new_node); node != members.end(); ++node) {
+      if (counts_for(*tally.rule().spread, group, match_of(*node))) tally.open(tally.domain_of(group, *node));
+      if (!tally.is_per_node() && !by_node_) break;  // The group's other nodes would only repeat it.
     }
   }
 }

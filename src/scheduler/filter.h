@@ -50,6 +50,7 @@ class Filter {
   bool has_spread_labels(int group, bool required) const { return spread_labels_[group][required ? 1 : 0]; }
 
  private:
+  void open_domains(Tally& tally, int first_new_node) const;
   Obstacle lack_of_attachments(const Node& node) const;
   Obstacle objection(int group, int node, std::span<const int> daemons) const;
   Obstacle volume_objection(int group) const;

@@ -17,16 +17,37 @@ constexpr std::uint64_t most_pods = (std::uint64_t{1} << pod_bits) - 1;
 
 int node_in(std::uint64_t key) { return static_cast<int>(last_node - (key & last_node)); }
 
-// NodeResourcesFit's LeastAllocated. For these magnitudes, dividing doubles is exact and faster than integers.
-std::int64_t free_score(std::int64_t requested, std::int64_t allocatable) {
-  if (requested >= allocatable) return 0;
-  return static_cast<std::int64_t>(static_cast<double>((allocatable - requested) * full_score) /
-                                   static_cast<double>(allocatable));
-}
+// Makes the keys of one group's nodes, with the scores of NodeResourcesFit (LeastAllocated) and of
+// NodeResourcesBalancedAllocation. For these magnitudes, dividing doubles is exact, and faster than integers.
+class KeyMaker {
+ public:
+  KeyMaker(const Room& allocatable, const Room& need, const workload::Pod& pod)
+      : room_{std::max(allocatable[Cpu], 1L), std::max(allocatable[Memory], 1L)},
+        need_{need[Cpu], need[Memory]},
+        scored_{pod.scored_cpu, pod.scored_memory} {}
 
-double share_of(std::int64_t requested, std::int64_t allocatable) {
-  return requested >= allocatable ? 1 : static_cast<double>(requested) / static_cast<double>(allocatable);
-}
+  std::uint64_t operator()(const Node& node, int number) const {
+    const std::array scored{node.scored_cpu, node.scored_memory};
+    std::array<double, 2> free{};
+    std::array<double, 2> share{};
+    for (const Resource each : {Cpu, Memory}) {
+      const auto room = static_cast<double>(room_[each]);
+      free[each] = static_cast<double>(std::max(room_[each] - scored[each] - scored_[each], 0L) * full_score) / room;
+      share[each] = static_cast<double>(std::min(node.used[each] + need_[each], room_[each])) / room;
+    }
+    int score = (static_cast<int>(free[Cpu]) + static_cast<int>(free[Memory])) / 2;
+    // Balance passes over a pod that asks for nothing.
+    if (need_[Cpu] > 0 || need_[Memory] > 0)
+      score += static_cast<int>((1 - std::abs((share[Cpu] - share[Memory]) / 2)) * full_score);
+    return static_cast<std::uint64_t>(score) << (pod_bits + node_bits) | (most_pods - node.used[Pods]) << node_bits |
+           (last_node - number);
+  }
+
+ private:
+  std::array<std::int64_t, 2> room_;
+  std::array<std::int64_t, 2> need_;
+  std::array<std::int64_t, 2> scored_;
+};
 
 // The least and the greatest of some scores, by which each is brought into 0 to 100.
 struct Bounds {
@@ -60,11 +81,25 @@ Ranking::Ranking(Board& board, Filter& filter)
     if (tally.rule().kind == Rule::Kind::Weigh) weighed_.push_back(&tally);
     if (tally.rule().spread != nullptr && !tally.rule().spread->required) spread_.push_back(&tally);
   }
-  for (int node = 0; node < std::ssize(board.nodes()); ++node) {
-    if (Heap* heap = heap_for(node)) heap->push_back(key_of(node));
-  }
+  for (int group = 0; group < std::ssize(plain_heaps_); ++group) fill(group);
   for (Heap& heap : plain_heaps_) std::ranges::make_heap(heap);
   for (auto& [signature, heap] : other_heaps_) std::ranges::make_heap(heap);
+}
+
+// The one step whose work is workloads times nodes, so the usual node takes a short way.
+void Ranking::fill(int group) {
+  const std::vector<int>& members = board_.members(group);
+  if (members.empty() || (!filter_.tells_nodes_apart() && filter_.match_of(members.front()).obstacle)) return;
+  const KeyMaker key_of(board_.groups()[group].allocatable, need_, pod_);
+  const bool all_plain = !filter_.tells_nodes_apart() &&
+                         std::ranges::all_of(per_node_, [](const Tally* each) { return each->total() == 0; });
+  Heap& plain = plain_heaps_[group];
+  plain.reserve(members.size());
+  for (const int number : members) {
+    const Node& node = board_.nodes()[number];
+    Heap* heap = !all_plain ? heap_for(number) : filter_.lack_of_room(node) ? nullptr : &plain;
+    if (heap != nullptr) heap->push_back(key_of(node, number));
+  }
 }
 
 std::optional<int> Ranking::place() {
@@ -82,7 +117,8 @@ std::optional<int> Ranking::place() {
 void Ranking::welcome(int node) {
   filter_.catch_up();
   if (Heap* heap = heap_for(node)) {
-    heap->push_back(key_of(node));
+    const Node& state = board_.nodes()[node];
+    heap->push_back(KeyMaker(board_.groups()[state.group].allocatable, need_, pod_)(state, node));
     std::ranges::push_heap(*heap);
   }
 }
@@ -100,22 +136,6 @@ Ranking::Heap* Ranking::heap_for(int node) {
   signature_.assign(1, filter_.tells_nodes_apart() ? node : state.group);
   for (const Tally* tally : per_node_) signature_.push_back(tally->count(node));
   return &other_heaps_[signature_];
-}
-
-Ranking::Key Ranking::key_of(int node) const {
-  const Node& state = board_.nodes()[node];
-  const Room& allocatable = board_.groups()[state.group].allocatable;
-  std::int64_t score = (free_score(state.scored_cpu + pod_.scored_cpu, allocatable[Cpu]) +
-                        free_score(state.scored_memory + pod_.scored_memory, allocatable[Memory])) /
-                       2;
-  // NodeResourcesBalancedAllocation passes over a pod that asks for nothing.
-  if (need_[Cpu] > 0 || need_[Memory] > 0) {
-    const double gap = share_of(state.used[Cpu] + need_[Cpu], allocatable[Cpu]) -
-                       share_of(state.used[Memory] + need_[Memory], allocatable[Memory]);
-    score += static_cast<std::int64_t>((1 - std::abs(gap / 2)) * full_score);
-  }
-  return static_cast<Key>(score) << (pod_bits + node_bits) | (most_pods - state.used[Pods]) << node_bits |
-         (last_node - node);
 }
 
 void Ranking::gather_candidates() {

@@ -37,7 +37,7 @@ class Ranking {
 
   // Null if the node can never take the pod.
   Heap* heap_for(int node);
-  Key key_of(int node) const;
+  void fill(int group);
   void gather_candidates();
   void score_spread();
   double spread_weight(const Tally& tally);

@@ -50,9 +50,11 @@ void check_spelling(const Field& field, const std::string& kind, std::string_vie
     if (each.version == version) names.emplace_back(each.name);
   }
   const auto meant = core::nearest(kind, names);
-  // The core group has many more kinds than are known here.
-  if (!meant || (version == "v1" && !core::equals_ignoring_case(*meant, kind))) return;
-  field.refuse(fmt::format("{} has no kind '{}'", version, kind), fmt::format("did you mean '{}'?", *meant));
+  // The kinds of these two groups are all known. The core group has many more.
+  const bool is_closed = (version == "apps/v1" && kind != "ControllerRevision") || version == "batch/v1";
+  if (!is_closed && !(meant && core::equals_ignoring_case(*meant, kind))) return;
+  field.refuse(fmt::format("{} has no kind '{}'", version, kind),
+               meant ? fmt::format("did you mean '{}'?", *meant) : "it has " + core::join(names, ", "));
 }
 
 }  // namespace
