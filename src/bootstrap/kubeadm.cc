@@ -63,7 +63,7 @@ Json cluster_document(const config::Cluster& cluster, const Endpoint& endpoint) 
   const std::string name = core::lower(cluster.name);
   return {{"kind", "ClusterConfiguration"},
           {"clusterName", name},
-          {"controlPlaneEndpoint", fmt::format("{}:{}", endpoint.name, api_port)},
+          {"controlPlaneEndpoint", fmt::format("{}:{}", endpoint.name, endpoint.port)},
           {"networking",
            {{"podSubnet", fmt::to_string(*config::pod_cidr(cluster))},
             {"serviceSubnet", fmt::to_string(config::service_cidr(cluster))}}},
@@ -107,7 +107,7 @@ core::Secret init_file(const config::Cluster& cluster, const config::NodePool& c
 core::Secret join_file(const config::Cluster& cluster, const config::NodePool& pool, const Endpoint& endpoint,
                        const Admission& admission) {
   Json join = node_document("JoinConfiguration", cluster, pool);
-  join["discovery"]["bootstrapToken"] = {{"apiServerEndpoint", fmt::format("{}:{}", endpoint.name, api_port)},
+  join["discovery"]["bootstrapToken"] = {{"apiServerEndpoint", fmt::format("{}:{}", endpoint.name, endpoint.port)},
                                          {"token", admission.token.reveal()},
                                          {"caCertHashes", Json::array({"sha256:" + admission.authority_hash})}};
   if (!admission.certificate_key.empty())

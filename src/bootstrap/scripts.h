@@ -22,13 +22,14 @@ struct Installation {
   bool has_image_disk = false;
 };
 
+inline constexpr int api_port = 6443;
+
 // The name that machines know the API by, and the load balancer that it stands for.
 struct Endpoint {
   std::string name;
   std::string address;
+  int port = api_port;
 };
-
-inline constexpr int api_port = 6443;
 
 struct Script {
   std::string purpose;  // A short name, as "join".

@@ -6,6 +6,7 @@
 #include "blueprint/founding.h"
 #include "config/defaults.h"
 #include "lifecycle/joining.h"
+#include "lifecycle/kubeadm_api.h"
 #include "lifecycle/run_command.h"
 #include "pki/certificate.h"
 #include "pki/digest.h"
@@ -35,27 +36,6 @@ Result<> initialise(const Work& work, const SelfManaged& cluster, engine::Step s
   set.resource.fields.push_back({.pointer = blueprint::running_tag, .value = Json(fmt::to_string(*version))});
   set.resource.fields.push_back({.pointer = blueprint::authority_tag, .value = Json(*hash)});
   return work.driver.carry_out(set);
-}
-
-// A load balancer takes a moment to find a new API server healthy.
-Result<> reach_api(const Work& work, const SelfManaged& cluster, bool is_new) {
-  TRY(cluster.api->sign_in());
-  const config::Cluster& described = cluster.site.cluster;
-  const bool is_private = config::is_private(described);
-  const core::Duration patience = !is_new ? 20s : is_private ? 45s : 3min;
-  const Result<> answered = work.wait_until(patience, [&]() -> Result<std::string> {
-    const kube::Client client = TRY(cluster.api->client());
-    TRY(client.get("/version"));
-    return "";
-  });
-  if (answered || !is_out_of_reach(answered.error())) return answered;
-  if (!is_private) return fail(answered.error().message, "is this machine's address in controlPlane.authorizedRanges?");
-  return fail(
-      "the API is internal, and does not answer from here: " + answered.error().message,
-      fmt::format("the machines exist; run the same command from a machine in or peered with the VNet {}, or {}",
-                  cluster.site.vnet.name(),
-                  described.bastion ? "from an address in bastion.allowedRanges, with ssh.privateKeyFile set"
-                                    : "add a bastion and an ssh key to the file"));
 }
 
 bool has_joined(const Machine& machine, const std::vector<kube::Node>& nodes) {
@@ -100,9 +80,30 @@ Result<> join_others(const Work& work, const SelfManaged& cluster) {
 
 }  // namespace
 
+// A load balancer takes a moment to find a new API server healthy.
+Result<> reach_api(const Work& work, const SelfManaged& cluster, bool is_new) {
+  TRY(cluster.api->sign_in());
+  const config::Cluster& described = cluster.site.cluster;
+  const bool is_private = config::is_private(described);
+  const core::Duration patience = !is_new ? 20s : is_private ? 45s : 3min;
+  const Result<> answered = work.wait_until(patience, [&]() -> Result<std::string> {
+    const kube::Client client = TRY(cluster.api->client());
+    TRY(client.get("/version"));
+    return "";
+  });
+  if (answered || !is_out_of_reach(answered.error())) return answered;
+  if (!is_private) return fail(answered.error().message, "is this machine's address in controlPlane.authorizedRanges?");
+  return fail(
+      "the API is internal, and does not answer from here: " + answered.error().message,
+      fmt::format("the machines exist; run the same command from a machine in or peered with the VNet {}, or {}",
+                  cluster.site.vnet.name(),
+                  described.bastion ? "from an address in bastion.allowedRanges, with ssh.privateKeyFile set"
+                                    : "add a bastion and an ssh key to the file"));
+}
+
 ResourceId sign_in_id(const blueprint::Site& site) { return site.id.child("bootstrap", "sign-in"); }
 ResourceId control_plane_id(const SelfManaged& cluster) {
-  return cluster.step_id("join-" + cluster.control_plane().pool.name);
+  return cluster.step_id(fmt::format("join-{}", config::control_plane_pool));
 }
 
 void add_control_plane(Job& job, const SharedCluster& cluster) {

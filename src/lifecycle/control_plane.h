@@ -8,7 +8,10 @@ namespace azkctl::lifecycle {
 // Once this step is done, Kubernetes answers.
 ResourceId sign_in_id(const blueprint::Site& site);
 
-// Once this one is, its membership no longer changes.
+// That step's task. `is_new`: the API has only just been made, and is given longer.
+Result<> reach_api(const Work& work, const SelfManaged& cluster, bool is_new);
+
+// Once this one is done, its membership no longer changes. A hosted control plane has a step of this id too.
 ResourceId control_plane_id(const SelfManaged& cluster);
 
 void add_control_plane(Job& job, const SharedCluster& cluster);

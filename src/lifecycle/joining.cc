@@ -14,7 +14,7 @@ bootstrap::Script Joining::script(const SelfManaged& cluster, const blueprint::M
 }
 
 Result<Joining> prepare_joining(const SelfManaged& cluster, const blueprint::MachineGroup& group) {
-  const KubeadmApi::Facts facts = TRY(cluster.api->facts());
+  const MachineApi::Facts facts = TRY(cluster.api->facts());
   Joining joining{
       blueprint::installation(cluster.site, group), facts.endpoint, {.authority_hash = facts.authority_hash}};
   // A machine that comes months later gets the control plane's patch, and not the newest.

@@ -8,7 +8,6 @@
 #include "blueprint/load_balancers.h"
 #include "config/defaults.h"
 #include "core/file.h"
-#include "lifecycle/local_files.h"
 #include "lifecycle/run_command.h"
 #include "pki/certificate.h"
 #include "pki/digest.h"
@@ -19,13 +18,6 @@ namespace {
 constexpr auto no_certificate = "NoCertificate";
 constexpr int certificate_days = 365;
 
-// An address that is not routed from here swallows packets, so a try must be brief.
-constexpr auto probe_patience = std::chrono::seconds(4);
-
-std::string server_at(const std::string& address, int port = bootstrap::api_port) {
-  return fmt::format("https://{}:{}", address, port);
-}
-
 // A cluster that was made again under the same name has another authority.
 bool serves(const http::Connection& kept, const KubeadmApi::Facts& cluster, core::Time until) {
   return pki::key_hash(kept.ca_pem) == cluster.authority_hash &&
@@ -35,12 +27,8 @@ bool serves(const http::Connection& kept, const KubeadmApi::Facts& cluster, core
 
 }  // namespace
 
-KubeadmApi::KubeadmApi(const Session& session, const blueprint::Site& site)
-    : ClusterApi(session, site.id), target_{site.cluster, site.subscription.name()} {}
-
-Result<KubeadmApi::Facts> KubeadmApi::facts() {
-  if (const std::scoped_lock lock(mutex_); facts_) return *facts_;
-  const blueprint::Site written = target_.site();
+Result<KubeadmApi::Facts> KubeadmApi::read_facts() {
+  const blueprint::Site written = target().site();
   engine::State sets;
   for (const std::string_view type : {types::scale_set, types::availability_set}) {
     const ResourceId id = written.named(type, config::control_plane_pool);
@@ -55,11 +43,10 @@ Result<KubeadmApi::Facts> KubeadmApi::facts() {
   if (found.authority_hash.empty())
     return fail("its control plane has not been initialised", "`azkctl apply` does that");
 
-  const Target live{blueprint::with_founding_facts(written, sets), target_.subscription};
+  const Target live{blueprint::with_founding_facts(written, sets), target().subscription};
   found.endpoint = TRY(read_endpoint(session(), live.site()));
   found.is_private = config::is_private(live.cluster);
-  const std::scoped_lock lock(mutex_);
-  return *(facts_ = found);
+  return found;
 }
 
 Result<kube::Credentials> KubeadmApi::sign_in() {
@@ -68,7 +55,8 @@ Result<kube::Credentials> KubeadmApi::sign_in() {
   const Facts cluster = TRY(facts());
   const Result<kube::Access> kept = fetch_kubeconfig().and_then(kube::read_access);
   if (!kept || !serves(kept->connection, cluster, session().clock.now() + renewal_margin)) {
-    const kube::Access fresh{.server = server_at(cluster.endpoint.address), .connection = TRY(have_signed(cluster))};
+    const kube::Access fresh{.server = server_at(cluster.endpoint.address, cluster.endpoint.port),
+                             .connection = TRY(have_signed(cluster))};
     TRY(core::replace_file(kept_file(), kube::write_kubeconfig(fresh).reveal()));
     forget();
   }
@@ -83,41 +71,8 @@ Result<core::Secret> KubeadmApi::fetch_kubeconfig() {
   if (!kept || !serves(kept->connection, cluster, session().clock.now()))
     return fail("this machine has no certificate for the cluster; `azkctl kubeconfig` or `apply` has one signed", {},
                 no_certificate);
-  kept->server = server_at(cluster.endpoint.address);
+  kept->server = server_at(cluster.endpoint.address, cluster.endpoint.port);
   return kube::write_kubeconfig(*kept);
-}
-
-Result<core::Secret> KubeadmApi::find_way(const core::Secret& kubeconfig) {
-  const Facts cluster = TRY(facts());
-  if (!cluster.is_private) return kubeconfig;
-  kube::Access access = TRY(kube::read_access(kubeconfig));
-  const Result<std::string> direct = session().connect(access).certificate(probe_patience);
-  if (direct) return kubeconfig;
-  if (direct.error().code == core::codes::interrupted) return std::unexpected(direct.error());
-  // A certificate that does not fit is some other host's, on a network of the same range.
-  if (!target_.cluster.bastion) return fail(direct.error().message, {}, core::codes::unreachable);
-
-  const Hop hop = TRY(bastion());
-  std::unique_ptr<Tunnel> tunnel = TRY(Tunnel::open(session(), hop, cluster.endpoint.address, bootstrap::api_port));
-  access.server = server_at("127.0.0.1", tunnel->port());
-  const std::scoped_lock lock(mutex_);
-  tunnels_.push_back(std::move(tunnel));
-  return kube::write_kubeconfig(access);
-}
-
-Result<Hop> KubeadmApi::bastion() {
-  const blueprint::Site site = target_.site();
-  const core::Document vm = TRY(session().arm.get(arm::path_of(site.named(types::vm, config::bastion_pool))));
-  const core::Document address =
-      TRY(session().arm.get(arm::path_of(site.named(types::public_ip, config::bastion_pool))));
-  const std::optional<std::string>& key = site.cluster.ssh.private_key_file;
-  const Hop hop{.user = core::text_at(*vm, "/properties/osProfile/adminUsername"),
-                .address = core::text_at(*address, "/properties/ipAddress"),
-                .machine_uid = core::text_at(*vm, "/properties/vmId"),
-                .key = key ? locate(*key, site.cluster, session().home) : std::filesystem::path()};
-  if (hop.user.empty() || hop.address.empty())
-    return fail("the bastion does not exist yet", {}, core::codes::unreachable);
-  return hop;
 }
 
 // Any control plane can sign, and one may be down.
@@ -142,7 +97,7 @@ Result<http::Connection> KubeadmApi::have_signed(const Facts& cluster) {
 }
 
 std::filesystem::path KubeadmApi::kept_file() const {
-  const std::string hash = pki::hex(pki::sha256(core::lower(target_.site().id.text())).substr(0, 8));
+  const std::string hash = pki::hex(pki::sha256(core::lower(target().site().id.text())).substr(0, 8));
   return session().credentials / fmt::format("v1-{}.kubeconfig", hash);
 }
 

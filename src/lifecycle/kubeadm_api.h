@@ -4,47 +4,21 @@
 // signed there by a run command, which anyone with rights on the VMs can send. Both are kept for later runs.
 #pragma once
 
-#include <memory>
-#include <mutex>
-#include <optional>
-#include <string>
-
-#include "bootstrap/scripts.h"
-#include "lifecycle/cluster_api.h"
-#include "lifecycle/tunnel.h"
+#include "lifecycle/machine_api.h"
 
 namespace azkctl::lifecycle {
 
-// Tokens and certificates are renewed, or reported, when they have less than this left.
-inline constexpr auto renewal_margin = std::chrono::days(60);
-
-class KubeadmApi final : public ClusterApi {
+class KubeadmApi final : public MachineApi {
  public:
-  KubeadmApi(const Session& session, const blueprint::Site& site);
+  using MachineApi::MachineApi;
 
   Result<kube::Credentials> sign_in() override;
 
-  // What a machine must know of the cluster to join it.
-  struct Facts {
-    bootstrap::Endpoint endpoint;
-    std::string authority_hash;
-    std::string version;
-    ResourceId control_plane;  // Its set.
-    bool is_private = false;
-  };
-  Result<Facts> facts();
-
  private:
+  Result<Facts> read_facts() override;
   Result<core::Secret> fetch_kubeconfig() override;
-  Result<core::Secret> find_way(const core::Secret& kubeconfig) override;
-  Result<Hop> bastion();
   Result<http::Connection> have_signed(const Facts& cluster);
   std::filesystem::path kept_file() const;
-
-  Target target_;
-  std::mutex mutex_;  // Never held during a request.
-  std::optional<Facts> facts_;
-  std::vector<std::unique_ptr<Tunnel>> tunnels_;
 };
 
 // From the load balancer or its address, which must exist.

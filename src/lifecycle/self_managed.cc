@@ -37,7 +37,7 @@ std::string objection_to(const Job& job, const blueprint::Site& site, const blue
 
 }  // namespace
 
-SelfManaged::SelfManaged(const Session& run, Target described, std::shared_ptr<KubeadmApi> way_in)
+SelfManaged::SelfManaged(const Session& run, Target described, std::shared_ptr<MachineApi> way_in)
     : session(run),
       target(std::move(described)),
       site(target.site()),
@@ -78,14 +78,14 @@ void add_machine_refusals(Job& job, const blueprint::Site& site, const engine::S
 Result<std::optional<Finding>> add_self_managed(Job& job, const Session& session, const Target& target,
                                                 const LocalFiles& files) {
   const auto cluster = std::make_shared<SelfManaged>(
-      session, target, std::static_pointer_cast<KubeadmApi>(job.api(session, target.site())));
+      session, target, std::static_pointer_cast<MachineApi>(job.api(session, target.site())));
   cluster->blind = TRY(blind_finding(job, session, cluster->site));
   if (!cluster->blind) cluster->nodes = TRY(cluster->api->client().and_then(kube::list_nodes));
 
   add_control_plane(job, cluster);
   std::vector<ResourceId> needed = TRY(add_built_in_addons(job, cluster, files));
   std::vector<ResourceId> joins;
-  for (const blueprint::MachineGroup& group : cluster->groups | std::views::drop(1)) {
+  for (const blueprint::MachineGroup& group : cluster->workers()) {
     add_scale_in(job, cluster, group);
     joins.push_back(TRY(add_pool_join(job, cluster, group)));
   }

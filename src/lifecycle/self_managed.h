@@ -7,25 +7,29 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "blueprint/machine_group.h"
 #include "kube/nodes.h"
 #include "lifecycle/in_cluster.h"
-#include "lifecycle/kubeadm_api.h"
 #include "lifecycle/local_files.h"
+#include "lifecycle/machine_api.h"
 
 namespace azkctl::lifecycle {
 
 // What those steps share. It does not change once the plan is made.
 struct SelfManaged {
-  SelfManaged(const Session& run, Target described, std::shared_ptr<KubeadmApi> way_in);
+  SelfManaged(const Session& run, Target described, std::shared_ptr<MachineApi> way_in);
   SelfManaged(const SelfManaged&) = delete;
   SelfManaged& operator=(const SelfManaged&) = delete;
   ~SelfManaged() = default;
 
-  const blueprint::MachineGroup& control_plane() const { return groups.front(); }
+  // A hosted control plane has no machines.
+  bool is_hosted() const { return site.cluster.plane == config::Plane::Hosted; }
+  const blueprint::MachineGroup& control_plane() const { return groups.front(); }  // Unless it is hosted.
+  std::span<const blueprint::MachineGroup> workers() const { return std::span(groups).subspan(is_hosted() ? 0 : 1); }
 
   // The id of one of those steps, as "init".
   ResourceId step_id(const std::string& name) const { return site.id.child("bootstrap", name); }
@@ -35,7 +39,7 @@ struct SelfManaged {
   Target target;
   blueprint::Site site;
   std::vector<blueprint::MachineGroup> groups;  // Without the bastion.
-  std::shared_ptr<KubeadmApi> api;
+  std::shared_ptr<MachineApi> api;
 
   // As the plan saw them.
   std::optional<Finding> blind;
