@@ -1,7 +1,6 @@
 #include "local/addons/cluster.h"
 
 #include <algorithm>
-#include <tuple>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -14,25 +13,6 @@ namespace azkctl::local::addons {
 namespace {
 
 constexpr core::Duration between_attempts = std::chrono::seconds(2);
-constexpr auto gate_type = "local.azkctl.io/started";
-
-void warn(const Cluster& cluster, const Json& object, const std::string& reason, const std::string& message) {
-  const Json& metadata = core::at(object, "/metadata");
-  Json involved = {{"apiVersion", core::at(object, "/apiVersion")}, {"kind", core::at(object, "/kind")}};
-  for (const std::string key : {"name", "namespace", "uid"}) involved[key] = core::text_at(metadata, "/" + key);
-  const std::string now = kubernetes::time_text(cluster.clock.now());
-  // An Event is only a courtesy, and the attempt will be made again.
-  std::ignore = cluster.api.create(fmt::format("/api/v1/namespaces/{}/events", metadata.value("namespace", "default")),
-                                   {{"metadata", {{"generateName", core::text_at(metadata, "/name") + "."}}},
-                                    {"involvedObject", involved},
-                                    {"type", "Warning"},
-                                    {"reason", reason},
-                                    {"message", message},
-                                    {"source", {{"component", "azkctl-local"}}},
-                                    {"count", 1},
-                                    {"firstTimestamp", now},
-                                    {"lastTimestamp", now}});
-}
 
 }  // namespace
 
@@ -75,7 +55,7 @@ void Cluster::settle(const Json& object, const std::string& reason, const std::s
   const std::string failure = done ? "" : done.error().message;
   const bool passes =
       done || std::ranges::contains(std::array<std::string_view, 3>{"Conflict", "NotFound", busy}, done.error().code);
-  if (!passes && failure != last.failure) warn(*this, object, reason, failure);
+  if (!passes && failure != last.failure) kubernetes::warn(api, clock, object, reason, failure);
   last = {.state = state, .failure = failure, .time = clock.now()};
 }
 
@@ -85,15 +65,7 @@ void Cluster::end_pass() {
 }
 
 Result<> Cluster::set_gate(const Worker& worker, const Result<>& started) const {
-  const Json condition = {{"type", gate_type},
-                          {"status", started ? "True" : "False"},
-                          {"reason", started ? "Started" : "FailedToStart"},
-                          {"message", started ? "" : started.error().message}};
-  TRY(api.send("PATCH", kubernetes::path_of("pods", *worker.pod) + "/status",
-               core::dump({{"status", {{"conditions", Json::array({condition})}}}}),
-               "application/strategic-merge-patch+json"));
-  if (!started) warn(*this, *worker.pod, "FailedToStart", started.error().message);
-  return {};
+  return kubernetes::set_start_gate(api, clock, *worker.pod, started);
 }
 
 void Cluster::report_start(const Worker& worker, const Result<>& started) {

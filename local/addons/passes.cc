@@ -63,7 +63,7 @@ class Mirror {
 };
 
 // A node has its machine's host name. On a network that clusters share, the control plane's own group comes first.
-// False if the control plane has stopped.
+// False if the control plane has stopped. A hosted one has no uid.
 bool find_machines(Cluster& cluster, const azure::Machine& control_plane) {
   std::set<std::string> running;
   for (const azure::Machine& machine : cluster.guests.running()) running.insert(machine.uid);
@@ -75,7 +75,7 @@ bool find_machines(Cluster& cluster, const azure::Machine& control_plane) {
     if (!cluster.machines.contains(name) || azure::is_within(machine.id, azure::parse_id(control_plane.id).scope))
       cluster.machines[name] = machine;
   }
-  return running.contains(control_plane.uid);
+  return control_plane.uid.empty() || running.contains(control_plane.uid);
 }
 
 }  // namespace

@@ -22,28 +22,42 @@ constexpr std::string_view egress_configuration =
 constexpr auto client_socket = "etcd-clients:0";
 constexpr auto peer_socket = "etcd-peers:0";
 
-// JSON is a kubeconfig too.
+}  // namespace
+
 Json kubeconfig_of(const kube::Access& access) {
   const Json cluster = {{"server", access.server},
                         {"certificate-authority-data", pki::base64(access.connection.ca_pem)}};
+  const http::Connection& tls = access.connection;
+  const Json user = !access.token.empty() ? Json{{"token", access.token.reveal()}}
+                                          : Json{{"client-certificate-data", pki::base64(tls.client_certificate_pem)},
+                                                 {"client-key-data", pki::base64(tls.client_key_pem.reveal())}};
   return {{"apiVersion", "v1"},
           {"kind", "Config"},
           {"current-context", "local"},
           {"clusters", Json::array({{{"name", "local"}, {"cluster", cluster}}})},
-          {"users", Json::array({{{"name", "local"}, {"user", {{"token", access.token.reveal()}}}}})},
+          {"users", Json::array({{{"name", "local"}, {"user", user}}})},
           {"contexts", Json::array({{{"name", "local"}, {"context", {{"cluster", "local"}, {"user", "local"}}}}})}};
 }
 
-}  // namespace
+Setup aks_setup(const Json& cluster) {
+  const std::string name = core::text_at(cluster, "/properties/fqdn");
+  Setup setup{
+      .hosts = {"127.0.0.1", "localhost", name},
+      .api_server = {"--anonymous-auth=false", "--service-account-issuer=https://" + name,
+                     "--service-cluster-ip-range=" + core::text_at(cluster, "/properties/networkProfile/serviceCidr")}};
+  if (std::string host = core::text_at(cluster, "/properties/privateFQDN"); !host.empty())
+    setup.hosts.push_back(std::move(host));
+  return setup;
+}
 
 Result<ControlPlane> ControlPlane::start(const Programs& programs, const std::filesystem::path& folder,
-                                         const Json& cluster, core::Clock& clock, const std::stop_token& stop) {
+                                         const Setup& setup, core::Clock& clock, const std::stop_token& stop) {
   ControlPlane plane(programs, folder);
-  TRY(plane.write_files(cluster));
-  TRY(plane.run_storage_and_api(cluster));
+  TRY(plane.write_files(setup));
+  TRY(plane.run_storage_and_api(setup));
   // Controllers that start before the API serves back off for seconds.
   TRY(plane.await("/api/v1/namespaces/default/services/kubernetes", clock, stop));
-  TRY(plane.run_controllers());
+  TRY(plane.run_controllers(setup));
   // Pods are refused until their namespace has this account.
   TRY(plane.await("/api/v1/namespaces/default/serviceaccounts/default", clock, stop));
   return plane;
@@ -64,12 +78,9 @@ Result<> ControlPlane::check() {
   return {};
 }
 
-Result<> ControlPlane::write_files(const Json& cluster) {
-  std::vector<std::string> hosts{"127.0.0.1", "localhost", core::text_at(cluster, "/properties/fqdn")};
-  if (std::string host = core::text_at(cluster, "/properties/privateFQDN"); !host.empty())
-    hosts.push_back(std::move(host));
+Result<> ControlPlane::write_files(const Setup& setup) {
   const pki::Identity authority = TRY(keep_authority(folder_, "ca"));
-  const pki::Identity serving = TRY(pki::issue(authority, {.name = "apiserver", .hosts = hosts}));
+  const pki::Identity serving = TRY(pki::issue(authority, {.name = "apiserver", .hosts = setup.hosts}));
   const pki::Identity client = TRY(pki::issue(authority, {.name = "masterclient", .organization = "system:masters"}));
   const int port = TRY(keep_port(folder_));
   server_ = {.port = port,
@@ -79,6 +90,7 @@ Result<> ControlPlane::write_files(const Json& cluster) {
              .token = core::Secret(pki::hex(pki::sha256("token" + authority.key.reveal())))};
 
   TRY(core::replace_file(file("apiserver.pem"), serving.certificate + serving.key.reveal()));
+  TRY(core::replace_file(file("client.pem"), client.certificate + client.key.reveal()));
   TRY(core::replace_file(file("tokens.csv"), server_.token.reveal() + ",masterclient,masterclient,system:masters\n"));
   TRY(core::replace_file(file("egress.yaml"), egress_configuration));
   return core::replace_file(file("kubeconfig"), core::dump(kubeconfig_of(access())));
@@ -97,7 +109,7 @@ Result<> ControlPlane::run(const std::filesystem::path& program, std::vector<std
 }
 
 // etcd syncs each write, so killing these loses nothing.
-Result<> ControlPlane::run_storage_and_api(const Json& cluster) {
+Result<> ControlPlane::run_storage_and_api(const Setup& setup) {
   std::error_code ignored;
   for (const auto* socket : {client_socket, peer_socket}) std::filesystem::remove(file(socket), ignored);
   const std::string etcd_clients = fmt::format("unix://{}", client_socket);
@@ -123,29 +135,34 @@ Result<> ControlPlane::run_storage_and_api(const Json& cluster) {
                            "--election-timeout",
                            "100"}));
   // A loopback advertise address is accepted only without an endpoint reconciler.
-  return run(programs_.api_server,
-             {"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
-              fmt::format("--secure-port={}", server_.port), fmt::format("--etcd-servers={}", etcd_clients),
-              "--egress-selector-config-file=" + file("egress.yaml"), "--tls-cert-file=" + file("apiserver.pem"),
-              "--tls-private-key-file=" + file("apiserver.pem"), "--client-ca-file=" + file("ca.crt"),
-              "--token-auth-file=" + file("tokens.csv"), "--anonymous-auth=false", "--authorization-mode=Node,RBAC",
-              "--service-account-key-file=" + file("ca.crt"), "--service-account-signing-key-file=" + file("ca.key"),
-              "--service-account-issuer=https://" + core::text_at(cluster, "/properties/fqdn"), "--allow-privileged",
-              "--service-cluster-ip-range=" + core::text_at(cluster, "/properties/networkProfile/serviceCidr")});
+  std::vector<std::string> arguments = setup.api_server;
+  arguments.insert(
+      arguments.end(),
+      {"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
+       fmt::format("--secure-port={}", server_.port), fmt::format("--etcd-servers={}", etcd_clients),
+       "--egress-selector-config-file=" + file("egress.yaml"), "--tls-cert-file=" + file("apiserver.pem"),
+       "--tls-private-key-file=" + file("apiserver.pem"), "--client-ca-file=" + file("ca.crt"),
+       "--token-auth-file=" + file("tokens.csv"), "--authorization-mode=Node,RBAC",
+       "--service-account-key-file=" + file("ca.crt"), "--service-account-signing-key-file=" + file("ca.key"),
+       "--kubelet-client-certificate=" + file("client.pem"), "--kubelet-client-key=" + file("client.pem"),
+       "--allow-privileged"});
+  return run(programs_.api_server, std::move(arguments));
 }
 
 // They get no port, as the default ones would clash between clusters, and a client rate at which pods bind at once.
-Result<> ControlPlane::run_controllers() {
+Result<> ControlPlane::run_controllers(const Setup& setup) {
   std::vector<std::string> arguments{"--kubeconfig=" + file("kubeconfig"), "--secure-port=0", "--leader-elect=false",
                                      "--kube-api-qps=2000", "--kube-api-burst=4000"};
   // A pod whose wake-up the scheduler misses would otherwise wait five minutes for its next try.
   std::vector<std::string> of_scheduler = arguments;
   of_scheduler.emplace_back("--pod-max-in-unschedulable-pods-duration=5s");
+  of_scheduler.insert_range(of_scheduler.begin(), setup.scheduler);
   TRY(run(programs_.scheduler, std::move(of_scheduler)));
   arguments.insert(arguments.end(),
                    {"--root-ca-file=" + file("ca.crt"), "--service-account-private-key-file=" + file("ca.key"),
                     "--cluster-signing-cert-file=" + file("ca.crt"), "--cluster-signing-key-file=" + file("ca.key"),
                     "--flex-volume-plugin-dir=" + file("flex")});  // It makes this folder, by default under /usr.
+  arguments.insert_range(arguments.begin(), setup.controller_manager);
   return run(programs_.controller_manager, std::move(arguments));
 }
 

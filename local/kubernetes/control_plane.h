@@ -16,12 +16,28 @@
 
 namespace azkctl::local::kubernetes {
 
+// In its folder. The API server dials nodes, pods and Services only through whoever listens there.
+inline constexpr auto egress_socket = "the-local-cloud-runs-no-containers";
+
+// What differs between control planes. An argument gives way to one of the same name that they all need.
+struct Setup {
+  std::vector<std::string> hosts;  // For the API server's certificate.
+  std::vector<std::string> api_server;
+  std::vector<std::string> controller_manager;
+  std::vector<std::string> scheduler;
+};
+
+// `cluster` is the managedClusters resource.
+Setup aks_setup(const Json& cluster);
+
+// JSON is a kubeconfig too.
+Json kubeconfig_of(const kube::Access& access);
+
 // Its programs run for as long as it does, and no longer than the thread that started it.
 class ControlPlane {
  public:
   // Returns when pods can be made. The folder keeps the data, the keys and the port for the next start.
-  // `cluster` is the managedClusters resource.
-  static Result<ControlPlane> start(const Programs& programs, const std::filesystem::path& folder, const Json& cluster,
+  static Result<ControlPlane> start(const Programs& programs, const std::filesystem::path& folder, const Setup& setup,
                                     core::Clock& clock, const std::stop_token& stop);
 
   const azure::ApiServer& server() const { return server_; }
@@ -35,10 +51,10 @@ class ControlPlane {
       : programs_(std::move(programs)), folder_(std::move(folder)) {}
 
   std::string file(std::string_view name) const { return (folder_ / name).string(); }
-  Result<> write_files(const Json& cluster);
+  Result<> write_files(const Setup& setup);
   Result<> run(const std::filesystem::path& program, std::vector<std::string> arguments);
-  Result<> run_storage_and_api(const Json& cluster);
-  Result<> run_controllers();
+  Result<> run_storage_and_api(const Setup& setup);
+  Result<> run_controllers(const Setup& setup);
   Result<> await(const std::string& path, core::Clock& clock, const std::stop_token& stop);
 
   Programs programs_;

@@ -20,12 +20,13 @@ std::string uid_of(const Json& cluster) { return core::text_at(cluster, "/proper
 }  // namespace
 
 Fleet::Fleet(azure::Cloud& cloud, core::Clock& clock, Programs programs, std::filesystem::path folder,
-             Complain complain)
+             Complain complain, Companion companion)
     : cloud_(cloud),
       clock_(clock),
       programs_(std::move(programs)),
       folder_(std::move(folder)),
-      complain_(std::move(complain)) {}
+      complain_(std::move(complain)),
+      companion_(std::move(companion)) {}
 
 Fleet::~Fleet() {
   members_.clear();
@@ -72,13 +73,16 @@ void Fleet::keep_running(const core::Document& cluster, Member& member, const st
 }
 
 Result<> Fleet::run(const core::Document& cluster, Member& member, const std::stop_token& stop) {
-  ControlPlane plane = TRY(ControlPlane::start(programs_, folder_ / uid_of(*cluster), *cluster, clock_, stop));
+  const std::filesystem::path folder = folder_ / uid_of(*cluster);
+  ControlPlane plane = TRY(ControlPlane::start(programs_, folder, aks_setup(*cluster), clock_, stop));
   const auto complain = [&](const Error& error) {
     if (!stop.stop_requested()) complain_(core::fail_in(core::text_at(*cluster, "/name"), error).error());
   };
   StandIns stand_ins({.cloud = cloud_, .clock = clock_, .api = kube::connect(plane.access(), stop), .cluster = cluster},
                      plane.access(), complain);
   TRY(stand_ins.prepare());
+  const Running running{cloud_, clock_, programs_, folder, cluster, plane.access()};
+  const std::jthread companion([&](const std::stop_token& own_stop) { companion_(running, own_stop); });
   cloud_.attach(uid_of(*cluster), plane.server());
   member.starting = false;
   do {

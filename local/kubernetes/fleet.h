@@ -15,11 +15,25 @@
 
 namespace azkctl::local::kubernetes {
 
+// A cluster that serves.
+struct Running {
+  azure::Cloud& cloud;
+  core::Clock& clock;
+  Programs programs;
+  std::filesystem::path folder;
+  core::Document resource;
+  kube::Access access;
+};
+
+// Runs on a thread of its own for as long as the cluster serves.
+using Companion = std::function<void(const Running&, const std::stop_token&)>;
+
 // Each cluster has a thread, which starts its control plane again if that fails. All stop when this goes.
 class Fleet {
  public:
   // Each cluster gets a subfolder. `complain` is called from the clusters' threads.
-  Fleet(azure::Cloud& cloud, core::Clock& clock, Programs programs, std::filesystem::path folder, Complain complain);
+  Fleet(azure::Cloud& cloud, core::Clock& clock, Programs programs, std::filesystem::path folder, Complain complain,
+        Companion companion);
   ~Fleet();
 
   // Starts the clusters that are new, stops those that are being deleted, and removes the data of those that are gone.
@@ -43,6 +57,7 @@ class Fleet {
   Programs programs_;
   std::filesystem::path folder_;
   Complain complain_;
+  Companion companion_;
   std::map<std::string, Member> members_;  // By resourceUID, which tells a cluster from an earlier one of its name.
 };
 

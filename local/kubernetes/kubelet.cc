@@ -25,15 +25,22 @@ Json container_statuses(const Site& site, const Json& containers, bool running, 
   return statuses;
 }
 
+// A hosted control plane's pod. Any other's gates count as open, since nothing runs that would open them.
+bool is_held_back(const Json& pod) {
+  return core::text_at(pod, "/metadata/labels/local.azkctl.io~1role") == "control-plane" &&
+         start_gate_of(pod) != "True";
+}
+
 Result<> report_phase(const Site& site, const Json& pod, const std::string& phase, Json status = Json::object()) {
   const bool running = phase == "Running";
   status["phase"] = phase;
   status["containerStatuses"] = container_statuses(site, core::list_at(pod, "/spec/containers"), running, false);
   status["initContainerStatuses"] = container_statuses(site, core::list_at(pod, "/spec/initContainers"), running, true);
   for (const std::string type : {"Initialized", "ContainersReady", "Ready"}) {
-    status["conditions"].push_back({{"type", type},
-                                    {"status", running || type == "Initialized" ? "True" : "False"},
-                                    {"lastTransitionTime", site.now()}});
+    status["conditions"].push_back(
+        {{"type", type},
+         {"status", (running && !is_held_back(pod)) || type == "Initialized" ? "True" : "False"},
+         {"lastTransitionTime", site.now()}});
   }
   const Json patch = {{"metadata", {{"uid", core::at(pod, "/metadata/uid")}}}, {"status", status}};
   TRY(site.api.send("PATCH", path_of("pods", pod) + "/status", core::dump(patch),
@@ -70,7 +77,7 @@ Result<> run_pod(Site& site, const Json& pod) {
 
   const auto machine = site.machines.find(node);
   if (machine == site.machines.end()) return fail(fmt::format("no pool has the node {}", node));
-  if (!is_ready(pod)) return start_pod(site, pod, machine->second);
+  if (phase != "Running" || is_ready(pod) == is_held_back(pod)) return start_pod(site, pod, machine->second);
   if (core::text_at(pod, "/metadata/ownerReferences/0/kind") == "Job") return report_phase(site, pod, "Succeeded");
   return {};
 }

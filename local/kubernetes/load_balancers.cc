@@ -13,8 +13,7 @@ namespace {
 
 // A Service's place on the public or the internal load balancer.
 struct Frontend {
-  Frontend(const Site& site, const Json& service, bool is_internal)
-      : internal(is_internal), name(frontend_name(service)) {
+  Frontend(const Site& site, const Json& service, bool inside) : internal(inside), name(frontend_name(service)) {
     const std::string network = azure::node_group_of(*site.cluster) + "/providers/Microsoft.Network";
     balancer = network + (internal ? "/loadBalancers/kubernetes-internal" : "/loadBalancers/kubernetes");
     id = balancer + "/frontendIPConfigurations/" + name;
@@ -48,6 +47,16 @@ Result<> check_may_join(const Site& site, const std::string& subnet) {
   return fail(fmt::format("the cluster's identity has no role on {}", subnet));
 }
 
+Result<core::Document> make_address(const Site& site, const std::string& id, const Json& service, Json body) {
+  constexpr auto label_pointer = "/properties/dnsSettings/domainNameLabel";
+  const std::string label =
+      core::text_at(service, "/metadata/annotations/service.beta.kubernetes.io~1azure-dns-label-name");
+  const core::Document present = site.cloud.get(id);
+  if (!present->is_null() && core::text_at(*present, label_pointer) == label) return present;
+  if (!label.empty()) core::put(body, label_pointer, label);
+  return site.cloud.put(id, body);
+}
+
 // Returns its address.
 Result<std::string> make_frontend(const Site& site, const Frontend& frontend, const Json& service) {
   const std::string subnet =
@@ -61,7 +70,7 @@ Result<std::string> make_frontend(const Site& site, const Frontend& frontend, co
   const Json tags = {{"k8s-azure-cluster-name", "kubernetes"},
                      {"k8s-azure-service",
                       core::text_at(service, "/metadata/namespace") + "/" + core::text_at(service, "/metadata/name")}};
-  const core::Document address = TRY(get_or_make(site, frontend.address_id, site.new_resource(tags)));
+  const core::Document address = TRY(make_address(site, frontend.address_id, service, site.new_resource(tags)));
   TRY(get_or_make(site, frontend.id, {{"properties", {{"publicIPAddress", {{"id", frontend.address_id}}}}}}));
   return core::text_at(*address, "/properties/ipAddress");
 }
@@ -105,6 +114,11 @@ bool wants_balancer(const Json& service) {
          core::at(service, "/metadata/deletionTimestamp").is_null();
 }
 
+bool is_internal(const Json& service) {
+  return core::text_at(service, "/metadata/annotations/service.beta.kubernetes.io~1azure-load-balancer-internal") ==
+         "true";
+}
+
 std::string frontend_name(const Json& service) {
   std::string name = "a" + core::text_at(service, "/metadata/uid");
   std::erase(name, '-');
@@ -124,18 +138,22 @@ Result<> balance_service(Site& site, const Json& service) {
   if (!has_finalizer(service, balancer_finalizer))
     return set_finalizer(site.api, path, service, balancer_finalizer, wanted);
 
-  const bool internal =
-      core::text_at(service, "/metadata/annotations/service.beta.kubernetes.io~1azure-load-balancer-internal") ==
-      "true";
+  const bool internal = is_internal(service);
   const Frontend frontend(site, service, internal);
   TRY(remove_frontend(site, Frontend(site, service, !internal)));
   if (!wanted) {
     TRY(remove_frontend(site, frontend));
     return set_finalizer(site.api, path, service, balancer_finalizer, false);
   }
-  const std::string address = TRY(make_frontend(site, frontend, service));
+  const Result<std::string> address = make_frontend(site, frontend, service);
+  if (!address) {
+    const Error& error = address.error();
+    warn(site.api, site.clock, service, "SyncLoadBalancerFailed",
+         error.code.empty() ? error.message : error.code + ": " + error.message);
+    return std::unexpected(error);
+  }
   TRY(set_rules(site, frontend, core::list_at(service, "/spec/ports")));
-  return show_address(site.api, service, address);
+  return show_address(site.api, service, *address);
 }
 
 }  // namespace azkctl::local::kubernetes

@@ -8,6 +8,7 @@ namespace azkctl::local::kubernetes {
 inline constexpr auto balancer_finalizer = "service.kubernetes.io/load-balancer-cleanup";
 
 bool wants_balancer(const Json& service);
+bool is_internal(const Json& service);
 
 // The names of the Service's rules and probes start with this too.
 std::string frontend_name(const Json& service);

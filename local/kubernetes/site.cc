@@ -1,11 +1,13 @@
 #include "local/kubernetes/site.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "local/azure/call.h"
+#include "pki/digest.h"
 
 namespace azkctl::local::kubernetes {
 
@@ -50,6 +52,45 @@ bool is_ready(const Json& object) {
   return std::ranges::any_of(core::list_at(object, "/status/conditions"), [](const Json& condition) {
     return core::text_at(condition, "/type") == "Ready" && core::text_at(condition, "/status") == "True";
   });
+}
+
+std::string start_gate_of(const Json& pod) {
+  for (const Json& condition : core::list_at(pod, "/status/conditions")) {
+    if (core::text_at(condition, "/type") == start_gate) return core::text_at(condition, "/status");
+  }
+  return "";
+}
+
+Result<> set_start_gate(const kube::Client& api, core::Clock& clock, const Json& pod, const Result<>& started) {
+  const Json condition = {{"type", start_gate},
+                          {"status", started ? "True" : "False"},
+                          {"reason", started ? "Started" : "FailedToStart"},
+                          {"message", started ? "" : started.error().message}};
+  TRY(api.send("PATCH", path_of("pods", pod) + "/status",
+               core::dump({{"status", {{"conditions", Json::array({condition})}}}}),
+               "application/strategic-merge-patch+json"));
+  if (!started) warn(api, clock, pod, "FailedToStart", started.error().message);
+  return {};
+}
+
+void warn(const kube::Client& api, core::Clock& clock, const Json& object, const std::string& reason,
+          const std::string& message) {
+  const Json& metadata = core::at(object, "/metadata");
+  Json involved = {{"apiVersion", core::at(object, "/apiVersion")}, {"kind", object.value("kind", "Pod")}};
+  for (const std::string key : {"name", "namespace", "uid"}) involved[key] = core::text_at(metadata, "/" + key);
+  const std::string hash = pki::hex(pki::sha256(core::text_at(metadata, "/uid") + reason + message).substr(0, 8));
+  const std::string now = time_text(clock.now());
+  // An Event is only a courtesy, and the attempt will be made again.
+  std::ignore = api.create(fmt::format("/api/v1/namespaces/{}/events", metadata.value("namespace", "default")),
+                           {{"metadata", {{"name", core::text_at(metadata, "/name") + "." + hash}}},
+                            {"involvedObject", involved},
+                            {"type", "Warning"},
+                            {"reason", reason},
+                            {"message", message},
+                            {"source", {{"component", "azkctl-local"}}},
+                            {"count", 1},
+                            {"firstTimestamp", now},
+                            {"lastTimestamp", now}});
 }
 
 Result<> set_finalizer(const kube::Client& api, const std::string& path, const Json& object, std::string_view name,

@@ -6,11 +6,24 @@
 #include <string_view>
 #include <vector>
 
+#include "core/cidr.h"
 #include "core/result.h"
 #include "local/azure/guest.h"
 #include "process/run.h"
 
 namespace azkctl::local::sandbox {
+
+// A load balancer's port whose backends are no machines, but a program on this process's loopback.
+struct Outlet {
+  std::string network;  // The virtual network's id, in lower case.
+  core::Ipv4 frontend;
+  int port = 0;
+  bool is_public = false;
+  std::vector<core::Cidr> sources;
+  int loopback_port = 0;
+
+  auto operator<=>(const Outlet&) const = default;
+};
 
 // Safe to use from many threads.
 class Guests {
@@ -27,6 +40,9 @@ class Guests {
   // A port on this process's loopback that leads to that TCP port of the machine, past its security groups.
   // Asking again gives the same port, until the machine stops.
   virtual Result<int> forward(const std::string& machine_uid, int port) = 0;
+
+  // In place of all that this owner had.
+  virtual void set_outlets(const std::string& owner, std::vector<Outlet> outlets) = 0;
 };
 
 }  // namespace azkctl::local::sandbox

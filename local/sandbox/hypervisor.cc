@@ -29,7 +29,8 @@ Hypervisor::~Hypervisor() {
 void Hypervisor::sync() {
   const bool one_has_stopped =
       std::erase_if(stopping_, [](const auto& each) { return each.second->has_stopped(); }) > 0;
-  if (const std::uint64_t revision = cloud_.revision(); revision != revision_ || one_has_stopped) {
+  const bool outlets_changed = outlets_changed_.exchange(false);
+  if (const std::uint64_t revision = cloud_.revision(); revision != revision_ || one_has_stopped || outlets_changed) {
     revision_ = revision;
     const std::vector<azure::Machine> machines = cloud_.machines();
     const Result<> network = sync_networks(machines);
@@ -68,6 +69,20 @@ Result<int> Hypervisor::forward(const std::string& machine_uid, int port) {
   return TRY(find(machine_uid))->forward(port);
 }
 
+void Hypervisor::set_outlets(const std::string& owner, std::vector<Outlet> outlets) {
+  const std::scoped_lock lock(mutex_);
+  if (outlets_[owner] == outlets) return;
+  outlets_[owner] = std::move(outlets);
+  outlets_changed_ = true;
+}
+
+std::map<std::string, std::vector<Outlet>> Hypervisor::outlets_by_network() {
+  const std::scoped_lock lock(mutex_);
+  std::map<std::string, std::vector<Outlet>> found;
+  for (const Outlet& outlet : outlets_ | std::views::values | std::views::join) found[outlet.network].push_back(outlet);
+  return found;
+}
+
 Hypervisor::Sandboxes Hypervisor::sandboxes() {
   const std::scoped_lock lock(mutex_);
   return sandboxes_;
@@ -95,21 +110,23 @@ void Hypervisor::read_network() {
 }
 
 Result<> Hypervisor::sync_networks(std::span<const azure::Machine> machines) {
-  std::set<std::string> wanted;
-  for (const azure::Machine& machine : machines) wanted.insert(virtual_network_of(machine));
+  std::map<std::string, std::vector<Outlet>> wanted = outlets_by_network();
+  for (const azure::Machine& machine : machines) wanted.try_emplace(virtual_network_of(machine));
   std::erase_if(routers_, [&](const auto& each) { return !wanted.contains(each.first); });
   if (wanted.empty()) return {};
 
   if (!internet_) {
     const auto was_refused = [&](const azure::Machine& machine) { return refused_.contains(machine.uid); };
-    if (std::ranges::all_of(machines, was_refused)) return fail(network_problem_);
+    if (!machines.empty() && std::ranges::all_of(machines, was_refused)) return fail(network_problem_);
     internet_ = TRY(Internet::start(grounds_.image, grounds_.folder / "mirrors", grounds_.shared_descriptor));
   }
   read_network();
-  for (const std::string& id : wanted) {
+  for (const auto& [id, outlets] : wanted) {
     if (!routers_.contains(id)) routers_.emplace(id, TRY(Router::start(*internet_, routers_made_++)));
     Router& router = *routers_.at(id);
-    TRY(router.configure(read_topology(id, machines, network_, router.appliance())));
+    Topology topology = read_topology(id, machines, network_, router.appliance());
+    topology.outlets = outlets;
+    TRY(router.configure(std::move(topology)));
   }
   return {};
 }

@@ -1,6 +1,7 @@
 // Runs every virtual machine of a cloud, with its network and its jobs.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -17,7 +18,7 @@
 
 namespace azkctl::local::sandbox {
 
-// It touches nothing on the host until the cloud has a machine. All stop when this goes.
+// It touches nothing on the host until the cloud has a machine or an outlet. All stop when this goes.
 class Hypervisor final : public Guests {
  public:
   Hypervisor(azure::Cloud& cloud, Grounds grounds) : cloud_(cloud), grounds_(std::move(grounds)) {}
@@ -33,12 +34,14 @@ class Hypervisor final : public Guests {
   Result<process::Output> run(const std::string& machine_uid, std::vector<std::string> argv, std::string_view input,
                               const std::stop_token& stop) override;
   Result<int> forward(const std::string& machine_uid, int port) override;
+  void set_outlets(const std::string& owner, std::vector<Outlet> outlets) override;
 
  private:
   using Sandboxes = std::map<std::string, std::shared_ptr<Sandbox>>;  // By uid.
 
   Sandboxes sandboxes();
   Result<std::shared_ptr<Sandbox>> find(const std::string& machine_uid);
+  std::map<std::string, std::vector<Outlet>> outlets_by_network();
   void read_network();
   Result<> sync_networks(std::span<const azure::Machine> machines);
   void sync_machines(std::span<const azure::Machine> machines, const Result<>& network);
@@ -55,7 +58,9 @@ class Hypervisor final : public Guests {
   std::map<std::string, std::shared_ptr<Router>> routers_;  // By the virtual network's id in lower case.
   int routers_made_ = 0;
 
-  std::mutex mutex_;  // Guards the next member.
+  std::atomic<bool> outlets_changed_ = false;
+  std::mutex mutex_;                                    // Guards the next two members.
+  std::map<std::string, std::vector<Outlet>> outlets_;  // By owner.
   Sandboxes sandboxes_;
   Sandboxes stopping_;
   std::set<std::string> refused_;             // The machines that were told that they can have no network.

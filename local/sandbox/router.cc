@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "local/sandbox/relay.h"
 #include "local/sandbox/ruleset.h"
 #include "local/sandbox/security_rules.h"
 
@@ -36,7 +37,23 @@ Result<> Router::configure(Topology topology) {
   }
   std::erase_if(probers_, [&](const auto& entry) { return !wanted.contains(entry.first); });
   for (const Probe& probe : wanted) probers_.try_emplace(probe, space_, probe);
+  TRY(relay_outlets());
   return load_rules();
+}
+
+Result<> Router::relay_outlets() {
+  std::erase_if(relays_, [&](const auto& relay) {
+    return !std::ranges::contains(topology_.outlets, relay.first, &Outlet::loopback_port);
+  });
+  for (const Outlet& outlet : topology_.outlets) {
+    const int port = outlet.loopback_port;
+    if (relays_.contains(port)) continue;
+    core::Descriptor listener = TRY(space_.socket());
+    TRY(listen_on(listener.get(), {probe_source, port}));
+    relays_[port] = start_relay(std::move(listener),
+                                [port](int, const std::stop_token& stop) { return dial_loopback(port, stop); });
+  }
+  return {};
 }
 
 Result<> Router::follow_probes() { return passing() == passing_ ? Result<>() : load_rules(); }

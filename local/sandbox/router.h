@@ -33,6 +33,7 @@ class Router {
 
  private:
   std::set<Probe> passing() const;
+  Result<> relay_outlets();
   Result<> load_rules();
 
   const Internet& internet_;
@@ -40,6 +41,7 @@ class Router {
   NetworkNamespace space_;
   Topology topology_;
   std::map<Probe, Prober> probers_;
+  std::map<int, std::jthread> relays_;  // By port.
   std::set<Probe> passing_;
   std::string ruleset_;
 };

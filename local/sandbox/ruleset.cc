@@ -72,6 +72,17 @@ std::string rules_of(const BalancingRule& rule, const std::set<Probe>& passing) 
   return text;
 }
 
+// The router relays each from a port of its own that has the number of the port on loopback.
+std::string rules_of(const Outlet& outlet) {
+  std::string text;
+  for (const core::Cidr source : outlet.sources) {
+    text += in_chain("balance", fmt::format("iifname {}internet ip saddr {} ip daddr {} tcp dport {} dnat to {}:{}",
+                                            outlet.is_public ? "" : "!= ", source, outlet.frontend, outlet.port,
+                                            probe_source, outlet.loopback_port));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string link_to(core::Ipv4 address) { return fmt::format("vm{:08x}", address.bits); }
@@ -80,6 +91,7 @@ std::string ruleset_of(const Topology& topology, const std::set<Probe>& passing)
   std::string text(router_skeleton);
   for (const Interface& interface : topology.interfaces) text += rules_of(interface, topology);
   for (const BalancingRule& rule : topology.rules) text += rules_of(rule, passing);
+  for (const Outlet& outlet : topology.outlets) text += rules_of(outlet);
   return text + in_chain("egress", "drop");
 }
 

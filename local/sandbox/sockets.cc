@@ -23,22 +23,9 @@ struct SocketAddress {
   socklen_t size = sizeof value;
 };
 
-}  // namespace
-
-Deadline seconds_from_now(int seconds) { return std::chrono::steady_clock::now() + std::chrono::seconds(seconds); }
-
-bool await_socket(int socket, short events, Deadline deadline, const std::stop_token& stop) {
-  pollfd wanted{.fd = socket, .events = events};
-  while (!stop.stop_requested() && std::chrono::steady_clock::now() < deadline) {
-    if (::poll(&wanted, 1, 100) > 0) return true;
-  }
-  return false;
-}
-
-Result<core::Descriptor> dial(const NetworkNamespace& where, core::Ipv4 source, Endpoint target, Deadline deadline,
-                              const std::stop_token& stop) {
+Result<core::Descriptor> connect_socket(core::Descriptor socket, core::Ipv4 source, Endpoint target, Deadline deadline,
+                                        const std::stop_token& stop) {
   const std::string name = fmt::format("{}:{}", target.address, target.port);
-  core::Descriptor socket = TRY(where.socket());
   SocketAddress from({.address = source});
   SocketAddress to(target);
   if (::bind(socket.get(), from.get(), from.size) != 0 ||
@@ -55,8 +42,33 @@ Result<core::Descriptor> dial(const NetworkNamespace& where, core::Ipv4 source, 
   return core::fail_with_errno("dial", name);
 }
 
+}  // namespace
+
+Deadline seconds_from_now(int seconds) { return std::chrono::steady_clock::now() + std::chrono::seconds(seconds); }
+
+bool await_socket(int socket, short events, Deadline deadline, const std::stop_token& stop) {
+  pollfd wanted{.fd = socket, .events = events};
+  while (!stop.stop_requested() && std::chrono::steady_clock::now() < deadline) {
+    if (::poll(&wanted, 1, 100) > 0) return true;
+  }
+  return false;
+}
+
+Result<core::Descriptor> dial(const NetworkNamespace& where, core::Ipv4 source, Endpoint target, Deadline deadline,
+                              const std::stop_token& stop) {
+  return connect_socket(TRY(where.socket()), source, target, deadline, stop);
+}
+
+Result<core::Descriptor> dial_loopback(int port, const std::stop_token& stop) {
+  constexpr core::Ipv4 loopback{0x7F00'0001};
+  return connect_socket(core::Descriptor(::socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)), loopback,
+                        {loopback, port}, seconds_from_now(5), stop);
+}
+
 Result<int> listen_on(int socket, Endpoint endpoint) {
   SocketAddress own(endpoint);
+  const int on = 1;
+  ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
   if (::bind(socket, own.get(), own.size) != 0 || ::listen(socket, SOMAXCONN) != 0 ||
       ::getsockname(socket, own.get(), &own.size) != 0) {
     return core::fail_with_errno("listen on", fmt::to_string(endpoint.address));

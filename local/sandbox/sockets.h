@@ -27,6 +27,9 @@ bool await_socket(int socket, short events, Deadline deadline, const std::stop_t
 Result<core::Descriptor> dial(const NetworkNamespace& where, core::Ipv4 source, Endpoint target, Deadline deadline,
                               const std::stop_token& stop);
 
+// In this process's own namespace.
+Result<core::Descriptor> dial_loopback(int port, const std::stop_token& stop);
+
 // Gives the port, which the kernel picks if the endpoint's is 0.
 Result<int> listen_on(int socket, Endpoint endpoint);
 

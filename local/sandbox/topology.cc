@@ -171,6 +171,9 @@ std::vector<core::Ipv4> Topology::public_addresses() const {
   for (const BalancingRule& rule : rules) {
     if (rule.is_public) all.push_back(rule.frontend);
   }
+  for (const Outlet& outlet : outlets) {
+    if (outlet.is_public) all.push_back(outlet.frontend);
+  }
   return all;
 }
 

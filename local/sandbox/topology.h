@@ -11,6 +11,7 @@
 #include "core/json.h"
 #include "core/text.h"
 #include "local/azure/guest.h"
+#include "local/sandbox/guests.h"
 
 namespace azkctl::local::sandbox {
 
@@ -51,6 +52,7 @@ struct Topology {
   std::vector<core::Cidr> ranges;
   std::vector<Interface> interfaces;
   std::vector<BalancingRule> rules;
+  std::vector<Outlet> outlets;
 
   // Those that the internet must route here.
   std::vector<core::Ipv4> public_addresses() const;

@@ -9,6 +9,7 @@
 
 #include "local/addons/chart_repository.h"
 #include "local/addons/controllers.h"
+#include "local/addons/tenants.h"
 #include "local/azure/call.h"
 #include "local/kubernetes/fleet.h"
 #include "local/kubernetes/loopback.h"
@@ -109,12 +110,6 @@ Result<> run_daemon(const Home& home, const Settings& settings, const Installati
   const int charts_port = TRY(kubernetes::keep_port(home.folder / "charts"));
   const std::unique_ptr<HttpsServer> charts_server = TRY(serve_http(charts, charts_port));
 
-  std::optional<kubernetes::Fleet> fleet;
-  if (!settings.no_kubernetes) {
-    kubernetes::Programs programs = TRY(kubernetes::find_programs(installation.program_folders));
-    programs.shared_descriptor = family.get();
-    fleet.emplace(cloud, clock, std::move(programs), home.clusters(), log_problem);
-  }
   std::optional<sandbox::Hypervisor> hypervisor;
   std::optional<addons::Controllers> controllers;
   if (image) {
@@ -123,6 +118,16 @@ Result<> run_daemon(const Home& home, const Settings& settings, const Installati
         sandbox::Grounds{
             .image = *image, .folder = home.sandboxes(), .shared_descriptor = family.get(), .complain = log_problem});
     controllers.emplace(cloud, *hypervisor, clock);
+  }
+  std::optional<kubernetes::Fleet> fleet;
+  if (!settings.no_kubernetes) {
+    kubernetes::Programs programs = TRY(kubernetes::find_programs(installation.program_folders));
+    programs.shared_descriptor = family.get();
+    fleet.emplace(cloud, clock, std::move(programs), home.clusters(), log_problem,
+                  [guests = hypervisor ? &*hypervisor : nullptr](const kubernetes::Running& cluster,
+                                                                 const std::stop_token& stop) {
+                    addons::serve_tenants(cluster, guests, stop);
+                  });
   }
 
   bool announced = false;

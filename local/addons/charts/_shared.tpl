@@ -53,3 +53,54 @@ spec:
       storage: true
       schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
 {{- end }}
+
+{{/* Steward or Kamaji, with its default datastore. Takes a list: the chart's root, the API group, the newest minor. */}}
+{{- define "tenant-operator" }}
+{{- $group := index . 1 }}{{ $minor := index . 2 }}{{ with index . 0 }}{{ $name := .Chart.Name }}
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: {{ $name }}, labels: {local.azkctl.io/role: operator}}
+spec:
+  replicas: {{ .Values.replicaCount }}
+  selector: {matchLabels: {app.kubernetes.io/name: {{ $name }}}}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: {{ $name }}}
+      annotations: {local.azkctl.io/group: {{ $group }}, local.azkctl.io/newest-minor: "{{ $minor }}"}
+    spec:
+      {{- include "placement" .Values | nindent 6 }}
+      containers: [{name: manager, image: {{ .Values.image.repository }}, resources: {{ toJson .Values.resources }}}]
+---
+# As the real chart, this cannot be installed without cert-manager's kinds.
+apiVersion: cert-manager.io/v1
+kind: Issuer
+metadata: {name: {{ $name }}-selfsigned-issuer}
+spec: {selfSigned: {}}
+{{- $space := .Release.Namespace }}{{ with index .Values (print $name "-etcd") }}{{ if .deploy }}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: {{ $name }}-etcd}
+spec:
+  replicas: {{ .replicas }}
+  podManagementPolicy: Parallel
+  selector: {matchLabels: {app.kubernetes.io/name: {{ $name }}-etcd}}
+  template:
+    metadata: {labels: {app.kubernetes.io/name: {{ $name }}-etcd}}
+    spec: {containers: [{name: etcd, image: quay.io/coreos/etcd}]}
+  volumeClaimTemplates:
+    - metadata: {name: data}
+      spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 8Gi}}}
+---
+apiVersion: {{ $group }}/v1alpha1
+kind: DataStore
+metadata: {name: {{ .datastore.name }}}
+{{- $key := dict "secretReference" (dict "name" (print $name "-etcd-certs") "namespace" $space "keyPath" "none") }}
+{{- $pair := dict "certificate" $key "privateKey" $key | toJson }}
+spec:
+  driver: etcd
+  endpoints: ["{{ $name }}-etcd.{{ $space }}.svc:2379"]
+  tlsConfig: {certificateAuthority: {{ $pair }}, clientCertificate: {{ $pair }}}
+{{- end }}{{ end }}
+{{- end }}
+{{- end }}

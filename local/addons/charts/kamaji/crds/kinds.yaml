@@ -1,0 +1,26 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: tenantcontrolplanes.kamaji.clastix.io}
+spec:
+  group: kamaji.clastix.io
+  scope: Namespaced
+  names: {kind: TenantControlPlane, plural: tenantcontrolplanes, shortNames: [tcp]}
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources: {status: {}}
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+      additionalPrinterColumns:
+        - {name: Status, type: string, jsonPath: .status.kubernetesResources.version.status}
+        - {name: Endpoint, type: string, jsonPath: .status.controlPlaneEndpoint}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: datastores.kamaji.clastix.io}
+spec:
+  group: kamaji.clastix.io
+  scope: Cluster
+  names: {kind: DataStore, plural: datastores}
+  versions:
+    - {name: v1alpha1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}

@@ -1,0 +1,1 @@
+{{- include "tenant-operator" (list . "kamaji.clastix.io" 36) }}

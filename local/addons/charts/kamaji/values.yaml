@@ -1,0 +1,7 @@
+replicaCount: 1
+image: {repository: clastix/kamaji}
+resources: {requests: {cpu: 100m, memory: 20Mi}}
+kamaji-etcd:
+  deploy: true
+  replicas: 3
+  datastore: {name: default}

@@ -1,0 +1,1 @@
+{{- include "tenant-operator" (list . "steward.butlerlabs.dev" 35) }}

@@ -1,0 +1,7 @@
+replicaCount: 1
+image: {repository: ghcr.io/butlerdotdev/steward}
+resources: {requests: {cpu: 100m, memory: 128Mi}}
+steward-etcd:
+  deploy: true
+  replicas: 3
+  datastore: {name: default}

@@ -1,0 +1,124 @@
+#include "local/addons/hosted_plane.h"
+
+#include <nlohmann/json.hpp>
+
+#include "local/addons/konnectivity.h"
+#include "local/addons/passes.h"
+#include "local/addons/tenant_setup.h"
+#include "local/sandbox/topology.h"
+
+namespace azkctl::local::addons {
+namespace {
+
+constexpr core::Duration between_plane_checks = std::chrono::milliseconds(200);
+constexpr core::Duration between_plane_starts = std::chrono::seconds(10);
+
+kubernetes::Setup setup_of(const Json& plan) {
+  kubernetes::Setup setup{.api_server = harmless_arguments(core::at(plan, "/apiServer")),
+                          .controller_manager = harmless_arguments(core::at(plan, "/controllerManager")),
+                          .scheduler = harmless_arguments(core::at(plan, "/scheduler"))};
+  for (const Json& host : core::list_at(plan, "/hosts")) setup.hosts.push_back(core::text_at(host, ""));
+  setup.api_server.emplace_back("--service-account-issuer=https://kubernetes.default.svc.cluster.local");
+  return setup;
+}
+
+// A tenant has no control-plane machine, so this one says only which network its nodes are in.
+std::jthread serve_addons(const Management& management, const kube::Access& access) {
+  return std::jthread([&management, access](const std::stop_token& stop) {
+    do {
+      Cluster cluster{.cloud = management.cloud,
+                      .guests = *management.guests,
+                      .clock = management.clock,
+                      .api = kube::connect(access, stop),
+                      .stop = stop};
+      run_passes(cluster, access, {.subnet = management.subnet});
+    } while (management.clock.sleep_for(std::chrono::seconds(1), stop));
+  });
+}
+
+}  // namespace
+
+std::vector<std::string> harmless_arguments(const Json& arguments) {
+  std::vector<std::string> kept;
+  for (const Json& each : arguments) {
+    const std::string text = core::text_at(each, "");
+    const std::string flag = text.substr(0, text.find('='));
+    const auto ends_flag = [&](std::string_view word) { return flag.ends_with(word); };
+    const bool is_elsewhere =
+        text.contains("=/") || text.contains("://") || text.contains("..") ||
+        std::ranges::any_of(std::array{"-file", "-path", "-dir", "config", "-servers", "-overrides", "-master",
+                                       "-address", "-port", "authorization-mode"},
+                            ends_flag);
+    if (!is_elsewhere || flag == "--runtime-config") kept.push_back(text);
+  }
+  return kept;
+}
+
+HostedPlane::HostedPlane(const Management& management, const std::string& uid)
+    : management_(management),
+      folder_(management.folder / uid),
+      thread_([this](const std::stop_token& stop) { keep_running(stop); }) {}
+
+void HostedPlane::offer(std::vector<std::string> plans) {
+  const std::scoped_lock lock(mutex_);
+  plans_ = std::move(plans);
+  std::erase_if(failures_, [&](const auto& failure) { return !std::ranges::contains(plans_, failure.first); });
+}
+
+std::optional<Result<>> HostedPlane::outcome(const std::string& plan) {
+  const std::scoped_lock lock(mutex_);
+  if (plan == serving_) return Result<>();
+  if (failures_.contains(plan)) return std::unexpected(failures_.at(plan));
+  return std::nullopt;
+}
+
+int HostedPlane::port() {
+  const std::scoped_lock lock(mutex_);
+  return port_;
+}
+
+// A plan that has failed is tried again only if no other works, since trying would stop that one.
+std::string HostedPlane::choose() {
+  const std::scoped_lock lock(mutex_);
+  const auto sound = std::ranges::find_if(plans_, [&](const std::string& plan) { return !failures_.contains(plan); });
+  if (sound != plans_.end()) return *sound;
+  return !plans_.empty() && management_.clock.now() >= retry_due_ ? plans_.front() : "";
+}
+
+void HostedPlane::keep_running(const std::stop_token& stop) {
+  while (management_.clock.sleep_for(between_plane_checks, stop)) {
+    const std::string plan = choose();
+    if (plan.empty()) continue;
+    const Result<> ended = run(plan, stop);
+    const std::scoped_lock lock(mutex_);
+    serving_.clear();
+    if (ended) continue;
+    failures_.insert_or_assign(plan, ended.error());
+    retry_due_ = management_.clock.now() + between_plane_starts;
+  }
+}
+
+Result<> HostedPlane::run(const std::string& plan, const std::stop_token& stop) {
+  const Json settings = TRY(core::parse_json(plan));
+  core::Clock& clock = management_.clock;
+  auto plane = TRY(kubernetes::ControlPlane::start(management_.programs, folder_, setup_of(settings), clock, stop));
+  TRY(set_up_tenant({management_.programs.api_server.parent_path() / "kubeadm", folder_, plane.access(), clock, stop},
+                    settings));
+  TRY(plane.check());
+  std::vector<std::jthread> helpers;
+  if (sandbox::Guests* guests = management_.guests) {
+    helpers.push_back(TRY(serve_konnectivity(folder_, kube::connect(plane.access(), stop), *guests,
+                                             sandbox::virtual_network_of({.subnet = management_.subnet}))));
+    helpers.push_back(serve_addons(management_, plane.access()));
+  }
+  {
+    const std::scoped_lock lock(mutex_);
+    serving_ = plan;
+    port_ = plane.server().port;
+    failures_.erase(plan);
+  }
+  while (clock.sleep_for(between_plane_checks, stop) && choose() == plan) TRY(plane.check());
+  return {};
+}
+
+}  // namespace azkctl::local::addons

@@ -1,0 +1,144 @@
+#include "local/addons/tenants.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "local/addons/cluster.h"
+#include "local/addons/hosted_plane.h"
+#include "local/addons/tenant_operator.h"
+#include "local/azure/node_group.h"
+#include "local/kubernetes/load_balancers.h"
+#include "local/sandbox/topology.h"
+
+namespace azkctl::local::addons {
+namespace {
+
+constexpr core::Duration between_busy_rounds = std::chrono::milliseconds(300);
+constexpr core::Duration between_calm_rounds = std::chrono::seconds(1);
+
+bool selects(const Json& selector, const Json& pod) {
+  return !selector.empty() && std::ranges::all_of(selector.items(), [&](const auto& label) {
+    return core::at(pod, core::child_pointer("/metadata/labels", label.key())) == label.value();
+  });
+}
+
+// Those of a Service's ports that lead to this pod's API server.
+std::vector<sandbox::Outlet> outlets_of(const Json& service, const Json& pod, sandbox::Outlet outlet) {
+  const auto address = core::parse_ipv4(core::text_at(service, "/status/loadBalancer/ingress/0/ip"));
+  if (!address || !kubernetes::wants_balancer(service) || !selects(core::at(service, "/spec/selector"), pod) ||
+      core::at(service, "/metadata/namespace") != core::at(pod, "/metadata/namespace"))
+    return {};
+  outlet.frontend = *address;
+  outlet.is_public = !kubernetes::is_internal(service);
+  for (const Json& text : core::list_at(service, "/spec/loadBalancerSourceRanges")) {
+    if (const auto range = core::parse_cidr(core::text_at(text, ""))) outlet.sources.push_back(*range);
+  }
+  if (outlet.sources.empty()) outlet.sources.emplace_back();
+  const Json plan = core::parse_json(core::text_at(pod, plan_pointer)).value_or(nullptr);
+  std::vector<sandbox::Outlet> outlets;
+  for (const Json& port : core::list_at(service, "/spec/ports")) {
+    outlet.port = static_cast<int>(core::integer_at(port, "/port"));
+    if (core::at(port, "/targetPort") == core::at(plan, "/port")) outlets.push_back(outlet);
+  }
+  return outlets;
+}
+
+class Tenants {
+ public:
+  Tenants(Management management, kube::Client api) : management_(std::move(management)), api_(std::move(api)) {}
+  ~Tenants() { publish({}); }
+
+  // Returns whether all are Ready.
+  Result<bool> step() {
+    const Json deployments = TRY(api_.list(fmt::format("/apis/apps/v1/deployments?labelSelector={}", role_label)));
+    TRY(run_planes(deployments));
+    bool is_calm = true;
+    for (const Json& deployment : deployments) {
+      const Json& notes = core::at(deployment, "/spec/template/metadata/annotations");
+      const std::string group = core::text_at(notes, "/local.azkctl.io~1group");
+      if (group.empty() || core::integer_at(deployment, "/status/availableReplicas") == 0) continue;
+      const auto minor = core::parse_integer(core::text_at(notes, "/local.azkctl.io~1newest-minor"));
+      is_calm &=
+          TRY(operate({api_, management_.clock, management_.folder, group, static_cast<int>(minor.value_or(0))}));
+    }
+    return is_calm;
+  }
+
+ private:
+  Result<bool> operate(const TenantOperator& acting) {
+    const Json tenants = TRY(api_.list(acting.root() + "/tenantcontrolplanes"));
+    bool is_calm = true;
+    for (const Json& tenant : tenants) {
+      if (is_going(tenant)) planes_.erase(core::text_at(tenant, "/metadata/uid"));
+      const Result<bool> ready =
+          is_going(tenant) ? acting.finalize(tenant).transform([] { return false; }) : acting.reconcile(tenant);
+      if (!ready && ready.error().code != "Conflict")
+        kubernetes::warn(api_, management_.clock, tenant, "FailedToReconcile", ready.error().message);
+      is_calm &= ready.value_or(false);
+    }
+    return is_calm;
+  }
+
+  // A control plane runs for as long as its pods do, with or without its operator.
+  Result<> run_planes(const Json& deployments) {
+    std::map<std::string, std::string> newest;  // Plans, by the tenant's uid.
+    for (const Json& deployment : deployments) {
+      const std::string plan = core::text_at(core::at(deployment, "/spec/template"), plan_pointer);
+      if (!plan.empty()) newest[core::text_at(deployment, "/metadata/ownerReferences/0/uid")] = plan;
+    }
+    std::erase_if(planes_, [&](const auto& plane) { return !newest.contains(plane.first); });
+    std::set<sandbox::Outlet> outlets;
+    const Json pods =
+        newest.empty() ? Json() : TRY(api_.list(fmt::format("/api/v1/pods?labelSelector={}", role_label)));
+    const Json services = newest.empty() ? Json() : TRY(api_.list("/api/v1/services"));
+    for (const auto& [uid, plan] : newest) {
+      // It names a folder.
+      if (uid.empty() || uid.find_first_not_of("0123456789abcdef-") != std::string::npos) continue;
+      outlets.insert_range(run_plane(uid, plan, pods, services));
+    }
+    publish({outlets.begin(), outlets.end()});
+    return {};
+  }
+
+  std::vector<sandbox::Outlet> run_plane(const std::string& uid, const std::string& newest, const Json& pods,
+                                         const Json& services) {
+    HostedPlane& plane = planes_.try_emplace(uid, management_, uid).first->second;
+    std::vector<std::string> plans;
+    std::vector<sandbox::Outlet> outlets;
+    for (const Json& pod : pods) {
+      const std::string plan = core::text_at(pod, plan_pointer);
+      if (!plan.contains(uid) || core::text_at(pod, "/status/phase") != "Running" || is_going(pod)) continue;
+      plans.insert(plan == newest ? plans.begin() : plans.end(), plan);
+      const std::optional<Result<>> outcome = plane.outcome(plan);
+      if (outcome && kubernetes::start_gate_of(pod) != (*outcome ? "True" : "False"))
+        std::ignore = kubernetes::set_start_gate(api_, management_.clock, pod, *outcome);
+      if (!kubernetes::is_ready(pod) || plane.port() == 0) continue;
+      const sandbox::Outlet base{.network = sandbox::virtual_network_of({.subnet = management_.subnet}),
+                                 .loopback_port = plane.port()};
+      for (const Json& service : services) outlets.append_range(outlets_of(service, pod, base));
+    }
+    plane.offer(std::move(plans));
+    return outlets;
+  }
+
+  void publish(std::vector<sandbox::Outlet> outlets) const {
+    if (management_.guests != nullptr) management_.guests->set_outlets(management_.folder, std::move(outlets));
+  }
+
+  Management management_;
+  kube::Client api_;
+  std::map<std::string, HostedPlane> planes_;  // By the tenant's uid.
+};
+
+}  // namespace
+
+void serve_tenants(const kubernetes::Running& cluster, sandbox::Guests* guests, const std::stop_token& stop) {
+  const Json& first_pool = core::at(*cluster.resource, "/properties/agentPoolProfiles/0");
+  Tenants tenants({cluster.cloud, guests, cluster.clock, cluster.programs, cluster.folder / "tenants",
+                   azure::subnet_id_of(*cluster.resource, first_pool)},
+                  kube::connect(cluster.access, stop));
+  while (cluster.clock.sleep_for(tenants.step().value_or(true) ? between_calm_rounds : between_busy_rounds, stop)) {
+  }
+}
+
+}  // namespace azkctl::local::addons
