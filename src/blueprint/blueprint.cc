@@ -22,20 +22,14 @@ engine::Resource resource_group(const Site& site) {
 
 }  // namespace
 
-Result<> check_supported(const config::Cluster& cluster) {
-  if (cluster.plane != config::Plane::Hosted) return {};
-  const core::Diagnostic place = cluster.source.diagnose({}, fmt::format("spec.controlPlane.{}", cluster.plane), {});
-  return fail(fmt::format("{}:{}:{}: the {} control plane is not built yet", place.file, place.position.line,
-                          place.position.column, cluster.plane),
-              "this release can check such a file, but builds only AKS and kubeadm clusters");
-}
-
 Result<engine::Graph> build(const config::Cluster& cluster, const Inputs& inputs) {
-  TRY(check_supported(cluster));
   const Site site(cluster, inputs.subscription);
+  if (cluster.plane == config::Plane::Hosted && site.vnet.empty())
+    return fail(fmt::format("the VNet of the tenant {} is not known", cluster.name),
+                "name its management cluster's as network.vnet, with existing: true");
   engine::Graph graph{resource_group(site)};
   graph.append_range(network(site));
-  if (cluster.plane == config::Plane::Kubeadm) {
+  if (cluster.plane != config::Plane::Aks) {
     graph.append_range(TRY(self_managed(site, inputs)));
     return graph;
   }

@@ -22,9 +22,7 @@ struct Inputs {
   bool keeps_a_system_pool = false;
 };
 
-// An error for what this release cannot build.
-Result<> check_supported(const config::Cluster& cluster);
-
+// A tenant's VNet must have been filled in.
 Result<engine::Graph> build(const config::Cluster& cluster, const Inputs& inputs);
 
 }  // namespace azkctl::blueprint

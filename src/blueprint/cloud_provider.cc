@@ -77,6 +77,8 @@ Json cloud_controller_values(const Site& site) {
                 {"clusterCIDR", fmt::to_string(*config::pod_cidr(site.cluster))},
                 {"allocateNodeCidrs", "false"},
                 {"configureCloudRoutes", "false"}}}};
+  // Only a null takes away the chart's choice of control-plane nodes, of which a tenant has none.
+  if (!site.cluster.control_plane.kubeadm) values["cloudControllerManager"]["nodeSelector"] = nullptr;
   // The chart picks its images by the cluster's minor, and renders none for a minor that it does not know.
   if (const int minor = config::kubeadm_version(site.cluster).minor; minor > 36) {
     for (const char* part : {"cloudControllerManager", "cloudNodeManager"}) {
@@ -104,12 +106,22 @@ Json calico_values(const Site& site) {
           {"whisker", off}};
 }
 
+// Its controllers listen on the host, so a node takes only one.
+int disk_controllers(const config::Cluster& cluster) {
+  if (const auto& kubeadm = cluster.control_plane.kubeadm) return std::min(kubeadm->count, 2);
+  const auto has_two = [](const config::NodePool& pool) {
+    return pool.taints.empty() && (pool.autoscale ? pool.autoscale->min : pool.count.value_or(0)) > 1;
+  };
+  return std::ranges::any_of(cluster.node_pools, has_two) ? 2 : 1;
+}
+
 Json disk_driver_values(const Site& site, const ControllerLogin& login) {
   const bool has_image_disks = std::ranges::any_of(
       site.cluster.node_pools, [](const config::NodePool& pool) { return pool.image_disk.has_value(); });
   return {{"cloud", provider_cloud(login.cloud)},
           {"controller",
-           {{"runOnControlPlane", true}, {"replicas", std::min(site.cluster.control_plane.kubeadm->count, 2)}}},
+           {{"runOnControlPlane", site.cluster.control_plane.kubeadm.has_value()},
+            {"replicas", disk_controllers(site.cluster)}}},
           {"node", {{"reservedDataDiskSlotNum", has_image_disks ? 1 : 0}}},
           {"windows", {{"enabled", false}}}};
 }
@@ -122,6 +134,7 @@ std::string autoscaler_tag(int minor) {
 
 // Without a location it knows only the sizes of a built-in table.
 Json autoscaler_values(const Site& site, const ControllerLogin& login) {
+  const Json place = site.cluster.control_plane.kubeadm ? Json{{control_plane_role, ""}} : Json::object();
   return {{"cloudProvider", "azure"},
           {"autoDiscovery", {{"clusterName", site.short_name}}},
           {"azureSubscriptionID", site.subscription.name()},
@@ -134,7 +147,7 @@ Json autoscaler_values(const Site& site, const ControllerLogin& login) {
             {"AZURE_ENABLE_DYNAMIC_INSTANCE_LIST", "true"},
             {"LOCATION", site.cluster.location},
             {"ARM_CLOUD", provider_cloud(login.cloud)}}},
-          {"nodeSelector", {{control_plane_role, ""}}},
+          {"nodeSelector", place},
           {"tolerations", Json::array({{{"key", control_plane_role}, {"operator", "Exists"}}})}};
 }
 

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "blueprint/declare.h"
+#include "blueprint/tenant.h"
 #include "config/codec.h"
 #include "config/defaults.h"
 #include "core/azure_types.h"
@@ -31,39 +32,19 @@ engine::Verdict same_release(const Json& wanted, const Json& live) {
 }
 
 std::vector<engine::Field> cluster_facts(const config::Cluster& cluster) {
-  const config::Network& network = cluster.network;
   const config::Kubeadm& kubeadm = *cluster.control_plane.kubeadm;
-  const auto fact = [](const char* tag, const auto& value, const char* origin) {
-    return fixed_field(tag, fmt::to_string(value), true, origin);
-  };
   const auto as_set = [](const std::vector<std::string>& items) { return std::set(items.begin(), items.end()); };
   const Json api_server{as_set(kubeadm.cert_sans), as_set(kubeadm.admission_plugins)};
-  return {fact(pod_range_tag, *config::pod_cidr(cluster), "spec.network.podCidr"),
-          fact(service_range_tag, config::service_cidr(cluster), "spec.network.serviceCidr"),
-          fixed_field(dns_tag, network.dns_service_ip ? Json(fmt::to_string(*network.dns_service_ip)) : Json(),
-                      network.dns_service_ip.has_value(), "spec.network.dnsServiceIP"),
-          fact(plugin_tag, config::plugin(cluster), "spec.network.plugin"),
-          fact(outbound_tag, config::outbound_type(cluster), "spec.network.outbound.type"),
-          fact(private_tag, config::is_private(cluster), "spec.controlPlane.private"),
-          fixed_field(api_server_tag, pki::hex(pki::sha256(core::dump(api_server)).substr(0, 4)),
-                      !kubeadm.cert_sans.empty() || !kubeadm.admission_plugins.empty(),
-                      "the hash of spec.controlPlane.kubeadm.certSANs and admissionPlugins")};
+  std::vector<engine::Field> facts = network_facts(cluster);
+  facts.push_back(fixed_field(api_server_tag, pki::hex(pki::sha256(core::dump(api_server)).substr(0, 4)),
+                              !kubeadm.cert_sans.empty() || !kubeadm.admission_plugins.empty(),
+                              "the hash of spec.controlPlane.kubeadm.certSANs and admissionPlugins"));
+  return facts;
 }
 
 template <typename Value>
 void keep(std::optional<Value>& field, const auto& live) {
   if (!field && live) field = *live;
-}
-
-void keep_cluster_facts(config::Cluster& cluster, const Json& set) {
-  config::Network& network = cluster.network;
-  keep(cluster.kubernetes_version, core::parse_version(core::text_at(set, version_tag)));
-  keep(network.pod_cidr, core::parse_cidr(core::text_at(set, pod_range_tag)));
-  keep(network.service_cidr, core::parse_cidr(core::text_at(set, service_range_tag)));
-  keep(network.dns_service_ip, core::parse_ipv4(core::text_at(set, dns_tag)));
-  keep(network.plugin, config::parse_choice<config::Plugin>(core::text_at(set, plugin_tag)));
-  keep(network.outbound.type, config::parse_choice<config::OutboundType>(core::text_at(set, outbound_tag)));
-  keep(cluster.control_plane.is_private, std::optional(core::text_at(set, private_tag) == "true"));
 }
 
 // For a pool or the control plane. Its image disk stays, since each later machine has one too and must mount it.
@@ -83,6 +64,31 @@ void keep_group_facts(const config::Cluster& cluster, auto& machines, const Mach
 
 }  // namespace
 
+std::vector<engine::Field> network_facts(const config::Cluster& cluster) {
+  const config::Network& network = cluster.network;
+  const auto fact = [](const char* tag, const auto& value, const char* origin) {
+    return fixed_field(tag, fmt::to_string(value), true, origin);
+  };
+  return {fact(pod_range_tag, *config::pod_cidr(cluster), "spec.network.podCidr"),
+          fact(service_range_tag, config::service_cidr(cluster), "spec.network.serviceCidr"),
+          fixed_field(dns_tag, network.dns_service_ip ? Json(fmt::to_string(*network.dns_service_ip)) : Json(),
+                      network.dns_service_ip.has_value(), "spec.network.dnsServiceIP"),
+          fact(plugin_tag, config::plugin(cluster), "spec.network.plugin"),
+          fact(outbound_tag, config::outbound_type(cluster), "spec.network.outbound.type"),
+          fact(private_tag, config::is_private(cluster), "spec.controlPlane.private")};
+}
+
+void keep_cluster_facts(config::Cluster& cluster, const Json& set) {
+  config::Network& network = cluster.network;
+  keep(cluster.kubernetes_version, core::parse_version(core::text_at(set, version_tag)));
+  keep(network.pod_cidr, core::parse_cidr(core::text_at(set, pod_range_tag)));
+  keep(network.service_cidr, core::parse_cidr(core::text_at(set, service_range_tag)));
+  keep(network.dns_service_ip, core::parse_ipv4(core::text_at(set, dns_tag)));
+  keep(network.plugin, config::parse_choice<config::Plugin>(core::text_at(set, plugin_tag)));
+  keep(network.outbound.type, config::parse_choice<config::OutboundType>(core::text_at(set, outbound_tag)));
+  keep(cluster.control_plane.is_private, std::optional(core::text_at(set, private_tag) == "true"));
+}
+
 std::vector<engine::Field> founding_facts(const Site& site, const MachineGroup& group) {
   const bool is_pool = group.duty == Duty::Worker;
   std::vector<engine::Field> facts = is_pool ? std::vector<engine::Field>() : cluster_facts(site.cluster);
@@ -95,6 +101,7 @@ std::vector<engine::Field> founding_facts(const Site& site, const MachineGroup& 
 
 config::Cluster with_founding_facts(const Site& site, const engine::State& state) {
   config::Cluster cluster = site.cluster;
+  if (cluster.plane == config::Plane::Hosted) keep_tenant_facts(cluster, site, state);
   for (const MachineGroup& group : machine_groups(site)) {
     const Json& set = live_set(site, group.pool.name, state);
     if (set.is_null()) continue;
@@ -109,6 +116,13 @@ config::Cluster with_founding_facts(const Site& site, const engine::State& state
     }
   }
   return cluster;
+}
+
+const Json& founding_record(const Site& site, const engine::State& state) {
+  if (site.cluster.plane != config::Plane::Hosted) return live_set(site, config::control_plane_pool, state);
+  const Json& identity = engine::body_in(state, site.identity);
+  const bool is_ours = engine::owner_of(identity, engine::Mark::TopTags, site.identity).identity == site.owner;
+  return is_ours ? identity : *core::Document();
 }
 
 const Json& live_set(const Site& site, std::string_view pool, const engine::State& state) {

@@ -18,6 +18,13 @@ inline constexpr auto running_tag = "/tags/azkctl-running";
 
 std::vector<engine::Field> founding_facts(const Site& site, const MachineGroup& group);
 
+// The part that a tenant has too, and its reverse.
+std::vector<engine::Field> network_facts(const config::Cluster& cluster);
+void keep_cluster_facts(config::Cluster& cluster, const Json& set);
+
+// What has the cluster's own tags: its control plane's set, or a tenant's identity. Null if there is none.
+const Json& founding_record(const Site& site, const engine::State& state);
+
 // The cluster with what its live machines were made with in place of omitted fields.
 config::Cluster with_founding_facts(const Site& site, const engine::State& state);
 

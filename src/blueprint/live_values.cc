@@ -4,6 +4,7 @@
 
 #include "blueprint/network_profile.h"
 #include "config/defaults.h"
+#include "config/tenants.h"
 #include "core/resource_id.h"
 #include "core/text.h"
 
@@ -30,6 +31,13 @@ config::Cluster with_live_values(config::Cluster cluster, const Json& managed_cl
   const std::string node_group = core::text_at(managed_cluster, "/properties/nodeResourceGroup");
   auto& written_group = cluster.control_plane.aks.node_resource_group;
   if (!written_group && !node_group.empty()) written_group = node_group;
+
+  // A management cluster gets this VNet unasked.
+  const ResourceId vnet =
+      ResourceId(core::text_at(managed_cluster, "/properties/agentPoolProfiles/0/vnetSubnetID")).parent();
+  if (!config::vnet(cluster) && core::equals_ignoring_case(vnet.name(), *config::hosting_vnet(cluster).name) &&
+      core::equals_ignoring_case(vnet.group().name(), cluster.resource_group))
+    network.vnet = config::hosting_vnet(cluster);
 
   for (config::NodePool& pool : cluster.node_pools) {
     if (!pool.subnet) keep_live_subnet(cluster, pool, managed_cluster);

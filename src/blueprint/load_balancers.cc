@@ -96,10 +96,12 @@ engine::Resource outbound_load_balancer(const Site& site) {
 
 }  // namespace
 
-engine::Graph load_balancers(const Site& site, const MachineGroup& control_plane) {
+engine::Graph load_balancers(const Site& site, const MachineGroup& first) {
   engine::Graph graph;
-  if (!config::is_private(site.cluster)) graph.push_back(public_address(site, api_address(site).target.name()));
-  graph.push_back(api_load_balancer(site, control_plane));
+  if (first.duty == Duty::ControlPlane) {
+    if (!config::is_private(site.cluster)) graph.push_back(public_address(site, api_address(site).target.name()));
+    graph.push_back(api_load_balancer(site, first));
+  }
   for (const ResourceId& address : outbound_addresses(site)) graph.push_back(public_address(site, address.name()));
   if (leaves_by_balancer(site)) graph.push_back(outbound_load_balancer(site));
   return graph;

@@ -8,7 +8,8 @@
 
 namespace azkctl::blueprint {
 
-engine::Graph load_balancers(const Site& site, const MachineGroup& control_plane);
+// A tenant's first group is no control plane, and its API is behind its management cluster's.
+engine::Graph load_balancers(const Site& site, const MachineGroup& first);
 
 // Those that the group's machines are in.
 std::vector<ResourceId> backend_pools(const Site& site, const MachineGroup& group);

@@ -155,10 +155,11 @@ void add_spot(Profile& profile) {
 }
 
 // Any pod on a machine can get the token of the machine's identity, so workers have none unless the file gives them a
-// role.
+// role, or a tenant's controllers must run on them.
 ResourceId identity_of(const Site& site, const MachineGroup& group) {
   if (group.duty == Duty::Bastion) return {};
-  return group.duty == Duty::ControlPlane ? site.identity : site.kubelet_identity;
+  const bool runs_controllers = group.duty == Duty::ControlPlane || site.cluster.plane == config::Plane::Hosted;
+  return runs_controllers ? site.identity : site.kubelet_identity;
 }
 
 // Identities that others assign stay, as Azure Policy's do.

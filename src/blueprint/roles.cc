@@ -113,7 +113,9 @@ Result<std::vector<Grant>> written_grants(const Site& site, const Inputs& inputs
                               config::item_path("spec.roleAssignments", grants.size()), written.role),
                   "`az role definition list --query [].roleName` lists them");
     }
-    grants.push_back({written.identity, written.role, *guid, site.scope(written.scope)});
+    const bool has_one_identity = site.cluster.plane == config::Plane::Hosted;
+    grants.push_back({has_one_identity ? config::Identity::Cluster : written.identity, written.role, *guid,
+                      site.scope(written.scope)});
   }
   return grants;
 }

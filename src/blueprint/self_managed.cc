@@ -7,6 +7,7 @@
 #include "blueprint/machines.h"
 #include "blueprint/roles.h"
 #include "blueprint/security_groups.h"
+#include "blueprint/tenant.h"
 #include "bootstrap/kubeadm.h"
 #include "config/mirrors.h"
 
@@ -37,6 +38,8 @@ Result<> check_tag_count(const engine::Resource& set) {
 Result<engine::Graph> self_managed(const Site& site, const Inputs& inputs) {
   const std::vector<MachineGroup> groups = machine_groups(site);
   engine::Graph graph = TRY(role_assignments(site, inputs)).before_cluster;
+  if (site.cluster.plane == config::Plane::Hosted)
+    std::ranges::find(graph, site.identity, &engine::Resource::id)->fields.append_range(tenant_facts(site));
   graph.append_range(load_balancers(site, groups.front()));
   // The other security groups name the bastion's address.
   for (const Duty duty : {Duty::Bastion, Duty::ControlPlane, Duty::Worker}) {

@@ -1,4 +1,4 @@
-// The resources of a cluster whose control plane runs on its own VMs.
+// The resources of a cluster whose machines azkctl makes itself: one with kubeadm's control plane, or a tenant.
 #pragma once
 
 #include "blueprint/blueprint.h"

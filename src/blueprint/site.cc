@@ -19,7 +19,9 @@ Site::Site(const config::Cluster& described, const std::string& subscription_id)
       node_group(subscription.child(types::group, config::node_resource_group(cluster))) {
   if (cluster.plane != config::Plane::Aks) {
     identity = named(types::identity, config::control_plane_pool);
-    if (std::ranges::contains(cluster.role_assignments, config::Identity::Kubelet, &config::RoleAssignment::identity))
+    // A tenant's workers have the cluster's own.
+    if (cluster.plane == config::Plane::Kubeadm &&
+        std::ranges::contains(cluster.role_assignments, config::Identity::Kubelet, &config::RoleAssignment::identity))
       kubelet_identity = named(types::identity, "kubelet");
   }
   const std::optional<config::Vnet> network = config::vnet(cluster);

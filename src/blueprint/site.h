@@ -27,7 +27,7 @@ struct Site {
   ResourceId vnet;              // Empty when AKS manages the network.
   ResourceId route_table;       // Empty unless the file names one.
   ResourceId identity;          // Empty when the cluster has a system-assigned one.
-  ResourceId kubelet_identity;  // Outside AKS, and only if the file gives it a role.
+  ResourceId kubelet_identity;  // With kubeadm, and only if the file gives it a role.
 };
 
 }  // namespace azkctl::blueprint

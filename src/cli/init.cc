@@ -52,10 +52,8 @@ Result<Exit> run_init(Context& context, const InitFlags& flags) {
   if (context.wants_json()) {
     context.console.result_json({{"file", context.file}});
   } else {
-    context.console.result(fmt::format("Wrote {}. {}\n", context.file,
-                                       flags.type != "hosted"
-                                           ? "Edit it, then run `azkctl check` and `azkctl apply`."
-                                           : "This release can `check` it, but builds only AKS and kubeadm clusters."));
+    context.console.result(
+        fmt::format("Wrote {}. Edit it, then run `azkctl check` and `azkctl apply`.\n", context.file));
   }
   return Exit::Done;
 }

@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 #include <unistd.h>
 
-#include "blueprint/blueprint.h"
 #include "cli/catalog_cache.h"
 #include "config/scalars.h"
 #include "core/file.h"
@@ -50,7 +49,8 @@ Result<std::vector<config::Cluster>> admit_clusters(Context& context, const conf
                                                     std::span<const core::Diagnostic> diagnostics) {
   TRY(tell_diagnostics(context, file, diagnostics));
   std::vector<config::Cluster> clusters = TRY(chosen_clusters(context, file));
-  for (const config::Cluster& cluster : clusters) TRY(blueprint::check_supported(cluster));
+  std::ranges::stable_partition(clusters,
+                                [](const config::Cluster& each) { return each.plane != config::Plane::Hosted; });
   return clusters;
 }
 

@@ -29,7 +29,7 @@ Result<Checked> check_cluster_file(const Context& context);
 // Prints the diagnostics, and fails if one is an error.
 Result<> tell_diagnostics(Context& context, const config::File& file, std::span<const core::Diagnostic> diagnostics);
 
-// The chosen clusters, for a command that goes on to the cloud, once `tell_diagnostics` has passed.
+// The chosen clusters, for a command that goes on to the cloud, once `tell_diagnostics` has passed. Tenants come last.
 Result<std::vector<config::Cluster>> admit_clusters(Context& context, const config::File& file,
                                                     std::span<const core::Diagnostic> diagnostics);
 

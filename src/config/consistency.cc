@@ -65,6 +65,12 @@ void check_vnet(Findings& findings) {
                    "remove cidr, or existing");
     return;
   }
+  if (network.vnet && findings.cluster.plane == Plane::Hosted) {
+    findings.add_wrong_plane("spec.network.vnet", "a new VNet",
+                             "remove it to use the management cluster's, or name one that is peered with that, with "
+                             "existing: true");
+    return;
+  }
   for (const auto& [key, value] :
        {std::pair{"resourceGroup", written.resource_group}, {"routeTable", written.route_table}}) {
     if (!value) continue;
@@ -120,8 +126,7 @@ void check_pool(Findings& findings, const NodePool& pool, const std::string& pat
     findings.add_wrong_plane(path + ".osDisk.type", format_as(*type), "use Managed: AKS picks the disk's SKU");
   }
   const std::string name = core::lower(pool.name);
-  if ((name == control_plane_pool && findings.cluster.plane == Plane::Kubeadm) ||
-      (name == bastion_pool && findings.cluster.bastion))
+  if ((name == control_plane_pool && !aks) || (name == bastion_pool && findings.cluster.bastion))
     findings.add("duplicate-name", path + ".name", fmt::format("the {}'s machines have this name", name),
                  "give the pool another");
   if (pool.zones) check_distinct_zones(findings, *pool.zones, path + ".zones");

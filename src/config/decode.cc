@@ -8,6 +8,7 @@
 #include "config/consistency.h"
 #include "config/format.h"
 #include "config/scalars.h"
+#include "config/tenants.h"
 #include "core/text.h"
 #include "yaml/encoding.h"
 #include "yaml/parse.h"
@@ -134,6 +135,7 @@ File decode(std::string_view bytes, const std::string& name, const std::filesyst
     }
   }
   check_distinct_clusters(file);
+  link_tenants(file.clusters);
   sort_and_limit(file.diagnostics);
   return file;
 }

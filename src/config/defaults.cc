@@ -44,6 +44,8 @@ std::optional<Vnet> vnet(const Cluster& cluster) {
 
 std::vector<Subnet> subnets(const Cluster& cluster) {
   if (!cluster.network.subnets.empty()) return cluster.network.subnets;
+  // Its range is chosen from what is free in the live VNet.
+  if (cluster.plane == Plane::Hosted) return {{.name = cluster.name + "-nodes"}};
   const std::optional<Vnet> network = vnet(cluster);
   if (!network || !network->cidr) return {};
   return {{.name = "nodes", .cidr = core::Cidr{network->cidr->address, std::max(network->cidr->prefix, 16)}}};

@@ -70,10 +70,11 @@ Codec<Hosted> hosted_table() {
       row("managementResourceGroup", &Hosted::management_resource_group, name(),
           {"That cluster's group.", "as in this file, else its name"}),
       row("operator", &Hosted::operator_kind, choice<Operator>(), {"The operator that runs it.", "Steward"}),
-      row("namespace", &Hosted::namespace_name, name(), {"Its namespace in the management cluster."}),
+      row("namespace", &Hosted::namespace_name, name(),
+          {"Its namespace in the management cluster.", "the cluster's name"}),
       row("replicas", &Hosted::replicas, integer(1), {"Control-plane pods.", "3"}),
       row("dataStore", &Hosted::data_store, name(), {"The operator's datastore.", "default"}),
-      row("dnsLabel", &Hosted::dns_label, text(), {"The DNS label of the public endpoint."}),
+      row("dnsLabel", &Hosted::dns_label, text(), {"The DNS label of the public endpoint.", "NAME-HASH"}),
       row("certSANs", &Hosted::cert_sans, list(text()), {"More names for the API server's certificate."}),
       row("port", &Hosted::port, integer(1, 65535), {"The API server's port.", "6443"}),
       row("konnectivityPort", &Hosted::konnectivity_port, integer(1, 65535),
@@ -81,7 +82,7 @@ Codec<Hosted> hosted_table() {
       row("admissionPlugins", &Hosted::admission_plugins, list(text()), {"Admission plugins to enable."}),
       row("labels", &Hosted::labels, map(text()), {"Labels for the control plane's objects."}),
       row("extraArgs", &Hosted::extra_args, component_table(list(text())), {"More command-line arguments."}),
-      row("resources", &Hosted::resources, component_table(resources), {"CPU and memory."}),
+      row("resources", &Hosted::resources, component_table(resources), {"CPU and memory.", "500m and 1Gi for a pod"}),
   });
 }
 

@@ -15,6 +15,7 @@
 #include "lifecycle/readiness.h"
 #include "lifecycle/self_managed.h"
 #include "lifecycle/survey.h"
+#include "lifecycle/tenant_network.h"
 
 namespace azkctl::lifecycle {
 namespace {
@@ -120,6 +121,7 @@ Result<Job> plan_apply(const Session& session, std::span<const Target> targets, 
   std::vector<Target> live;
   for (std::size_t i = 0; i < targets.size(); ++i) {
     live.push_back(with_live_values(targets[i], found));
+    TRY(settle_network(session, live, targets, found));
     const blueprint::Inputs inputs = TRY(gather_inputs(session, targets[i], files[i], options.catalog, found));
     const engine::Graph part = TRY(blueprint::build(live[i].cluster, inputs));
     TRY(join_graph(graph, part, found));

@@ -96,6 +96,9 @@ Result<std::vector<ResourceId>> add_built_in_addons(Job& job, const SharedCluste
   if (pods_run) {
     plan.add(cluster->step("foundation", "Calico and the cloud controller", {engine::Action::Confirm}, {}),
              [cluster, has_controller](const Work& work) { return await_foundation(work, *cluster, has_controller); });
+    // In a tenant they run on the workers.
+    if (cluster->is_hosted())
+      job.plan.steps.back().resource.after.push_back(cluster->step_id("join-" + cluster->groups[0].pool.name));
   }
   if (TRY(plan.add_release("azuredisk-csi-driver", pods_run)))
     TRY(plan.add_object([](const blueprint::Site& place, const blueprint::ControllerLogin&) {

@@ -5,6 +5,7 @@
 
 #include "arm/api.h"
 #include "lifecycle/kubeadm_api.h"
+#include "lifecycle/tenant_api.h"
 #include "pki/digest.h"
 
 namespace azkctl::lifecycle {
@@ -60,6 +61,7 @@ Result<ClusterApi::Route> ClusterApi::route() {
 
 std::shared_ptr<ClusterApi> open_api(const Session& session, const blueprint::Site& site) {
   if (site.cluster.plane == config::Plane::Aks) return std::make_shared<AksApi>(session, site.id);
+  if (site.cluster.plane == config::Plane::Hosted) return std::make_shared<TenantApi>(session, site);
   return std::make_shared<KubeadmApi>(session, site);
 }
 

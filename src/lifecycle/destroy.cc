@@ -9,6 +9,7 @@
 #include "lifecycle/holdings.h"
 #include "lifecycle/node_group_data.h"
 #include "lifecycle/survey.h"
+#include "lifecycle/tenant_removal.h"
 
 namespace azkctl::lifecycle {
 namespace {
@@ -93,6 +94,11 @@ bool vnet_stays(const Job& job, const ResourceId& vnet, const Resources& owned) 
          !strangers_in_vnet(job.state, vnet, owned).empty();
 }
 
+// A guest's subnet goes by itself, since its gateway and its claim must not go before it.
+bool goes_with_vnet(const Job& job, const engine::Resource& subnet, const Resources& owned) {
+  return subnet.holder == subnet.id.parent() && !vnet_stays(job, subnet.holder, owned);
+}
+
 // A subnet of someone else's whose traffic leaves through this gateway or address; empty if there is none.
 std::string stranger_behind(const Job& job, const ResourceId& id, const Resources& owned) {
   const Json& body = body_in(job.state, id);
@@ -145,7 +151,7 @@ Result<Job> plan_destroy(const Session& session, std::span<const Target> targets
   for (const engine::Resource& resource : owned) {
     const ResourceId& id = resource.id;
     const bool goes_with_parent =
-        id.is_a(types::agent_pool) || (id.is_a(types::subnet) && !vnet_stays(job, id.parent(), owned));
+        id.is_a(types::agent_pool) || (id.is_a(types::subnet) && goes_with_vnet(job, resource, owned));
     if (goes_with_parent || id.is_a(types::group)) continue;
     if (id.is_a(types::managed_cluster)) {
       const Target& target =
@@ -165,6 +171,7 @@ Result<Job> plan_destroy(const Session& session, std::span<const Target> targets
     if (target.cluster.plane != config::Plane::Aks)
       along.insert_range(TRY(add_controller_leftovers(job, session, target.site(), survey.contents(), delete_data)));
   }
+  TRY(add_tenant_removals(job, session, targets));
   add_group_deletions(job, owned, survey.contents(), along);
   order_deletions(job.plan.steps);
   return job;

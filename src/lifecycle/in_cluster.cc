@@ -17,8 +17,7 @@ std::string owner_label_value(const blueprint::Site& site) {
 
 Result<std::optional<Finding>> blind_finding(Job& job, const Session& session, const blueprint::Site& site) {
   const bool on_aks = site.cluster.plane == config::Plane::Aks;
-  const Json& cluster =
-      on_aks ? body_in(job.state, site.id) : blueprint::live_set(site, config::control_plane_pool, job.state);
+  const Json& cluster = on_aks ? body_in(job.state, site.id) : blueprint::founding_record(site, job.state);
   if (on_aks ? cluster.is_null() : core::text_at(cluster, blueprint::authority_tag).empty())
     return Finding{engine::Action::Create, "the cluster is new"};
   if (core::text_at(cluster, "/properties/provisioningState") == "Creating")

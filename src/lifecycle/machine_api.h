@@ -40,9 +40,10 @@ class MachineApi : public ClusterApi {
  protected:
   const Target& target() const { return target_; }
 
+  Result<core::Secret> find_way(const core::Secret& kubeconfig) override;
+
  private:
   virtual Result<Facts> read_facts() = 0;
-  Result<core::Secret> find_way(const core::Secret& kubeconfig) override;
   Result<Hop> bastion();
 
   Target target_;

@@ -10,6 +10,7 @@
 #include "lifecycle/live_machines.h"
 #include "lifecycle/pool_joins.h"
 #include "lifecycle/survey.h"
+#include "lifecycle/tenant_api.h"
 #include "pki/certificate.h"
 
 namespace azkctl::lifecycle {
@@ -43,7 +44,7 @@ Result<engine::State> describe_machines(const Session& session, const Target& ta
   const engine::State& state = survey.state();
   const Target live = with_live_values(target, state);
   const blueprint::Site site = live.site();
-  const Json& set = blueprint::live_set(site, config::control_plane_pool, state);
+  const Json& set = blueprint::founding_record(site, state);
   if (set.is_null()) return state;
 
   health.location = core::text_at(set, "/location");
@@ -53,7 +54,12 @@ Result<engine::State> describe_machines(const Session& session, const Target& ta
     health.version = core::text_at(set, blueprint::version_tag);
     health.problems.emplace_back("the control plane is not initialised; `azkctl apply` does that");
   }
-  health.endpoint = read_endpoint(session, site).value_or(bootstrap::Endpoint()).address;
+  if (site.cluster.plane != config::Plane::Hosted) {
+    health.endpoint = read_endpoint(session, site).value_or(bootstrap::Endpoint()).address;
+  } else if (const Result<> described = TenantApi(session, site).describe(health); !described) {
+    if (described.error().code == core::codes::interrupted) return std::unexpected(described.error());
+    (is_out_of_reach(described.error()) ? health.notes : health.problems).push_back(described.error().message);
+  }
   for (const LiveGroup& group : live_groups(state, site)) {
     if (!group.id.is_a(types::vm)) health.pools.push_back(group_health(state, group));
   }
@@ -70,11 +76,16 @@ Result<> add_expiries(const Session& session, const blueprint::Site& site, const
   };
   const kube::Client client = TRY(api.client());
   const kube::Access access = TRY(api.kubeconfig().and_then(kube::read_access));
-  add("the API server's certificate", client.certificate(std::chrono::seconds(15)).and_then(pki::expiry),
-      "run `kubeadm certs renew all` on each control plane");
-  add("the certificate authority", pki::expiry(access.connection.ca_pem), "kubeadm cannot renew it");
-  add("this machine's certificate", pki::expiry(access.connection.client_certificate_pem),
-      "`azkctl kubeconfig` renews it");
+  // A tenant's operator renews its certificates, shortly before their end.
+  if (site.cluster.plane != config::Plane::Hosted) {
+    add("the API server's certificate", client.certificate(std::chrono::seconds(15)).and_then(pki::expiry),
+        "run `kubeadm certs renew all` on each control plane");
+    add("the certificate authority", pki::expiry(access.connection.ca_pem), "kubeadm cannot renew it");
+    add("this machine's certificate", pki::expiry(access.connection.client_certificate_pem),
+        "`azkctl kubeconfig` renews it");
+  } else if (const Result<core::Time> end = pki::expiry(access.connection.client_certificate_pem)) {
+    health.expiries.push_back({"the administrator's certificate", *end});
+  }
 
   const std::vector<JoinToken> tokens = TRY(list_tokens(client));
   for (const LiveGroup& group : live_groups(state, site)) {

@@ -13,6 +13,7 @@
 #include "lifecycle/machine_removal.h"
 #include "lifecycle/node_marks.h"
 #include "lifecycle/pool_joins.h"
+#include "lifecycle/tenant_plane.h"
 
 namespace azkctl::lifecycle {
 namespace {
@@ -82,7 +83,11 @@ Result<std::optional<Finding>> add_self_managed(Job& job, const Session& session
   cluster->blind = TRY(blind_finding(job, session, cluster->site));
   if (!cluster->blind) cluster->nodes = TRY(cluster->api->client().and_then(kube::list_nodes));
 
-  add_control_plane(job, cluster);
+  if (cluster->is_hosted()) {
+    TRY(add_hosted_control_plane(job, cluster));
+  } else {
+    add_control_plane(job, cluster);
+  }
   std::vector<ResourceId> needed = TRY(add_built_in_addons(job, cluster, files));
   std::vector<ResourceId> joins;
   for (const blueprint::MachineGroup& group : cluster->workers()) {

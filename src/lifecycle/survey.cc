@@ -5,6 +5,7 @@
 #include "arm/api.h"
 #include "blueprint/founding.h"
 #include "blueprint/live_values.h"
+#include "blueprint/tenant.h"
 #include "engine/ownership.h"
 #include "lifecycle/holdings.h"
 
@@ -60,6 +61,7 @@ Result<> Survey::find(std::span<const Target> targets) {
     } else {
       for (const std::string_view type : listed_types) read_list(arm::list_path(site.group, type), state_);
     }
+    if (target.cluster.plane == config::Plane::Hosted) read(site.identity);
     read_list(arm::contents_path(site.group), contents_);
     // One list finds our assignments on any scope, also those of an identity that is gone.
     for (const ResourceId& scope : role_scopes(site)) {
@@ -79,7 +81,10 @@ Result<> Survey::find(std::span<const Target> targets) {
       uniform_sets.push_back(id);
   }
   for (const ResourceId& set : uniform_sets) read_list(arm::list_path(set, types::instance), state_);
-  for (const Target& target : pinned) read_roles(target);
+  for (const Target& target : pinned) {
+    read_roles(target);
+    if (target.cluster.plane == config::Plane::Hosted) read(blueprint::management_id(target.site()));
+  }
   // A group's list is brief, and may lag.
   for (const auto& [id, body] : contents_) {
     if (!is_of_our_kinds(id) || !owners.contains(engine::owner_of(*body, engine::Mark::TopTags, id).identity)) continue;
@@ -156,7 +161,6 @@ Result<> Survey::finish() {
 }
 
 Target with_live_values(const Target& target, const engine::State& state) {
-  if (target.cluster.plane == config::Plane::Hosted) return target;
   const blueprint::Site site = target.site();
   return {target.cluster.plane == config::Plane::Aks
               ? blueprint::with_live_values(target.cluster, body_in(state, site.id))

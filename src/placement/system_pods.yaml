@@ -27,3 +27,5 @@
 - {name: cloud-controller-manager, with: [kubeadm], controlPlane: true, replicas: 1, cpu: 100m, memory: 128Mi}
 - {name: coredns, with: [kubeadm], controlPlane: true, replicas: 2, cpu: 100m, memory: 70Mi}
 - {name: coredns, with: [hosted], replicas: 2, cpu: 100m, memory: 70Mi}
+- {name: cloud-controller-manager, with: [hosted], replicas: 1, cpu: 100m, memory: 128Mi}
+- {name: konnectivity-agent, with: [hosted]}

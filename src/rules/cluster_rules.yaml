@@ -23,7 +23,7 @@ Names:
       characters.
     source: https://learn.microsoft.com/azure/aks/concepts-network-azure-cni-overlay
   shared-name:
-    error: A node resource group, a new VNet and a DNS label each belong to one cluster.
+    error: A node resource group, a new VNet, a new subnet and a DNS label each belong to one cluster.
   tag:
     error: A resource has up to 50 tags, azkctl's among them, with names of up to 512 characters and values of 256.
     source: https://learn.microsoft.com/azure/azure-resource-manager/management/tag-resources
@@ -160,16 +160,34 @@ Control planes outside AKS:
   control-plane-count:
     error: A kubeadm control plane has 1, 3 or 5 machines. etcd needs a majority, so an even number adds only risk.
   management-cluster:
-    error: A management cluster is an AKS cluster, in the region of the tenants that live in its VNet.
+    error: A management cluster is an AKS cluster, in its tenants' subscription, and in the region of those that live in
+      its VNet.
+  management-room:
+    error: A management cluster's Linux pools without taints, at their largest, hold the control planes that the file gives
+      it, beside the operator and AKS's own pods.
+  management-rollout-room:
+    warning: They should hold each control plane twice. The operator starts new pods before it stops old ones, so with less
+      room a change goes pod by pod, and with none it stalls.
+    source: https://github.com/butlerdotdev/steward/blob/d49041f7/internal/builders/controlplane/deployment.go
+  tenant-workers:
+    warning: A tenant should always have a node without taints. CoreDNS and Azure's controllers run on its workers.
+  tenant-namespace:
+    error: A namespace's name is up to 63 lower-case letters, digits and inner hyphens.
   tenant-group:
-    warning: A tenant should have a resource group of its own. Its workers hold an identity with rights there.
+    warning: A tenant should have a resource group and subnets of its own. Its workers hold an identity with rights there.
   dns-label:
     error: A public address's DNS label is 3 to 63 lower-case letters, digits and inner hyphens, with a letter first.
   hosted-ports:
     error: The API server and konnectivity have different ports. They share a pod and a Service.
   api-server-flag:
-    error: From Kubernetes 1.33 the API server takes no --cloud-provider.
+    error: From Kubernetes 1.33 the API server takes no --cloud-provider. A tenant's port and admission plugins have
+      keys of their own.
     source: https://github.com/kubernetes/kubernetes/pull/130162
+  extra-argument:
+    error: Each of a hosted control plane's extra arguments is one flag, as --FLAG=VALUE.
+    source: https://github.com/clastix/kamaji/blob/ddbabd87/internal/utilities/args.go
+  admission-plugin:
+    error: A tenant's admission plugins are among those that its operator's definition lists and Kubernetes still has.
   resource-limit:
     error: A limit is no lower than its request.
 

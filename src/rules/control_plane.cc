@@ -1,11 +1,15 @@
 // Rules for kubeadm and hosted control planes.
 #include <fmt/format.h>
 
+#include "config/defaults.h"
+#include "config/tenants.h"
 #include "rules/review.h"
 #include "rules/spelling.h"
 
 namespace azkctl::rules {
 namespace {
+
+constexpr Spelling namespace_spelling{.inner = "-", .lower_case = true};
 
 std::string in_hosted(std::string_view key) { return fmt::format("spec.controlPlane.hosted.{}", key); }
 
@@ -28,16 +32,49 @@ void check_management(Review& review, const config::Cluster& management) {
         {advise("name an AKS cluster")});
     return;
   }
+  if (tenant.subscription && management.subscription &&
+      !core::equals_ignoring_case(*tenant.subscription, *management.subscription)) {
+    review.add("management-cluster", "spec.subscription",
+               fmt::format("a tenant is in the subscription of its management cluster, {}", management.name),
+               {drop("spec.subscription")});
+  }
   if (!tenant.network.vnet && tenant.location != management.location && !management.source.is_broken("spec.location")) {
     review.add("management-cluster", "spec.location",
                fmt::format("the workers live in the VNet of {}, which is in {}", management.name, management.location),
                {use("spec.location", management.location)});
   }
-  if (core::equals_ignoring_case(tenant.resource_group, management.resource_group)) {
+}
+
+// Its identity gets roles on its group and its subnets.
+void check_isolation(Review& review) {
+  const config::Cluster& tenant = review.cluster;
+  const config::Cluster management = config::management_of(tenant);
+  const config::Cluster* sharer =
+      core::equals_ignoring_case(tenant.resource_group, management.resource_group)
+          ? &management
+          : review.context.neighbours.claim(tenant, "tenant-group/" + tenant.resource_group);
+  if (sharer != nullptr && !tenant.source.is_broken("spec.controlPlane") &&
+      !core::equals_ignoring_case(sharer->name, tenant.name)) {
     review.add(
         "tenant-group", "spec.resourceGroup",
-        fmt::format("the tenant shares the group of {}, over which any of its pods could then act", management.name),
+        fmt::format("the tenant shares the group of {}, over which any of its pods could then act", sharer->name),
         {use("spec.resourceGroup", tenant.name + "-tenant")});
+  }
+  const config::Cluster* listed = review.context.neighbours.management_of(tenant);
+  if (listed == nullptr || tenant.network.vnet) return;
+  for (std::size_t i = 0; i < tenant.network.subnets.size(); ++i) {
+    const std::string& name = tenant.network.subnets[i].name;
+    const bool is_managements = std::ranges::any_of(config::subnets(*listed), [&](const config::Subnet& each) {
+      return core::equals_ignoring_case(each.name, name);
+    });
+    const config::Cluster* other =
+        is_managements ? listed
+                       : review.context.neighbours.claim(tenant, fmt::format("subnet/{}/{}", listed->name, name));
+    if (other == nullptr) continue;
+    review.add(tenant.network.subnets[i].cidr ? "shared-name" : "tenant-group",
+               config::item_path("spec.network.subnets", i) + ".name",
+               fmt::format("cluster {} also has a subnet {} in this VNet", other->name, name),
+               {advise("give the tenant a subnet of its own, with another name and a cidr")});
   }
 }
 
@@ -71,6 +108,75 @@ void check_resources(Review& review, const config::Resources& resources, std::st
   }
 }
 
+// The operators' definitions list the names that they take. These are the ones that Kubernetes still has.
+void check_admission_plugins(Review& review, const config::Hosted& hosted) {
+  static const std::vector<std::string> known{"AlwaysAdmit",
+                                              "AlwaysDeny",
+                                              "AlwaysPullImages",
+                                              "CertificateApproval",
+                                              "CertificateSigning",
+                                              "CertificateSubjectRestriction",
+                                              "DefaultIngressClass",
+                                              "DefaultStorageClass",
+                                              "DefaultTolerationSeconds",
+                                              "DenyServiceExternalIPs",
+                                              "EventRateLimit",
+                                              "ExtendedResourceToleration",
+                                              "ImagePolicyWebhook",
+                                              "LimitPodHardAntiAffinityTopology",
+                                              "LimitRanger",
+                                              "MutatingAdmissionWebhook",
+                                              "NamespaceAutoProvision",
+                                              "NamespaceExists",
+                                              "NamespaceLifecycle",
+                                              "NodeRestriction",
+                                              "OwnerReferencesPermissionEnforcement",
+                                              "PersistentVolumeClaimResize",
+                                              "PodNodeSelector",
+                                              "PodSecurity",
+                                              "PodTolerationRestriction",
+                                              "Priority",
+                                              "ResourceQuota",
+                                              "RuntimeClass",
+                                              "ServiceAccount",
+                                              "StorageObjectInUseProtection",
+                                              "TaintNodesByCondition",
+                                              "ValidatingAdmissionWebhook"};
+  for (std::size_t i = 0; i < hosted.admission_plugins.size(); ++i) {
+    const std::string& name = hosted.admission_plugins[i];
+    if (std::ranges::contains(known, name)) continue;
+    const std::string path = config::item_path(in_hosted("admissionPlugins"), i);
+    const auto meant = review.context.guesses_left-- > 0 ? core::nearest(name, known) : std::nullopt;
+    review.add("admission-plugin", path,
+               fmt::format("{} cannot enable an admission plugin '{}'", hosted.operator_kind, name),
+               {meant ? use(path, *meant) : drop(path)});
+  }
+}
+
+// Empty if the flag may be given. An extra argument takes the place of the operator's own.
+std::string flag_objection(const Review& review, std::string_view argument) {
+  const std::string_view flag = argument.substr(0, argument.find('='));
+  if (flag == "--cloud-provider" && config::kubeadm_version(review.cluster) >= core::Version{1, 33})
+    return "from Kubernetes 1.33 the API server exits when given --cloud-provider";
+  if (flag == "--enable-admission-plugins") return "it would replace admissionPlugins, and NodeRestriction with them";
+  if (flag == "--disable-admission-plugins" && argument.contains("NodeRestriction"))
+    return "NodeRestriction is always enabled";
+  return flag == "--secure-port" ? "the Services would not follow it: port sets both" : "";
+}
+
+void check_arguments(Review& review, const std::vector<std::string>& arguments, std::string_view component) {
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const std::string path = config::item_path(in_hosted(fmt::format("extraArgs.{}", component)), i);
+    if (!arguments[i].starts_with('-') || arguments[i].substr(0, arguments[i].find('=')).contains(' ')) {
+      review.add("extra-argument", path, fmt::format("'{}' is not of the form --FLAG=VALUE", arguments[i]),
+                 {drop(path)}, "the operator sorts the arguments, so a value cannot follow its flag as one of its own");
+    } else if (const std::string objection = flag_objection(review, arguments[i]);
+               component == "apiServer" && !objection.empty()) {
+      review.add("api-server-flag", path, objection, {drop(path)});
+    }
+  }
+}
+
 void check_hosted(Review& review, const config::Hosted& hosted) {
   if (const auto* management = review.context.neighbours.management_of(review.cluster)) {
     check_management(review, *management);
@@ -81,14 +187,16 @@ void check_hosted(Review& review, const config::Hosted& hosted) {
                fmt::format("the API server and konnectivity cannot both listen on port {}", hosted.port),
                {use(in_hosted("konnectivityPort"), hosted.port == 8132 ? 8133 : 8132)});
   }
-  for (std::size_t i = 0; i < hosted.extra_args.api_server.size(); ++i) {
-    const std::string path = config::item_path(in_hosted("extraArgs.apiServer"), i);
-    if (hosted.extra_args.api_server[i].starts_with("--cloud-provider") &&
-        review.cluster.kubernetes_version.value_or(core::Version{1, 33}) >= core::Version{1, 33}) {
-      review.add("api-server-flag", path, "from Kubernetes 1.33 the API server exits when given --cloud-provider",
-                 {drop(path)});
-    }
+  check_isolation(review);
+  if (const std::string space = hosted.namespace_name.value_or("a"); !namespace_spelling.allows(space)) {
+    review.add("tenant-namespace", in_hosted("namespace"),
+               fmt::format("the namespace '{}' must be up to 63 lower-case letters, digits and inner '-'", space),
+               {use(in_hosted("namespace"), namespace_spelling.mend(space))});
   }
+  check_admission_plugins(review, hosted);
+  check_arguments(review, hosted.extra_args.api_server, "apiServer");
+  check_arguments(review, hosted.extra_args.controller_manager, "controllerManager");
+  check_arguments(review, hosted.extra_args.scheduler, "scheduler");
   check_resources(review, hosted.resources.api_server, "apiServer");
   check_resources(review, hosted.resources.controller_manager, "controllerManager");
   check_resources(review, hosted.resources.scheduler, "scheduler");

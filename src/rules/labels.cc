@@ -91,9 +91,25 @@ void check_taint(Review& review, const Machines& pool, const config::Taint& tain
   }
 }
 
+// The operator's Services find the pods by labels under its own domain, which the file's would replace.
+void check_plane_label(Review& review, const std::string& text, const std::string& value) {
+  const std::string path = "spec.controlPlane.hosted.labels." + text;
+  const Key key(text);
+  if (!key.is_valid() || !is_label_value(value)) {
+    review.add("label-syntax", path, fmt::format("a label's key must be {}, and its value such a NAME", key_form),
+               {drop(path)});
+  } else if (key.is_under("steward.butlerlabs.dev") || key.is_under("kamaji.clastix.io") || key.domain == "azkctl") {
+    review.add("reserved-label", path, fmt::format("the labels under {} are not the file's to set", key.domain),
+               {drop(path)});
+  }
+}
+
 }  // namespace
 
 void check_labels(Review& review) {
+  if (const auto& hosted = review.cluster.control_plane.hosted) {
+    for (const auto& [key, value] : hosted->labels) check_plane_label(review, key, value);
+  }
   for (const Machines& each : review.machines) {
     if (each.pool == nullptr) continue;
     for (const auto& [key, value] : each.pool->labels) check_label(review, each, key, value);

@@ -58,7 +58,7 @@ Labels and taints:
     source: https://learn.microsoft.com/azure/aks/use-labels
   reserved-label:
     error: AKS takes no label under kubernetes.azure.com, kubernetes.io or k8s.io. The exceptions are
-      kubelet.kubernetes.io and node.kubernetes.io.
+      kubelet.kubernetes.io and node.kubernetes.io. A hosted control plane takes none under its operator's domain.
     source: https://learn.microsoft.com/azure/aks/use-labels
   kubelet-label:
     warning: Outside AKS, avoid labels under kubernetes.io and k8s.io. A kubelet may not set them, so a node that the

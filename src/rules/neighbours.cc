@@ -1,8 +1,11 @@
 #include "rules/neighbours.h"
 
+#include <ranges>
+
 #include <fmt/format.h>
 
 #include "config/defaults.h"
+#include "config/tenants.h"
 
 namespace azkctl::rules {
 namespace {
@@ -86,15 +89,19 @@ Neighbours::Neighbours(std::span<const config::Cluster> clusters) {
     }
     for (KnownSubnet& subnet : new_subnets(cluster)) vnet->add(std::move(subnet));
     vnet_by_cluster_[&cluster] = vnet;
+    tenants_.emplace(management_of(cluster), &cluster);
   }
 }
 
 const config::Cluster* Neighbours::management_of(const config::Cluster& cluster) const {
   const auto& hosted = cluster.control_plane.hosted;
   const auto found = hosted ? by_name_.find(hosted->management_cluster) : by_name_.end();
-  if (found == by_name_.end()) return nullptr;
-  const std::string& group = found->second->resource_group;
-  return core::equals_ignoring_case(hosted->management_resource_group.value_or(group), group) ? found->second : nullptr;
+  return found != by_name_.end() && config::hosts(*found->second, cluster) ? found->second : nullptr;
+}
+
+std::vector<const config::Cluster*> Neighbours::tenants_of(const config::Cluster& management) const {
+  const auto [first, last] = tenants_.equal_range(&management);
+  return std::ranges::subrange(first, last) | std::views::values | std::ranges::to<std::vector>();
 }
 
 const config::Cluster* Neighbours::claim(const config::Cluster& cluster, std::string_view name) {

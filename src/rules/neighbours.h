@@ -47,6 +47,8 @@ class Neighbours {
   // Null unless the cluster is hosted by one of this file.
   const config::Cluster* management_of(const config::Cluster& cluster) const;
 
+  std::vector<const config::Cluster*> tenants_of(const config::Cluster& management) const;
+
   const KnownVnet& vnet_of(const config::Cluster& cluster) const { return *vnet_by_cluster_.at(&cluster); }
 
   // Takes a name in the cluster's subscription. Returns the other cluster that took it before, or null.
@@ -57,6 +59,7 @@ class Neighbours {
 
   std::map<std::string, const config::Cluster*, core::LessIgnoringCase> by_name_;
   std::map<std::string, const config::Cluster*, core::LessIgnoringCase> claims_;
+  std::multimap<const config::Cluster*, const config::Cluster*> tenants_;
   std::map<std::string, KnownVnet, core::LessIgnoringCase> vnets_;
   std::map<const config::Cluster*, const KnownVnet*> vnet_by_cluster_;
 };

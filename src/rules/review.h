@@ -71,6 +71,7 @@ void check_sizes(Review& review);
 void check_disks(Review& review);
 void check_compute(Review& review);
 void check_control_plane(Review& review);
+void check_tenants(Review& review);
 void check_ranges(Review& review);
 void check_capacity(Review& review);
 void check_outbound(Review& review);

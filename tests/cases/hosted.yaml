@@ -49,3 +49,26 @@ a second maker of one VNet:
   {with: {controlPlane: ~, resourceGroup: hub, network: {vnet: {name: net}}}, finds: shared-name at network.vnet.name}
 a guest in another cluster's VNet:
   with: {controlPlane: ~, network.vnet: {name: net, existing: true, resourceGroup: hub}}
+
+a new VNet for a tenant: {with: {network.vnet: {name: own}}, finds: wrong-control-plane at network.vnet}
+no subnet: {with: {network: ~}}
+another tenant's group: {with: {resourceGroup: one}, finds: tenant-group at resourceGroup, says: one}
+the group of a management cluster outside the file:
+  {with: {controlPlane.hosted.managementCluster: other, resourceGroup: other}, finds: tenant-group at resourceGroup}
+the management cluster's subnet: {with: {network.subnets: [{name: hub}]}, finds: "tenant-group at network.subnets[0].name"}
+the name of another tenant's subnet:
+  {with: {network.subnets: [{name: one, cidr: 10.226.0.0/16}]}, finds: "shared-name at network.subnets[0].name"}
+capitals in the namespace: {with: {controlPlane.hosted.namespace: Two}, finds: tenant-namespace at controlPlane.hosted.namespace}
+a misspelt admission plugin:
+  with: {controlPlane.hosted.admissionPlugins: [AlwaysPullImage]}
+  finds: admission-plugin at controlPlane.hosted.admissionPlugins[0]
+admission plugins by a flag:
+  with: {controlPlane.hosted.extraArgs.apiServer: [--enable-admission-plugins=PodSecurity]}
+  finds: api-server-flag at controlPlane.hosted.extraArgs.apiServer[0]
+a value apart from its flag:
+  {with: {controlPlane.hosted.extraArgs.scheduler: [--v, four]}, finds: "extra-argument at controlPlane.hosted.extraArgs.scheduler[1]"}
+a label that would hide the pods:
+  with: {controlPlane.hosted.labels: {steward.butlerlabs.dev/name: x}}
+  finds: reserved-label at controlPlane.hosted.labels.steward.butlerlabs.dev/name
+only tainted workers:
+  {with: {nodePools: [{name: work, vmSize: Standard_D4s_v3, taints: ["a=b:NoSchedule"]}]}, finds: tenant-workers at nodePools}

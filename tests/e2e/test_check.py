@@ -160,8 +160,10 @@ def test_the_schema_takes_what_check_takes_and_describes_it(user):
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.parent.name)
 def test_every_example_passes_the_schema(user, example):
     # kubectl is the YAML reader at hand.
-    convert = ["kubectl", "patch", "--local", "--type=merge", "-p", "{}", "-o", "json", "-f", example]
-    jsonschema.validate(json.loads(user.run(convert).stdout), json.loads(user.azkctl("schema").stdout))
+    convert = ["kubectl", "patch", "--local", "--type=merge", "-p", "{}", "-o", "json", "-f"]
+    for document in example.read_text().split("---\n"):
+        converted = user.run([*convert, user.write("one.yaml", document)]).stdout
+        jsonschema.validate(json.loads(converted), json.loads(user.azkctl("schema").stdout))
 
 
 def test_sizes_finds_the_cheapest_that_holds_a_disk(user):

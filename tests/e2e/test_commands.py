@@ -47,7 +47,6 @@ def test_what_is_wrong_on_this_machine_is_told_before_anything_is_sent(records):
     records.write("id_rsa", "-----BEGIN OPENSSH PRIVATE KEY-----\nabc\n")
     for spec, words in [
         ("tgas: {}", "did you mean 'tags'?"),
-        ("controlPlane: {hosted: {managementCluster: hub}}", "the hosted control plane is not built yet"),
         ("manifests: [absent.yaml]", "cannot read absent.yaml"),
         ("ssh: {publicKeyFile: id_rsa}", "id_rsa is not one OpenSSH public key"),
     ]:

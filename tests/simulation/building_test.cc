@@ -20,7 +20,9 @@ TEST_F(Simulation, EveryExampleAppliesAndLeavesNothingBehind) {
     SCOPED_TRACE(folder.path().filename().string());
     const std::string file = example(folder.path().filename());
     converge(file);
-    EXPECT_EQ(all(types::managed_cluster).size() + all(types::vm).size(), file.contains("kubeadm:") ? 6 : 1);
+    EXPECT_EQ(all(types::managed_cluster).size() + all(types::vm).size(), file.contains("kubeadm:")  ? 6
+                                                                          : file.contains("hosted:") ? 4
+                                                                                                     : 1);
     EXPECT_EQ(destroy(file).error(), "");
     EXPECT_EQ(ids(), before);
     ++examples;
@@ -151,14 +153,6 @@ TEST_F(Simulation, APlanOnlyReadsAndNeedsFewRequests) {
 
   converge(file);
   EXPECT_LE(requests, 8);
-}
-
-TEST_F(Simulation, AControlPlaneThatIsNotBuiltIsAnError) {
-  EXPECT_TRUE(apply(shop("controlPlane: {hosted: {managementCluster: hub}}"))
-                  .error()
-                  .contains("the hosted control plane is not built yet"));
-
-  EXPECT_EQ(ids(), Lines());
 }
 
 }  // namespace

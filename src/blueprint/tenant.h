@@ -1,0 +1,27 @@
+// What Azure records of a tenant. It has no control-plane machines, so its founding facts are tags on its identity.
+#pragma once
+
+#include <vector>
+
+#include "blueprint/site.h"
+#include "engine/resource.h"
+
+namespace azkctl::blueprint {
+
+// The management cluster's identity in ownership marks.
+inline constexpr auto management_tag = "/tags/azkctl-management";
+
+ResourceId management_id(const Site& tenant);
+
+std::vector<engine::Field> tenant_facts(const Site& site);
+
+// Fills in omitted fields from the identity's tags, and a new tenant's VNet from its live management cluster.
+void keep_tenant_facts(config::Cluster& cluster, const Site& site, const engine::State& state);
+
+// The tenant with its control plane where the identity says that it is, whatever the file now says.
+config::Cluster as_recorded(const Site& site, const Json& identity);
+
+// Makes it the tenant's, as an existing one.
+void use_vnet(config::Cluster& tenant, const ResourceId& vnet);
+
+}  // namespace azkctl::blueprint

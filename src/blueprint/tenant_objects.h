@@ -1,0 +1,41 @@
+// A tenant's objects in its management cluster.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "blueprint/site.h"
+#include "core/json.h"
+
+namespace azkctl::blueprint {
+
+// Workers use the operator's own Service, on an internal load balancer. People use a second one, on this port.
+inline constexpr int public_api_port = 443;
+std::string public_service_name(const config::Cluster& tenant);
+
+// On the TenantControlPlane: the public address's DNS name, and the address itself.
+inline constexpr auto public_name_pointer = "/metadata/annotations/azkctl~1public-name";
+inline constexpr auto public_address_pointer = "/metadata/annotations/azkctl~1public-address";
+
+// A hash of its spec. The operator copies it to the Deployment, which shows that it has acted on that spec.
+inline constexpr auto spec_annotation = "azkctl/spec";
+
+std::string_view api_group(config::Operator kind);
+
+// A label is unique in its region, so the default has a part that comes from the tenant's id.
+std::string dns_label(const Site& site);
+
+Json public_service(const Site& site);
+
+// What only the live clusters can tell.
+struct PlaneInputs {
+  core::Version version;  // With its patch.
+  std::string public_name;
+  std::string public_address;
+  std::vector<std::string> worker_ranges;
+};
+
+Json tenant_control_plane(const Site& site, const PlaneInputs& inputs);
+
+}  // namespace azkctl::blueprint

@@ -1,0 +1,27 @@
+// What ties a hosted cluster, a tenant, to the management cluster that runs its control plane.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "config/cluster.h"
+
+namespace azkctl::config {
+
+// Gives each tenant whose management cluster is among them that one's group and subscription, unless it names its own.
+void link_tenants(std::span<Cluster> clusters);
+
+bool hosts(const Cluster& management, const Cluster& tenant);
+
+// For a management cluster whose file has no network. It is like the one that AKS would make, but its name is known
+// beforehand.
+Vnet hosting_vnet(const Cluster& management);
+
+// The next three take a tenant. Of the management cluster, only the name and the group are known.
+Cluster management_of(const Cluster& tenant);
+std::string tenant_namespace(const Cluster& tenant);
+
+// A component for which the file writes nothing gets modest requests, so that the scheduler keeps room for it.
+PerComponent<Resources> plane_resources(const Cluster& tenant);
+
+}  // namespace azkctl::config

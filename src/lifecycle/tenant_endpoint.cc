@@ -1,0 +1,131 @@
+#include "lifecycle/tenant_endpoint.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "arm/api.h"
+#include "config/defaults.h"
+#include "lifecycle/readiness.h"
+
+namespace azkctl::lifecycle {
+namespace {
+
+kube::Manifest tenant_manifest(const Json& object) {
+  return {.name = kube::name_of(object), .object = object, .place = "spec.controlPlane.hosted"};
+}
+
+Result<Finding> examine_namespace(const Hosting& hosting) {
+  const Json live = TRY(find_object(TRY(hosting.api->client()), hosting.home.namespace_path()));
+  if (live.is_null()) return Finding{engine::Action::Create, "it does not exist"};
+  const bool is_going = core::text_at(live, "/status/phase") == "Terminating";
+  return is_going ? Finding{engine::Action::Create, "it is being deleted, which is awaited"} : Finding();
+}
+
+// One that exists is used as it is.
+Result<std::string> make_namespace(const Hosting& hosting) {
+  if (TRY(examine_namespace(hosting)).action == engine::Action::Keep) return "";
+  const Json metadata{{"name", hosting.home.space}, {"labels", {{owner_label, shared_by_tenants}}}};
+  const Result<Json> made =
+      TRY(hosting.api->client())
+          .create("/api/v1/namespaces", {{"apiVersion", "v1"}, {"kind", "Namespace"}, {"metadata", metadata}});
+  if (!made && made.error().code == "AlreadyExists") return made.error().message;
+  return made.transform([](const Json&) { return std::string(); });
+}
+
+Result<Finding> examine_public_service(const Hosting& hosting) {
+  const blueprint::Site& site = hosting.cluster->site;
+  if (!config::is_private(site.cluster)) return hosting.examine(blueprint::public_service(site));
+  const Json live = TRY(find_object(TRY(hosting.api->client()), hosting.home.public_service_path()));
+  return hosting.owns(live) ? Finding{engine::Action::Delete, "the cluster is private"} : Finding();
+}
+
+Result<std::string> converge_public_service(const Hosting& hosting) {
+  const blueprint::Site& site = hosting.cluster->site;
+  if (!config::is_private(site.cluster)) return hosting.apply(blueprint::public_service(site));
+  if (TRY(examine_public_service(hosting)).action == engine::Action::Keep) return "";
+  TRY(TRY(hosting.api->client()).remove(hosting.home.public_service_path()));
+  return "its address is being released";
+}
+
+}  // namespace
+
+Hosting::Hosting(Job& job, SharedCluster tenant)
+    : cluster(std::move(tenant)),
+      home(cluster->site),
+      api(job.api(cluster->session, home.management.site())),
+      objects(std::make_shared<Objects>(api, owner_label_value(cluster->site), Objects::Listing::Unlisted)) {}
+
+Result<> Hosting::await(const Work& work, core::Duration patience,
+                        const std::function<Result<std::string>()>& attempt) const {
+  // Before this, being unready is no news.
+  const core::Time overdue = work.session.clock.now() + std::chrono::seconds(15);
+  std::vector<std::string> troubles;
+  Result<> result = work.wait_until(patience, [&]() -> Result<std::string> {
+    std::string waiting = TRY(attempt());
+    if (waiting.empty() || work.session.clock.now() < overdue) return waiting;
+    troubles = TRY(plane_troubles(TRY(api->client()), home));
+    return troubles.empty() ? waiting : fmt::format("{}; {}", waiting, troubles.back());
+  });
+  if (result || result.error().code == core::codes::interrupted) return result;
+  result.error().excerpt = core::join(troubles, "\n");
+  if (result.error().help.empty() && result.error().code.empty()) {
+    result.error().help =
+        fmt::format("in {}, see `kubectl describe pods,services --namespace {}` and the log of {}'s own pod",
+                    home.management.cluster.name, home.space, home.kind);
+  }
+  return result;
+}
+
+bool Hosting::owns(const Json& object) const {
+  return core::text_at(object, core::child_pointer("/metadata/labels", owner_label)) ==
+         owner_label_value(cluster->site);
+}
+
+Result<Finding> Hosting::examine(const Json& object) const {
+  Result<Finding> finding = objects->examine(tenant_manifest(object));
+  if (!finding && is_passing(finding.error())) return Finding{engine::Action::Unknown, finding.error().message};
+  return finding;
+}
+
+Result<std::string> Hosting::apply(const Json& object) const { return objects->apply(tenant_manifest(object)); }
+
+Result<ResourceId> add_tenant_endpoint(Job& job, const std::shared_ptr<const Hosting>& hosting) {
+  const SelfManaged& cluster = *hosting->cluster;
+  const Home& home = hosting->home;
+  const auto persisting = [&](Result<std::string> (*attempt)(const Hosting&)) -> Task {
+    return [hosting, attempt](const Work& work) {
+      return work.wait_until(std::chrono::minutes(10), [&] { return attempt(*hosting); });
+    };
+  };
+  // The identity says where these are, so it comes first.
+  job.add(cluster.step("namespace", fmt::format("namespace {} in {}", home.space, home.management.cluster.name),
+                       hosting->blind ? *hosting->blind : TRY(examine_namespace(*hosting)),
+                       {readiness_id(home.management.site()), cluster.site.identity}),
+          persisting(make_namespace));
+
+  Finding finding = hosting->blind ? *hosting->blind : TRY(examine_public_service(*hosting));
+  if (config::is_private(cluster.site.cluster) && finding.action == engine::Action::Create) finding = {};
+  job.add(cluster.step("public-service", fmt::format("Service {}/{}", home.space, home.public_service), finding,
+                       {cluster.step_id("namespace")}),
+          persisting(converge_public_service));
+  return cluster.step_id("public-service");
+}
+
+// The name's ending differs between clouds, and only Azure's record of the address has it.
+Result<bool> read_public_endpoint(const Hosting& hosting, const Json& management, blueprint::PlaneInputs& inputs) {
+  const blueprint::Site& site = hosting.cluster->site;
+  const Json service = TRY(find_object(TRY(hosting.api->client()), hosting.home.public_service_path()));
+  inputs.public_address = core::text_at(service, "/status/loadBalancer/ingress/0/ip");
+  if (inputs.public_address.empty()) return false;
+  const ResourceId group =
+      site.subscription.child(types::group, core::text_at(management, "/properties/nodeResourceGroup"));
+  const std::vector<core::Document> addresses =
+      TRY(hosting.cluster->session.arm.list(arm::list_path(group, types::public_ip)));
+  for (const core::Document& address : addresses) {
+    if (core::text_at(*address, "/properties/ipAddress") == inputs.public_address)
+      inputs.public_name = core::text_at(*address, "/properties/dnsSettings/fqdn");
+  }
+  return inputs.public_name.starts_with(blueprint::dns_label(site) + ".");
+}
+
+}  // namespace azkctl::lifecycle

@@ -1,0 +1,43 @@
+// A tenant's namespace in its management cluster, and its public Service. Both come before its control plane, whose
+// certificate must cover the public address.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "blueprint/tenant_objects.h"
+#include "lifecycle/objects.h"
+#include "lifecycle/self_managed.h"
+#include "lifecycle/tenant_home.h"
+
+namespace azkctl::lifecycle {
+
+// What one tenant's steps in its management cluster share. They run in turn.
+struct Hosting {
+  Hosting(Job& job, SharedCluster tenant);
+
+  // Waits as `Work::wait_until` does. What may be the cause goes into the progress, and into the error.
+  Result<> await(const Work& work, core::Duration patience, const std::function<Result<std::string>()>& attempt) const;
+
+  // Whether the tenant's steps made this object.
+  bool owns(const Json& object) const;
+
+  // Like `objects->examine`, but a webhook that is away makes it Unknown.
+  Result<Finding> examine(const Json& object) const;
+  Result<std::string> apply(const Json& object) const;
+
+  SharedCluster cluster;
+  Home home;
+  std::shared_ptr<ClusterApi> api;  // The management cluster's, as the next two.
+  std::shared_ptr<Objects> objects;
+  std::optional<Finding> blind;
+};
+
+// Returns the id of the last step.
+Result<ResourceId> add_tenant_endpoint(Job& job, const std::shared_ptr<const Hosting>& hosting);
+
+// Sets the public name and address. False while the Service has none, or not yet its DNS label.
+Result<bool> read_public_endpoint(const Hosting& hosting, const Json& management, blueprint::PlaneInputs& inputs);
+
+}  // namespace azkctl::lifecycle

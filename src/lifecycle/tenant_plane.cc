@@ -1,0 +1,203 @@
+#include "lifecycle/tenant_plane.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "blueprint/founding.h"
+#include "config/defaults.h"
+#include "http/url.h"
+#include "lifecycle/control_plane.h"
+#include "lifecycle/fact_replies.h"
+#include "lifecycle/tenant_api.h"
+#include "lifecycle/tenant_endpoint.h"
+#include "lifecycle/tenant_operator.h"
+
+namespace azkctl::lifecycle {
+namespace {
+
+// A new operator's etcd gets its disks meanwhile.
+constexpr auto plane_patience = std::chrono::minutes(15);
+
+constexpr auto plane_is_gone =
+    "it is gone, and the cluster's data and keys with it; `azkctl destroy` clears the way for a new cluster";
+
+// The body of an Azure resource, as the plan or the run has seen it.
+using Known = std::function<core::Document(const ResourceId&)>;
+
+// The operator wants a patch. Without one in the file, it stays what it is, or is the newest that AKS knows.
+Result<core::Version> plane_version(const SelfManaged& cluster, const Json& live) {
+  const core::Version asked = config::kubeadm_version(cluster.site.cluster);
+  if (asked.patch) return asked;
+  const Result<core::Version> present = core::parse_version(core::text_at(live, "/spec/kubernetes/version"));
+  if (present && asked.covers(*present)) return present;
+  const core::Document offer = TRY(cluster.session.arm.get(
+      fmt::format("{}/providers/Microsoft.ContainerService/locations/{}/kubernetesVersions?api-version=2025-07-01",
+                  cluster.site.subscription, cluster.site.cluster.location)));
+  core::Version newest{asked.major, asked.minor, 0};
+  for (const rules::OfferedVersion& each : versions_from(*offer)) {
+    if (asked.covers(each.version) && !each.long_term_only) newest = std::max(newest, each.version);
+  }
+  return newest;
+}
+
+// Empty if the operator can go there.
+std::string version_objection(const SelfManaged& cluster, const Json& live) {
+  const core::Version asked = config::kubeadm_version(cluster.site.cluster);
+  const auto begun = core::parse_version(core::text_at(live, "/spec/kubernetes/version"));
+  const auto running = core::parse_version(core::text_at(live, "/status/kubernetesResources/version/version"));
+  if (begun && asked.minor < begun->minor)
+    return fmt::format("spec.kubernetesVersion cannot go from {} back to {}", *begun, asked);
+  if (!running || asked.minor <= running->minor + 1) return {};
+  return fmt::format("spec.kubernetesVersion cannot go from {} to {}: go to {} first", *running, asked,
+                     core::Version{running->major, running->minor + 1});
+}
+
+// Null while the public address is not known.
+Result<Json> wanted_plane(const Hosting& hosting, const Json& live, const Known& known) {
+  const blueprint::Site& site = hosting.cluster->site;
+  blueprint::PlaneInputs inputs;
+  if (!config::is_private(site.cluster) &&
+      !TRY(read_public_endpoint(hosting, *known(hosting.home.management.site().id), inputs)))
+    return Json();
+  inputs.version = TRY(plane_version(*hosting.cluster, live));
+  for (const config::Subnet& subnet : config::subnets(site.cluster)) {
+    const std::vector<core::Cidr> ranges =
+        subnet.cidr ? std::vector{*subnet.cidr} : live_vnet_from(*known(site.vnet), {}).subnets[subnet.name].ranges;
+    for (const core::Cidr range : ranges) inputs.worker_ranges.push_back(fmt::to_string(range));
+  }
+  return blueprint::tenant_control_plane(site, inputs);
+}
+
+// Empty if it is there. The operator's own refusal would not name those that are.
+Result<std::string> missing_datastore(const Hosting& hosting) {
+  const std::string& wanted = hosting.cluster->site.cluster.control_plane.hosted->data_store;
+  const Json stores = TRY(find_object(TRY(hosting.api->client()), operator_root(hosting.home.kind) + "/datastores"));
+  std::vector<std::string> names;
+  for (const Json& store : core::list_at(stores, "/items")) names.push_back(core::text_at(store, "/metadata/name"));
+  if (std::ranges::contains(names, wanted)) return "";
+  return fmt::format("spec.controlPlane.hosted.dataStore: {} has no DataStore '{}'{}", hosting.home.kind, wanted,
+                     names.empty() ? "" : ", only " + core::join(names, ", "));
+}
+
+Result<Finding> examine_plane(const Hosting& hosting, const engine::State& state) {
+  using enum engine::Action;
+  const Json& record = blueprint::founding_record(hosting.cluster->site, state);
+  const bool has_run = !core::text_at(record, blueprint::authority_tag).empty();
+  if (hosting.blind)
+    return has_run && hosting.blind->action == Create ? Finding{Refuse, plane_is_gone} : *hosting.blind;
+  const kube::Client client = TRY(hosting.api->client());
+  const Json live = TRY(find_object(client, hosting.home.plane_path()));
+  if (live.is_null()) return has_run ? Finding{Refuse, plane_is_gone} : Finding{Create, "it does not exist"};
+  if (!hosting.owns(live))
+    return Finding{Refuse, "one of this name exists that is not this cluster's; choose another name or namespace"};
+  if (!core::at(live, "/metadata/deletionTimestamp").is_null())
+    return Finding{Refuse, "it is being deleted; `azkctl destroy` finishes that"};
+  if (std::string objection = version_objection(*hosting.cluster, live); !objection.empty())
+    return Finding{Refuse, std::move(objection)};
+
+  const Json wanted = TRY(wanted_plane(hosting, live, [&](const ResourceId& id) { return body_in(state, id); }));
+  if (wanted.is_null()) return Finding{Update, "its certificate is to cover a new public address"};
+  Finding finding = TRY(hosting.examine(wanted));
+  std::erase_if(finding.fields,
+                [](const engine::FieldChange& each) { return each.path.ends_with(blueprint::spec_annotation); });
+  if (finding.action != Keep) return finding;
+  if (!TRY(is_rolled_out(client, hosting.home, live)))
+    return Finding{Update, "its rollout is awaited: " + plane_summary(hosting.home, live)};
+  const bool is_recorded =
+      "v" + core::text_at(record, blueprint::running_tag) == core::text_at(live, "/spec/kubernetes/version");
+  return is_recorded ? Finding() : Finding{Update, "its version is yet to be recorded"};
+}
+
+// Azure's cloud controller would try for ever.
+Result<std::string> why_no_address(const Hosting& hosting) {
+  const blueprint::Site& site = hosting.cluster->site;
+  const std::string label = blueprint::dns_label(site);
+  const std::vector<std::string> troubles = TRY(plane_troubles(TRY(hosting.api->client()), hosting.home));
+  if (std::ranges::any_of(troubles, [&](const std::string& line) {
+        return line.contains("DnsRecordInUse") && line.contains(fmt::format(" {}.", label));
+      }))
+    return fail(fmt::format("another address in {} has the DNS label {}", site.cluster.location, label),
+                "choose another spec.controlPlane.hosted.dnsLabel, or leave it out");
+  return "its public Service has no address with its DNS label";
+}
+
+Result<> write_plane(const Work& work, const Hosting& hosting, bool has_run) {
+  const core::Time start = work.session.clock.now();
+  return hosting.await(work, plane_patience, [&]() -> Result<std::string> {
+    const Json live = TRY(find_object(TRY(hosting.api->client()), hosting.home.plane_path()));
+    if (live.is_null() && has_run) return fail(plane_is_gone);
+    if (const std::string objection = version_objection(*hosting.cluster, live); !objection.empty())
+      return fail(objection);
+    // An event may be an earlier run's, and a definition is served a moment after it is made.
+    const bool is_early = work.session.clock.now() - start < std::chrono::seconds(10);
+    if (std::string missing = TRY(missing_datastore(hosting)); !missing.empty())
+      return is_early ? Result<std::string>(missing) : fail(missing, "create it, or name another");
+    const Json wanted = TRY(wanted_plane(hosting, live, [&](const ResourceId& id) { return work.driver.known(id); }));
+    if (wanted.is_null()) return is_early ? "its public Service is getting its address" : why_no_address(hosting);
+    return hosting.apply(wanted);
+  });
+}
+
+// The tags say that no other control plane may ever take its place.
+Result<> converge_plane(const Work& work, const Hosting& hosting, engine::Step identity) {
+  const bool has_run = !core::text_at(*work.driver.known(identity.id), blueprint::authority_tag).empty();
+  TRY(write_plane(work, hosting, has_run));
+  auto& api = static_cast<TenantApi&>(*hosting.cluster->api);
+  MachineApi::Facts facts;
+  TRY(hosting.await(work, plane_patience, [&]() -> Result<std::string> {
+    const kube::Client client = TRY(hosting.api->client());
+    const Json live = TRY(client.get(hosting.home.plane_path()));
+    if (!TRY(is_rolled_out(client, hosting.home, live))) return "rolling out: " + plane_summary(hosting.home, live);
+    api.refresh();
+    facts = TRY(api.facts());
+    return "";
+  }));
+  identity.resource.fields.push_back({.pointer = blueprint::running_tag, .value = Json(facts.version)});
+  identity.resource.fields.push_back({.pointer = blueprint::authority_tag, .value = Json(facts.authority_hash)});
+  return work.driver.carry_out(identity);
+}
+
+// Only once it is Ready does the operator give the administrator its rights, and upload what `kubeadm join` reads.
+Result<> reach_tenant(const Work& work, const Hosting& hosting, bool has_changed) {
+  const SelfManaged& cluster = *hosting.cluster;
+  TRY(reach_api(work, cluster, has_changed));
+  // Which address answers was not known before.
+  if (has_changed) static_cast<TenantApi&>(*cluster.api).refresh();
+  return hosting.await(work, std::chrono::minutes(5), [&]() -> Result<std::string> {
+    const kube::Client client = TRY(cluster.api->client());
+    for (const char* name : {"kube-system/configmaps/kubeadm-config", "kube-system/configmaps/kubelet-config",
+                             "kube-public/configmaps/cluster-info"}) {
+      const Result<Json> found = client.get(fmt::format("/api/v1/namespaces/{}", name));
+      if (found) continue;
+      if (found.error().code != "NotFound" && found.error().code != "Forbidden") return std::unexpected(found.error());
+      return fmt::format("{} has yet to set up {}", hosting.home.kind, name);
+    }
+    return "";
+  });
+}
+
+}  // namespace
+
+Result<> add_hosted_control_plane(Job& job, const SharedCluster& cluster) {
+  const blueprint::Site& site = cluster->site;
+  const auto hosting = std::make_shared<Hosting>(job, cluster);
+  hosting->blind = TRY(blind_finding(job, cluster->session, hosting->home.management.site()));
+  const std::vector<ResourceId> after{TRY(add_operator(job, cluster->session, site, hosting->blind)),
+                                      TRY(add_tenant_endpoint(job, hosting))};
+
+  const engine::Step plane = cluster->step(
+      "tenant-control-plane", fmt::format("TenantControlPlane {}/{}", hosting->home.space, hosting->home.name),
+      TRY(examine_plane(*hosting, job.state)), after);
+  job.add(plane, [hosting, identity = *job.find(site.identity)](const Work& work) {
+    return converge_plane(work, *hosting, identity);
+  });
+  const bool has_changed = plane.is_change() || job.find(after.back())->is_change();
+  job.add(cluster->step("sign-in", "API of " + site.cluster.name, {engine::Action::Confirm},
+                        {plane.id, site.named(types::vm, config::bastion_pool)}),
+          [hosting, has_changed](const Work& work) { return reach_tenant(work, *hosting, has_changed); });
+  job.add(cluster->step(control_plane_id(*cluster).name(), "control plane of " + site.cluster.name, {},
+                        {sign_in_id(site)}));
+  return {};
+}
+
+}  // namespace azkctl::lifecycle
