@@ -51,7 +51,7 @@ Result<core::Document> make_address(const Site& site, const std::string& id, con
   constexpr auto label_pointer = "/properties/dnsSettings/domainNameLabel";
   const std::string label =
       core::text_at(service, "/metadata/annotations/service.beta.kubernetes.io~1azure-dns-label-name");
-  const core::Document present = site.cloud.get(id);
+  core::Document present = site.cloud.get(id);
   if (!present->is_null() && core::text_at(*present, label_pointer) == label) return present;
   if (!label.empty()) core::put(body, label_pointer, label);
   return site.cloud.put(id, body);

@@ -49,7 +49,7 @@ Result<> Router::relay_outlets() {
     const int port = outlet.loopback_port;
     if (relays_.contains(port)) continue;
     core::Descriptor listener = TRY(space_.socket());
-    TRY(listen_on(listener.get(), {probe_source, port}));
+    std::ignore = TRY(listen_on(listener.get(), {probe_source, port}));
     relays_[port] = start_relay(std::move(listener),
                                 [port](int, const std::stop_token& stop) { return dial_loopback(port, stop); });
   }
