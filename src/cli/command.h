@@ -69,6 +69,8 @@ Command apply_command();
 Command status_command();
 Command kubeconfig_command();
 Command destroy_command();
+Command import_command();
+Command export_command();
 Command sizes_command();
 Command catalog_command();
 Command explain_command();

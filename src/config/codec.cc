@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "config/decode.h"
 #include "core/text.h"
 #include "yaml/encoding.h"
 
@@ -95,7 +96,11 @@ void Cursor::reject(std::string rule, std::string message, std::string help) con
   reading.source.broken.insert(path);
 }
 
-bool Cursor::has_straight_quotes() const {
+bool Cursor::is_as_meant() const {
+  if (!node.quoted && node.text == fill_in) {
+    reject("fill-in", "the import could not know this value", "write it in place of FILL_IN");
+    return false;
+  }
   if (node.quoted || !has_typographic_quote(node.text)) return true;
   reject("typographic-quote", "YAML takes typographic quotes for part of the text", "retype them as straight quotes");
   return false;
@@ -109,7 +114,7 @@ bool Cursor::fits(const Shape& shape) const {
                                                  : yaml::Kind::Scalar;
   const std::string_view key = last_key(path);
   const auto is_long = [](const std::string& text) { return text.size() > longest_value; };
-  if (!has_straight_quotes()) return false;
+  if (!is_as_meant()) return false;
   if (is_long(node.text) || std::ranges::any_of(node.entries, is_long, &yaml::Entry::key)) {
     reject("file-limit", fmt::format("{} holds text longer than the limit of {} bytes", key, longest_value));
   } else if (node.kind == wanted && shape.kind != Free && node.items.size() + node.entries.size() > most_items) {

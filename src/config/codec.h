@@ -33,8 +33,8 @@ struct Cursor {
   // Reports, and marks the value broken.
   void reject(std::string rule, std::string message, std::string help = {}) const;
 
-  // Rejects a plain scalar that opens with a typographic quote.
-  bool has_straight_quotes() const;
+  // Rejects a plain scalar that opens with a typographic quote, or is still to be filled in.
+  bool is_as_meant() const;
 
   // Rejects a node of another kind than the shape's.
   bool fits(const Shape& shape) const;

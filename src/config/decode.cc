@@ -43,13 +43,15 @@ std::optional<core::Diagnostic> foreign_format(const yaml::Node& document, const
   if (written == nullptr || written->kind != yaml::Kind::Scalar ||
       core::equals_ignoring_case(written->text, api_version))
     return std::nullopt;
+  const bool is_konvoys = written->text.starts_with("konvoy.mesosphere.io/");
   return core::Diagnostic{.rule = "api-version",
                           .file = file,
                           .position = written->position,
                           .path = "apiVersion",
                           .message = fmt::format("this release reads {}, not '{}'", api_version, written->text),
-                          .help = written->text.starts_with("azkctl/") ? "a later format needs a later azkctl"
-                                                                       : "`azkctl init NAME` writes a starting file"};
+                          .help = is_konvoys ? fmt::format("this is Konvoy's file: run `azkctl import konvoy {}`", file)
+                                  : written->text.starts_with("azkctl/") ? "a later format needs a later azkctl"
+                                                                         : "`azkctl init NAME` writes a starting file"};
 }
 
 // A key at the wrong depth is reported where it stands, and not again where it is missing.

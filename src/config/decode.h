@@ -10,6 +10,9 @@
 
 namespace azkctl::config {
 
+// What `import` writes for a value that it cannot know. Unless it is in quotes, it is an error.
+inline constexpr std::string_view fill_in = "FILL_IN";
+
 struct File {
   std::string name;
   std::string text;  // As UTF-8, for showing the lines that diagnostics name.

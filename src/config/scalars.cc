@@ -18,11 +18,11 @@ bool has_invisible(std::string_view text) {
 }
 
 // Its parts have no paths of their own, so a finding has the path of the whole.
-void check_quotes_within(const Cursor& cursor, const yaml::Node& node) {
-  for (const yaml::Node& item : node.items) check_quotes_within(cursor, item);
-  for (const yaml::Entry& entry : node.entries) check_quotes_within(cursor, entry.value);
+void check_scalars_within(const Cursor& cursor, const yaml::Node& node) {
+  for (const yaml::Node& item : node.items) check_scalars_within(cursor, item);
+  for (const yaml::Entry& entry : node.entries) check_scalars_within(cursor, entry.value);
   if (node.kind != yaml::Kind::Scalar || cursor.reading.is_full()) return;
-  if (!Cursor{node, cursor.path, cursor.reading}.has_straight_quotes())
+  if (!Cursor{node, cursor.path, cursor.reading}.is_as_meant())
     cursor.reading.diagnostics.back().position = node.position;
 }
 
@@ -129,7 +129,7 @@ Codec<core::Document> free_form() {
   const auto shape = share({.kind = Shape::Kind::Free, .noun = "a mapping"});
   return {shape, [shape](const Cursor& cursor, core::Document& target) {
             if (!cursor.fits(*shape)) return false;
-            check_quotes_within(cursor, cursor.node);
+            check_scalars_within(cursor, cursor.node);
             target = yaml::to_json(cursor.node);
             return true;
           }};

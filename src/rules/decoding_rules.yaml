@@ -19,6 +19,8 @@ Reading the file:
     error: Every key must be one of the format's. A misspelt or misplaced setting would otherwise be ignored.
   missing-key:
     error: A required key is absent. A cluster needs a name, a location, and one pool with a name and a vmSize.
+  fill-in:
+    error: No value may be left as FILL_IN. `azkctl import` writes that for what it cannot know, with the source beside it.
   wrong-type:
     error: A value must be of its field's kind, which is a single value, a list or a mapping.
   bad-value:

@@ -1,0 +1,30 @@
+// How the azurerm provider's arguments and Azure's bodies correspond. azurerm_aks.txt describes the rows.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/json.h"
+
+namespace azkctl::convert {
+
+struct Row {
+  std::string_view argument;  // Empty if the pointer is Azure's own.
+  std::string pointer;        // Empty if the argument has no place in the body.
+  std::string_view form;
+  std::string_view fallback;  // As text, or as JSON if the value is no text.
+  std::string_view refusal;
+  bool is_old = false;
+  bool counts_zero = false;
+
+  // Whether the body means the same without this value.
+  bool is_default(const Json& value) const;
+};
+
+std::vector<Row> rows_of(std::string_view table);
+
+// The rest of a body once the rows have taken theirs: removes what is Azure's own, and returns the other pointers.
+std::vector<std::string> unmapped(Json& body, const std::vector<Row>& rows);
+
+}  // namespace azkctl::convert

@@ -1,0 +1,158 @@
+#include "convert/draft.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "config/decode.h"
+#include "config/shape.h"
+#include "core/text.h"
+#include "engine/compare.h"
+#include "yaml/convert.h"
+
+namespace azkctl::convert {
+namespace {
+
+constexpr char gap_sign = '\0';
+
+core::Diagnostic finding_at(const Place& place, const char* rule, std::string message, std::string help) {
+  return {.severity = std::string_view(rule) == "replaced" ? core::Severity::Note : core::Severity::Warning,
+          .rule = rule,
+          .file = place.file,
+          .position = {place.line, place.line > 0 ? place.column : 0},
+          .message = std::move(message),
+          .help = std::move(help)};
+}
+
+std::string scalar_text(const Json& value) {
+  if (!value.is_string() || value == config::fill_in) return core::dump(value);
+  const std::string written(core::trim(yaml::emit(yaml::text_node(value.get<std::string>()))));
+  return written.empty() || written.contains('\n') ? core::dump(value) : written;
+}
+
+struct Printer {
+  const std::map<std::string, std::string>& comments;
+  Imported& into;
+
+  void print_gap(const Json& value, const std::string& path) {
+    const auto parts = core::split(value.get_ref<const std::string&>(), gap_sign);
+    const std::string source = core::printable(parts[3]);
+    into.text += fmt::format(" {}  # from {}\n", config::fill_in, source);
+    into.ask({std::string(parts[1]), static_cast<int>(core::parse_integer(parts[2]).value_or(0))},
+             fmt::format("{} comes from {}, which cannot be known here", path, source),
+             source.starts_with("var.") ? "pass --var NAME=VALUE or --var-file FILE, or fill it in"
+                                        : "write it in place of FILL_IN");
+    into.findings.back().path = path;
+  }
+
+  // `lead` starts the first key's line, and spaces as wide start the others.
+  void print_mapping(const Json& value, const config::Shape* shape, std::string lead, const std::string& pointer,
+                     const std::string& path) {
+    std::vector<std::pair<std::string, const config::Shape*>> keys;
+    if (shape != nullptr && shape->kind == config::Shape::Kind::Object) {
+      for (const config::Field& field : shape->fields) keys.emplace_back(field.key, field.shape.get());
+    } else {
+      for (auto item = value.begin(); item != value.end(); ++item) keys.emplace_back(item.key(), nullptr);
+    }
+    for (const auto& [key, inner] : keys) {
+      const std::string below = core::child_pointer(pointer, key);
+      const std::string spaces(lead.size(), ' ');
+      if (comments.contains(below)) into.text += fmt::format("{}# {}\n", spaces, core::printable(comments.at(below)));
+      if (!value.contains(key)) continue;
+      into.text += fmt::format("{}{}:", std::exchange(lead, spaces), scalar_text(key));
+      print(value[key], inner, spaces.size() + 2, below, path.empty() ? key : fmt::format("{}.{}", path, key));
+    }
+  }
+
+  // From just after a key's colon or an item's dash.
+  void print(const Json& value, const config::Shape* shape, std::size_t indent, const std::string& pointer,
+             const std::string& path) {
+    if (is_gap(value)) return print_gap(value, path);
+    if (!value.is_structured() || value.empty() || (value.is_array() && std::ranges::all_of(value, &Json::is_number))) {
+      into.text += fmt::format(" {}\n", scalar_text(value));
+      return;
+    }
+    into.text += "\n";
+    if (value.is_object()) return print_mapping(value, shape, std::string(indent, ' '), pointer, path);
+    const config::Shape* element = shape != nullptr ? shape->element.get() : nullptr;
+    for (std::size_t i = 0; i < value.size(); ++i) {
+      const std::string dash = std::string(indent, ' ') + "-";
+      const std::string below = fmt::format("{}/{}", pointer, i);
+      if (value[i].is_object() && !value[i].empty()) {
+        print_mapping(value[i], element, dash + " ", below, config::item_path(path, i));
+      } else {
+        into.text += dash;
+        print(value[i], element, indent + 2, below, config::item_path(path, i));
+      }
+    }
+  }
+};
+
+}  // namespace
+
+void Imported::drop(const Place& place, std::string message, std::string help) {
+  findings.push_back(finding_at(place, "not-imported", std::move(message), std::move(help)));
+}
+
+void Imported::replace(const Place& place, std::string message, std::string help) {
+  findings.push_back(finding_at(place, "replaced", std::move(message), std::move(help)));
+}
+
+void Imported::ask(const Place& place, std::string message, std::string help) {
+  findings.push_back(finding_at(place, "needs-value", std::move(message), std::move(help)));
+}
+
+Json gap(const Place& place, const std::string& source) {
+  return fmt::format("{0}{1}{0}{2}{0}{3}", gap_sign, place.file, place.line, core::printable(source));
+}
+
+bool is_gap(const Json& value) {
+  const std::string written = core::text_at(value, "");
+  return written.starts_with(gap_sign) && std::ranges::count(written, gap_sign) == 3;
+}
+
+Draft::Draft() : document_(std::make_shared<Json>(Json{{"apiVersion", "azkctl/v1"}, {"kind", "Cluster"}})) {}
+
+void Draft::set(std::string_view pointer, Json value) { put_deep((*document_)["spec"], pointer, std::move(value)); }
+const Json& Draft::at(std::string_view pointer) const { return core::at(core::at(*document_, "/spec"), pointer); }
+std::string Draft::next_item(std::string_view list) const { return fmt::format("{}/{}", list, at(list).size()); }
+void Draft::set_name(Json name) { core::put(*document_, "/metadata/name", std::move(name)); }
+void Draft::comment(std::string_view pointer, std::string text) {
+  comments_[fmt::format("/spec{}", pointer)] = std::move(text);
+}
+
+void Draft::print(Imported& into, std::string_view heading) const {
+  into.text += fmt::format("{}# {}\n", into.text.empty() ? "" : "---\n", core::printable(heading));
+  Printer{comments_, into}.print_mapping(*document_, &config::cluster_shape(), "", "", "");
+}
+
+void put_deep(Json& value, std::string_view pointer, Json item) {
+  for (std::size_t end = 0; end < pointer.size();) {
+    const std::size_t start = std::exchange(end, std::min(pointer.find('/', end + 1), pointer.size()));
+    const std::string_view outer = pointer.substr(0, start);
+    const Json& present = core::at(value, outer);
+    if (present.is_object() || core::parse_integer(pointer.substr(start + 1, end - start - 1)) != std::ssize(present))
+      continue;
+    Json longer = present.is_array() ? present : Json::array();
+    longer.emplace_back();
+    core::put(value, outer, std::move(longer));
+  }
+  core::put(value, pointer, std::move(item));
+}
+
+Json take(Json& value, std::string_view pointer) {
+  Json taken = core::at(value, pointer);
+  core::erase(value, pointer);
+  const std::string_view outer = pointer.substr(0, pointer.rfind('/'));
+  if (!outer.empty() && core::at(value, outer).empty()) take(value, outer);
+  return taken;
+}
+
+std::vector<std::string> leaves_of(const Json& value, const std::string& pointer) {
+  if (engine::is_blank(value) || value == 0) return {};
+  if (!value.is_structured() || (value.is_array() && !value[0].is_object())) return {pointer};
+  std::vector<std::string> leaves;
+  for (const auto& [key, item] : value.items()) leaves.append_range(leaves_of(item, core::child_pointer(pointer, key)));
+  return leaves;
+}
+
+}  // namespace azkctl::convert

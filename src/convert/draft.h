@@ -1,0 +1,64 @@
+// A cluster.yaml in the making, and the list of what did not carry over into it.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/diagnostic.h"
+#include "core/json.h"
+
+namespace azkctl::convert {
+
+// In what is imported. Line 0: it has no lines.
+struct Place {
+  std::string file;
+  int line = 0;
+  int column = 1;
+};
+
+// No message quotes a value that could be a secret.
+struct Imported {
+  std::string text;
+  std::vector<core::Diagnostic> findings;
+
+  void drop(const Place& place, std::string message, std::string help = {});     // not-imported
+  void replace(const Place& place, std::string message, std::string help = {});  // replaced
+  void ask(const Place& place, std::string message, std::string help = {});      // needs-value
+};
+
+// Stands for a value that cannot be known. It is text, so it can be moved about in JSON like the value itself.
+Json gap(const Place& place, const std::string& source);
+bool is_gap(const Json& value);
+
+class Draft {
+ public:
+  Draft();
+
+  // Pointers are from `spec`. The index one past a list's end appends to it.
+  void set(std::string_view pointer, Json value);
+  const Json& at(std::string_view pointer) const;
+  std::string next_item(std::string_view list) const;
+  void set_name(Json name);
+  void comment(std::string_view pointer, std::string text);  // Above the key.
+
+  // Adds the document, with its keys in the format's order, and a finding for each gap.
+  void print(Imported& into, std::string_view heading) const;
+
+ private:
+  std::shared_ptr<Json> document_;
+  std::map<std::string, std::string> comments_;
+};
+
+// As core::put, but a key that is a number makes a list.
+void put_deep(Json& value, std::string_view pointer, Json item);
+
+// Removes the value, and the objects that this leaves empty.
+Json take(Json& value, std::string_view pointer);
+
+// The pointers of all that is neither blank, nor 0, nor an object with keys.
+std::vector<std::string> leaves_of(const Json& value, const std::string& pointer = {});
+
+}  // namespace azkctl::convert

@@ -1,0 +1,140 @@
+#include "convert/export.h"
+
+#include <cctype>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "blueprint/roles.h"
+#include "convert/draft.h"
+#include "core/azure_types.h"
+#include "engine/ownership.h"
+#include "engine/secrets.h"
+#include "pki/digest.h"
+
+namespace azkctl::convert {
+namespace {
+
+void strip_marks(Json& holder) {
+  if (!core::at(holder, "/tags").is_object()) return;
+  std::erase_if(holder["tags"].get_ref<Json::object_t&>(),
+                [](const auto& tag) { return tag.first.starts_with("azkctl-"); });
+  if (holder["tags"].empty()) holder.erase("tags");
+}
+
+// A default never moves a live cluster, and Terraform must not either.
+void adopt_live_values(engine::Resource& resource, const Json& live) {
+  for (engine::Field& field : resource.fields) {
+    const Json& value = core::at(live, field.pointer);
+    const bool is_loose = field.upkeep == engine::Upkeep::AtCreation || field.upkeep == engine::Upkeep::Fallback;
+    const bool is_plain = !value.is_structured() || field.value->is_null();
+    const bool differs =
+        !value.is_string() || !core::equals_ignoring_case(value.get<std::string>(), core::text_at(*field.value, ""));
+    if (!is_loose || value.is_null() || !is_plain || !differs) continue;
+    field.value = value;
+    field.generated = engine::Generated::No;
+  }
+}
+
+}  // namespace
+
+Result<Subject> subject_of(const config::Cluster& cluster, blueprint::Inputs inputs,
+                           const std::vector<Subject>& earlier) {
+  inputs.subscription = cluster.subscription.value_or(std::string(any_subscription));
+  Subject subject{cluster, inputs.subscription, inputs.ssh_public_key};
+  for (const config::RoleAssignment& assignment : cluster.role_assignments) {
+    if (blueprint::known_role_guid(assignment.role)) continue;
+    subject.role_names[inputs.role_guids[assignment.role] = pki::name_uuid(assignment.role)] = assignment.role;
+  }
+  subject.graph = TRY(blueprint::build(cluster, inputs));
+  for (engine::Resource& resource : subject.graph) {
+    const auto makes_it = [&](const engine::Resource& other) {
+      return other.id == resource.id && other.tenure != engine::Tenure::Borrowed;
+    };
+    if (std::ranges::any_of(earlier, [&](const Subject& each) { return std::ranges::any_of(each.graph, makes_it); }))
+      resource.tenure = engine::Tenure::Borrowed;
+  }
+  return subject;
+}
+
+void take_live(Subject& subject, const engine::Plan& plan, const engine::State& state) {
+  const std::string owner = subject.graph.front().owner;
+  subject.graph.clear();
+  for (const engine::Step& step : plan.steps) {
+    if (step.resource.owner != owner || !state.contains(step.id)) continue;
+    engine::Resource& resource = subject.graph.emplace_back(step.resource);
+    const Json& live = engine::body_in(state, step.id);
+    subject.live[resource.id] = live;
+    adopt_live_values(resource, live);
+    if (resource.id.is_a(types::group) && engine::owner_of(live, resource.mark, resource.id).identity != owner)
+      resource.tenure = engine::Tenure::Borrowed;
+  }
+}
+
+std::vector<std::string> outside_of(const config::Cluster& cluster) {
+  std::vector<std::string> notes;
+  if (cluster.plane != config::Plane::Aks) {
+    notes.push_back(fmt::format(
+        "The bootstrap is not included: the machines install Kubernetes, but nothing {} or joins them to it.",
+        cluster.plane == config::Plane::Kubeadm ? "runs `kubeadm init`" : "makes the hosted control plane"));
+    notes.emplace_back(
+        "The built-in add-ons are not included: the pod network, the cloud controller, the disk driver and the "
+        "autoscaler.");
+  }
+  std::vector<std::string> addons;
+  for (const config::Addon& addon : cluster.addons) {
+    if (addon.enabled) addons.push_back(addon.name);
+  }
+  notes.push_back(fmt::format("Manifests and add-ons{} are not included: they live in Kubernetes.",
+                              addons.empty() ? "" : " (" + core::join(addons, ", ") + ")"));
+  if (std::error_code ignored; std::filesystem::is_directory(cluster.source.folder / "extras/provisioner", ignored))
+    notes.emplace_back("extras/provisioner is not included: it is Terraform already, with a state of its own.");
+  return notes;
+}
+
+bool is_exported(const engine::Resource& resource) {
+  const bool only_holds_claims = resource.id.is_a(types::identity) && resource.id.name().ends_with("-subnet-claims");
+  return !only_holds_claims && (resource.id.is_a(types::group) || resource.id.type().starts_with("Microsoft."));
+}
+
+Json plain_body(const engine::Resource& resource) {
+  Json body = engine::creation_body(resource);
+  strip_marks(body);
+  if (resource.mark == engine::Mark::PropertyTags) strip_marks(body["properties"]);
+  if (resource.mark == engine::Mark::Description) core::erase(body, "/properties/description");
+  if (!core::list_at(body, "/properties/agentPoolProfiles").empty()) {
+    for (Json& pool : body["properties"]["agentPoolProfiles"]) strip_marks(pool);
+  }
+  return body;
+}
+
+std::vector<Input> inputs_of(const engine::Resource& resource) {
+  std::vector<Input> inputs;
+  for (const engine::Field& field : resource.fields) {
+    if (field.generated == engine::Generated::No) continue;
+    const bool is_list = field.generated == engine::Generated::SshPublicKeys;
+    inputs.push_back({field.pointer + (is_list ? "/0/keyData" : ""),
+                      field.generated == engine::Generated::Password ? "windows_admin_password" : "ssh_public_key",
+                      field.generated});
+  }
+  const Json body = plain_body(resource);
+  const Json shown = engine::without_secrets("", body);
+  for (const std::string& pointer : leaves_of(shown)) {
+    if (pointer.contains("/tags/") || pointer.contains("/nodeLabels/") ||
+        core::at(shown, pointer) == core::at(body, pointer))
+      continue;
+    inputs.push_back(
+        {pointer,
+         identifier_from(resource.id.name() +
+                         pointer.substr(pointer.find('/', 1) == std::string::npos ? 0 : pointer.find('/', 1)))});
+  }
+  return inputs;
+}
+
+std::string identifier_from(std::string_view name) {
+  std::string result = core::lower(name);
+  std::ranges::replace_if(result, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  return result.empty() || std::isalpha(static_cast<unsigned char>(result[0])) == 0 ? "x" + result : result;
+}
+
+}  // namespace azkctl::convert

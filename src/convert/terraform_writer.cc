@@ -1,0 +1,227 @@
+#include "convert/terraform_writer.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "convert/azurerm.h"
+#include "convert/draft.h"
+#include "core/azure_types.h"
+#include "engine/diff.h"
+
+namespace azkctl::convert {
+namespace {
+
+constexpr std::string_view key_file = "ssh.pub";
+
+// The value as the provider's argument takes it.
+Json as_argument(const Json& value, std::string_view form) {
+  if (form == "negated") return value == false;
+  if (form == "one") return Json::array({value});
+  if (form != "ids" && form != "keys") return value;
+  Json ids = Json::array();
+  for (const auto& item : value.items())
+    ids.push_back(form == "keys" ? Json(item.key()) : core::at(item.value(), "/id"));
+  return ids;
+}
+
+void replace_text(Json& value, const std::string& text, const Json& other) {
+  if (value == text) {
+    value = other;
+  } else if (value.is_structured()) {
+    for (Json& item : value) replace_text(item, text, other);
+  }
+}
+
+std::string versions_file(const Subject& subject) {
+  hcl::Section file;
+  file.inner("terraform").set("required_version", hcl::quote(">= 1.5"));
+  file.inner("terraform")
+      .set("required_providers.azurerm",
+           hcl::write_map({{"source", hcl::quote("hashicorp/azurerm")}, {"version", hcl::quote("~> 4.74")}}));
+  hcl::Section& provider = file.inner(R"(provider "azurerm")");
+  provider.inner("features");
+  provider.set("resource_provider_registrations", hcl::quote("none"));
+  if (subject.cluster.subscription) provider.set("subscription_id", hcl::quote(*subject.cluster.subscription));
+  return hcl::write(file);
+}
+
+}  // namespace
+
+// No text of a user's is binary.
+Json verbatim(const std::string& expression) { return Json::binary({expression.begin(), expression.end()}); }
+
+TerraformWriter::TerraformWriter(const Subject& exported)
+    : subject(exported), site(exported.cluster, exported.subscription), notes(outside_of(exported.cluster)) {}
+
+Json TerraformWriter::begin(const engine::Resource& resource) {
+  current_ = &resource;
+  first_ = nullptr;
+  Json body = plain_body(resource);
+  if (subject.ssh_public_key)
+    replace_text(body, *subject.ssh_public_key,
+                 verbatim(fmt::format(R"(trimspace(file("${{path.module}}/{}")))", key_file)));
+  for (const engine::Reference& reference : resource.references) {
+    if (reference.placeholder.empty()) core::put(body, reference.pointer, verbatim(reference_expression(reference)));
+    if (!reference.placeholder.empty())
+      replace_text(body, reference.placeholder, verbatim(reference_expression(reference)));
+  }
+  for (const Input& input : inputs_of(resource)) {
+    // As long as nothing else is set there, AKS makes the Windows account by itself.
+    if (input.generated == engine::Generated::Password &&
+        core::at(body, "/properties/windowsProfile") == Json{{"adminUsername", "azureuser"}}) {
+      take(body, "/properties/windowsProfile");
+      continue;
+    }
+    hcl::Section& variable = variables_.inner(fmt::format("variable {}", hcl::quote(input.name)));
+    variable.set("description", hcl::quote(input.is_key() ? "An OpenSSH public key for the machines."
+                                                          : fmt::format("{} of the {}.", engine::dotted(input.pointer),
+                                                                        resource.label)));
+    variable.set("type", "string");
+    if (!input.is_key()) variable.set("sensitive", "true");
+    put_deep(body, input.pointer, verbatim("var." + input.name));
+  }
+  return body;
+}
+
+void TerraformWriter::end(Json& body) {
+  for (const std::string& pointer : first_ != nullptr ? leaves_of(body) : std::vector<std::string>())
+    notes.push_back(fmt::format("{} of the {} is not included: azkctl knows no argument of azurerm's for it.",
+                                engine::dotted(pointer), current_->label));
+  if (first_ == nullptr)
+    return notes.push_back(
+        fmt::format("The {} is not included: azkctl knows no resource of azurerm's for it.", current_->label));
+  const std::string text = hcl::write(*first_);
+  std::vector<std::string> awaited;
+  for (const ResourceId& id : current_->after) {
+    // A role has no attribute that its holder could refer to. All else is referred to, or is awaited by a link.
+    if (id.is_a(types::role_assignment) && addresses_.contains(id)) awaited.push_back(addresses_.at(id));
+    if (links_.contains(id) && (text.contains(addresses_[id] + ".") || id.is_a(types::nat_gateway)))
+      awaited.append_range(links_.at(id));
+  }
+  if (!awaited.empty()) first_->set("depends_on", hcl::write_list(awaited));
+}
+
+hcl::Section& TerraformWriter::declare(std::string_view type, const std::string& label, const std::string& import_id,
+                                       bool is_data) {
+  const auto address_of = [&](const std::string& name) {
+    return fmt::format("{}azurerm_{}.{}", is_data ? "data." : "", type, name);
+  };
+  std::string name = identifier_from(label);
+  for (int number = 2; !taken_.insert(address_of(name)).second; ++number)
+    name = fmt::format("{}_{}", identifier_from(label), number);
+  last_address_ = address_of(name);
+  if (!subject.live.empty() && !import_id.empty())
+    imports_.sections.push_back(
+        {.header = "import", .attributes = {{"to", last_address_}, {"id", hcl::quote(import_id)}}});
+  return main_.sections.emplace_back(fmt::format(R"({} "azurerm_{}" "{}")", is_data ? "data" : "resource", type, name));
+}
+
+hcl::Section& TerraformWriter::add(std::string_view type, const ResourceId& id, const std::string& label) {
+  const bool is_role = id.is_a(types::role_assignment);
+  const std::string live_name = ResourceId(core::text_at(engine::body_in(subject.live, id), "/id")).name();
+  hcl::Section& block =
+      declare(type, label, is_role ? id.parent().provided(id.type(), live_name).text() : id.text(), false);
+  addresses_[id] = last_address_;
+  if (!is_role) block.set("name", hcl::quote(id.name()));
+  if (first_ == nullptr) first_ = &block;
+  return block;
+}
+
+hcl::Section& TerraformWriter::add_located(std::string_view type, const ResourceId& id) {
+  hcl::Section& block = add(type, id, id.name());
+  block.set("resource_group_name", attribute(id.group(), "name"));
+  return block;
+}
+
+hcl::Section& TerraformWriter::add_link(std::string_view type, const std::string& label, const std::string& import_id) {
+  hcl::Section& block = declare(type, label, import_id, false);
+  links_[current_->id].push_back(last_address_);
+  return block;
+}
+
+std::string TerraformWriter::look_up(std::string_view type, const ResourceId& id) {
+  hcl::Section& block = declare(type, id.name(), "", true);
+  const std::string address = last_address_;
+  block.set("name", hcl::quote(id.name()));
+  if (id.is_a(types::subnet)) block.set("virtual_network_name", attribute(id.parent(), "name"));
+  if (!id.is_a(types::group)) block.set("resource_group_name", attribute(id.group(), "name"));
+  if (id == current_->id) addresses_[id] = address;
+  return address;
+}
+
+std::string TerraformWriter::attribute(const ResourceId& id, std::string_view name) {
+  if (addresses_.contains(id)) return fmt::format("{}.{}", addresses_.at(id), name);
+  return name == "name" ? hcl::quote(id.name()) : id_expression(id.text());
+}
+
+std::string TerraformWriter::id_expression(const std::string& text) {
+  const ResourceId id(text);
+  if (addresses_.contains(id)) return attribute(id, "id");
+  if (id == site.node_group && addresses_.contains(site.managed_cluster))
+    return attribute(site.managed_cluster, "node_resource_group_id");
+  const std::string start = ResourceId::of_subscription(any_subscription).text();
+  if (!text.starts_with(start)) return hcl::quote(text);
+  main_.inner(R"(data "azurerm_subscription" "current")");
+  return "\"${data.azurerm_subscription.current.id}" + hcl::quote(text.substr(start.size())).substr(1);
+}
+
+std::string TerraformWriter::reference_expression(const engine::Reference& reference) {
+  const std::string& source = reference.sources[0];
+  if (source == "/identity/principalId") {
+    const Json assigned =
+        core::at(plain_body(*std::ranges::find(subject.graph, reference.target, &engine::Resource::id)),
+                 "/identity/userAssignedIdentities");
+    if (assigned.is_object() && !assigned.empty())
+      return look_up("user_assigned_identity", ResourceId(assigned.begin().key())) + ".principal_id";
+  }
+  return attribute(reference.target, source == "/identity/principalId"    ? "identity[0].principal_id"
+                                     : source.ends_with("/objectId")      ? "kubelet_identity[0].object_id"
+                                     : source.ends_with("/principalId")   ? "principal_id"
+                                     : source.ends_with("/addressPrefix") ? "address_prefixes[0]"
+                                     : source.ends_with("/ipAddress")     ? "ip_address"
+                                                                          : "private_ip_address");
+}
+
+std::string TerraformWriter::expression(const Json& value) {
+  if (value.is_binary()) return {value.get_binary().begin(), value.get_binary().end()};
+  if (value.is_string()) return id_expression(value.get<std::string>());
+  if (!value.is_structured()) return core::dump(value);
+  std::vector<std::string> items;
+  std::vector<std::pair<std::string, std::string>> entries;
+  for (const auto& item : value.items()) entries.emplace_back(item.key(), items.emplace_back(expression(item.value())));
+  return value.is_array() ? hcl::write_list(items) : hcl::write_map(entries);
+}
+
+void TerraformWriter::fill(hcl::Section& block, std::string_view table, Json& body) {
+  const std::vector<Row> rows = rows_of(table);
+  for (const Row& row : rows) {
+    if (row.argument.empty() || row.pointer.empty() || (row.is_old && !row.is_default(core::at(body, row.pointer))))
+      continue;
+    const Json value = take(body, row.pointer);
+    if (row.is_default(value)) continue;
+    if (row.form != "block") block.set(row.argument, expression(as_argument(value, row.form)));
+    hcl::Section* inner = &block;
+    for (const std::string_view name : core::split(row.argument, '.'))
+      inner = row.form == "block" ? &inner->inner(name) : inner;
+  }
+  unmapped(body, rows);
+}
+
+void TerraformWriter::ignore(hcl::Section& block, const std::string& argument) {
+  auto& attributes = block.inner("lifecycle").attributes;
+  const std::string before =
+      attributes.empty() ? "[" : attributes[0].second.substr(0, attributes[0].second.size() - 1) + ", ";
+  attributes = {{"ignore_changes", before + argument + "]"}};
+}
+
+Exported TerraformWriter::finish() {
+  main_.comments = {fmt::format("The cluster {}, exported by azkctl.", subject.cluster.name)};
+  main_.comments.append_range(notes);
+  Exported result{{{"main.tf", hcl::write(main_)}, {"versions.tf", versions_file(subject)}}, notes};
+  if (!variables_.sections.empty()) result.files["variables.tf"] = hcl::write(variables_);
+  if (!imports_.sections.empty()) result.files["imports.tf"] = hcl::write(imports_);
+  if (subject.ssh_public_key) result.files[std::string(key_file)] = *subject.ssh_public_key + "\n";
+  return result;
+}
+
+}  // namespace azkctl::convert
