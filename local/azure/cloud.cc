@@ -144,6 +144,8 @@ class Cloud::Gateway {
     if (call.method == "POST" && path.ends_with("/oauth2/v2.0/token") && segments.size() == 5) {
       return response_of(issue_token(subscription_, segments[1], parse_fields(request.body)));
     }
+    if (path.starts_with("/adfs/"))
+      return response_of(serve_federation(subscription_, call.method, path, parse_fields(request.body)));
     if (call.method == "GET" && path == "/metadata/endpoints") return response_of(describe_endpoints(subscription_));
     if (call.method == "GET" && path == "/api/retail/prices") {
       const Answer<Reply> prices = list_prices(subscription_, call);

@@ -134,6 +134,15 @@ Reply issue_token(Subscription& subscription, std::string_view tenant, const Fie
                        {"access_token", signed_token(subscription, content)}}};
 }
 
+Reply serve_federation(Subscription& subscription, std::string_view method, std::string_view path, const Fields& form) {
+  if (method == "POST" && path == "/adfs/oauth2/token") return issue_token(subscription, tenant_id, form);
+  if (method != "GET" || path != "/adfs/.well-known/openid-configuration") return {.status = 404};
+  const std::string issuer = subscription.options.url + "/adfs";
+  return {.body = Json{{"issuer", issuer},
+                       {"authorization_endpoint", issuer + "/oauth2/authorize"},
+                       {"token_endpoint", issuer + "/oauth2/token"}}};
+}
+
 Reply describe_endpoints(const Subscription& subscription) {
   const std::string& url = subscription.options.url;
   return {.body = Json{{"name", "LocalCloud"},

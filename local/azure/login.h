@@ -13,6 +13,9 @@ namespace azkctl::local::azure {
 // as no certificate or issuer is registered anywhere.
 Reply issue_token(Subscription& subscription, std::string_view tenant, const Fields& form);
 
+// The same login at the paths of AD FS. Only there does the Azure CLI's library not first ask Microsoft about the host.
+Reply serve_federation(Subscription& subscription, std::string_view method, std::string_view path, const Fields& form);
+
 // `authorization` is the header's value.
 Answer<> check_token(const Subscription& subscription, std::string_view authorization);
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/carry_out.h"
+#include "cli/provisioner.h"
 #include "lifecycle/control_plane.h"
 #include "lifecycle/preflight.h"
 #include "lifecycle/readiness.h"
@@ -22,6 +23,7 @@ Result<> save_kubeconfigs(const Context& context, const Prepared& prepared, std:
     const bool on_aks = target.cluster.plane == config::Plane::Aks;
     const auto reached = std::ranges::find(steps, on_aks ? lifecycle::readiness_id(site) : lifecycle::sign_in_id(site),
                                            &engine::Step::id);
+    if (reached == steps.end()) continue;  // The run only adopted.
     const engine::Outcome& outcome = outcomes[reached - steps.begin()];
     if (outcome.fate != engine::Fate::Done && outcome.error.code != lifecycle::left_undone) continue;
 
@@ -34,7 +36,8 @@ Result<> save_kubeconfigs(const Context& context, const Prepared& prepared, std:
 }
 
 Result<Exit> run_apply(Context& context, const ApplyFlags& flags) {
-  const Prepared prepared = TRY(prepare_apply(context, flags.options));
+  Prepared prepared = TRY(prepare_apply(context, flags.options));
+  TRY(add_provisioners(context, prepared, false));
   const Checked& checked = prepared.checked;
   const std::vector<core::Diagnostic> found = TRY(lifecycle::preflight(
       prepared.azure->session(), checked.file.clusters, prepared.targets, checked.catalog, &prepared.job));

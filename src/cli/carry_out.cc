@@ -29,6 +29,8 @@ Option yes_option(bool& yes) { return {"-y,--yes", "Do not ask first", &yes}; }
 std::vector<Option> apply_options(lifecycle::ApplyOptions& options) {
   return {{"--prune", "Also remove the pools, subnets, manifests and add-ons that the file no longer lists",
            &options.prune},
+          {"--adopt", "Take over an AKS cluster that azkctl did not create, by adding tags and nothing else",
+           &options.adopt},
           {"--infra-only", "Only the Azure resources: do not talk to Kubernetes", &options.infra_only}};
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/carry_out.h"
 #include "cli/load.h"
+#include "cli/provisioner.h"
 
 namespace azkctl::cli {
 namespace {
@@ -16,6 +17,7 @@ Result<Exit> run_destroy(Context& context, const DestroyFlags& flags) {
   Prepared prepared{.azure = TRY(Azure::open(context))};
   prepared.targets = TRY(prepared.azure->targets(clusters));
   prepared.job = TRY(lifecycle::plan_destroy(prepared.azure->session(), prepared.targets, flags.delete_data));
+  TRY(add_provisioners(context, prepared, true));
   const std::vector<engine::Outcome> outcomes = TRY(carry_out(context, prepared, flags.yes));
   return conclude(context, prepared, outcomes, "destroy");
 }

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/carry_out.h"
+#include "cli/provisioner.h"
 #include "report/cost.h"
 
 namespace azkctl::cli {
@@ -14,7 +15,8 @@ struct PlanFlags {
 };
 
 Result<Exit> run_plan(Context& context, const PlanFlags& flags) {
-  const Prepared prepared = TRY(prepare_apply(context, flags.options));
+  Prepared prepared = TRY(prepare_apply(context, flags.options));
+  TRY(add_provisioners(context, prepared, false));
   const engine::Plan& plan = prepared.job.plan;
   if (context.wants_json()) {
     Json result = report::plan_json(plan);

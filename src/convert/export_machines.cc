@@ -5,6 +5,7 @@
 #include "convert/draft.h"
 #include "convert/terraform_writer.h"
 #include "core/azure_types.h"
+#include "pki/digest.h"
 
 namespace azkctl::convert {
 namespace {
@@ -13,11 +14,16 @@ namespace {
 void fill_machine(TerraformWriter& writer, hcl::Section& block, std::string_view table, const std::string& account,
                   Json& body) {
   const Json user = core::at(body, "/properties/osProfile/adminUsername");
-  const bool has_script = !core::at(body, "/properties/osProfile/customData").is_null();
+  constexpr auto pointer = "/properties/osProfile/customData";
+  const std::string script = pki::from_base64(core::text_at(body, pointer)).value_or("");
+  if (!script.empty()) {
+    const std::string name = fmt::format("cloud-init-{}.yaml", pki::hex(pki::sha256(script).substr(0, 4)));
+    core::put(body, pointer, verbatim(fmt::format("filebase64({})", writer.add_file(name, script))));
+  }
   writer.fill(block, table, body);
   if (!user.is_null()) block.set(account + "admin_ssh_key.username", writer.expression(user));
   // Azure never returns it, and the provider replaces a VM to change it.
-  if (has_script && table == "vm") writer.ignore(block, "custom_data");
+  if (!script.empty() && table == "vm") writer.ignore(block, "custom_data");
 }
 
 // The provider's VM takes no data disk at creation. The first boot waits for this one to appear.

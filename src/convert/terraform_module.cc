@@ -189,7 +189,7 @@ class Module {
     const auto content = std::ranges::find(dynamic.blocks, "content", &hcl::Block::type);
     if (repeat == nullptr || content == dynamic.blocks.end())
       return fail(fmt::format("{}:{}: a dynamic block needs for_each and content", scope.file, dynamic.line));
-    const Value over = TRY(or_unknown(hcl::evaluate(repeat->expression, scope)));
+    Value over = TRY(or_unknown(hcl::evaluate(repeat->expression, scope)));
     const auto pairs = hcl::pairs_of(over);
     if (!pairs)
       return over.is(Kind::Unknown) || over.is(Kind::Null) ? over : hcl::unknown("a for_each that is no collection");

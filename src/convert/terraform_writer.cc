@@ -11,8 +11,6 @@
 namespace azkctl::convert {
 namespace {
 
-constexpr std::string_view key_file = "ssh.pub";
-
 // The value as the provider's argument takes it.
 Json as_argument(const Json& value, std::string_view form) {
   if (form == "negated") return value == false;
@@ -59,7 +57,7 @@ Json TerraformWriter::begin(const engine::Resource& resource) {
   Json body = plain_body(resource);
   if (subject.ssh_public_key)
     replace_text(body, *subject.ssh_public_key,
-                 verbatim(fmt::format(R"(trimspace(file("${{path.module}}/{}")))", key_file)));
+                 verbatim(fmt::format("trimspace(file({}))", add_file("ssh.pub", *subject.ssh_public_key + "\n"))));
   for (const engine::Reference& reference : resource.references) {
     if (reference.placeholder.empty()) core::put(body, reference.pointer, verbatim(reference_expression(reference)));
     if (!reference.placeholder.empty())
@@ -207,6 +205,12 @@ void TerraformWriter::fill(hcl::Section& block, std::string_view table, Json& bo
   unmapped(body, rows);
 }
 
+std::string TerraformWriter::add_file(const std::string& name, const std::string& content) {
+  auto file = std::ranges::find_if(files_, [&](const auto& each) { return each.second == content; });
+  if (file == files_.end()) file = files_.emplace(name, content).first;
+  return fmt::format(R"("${{path.module}}/{}")", file->first);
+}
+
 void TerraformWriter::ignore(hcl::Section& block, const std::string& argument) {
   auto& attributes = block.inner("lifecycle").attributes;
   const std::string before =
@@ -220,7 +224,7 @@ Exported TerraformWriter::finish() {
   Exported result{{{"main.tf", hcl::write(main_)}, {"versions.tf", versions_file(subject)}}, notes};
   if (!variables_.sections.empty()) result.files["variables.tf"] = hcl::write(variables_);
   if (!imports_.sections.empty()) result.files["imports.tf"] = hcl::write(imports_);
-  if (subject.ssh_public_key) result.files[std::string(key_file)] = *subject.ssh_public_key + "\n";
+  result.files.merge(files_);
   return result;
 }
 

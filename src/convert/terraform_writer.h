@@ -37,6 +37,8 @@ class TerraformWriter {
   // Moves the table's values from the body into the block.
   void fill(hcl::Section& block, std::string_view table, Json& body);
   std::string expression(const Json& value);
+  // Adds a file beside the code, unless one has that content. Returns the expression of its path.
+  std::string add_file(const std::string& name, const std::string& content);
   void ignore(hcl::Section& block, const std::string& argument);
 
   Exported finish();
@@ -56,6 +58,7 @@ class TerraformWriter {
   hcl::Section main_;
   hcl::Section variables_;
   hcl::Section imports_;
+  std::map<std::string, std::string> files_;
   std::set<std::string> taken_;
   std::map<ResourceId, std::string> addresses_;
   std::map<ResourceId, std::vector<std::string>> links_;

@@ -1,6 +1,7 @@
 // The functions of lists, sets and maps.
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <set>
 
 #include "hcl/evaluate.h"
@@ -35,7 +36,7 @@ Result<Value> flattened(const Items& a) {
   Items all;
   for (const Value& item : a[0].items()) {
     if (item.is(Kind::Unknown) && !item.is_an_id()) return derived_from(item);
-    const Value inner = item.is_sequence() ? TRY(flattened({item})) : list({item});
+    Value inner = item.is_sequence() ? TRY(flattened({item})) : list({item});
     if (inner.is(Kind::Unknown)) return inner;
     for (const Value& each : inner.items()) all.emplace_back(each).secret |= item.secret;
   }
@@ -145,9 +146,11 @@ Result<Value> numbers_between(const Items& a) {
   const double step = a.size() > 2 ? a[2].number : end < start ? -1 : 1;
   if (step == 0 || (end - start) * step < 0) return fail("the step does not lead to the end");
   Items items;
-  for (Value each = number(start); step > 0 ? each.number < end : each.number > end; each.number += step) {
+  Value each = number(start);
+  while (step > 0 ? each.number < end : each.number > end) {
     if (items.size() == most) return fail("it would have more than 1024 items");
     items.push_back(each);
+    each.number += step;
   }
   return list(std::move(items));
 }
@@ -168,7 +171,7 @@ Result<Value> total_of(const Items& a) {
   if (a[0].items().empty()) return fail("the list is empty");
   double total = 0;
   for (const Value& item : a[0].items()) total += TRY(convert(item, Kind::Number)).number;
-  return total - total == 0 ? Result<Value>(number(total)) : fail("the result is no finite number");
+  return std::isfinite(total) ? Result<Value>(number(total)) : fail("the result is no finite number");
 }
 
 // Whether an item is `wanted`.

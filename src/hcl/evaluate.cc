@@ -51,7 +51,7 @@ Result<Value> evaluate_access(const Expression& expression, Scope& scope) {
 }
 
 Result<Value> evaluate_splat(const Expression& expression, Scope& scope) {
-  const Value source = TRY(evaluate(expression.parts[0], scope));
+  Value source = TRY(evaluate(expression.parts[0], scope));
   if (source.is(Kind::Unknown) && !source.is_reference) return source;
   Items results;
   // What a provider fills in as a list of blocks, as a cluster's kubelet identity, has one.
@@ -125,7 +125,7 @@ Result<Value> evaluate_logic(const Expression& expression, Scope& scope) {
   const auto decides = [&](const Value& side) {
     return side.is(Kind::Bool) && side.is_true() == (expression.name == "||");
   };
-  const Value left = TRY(evaluate_as(expression.parts[0], scope, Kind::Bool));
+  Value left = TRY(evaluate_as(expression.parts[0], scope, Kind::Bool));
   if (decides(left)) return left;
   const Value right = TRY(evaluate_as(expression.parts[1], scope, Kind::Bool));
   if (left.is(Kind::Unknown) && !decides(right)) return derived_from(left);
@@ -147,7 +147,7 @@ Result<Value> evaluate_operator(const Expression& expression, Scope& scope) {
 Result<Value> evaluate_conditional(const Expression& expression, Scope& scope) {
   const Value condition = TRY(evaluate_as(expression.parts[0], scope, Kind::Bool));
   if (condition.is(Kind::Unknown)) return derived_from(condition);
-  const Value chosen = tainted(TRY(evaluate(expression.parts[condition.is_true() ? 1 : 2], scope)), condition.secret);
+  Value chosen = tainted(TRY(evaluate(expression.parts[condition.is_true() ? 1 : 2], scope)), condition.secret);
   if (!chosen.is(Kind::Number) && !chosen.is(Kind::Bool)) return chosen;
   // Both sides have one type, so a number beside text is text.
   const Result<Value> other = evaluate(expression.parts[condition.is_true() ? 2 : 1], scope);

@@ -196,8 +196,10 @@ std::vector<int> Pattern::run(std::string_view text, int start, std::vector<bool
       if (now.code == Code::Start || now.code == Code::End)
         alive = at == (now.code == Code::Start ? 0 : std::ssize(text));
       if (now.code == Code::Boundary) alive = is_word_at(text, at - 1) != is_word_at(text, at);
-      if (now.code == Code::Byte) alive = at < std::ssize(text) && now.bytes[static_cast<unsigned char>(text[at++])];
-      while (now.code == Code::Byte && continues_at(text, at)) ++at;
+      if (now.code == Code::Byte) {
+        alive = at < std::ssize(text) && now.bytes[static_cast<unsigned char>(text[at])];
+        for (++at; continues_at(text, at);) ++at;
+      }
       step += now.code == Code::Fork || now.code == Code::Jump ? now.first : 1;
     }
   }

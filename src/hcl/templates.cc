@@ -72,7 +72,7 @@ void Parser::read_piece(Pieces& pieces, bool is_quoted) {
   const auto opens = [&] { return sees("${") || sees("%{"); };
   if (opens()) return pieces.push_back(sequence());
   std::string& text = pieces.emplace_back().text;
-  while (!at_end() && !opens() && !(is_quoted && (peek() == '"' || peek() == '\n'))) {
+  while (!at_end() && !opens() && (!is_quoted || (peek() != '"' && peek() != '\n'))) {
     if (is_quoted && peek() == '\\') {
       escape(text);
     } else if (sees("$${") || sees("%%{")) {
@@ -145,7 +145,9 @@ Expression Parser::assemble(Pieces pieces, bool flush) {
 // Up to the next directive that ends something.
 Expression Parser::nest(Pieces& pieces, std::size_t& next) {
   const auto takes = [&](std::string_view word) {
-    return next < pieces.size() && pieces[next].word == word && ++next > 0;
+    const bool is_next = next < pieces.size() && pieces[next].word == word;
+    next += is_next ? 1 : 0;
+    return is_next;
   };
   std::vector<Expression> parts;
   for (descend(); !error_ && next < pieces.size();) {

@@ -73,8 +73,9 @@ Result<Value> substring(const Items& a) {
   const std::vector<std::string_view> all = characters_of(a[0].text);
   const std::int64_t size = std::ssize(all);
   const std::int64_t start = std::clamp<std::int64_t>(whole(a[1]) + (a[1].number < 0 ? size : 0), 0, size);
-  return joined_by(std::span(all).subspan(start, a[2].number < 0 ? size - start : std::min(whole(a[2]), size - start)),
-                   "");
+  // Terraform takes a length of 0 for all the rest too, if the offset is from the end.
+  const bool to_the_end = a[2].number < 0 || (a[2].number == 0 && a[1].number < 0);
+  return joined_by(std::span(all).subspan(start, to_the_end ? size - start : std::min(whole(a[2]), size - start)), "");
 }
 
 Result<Value> trimmed(std::string_view subject, std::string_view unwanted, bool at_start) {
@@ -187,7 +188,7 @@ Result<Value> all_matches(const Items& a) {
 }
 
 Result<Value> first_match(const Items& a) {
-  const Value all = TRY(all_matches(a));
+  Value all = TRY(all_matches(a));
   if (all.is(Kind::Unknown)) return all;
   if (all.items().empty()) return fail("the pattern does not match");
   return all.items()[0];

@@ -7,6 +7,7 @@
 #include "blueprint/blueprint.h"
 #include "blueprint/roles.h"
 #include "engine/ownership.h"
+#include "lifecycle/adoption.h"
 #include "lifecycle/failed_cluster.h"
 #include "lifecycle/holdings.h"
 #include "lifecycle/leftovers.h"
@@ -127,6 +128,8 @@ Result<Job> plan_apply(const Session& session, std::span<const Target> targets, 
     TRY(join_graph(graph, part, found));
   }
   TRY(survey.complete(graph));
+  const std::vector<std::string> unowned = TRY(leave_networks_unowned(graph, live, survey.state(), options.adopt));
+  if (auto adoption = options.adopt ? plan_adoption(graph, survey.state()) : std::nullopt) return *std::move(adoption);
 
   Job job{.plan = engine::make_plan(graph, survey.state()), .state = engine::surviving(survey.state())};
   estimate_durations(job.plan);
@@ -134,6 +137,8 @@ Result<Job> plan_apply(const Session& session, std::span<const Target> targets, 
     if (target.cluster.plane != config::Plane::Aks) add_machine_refusals(job, target.site(), survey.contents());
   }
   drop_what_follows_refusals(job.plan, job.state);
+  suggest_adoption(job);
+  job.plan.notes.append_range(unowned);
   if (job.plan.has(engine::Action::Refuse)) return job;
 
   for (std::size_t i = 0; i < targets.size(); ++i) {

@@ -10,6 +10,7 @@
 namespace azkctl::lifecycle {
 
 struct ApplyOptions {
+  bool adopt = false;       // Take over the AKS clusters and pools of the file that have no owner.
   bool prune = false;       // Remove the pools, subnets, manifests and add-ons that the file no longer lists.
   bool infra_only = false;  // Never talk to Kubernetes.
   catalog::Catalog catalog;

@@ -1,0 +1,65 @@
+#include "cli/provisioner.h"
+
+#include <fmt/format.h>
+
+#include "lifecycle/adoption.h"
+#include "lifecycle/provisioner.h"
+
+namespace azkctl::cli {
+namespace {
+
+// The azurerm provider's names for the same things.
+std::vector<std::string> provider_settings(const Endpoint& endpoint, const arm::Login& login) {
+  std::vector<std::string> settings;
+  if (endpoint.cloud.resource_manager != arm::public_cloud("AzureCloud")->resource_manager) {
+    const std::string& url = endpoint.cloud.resource_manager;
+    const std::string host = url.substr(url.find("//") + 2);
+    settings = {"ARM_METADATA_HOSTNAME=" + host, "ARM_METADATA_HOST=" + host,
+                "SSL_CERT_FILE=" + endpoint.connection.ca_file};
+  }
+  const auto add_application = [&](const arm::Application& application, const std::string& proof) {
+    settings.append_range(
+        std::array{"ARM_TENANT_ID=" + application.tenant, "ARM_CLIENT_ID=" + application.client, proof});
+  };
+  if (!variable("ARM_CLIENT_ID").empty()) return settings;  // The user has given it a login of its own.
+  if (const auto* secret = std::get_if<arm::SecretLogin>(&login))
+    add_application(secret->application, "ARM_CLIENT_SECRET=" + secret->secret.reveal());
+  if (const auto* workload = std::get_if<arm::WorkloadLogin>(&login)) {
+    add_application(workload->application, "ARM_OIDC_TOKEN_FILE_PATH=" + workload->token_file.string());
+    settings.emplace_back("ARM_USE_OIDC=true");
+  }
+  return settings;
+}
+
+Result<process::Program> find_terraform(const Context& context, const std::string& subscription) {
+  const std::string chosen = variable("AZKCTL_TERRAFORM");
+  process::Program program = find_tool(chosen.empty() ? "tofu" : chosen);
+  if (program.path.empty() && chosen.empty()) program = find_tool("terraform");
+  if (program.path.empty()) {
+    return fail(fmt::format("extras/provisioner needs {}, which is not installed",
+                            chosen.empty() ? "tofu or terraform" : chosen),
+                "put it on PATH; nothing was changed");
+  }
+  std::vector<std::string> settings =
+      provider_settings(TRY(choose_endpoint(context.cloud)), TRY(choose_login(context.login)));
+  settings.append_range(std::array<std::string, 2>{"ARM_SUBSCRIPTION_ID=" + subscription, "TF_IN_AUTOMATION=1"});
+  for (const std::string& setting : settings)
+    std::erase_if(program.environment,
+                  [&](const std::string& each) { return each.starts_with(setting.substr(0, setting.find('=') + 1)); });
+  program.environment.append_range(settings);
+  return program;
+}
+
+}  // namespace
+
+Result<> add_provisioners(const Context& context, Prepared& prepared, bool destroys) {
+  if (prepared.job.plan.has(engine::Action::Refuse) || lifecycle::only_adopts(prepared.job)) return {};
+  for (const lifecycle::Target& target : prepared.targets) {
+    if (lifecycle::provisioner_folder(target.cluster).empty()) continue;
+    TRY(lifecycle::add_provisioner(prepared.job, prepared.azure->session(), target,
+                                   TRY(find_terraform(context, target.subscription)), destroys));
+  }
+  return {};
+}
+
+}  // namespace azkctl::cli

@@ -1,0 +1,17 @@
+// extras/provisioner: the user's own Terraform, run after our infrastructure and destroyed before it.
+#pragma once
+
+#include <filesystem>
+
+#include "lifecycle/job.h"
+
+namespace azkctl::lifecycle {
+
+// Empty if the cluster's file has no such folder beside it, or that has no .tf file.
+std::filesystem::path provisioner_folder(const config::Cluster& cluster);
+
+// Has `program`, which is tofu or terraform, make its plan, and adds a step if that has anything to do.
+Result<> add_provisioner(Job& job, const Session& session, const Target& target, process::Program program,
+                         bool destroys);
+
+}  // namespace azkctl::lifecycle

@@ -1,0 +1,134 @@
+"""`export`, and the way back."""
+
+import json
+import shutil
+import sys
+
+import pytest
+from conftest import ROOT
+from peers import Terraform
+from test_import import imported, planned
+
+EXAMPLES = sorted(ROOT.glob("examples/*/cluster.yaml"))
+AWKWARD = {"a b": '${x} $${y} %{z} "q" \\', "größe": "[concat('a')]", "for": "FILL_IN", "n": "1.10"}
+KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl test\n"
+PATCH = {
+    "aadProfile": {"managed": True, "enableAzureRBAC": True},
+    "apiServerAccessProfile": {"disableRunCommand": True},
+    "autoScalerProfile": {"expander": "least-waste", "max-empty-bulk-delete": "5"},
+    "addonProfiles": {"azureKeyvaultSecretsProvider": {"enabled": True}},
+    "ingressProfile": {"webAppRouting": {"enabled": True}},
+    "storageProfile": {"fileCSIDriver": {"enabled": False}},
+}
+ELABORATE = f"""tags: {json.dumps(AWKWARD, ensure_ascii=False)}, ssh: {{user: ops, publicKeyFile: ssh.pub}},
+  controlPlane: {{aks: {{tier: Standard, upgradeChannel: NodeImage, arm: {{properties: {json.dumps(PATCH)}}}}}}},
+  network: {{subnets: [{{name: a, cidr: 10.224.0.0/20}}, {{name: b, cidr: 10.224.16.0/20}}], outbound: {{type: NatGateway, ips: 2}}}},
+  roleAssignments: [{{identity: Kubelet, role: Reader, scope: ResourceGroup}}]"""
+ELABORATE_POOL = """{name: gpu, vmSize: Standard_D4ds_v5, count: 0, zones: [1, 3], taints: ["a=b:NoExecute"],
+  spot: {maxPrice: 0.25}, arm: {properties: {kubeletConfig: {podMaxPids: 900}, tags: {own: x}}}}"""
+
+
+def export_all(user, tool, files):
+    """Returns the folders that hold an export."""
+    user.write("ssh.pub", KEY)
+    user.describe(ELABORATE, ELABORATE_POOL)
+    for number, file in enumerate([*files, user.home / "cluster.yaml"]):
+        assert "azkctl knows no" not in user.azkctl("export", tool, "-f", file, "--out", f"out/{number}").stderr, file
+    return sorted({path.parent for path in (user.home / "out").rglob("*.*")})
+
+
+def all_files(shared):
+    return [*EXAMPLES, *sorted(shared.glob("scenarios/*/cluster.yaml"))]
+
+
+def without_deployment_scopes(value):
+    """A nested deployment's group is a key of the template language, which the API's specs do not describe."""
+    if isinstance(value, dict) and value.get("type") == "Microsoft.Resources/deployments":
+        return {key: item for key, item in value.items() if key not in ("resourceGroup", "subscriptionId")}
+    return value
+
+
+def test_every_template_fits_azures_specs_and_depends_only_on_its_own(user, shared):
+    requests = []
+    for folder in export_all(user, "arm", all_files(shared)):
+        text = (folder / "template.json").read_text()
+        template = json.loads(text, object_hook=without_deployment_scopes)
+        assert "azkctl-owner" not in text and "{subscription}" not in text
+        made = set()
+        for resource in template["resources"]:
+            assert set(resource.get("dependsOn", [])) <= made
+            names = ", ".join(f"'{name}'" for name in resource["name"].split("/"))
+            made |= {resource["name"], f"[resourceId('{resource['type']}', {names})]"}
+        url = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Resources/deployments/d?api-version=2024-11-01"
+        requests.append(
+            {"method": "PUT", "url": url, "body": {"properties": {"mode": "Incremental", "template": template}}}
+        )
+    user.run(
+        [sys.executable, shared / "azure" / "check-arm-body", "--log", "-"], stdin="\n".join(map(json.dumps, requests))
+    )
+
+
+def test_a_secret_becomes_an_input_and_text_stays_text(user):
+    windows = {"adminPassword": "hunter2-Hunter2!", "adminUsername": "ops"}
+    user.describe(
+        f"tags: {json.dumps(AWKWARD)}, controlPlane: {{aks: {{arm: {{properties: {{windowsProfile: {json.dumps(windows)}}}}}}}}}"
+    )
+    for tool in ("terraform", "arm"):
+        user.azkctl("export", tool, "--out", "out")
+    files = {path.name: path.read_text() for path in (user.home / "out").iterdir()}
+    assert "hunter2" not in str(files) and "sensitive   = true" in files["variables.tf"]
+    template = json.loads(files["template.json"])
+    assert [parameter["type"] for parameter in template["parameters"].values()] == ["securestring"]
+    assert template["resources"][0]["tags"] == AWKWARD | {"größe": "[[concat('a')]"}
+
+
+def test_an_export_says_what_it_lacks_and_replaces_no_edit(user):
+    user.describe("controlPlane: {kubeadm: {}}, addons: [{name: traefik}]")
+    said = user.azkctl("export", "terraform", "--out", "out").stderr
+    assert "bootstrap is not included" in said and "(traefik)" in said
+    edited = user.write("out/main.tf", "# mine")
+    assert "--force" in user.azkctl("export", "terraform", "--out", "out", expect=1).stderr
+    assert edited.read_text() == "# mine"
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["elaborate", "minimal", "labelled-pools", "private-egress", "windows-spot", "zonal-cilium", "existing-network"],
+)
+def test_export_then_import_gives_the_same_plan(records, name):
+    records.write("ssh.pub", KEY)
+    records.describe(ELABORATE, ELABORATE_POOL)
+    if name != "elaborate":
+        shutil.copy(ROOT / "examples" / name / "cluster.yaml", records.home)
+    if name == "existing-network":
+        lay_corporate_network(records)
+    before = planned(records)
+    records.azkctl("export", "terraform", "--out", ".")
+    _, findings = imported(records, "terraform", ".")
+    assert planned(records) == before and findings == []
+
+
+def lay_corporate_network(user):
+    group = f"/subscriptions/{user.env['AZURE_SUBSCRIPTION_ID']}/resourceGroups/corp-network"
+    network, region = f"{group}/providers/Microsoft.Network", {"location": "eastus2"}
+    routes = {"id": f"{network}/routeTables/to-firewall"}
+    subnet = {"name": "shared", "properties": {"addressPrefix": "10.80.0.0/24", "routeTable": routes}}
+    vnet = {"properties": {"addressSpace": {"addressPrefixes": ["10.80.0.0/16"]}, "subnets": [subnet]}}
+    user.send("PUT", f"{group}?api-version=2024-11-01", region)
+    for url, body in ((routes["id"], region), (f"{network}/virtualNetworks/corp-net", region | vnet)):
+        user.wait(user.send("PUT", f"{url}?api-version=2024-03-01", body)[1])
+
+
+def test_real_terraform_accepts_every_export(user, shared):
+    folders = export_all(user, "terraform", all_files(shared))
+    calls = [
+        f'module "m{number}" {{\n  source = "./{folder.relative_to(user.home / "out")}"\n'
+        for number, folder in enumerate(folders)
+    ]
+    keys = [
+        f"  ssh_public_key = {json.dumps(KEY)}\n" if (folder / "variables.tf").exists() else "" for folder in folders
+    ]
+    user.write("out/all.tf", "".join(f"{call}{key}}}\n" for call, key in zip(calls, keys, strict=True)))
+    terraform = Terraform(user, "out")
+    assert json.loads(terraform("validate", "-json"))["diagnostics"] == []
+    terraform("fmt", "-check", "-diff", *folders)

@@ -1,0 +1,104 @@
+"""extras/provisioner: the user's own Terraform, beside the cluster."""
+
+import json
+import os
+
+import pytest
+from peers import PEERS, peer
+
+# Stands in for tofu and terraform. It logs what it was told, and how many writes the cloud had seen by then.
+STAND_IN = """#!/bin/sh
+echo "$1 $(grep -c '"method":"\\(PUT\\|DELETE\\)"' "$HOME/requests.jsonl") $ARM_METADATA_HOSTNAME" >>"$HOME/calls"
+change() { echo '{"type": "planned_change", "change": {"resource": {"addr": "x.y"}, "action": "'"$1"'"}}'; }
+case "$*" in
+  plan*-destroy*) [ ! -e made ] || change delete ;;
+  plan*) [ -e made ] || change create ;;
+  apply*) cat ./*.tf >made ;;
+  destroy*) rm made ;;
+esac
+"""
+BACKEND = 'terraform {\n  backend "local" {\n    path = "${local.cluster_name}.tfstate"\n  }\n}\n'
+
+
+def install(user, name, text=STAND_IN):
+    user.write(f"bin/{name}", text).chmod(0o755)
+    user.env["PATH"] = f"{user.home / 'bin'}:{os.environ['PATH']}"
+
+
+def test_it_runs_after_the_infrastructure_and_is_destroyed_before_it(records):
+    install(records, "tofu")
+    records.describe("network: {subnets: [{name: a, cidr: 10.224.0.0/20}]}")
+    records.write("extras/provisioner/main.tf", 'locals { location = "mine" }\nresource "azurerm_x" "y" {}\n' + BACKEND)
+    change = json.loads(records.azkctl("plan", "--infra-only", "-o", "json").stdout)["changes"][-1]
+    assert change["fields"] == [{"path": "x.y", "from": None, "to": "create"}]
+
+    records.azkctl("apply", "--yes", "--infra-only")
+    built = len(records.writes())
+    seen = " ".join((records.home / "extras" / ".provisioner-shop" / "made").read_text().split())
+    assert all(part in seen for part in ('cluster_name = "shop"', '/subnets/a"', 'provider "azurerm"', "azurerm_x"))
+    assert seen.count("location =") == 1
+    records.azkctl("plan", "--exit-code", "--infra-only")
+    records.azkctl("destroy", "--yes")
+    host = records.env["AZKCTL_LOCAL_URL"].removeprefix("https://")
+    changing = [
+        line for line in (records.home / "calls").read_text().splitlines() if line.startswith(("apply", "destroy"))
+    ]
+    assert changing == [f"apply {built} {host}", f"destroy {built} {host}"]
+
+
+@pytest.mark.parametrize(
+    ("program", "text", "said"),
+    [
+        ("other", STAND_IN, "needs tofu or terraform"),
+        ("terraform", STAND_IN, "main.tf:3: the backend uses a local or a variable, which OpenTofu allows"),
+        ("tofu", "#!/bin/sh\necho no such backend >&2; exit 1", "| no such backend"),
+    ],
+)
+def test_what_keeps_it_from_running_is_told_before_anything_is_written(records, program, text, said):
+    install(records, program, text)
+    records.env["PATH"] = str(records.home / "bin")
+    records.describe()
+    records.write("extras/provisioner/main.tf", BACKEND)
+    assert said in records.azkctl("apply", "--yes", "--infra-only", expect=1).stderr
+    assert records.writes() == []
+
+
+def test_real_opentofu_takes_a_backend_key_from_a_local(records):
+    install(records, "tofu", f'#!/bin/sh\nexec {peer("tofu")} "$@"')
+    records.describe()
+    records.write(
+        "extras/provisioner/main.tf", BACKEND + 'resource "terraform_data" "x" {\n  input = local.location\n}\n'
+    )
+    records.azkctl("apply", "--yes", "--infra-only")
+    assert "eastus2" in (records.home / "extras" / ".provisioner-shop" / "shop.tfstate").read_text()
+    records.azkctl("plan", "--exit-code", "--infra-only")
+    records.write("extras/provisioner/more.tf", 'resource "terraform_data" "y" {\n  input = local.none\n}\n')
+    assert "extras/provisioner/more.tf:2: " in records.azkctl("plan", "--infra-only", expect=1).stderr
+
+
+def test_real_terraform_reaches_the_same_cloud_with_the_same_login(records):
+    install(records, "terraform", f'#!/bin/sh\nexec {peer("terraform")} "$@"')
+    records.env |= {
+        "AZKCTL_TERRAFORM": "terraform",
+        "TF_CLI_ARGS_init": f"-plugin-dir={PEERS / 'plugins'}",
+        "CHECKPOINT_DISABLE": "1",
+    }
+    records.env |= {"ARM_PROVIDER_ENHANCED_VALIDATION": "false", "ARM_RESOURCE_PROVIDER_REGISTRATIONS": "none"}
+    before = records.everything()
+    records.describe()
+    records.write(
+        "extras/provisioner/main.tf",
+        """data "azurerm_resource_group" "ours" { name = local.resource_group_name }
+resource "azurerm_user_assigned_identity" "app" {
+  name                = "${local.cluster_name}-app"
+  resource_group_name = data.azurerm_resource_group.ours.name
+  location            = local.location
+}""",
+    )
+    assert records.changes("--infra-only")[-1] == ("unknown", "provisioner")
+    records.azkctl("apply", "--yes", "--infra-only")
+    assert any(each.endswith("/shop-app") for each in records.everything())
+    records.azkctl("plan", "--exit-code", "--infra-only")
+    records.azkctl("destroy", "--yes")
+    assert records.everything() == before
+    records.log.write_text("")  # Terraform's requests are not ours to answer for.
