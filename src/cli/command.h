@@ -40,6 +40,7 @@ struct Option {
   std::string value_name;  // As FILE.
   std::vector<std::string> choices;
   bool required = false;
+  bool takes_one = false;  // A list that gets one value from each use, so that a positional argument may follow.
 };
 
 // The options' targets live in state that `run` owns.

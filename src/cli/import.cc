@@ -86,6 +86,10 @@ Command import_command() {
   const auto source = [&](const char* name, const char* help) {
     return Option{.names = name, .help = help, .target = &flags->path, .required = true};
   };
+  const auto repeated = [](Option option) {
+    option.takes_one = true;
+    return option;
+  };
   return {
       .name = "import",
       .summary = "Print a cluster.yaml for a cluster that you have, and list what does not carry over",
@@ -101,9 +105,9 @@ Command import_command() {
            .examples = R"(azkctl import terraform infra/ --var prefix=shop > cluster.yaml
 terraform show -json | azkctl import terraform - > cluster.yaml)",
            .options = {source("PATH", "The root module's folder, or the JSON; - is standard input"),
-                       {"--var", "A value for a variable", &flags->variables.settings, "NAME=VALUE"},
-                       {"--var-file", "A .tfvars file, beside those that Terraform reads unasked",
-                        &flags->variables.files, "FILE"}},
+                       repeated({"--var", "A value for a variable", &flags->variables.settings, "NAME=VALUE"}),
+                       repeated({"--var-file", "A .tfvars file, beside those that Terraform reads unasked",
+                                 &flags->variables.files, "FILE"})},
            .run = [flags](Context& context) { return run_import_terraform(context, *flags); }},
           {.name = "aks",
            .summary = "From a live AKS cluster. Only reads",

@@ -21,6 +21,7 @@ void declare_option(CLI::App& app, const Option& option) {
   if (!std::holds_alternative<bool*>(option.target))
     declared->type_name(option.choices.empty() ? option.value_name : core::join(option.choices, "|"));
   declared->required(option.required);
+  if (option.takes_one) declared->allow_extra_args(false);
 }
 
 void declare(CLI::App& app, const Command& command, Context& context) {
@@ -50,7 +51,9 @@ std::string help_of(const CLI::App& root, const Command& command) {
 
 Error usage_error(const CLI::App& app, const Command& command, const CLI::ParseError& error) {
   const std::vector<std::string> unknown = app.remaining();
-  const std::string help = fmt::format("see `azkctl {}--help`", app.get_parent() != nullptr ? command.name + " " : "");
+  std::string words;
+  for (const CLI::App* each = &app; each != nullptr; each = each->get_parent()) words.insert(0, each->get_name() + " ");
+  const std::string help = fmt::format("see `{}--help`", words);
   if (unknown.empty()) return {error.what(), help};
 
   std::vector<std::string> known;

@@ -11,10 +11,13 @@ import pytest
 PEERS = Path(os.environ.get("AZKCTL_PEERS", "/nonexistent"))
 
 
+needs_peers = pytest.mark.skipif("AZKCTL_PEERS" not in os.environ, reason="needs real Terraform: run ./dev soak")
+
+
 def peer(name):
     """The program's path. Debian has az, and conda-forge the others."""
-    found = shutil.which(name, path=f"{PEERS / 'bin'}:{os.environ['PATH']}") if "AZKCTL_PEERS" in os.environ else None
-    return found or pytest.skip(f"needs {name}: run ./dev soak")
+    found = shutil.which(name, path=f"{PEERS / 'bin'}:{os.environ['PATH']}")
+    return found or pytest.skip(f"needs {name} on PATH")
 
 
 class Terraform:

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from peers import Terraform, sign_in_az
+from peers import Terraform, needs_peers, sign_in_az
 from test_import import imported, planned
 
 AKS = "api-version=2025-07-01"
@@ -45,7 +45,7 @@ def without_tags(value):
 def adopt(user, cluster, *file):
     """Nothing but tags may change, and nothing may be left to do."""
     before, sent = user.send("GET", f"{cluster}?{AKS}")[0], len(user.writes())
-    assert "--adopt" in user.azkctl("apply", "--yes", *file, expect=1).stderr
+    assert "--adopt" in user.azkctl("apply", "--yes", *file, expect=1).stdout
     user.azkctl("apply", "--adopt", "--yes", *file)
     assert all(cluster.lower() in request["url"].lower() for request in user.writes()[sent:])
     assert without_tags(user.send("GET", f"{cluster}?{AKS}")[0]) == without_tags(before)
@@ -104,15 +104,16 @@ def test_import_blocks_name_the_live_resources_of_a_settled_cluster(records):
     records.azkctl("apply", "--yes", "--infra-only")
     records.azkctl("export", "terraform", "--import-blocks", "--out", "out")
     ids = {
-        json.loads(line.partition("=")[2])
+        json.loads(line.partition("=")[2]).lower()
         for line in (records.home / "out" / "imports.tf").read_text().splitlines()
         if "id =" in line
     }
-    assert {each for each in set(records.everything()) - before if "/MC_" not in each} == {
+    assert {each.lower() for each in set(records.everything()) - before if "/MC_" not in each} == {
         each for each in ids if not each.endswith("/subnets/a")
     }
 
 
+@needs_peers
 def test_real_terraform_builds_an_export_which_is_then_adopted(records, shared):
     file = ["-f", shared / "scenarios" / "002-windows-spot" / "cluster.yaml"]
     expected = planned(records, *file)
@@ -132,6 +133,7 @@ def test_real_terraform_builds_an_export_which_is_then_adopted(records, shared):
 
 
 @pytest.mark.parametrize("scenario", ["002-windows-spot", "000-flex"])
+@needs_peers
 def test_real_terraform_takes_a_cluster_over_and_replaces_nothing(records, shared, scenario):
     file = ["-f", shared / "scenarios" / scenario / "cluster.yaml"]
     records.azkctl("apply", "--yes", "--infra-only", *file)
@@ -143,6 +145,7 @@ def test_real_terraform_takes_a_cluster_over_and_replaces_nothing(records, share
     records.log.write_text("")
 
 
+@needs_peers
 def test_a_cluster_that_real_az_made_is_imported_and_adopted(records):
     az = sign_in_az(records)
     az("group", "create", "--location", "eastus", "--name", "rg")

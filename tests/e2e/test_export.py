@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from conftest import ROOT
-from peers import Terraform
+from peers import Terraform, needs_peers
 from test_import import imported, planned
 
 EXAMPLES = sorted(ROOT.glob("examples/*/cluster.yaml"))
@@ -22,7 +22,8 @@ PATCH = {
 }
 ELABORATE = f"""tags: {json.dumps(AWKWARD, ensure_ascii=False)}, ssh: {{user: ops, publicKeyFile: ssh.pub}},
   controlPlane: {{aks: {{tier: Standard, upgradeChannel: NodeImage, arm: {{properties: {json.dumps(PATCH)}}}}}}},
-  network: {{subnets: [{{name: a, cidr: 10.224.0.0/20}}, {{name: b, cidr: 10.224.16.0/20}}], outbound: {{type: NatGateway, ips: 2}}}},
+  network: {{subnets: [{{name: a, cidr: 10.224.0.0/20}}, {{name: b, cidr: 10.224.16.0/20}}],
+            outbound: {{type: NatGateway, ips: 2}}}},
   roleAssignments: [{{identity: Kubelet, role: Reader, scope: ResourceGroup}}]"""
 ELABORATE_POOL = """{name: gpu, vmSize: Standard_D4ds_v5, count: 0, zones: [1, 3], taints: ["a=b:NoExecute"],
   spot: {maxPrice: 0.25}, arm: {properties: {kubeletConfig: {podMaxPids: 900}, tags: {own: x}}}}"""
@@ -69,9 +70,9 @@ def test_every_template_fits_azures_specs_and_depends_only_on_its_own(user, shar
 
 
 def test_a_secret_becomes_an_input_and_text_stays_text(user):
-    windows = {"adminPassword": "hunter2-Hunter2!", "adminUsername": "ops"}
+    windows = {"windowsProfile": {"adminPassword": "hunter2-Hunter2!", "adminUsername": "ops"}}
     user.describe(
-        f"tags: {json.dumps(AWKWARD)}, controlPlane: {{aks: {{arm: {{properties: {{windowsProfile: {json.dumps(windows)}}}}}}}}}"
+        f"tags: {json.dumps(AWKWARD)}, controlPlane: {{aks: {{arm: {{properties: {json.dumps(windows)}}}}}}}"
     )
     for tool in ("terraform", "arm"):
         user.azkctl("export", tool, "--out", "out")
@@ -99,7 +100,7 @@ def test_export_then_import_gives_the_same_plan(records, name):
     records.write("ssh.pub", KEY)
     records.describe(ELABORATE, ELABORATE_POOL)
     if name != "elaborate":
-        shutil.copy(ROOT / "examples" / name / "cluster.yaml", records.home)
+        shutil.copytree(ROOT / "examples" / name, records.home, dirs_exist_ok=True)
     if name == "existing-network":
         lay_corporate_network(records)
     before = planned(records)
@@ -119,6 +120,7 @@ def lay_corporate_network(user):
         user.wait(user.send("PUT", f"{url}?api-version=2024-03-01", body)[1])
 
 
+@needs_peers
 def test_real_terraform_accepts_every_export(user, shared):
     folders = export_all(user, "terraform", all_files(shared))
     calls = [

@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 from conftest import ROOT
-from peers import Terraform
+from peers import Terraform, needs_peers
 
 HEAD, _, REST = Path(__file__).with_name("expressions.tf").read_text().partition("  cases = [\n")
 CASES = [line.strip().removesuffix(",") for line in REST.splitlines()[:-2]]
@@ -48,6 +48,7 @@ def test_each_expression_has_the_value_that_terraform_gave(user):
     assert ours(user, CASES) == json.loads(GOLDEN.read_text())
 
 
+@needs_peers
 def test_terraform_still_gives_those_values(user):
     answers = terraforms(user, CASES)
     if os.environ.get("AZKCTL_UPDATE_GOLDEN"):
@@ -98,6 +99,7 @@ def random_expression(rng, kind, depth):
     return re.sub("[NBTLMR]", lambda found: random_expression(rng, found[0], depth - 1), rng.choice(forms))
 
 
+@needs_peers
 def test_random_expressions_have_terraforms_values(user):
     seed = int(os.environ.get("AZKCTL_FUZZ_SEED", 1))
     rng = random.Random(seed)

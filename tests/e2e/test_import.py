@@ -167,7 +167,11 @@ resource "azurerm_subnet" "s" {
 output "ids" { value = zipmap(var.subnets, azurerm_subnet.s[*].id) }
 """,
     )
-    dynamic = 'dynamic "upgrade_settings" {\nfor_each = var.surge == null ? [] : [var.surge]\niterator = it\ncontent { max_surge = it.value }\n}'
+    dynamic = """dynamic "upgrade_settings" {
+    for_each = var.surge == null ? [] : [var.surge]
+    iterator = it
+    content { max_surge = it.value }
+  }"""
     user.write(
         "root/main.tf",
         RESOURCE_GROUP

@@ -4,7 +4,7 @@ import json
 import os
 
 import pytest
-from peers import PEERS, peer
+from peers import PEERS, needs_peers, peer
 
 # Stands in for tofu and terraform. It logs what it was told, and how many writes the cloud had seen by then.
 STAND_IN = """#!/bin/sh
@@ -63,6 +63,7 @@ def test_what_keeps_it_from_running_is_told_before_anything_is_written(records, 
     assert records.writes() == []
 
 
+@needs_peers
 def test_real_opentofu_takes_a_backend_key_from_a_local(records):
     install(records, "tofu", f'#!/bin/sh\nexec {peer("tofu")} "$@"')
     records.describe()
@@ -76,6 +77,7 @@ def test_real_opentofu_takes_a_backend_key_from_a_local(records):
     assert "extras/provisioner/more.tf:2: " in records.azkctl("plan", "--infra-only", expect=1).stderr
 
 
+@needs_peers
 def test_real_terraform_reaches_the_same_cloud_with_the_same_login(records):
     install(records, "terraform", f'#!/bin/sh\nexec {peer("terraform")} "$@"')
     records.env |= {
