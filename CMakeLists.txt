@@ -60,7 +60,7 @@ azkctl_folder(src/kube USES http pki yaml)
 azkctl_folder(src/helm USES config pki process)
 azkctl_folder(src/lifecycle USES arm blueprint hcl helm kube rules)
 azkctl_folder(src/report USES lifecycle placement)
-azkctl_folder(src/convert USES arm blueprint hcl)
+azkctl_folder(src/convert USES arm blueprint hcl rules)
 azkctl_folder(src/cli USES convert lifecycle report process CLI11::CLI11)
 target_compile_definitions(cli PRIVATE AZKCTL_VERSION="${PROJECT_VERSION}" AZKCTL_KUBERNETES_FOLDER="${AZKCTL_KUBERNETES_FOLDER}")
 # The flag parser's header takes longer than the rest of the folder, so an edit there does not compile it again.

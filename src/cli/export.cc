@@ -16,39 +16,41 @@ struct ExportFlags {
   bool force = false;
 };
 
-// Terraform would otherwise begin by making the changes that azkctl has not.
-Result<> read_live(Context& context, std::vector<convert::Subject>& subjects, const Prepared& prepared) {
+Result<std::optional<std::string>> public_key_of(const config::Cluster& cluster) {
+  return TRY(lifecycle::read_local_files(cluster, variable("HOME"))).ssh_public_key;
+}
+
+Result<std::vector<convert::Subject>> live_subjects(Context& context) {
+  const Prepared prepared = TRY(prepare_apply(context, {.infra_only = true}));
+  // Terraform would otherwise begin by making the changes that azkctl has not.
   if (prepared.job.plan.has_changes()) {
     context.console.say(TRY(plan_for_people(prepared, context.console.style())));
     return fail("the cloud does not match the file, so there is nothing settled to hand over",
                 "run `azkctl apply` first");
   }
-  for (std::size_t i = 0; i < subjects.size(); ++i) {
-    subjects[i].subscription = *(subjects[i].cluster.subscription = prepared.targets[i].subscription);
-    convert::take_live(subjects[i], prepared.job.plan, prepared.job.state);
+  std::vector<convert::Subject> subjects;
+  for (const auto& [cluster, subscription] : prepared.targets) {
+    subjects.push_back({cluster, subscription, TRY(public_key_of(cluster))});
+    convert::take_live(subjects.back(), prepared.job.plan, prepared.job.state);
   }
-  return {};
+  return subjects;
 }
 
-Result<std::vector<convert::Subject>> export_subjects(Context& context, bool import_blocks) {
-  const Prepared prepared = import_blocks ? TRY(prepare_apply(context, {.infra_only = true}))
-                                          : Prepared{.checked = TRY(check_cluster_file(context))};
-  const Checked& checked = prepared.checked;
+Result<std::vector<convert::Subject>> offline_subjects(Context& context) {
+  Checked checked = TRY(check_cluster_file(context));
+  if (!core::has_errors(checked.diagnostics)) convert::settle_tenant_networks(checked.file.clusters);
   std::vector<convert::Subject> subjects;
-  for (const config::Cluster& cluster :
-       TRY(import_blocks ? chosen_clusters(context, checked.file)
-                         : admit_clusters(context, checked.file, checked.diagnostics))) {
-    const lifecycle::LocalFiles files = TRY(lifecycle::read_local_files(cluster, variable("HOME")));
-    subjects.push_back(TRY(
-        convert::subject_of(cluster, {.ssh_public_key = files.ssh_public_key, .catalog = checked.catalog}, subjects)));
+  for (const config::Cluster& cluster : TRY(admit_clusters(context, checked.file, checked.diagnostics))) {
+    const blueprint::Inputs inputs{.ssh_public_key = TRY(public_key_of(cluster)), .catalog = checked.catalog};
+    subjects.push_back(TRY(convert::subject_of(cluster, inputs, subjects)));
   }
-  if (import_blocks) TRY(read_live(context, subjects, prepared));
   return subjects;
 }
 
 Result<Exit> run_export(Context& context, const ExportFlags& flags,
                         convert::Exported (*write)(const convert::Subject&)) {
-  const std::vector<convert::Subject> subjects = TRY(export_subjects(context, flags.import_blocks));
+  const std::vector<convert::Subject> subjects =
+      TRY(flags.import_blocks ? live_subjects(context) : offline_subjects(context));
   std::map<std::string, std::string> files;
   std::vector<std::string> notes;
   for (const convert::Subject& subject : subjects) {

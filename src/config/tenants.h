@@ -8,6 +8,9 @@
 
 namespace azkctl::config {
 
+// Of the subnet that a tenant gets unasked. With Calico, only machines and load balancers take its addresses.
+inline constexpr int tenant_subnet_prefix = 22;
+
 // Gives each tenant whose management cluster is among them that one's group and subscription, unless it names its own.
 void link_tenants(std::span<Cluster> clusters);
 

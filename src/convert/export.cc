@@ -6,11 +6,15 @@
 #include <nlohmann/json.hpp>
 
 #include "blueprint/roles.h"
+#include "blueprint/tenant.h"
+#include "config/defaults.h"
+#include "config/tenants.h"
 #include "convert/draft.h"
 #include "core/azure_types.h"
 #include "engine/ownership.h"
 #include "engine/secrets.h"
 #include "pki/digest.h"
+#include "rules/neighbours.h"
 
 namespace azkctl::convert {
 namespace {
@@ -38,6 +42,25 @@ void adopt_live_values(engine::Resource& resource, const Json& live) {
 
 }  // namespace
 
+void settle_tenant_networks(std::vector<config::Cluster>& clusters) {
+  for (config::Cluster& tenant : clusters) {
+    const auto management =
+        std::ranges::find_if(clusters, [&](const config::Cluster& each) { return config::hosts(each, tenant); });
+    if (management == clusters.end()) continue;
+    if (!config::vnet(*management)) management->network.vnet.emplace();
+    if (!tenant.network.vnet)
+      blueprint::use_vnet(tenant, blueprint::Site(*management, std::string(any_subscription)).vnet);
+    const std::optional<core::Cidr> space = config::vnet(*management)->cidr;
+    if (!tenant.network.subnets.empty() || !space) continue;
+    std::vector<core::Cidr> taken{*config::pod_cidr(tenant), config::service_cidr(tenant)};
+    for (const config::Cluster& other : clusters) {
+      for (const rules::KnownSubnet& subnet : rules::new_subnets(other)) taken.push_back(subnet.cidr);
+    }
+    if (const auto range = rules::KnownVnet().free_range(*space, config::tenant_subnet_prefix, taken))
+      tenant.network.subnets = {{config::subnets(tenant)[0].name, range}};
+  }
+}
+
 Result<Subject> subject_of(const config::Cluster& cluster, blueprint::Inputs inputs,
                            const std::vector<Subject>& earlier) {
   inputs.subscription = cluster.subscription.value_or(std::string(any_subscription));
@@ -46,6 +69,9 @@ Result<Subject> subject_of(const config::Cluster& cluster, blueprint::Inputs inp
     if (blueprint::known_role_guid(assignment.role)) continue;
     subject.role_names[inputs.role_guids[assignment.role] = pki::name_uuid(assignment.role)] = assignment.role;
   }
+  if (cluster.plane == config::Plane::Hosted && cluster.network.vnet && cluster.network.subnets.empty())
+    return fail(fmt::format("only Azure knows which range is free for the workers of {}", cluster.name),
+                "write one under network.subnets");
   subject.graph = TRY(blueprint::build(cluster, inputs));
   for (engine::Resource& resource : subject.graph) {
     const auto makes_it = [&](const engine::Resource& other) {
@@ -58,8 +84,8 @@ Result<Subject> subject_of(const config::Cluster& cluster, blueprint::Inputs inp
 }
 
 void take_live(Subject& subject, const engine::Plan& plan, const engine::State& state) {
-  const std::string owner = subject.graph.front().owner;
-  subject.graph.clear();
+  const std::string owner = blueprint::Site(subject.cluster, subject.subscription).owner;
+  subject.cluster.subscription = subject.subscription;
   for (const engine::Step& step : plan.steps) {
     if (step.resource.owner != owner || !state.contains(step.id)) continue;
     engine::Resource& resource = subject.graph.emplace_back(step.resource);

@@ -23,11 +23,14 @@ struct Subject {
   engine::State live;                             // By the graph's ids. Empty unless the cluster is handed over.
 };
 
+// Gives the file's tenants and their management clusters the networks that a first `apply` would.
+void settle_tenant_networks(std::vector<config::Cluster>& clusters);
+
 // Offline. What an earlier subject makes, such as a shared group, this one only refers to.
 Result<Subject> subject_of(const config::Cluster& cluster, blueprint::Inputs inputs,
                            const std::vector<Subject>& earlier);
 
-// Gives the subject the graph of a plan that has nothing to do, with live values in place of omitted ones.
+// Gives a subject that has none the graph of a plan that has nothing to do, with live values in place of omitted ones.
 void take_live(Subject& subject, const engine::Plan& plan, const engine::State& state);
 
 struct Exported {

@@ -14,8 +14,7 @@
 namespace azkctl::lifecycle {
 namespace {
 
-// With Calico, only machines and load balancers take its addresses.
-constexpr int tenant_subnet_prefix = 22;
+using config::tenant_subnet_prefix;
 
 // AKS keeps the VNet that it manages in its node group.
 Result<ResourceId> vnet_of_management(const Session& session, const ResourceId& id, const Json& body) {

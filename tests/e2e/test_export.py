@@ -71,9 +71,7 @@ def test_every_template_fits_azures_specs_and_depends_only_on_its_own(user, shar
 
 def test_a_secret_becomes_an_input_and_text_stays_text(user):
     windows = {"windowsProfile": {"adminPassword": "hunter2-Hunter2!", "adminUsername": "ops"}}
-    user.describe(
-        f"tags: {json.dumps(AWKWARD)}, controlPlane: {{aks: {{arm: {{properties: {json.dumps(windows)}}}}}}}"
-    )
+    user.describe(f"tags: {json.dumps(AWKWARD)}, controlPlane: {{aks: {{arm: {{properties: {json.dumps(windows)}}}}}}}")
     for tool in ("terraform", "arm"):
         user.azkctl("export", tool, "--out", "out")
     files = {path.name: path.read_text() for path in (user.home / "out").iterdir()}

@@ -1,9 +1,12 @@
 """`import konvoy` and `import terraform`, and what `check` and `plan` make of their files."""
 
 import json
+import os
 import re
+from pathlib import Path
 
 import pytest
+from conftest import ROOT
 from test_self_managed import lay_network
 
 RESOURCE_GROUP = 'resource "azurerm_resource_group" "g" {\n  name = "shop"\n  location = "East US 2"\n}\n'
@@ -83,43 +86,7 @@ def test_every_konvoy_sample_imports_or_is_refused_with_its_line(user, shared):
             assert done.stdout == ""
 
 
-KONVOY = """kind: ClusterProvisioner
-apiVersion: konvoy.mesosphere.io/v1beta2
-metadata: {name: old}
-spec:
-  provider: azure
-  azure:
-    location: UK South
-    tags: {cost: 1.10}
-    vnet: {cidr: 10.8.0.0/16}
-    loadbalancer: {internal: true, apiServerPort: 8443}
-  nodePools:
-  - {name: control-plane, controlPlane: true, count: 1, machine: {imagefsVolumeEnabled: false}}
-  - {name: gpu, count: 20, autoscaling: {maxSize: 4}, machine: {rootVolumeIOPS: 3}}
-  - {name: bastion, bastion: true, count: 0, machine: {type: m5.large}}
----
-kind: ClusterConfiguration
-apiVersion: konvoy.mesosphere.io/v1beta2
-spec:
-  kubernetes:
-    networking: {httpProxy: "http://me:hunter2@proxy"}
-    controlPlane: {controlPlaneEndpointOverride: "api.example.com:6443"}
-    admissionPlugins: {enabled: [AlwaysPullImages], disabled: [Priority]}
-  imageRegistries:
-  - {server: "https://mirror.example.com", password: hunter2, default: true}
-  nodePools:
-  - {name: gpu, labels: [{key: tier, value: 1}], taints: [{key: gpu, value: "yes", effect: NoExecute}]}
-  - {name: gone, labels: [{key: a, value: b}]}
-  addons:
-  - addonsList:
-    - {name: dex, enabled: true, values: "secret: hunter2"}
-    - {name: istio, enabled: false}
-    - name: traefik
-      enabled: true
-      values: |
-        replicas: 3
-        ssl: {defaultKey: hunter2}
-"""
+KONVOY = Path(__file__).with_name("konvoy.yaml").read_text()
 
 
 def test_konvoys_fields_carry_over_or_are_listed_and_no_secret_is_shown(user):
@@ -218,6 +185,15 @@ resource "azurerm_kubernetes_cluster_node_pool" "each" {{
         "module.net.azurerm_subnet.s[2]",
         "module.far",
     ]
+
+
+def test_arguments_go_to_our_keys_or_under_arm(user):
+    user.write("main.tf", Path(__file__).with_name("configuration.tf").read_text())
+    text, findings = imported(user, "terraform", ".")
+    golden = ROOT / "tests" / "golden" / "imported.yaml"
+    if os.environ.get("AZKCTL_UPDATE_GOLDEN"):
+        golden.write_text(text)
+    assert text == golden.read_text() and findings == [] and errors(user) == []
 
 
 def test_what_is_sensitive_is_never_copied(user):
