@@ -11,8 +11,10 @@
 #include "local/azure/guest_tasks.h"
 #include "local/azure/login.h"
 #include "local/azure/machine_report.h"
+#include "local/azure/mishaps.h"
 #include "local/azure/offers.h"
 #include "local/azure/operations.h"
+#include "local/azure/pool_machines.h"
 #include "local/azure/records.h"
 #include "local/azure/roles.h"
 #include "local/azure/routes.h"
@@ -59,13 +61,6 @@ Json log_entry(const http::Request& request, const Call& call, int status) {
   Json entry = {{"method", request.method}, {"url", request.url}, {"body", *call.body}, {"status", status}};
   mask_secrets(entry["body"]);
   return entry;
-}
-
-Refusal refusal_of(const Fault& fault) {
-  return {.status = static_cast<int>(fault.status),
-          .code = fault.code,
-          .message = fault.message,
-          .retry_after = fault.retry_after};
 }
 
 Error error_of(const Refusal& refusal) { return {.message = refusal.message, .code = refusal.code}; }
@@ -151,12 +146,14 @@ class Cloud::Gateway {
       const Answer<Reply> prices = list_prices(subscription_, call);
       return response_of(prices ? *prices : reply_of(prices.error(), ""));
     }
-    return response_of(manage(request, call));
+    return mishaps_.befall(subscription_, request, call, [&](const std::optional<Refusal>& refusal) {
+      return response_of(manage(request, call, refusal));
+    });
   }
 
  private:
-  Reply manage(const http::Request& request, const Call& call) {
-    const Answer<Reply> answer = admit_and_route(call);
+  Reply manage(const http::Request& request, const Call& call, const std::optional<Refusal>& refusal) {
+    const Answer<Reply> answer = refusal ? std::unexpected(*refusal) : admit_and_route(call);
     if (!answer) subscription_.store.roll_back();
     Reply reply = answer ? *answer : reply_of(answer.error(), call.id.provider());
     if (reply.status == 401) reply.headers["WWW-Authenticate"] = R"(Bearer error="invalid_token")";
@@ -172,9 +169,6 @@ class Cloud::Gateway {
   Answer<Reply> admit_and_route(const Call& call) {
     TRY(check_token(subscription_, http::header(call.headers, "Authorization")));
     http::Headers remaining = TRY(throttle_.admit(call, subscription_.now));
-    if (const auto fault = strike(subscription_.options.faults, Fault::Kind::Refuse, call.method, call.id.text)) {
-      return std::unexpected(refusal_of(*fault));
-    }
     if (call.method == "PUT" || call.method == "PATCH") {
       if (!core::contains_ignoring_case(http::header(call.headers, "Content-Type"), "application/json")) {
         return turn_away(415, "UnsupportedMediaType", "The content type must be application/json.");
@@ -200,6 +194,7 @@ class Cloud::Gateway {
   std::mutex mutex_;
   core::Clock& clock_;
   Throttle throttle_;
+  Mishaps mishaps_;
   Subscription subscription_;
   std::uint64_t revision_ = 1;
 };
@@ -256,6 +251,11 @@ void Cloud::attach(const std::string& cluster_uid, Result<ApiServer> server) {
 void Cloud::detach(const std::string& cluster_uid) {
   const Gateway::Turn turn(*gateway_);
   turn->api_servers.erase(cluster_uid);
+}
+
+std::vector<int> Cloud::deleted_instances(const std::string& pool_id) {
+  const Gateway::Turn turn(*gateway_);
+  return core::list_at(*turn->store.find(pool_id), "/private/deleted").get<std::vector<int>>();
 }
 
 std::vector<Machine> Cloud::machines() {

@@ -64,7 +64,7 @@ class Cloud final : public http::Transport {
   explicit Cloud(core::Clock& clock, Options options = {});
   ~Cloud() override;
 
-  // A request for another host than the cloud's is `unreachable`.
+  // A request for another host than the cloud's is `unreachable`. A fault may put `break_header` on a reply.
   Result<http::Response> send(const http::Request& request, const std::stop_token& stop) override;
 
   void add_fault(Fault fault);
@@ -81,6 +81,9 @@ class Cloud final : public http::Transport {
   // Tells that the cluster with this resourceUID serves, or why it cannot; and that it has stopped.
   void attach(const std::string& cluster_uid, Result<ApiServer> server);
   void detach(const std::string& cluster_uid);
+
+  // An AKS pool's instances have the lowest numbers but these.
+  std::vector<int> deleted_instances(const std::string& pool_id);
 
   // For whoever runs the machines, in the order of their ids. `booted` tells that one runs, or why it cannot.
   std::vector<Machine> machines();

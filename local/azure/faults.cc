@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <limits>
+#include <ranges>
+#include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/text.h"
 
@@ -17,15 +21,52 @@ constexpr std::int64_t seconds_a_day = 86'400;
 struct FaultForm {
   std::string_view name;
   Fault::Kind kind;
-  std::string_view keys;
-  std::int64_t count;
+  std::string_view keys;      // Beside those of every kind.
+  std::string_view defaults;  // As they would be written.
 };
 
+constexpr std::string_view keys_of_every_fault = "match method skip count rate seed";
+
 constexpr std::array fault_forms{
-    FaultForm{"fail", Fault::Kind::Fail, "match method skip count code message", 1},
-    FaultForm{"refuse", Fault::Kind::Refuse, "match method skip count code message status retry-after", 1},
-    FaultForm{"token", Fault::Kind::Token, "lifetime count", always},
+    FaultForm{"fail", Fault::Kind::Fail, "code message", ""},
+    FaultForm{"allocation", Fault::Kind::Fail, "code message",
+              "method=PUT,match=managedClusters virtualMachine,code=AllocationFailed"},
+    FaultForm{"refuse", Fault::Kind::Refuse, "code message status retry-after", ""},
+    FaultForm{"throttle", Fault::Kind::Refuse, "retry-after", "status=429,code=TooManyRequests"},
+    FaultForm{"busy", Fault::Kind::Refuse, "", "method=PUT PATCH DELETE,status=409,code=AnotherOperationInProgress"},
+    FaultForm{"expire", Fault::Kind::Refuse, "", "status=401,code=ExpiredAuthenticationToken"},
+    FaultForm{"slow-identity", Fault::Kind::Refuse, "",
+              "method=PUT,match=roleAssignments,count=5,status=400,code=PrincipalNotFound"},
+    FaultForm{"gateway", Fault::Kind::Gateway, "status", "status=503"},
+    FaultForm{"drop", Fault::Kind::Drop, "", ""},
+    FaultForm{"stall", Fault::Kind::Stall, "lifetime", "lifetime=150"},
+    FaultForm{"lose", Fault::Kind::Lose, "", "method=PUT PATCH POST DELETE"},
+    FaultForm{"stale", Fault::Kind::Stale, "lifetime", "method=GET,lifetime=5"},
+    FaultForm{"flaky", Fault::Kind::Flaky, "", "rate=20"},
+    FaultForm{"token", Fault::Kind::Token, "lifetime", "rate=100"},
+    FaultForm{"evict", Fault::Kind::Evict, "", ""},
+    FaultForm{"no-join", Fault::Kind::NoJoin, "", ""},
 };
+
+// What `flaky` draws from, until it has one that suits the request. Its stalls are short, or a run would take days.
+constexpr std::array passing_faults{"throttle",
+                                    "throttle:retry-after=2",
+                                    "throttle:retry-after=1",
+                                    "gateway",
+                                    "gateway:status=502",
+                                    "gateway:status=504",
+                                    "refuse",
+                                    "drop",
+                                    "drop",
+                                    "stall:lifetime=2",
+                                    "lose",
+                                    "lose",
+                                    "lose",
+                                    "busy",
+                                    "stale",
+                                    "stale",
+                                    "expire",
+                                    "slow-identity"};
 
 struct FaultKey {
   std::string_view name;
@@ -42,17 +83,15 @@ constexpr std::array fault_keys{
     FaultKey{.name = "message", .text = &Fault::message},
     FaultKey{.name = "skip", .number = &Fault::skip},
     FaultKey{.name = "count", .number = &Fault::count, .least = 1},
+    FaultKey{.name = "rate", .number = &Fault::rate, .least = 1, .most = 100},
+    FaultKey{.name = "seed", .number = &Fault::seed},
     FaultKey{.name = "status", .number = &Fault::status, .least = 400, .most = 599},
     FaultKey{.name = "retry-after", .number = &Fault::retry_after, .most = seconds_a_day},
     FaultKey{.name = "lifetime", .number = &Fault::lifetime, .least = 1, .most = seconds_a_day},
 };
 
-Result<> set_key(Fault& fault, const FaultForm& form, std::string_view setting) {
+Result<> set_key(Fault& fault, std::string_view setting) {
   const std::string_view name = setting.substr(0, setting.find('='));
-  if (name == setting || !std::ranges::contains(core::split(form.keys, ' '), name)) {
-    return fail(fmt::format("'{}' is no setting of the fault '{}'", setting, form.name),
-                fmt::format("write KEY=VALUE, with one of these keys: {}", form.keys));
-  }
   const std::string_view value = setting.substr(name.size() + 1);
   const FaultKey& key = *std::ranges::find(fault_keys, name, &FaultKey::name);
   if (key.text != nullptr) {
@@ -67,6 +106,34 @@ Result<> set_key(Fault& fault, const FaultForm& form, std::string_view setting) 
   return {};
 }
 
+// SplitMix64, whose whole state is one number.
+std::uint64_t throw_dice(Fault& fault, std::uint64_t sides) {
+  std::uint64_t mixed = static_cast<std::uint64_t>(fault.seed) + 0x9E3779B97F4A7C15U;
+  fault.seed = static_cast<std::int64_t>(mixed);
+  mixed = (mixed ^ (mixed >> 30U)) * 0xBF58476D1CE4E5B9U;
+  mixed = (mixed ^ (mixed >> 27U)) * 0x94D049BB133111EBU;
+  return (mixed ^ (mixed >> 31U)) % sides;
+}
+
+bool suits(const Fault& fault, std::string_view method, std::string_view path) {
+  const auto holds_one_of = [](std::string_view text, std::string_view parts) {
+    return parts.empty() ||
+           std::ranges::any_of(core::split(parts, ' '), std::bind_front(core::contains_ignoring_case, text));
+  };
+  return holds_one_of(path, fault.match) && holds_one_of(method, fault.method);
+}
+
+bool hits(Fault& fault, std::string_view method, std::string_view path) {
+  if (fault.count == 0 || !suits(fault, method, path)) return false;
+  if (fault.skip > 0) {
+    --fault.skip;
+    return false;
+  }
+  if (std::cmp_greater_equal(throw_dice(fault, 100), fault.rate)) return false;
+  --fault.count;
+  return true;
+}
+
 }  // namespace
 
 Result<Fault> parse_fault(std::string_view spec) {
@@ -74,28 +141,42 @@ Result<Fault> parse_fault(std::string_view spec) {
   const auto* form = std::ranges::find(fault_forms, name, &FaultForm::name);
   if (form == fault_forms.end()) {
     return fail(fmt::format("'{}' is no kind of fault", name),
-                "use fail, refuse or token, as in fail:match=agentPools,code=AllocationFailed");
+                fmt::format("use one of {}, as in flaky:seed=7",
+                            fmt::join(fault_forms | std::views::transform(&FaultForm::name), ", ")));
   }
-  Fault fault{.kind = form->kind, .count = form->count};
-  if (name == spec) return fault;
-  for (const std::string_view setting : core::split(spec.substr(name.size() + 1), ',')) {
-    TRY(set_key(fault, *form, setting));
+  const std::string keys = fmt::format("{} {}", keys_of_every_fault, form->keys);
+  std::vector<std::string_view> settings;
+  if (name != spec) settings = core::split(spec.substr(name.size() + 1), ',');
+  for (const std::string_view setting : settings) {
+    const std::string_view key = setting.substr(0, setting.find('='));
+    if (!key.empty() && key != setting && std::ranges::contains(core::split(keys, ' '), key)) continue;
+    return fail(fmt::format("'{}' is no setting of the fault '{}'", setting, name),
+                fmt::format("write KEY=VALUE, with one of these keys: {}", core::trim(keys)));
   }
+  if (!form->defaults.empty()) settings.insert_range(settings.begin(), core::split(form->defaults, ','));
+
+  const bool has_rate = std::ranges::any_of(settings, [](std::string_view each) { return each.starts_with("rate="); });
+  Fault fault{.kind = form->kind, .count = has_rate ? always : 1};
+  for (const std::string_view setting : settings) TRY(set_key(fault, setting));
   return fault;
 }
 
 std::optional<Fault> strike(std::vector<Fault>& faults, Fault::Kind kind, std::string_view method,
                             std::string_view path) {
   for (Fault& fault : faults) {
-    if (fault.kind != kind || fault.count == 0) continue;
-    if (!fault.match.empty() && !core::contains_ignoring_case(path, fault.match)) continue;
-    if (!fault.method.empty() && !core::equals_ignoring_case(method, fault.method)) continue;
-    if (fault.skip > 0) {
-      --fault.skip;
-      continue;
+    if (fault.kind == kind && hits(fault, method, path)) return fault;
+  }
+  return std::nullopt;
+}
+
+std::optional<Fault> strike_request(std::vector<Fault>& faults, std::string_view method, std::string_view path) {
+  for (Fault& fault : faults) {
+    if (fault.kind < Fault::Kind::Refuse || fault.kind > Fault::Kind::Flaky || !hits(fault, method, path)) continue;
+    if (fault.kind != Fault::Kind::Flaky) return fault;
+    while (true) {
+      Fault drawn = parse_fault(passing_faults.at(throw_dice(fault, passing_faults.size()))).value();
+      if (suits(drawn, method, path)) return drawn;
     }
-    --fault.count;
-    return fault;
   }
   return std::nullopt;
 }

@@ -123,11 +123,16 @@ bool give_task_its_chance(Subscription& subscription, const Json& task) {
 }  // namespace
 
 void await_boot(Subscription& subscription, const Json& machine) {
+  const std::string id = core::text_at(machine, "/id");
+  if (strike(subscription.options.faults, Fault::Kind::NoJoin, "PUT", id))
+    subscription.store.set(id, "/private/mute", true);
   subscription.effects.tasks.push_back(add_task(subscription, machine, "boot", {{"kind", "boot"}}));
 }
 
 std::string assign_script(Subscription& subscription, const Json& machine, Json task, bool in_background) {
   if (!core::at(machine, "/private/bootError").is_null()) task["refusal"] = "The machine did not come up.";
+  if (core::flag_at(*subscription.store.find(core::text_at(machine, "/id")), "/private/mute"))
+    task["refusal"] = "The machine's agent has never reported.";
   const bool will_run = subscription.options.real_machines && !task.contains("refusal");
   std::string key = add_task(subscription, machine, pki::hex(pki::random_bytes(6)), std::move(task));
   if (!in_background || !will_run) subscription.effects.tasks.push_back(key);

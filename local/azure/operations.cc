@@ -73,7 +73,8 @@ http::Headers headers_of(const Subscription& subscription, const Call& call, con
     headers["Location"] = headers["Azure-AsyncOperation"] + "&monitor=true";
   } else {
     headers["Azure-AsyncOperation"] = fmt::format("{}/operations/{}{}", region, name, query);
-    if (deletes(operation)) headers["Location"] = fmt::format("{}/operationresults/{}{}", region, name, query);
+    if (deletes(operation) || is_action(operation))
+      headers["Location"] = fmt::format("{}/operationresults/{}{}", region, name, query);
   }
   if (operation.contains("retryAfter")) headers["Retry-After"] = core::text_at(operation, "/retryAfter");
   return headers;

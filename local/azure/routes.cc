@@ -11,6 +11,7 @@
 #include "local/azure/network.h"
 #include "local/azure/offers.h"
 #include "local/azure/operations.h"
+#include "local/azure/pool_machines.h"
 #include "local/azure/quota.h"
 #include "local/azure/resources.h"
 #include "local/azure/roles.h"
@@ -72,6 +73,7 @@ constexpr std::array routes{
     Route{"GET", "Microsoft.ContainerService/locations/operationresults/*", poll_result},
     Route{"POST", "Microsoft.ContainerService/managedClusters/listClusterAdminCredential", list_credentials},
     Route{"POST", "Microsoft.ContainerService/managedClusters/listClusterUserCredential", list_credentials},
+    Route{"POST", "Microsoft.ContainerService/managedClusters/agentPools/deleteMachines", delete_pool_machines},
 
     Route{"GET", "Microsoft.Network/locations/usages", list_network_usages},
     Route{"GET", "Microsoft.Network/locations/operations/*", poll_status},

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
+#include <set>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -11,11 +11,17 @@
 #include "core/text.h"
 #include "local/azure/catalog.h"
 #include "local/azure/node_group.h"
+#include "local/azure/pool_machines.h"
 
 namespace azkctl::local::kubernetes {
 namespace {
 
 constexpr std::int64_t kib_in_gib = std::int64_t{1024} * 1024;
+
+int instance_at(const Json& pool, int index) {
+  for (const int deleted : pool.value(deleted_instances_key, std::set<int>())) index += deleted <= index ? 1 : 0;
+  return index;
+}
 
 // A label's value has at most 63 characters, and ends in a letter or digit.
 std::string label_value(std::string text) {
@@ -28,7 +34,8 @@ Json labels_of(const Json& cluster, const Json& pool, const azure::Size& size, i
   const auto field = [&](std::string_view pointer) { return core::text_at(pool, pointer); };
   const std::string region = core::text_at(cluster, "/location");
   const Json& zones = core::list_at(pool, "/availabilityZones");
-  const std::string zone = zones.empty() ? "" : region + "-" + core::text_at(zones[index % zones.size()], "");
+  const std::string zone =
+      zones.empty() ? "" : region + "-" + core::text_at(zones[instance_at(pool, index) % zones.size()], "");
 
   Json labels = pool.value("nodeLabels", Json::object());
   const auto set = [&](std::initializer_list<const char*> keys, const std::string& value) {
@@ -107,17 +114,15 @@ Json status_of(const Json& pool, const azure::Size& size) {
 }  // namespace
 
 std::string node_name(const Json& cluster, const Json& pool, int index) {
-  std::array<char, 8> digits{};
-  const char* end = std::to_chars(digits.begin(), digits.end(), index, 36).ptr;
-  return fmt::format("{}{:0>6}", azure::scale_set_name(cluster, core::text_at(pool, "/name"), pool),
-                     std::string_view(digits.data(), end));
+  return azure::pool_machine_name(cluster, core::text_at(pool, "/name"), pool, instance_at(pool, index));
 }
 
 Json model_node(const Json& cluster, const Json& pool, int index) {
   const azure::Size& size = *azure::find_size(core::text_at(pool, "/vmSize"));
-  const std::string provider_id = fmt::format(
-      "azure://{}/providers/Microsoft.Compute/virtualMachineScaleSets/{}/virtualMachines/{}",
-      azure::node_group_of(cluster), azure::scale_set_name(cluster, core::text_at(pool, "/name"), pool), index);
+  const std::string provider_id =
+      fmt::format("azure://{}/providers/Microsoft.Compute/virtualMachineScaleSets/{}/virtualMachines/{}",
+                  azure::node_group_of(cluster), azure::scale_set_name(cluster, core::text_at(pool, "/name"), pool),
+                  instance_at(pool, index));
   return {{"apiVersion", "v1"},
           {"kind", "Node"},
           {"metadata", {{"name", node_name(cluster, pool, index)}, {"labels", labels_of(cluster, pool, size, index)}}},

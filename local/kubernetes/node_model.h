@@ -12,6 +12,9 @@ inline constexpr auto pool_label = "kubernetes.azure.com/agentpool";
 inline constexpr auto disk_zone_label = "topology.disk.csi.azure.com/zone";
 inline constexpr auto disk_driver = "disk.csi.azure.com";
 
+// In a pool's profile here, and not in Azure's: the instances that were deleted one by one. An index skips them.
+inline constexpr auto deleted_instances_key = "deletedInstances";
+
 // The Node, without conditions or addresses. `pool` is one of the cluster's agentPoolProfiles.
 Json model_node(const Json& cluster, const Json& pool, int index);
 std::string node_name(const Json& cluster, const Json& pool, int index);

@@ -107,10 +107,9 @@ Result<> note_machine(Site& site, const Json& pool, const Json& node) {
 }
 
 // The garbage collector would take a minute to find the pods of a node that has gone.
-Result<> remove_node(Site& site, const Json& node) {
-  const std::string name = name_of(node);
-  TRY(site.api.remove(path_of("nodes", node)));
-  site.addresses.give_back(core::text_at(node, "/status/addresses/0/address"));
+Result<> remove_node(Site& site, const std::string& name, const std::string& address) {
+  TRY(site.api.remove("/api/v1/nodes/" + name));
+  site.addresses.give_back(address);
   site.machines.erase(name);
   const Json pods = TRY(site.api.list("/api/v1/pods?fieldSelector=spec.nodeName%3D" + name));
   for (const Json& pod : pods) TRY(site.api.remove(path_of("pods", pod) + "?gracePeriodSeconds=0"));
@@ -159,6 +158,10 @@ Result<bool> sync_nodes(Site& site) {
     unclaimed[name_of(node)] = node;
     site.addresses.note(core::text_at(node, "/status/addresses/0/address"));
   }
+  // Someone has deleted their Nodes, and the next machine of such a name must not inherit anything.
+  for (const auto& [name, machine] : std::map(site.machines)) {
+    if (!unclaimed.contains(name)) TRY(remove_node(site, name, machine.address));
+  }
   const bool may_be_ready = TRY(has_network_plugin(site));
 
   // One pool that Kubernetes refuses must not cost the others their leases.
@@ -168,7 +171,8 @@ Result<bool> sync_nodes(Site& site) {
     if (waiting && (!own || *own)) waiting = std::move(own);
   }
   if (!waiting) return waiting;
-  for (const auto& [name, node] : unclaimed) TRY(remove_node(site, node));
+  for (const auto& [name, node] : unclaimed)
+    TRY(remove_node(site, name, core::text_at(node, "/status/addresses/0/address")));
   return waiting;
 }
 

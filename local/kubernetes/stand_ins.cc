@@ -5,6 +5,7 @@
 #include "local/kubernetes/disks.h"
 #include "local/kubernetes/kubelet.h"
 #include "local/kubernetes/load_balancers.h"
+#include "local/kubernetes/node_model.h"
 #include "local/kubernetes/nodes.h"
 #include "local/kubernetes/system.h"
 
@@ -14,6 +15,14 @@ namespace {
 constexpr core::Duration until_ready = std::chrono::milliseconds(700);
 constexpr core::Duration between_heartbeats = std::chrono::seconds(10);
 constexpr core::Duration between_tries = std::chrono::seconds(1);
+
+Json read_cluster(azure::Cloud& cloud, const std::string& id) {
+  Json cluster = *cloud.get(id);
+  if (cluster.is_null()) return cluster;
+  for (Json& pool : cluster["properties"]["agentPoolProfiles"])
+    pool[deleted_instances_key] = cloud.deleted_instances(id + "/agentPools/" + core::text_at(pool, "/name"));
+  return cluster;
+}
 
 }  // namespace
 
@@ -55,7 +64,7 @@ void StandIns::step() {
 void StandIns::follow_azure() {
   constexpr auto network_pointer = "/properties/networkProfile";
   const core::Document before = site_.cluster;
-  const core::Document now = site_.cloud.get(core::text_at(*before, "/id"));
+  const core::Document now = read_cluster(site_.cloud, core::text_at(*before, "/id"));
   if (core::at(*now, "/properties/resourceUID") != core::at(*before, "/properties/resourceUID")) return;
   site_.cluster = now;
   if (core::at(*now, network_pointer) != core::at(*before, network_pointer)) {

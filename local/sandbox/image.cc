@@ -75,12 +75,13 @@ bool is_there(const std::filesystem::path& path) {
 
 bool Image::is_built() const { return is_there(debian) && is_there(kubernetes); }
 
-Result<Image> locate_image(const std::filesystem::path& cache, std::span<const std::filesystem::path> program_folders) {
+Result<Image> locate_image(const std::filesystem::path& cache, std::span<const std::filesystem::path> program_folders,
+                           const std::filesystem::path& other_folder) {
   TRY(require_root());
   Image image{.debian = cache / ("debian-" + recipe_key(debian_recipe))};
   std::string recipe = fmt::format("{}{}", debian_recipe, kubernetes_recipe);
-  for (const char* name : {"etcd", "kube-apiserver", "kube-controller-manager", "kube-proxy", "kube-scheduler",
-                           "kubeadm", "kubectl", "kubelet"}) {
+  for (const std::string_view name : {"etcd", "etcdctl", "kube-apiserver", "kube-controller-manager", "kube-proxy",
+                                      "kube-scheduler", "kubeadm", "kubectl", "kubelet"}) {
     const auto found = process::find_program(name, program_folders);
     if (!found) {
       return fail(fmt::format("sandboxes need {}, which is neither beside azkctl-local nor on PATH", name),
@@ -88,6 +89,11 @@ Result<Image> locate_image(const std::filesystem::path& cache, std::span<const s
     }
     image.programs.push_back(*found);
     recipe += fingerprint(*found);
+    if (other_folder.empty() || name.starts_with("etcd")) continue;
+    if (!is_there(other_folder / name))
+      return fail(fmt::format("{} has no {}", other_folder.string(), name), "mend or unset AZKCTL_OTHER_KUBERNETES");
+    image.programs.push_back(other_folder / name);
+    recipe += fingerprint(other_folder / name);
   }
   image.kubernetes = cache / ("kubernetes-" + recipe_key(recipe));
   return image;

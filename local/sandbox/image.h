@@ -23,8 +23,10 @@ struct Image {
   bool is_built() const;
 };
 
-// Where in the cache the image belongs that is made of the Kubernetes in `program_folders`.
-Result<Image> locate_image(const std::filesystem::path& cache, std::span<const std::filesystem::path> program_folders);
+// Where in the cache the image belongs that is made of the Kubernetes in `program_folders`, and of a second
+// minor in `other_folder` unless that is empty.
+Result<Image> locate_image(const std::filesystem::path& cache, std::span<const std::filesystem::path> program_folders,
+                           const std::filesystem::path& other_folder);
 
 // Builds what is missing. `proxies` are NAME=VALUE for apt. Only one process at a time may do so in a cache.
 Result<> build_image(const Image& image, std::span<const std::string> proxies,

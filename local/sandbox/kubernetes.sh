@@ -1,5 +1,6 @@
 #!/bin/bash
-# Packs one version of Kubernetes from its programs: kubernetes.sh FOLDER DEBIAN-FOLDER PROGRAM...
+# Packs Kubernetes from its programs: kubernetes.sh FOLDER DEBIAN-FOLDER PROGRAM...
+# A program that is named a second time is of another version, which the mirrors then serve too.
 #
 #   www/       what the mirrors serve: Debian's packages, Kubernetes' packages and a registry
 #   tls.*      their certificate
@@ -9,13 +10,13 @@ set -euo pipefail
 umask 022
 cd "$1"
 debian=$2
-declare -A program
-for path in "${@:3}"; do program[${path##*/}]=$path; done
+declare -A program other
+for path in "${@:3}"; do
+  if [[ -v program[${path##*/}] ]]; then other[${path##*/}]=$path; else program[${path##*/}]=$path; fi
+done
 
 readonly address=192.0.2.10
-version=$("${program[kubeadm]}" version -o short)
 architecture=$(dpkg --print-architecture)
-flat=www/core:/stable:/${version%.*}/deb
 
 put() { install -D -m "${2:-644}" /dev/stdin "$1"; } # PATH [MODE] <CONTENT
 
@@ -42,7 +43,7 @@ certificates() {
 
 # Makes a flat repository of the packages in a folder, signed with a key of its own.
 repository() { # FOLDER
-  local file gpg=(gpg --quiet --batch --homedir "/root/${1##*/}")
+  local file gpg=(gpg --quiet --batch --homedir "/root/${1//[^a-z0-9]/}")
   for file in "$1"/*.deb; do
     dpkg-deb --field "$file"
     printf 'Filename: ./%s\nSize: %s\nSHA256: %s\n\n' "${file##*/}" "$(stat -c %s "$file")" "$(digest "$file")"
@@ -72,7 +73,9 @@ CONTROL
 
 # The units and dependencies follow pkgs.k8s.io's (kubernetes/release, cmd/krel/templates).
 packages() {
-  mkdir -p "$flat" www/debian
+  version=$("${program[kubeadm]}" version -o short)
+  flat=www/core:/stable:/${version%.*}/deb
+  mkdir -p "$flat"
   install -D -t scratch/tree/opt/cni/bin "$debian"/parts/usr/lib/cni/{bridge,host-local,loopback,portmap,ptp}
   package kubernetes-cni 1.1.1
   install -D -t scratch/tree/usr/bin "${program[kubectl]}"
@@ -109,7 +112,10 @@ ExecStart=/usr/bin/kubelet $KUBELET_KUBECONFIG_ARGS $KUBELET_CONFIG_ARGS $KUBELE
 UNIT
   package kubeadm "${version#v}"
   repository "$flat"
+}
 
+debian_packages() {
+  mkdir -p www/debian
   cp "$debian"/packages/*.deb www/debian
   repository www/debian
   put trust/etc/apt/trusted.gpg.d/mirror.asc <www/debian/Release.key
@@ -150,30 +156,13 @@ add() { # PROGRAM FOLDER
   chroot "$debian/rootfs" sh -c 'tar -ch lib*/ld-linux* lib/*/libc.so.6 lib/*/libpthread.so.0' | tar -x -C scratch/tree
 }
 
-images() {
-  local name until_stopped='trap exit TERM; sleep 2147483647 & wait'
+kubernetes_images() {
+  local name
   mkdir -p www/blobs
   for name in kube-{apiserver,controller-manager,scheduler}; do
     add "$name" usr/local/bin
     image "$name" "$version"
   done
-
-  # kubeadm writes flags for a newer etcd than conda-forge has. A machine's writes outlive it without fsync, and
-  # members that share a few cores must be slow to give up on each other.
-  add etcd opt
-  put scratch/tree/usr/local/bin/etcd 755 <<'SH'
-#!/bin/sh
-for flag; do
-  shift
-  case $flag in
-    --feature-gates=InitialCorruptCheck=true) flag=--experimental-initial-corrupt-check=true ;;
-    --watch-progress-notify-interval=*) flag=--experimental-${flag#--} ;;
-  esac
-  set -- "$@" "$flag"
-done
-exec /opt/etcd --unsafe-no-fsync --heartbeat-interval=250 --election-timeout=2500 "$@"
-SH
-  image etcd any
 
   # kube-proxy would resize the host's conntrack table. It runs iptables, which loads its extensions.
   add kube-proxy opt
@@ -187,6 +176,27 @@ SH
     /usr/lib/*/xtables $(ldd /usr/sbin/iptables /usr/lib/*/xtables/* | grep -o "/lib[^ ]* " | sort -u)' \
     2>/dev/null | tar -x -C scratch/tree
   image kube-proxy "$version"
+}
+
+other_images() {
+  local name until_stopped='trap exit TERM; sleep 2147483647 & wait'
+  # kubeadm writes flags for a newer etcd than conda-forge has. A machine's writes outlive it without fsync, and
+  # members that share a few cores must be slow to give up on each other.
+  add etcd opt
+  add etcdctl usr/local/bin
+  put scratch/tree/usr/local/bin/etcd 755 <<'SH'
+#!/bin/sh
+for flag; do
+  shift
+  case $flag in
+    --feature-gates=InitialCorruptCheck=true) flag=--experimental-initial-corrupt-check=true ;;
+    --watch-progress-notify-interval=*) flag=--experimental-${flag#--} ;;
+  esac
+  set -- "$@" "$flag"
+done
+exec /opt/etcd --unsafe-no-fsync --heartbeat-interval=250 --election-timeout=2500 "$@"
+SH
+  image etcd any
 
   image pause any "$until_stopped"
   for name in health ready; do put "scratch/tree/www/$name" <<<OK; done
@@ -210,7 +220,14 @@ TOML
 }
 
 certificates
+debian_packages
 packages
-images
+kubernetes_images
+other_images
 gallery
+if ((${#other[@]} > 0)); then
+  for name in "${!other[@]}"; do program[$name]=${other[$name]}; done
+  packages
+  kubernetes_images
+fi
 rm -r scratch

@@ -9,6 +9,7 @@
 #include <httplib.h>
 
 #include "core/file.h"
+#include "local/azure/faults.h"
 
 namespace azkctl::local::server {
 namespace {
@@ -48,7 +49,10 @@ class Listener final : public HttpsServer {
     server_->Get(".*", relay).Put(".*", relay).Post(".*", relay).Patch(".*", relay).Delete(".*", relay);
   }
 
-  ~Listener() override { server_->stop(); }
+  ~Listener() override {
+    closing_.request_stop();
+    server_->stop();
+  }
 
   Result<> start() {
     if (!server_->bind_to_port("127.0.0.1", port_)) return core::fail_with_errno("listen on", url_);
@@ -68,6 +72,13 @@ class Listener final : public HttpsServer {
                                        .body = request.body},
                                       {})
                                 .value_or(http::Response{.status = 400});
+    if (const auto silence = core::parse_integer(http::header(answer.headers, azure::break_header))) {
+      // A body that is promised and not delivered makes the library close the connection.
+      std::ignore = core::SystemClock().sleep_for(std::chrono::seconds(*silence), closing_.get_token());
+      response.set_content_provider(1, "application/json",
+                                    [](std::size_t, std::size_t, httplib::DataSink&) { return false; });
+      return;
+    }
     response.status = answer.status;
     response.body = std::move(answer.body);
     for (const auto& [name, value] : answer.headers) response.set_header(name, value);
@@ -76,6 +87,7 @@ class Listener final : public HttpsServer {
   http::Transport& transport_;
   int port_;
   std::string url_;
+  std::stop_source closing_;
   std::unique_ptr<httplib::Server> server_;
   std::jthread thread_;
 };

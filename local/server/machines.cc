@@ -14,7 +14,8 @@ namespace azkctl::local::server {
 namespace {
 
 Result<sandbox::Image> image_of(const Installation& installation) {
-  sandbox::Image image = TRY(sandbox::locate_image(installation.images, installation.program_folders));
+  sandbox::Image image =
+      TRY(sandbox::locate_image(installation.images, installation.program_folders, installation.other_kubernetes));
   if (installation.images.empty()) return fail("there is no folder for the sandboxes' image", "set AZKCTL_IMAGES");
   return image;
 }

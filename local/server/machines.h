@@ -16,6 +16,7 @@ namespace azkctl::local::server {
 // Where this machine keeps what all of its clouds use.
 struct Installation {
   std::vector<std::filesystem::path> program_folders;  // In which Kubernetes is looked for.
+  std::filesystem::path other_kubernetes;              // The programs of a second minor, for upgrades. May be empty.
   std::filesystem::path images;                        // Empty if the environment names none.
 };
 

@@ -121,8 +121,14 @@ Result<core::Document> result_of(Client& client, const Call& call, const Ending&
   if (deleting && ending.result && ending.result->status != 202) return core::Document();
 
   core::Document resource = ending.result && !deleting ? TRY(body_of(*ending.result, operation)) : core::Document();
+  const engine::Phase expected = deleting ? engine::Phase::Absent : engine::Phase::Succeeded;
   if (engine::phase_of(*resource) != engine::Phase::Succeeded) resource = TRY(client.settle(call.path));
-  if (engine::phase_of(*resource) == (deleting ? engine::Phase::Absent : engine::Phase::Succeeded)) return resource;
+  // A read may lag behind the operation.
+  for (auto pause = 1s; engine::phase_of(*resource) != expected && pause < 8s; pause *= 2) {
+    TRY(client.channel().pause(pause));
+    resource = TRY(client.settle(call.path));
+  }
+  if (engine::phase_of(*resource) == expected) return resource;
   const std::string state = resource->is_null() ? "gone" : core::text_at(*resource, "/properties/provisioningState");
   return fail(fmt::format("{}: the resource is {} after the operation", operation, core::printable(state)));
 }

@@ -50,6 +50,25 @@ Result<> Driver::carry_out(const engine::Step& step) {
   return result;
 }
 
+Result<core::Document> Driver::amend(const engine::Resource& resource, const Json& patch) {
+  TRY(until_finished(client_.channel(), resource.id, [&]() -> Result<bool> {
+    const core::Document live = TRY(read_settled(resource.id));
+    Json body = *live;
+    body.merge_patch(patch);
+    if (live->is_null() || (body == *live && engine::phase_of(*live) != engine::Phase::Failed)) return true;
+    if (const std::string refusal = trespass(resource, *live); !refusal.empty())
+      return fail(fmt::format("{}: {}", resource.id, refusal));
+    for (const std::string& pointer : resource.not_resent) core::erase(body, pointer);
+    // Compute takes a PATCH, which spares what it never returns. AKS takes one only for tags.
+    const bool patches = resource.id.is_a(types::scale_set) || resource.id.is_a(types::availability_set);
+    if (patches)
+      std::erase_if(body.get_ref<Json::object_t&>(), [&](const auto& part) { return !patch.contains(part.first); });
+    TRY(put(resource.id, std::move(body), live, patches ? "PATCH" : "PUT"));
+    return true;
+  }));
+  return known(resource.id);
+}
+
 core::Document Driver::known(const ResourceId& id) const {
   const std::scoped_lock lock(mutex_);
   const auto found = state_.find(id);
@@ -84,6 +103,8 @@ Result<Driver::Progress> Driver::write(const engine::Resource& resource, const c
   }
   const engine::Diff difference = engine::diff(resource, *live);
   if (!difference.refusals.empty()) return fail(core::join(difference.refusals, "; "));
+  if (difference.toll == engine::Toll::Replace)
+    return fail(fmt::format("{} has changed since the plan, and now needs replacing", resource.id));
   const bool failed = engine::phase_of(*live) == engine::Phase::Failed;
   if (difference.fields.empty() && !failed) return Progress::Finished;
 
@@ -127,13 +148,13 @@ Result<core::Document> Driver::read_settled(const ResourceId& id) {
 }
 
 // `live` is what the body was made from. Where Azure honours it, the write fails if that is no longer so.
-Result<> Driver::put(const ResourceId& id, Json body, const core::Document& live) {
+Result<> Driver::put(const ResourceId& id, Json body, const core::Document& live, const char* method) {
   http::Headers conditions;
   if (has_etags(id) && live->is_null()) conditions["If-None-Match"] = "*";
   if (has_etags(id) && !etag_of(*live).empty()) conditions["If-Match"] = etag_of(*live);
   remember(id,
            TRY(client_.run(
-               {.method = "PUT", .path = path_of(id), .body = writable(id, std::move(body)), .headers = conditions})));
+               {.method = method, .path = path_of(id), .body = writable(id, std::move(body)), .headers = conditions})));
   return {};
 }
 

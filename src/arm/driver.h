@@ -16,6 +16,9 @@ class Driver final : public engine::Driver {
 
   Result<> carry_out(const engine::Step& step) override;
 
+  // Lays a merge patch over a resource of ours, and leaves its record alone. Returns its body, or null if it is absent.
+  Result<core::Document> amend(const engine::Resource& resource, const Json& patch);
+
   // The body as last seen; null if absent.
   core::Document known(const ResourceId& id) const;
 
@@ -28,7 +31,7 @@ class Driver final : public engine::Driver {
   Result<> release(const engine::Resource& claimed);
 
   Result<core::Document> read_settled(const ResourceId& id);
-  Result<> put(const ResourceId& id, Json body, const core::Document& live);
+  Result<> put(const ResourceId& id, Json body, const core::Document& live, const char* method = "PUT");
   std::string trespass(const engine::Resource& resource, const Json& live) const;
   void remember(const ResourceId& id, const core::Document& body);
 

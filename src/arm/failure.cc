@@ -37,7 +37,7 @@ bool is_busy(const Failure& failure) {
   const auto says = [&](std::string_view words) { return core::contains_ignoring_case(failure.message, words); };
   return has_any(failure, {"AnotherOperationInProgress", "RetryableError", "ReferencedResourceNotProvisioned",
                            "NicReservedForAnotherVm"}) ||
-         (failure.has("OperationNotAllowed") && (says("in progress") || says("in-progress")));
+         (has_any(failure, {"OperationNotAllowed", "Conflict"}) && (says("in progress") || says("in-progress")));
 }
 
 std::string help_for(const Failure& failure) {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "blueprint/agent_pool.h"
+#include "blueprint/changes.h"
 #include "blueprint/declare.h"
 #include "blueprint/managed_cluster.h"
 #include "blueprint/network.h"
@@ -31,6 +32,7 @@ Result<engine::Graph> build(const config::Cluster& cluster, const Inputs& inputs
   graph.append_range(network(site));
   if (cluster.plane != config::Plane::Aks) {
     graph.append_range(TRY(self_managed(site, inputs)));
+    apply_change_table(graph, cluster.plane);
     return graph;
   }
 
@@ -42,6 +44,7 @@ Result<engine::Graph> build(const config::Cluster& cluster, const Inputs& inputs
   graph.push_back(std::move(managed));
   graph.append_range(grants.after_cluster);
   graph.append_range(pools);
+  apply_change_table(graph, cluster.plane);
   return graph;
 }
 

@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "blueprint/declare.h"
+#include "blueprint/inheritance.h"
+#include "blueprint/stand_in.h"
 #include "blueprint/tenant.h"
 #include "config/codec.h"
 #include "config/defaults.h"
@@ -21,14 +23,13 @@ constexpr auto plugin_tag = "/tags/azkctl-plugin";
 constexpr auto outbound_tag = "/tags/azkctl-outbound";
 constexpr auto private_tag = "/tags/azkctl-private";
 constexpr auto api_server_tag = "/tags/azkctl-api-server";
-constexpr auto subnet_tag = "/tags/azkctl-subnet";
 
-// A version without a patch was whichever the repository had, so it agrees with any.
+// A version without a patch was whichever the control plane had, so a patch of it is no downgrade.
 engine::Verdict same_release(const Json& wanted, const Json& live) {
-  const Result<core::Version> one = core::parse_version(core::text_at(wanted, ""));
-  const Result<core::Version> other = core::parse_version(core::text_at(live, ""));
-  if (one && other && (one->covers(*other) || other->covers(*one))) return {true};
-  return {false, "this release does not upgrade self-managed machines"};
+  const Result<core::Version> next = core::parse_version(core::text_at(wanted, ""));
+  const Result<core::Version> present = core::parse_version(core::text_at(live, ""));
+  if (!next || !present || next->covers(*present)) return {next && present};
+  return {false, *next < *present ? "Kubernetes cannot be downgraded; write the version that runs, or none" : ""};
 }
 
 std::vector<engine::Field> cluster_facts(const config::Cluster& cluster) {
@@ -38,28 +39,13 @@ std::vector<engine::Field> cluster_facts(const config::Cluster& cluster) {
   std::vector<engine::Field> facts = network_facts(cluster);
   facts.push_back(fixed_field(api_server_tag, pki::hex(pki::sha256(core::dump(api_server)).substr(0, 4)),
                               !kubeadm.cert_sans.empty() || !kubeadm.admission_plugins.empty(),
-                              "the hash of spec.controlPlane.kubeadm.certSANs and admissionPlugins"));
+                              "spec.controlPlane.kubeadm.certSANs or admissionPlugins, by their hash,"));
   return facts;
 }
 
 template <typename Value>
 void keep(std::optional<Value>& field, const auto& live) {
   if (!field && live) field = *live;
-}
-
-// For a pool or the control plane. Its image disk stays, since each later machine has one too and must mount it.
-void keep_group_facts(const config::Cluster& cluster, auto& machines, const MachineGroup& group, const Json& set) {
-  if (!cluster.source.is_written(group.at("compute"))) {
-    const std::string mode = core::text_at(set, "/properties/orchestrationMode");
-    machines.compute = mode.empty()        ? config::Compute::AvailabilitySet
-                       : mode == "Uniform" ? config::Compute::Uniform
-                                           : config::Compute::Flex;
-  }
-  for (const config::Subnet& subnet : config::subnets(cluster)) {
-    if (!machines.subnet && subnet.name == core::text_at(set, subnet_tag)) machines.subnet = subnet.name;
-  }
-  if (!machines.image_disk && !core::list_at(set, "/properties/virtualMachineProfile/storageProfile/dataDisks").empty())
-    machines.image_disk.emplace();
 }
 
 }  // namespace
@@ -80,21 +66,25 @@ std::vector<engine::Field> network_facts(const config::Cluster& cluster) {
 
 void keep_cluster_facts(config::Cluster& cluster, const Json& set) {
   config::Network& network = cluster.network;
+  keep(cluster.kubernetes_version, core::parse_version(core::text_at(set, upgrading_tag)));
   keep(cluster.kubernetes_version, core::parse_version(core::text_at(set, version_tag)));
   keep(network.pod_cidr, core::parse_cidr(core::text_at(set, pod_range_tag)));
   keep(network.service_cidr, core::parse_cidr(core::text_at(set, service_range_tag)));
   keep(network.dns_service_ip, core::parse_ipv4(core::text_at(set, dns_tag)));
   keep(network.plugin, config::parse_choice<config::Plugin>(core::text_at(set, plugin_tag)));
   keep(network.outbound.type, config::parse_choice<config::OutboundType>(core::text_at(set, outbound_tag)));
-  keep(cluster.control_plane.is_private, std::optional(core::text_at(set, private_tag) == "true"));
+  if (!cluster.control_plane.is_private) cluster.control_plane.is_private = core::text_at(set, private_tag) == "true";
 }
 
 std::vector<engine::Field> founding_facts(const Site& site, const MachineGroup& group) {
   const bool is_pool = group.duty == Duty::Worker;
   std::vector<engine::Field> facts = is_pool ? std::vector<engine::Field>() : cluster_facts(site.cluster);
-  facts.push_back(compared(fixed_field(version_tag, fmt::to_string(installation(site, group).kubernetes), true,
+  // The control plane's is written by `kubeadm init` and by each upgrade.
+  facts.push_back(compared(fixed_field(version_tag, fmt::to_string(installation(site, group).kubernetes), is_pool,
                                        is_pool ? group.at("kubernetesVersion") : "spec.kubernetesVersion"),
                            same_release));
+  if (const std::optional<int> pods = group.pool.max_pods)
+    facts.push_back(absent_as(fixed_field(max_pods_tag, std::to_string(*pods), true, group.at("maxPods")), "110"));
   facts.push_back(creation_field(subnet_tag, group.subnet.name()));
   return facts;
 }
@@ -104,16 +94,8 @@ config::Cluster with_founding_facts(const Site& site, const engine::State& state
   if (cluster.plane == config::Plane::Hosted) keep_tenant_facts(cluster, site, state);
   for (const MachineGroup& group : machine_groups(site)) {
     const Json& set = live_set(site, group.pool.name, state);
-    if (set.is_null()) continue;
-    if (group.duty == Duty::ControlPlane) {
-      keep_cluster_facts(cluster, set);
-      keep_group_facts(cluster, *cluster.control_plane.kubeadm, group, set);
-    } else if (group.duty == Duty::Worker) {
-      config::NodePool& pool = *std::ranges::find(cluster.node_pools, group.pool.name, &config::NodePool::name);
-      keep(pool.kubernetes_version, core::parse_version(core::text_at(set, version_tag)));
-      keep_group_facts(cluster, pool, group, set);
-      if (!pool.spot && core::text_at(set, "/properties/virtualMachineProfile/priority") == "Spot") pool.spot.emplace();
-    }
+    if (group.duty == Duty::ControlPlane && !set.is_null()) keep_cluster_facts(cluster, set);
+    inherit_from_machines(cluster, site, group, state);
   }
   return cluster;
 }
@@ -132,6 +114,11 @@ const Json& live_set(const Site& site, std::string_view pool, const engine::Stat
     if (engine::owner_of(body, engine::Mark::TopTags, id).identity == site.owner) return body;
   }
   return *core::Document();
+}
+
+const Json& live_stand_in_set(const Site& site, std::string_view pool, const engine::State& state) {
+  const Json& set = live_set(site, stand_in_name(pool), state);
+  return core::text_at(set, core::child_pointer("/tags", replaces_tag)) == pool ? set : *core::Document();
 }
 
 }  // namespace azkctl::blueprint

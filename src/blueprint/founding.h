@@ -15,6 +15,10 @@ inline constexpr auto version_tag = "/tags/azkctl-kubernetes";  // As it was ask
 // On the control plane's set once `kubeadm init` has ended: the hash of the authority's key, and the exact version.
 inline constexpr auto authority_tag = "/tags/azkctl-authority";
 inline constexpr auto running_tag = "/tags/azkctl-running";
+inline constexpr auto upgrading_tag = "/tags/azkctl-upgrading";  // The exact version, once one machine has it.
+
+inline constexpr auto subnet_tag = "/tags/azkctl-subnet";
+inline constexpr auto max_pods_tag = "/tags/azkctl-max-pods";
 
 std::vector<engine::Field> founding_facts(const Site& site, const MachineGroup& group);
 
@@ -30,5 +34,8 @@ config::Cluster with_founding_facts(const Site& site, const engine::State& state
 
 // The set of ours that has the pool's name, of whichever kind; null if there is none.
 const Json& live_set(const Site& site, std::string_view pool, const engine::State& state);
+
+// The same for the pool's stand-in.
+const Json& live_stand_in_set(const Site& site, std::string_view pool, const engine::State& state);
 
 }  // namespace azkctl::blueprint

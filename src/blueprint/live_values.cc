@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "blueprint/network_profile.h"
+#include "blueprint/stand_in.h"
 #include "config/defaults.h"
 #include "config/tenants.h"
 #include "core/resource_id.h"
@@ -13,7 +14,9 @@ namespace {
 
 void keep_live_subnet(const config::Cluster& cluster, config::NodePool& pool, const Json& managed_cluster) {
   for (const Json& profile : core::list_at(managed_cluster, "/properties/agentPoolProfiles")) {
-    if (!core::equals_ignoring_case(core::text_at(profile, "/name"), pool.name)) continue;
+    const bool stands_in = core::text_at(profile, core::child_pointer("/tags", replaces_tag)) == pool.name;
+    if (!core::equals_ignoring_case(core::text_at(profile, "/name"), pool.name) && (!stands_in || pool.subnet))
+      continue;
     const std::string live = ResourceId(core::text_at(profile, "/vnetSubnetID")).name();
     for (const config::Subnet& subnet : config::subnets(cluster)) {
       if (core::equals_ignoring_case(subnet.name, live)) pool.subnet = subnet.name;

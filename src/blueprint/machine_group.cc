@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "blueprint/stand_in.h"
 #include "config/defaults.h"
 #include "core/azure_types.h"
 #include "core/text.h"
@@ -56,6 +57,19 @@ std::vector<MachineGroup> machine_groups(const Site& site) {
     groups.push_back(group_of(site, Duty::Worker, cluster.node_pools[i], config::item_path("spec.nodePools", i)));
   if (cluster.bastion) groups.push_back(group_of(site, Duty::Bastion, as_pool(*cluster.bastion), "spec.bastion"));
   return groups;
+}
+
+MachineGroup stand_in_for(const Site& site, const MachineGroup& group) {
+  config::NodePool pool = group.pool;
+  pool.name = stand_in_name(pool.name);
+  return group_of(site, group.duty, std::move(pool), group.origin);
+}
+
+ResourceId set_around(const ResourceId& id, const Json& body) {
+  if (id.is_a(types::instance)) return id.parent();
+  if (!id.is_a(types::vm)) return {};
+  return ResourceId(core::text_at(body, "/properties/virtualMachineScaleSet/id") +
+                    core::text_at(body, "/properties/availabilitySet/id"));
 }
 
 std::vector<std::string> machine_names(const MachineGroup& group) {

@@ -12,6 +12,8 @@ namespace azkctl::blueprint {
 // On a group's set and on each of its machines, also after the pool has left the file.
 inline constexpr auto pool_tag = "azkctl-pool";
 
+inline constexpr auto default_image_offer = "ubuntu-24_04-lts";
+
 enum class Duty { ControlPlane, Worker, Bastion };
 
 struct MachineGroup {
@@ -30,6 +32,11 @@ struct MachineGroup {
 
 // The control plane comes first, and the bastion last.
 std::vector<MachineGroup> machine_groups(const Site& site);
+
+MachineGroup stand_in_for(const Site& site, const MachineGroup& group);
+
+// The scale set or availability set of a live VM or instance; empty for anything else.
+ResourceId set_around(const ResourceId& id, const Json& body);
 
 // The names of the machines that are resources of ours.
 std::vector<std::string> machine_names(const MachineGroup& group);

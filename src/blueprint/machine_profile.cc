@@ -41,7 +41,8 @@ struct Profile {
 Json image_reference(const Profile& profile) {
   const auto& size = profile.size;
   const char* sku = size && size->arm64 ? "server-arm64" : size && !size->generation2 ? "server-gen1" : "server";
-  const std::string image = profile.group.pool.image.value_or(fmt::format("Canonical:ubuntu-24_04-lts:{}:latest", sku));
+  const std::string image =
+      profile.group.pool.image.value_or(fmt::format("Canonical:{}:{}:latest", default_image_offer, sku));
   if (const auto parts = core::split(image, ':'); parts.size() == 4)
     return {{"publisher", parts[0]}, {"offer", parts[1]}, {"sku", parts[2]}, {"version", parts[3]}};
   const std::string id = core::lower(image);
@@ -49,6 +50,11 @@ Json image_reference(const Profile& profile) {
            : id.starts_with("/sharedgalleries/")  ? "sharedGalleryImageId"
                                                   : "id",
            image}};
+}
+
+// The default image stays what it was, unless a new size cannot boot it.
+engine::Verdict same_architecture(const Json& wanted, const Json& live) {
+  return {core::text_at(wanted, "/sku").ends_with("arm64") == core::text_at(live, "/sku").ends_with("arm64")};
 }
 
 Json ephemeral_settings(const Profile& profile) {
@@ -72,7 +78,8 @@ void add_root_disk(Profile& profile) {
   const DiskType usual = ephemeral ? DiskType::StandardLrs : is_fast ? DiskType::PremiumLrs : DiskType::StandardSsdLrs;
   const bool keeps_image_size = ephemeral || pool.image || profile.group.duty == Duty::Bastion;
 
-  profile.fix("/storageProfile/imageReference", image_reference(profile), pool.image.has_value(), "image");
+  profile.fix("/storageProfile/imageReference", image_reference(profile), true, "image");
+  if (!pool.image) profile.fields.back().compare = same_architecture;
   profile.set("/storageProfile/osDisk/createOption", "FromImage");
   profile.set("/storageProfile/osDisk/caching", ephemeral ? "ReadOnly" : "ReadWrite");
   profile.set("/storageProfile/osDisk/deleteOption", profile.delete_option());
@@ -199,7 +206,9 @@ std::vector<engine::Field> machine_profile(const Site& site, const MachineGroup&
 std::vector<engine::Field> nic_profile(const Site& site, const MachineGroup& group, const Inputs& inputs,
                                        const std::string& properties) {
   const std::optional<bool>& accelerated = group.pool.accelerated_networking;
-  const bool can_accelerate = inputs.catalog.size(group.pool.vm_size).value_or(catalog::Size()).accelerated_networking;
+  const std::optional<catalog::Size> size = inputs.catalog.size(group.pool.vm_size);
+  const bool can_accelerate = size && size->accelerated_networking;
+  const bool cannot = size && !can_accelerate && group.duty == Duty::Worker;
   Json pools = Json::array();
   for (const ResourceId& pool : backend_pools(site, group)) pools.push_back({{"id", pool.text()}});
 
@@ -211,7 +220,7 @@ std::vector<engine::Field> nic_profile(const Site& site, const MachineGroup& gro
           mutable_field(properties + "/networkSecurityGroup/id", security_group_of(site, group.duty).text()),
           creation_field(properties + "/enableIPForwarding", group.duty != Duty::Bastion),
           fixed_field(properties + "/enableAcceleratedNetworking", accelerated.value_or(can_accelerate),
-                      accelerated.has_value(), group.at("acceleratedNetworking"))};
+                      accelerated || cannot, group.at("acceleratedNetworking"))};
 }
 
 std::vector<ResourceId> profile_needs(const Site& site, const MachineGroup& group) {

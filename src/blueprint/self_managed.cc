@@ -26,10 +26,10 @@ Result<> check_bootstrap(const Site& site, const MachineGroup& group) {
 }
 
 Result<> check_tag_count(const engine::Resource& set) {
-  constexpr std::size_t most = 48;  // Azure's 50, less the two that are written after `kubeadm init`.
+  constexpr std::size_t most = 45;  // Azure's 50, less those that `kubeadm init`, upgrades and renewals write.
   const std::size_t count = core::at(engine::creation_body(set), "/tags").size();
   if (count <= most) return {};
-  return fail(fmt::format("{} would need {} tags, and Azure allows 50", set.label, count + 2),
+  return fail(fmt::format("{} would need {} tags, and Azure allows 50", set.label, count + 5),
               "use fewer spec.tags; each label and taint of an autoscaled pool takes one too");
 }
 

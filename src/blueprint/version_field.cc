@@ -10,12 +10,7 @@ engine::Verdict judge_version(const core::Version& wanted, bool is_floor, const 
   const Result<core::Version> running = core::parse_version(core::text_at(live, ""));
   if (!running) return {false};
   if (wanted.covers(*running) || (is_floor && wanted < *running)) return {true};
-  if (wanted < *running) return {false, "Kubernetes cannot be downgraded"};
-  if (wanted.minor > running->minor + 1) {
-    return {false,
-            fmt::format("upgrades go one minor at a time, so apply {}.{} first", running->major, running->minor + 1)};
-  }
-  return {false};
+  return {false, wanted < *running ? "Kubernetes cannot be downgraded; write the version that runs, or none" : ""};
 }
 
 }  // namespace

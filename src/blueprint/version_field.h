@@ -8,8 +8,8 @@
 
 namespace azkctl::blueprint {
 
-// AKS echoes the version as it was asked for, and tells the one that runs at `running_pointer`. A step of one minor
-// is an update; a downgrade or a longer step is refused. With an upgrade channel the version is a floor.
+// AKS echoes the version as it was asked for, and tells the one that runs at `running_pointer`. A downgrade is
+// refused. With an upgrade channel the version is a floor.
 engine::Field version_field(const config::Cluster& cluster, const core::Version& wanted, std::string pointer,
                             std::string running_pointer, std::string origin);
 

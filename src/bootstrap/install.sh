@@ -1,15 +1,9 @@
 # shellcheck shell=bash disable=SC2154 # prelude.sh sets the lower-case variables.
 # Makes a machine ready for kubeadm. It needs Ubuntu or Debian, or an image that has containerd and Kubernetes already.
-#   KUBERNETES  1.34.3, or 1.34 for its newest patch
-#   PACKAGES    the URL of pkgs.k8s.io, or of a mirror
 #   IMAGES      the host of a mirror for every registry, or "none"
 #   IMAGE_DISK  "yes" if the disk at LUN 0 is for container images
-export DEBIAN_FRONTEND=noninteractive
-
-apt_get() {
-  command -v apt-get >/dev/null || die "the image has neither apt-get, nor containerd and Kubernetes $KUBERNETES"
-  retry apt-get --quiet --yes -o DPkg::Lock::Timeout=300 -o APT::Update::Error-Mode=any "$@"
-}
+#   ASKED       set by a script that knows the version better than cloud-init does
+#   and the settings of packages.sh
 
 prepare_kernel() {
   printf '%s\n' overlay br_netfilter >/etc/modules-load.d/kubernetes.conf
@@ -44,24 +38,6 @@ has_kubernetes() {
   command -v kubeadm kubectl >/dev/null && [[ $(kubelet --version 2>/dev/null). == "Kubernetes v$KUBERNETES".* ]]
 }
 
-# pkgs.k8s.io has a repository for each minor.
-install_kubernetes() {
-  local repository key=/etc/apt/keyrings/kubernetes.asc pattern="$KUBERNETES-*"
-  [[ $KUBERNETES == *.*.* ]] || pattern="$KUBERNETES.*"
-  repository="${PACKAGES%/}/core:/stable:/v$(cut -d. -f1,2 <<<"$KUBERNETES")/deb/"
-  touch "$state/own-containerd"
-  mkdir -p /etc/apt/keyrings
-  curl --fail --silent --show-error --location --globoff --max-time 30 --retry 6 --retry-connrefused \
-    --output "$key" --url "${repository}Release.key" ||
-    die "cannot fetch ${repository}Release.key: has this machine a way out, and is there such a version?"
-  echo "deb [signed-by=$key] $repository /" >/etc/apt/sources.list.d/kubernetes.list
-  apt_get update
-  apt-get --simulate --allow-downgrades --allow-change-held-packages --yes install "kubeadm=$pattern" >/dev/null ||
-    die "$repository has no Kubernetes $KUBERNETES"
-  apt_get install --allow-downgrades --allow-change-held-packages {kubeadm,kubelet,kubectl}="$pattern"
-  apt-mark hold kubeadm kubelet kubectl
-}
-
 # Only an image that has Kubernetes too keeps its containerd's configuration: Docker's, for one, has no CRI.
 install_containerd() {
   local pause
@@ -91,11 +67,14 @@ mirror_registries() {
 
 take_turn install
 wanted="$KUBERNETES $IMAGES"
-if [[ $(cat "$state/installed" 2>/dev/null) == "$wanted" ]]; then exit; fi
+if [[ $(cat "$state/installed" 2>/dev/null) == "$wanted" || (-e $state/installed && -z ${ASKED-}) ]]; then exit; fi
 say "installing Kubernetes $KUBERNETES"
 prepare_kernel
 if [[ $IMAGE_DISK == yes ]]; then mount_image_disk; fi
-has_kubernetes || install_kubernetes
+if ! has_kubernetes; then
+  touch "$state/own-containerd"
+  install_packages kubeadm kubelet kubectl
+fi
 if [[ $IMAGES != none ]]; then mirror_registries; fi
 if [[ ! -e $state/installed ]]; then
   if [[ -e $state/own-containerd ]] || ! command -v containerd >/dev/null; then install_containerd; fi

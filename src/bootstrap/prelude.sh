@@ -43,7 +43,7 @@ await_installation() {
     ((SECONDS < deadline)) || die "cloud-init has not written /opt/azkctl/install.sh: does the image have cloud-init?"
     sleep 1
   done
-  /opt/azkctl/install.sh 2>/dev/null 9>&-
+  ASKED=yes /opt/azkctl/install.sh 2>/dev/null 9>&-
 }
 
 # The API's name is in no DNS zone. A machine behind an internal load balancer cannot reach itself through it, so a

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "core/text.h"
 #include "pki/digest.h"
 #include "yaml/convert.h"
 
@@ -26,6 +27,24 @@ constexpr std::string_view upload_text =
     ;
 constexpr std::string_view sign_text =
 #include "bootstrap/sign.sh.inc"
+    ;
+constexpr std::string_view packages_text =
+#include "bootstrap/packages.sh.inc"
+    ;
+constexpr std::string_view static_pods_text =
+#include "bootstrap/static_pods.sh.inc"
+    ;
+constexpr std::string_view members_text =
+#include "bootstrap/members.sh.inc"
+    ;
+constexpr std::string_view upgrade_text =
+#include "bootstrap/upgrade.sh.inc"
+    ;
+constexpr std::string_view upgrade_kubelet_text =
+#include "bootstrap/upgrade_kubelet.sh.inc"
+    ;
+constexpr std::string_view renew_text =
+#include "bootstrap/renew_certificates.sh.inc"
     ;
 
 constexpr auto install_path = "/opt/azkctl/install.sh";
@@ -52,6 +71,12 @@ Script for_a_node(Script script, const Installation& installation, const Endpoin
   return script;
 }
 
+Script for_a_control_plane(std::string purpose, std::string_view body, std::map<std::string, std::string> settings) {
+  return {.purpose = std::move(purpose),
+          .text = with_prelude(fmt::format("{}\n{}\n{}", packages_text, static_pods_text, body)),
+          .settings = std::move(settings)};
+}
+
 // Within single quotes a shell reads nothing but the closing quote.
 std::string export_line(const std::string& name, std::string_view value) {
   std::string quoted;
@@ -66,7 +91,9 @@ std::string cloud_init(const Installation& installation) {
   Json command = Json::array({"env"});
   for (const auto& [name, value] : settings_of(installation)) command.push_back(fmt::format("{}={}", name, value));
   command.push_back(install_path);
-  const Json file{{"path", install_path}, {"permissions", "0700"}, {"content", with_prelude(install_text)}};
+  const Json file{{"path", install_path},
+                  {"permissions", "0700"},
+                  {"content", with_prelude(fmt::format("{}\n{}", packages_text, install_text))}};
   return "#cloud-config\n" +
          yaml::emit(yaml::from_json({{"write_files", Json::array({file})}, {"runcmd", Json::array({command})}}));
 }
@@ -94,6 +121,25 @@ Script sign(const std::string& certificate_request, int days) {
   return {.purpose = "sign",
           .text = with_prelude(sign_text),
           .settings = {{"REQUEST", pki::base64(certificate_request)}, {"DAYS", std::to_string(days)}}};
+}
+
+Script trim_members(std::span<const std::string> kept, const std::string& leaving) {
+  return for_a_control_plane("members", members_text,
+                             {{"KEEP", core::join(kept, ",")}, {"LEAVING", leaving.empty() ? "none" : leaving}});
+}
+
+Script upgrade(const Installation& installation, const std::string& snapshot_file) {
+  Script script = for_a_control_plane("upgrade", upgrade_text, settings_of(installation));
+  script.settings["SNAPSHOT"] = snapshot_file.empty() ? "none" : snapshot_file;
+  return script;
+}
+
+Script upgrade_kubelet(const Installation& installation) {
+  return for_a_control_plane("upgrade-kubelet", upgrade_kubelet_text, settings_of(installation));
+}
+
+Script renew_certificates(int days_left) {
+  return for_a_control_plane("renew-certificates", renew_text, {{"DAYS", std::to_string(days_left)}});
 }
 
 core::Secret self_contained(const Script& script) {

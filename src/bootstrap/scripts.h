@@ -6,6 +6,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "core/clock.h"
@@ -51,6 +52,12 @@ Script join(const Installation& installation, const Endpoint& endpoint, const co
 Script upload_certificates(const core::Secret& kubeadm_file);
 
 Script sign(const std::string& certificate_request, int days);
+
+// For a control plane that runs. Each script says what it does; `leaving` and `snapshot_file` may be empty.
+Script trim_members(std::span<const std::string> kept, const std::string& leaving);
+Script upgrade(const Installation& installation, const std::string& snapshot_file);
+Script upgrade_kubelet(const Installation& installation);
+Script renew_certificates(int days_left);
 
 // One file that sets its own variables, for a VM extension, which takes no parameters.
 core::Secret self_contained(const Script& script);

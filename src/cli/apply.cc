@@ -10,7 +10,7 @@ namespace azkctl::cli {
 namespace {
 
 struct ApplyFlags {
-  lifecycle::ApplyOptions options;
+  JobFlags job;
   bool yes = false;
   bool no_kubeconfig = false;
 };
@@ -36,7 +36,7 @@ Result<> save_kubeconfigs(const Context& context, const Prepared& prepared, std:
 }
 
 Result<Exit> run_apply(Context& context, const ApplyFlags& flags) {
-  Prepared prepared = TRY(prepare_apply(context, flags.options));
+  Prepared prepared = TRY(prepare_apply(context, flags.job));
   TRY(add_provisioners(context, prepared, false));
   const Checked& checked = prepared.checked;
   const std::vector<core::Diagnostic> found = TRY(lifecycle::preflight(
@@ -44,25 +44,46 @@ Result<Exit> run_apply(Context& context, const ApplyFlags& flags) {
   TRY(tell_diagnostics(context, checked.file, found));
   const std::vector<engine::Outcome> outcomes = TRY(carry_out(context, prepared, flags.yes));
   const bool saves =
-      !flags.no_kubeconfig && !flags.options.infra_only && !prepared.azure->session().stop.stop_requested();
+      !flags.no_kubeconfig && !flags.job.options.infra_only && !prepared.azure->session().stop.stop_requested();
   const Result<> saved = saves ? save_kubeconfigs(context, prepared, outcomes) : Result<>();
-  const Exit exit = conclude(context, prepared, outcomes, "apply");
+  const Exit exit = conclude(context, prepared, outcomes, flags.job.options.roll.empty() ? "apply" : "roll");
   if (!saved) return core::fail_in("the cluster stands, but its kubeconfig was not saved", saved.error());
   return exit;
+}
+
+std::vector<Option> apply_options(ApplyFlags& flags) {
+  std::vector<Option> options = job_options(flags.job);
+  options.push_back({"--no-kubeconfig", "Leave your kubeconfig alone", &flags.no_kubeconfig});
+  options.push_back(yes_option(flags.yes));
+  return options;
 }
 
 }  // namespace
 
 Command apply_command() {
   const auto flags = std::make_shared<ApplyFlags>();
-  std::vector<Option> options = apply_options(flags->options);
-  options.push_back({"--no-kubeconfig", "Leave your kubeconfig alone", &flags->no_kubeconfig});
-  options.push_back(yes_option(flags->yes));
   return {.name = "apply",
           .summary = "Make the cloud match the file, and return when the nodes are Ready",
           .examples = R"(azkctl apply
 azkctl apply -f prod.yaml --yes    # without a terminal
 azkctl apply --prune               # also drain and remove dropped pools)",
+          .reads_file = true,
+          .connects = true,
+          .options = apply_options(*flags),
+          .run = [flags](Context& context) { return run_apply(context, *flags); }};
+}
+
+Command roll_command() {
+  const auto flags = std::make_shared<ApplyFlags>();
+  std::vector<Option> options = apply_options(*flags);
+  options.push_back({.names = "POOL",
+                     .help = "The pools; on a kubeadm cluster also control-plane",
+                     .target = &flags->job.options.roll,
+                     .required = true});
+  return {.name = "roll",
+          .summary = "Apply the file, and give pools fresh nodes on the newest image",
+          .examples = R"(azkctl roll batch
+azkctl roll system batch --drain-timeout 1h)",
           .reads_file = true,
           .connects = true,
           .options = options,

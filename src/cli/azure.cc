@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "arm/api.h"
+#include "kube/retries.h"
 
 namespace azkctl::cli {
 namespace {
@@ -53,12 +54,14 @@ Azure::Azure(const Endpoint& endpoint, arm::Login login)
                [this, proxy = endpoint.connection.proxy](kube::Access access) {
                  // A tunnel's near end is no proxy's business.
                  if (!access.server.starts_with("https://127.0.0.1:")) access.connection.proxy = proxy;
-                 return kube::connect(access, session_.stop);
+                 return kube::Client(kube::with_retries(http::make_curl_transport(access.connection), clock_),
+                                     access.server, access.token, session_.stop);
                },
                find_tool("helm"),
                find_tool("ssh"),
                variable("HOME"),
-               state_folder().empty() ? "" : state_folder() / "credentials"} {}
+               state_folder().empty() ? "" : state_folder() / "credentials",
+               who_runs_this()} {}
 
 Result<std::string> Azure::default_subscription() {
   if (!default_subscription_) default_subscription_ = TRY(configured_subscription(login_));

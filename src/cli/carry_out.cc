@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "config/defaults.h"
 #include "report/cost.h"
 #include "report/plan.h"
 
@@ -16,6 +17,33 @@ Result<> obtain_consent(const Context& context, const Prepared& prepared) {
   return fail("not confirmed, so nothing was changed");
 }
 
+Result<lifecycle::Draining> draining_of(const JobFlags& flags) {
+  using enum lifecycle::Drain;
+  const std::string_view text = flags.drain_timeout;
+  const int seconds = text.ends_with('s') ? 1 : text.ends_with('m') ? 60 : text.ends_with('h') ? 3600 : 0;
+  const std::int64_t amount = core::parse_integer(text.substr(0, text.size() - 1)).value_or(0);
+  if (seconds == 0 || amount < 1 || amount > 100'000)
+    return fail(fmt::format("--drain-timeout: '{}' is no length of time", text), "write it as 90s, 10m or 2h",
+                wrong_usage);
+  return lifecycle::Draining{flags.drain == "force"  ? Force
+                             : flags.drain == "skip" ? Skip
+                                                     : Evict,
+                             std::chrono::seconds(amount * seconds)};
+}
+
+Result<> check_pools_to_roll(std::span<const std::string> names, std::span<const config::Cluster> clusters) {
+  if (!names.empty() && clusters.size() > 1)
+    return fail("the file has several clusters", "choose one with --cluster", wrong_usage);
+  std::vector<std::string> known;
+  if (clusters[0].plane == config::Plane::Kubeadm) known.emplace_back(config::control_plane_pool);
+  for (const config::NodePool& pool : clusters[0].node_pools) known.push_back(pool.name);
+  for (const std::string& name : names) {
+    if (!std::ranges::contains(known, name))
+      return fail(fmt::format("the file has no pool '{}'", name), "it has " + core::join(known, ", "), wrong_usage);
+  }
+  return {};
+}
+
 // A step that only looks may be left undone. A change may not.
 bool is_shortfall(const engine::Step& step, const engine::Outcome& outcome) {
   if (outcome.fate == engine::Fate::Done || step.action == engine::Action::Keep) return false;
@@ -26,18 +54,30 @@ bool is_shortfall(const engine::Step& step, const engine::Outcome& outcome) {
 
 Option yes_option(bool& yes) { return {"-y,--yes", "Do not ask first", &yes}; }
 
-std::vector<Option> apply_options(lifecycle::ApplyOptions& options) {
+std::vector<Option> job_options(JobFlags& flags) {
   return {{"--prune", "Also remove the pools, subnets, manifests and add-ons that the file no longer lists",
-           &options.prune},
+           &flags.options.prune},
           {"--adopt", "Take over an AKS cluster that azkctl did not create, by adding tags and nothing else",
-           &options.adopt},
-          {"--infra-only", "Only the Azure resources: do not talk to Kubernetes", &options.infra_only}};
+           &flags.options.adopt},
+          {"--infra-only", "Only the Azure resources: do not talk to Kubernetes", &flags.options.infra_only},
+          {"--drain",
+           "force also deletes pods that a budget holds or that have no controller; skip drains nothing",
+           &flags.drain,
+           {},
+           {"evict", "force", "skip"}},
+          {"--drain-timeout", "How long to wait for pods to leave, as 90s or 2h. Default: 10m", &flags.drain_timeout,
+           "TIME"}};
 }
 
-Result<Prepared> prepare_apply(Context& context, lifecycle::ApplyOptions options) {
+Result<Prepared> prepare_apply(Context& context, const JobFlags& flags) {
+  lifecycle::ApplyOptions options = flags.options;
+  options.draining = TRY(draining_of(flags));
   Checked checked = TRY(check_cluster_file(context));
   options.catalog = checked.catalog;
   std::vector<config::Cluster> clusters = TRY(admit_clusters(context, checked.file, checked.diagnostics));
+  TRY(check_pools_to_roll(options.roll, clusters));
+  if (options.infra_only && !options.roll.empty() && clusters[0].plane != config::Plane::Aks)
+    return fail("new machines must join Kubernetes", "leave out --infra-only", wrong_usage);
   std::vector<lifecycle::LocalFiles> files;
   files.reserve(clusters.size());
   for (config::Cluster& cluster : clusters) {

@@ -12,7 +12,14 @@
 namespace azkctl::cli {
 
 Option yes_option(bool& yes);
-std::vector<Option> apply_options(lifecycle::ApplyOptions& options);
+
+// Of `plan`, `apply` and `roll`.
+struct JobFlags {
+  lifecycle::ApplyOptions options;
+  std::string drain = "evict";
+  std::string drain_timeout = "10m";
+};
+std::vector<Option> job_options(JobFlags& flags);
 
 // The file, the cloud, and the job that would bring the one to the other.
 struct Prepared {
@@ -24,7 +31,7 @@ struct Prepared {
 };
 
 // Whatever is wrong on this machine is found before anything is sent.
-Result<Prepared> prepare_apply(Context& context, lifecycle::ApplyOptions options);
+Result<Prepared> prepare_apply(Context& context, const JobFlags& flags);
 
 // Under the subscription's name, if there is anything to do.
 Result<std::string> plan_for_people(const Prepared& prepared, const report::Style& style);

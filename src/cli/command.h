@@ -67,6 +67,7 @@ Command check_command();
 Command fit_command();
 Command plan_command();
 Command apply_command();
+Command roll_command();
 Command status_command();
 Command kubeconfig_command();
 Command destroy_command();

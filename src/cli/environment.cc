@@ -143,6 +143,13 @@ process::Program find_tool(std::string_view name) {
   return program;
 }
 
+std::string who_runs_this() {
+  std::array<char, 256> host{};
+  ::gethostname(host.data(), host.size() - 1);
+  const std::string user = variable("USER");
+  return fmt::format("{}@{}", user.empty() ? fmt::format("user-{}", ::getuid()) : user, host.data());
+}
+
 std::filesystem::path state_folder() {
   for (const auto& [name, beneath] :
        {std::pair{"AZKCTL_HOME", ""}, {"XDG_STATE_HOME", "azkctl"}, {"HOME", ".local/state/azkctl"}}) {

@@ -35,6 +35,9 @@ Result<std::optional<std::string>> configured_subscription(const arm::Login& log
 // would aim it at another cluster.
 process::Program find_tool(std::string_view name);
 
+// As USER@HOST.
+std::string who_runs_this();
+
 // AZKCTL_HOME, or else azkctl's among the user's state folders; empty if there is none.
 std::filesystem::path state_folder();
 

@@ -31,8 +31,8 @@ struct Manifests {
   std::map<std::string, std::string> texts;  // By file.
   std::vector<core::Diagnostic> diagnostics;
 
-  void add(const std::string& file, std::string bytes) {
-    const auto [entry, is_new] = texts.try_emplace(file, yaml::to_utf8(std::move(bytes)));
+  void add(const std::string& file, std::string_view bytes) {
+    const auto [entry, is_new] = texts.try_emplace(file, yaml::to_utf8(bytes));
     if (is_new)
       documents.append_range(std::views::as_rvalue(workload::parse_documents(entry->second, file, diagnostics)));
   }
@@ -84,6 +84,7 @@ Result<config::Cluster> one_cluster(Context& context, const config::File& file) 
   std::vector<config::Cluster> clusters = TRY(chosen_clusters(context, file));
   if (clusters.size() == 1) return std::move(clusters.front());
   std::vector<std::string> names;
+  names.reserve(clusters.size());
   for (config::Cluster& each : clusters) names.push_back(std::move(each.name));
   return fail(fmt::format("{} has {} clusters", file.name, names.size()),
               "pick one with --cluster: " + core::join(names, ", "), wrong_usage);

@@ -10,12 +10,12 @@ namespace azkctl::cli {
 namespace {
 
 struct PlanFlags {
-  lifecycle::ApplyOptions options;
+  JobFlags job;
   bool exit_code = false;
 };
 
 Result<Exit> run_plan(Context& context, const PlanFlags& flags) {
-  Prepared prepared = TRY(prepare_apply(context, flags.options));
+  Prepared prepared = TRY(prepare_apply(context, flags.job));
   TRY(add_provisioners(context, prepared, false));
   const engine::Plan& plan = prepared.job.plan;
   if (context.wants_json()) {
@@ -33,7 +33,7 @@ Result<Exit> run_plan(Context& context, const PlanFlags& flags) {
 
 Command plan_command() {
   const auto flags = std::make_shared<PlanFlags>();
-  std::vector<Option> options = apply_options(flags->options);
+  std::vector<Option> options = job_options(flags->job);
   options.push_back({"--exit-code", "Exit with 3 if there is anything to do", &flags->exit_code});
   return {.name = "plan",
           .summary = "Show what apply would do, field by field. Only reads",

@@ -69,8 +69,9 @@ Verdict judge(const Field& field, const Json& live, const Record& before, const 
     return {sent != before.patched.end() && sent->second == now.patched.at(field.pointer)};
   }
   Verdict verdict = field.compare ? field.compare(*field.value, live) : ignoring_case(*field.value, live);
-  if (!verdict.same && field.upkeep == Upkeep::Fixed && verdict.refusal.empty()) {
-    verdict.refusal = "that takes a rebuild, which azkctl never does implicitly";
+  if (!verdict.same && field.upkeep == Upkeep::Fixed && field.toll == Toll::None && verdict.refusal.empty()) {
+    verdict.refusal =
+        field.way_out.empty() ? "that takes a rebuild, which azkctl never does implicitly" : field.way_out;
   }
   return verdict;
 }
@@ -79,6 +80,12 @@ std::string in_words(const Json& value) {
   return is_blank(value) && !value.is_boolean() ? "nothing"
          : value.is_string()                    ? value.get<std::string>()
                                                 : core::dump(value);
+}
+
+void note_toll(Diff& result, const Field& field) {
+  if (field.toll == Toll::None || field.toll < result.toll) return;
+  if (std::exchange(result.toll, field.toll) != field.toll) result.causes.clear();
+  if (!std::ranges::contains(result.causes, field.origin)) result.causes.push_back(field.origin);
 }
 
 void diff_tags(const Resource& resource, const Json& live, const Json& update, std::vector<FieldChange>& changes) {
@@ -120,6 +127,7 @@ Diff diff(const Resource& resource, const Json& live) {
     }
     result.fields.push_back(change);
     result.after.append_range(field.after);
+    note_toll(result, field);
     write_field(update, field, value.azures);
     if (field.written_alone) write_field(update_alone, field, value.azures);
   }

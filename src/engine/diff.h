@@ -21,6 +21,9 @@ struct Diff {
   std::vector<std::string> remarks;
   std::vector<ResourceId> after;
 
+  Toll toll = Toll::None;           // The highest among the changed fields,
+  std::vector<std::string> causes;  // and the origins of those that have it.
+
   // The live body with the changes made. If a field must be written alone it holds only that, and is `partial`.
   core::Document update;
   bool partial = false;

@@ -15,8 +15,14 @@ void plan_existing(Step& step, const Resource& resource, const Json& live) {
   step.fields = std::move(difference.fields);
   step.resource.after.append_range(difference.after);
   if (!difference.refusals.empty()) {
-    step.action = Action::Refuse;
-    step.reason = core::join(difference.refusals, "; ");
+    refuse(step, core::join(difference.refusals, "; "));
+    return;
+  }
+  if (difference.toll != Toll::None) {
+    const bool rolls = difference.toll == Toll::Roll;
+    step.action = rolls ? Action::Roll : Action::Replace;
+    step.reason = fmt::format("a change of {} takes {}", core::join(difference.causes, " and "),
+                              rolls ? "new nodes" : "a new pool");
     return;
   }
   const Phase phase = phase_of(live);
@@ -39,8 +45,7 @@ Step plan_step(const Resource& declared, const State& state) {
 
   const auto live = resolved || declared.name_seed.empty() ? state.find(resource.id) : state.end();
   if (live == state.end() && resource.tenure == Tenure::Borrowed) {
-    step.action = Action::Refuse;
-    step.reason = "the file says that it exists, and it does not";
+    refuse(step, "the file says that it exists, and it does not");
   } else if (live == state.end()) {
     step.action = Action::Create;
     step.reason = "it does not exist";
@@ -48,8 +53,7 @@ Step plan_step(const Resource& declared, const State& state) {
   } else if (std::string refusal = trespass(resource, *live->second, state); refusal.empty()) {
     plan_existing(step, resource, *live->second);
   } else if (resource.tenure == Tenure::Owned) {
-    step.action = Action::Refuse;
-    step.reason = std::move(refusal);
+    refuse(step, std::move(refusal));
   }
   return step;
 }
@@ -57,9 +61,14 @@ Step plan_step(const Resource& declared, const State& state) {
 }  // namespace
 
 std::string_view format_as(Action action) {
-  static constexpr auto names =
-      std::to_array<std::string_view>({"keep", "confirm", "create", "update", "delete", "refuse", "unknown"});
+  static constexpr auto names = std::to_array<std::string_view>(
+      {"keep", "confirm", "create", "update", "roll", "replace", "delete", "refuse", "unknown"});
   return names.at(std::to_underlying(action));
+}
+
+void refuse(Step& step, std::string reason) {
+  step.action = Action::Refuse;
+  step.reason = std::move(reason);
 }
 
 bool Plan::has(Action action) const { return std::ranges::contains(steps, action, &Step::action); }

@@ -16,6 +16,8 @@ enum class Action {
   Confirm,  // Changes nothing in the cloud, but runs: waiting for nodes, for one.
   Create,
   Update,
+  Roll,     // An update after which the nodes are renewed, a few at a time.
+  Replace,  // Another takes its place.
   Delete,
   Refuse,
   Unknown,  // Cannot be seen from here. It runs, and finds out.
@@ -29,13 +31,18 @@ struct Step {
   std::string reason;
   std::vector<FieldChange> fields;
   core::Duration usual{};  // How long it tends to take; zero if unknown.
+  int nodes = 0;           // How many it drains.
 
   bool is_change() const { return action != Action::Keep && action != Action::Confirm; }
 };
 
+void refuse(Step& step, std::string reason);
+
 struct Plan {
   std::vector<Step> steps;
   std::vector<std::string> notes;  // What stays as it is, though a reader might expect otherwise.
+
+  std::vector<std::string> warnings;  // What may go wrong, or hurt.
 
   bool has(Action action) const;
   bool has_changes() const;

@@ -21,11 +21,14 @@ enum class Upkeep {
   Undoable,    // Like Always, and recorded as written, so that dropping it brings its Fallback back.
   Fallback,    // The default of an Undoable field. It is sent at creation, and once more when that field is dropped.
   Follower,    // Left to Azure at creation, and like Always from then on.
-  Fixed,       // A difference is refused.
+  Fixed,       // A difference is refused, unless the field has a Toll.
   AtCreation,  // Never compared.
   WriteOnly,   // Azure never returns it. It is not compared, and goes along with every write.
   Patched,     // The user's own ARM path. Azure may never return it, so a hash of its value is recorded too.
 };
+
+// What it takes for running nodes to get a field's new value.
+enum class Toll { None, Roll, Replace };
 
 struct Verdict {
   bool same = true;
@@ -45,6 +48,8 @@ struct Field {
   Upkeep upkeep = Upkeep::Always;
   Comparison compare;  // Empty: `ignoring_case`.
   std::string origin;  // The path in the user's file.
+  Toll toll = Toll::None;
+  std::string_view way_out;  // What a refusal advises.
 
   std::string read_from;        // Where the live value is, if not at `pointer`.
   core::Document absent_means;  // Azure's default, where Azure leaves it out of replies.

@@ -24,6 +24,7 @@ struct Release {
   core::Document values;
   bool follows_previous = false;  // It is a later part of the same add-on.
   bool waits = true;              // Until its workloads are ready.
+  std::string rendered_for;       // A Kubernetes minor, for a chart that must be applied again when that changes.
   std::string built_in;           // For one that a self-managed cluster has by default, its usual chart's name.
 };
 

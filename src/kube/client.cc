@@ -10,6 +10,12 @@ namespace azkctl::kube {
 Client::Client(std::shared_ptr<http::Transport> transport, std::string server, core::Secret token, std::stop_token stop)
     : transport_(std::move(transport)), server_(std::move(server)), token_(std::move(token)), stop_(std::move(stop)) {}
 
+Client Client::brief(core::Duration patience) const {
+  Client copy(transport_, server_, token_, {});
+  copy.patience_ = patience;
+  return copy;
+}
+
 Result<Json> Client::get(const std::string& path) const { return send("GET", path); }
 
 Result<Json> Client::list(const std::string& path) const {
@@ -56,7 +62,7 @@ Result<Json> Client::send(const std::string& method, const std::string& path, co
                         .url = server_ + path,
                         .headers = {{"Accept", "application/json"}},
                         .body = body,
-                        .timeout = std::chrono::minutes(1)};
+                        .timeout = patience_};
   if (!body.empty()) request.headers["Content-Type"] = content_type;
   if (!token_.empty()) request.headers["Authorization"] = "Bearer " + token_.reveal();
 

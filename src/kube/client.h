@@ -19,10 +19,13 @@ struct Access {
 };
 
 // Paths start with a slash and are already escaped. A refusal's error code is the Status's reason, as `NotFound`.
-// Nothing is retried: callers know whether waiting helps. Safe to use from many threads.
+// It retries nothing itself: see retries.h. Safe to use from many threads.
 class Client {
  public:
   Client(std::shared_ptr<http::Transport> transport, std::string server, core::Secret token, std::stop_token stop);
+
+  // One whose requests end after so long, and not with the run: for what must still be said when that is stopped.
+  Client brief(core::Duration patience) const;
 
   Result<Json> get(const std::string& path) const;
 
@@ -50,6 +53,7 @@ class Client {
   std::string server_;
   core::Secret token_;
   std::stop_token stop_;
+  core::Duration patience_ = std::chrono::minutes(1);
 };
 
 Client connect(const Access& access, const std::stop_token& stop);

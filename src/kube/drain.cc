@@ -8,6 +8,8 @@
 namespace azkctl::kube {
 namespace {
 
+constexpr auto shutting_down = "it is shutting down";
+
 struct Pod {
   std::string space;
   std::string name;
@@ -21,7 +23,7 @@ std::string controller_kind(const Json& pod) {
   return {};
 }
 
-Result<std::vector<Pod>> pods_to_evict(const Client& client, const Node& node) {
+Result<std::vector<Pod>> pods_to_evict(const Client& client, const Node& node, bool force) {
   const Json objects = TRY(client.list("/api/v1/pods?fieldSelector=" + http::escape("spec.nodeName=" + node.name)));
   std::vector<Pod> pods;
   for (const Json& object : objects) {
@@ -30,10 +32,12 @@ Result<std::vector<Pod>> pods_to_evict(const Client& client, const Node& node) {
     if (controller == "DaemonSet" || controller == "Node" || phase == "Succeeded" || phase == "Failed") continue;
     Pod pod{core::text_at(object, "/metadata/namespace"), core::text_at(object, "/metadata/name"),
             !core::at(object, "/metadata/deletionTimestamp").is_null()};
-    if (controller.empty() && !pod.leaving) {
+    // No kubelet will ever confirm its end.
+    if (pod.leaving && node.is_silent) continue;
+    if (controller.empty() && !pod.leaving && !force) {
       return fail(
           fmt::format("the pod {}/{} on {} has no controller, so it would be lost", pod.space, pod.name, node.name),
-          "delete it yourself, then run this again");
+          "delete it yourself and run this again, or pass --drain force");
     }
     pods.push_back(std::move(pod));
   }
@@ -41,13 +45,14 @@ Result<std::vector<Pod>> pods_to_evict(const Client& client, const Node& node) {
 }
 
 // What still holds the pod.
-Result<std::string> evict(const Client& client, const Pod& pod) {
-  if (pod.leaving) return "it is shutting down";
+Result<std::string> evict(const Client& client, const Pod& pod, bool force) {
+  if (pod.leaving) return shutting_down;
   const Json eviction{
       {"apiVersion", "policy/v1"}, {"kind", "Eviction"}, {"metadata", {{"name", pod.name}, {"namespace", pod.space}}}};
-  const Result<Json> reply = client.create(
-      fmt::format("/api/v1/namespaces/{}/pods/{}/eviction", http::escape(pod.space), http::escape(pod.name)), eviction);
-  if (reply || reply.error().code == "NotFound") return "it is shutting down";
+  const std::string path =
+      fmt::format("/api/v1/namespaces/{}/pods/{}", http::escape(pod.space), http::escape(pod.name));
+  const Result<Json> reply = force ? client.send("DELETE", path) : client.create(path + "/eviction", eviction);
+  if (reply || reply.error().code == "NotFound") return shutting_down;
   if (reply.error().code == "TooManyRequests") return reply.error().message;
   return std::unexpected(reply.error());
 }
@@ -60,10 +65,10 @@ Result<std::vector<Node>> chosen_nodes(const Client& client, const NodeChoice& c
 
 }  // namespace
 
-Result<std::vector<std::string>> drain_once(const Client& client, const NodeChoice& chosen) {
+Result<std::vector<std::string>> drain_once(const Client& client, const NodeChoice& chosen, bool force) {
   const std::vector<Node> nodes = TRY(chosen_nodes(client, chosen));
   std::vector<Pod> pods;
-  for (const Node& node : nodes) pods.append_range(TRY(pods_to_evict(client, node)));
+  for (const Node& node : nodes) pods.append_range(TRY(pods_to_evict(client, node, force)));
 
   std::vector<std::string> remaining;
   for (const Node& node : nodes) {
@@ -72,8 +77,11 @@ Result<std::vector<std::string>> drain_once(const Client& client, const NodeChoi
     // A pod may have landed since the list was made, so this round cannot be the last.
     remaining.push_back(fmt::format("{} was only just cordoned", node.name));
   }
-  for (const Pod& pod : pods)
-    remaining.push_back(fmt::format("{}/{}: {}", pod.space, pod.name, TRY(evict(client, pod))));
+  for (const Pod& pod : pods) {
+    const std::string hold = TRY(evict(client, pod, force));
+    remaining.insert(hold == shutting_down ? remaining.begin() : remaining.end(),
+                     fmt::format("{}/{}: {}", pod.space, pod.name, hold));
+  }
   return remaining;
 }
 

@@ -8,6 +8,7 @@ namespace azkctl::kube {
 namespace {
 
 constexpr auto cordon_mark = "azkctl/cordoned";
+constexpr auto unbalanced_label = "node.kubernetes.io/exclude-from-external-load-balancers";
 
 Node node_of(const Json& object) {
   Node node{
@@ -25,15 +26,24 @@ Node node_of(const Json& object) {
     if (core::text_at(condition, "/type") != "Ready") continue;
     node.ready = core::text_at(condition, "/status") == "True";
     node.is_silent = core::text_at(condition, "/status") == "Unknown";
+    node.changed = core::parse_timestamp(core::text_at(condition, "/lastTransitionTime")).value_or(node.created);
     if (!node.ready) node.trouble = core::printable(core::text_at(condition, "/message"));
   }
   return node;
 }
 
-// Null removes both keys.
-Result<> set_cordon(const Client& client, const std::string& node, const Json& mark, const Json& unschedulable) {
-  TRY(client.merge_patch("/api/v1/nodes/" + http::escape(node), {{"metadata", {{"annotations", {{cordon_mark, mark}}}}},
-                                                                 {"spec", {{"unschedulable", unschedulable}}}}));
+// Null removes the keys. The label is ours only with our value: a control plane has it anyway.
+Result<> set_cordon(const Client& client, const std::string& node, bool cordoned) {
+  const auto or_null = [&](const Json& value) { return cordoned ? value : Json(); };
+  const std::string path = "/api/v1/nodes/" + http::escape(node);
+  const Result<Json> live = client.get(path);
+  if (!live) return live.error().code == "NotFound" ? Result<>() : std::unexpected(live.error());
+  Json patch{{"metadata", {{"annotations", {{cordon_mark, or_null("v1")}}}}},
+             {"spec", {{"unschedulable", or_null(true)}}}};
+  if (const Json& label = core::at(*live, core::child_pointer("/metadata/labels", unbalanced_label));
+      label.is_null() || label == "azkctl")
+    patch["metadata"]["labels"][unbalanced_label] = or_null("azkctl");
+  TRY(client.merge_patch(path, patch));
   return {};
 }
 
@@ -55,7 +65,7 @@ Result<> delete_node(const Client& client, const std::string& node) {
   return client.remove("/api/v1/nodes/" + http::escape(node));
 }
 
-Result<> cordon(const Client& client, const std::string& node) { return set_cordon(client, node, "v1", true); }
-Result<> uncordon(const Client& client, const std::string& node) { return set_cordon(client, node, nullptr, nullptr); }
+Result<> cordon(const Client& client, const std::string& node) { return set_cordon(client, node, true); }
+Result<> uncordon(const Client& client, const std::string& node) { return set_cordon(client, node, false); }
 
 }  // namespace azkctl::kube

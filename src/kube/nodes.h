@@ -23,6 +23,7 @@ struct Node {
   bool is_control_plane = false;
   bool awaits_cloud = false;  // The cloud's node manager has yet to describe it, so nothing is scheduled on it.
   core::Time created;
+  core::Time changed;  // When it last turned Ready, or ceased to be.
 };
 
 Result<std::vector<Node>> list_nodes(const Client& client);
@@ -30,7 +31,7 @@ Result<std::vector<Node>> list_nodes(const Client& client);
 Result<Node> get_node(const Client& client, const std::string& node);
 Result<> delete_node(const Client& client, const std::string& node);
 
-// Our cordons are marked, so that we lift only our own.
+// Our cordons are marked, so that we lift only our own. They also take the node out of the load balancers.
 Result<> cordon(const Client& client, const std::string& node);
 Result<> uncordon(const Client& client, const std::string& node);
 

@@ -12,6 +12,7 @@ namespace azkctl::lifecycle {
 namespace {
 
 constexpr auto chart_label = "azkctl/chart";
+constexpr auto minor_label = "azkctl/kubernetes";
 
 // Helm keeps each revision of a release in a Secret, whose labels tell its state.
 struct Revision {
@@ -22,6 +23,7 @@ struct Revision {
   std::string status;
   std::string owner;
   std::string chart;
+  std::string rendered_for;
 };
 
 // From the oldest. An empty namespace is all of them.
@@ -37,7 +39,7 @@ Result<std::vector<Revision>> list_revisions(const kube::Client& client, const s
     };
     revisions.push_back({label("name"), core::text_at(secret, "/metadata/namespace"),
                          core::text_at(secret, "/metadata/name"), core::parse_integer(label("version")).value_or(0),
-                         label("status"), label(owner_label), label(chart_label)});
+                         label("status"), label(owner_label), label(chart_label), label(minor_label)});
   }
   std::ranges::sort(revisions, {}, &Revision::number);
   return revisions;
@@ -84,6 +86,8 @@ Result<Finding> examine_release(const Releases& releases, const helm::Release& r
   const helm::Helm helm = TRY(helm_for(releases));
   Finding finding{Update, "it differs from the file"};
   if (latest->chart != release.source) finding.fields.push_back({"chart", Json(latest->chart), Json(release.source)});
+  if (latest->rendered_for != release.rendered_for)
+    finding.fields.push_back({"kubernetes", Json(latest->rendered_for), Json(release.rendered_for)});
   if (release.version) {
     const std::string installed = TRY(helm.installed_version(release));
     if (without_v(installed) != without_v(*release.version))
@@ -112,15 +116,11 @@ Result<> apply_definitions(const Releases& releases, const helm::Helm& helm, con
 Result<std::vector<helm::Release>> dropped_releases(const Releases& releases,
                                                     const std::vector<helm::Release>& wanted) {
   const kube::Client client = TRY(releases.api->client());
-  const std::vector<Revision> revisions =
-      TRY(list_revisions(client, "", fmt::format("{}={}", owner_label, releases.owner)));
   std::vector<helm::Release> dropped;
-  for (const Revision& revision : revisions) {
-    const auto is_it = [&](const helm::Release& each) {
-      return each.name == revision.release && each.space == revision.space;
-    };
-    if (std::ranges::none_of(wanted, is_it) && std::ranges::none_of(dropped, is_it))
-      dropped.push_back({.name = revision.release, .space = revision.space, .enabled = false});
+  for (const InstalledRelease& live : TRY(installed_releases(client, releases.owner))) {
+    const auto is_it = [&](const helm::Release& each) { return each.name == live.name && each.space == live.space; };
+    if (std::ranges::none_of(wanted, is_it))
+      dropped.push_back({.name = live.name, .space = live.space, .enabled = false});
   }
   return dropped;
 }
@@ -161,8 +161,16 @@ Result<> converge_release(const Releases& releases, const helm::Release& release
   }
   if (const auto definitions = helm::definitions_for(release, version.value_or("")))
     TRY(apply_definitions(releases, helm, *definitions, version));
-  return helm.upgrade(release, version,
-                      fmt::format("{}={},{}={}", owner_label, releases.owner, chart_label, release.source));
+  std::string labels = fmt::format("{}={},{}={}", owner_label, releases.owner, chart_label, release.source);
+  if (!release.rendered_for.empty()) labels += fmt::format(",{}={}", minor_label, release.rendered_for);
+  return helm.upgrade(release, version, labels);
+}
+
+Result<std::vector<InstalledRelease>> installed_releases(const kube::Client& client, const std::string& owner) {
+  std::map<std::pair<std::string, std::string>, InstalledRelease> latest;
+  for (const Revision& each : TRY(list_revisions(client, "", fmt::format("{}={}", owner_label, owner))))
+    latest[{each.space, each.release}] = {each.release, each.space, each.status};
+  return latest | std::views::values | std::ranges::to<std::vector>();
 }
 
 Result<> add_addons(Job& job, const Session& session, const blueprint::Site& site,

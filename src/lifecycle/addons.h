@@ -20,6 +20,13 @@ Result<engine::Step> release_step(const Releases& releases, const blueprint::Sit
                                   const std::optional<Finding>& blind);
 Result<> converge_release(const Releases& releases, const helm::Release& release);
 
+struct InstalledRelease {
+  std::string name;
+  std::string space;
+  std::string status;  // Of its latest revision, as "deployed".
+};
+Result<std::vector<InstalledRelease>> installed_releases(const kube::Client& client, const std::string& owner);
+
 // The user's own, after the manifests.
 Result<> add_addons(Job& job, const Session& session, const blueprint::Site& site,
                     const std::vector<helm::Release>& releases, const std::optional<Finding>& blind, bool prune);

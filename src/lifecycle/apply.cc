@@ -6,9 +6,13 @@
 #include "arm/api.h"
 #include "blueprint/blueprint.h"
 #include "blueprint/roles.h"
+#include "blueprint/stand_in.h"
 #include "engine/ownership.h"
 #include "lifecycle/adoption.h"
+#include "lifecycle/agent_pools.h"
+#include "lifecycle/aks_upgrade.h"
 #include "lifecycle/failed_cluster.h"
+#include "lifecycle/foresight.h"
 #include "lifecycle/holdings.h"
 #include "lifecycle/leftovers.h"
 #include "lifecycle/machine_removal.h"
@@ -34,8 +38,9 @@ Result<blueprint::Inputs> gather_inputs(const Session& session, const Target& ta
       .subscription = target.subscription, .ssh_public_key = files.ssh_public_key, .catalog = catalog};
   const blueprint::Site site = target.site();
   inputs.keeps_a_system_pool = std::ranges::any_of(target.cluster.node_pools, [&](const config::NodePool& pool) {
-    return pool.mode ? pool.mode == config::Mode::System
-                     : core::text_at(body_in(state, site.pool(pool.name)), "/properties/mode") == "System";
+    const ResourceId id = site.pool(pool.name);
+    const Json& live = state.contains(id) ? body_in(state, id) : blueprint::live_stand_in(site, pool.name, state);
+    return pool.mode ? pool.mode == config::Mode::System : core::text_at(live, "/properties/mode") == "System";
   });
   for (const config::RoleAssignment& assignment : target.cluster.role_assignments) {
     if (blueprint::known_role_guid(assignment.role) || inputs.role_guids.contains(assignment.role)) continue;
@@ -97,7 +102,9 @@ void drop_what_follows_refusals(engine::Plan& plan, const engine::State& state) 
                 [&](const engine::Step& step) { return std::ranges::contains(strangers, step.id.parent()); });
 }
 
-Result<> add_kubernetes(Job& job, const Session& session, const Target& target, const LocalFiles& files, bool prune) {
+Result<> add_kubernetes(Job& job, const Session& session, const Target& target, const LocalFiles& files,
+                        const blueprint::Inputs& inputs, const ApplyOptions& options) {
+  const bool prune = options.prune;
   const blueprint::Site site = target.site();
   std::optional<Finding> blind;
   if (target.cluster.plane == config::Plane::Aks) {
@@ -106,7 +113,7 @@ Result<> add_kubernetes(Job& job, const Session& session, const Target& target, 
     if (files.manifests.empty() && files.releases.empty() && !prune) return {};
     blind = TRY(blind_finding(job, session, site));
   } else {
-    blind = TRY(add_self_managed(job, session, target, files));
+    blind = TRY(add_self_managed(job, session, target, files, inputs, options.roll));
   }
   return add_manifests_and_addons(job, session, site, files, blind, prune);
 }
@@ -120,34 +127,47 @@ Result<Job> plan_apply(const Session& session, std::span<const Target> targets, 
   const engine::State found = engine::surviving(survey.state());
   engine::Graph graph;
   std::vector<Target> live;
+  std::vector<blueprint::Inputs> inputs;
   for (std::size_t i = 0; i < targets.size(); ++i) {
     live.push_back(with_live_values(targets[i], found));
     TRY(settle_network(session, live, targets, found));
-    const blueprint::Inputs inputs = TRY(gather_inputs(session, targets[i], files[i], options.catalog, found));
-    const engine::Graph part = TRY(blueprint::build(live[i].cluster, inputs));
+    inputs.push_back(TRY(gather_inputs(session, targets[i], files[i], options.catalog, found)));
+    const engine::Graph part = TRY(blueprint::build(live[i].cluster, inputs[i]));
     TRY(join_graph(graph, part, found));
   }
   TRY(survey.complete(graph));
   const std::vector<std::string> unowned = TRY(leave_networks_unowned(graph, live, survey.state(), options.adopt));
   if (auto adoption = options.adopt ? plan_adoption(graph, survey.state()) : std::nullopt) return *std::move(adoption);
 
-  Job job{.plan = engine::make_plan(graph, survey.state()), .state = engine::surviving(survey.state())};
+  Job job{.plan = engine::make_plan(graph, survey.state()),
+          .state = engine::surviving(survey.state()),
+          .draining = options.draining};
   estimate_durations(job.plan);
   for (const Target& target : live) {
-    if (target.cluster.plane != config::Plane::Aks) add_machine_refusals(job, target.site(), survey.contents());
+    if (target.cluster.plane != config::Plane::Aks)
+      add_machine_refusals(job, target.site(), survey.contents(), options.infra_only);
   }
   drop_what_follows_refusals(job.plan, job.state);
   suggest_adoption(job);
   job.plan.notes.append_range(unowned);
   if (job.plan.has(engine::Action::Refuse)) return job;
+  for (const Target& target : live) {
+    if (target.cluster.plane != config::Plane::Aks) continue;
+    add_aks_upgrade(job, target.site());
+    add_agent_pool_changes(job, session, target.site(), options);
+  }
+  if (job.plan.has(engine::Action::Refuse)) return job;
 
   for (std::size_t i = 0; i < targets.size(); ++i) {
     const blueprint::Site site = targets[i].site();
-    if (!options.infra_only) TRY(add_kubernetes(job, session, live[i], files[i], options.prune));
+    if (!options.infra_only) TRY(add_kubernetes(job, session, live[i], files[i], inputs[i], options));
     if (options.infra_only) warn_of_scale_in(job, site);
     TRY(add_leftovers(job, session, site, options));
     TRY(await_deletions(job, survey.state(), site));
     carry_pool_changes(job, site.managed_cluster);
+    if (options.infra_only) continue;
+    TRY(add_foresight(job, session, live[i].site(), options.catalog));
+    add_turn(job, session, site);
   }
   order_deletions(job.plan.steps);
   return job;

@@ -14,6 +14,8 @@ struct ApplyOptions {
   bool prune = false;       // Remove the pools, subnets, manifests and add-ons that the file no longer lists.
   bool infra_only = false;  // Never talk to Kubernetes.
   catalog::Catalog catalog;
+  Draining draining;
+  std::vector<std::string> roll;  // The pools that are to get fresh nodes.
 };
 
 // Only reads. `files` has an element for each target.

@@ -1,8 +1,10 @@
 #include "lifecycle/built_in_addons.h"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "blueprint/cloud_provider.h"
+#include "config/defaults.h"
 #include "lifecycle/addons.h"
 #include "lifecycle/control_plane.h"
 #include "lifecycle/machine_readiness.h"
@@ -54,6 +56,10 @@ struct BuiltIns {
     Json values = blueprint::chart_values(cluster.site, controller, release.built_in);
     values.update(*release.values, true);
     release.values = std::move(values);
+    // This chart chooses its images by the cluster's minor, when it is rendered.
+    if (const core::Version version = config::kubeadm_version(cluster.site.cluster);
+        release.built_in == "cloud-provider-azure")
+      release.rendered_for = fmt::format("{}.{}", version.major, version.minor);
     return release;
   }
 
@@ -73,14 +79,25 @@ struct BuiltIns {
 
 }  // namespace
 
-Result<std::vector<ResourceId>> add_built_in_addons(Job& job, const SharedCluster& cluster, const LocalFiles& files) {
+Result<> follow_minor(const Work& work, const SelfManaged& cluster, std::span<const helm::Release> releases) {
+  for (const helm::Release& release : releases) {
+    if (release.built_in != "cloud-provider-azure" && release.built_in != "cluster-autoscaler") continue;
+    const blueprint::ControllerLogin login = BuiltIns::login(cluster, work.driver.known(cluster.site.identity));
+    TRY(converge_release({cluster.session, cluster.api, owner_label_value(cluster.site)},
+                         BuiltIns::with_values(cluster, release, login)));
+  }
+  return {};
+}
+
+Result<std::vector<ResourceId>> add_built_in_addons(Job& job, const SharedCluster& cluster, const LocalFiles& files,
+                                                    const ResourceId& after) {
   const blueprint::Site& site = cluster->site;
   TRY(helm::require(cluster->session.helm));
   BuiltIns plan{job,
                 cluster,
                 files,
                 std::make_shared<Objects>(cluster->api, owner_label_value(site), Objects::Listing::Unlisted),
-                {control_plane_id(*cluster), site.identity}};
+                {after, site.identity}};
   for (const engine::Step& step : job.plan.steps) {
     if (step.resource.owner == site.owner && step.id.is_a(types::role_assignment))
       plan.steps.push_back(step.resource.id);
@@ -104,7 +121,7 @@ Result<std::vector<ResourceId>> add_built_in_addons(Job& job, const SharedCluste
     TRY(plan.add_object([](const blueprint::Site& place, const blueprint::ControllerLogin&) {
       return blueprint::storage_class(place);
     }));
-  TRY(plan.add_release("cluster-autoscaler", pods_run));
+  std::ignore = TRY(plan.add_release("cluster-autoscaler", pods_run));
   return plan.steps;
 }
 

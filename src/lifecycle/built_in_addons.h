@@ -11,6 +11,10 @@
 namespace azkctl::lifecycle {
 
 // Returns the ids of the steps.
-Result<std::vector<ResourceId>> add_built_in_addons(Job& job, const SharedCluster& cluster, const LocalFiles& files);
+Result<std::vector<ResourceId>> add_built_in_addons(Job& job, const SharedCluster& cluster, const LocalFiles& files,
+                                                    const ResourceId& after);
+
+// Between two upgrades: for those that must not fall behind the control plane.
+Result<> follow_minor(const Work& work, const SelfManaged& cluster, std::span<const helm::Release> releases);
 
 }  // namespace azkctl::lifecycle

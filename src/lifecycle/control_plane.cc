@@ -5,8 +5,11 @@
 
 #include "blueprint/founding.h"
 #include "config/defaults.h"
+#include "lifecycle/certificates.h"
 #include "lifecycle/joining.h"
 #include "lifecycle/kubeadm_api.h"
+#include "lifecycle/machine_growth.h"
+#include "lifecycle/renewal.h"
 #include "lifecycle/run_command.h"
 #include "pki/certificate.h"
 #include "pki/digest.h"
@@ -18,7 +21,7 @@ using namespace std::chrono_literals;
 
 // The tag is written last, and says that no machine may ever be initialised again: a second authority would split the
 // cluster. Until then the first machine by name is asked, whose script knows whether it has run.
-Result<> initialise(const Work& work, const SelfManaged& cluster, engine::Step set) {
+Result<> initialise(const Work& work, const SelfManaged& cluster) {
   const blueprint::MachineGroup& group = cluster.control_plane();
   const engine::State state = TRY(read_machines(work.session, group.set));
   if (!core::text_at(body_in(state, group.set), blueprint::authority_tag).empty()) return {};
@@ -33,9 +36,13 @@ Result<> initialise(const Work& work, const SelfManaged& cluster, engine::Step s
   const Result<std::string> hash = pki::key_hash(output);
   const Result<core::Version> version = core::parse_version(core::split(output, '\n')[0]);
   if (!hash || !version) return fail(machines[0].host + " did not report its version and its certificate authority");
-  set.resource.fields.push_back({.pointer = blueprint::running_tag, .value = Json(fmt::to_string(*version))});
-  set.resource.fields.push_back({.pointer = blueprint::authority_tag, .value = Json(*hash)});
-  return work.driver.carry_out(set);
+  Json tags;
+  core::put(tags, blueprint::version_tag, fmt::to_string(config::kubeadm_version(cluster.site.cluster)));
+  core::put(tags, blueprint::running_tag, fmt::to_string(*version));
+  core::put(tags, blueprint::authority_tag, *hash);
+  core::put(tags, certificates_tag, core::timestamp(machines[0].created + certificate_lifetime));
+  TRY(work.driver.amend({.id = group.set, .owner = cluster.site.owner}, tags));
+  return {};
 }
 
 bool has_joined(const Machine& machine, const std::vector<kube::Node>& nodes) {
@@ -43,39 +50,24 @@ bool has_joined(const Machine& machine, const std::vector<kube::Node>& nodes) {
   return node != nullptr && node->is_control_plane;
 }
 
-// One at a time, as etcd takes them. The keys travel encrypted, by kubeadm's own upload, and are deleted afterwards.
-Result<> join_others(const Work& work, const SelfManaged& cluster) {
-  const blueprint::MachineGroup& group = cluster.control_plane();
-  const std::vector<kube::Node> nodes = TRY(list_nodes_patiently(work, *cluster.api));
-  std::vector<Machine> machines = machines_in(TRY(read_machines(work.session, group.set)), group);
-  const auto waiting =
-      std::ranges::stable_partition(machines, [&](const Machine& each) { return has_joined(each, nodes); });
-  if (waiting.empty()) return {};
-  if (waiting.size() == machines.size()) return fail("none of its machines is a control plane");
-
-  Joining joining = TRY(prepare_joining(cluster, group));
-  joining.admission.token = TRY(brief_token(work, cluster, group));
-  joining.admission.certificate_key = core::Secret(pki::hex(pki::random_bytes(32)));
-  const auto healthy = std::ranges::find_if(machines.begin(), waiting.begin(),
-                                            [&](const Machine& each) { return node_of(each, nodes)->ready; });
-  TRY(run_script(work.session, healthy != waiting.begin() ? *healthy : machines[0],
-                 bootstrap::upload_certificates(bootstrap::init_file(cluster.site.cluster, group.pool, joining.endpoint,
-                                                                     joining.admission.certificate_key))));
-  for (const Machine& machine : waiting) {
-    work.events.progressed(work.step, machine.host + " is joining");
-    Result<> joined = join_machine(work, cluster, machine, joining.script(cluster, group));
-    if (joined) continue;
-    if (joined.error().excerpt.contains("check-etcd"))
-      joined.error().help =
-          "if it takes a lost machine's place, remove that one's member with `etcdctl member remove` in an etcd pod, "
-          "and run this again";
-    return joined;
-  }
+// Only if our token shows that the uploaded keys are ours. It goes last, for a run that is killed between the two.
+Result<> withdraw_invitation(const Work& work, const SelfManaged& cluster) {
   return work.persist([&]() -> Result<> {
     const kube::Client client = TRY(cluster.api->client());
+    if (!std::ranges::contains(TRY(list_tokens(client)), config::control_plane_pool, &JoinToken::pool)) return {};
     TRY(client.remove("/api/v1/namespaces/kube-system/secrets/kubeadm-certs"));
-    return delete_tokens(client, group.pool.name);
+    return delete_tokens(client, std::string(config::control_plane_pool));
   });
+}
+
+// The one that is best asked to act for the control plane. Null if none has joined.
+const Machine* spokesman(std::span<const Machine> machines, const std::vector<kube::Node>& nodes) {
+  const auto rank = [&](const Machine& each) {
+    const kube::Node* node = node_of(each, nodes);
+    return has_joined(each, nodes) ? 1 + (node->ready ? 2 : 0) + (node->cordoned ? 0 : 1) : 0;
+  };
+  const auto best = std::ranges::max_element(machines, {}, rank);
+  return best != machines.end() && rank(*best) > 0 ? &*best : nullptr;
 }
 
 }  // namespace
@@ -91,7 +83,8 @@ Result<> reach_api(const Work& work, const SelfManaged& cluster, bool is_new) {
     TRY(client.get("/version"));
     return "";
   });
-  if (answered || !is_out_of_reach(answered.error())) return answered;
+  if (answered) return work.take_turn(*cluster.api);
+  if (!is_out_of_reach(answered.error())) return answered;
   if (!is_private) return fail(answered.error().message, "is this machine's address in controlPlane.authorizedRanges?");
   return fail(
       "the API is internal, and does not answer from here: " + answered.error().message,
@@ -99,6 +92,43 @@ Result<> reach_api(const Work& work, const SelfManaged& cluster, bool is_new) {
                   cluster.site.vnet.name(),
                   described.bastion ? "from an address in bastion.allowedRanges, with ssh.privateKeyFile set"
                                     : "add a bastion and an ssh key to the file"));
+}
+
+Result<> trim_etcd(const Work& work, const SelfManaged& cluster, const std::string& leaving) {
+  const std::vector<kube::Node> nodes = TRY(list_nodes_patiently(work, *cluster.api));
+  std::vector<Machine> staying = TRY(settled_machines(work, cluster.control_plane().set));
+  std::erase_if(staying, [&](const Machine& each) { return each.host == leaving || node_of(each, nodes) == nullptr; });
+  const Machine* asked = spokesman(staying, nodes);
+  if (asked == nullptr) return fail("no other control plane has joined");
+  const auto hosts = staying | std::views::transform(&Machine::host) | std::ranges::to<std::vector>();
+  TRY(run_script(work.session, *asked, bootstrap::trim_members(hosts, leaving)));
+  return {};
+}
+
+// One at a time, as etcd takes them. The keys travel encrypted, by kubeadm's own upload, and are deleted afterwards.
+Result<> join_control_planes(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group) {
+  const std::vector<kube::Node> nodes = TRY(list_nodes_patiently(work, *cluster.api));
+  std::vector<Machine> machines = machines_in(TRY(read_machines(work.session, group.set)), group);
+  std::vector<Machine> waiting = machines;
+  std::erase_if(waiting, [&](const Machine& each) { return has_joined(each, nodes); });
+  if (waiting.empty()) return withdraw_invitation(work, cluster);
+  // One that is to leave may be the only one that has joined.
+  machines = TRY(settled_machines(work, group.set));
+  const Machine* asked = spokesman(machines, nodes);
+  if (asked == nullptr) return fail("none of its machines is a control plane");
+  TRY(trim_etcd(work, cluster, {}));  // A lost machine's member would fail kubeadm's check of etcd.
+
+  Joining joining = TRY(prepare_joining(cluster, group));
+  joining.admission.token = TRY(brief_token(work, cluster, group));
+  joining.admission.certificate_key = core::Secret(pki::hex(pki::random_bytes(32)));
+  TRY(run_script(work.session, *asked,
+                 bootstrap::upload_certificates(bootstrap::init_file(cluster.site.cluster, group.pool, joining.endpoint,
+                                                                     joining.admission.certificate_key))));
+  for (const Machine& machine : waiting) {
+    work.tell(machine.host + " is joining");
+    TRY(join_machine(work, cluster, machine, joining.script(cluster, group)));
+  }
+  return withdraw_invitation(work, cluster);
 }
 
 ResourceId sign_in_id(const blueprint::Site& site) { return site.id.child("bootstrap", "sign-in"); }
@@ -116,20 +146,22 @@ void add_control_plane(Job& job, const SharedCluster& cluster) {
 
   const Finding fresh{engine::Action::Create, "the control plane is not initialised"};
   job.add(cluster->step("init", "kubeadm init", is_new ? fresh : Finding(), is_new ? first : std::vector<ResourceId>()),
-          [cluster, set = *job.find(group.set)](const Work& work) { return initialise(work, *cluster, set); });
+          [cluster](const Work& work) { return initialise(work, *cluster); });
+  const ResourceId certificates = add_certificate_renewal(job, cluster, {cluster->step_id("init")});
   // The security group may be what lets this machine in.
   job.add(cluster->step("sign-in", "API of " + site.cluster.name, {engine::Action::Confirm},
-                        {cluster->step_id("init"), site.named(types::security_group, config::control_plane_pool),
+                        {certificates, site.named(types::security_group, config::control_plane_pool),
                          site.named(types::vm, config::bastion_pool)}),
           [cluster, is_new](const Work& work) { return reach_api(work, *cluster, is_new); });
 
   machines.push_back(sign_in_id(site));
+  machines.push_back(add_renewal(job, cluster, group, machines));
   const auto joined = std::ranges::count_if(machines_in(job.state, group),
                                             [&](const Machine& each) { return has_joined(each, cluster->nodes); });
   const Finding others =
       group.pool.count == 1 ? Finding() : cluster->blind.value_or(finding_for_joins(*group.pool.count - joined));
   job.add(cluster->step("join-" + group.pool.name, "kubeadm join of the other control planes", others, machines),
-          [cluster](const Work& work) { return join_others(work, *cluster); });
+          [cluster, &group](const Work& work) { return join_control_planes(work, *cluster, group); });
 }
 
 }  // namespace azkctl::lifecycle

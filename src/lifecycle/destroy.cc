@@ -174,6 +174,9 @@ Result<Job> plan_destroy(const Session& session, std::span<const Target> targets
   TRY(add_tenant_removals(job, session, targets));
   add_group_deletions(job, owned, survey.contents(), along);
   order_deletions(job.plan.steps);
+  for (const Target& target : targets) {
+    if (job.plan.has_changes()) add_turn(job, session, target.site());
+  }
   return job;
 }
 

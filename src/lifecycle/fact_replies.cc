@@ -40,7 +40,9 @@ rules::LiveCluster live_cluster_from(const Json& managed_cluster) {
     cluster.pools[core::text_at(pool, "/name")] = {.vm_size = core::text_at(pool, "/vmSize"),
                                                    .nodes = static_cast<int>(core::integer_at(pool, "/count")),
                                                    .max_pods = static_cast<int>(core::integer_at(pool, "/maxPods")),
-                                                   .version = version_in(pool, "/currentOrchestratorVersion")};
+                                                   .version = version_in(pool, "/currentOrchestratorVersion"),
+                                                   .spot = core::text_at(pool, "/scaleSetPriority") == "Spot",
+                                                   .subnet = ResourceId(core::text_at(pool, "/vnetSubnetID")).name()};
   }
   return cluster;
 }

@@ -4,8 +4,11 @@
 #include <nlohmann/json.hpp>
 
 #include "arm/api.h"
+#include "blueprint/stand_in.h"
+#include "config/defaults.h"
 #include "engine/ownership.h"
 #include "lifecycle/machine_health.h"
+#include "lifecycle/troubles.h"
 
 namespace azkctl::lifecycle {
 namespace {
@@ -33,11 +36,21 @@ PoolHealth pool_health(const Json& body) {
   return pool;
 }
 
-Result<> add_nodes(ClusterApi& api, Health& health) {
+// With Azure's reason, where it keeps one.
+std::string failure_words(const Json& body) {
+  const Json& error = core::at(body, "/properties/status/provisioningError");
+  const std::string code = core::text_at(error, "/code");
+  return fmt::format("failed{}; `azkctl apply` sends it again",
+                     code.empty() ? "" : fmt::format(" with {}: {}", code, core::text_at(error, "/message")));
+}
+
+// `is_public`: then an API that does not answer is down, or does not let this machine in.
+Result<> add_nodes(ClusterApi& api, bool is_public, Health& health) {
   Result<std::vector<kube::Node>> nodes = api.client().and_then(kube::list_nodes);
   if (!nodes && nodes.error().code == core::codes::interrupted) return std::unexpected(nodes.error());
   if (!nodes) {
-    health.notes.push_back("the nodes are unknown: " + nodes.error().message);
+    const bool is_down = is_public && is_passing(nodes.error());
+    (is_down ? health.problems : health.notes).push_back("the nodes are unknown: " + nodes.error().message);
     return {};
   }
   health.nodes = *std::move(nodes);
@@ -50,7 +63,9 @@ Result<> add_nodes(ClusterApi& api, Health& health) {
     }
   }
   for (const kube::Node& node : health.nodes) {
-    if (!node.trouble.empty()) health.problems.push_back(fmt::format("node {}: {}", node.name, node.trouble));
+    if (node.ready) continue;
+    health.problems.push_back(
+        fmt::format("node {} has been NotReady since {}: {}", node.name, core::timestamp(node.changed), node.trouble));
   }
   return {};
 }
@@ -67,14 +82,27 @@ Result<> describe_managed_cluster(const Session& session, const blueprint::Site&
   if (engine::owner_of(*cluster, engine::Mark::TopTags, health.id).identity != site.owner)
     health.notes.emplace_back("azkctl did not create this cluster");
   if (engine::phase_of(*cluster) == engine::Phase::Failed)
-    health.problems.emplace_back("the cluster's last operation failed; `azkctl apply` sends it again");
+    health.problems.push_back("the cluster's last operation " + failure_words(*cluster));
 
   const std::vector<core::Document> pools = TRY(session.arm.list(arm::list_path(health.id, types::agent_pool)));
-  for (const core::Document& pool : pools) health.pools.push_back(pool_health(*pool));
+  for (const core::Document& pool : pools) {
+    health.pools.push_back(pool_health(*pool));
+    const std::string& name = health.pools.back().name;
+    if (engine::phase_of(*pool) == engine::Phase::Failed)
+      health.problems.push_back(fmt::format("the last operation on pool {} {}", name, failure_words(*pool)));
+    note_stand_in(name, core::at(*pool, "/properties/tags"), health);
+  }
   return {};
 }
 
 }  // namespace
+
+void note_stand_in(const std::string& pool, const Json& tags, Health& health) {
+  if (!tags.contains(blueprint::replaces_tag)) return;
+  health.notes.push_back(
+      fmt::format("pool {} stands in for {}, which is being replaced; if no run is at work, `azkctl apply` goes on",
+                  pool, core::text_at(tags, core::child_pointer("", blueprint::replaces_tag))));
+}
 
 Result<Health> examine_health(const Session& session, const Target& target) {
   const blueprint::Site site = target.site();
@@ -86,18 +114,17 @@ Result<Health> examine_health(const Session& session, const Target& target) {
     health.problems.emplace_back("the cluster does not exist; `azkctl apply` creates it");
     return health;
   }
-  for (const PoolHealth& pool : health.pools) {
-    if (pool.state == "Failed" || pool.state == "Canceled")
-      health.problems.push_back(fmt::format("the last operation on pool {} failed", pool.name));
-  }
   for (const config::NodePool& wanted : target.cluster.node_pools) {
     if (!std::ranges::contains(health.pools, wanted.name, &PoolHealth::name))
       health.problems.push_back(fmt::format("pool {} does not exist", wanted.name));
   }
   if (health.state == "Creating" || health.state == "Stopped") return health;
   const std::shared_ptr<ClusterApi> api = open_api(session, site);
-  TRY(add_nodes(*api, health));
-  if (!on_aks && !health.nodes.empty()) TRY(add_expiries(session, site, machines, *api, health));
+  TRY(add_nodes(*api, !config::is_private(target.cluster), health));
+  if (health.nodes.empty()) return health;
+  TRY(add_troubles(TRY(api->client()), site, session.clock.now(), health));
+  if (!on_aks) add_machines_without_nodes(machines, site, health);
+  if (!on_aks) TRY(add_expiries(session, site, machines, *api, health));
   return health;
 }
 

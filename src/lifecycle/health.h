@@ -43,6 +43,9 @@ struct Health {
   std::vector<std::string> notes;
 };
 
+// If these tags say that the pool is a temporary one.
+void note_stand_in(const std::string& pool, const Json& tags, Health& health);
+
 Result<Health> examine_health(const Session& session, const Target& target);
 
 }  // namespace azkctl::lifecycle

@@ -10,11 +10,13 @@ using namespace std::chrono_literals;
 class JobDriver final : public engine::Driver {
  public:
   JobDriver(const Session& session, const Job& job, engine::Events& events)
-      : session_(session), job_(job), events_(events), arm_(session.arm, job.state) {}
+      : session_(session), job_(job), events_(events), arm_(session.arm, job.state), turns_(session) {}
 
   Result<> carry_out(const engine::Step& step) override {
+    TRY(turns_.check());
     const auto task = job_.tasks.find(step.resource.id);
-    return task != job_.tasks.end() ? task->second({session_, step, arm_, events_}) : arm_.carry_out(step);
+    if (task == job_.tasks.end()) return arm_.carry_out(step);
+    return task->second({session_, step, arm_, events_, turns_, job_.draining});
   }
 
  private:
@@ -22,6 +24,13 @@ class JobDriver final : public engine::Driver {
   const Job& job_;
   engine::Events& events_;
   arm::Driver arm_;
+  Turns turns_;
+};
+
+struct Unheard final : engine::Events {
+  void started(const engine::Step& /*step*/) override {}
+  void progressed(const engine::Step& /*step*/, const std::string& /*detail*/) override {}
+  void ended(const engine::Step& /*step*/, const engine::Outcome& /*outcome*/) override {}
 };
 
 }  // namespace
@@ -30,6 +39,7 @@ Result<> Work::wait_until(core::Duration patience, const std::function<Result<st
   const core::Time start = session.clock.now();
   std::string shown;
   while (true) {
+    TRY(turns.check());
     const Result<std::string> waiting = attempt();
     if (waiting && waiting->empty()) return {};
     if (!waiting && !is_passing(waiting.error())) return std::unexpected(waiting.error());
@@ -40,7 +50,7 @@ Result<> Work::wait_until(core::Duration patience, const std::function<Result<st
       return fail(fmt::format("after {}: {}", core::counted(elapsed / 1min, "minute"), *waiting));
     }
     const std::string& words = waiting ? *waiting : waiting.error().message;
-    if (words != std::exchange(shown, words)) events.progressed(step, words);
+    if (words != std::exchange(shown, words)) tell(words);
     if (!session.clock.sleep_for(std::clamp<core::Duration>(elapsed / 4, 200ms, 5s), session.stop))
       return core::interrupted();
   }
@@ -48,6 +58,14 @@ Result<> Work::wait_until(core::Duration patience, const std::function<Result<st
 
 Result<> Work::persist(const std::function<Result<>()>& attempt) const {
   return wait_until(2min, [&] { return attempt().transform([] { return std::string(); }); });
+}
+
+Result<> Work::run_within(const engine::Plan& part) const {
+  Unheard unheard;
+  for (const engine::Outcome& outcome : engine::execute(part, driver, unheard, session.clock, session.stop)) {
+    if (outcome.fate == engine::Fate::Failed) return std::unexpected(outcome.error);
+  }
+  return session.stop.stop_requested() ? core::interrupted() : Result<>();
 }
 
 void Job::add(engine::Step step, Task task) {
@@ -64,6 +82,20 @@ std::shared_ptr<ClusterApi> Job::api(const Session& session, const blueprint::Si
   std::shared_ptr<ClusterApi>& known = apis[site.id];
   if (!known) known = open_api(session, site);
   return known;
+}
+
+void add_turn(Job& job, const Session& session, const blueprint::Site& site) {
+  const ResourceId id = site.id.child("kubernetes", "lease");
+  for (engine::Step& step : job.plan.steps) {
+    if (step.resource.owner == site.owner) step.resource.after.push_back(id);
+  }
+  job.add({.action = engine::Action::Confirm,
+           .resource = {.id = id, .label = "lease of " + site.cluster.name, .owner = site.owner},
+           .id = id},
+          [api = job.api(session, site)](const Work& work) {
+            std::ignore = api->sign_in();  // A step that needs Kubernetes will say why it cannot be had.
+            return work.take_turn(*api);
+          });
 }
 
 std::vector<engine::Outcome> run(const Session& session, const Job& job, engine::Events& events) {

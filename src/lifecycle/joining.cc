@@ -17,9 +17,10 @@ Result<Joining> prepare_joining(const SelfManaged& cluster, const blueprint::Mac
   const MachineApi::Facts facts = TRY(cluster.api->facts());
   Joining joining{
       blueprint::installation(cluster.site, group), facts.endpoint, {.authority_hash = facts.authority_hash}};
-  // A machine that comes months later gets the control plane's patch, and not the newest.
+  // A machine that comes months later gets the control plane's patch, and not the newest. Nor is it ever ahead.
   const Result<core::Version> running = core::parse_version(facts.version);
-  if (running && joining.installation.kubernetes.covers(*running)) joining.installation.kubernetes = *running;
+  core::Version& own = joining.installation.kubernetes;
+  if (running && (own.covers(*running) || own > *running)) own = *running;
   return joining;
 }
 
@@ -44,17 +45,12 @@ Result<> join_machine(const Work& work, const SelfManaged& cluster, const Machin
   }));
   // A write would cancel the operation that is making it.
   if (!machine.is_settled()) TRY(work.session.arm.settle(arm::path_of(machine.id)));
-  TRY(run_script(work.session, machine, script));
-  return {};
-}
-
-Result<std::vector<kube::Node>> list_nodes_patiently(const Work& work, ClusterApi& api) {
-  std::vector<kube::Node> nodes;
-  TRY(work.persist([&]() -> Result<> {
-    nodes = TRY(api.client().and_then(kube::list_nodes));
-    return {};
-  }));
-  return nodes;
+  Result<std::string> joined = run_script(work.session, machine, script);
+  if (joined) return {};
+  // Azure or the autoscaler may have taken it away meanwhile.
+  if (TRY(work.session.arm.settle(arm::path_of(machine.id)))->is_null()) return {};
+  if (joined.error().help.empty()) joined.error().help = "if it stays so, delete that VM and run this again";
+  return core::fail_in(machine.host + " has not joined", joined.error());
 }
 
 Finding finding_for_joins(std::int64_t waiting) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "bootstrap/kubeadm.h"
+#include "lifecycle/draining.h"
 #include "lifecycle/join_tokens.h"
 #include "lifecycle/live_machines.h"
 #include "lifecycle/self_managed.h"
@@ -26,9 +27,6 @@ Result<core::Secret> brief_token(const Work& work, const SelfManaged& cluster, c
 
 Result<> join_machine(const Work& work, const SelfManaged& cluster, const Machine& machine,
                       const bootstrap::Script& script);
-
-// Rides out the moments in which etcd changes its members.
-Result<std::vector<kube::Node>> list_nodes_patiently(const Work& work, ClusterApi& api);
 
 // The step runs in any case, because machines come and go between a plan and its run.
 Finding finding_for_joins(std::int64_t waiting);

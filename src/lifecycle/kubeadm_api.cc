@@ -37,9 +37,11 @@ Result<KubeadmApi::Facts> KubeadmApi::read_facts() {
   const Json& set = blueprint::live_set(written, config::control_plane_pool, sets);
   if (set.is_null())
     return fail(fmt::format("the cluster {} does not exist", written.cluster.name), {}, "ResourceNotFound");
-  Facts found{.authority_hash = core::text_at(set, blueprint::authority_tag),
-              .version = core::text_at(set, blueprint::running_tag),
-              .control_plane = ResourceId(core::text_at(set, "/id"))};
+  Facts found{
+      .authority_hash = core::text_at(set, blueprint::authority_tag),
+      .version = core::text_at(
+          set, core::at(set, blueprint::upgrading_tag).is_null() ? blueprint::running_tag : blueprint::upgrading_tag),
+      .control_plane = ResourceId(core::text_at(set, "/id"))};
   if (found.authority_hash.empty())
     return fail("its control plane has not been initialised", "`azkctl apply` does that");
 
@@ -86,7 +88,7 @@ Result<http::Connection> KubeadmApi::have_signed(const Facts& cluster) {
     if (!output && output.error().code == core::codes::interrupted) return std::unexpected(output.error());
     const std::string both = output.value_or("");
     const std::size_t second = std::min(both.rfind("-----BEGIN"), both.size());
-    const http::Connection answer{
+    http::Connection answer{
         .ca_pem = both.substr(second), .client_certificate_pem = both.substr(0, second), .client_key_pem = request.key};
     if (serves(answer, cluster, session().clock.now())) return answer;
     last = output ? Error{machine.host + " answered with a certificate for another key or cluster",

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "arm/api.h"
 #include "blueprint/roles.h"
 #include "config/defaults.h"
+#include "lifecycle/agent_pools.h"
 #include "lifecycle/holdings.h"
 #include "lifecycle/live_machines.h"
 #include "lifecycle/machine_removal.h"
@@ -14,16 +14,8 @@
 namespace azkctl::lifecycle {
 namespace {
 
-// AKS deletes a pool without draining it: learn.microsoft.com/azure/aks/delete-node-pool.
-Result<> drain_and_delete(const Work& work, ClusterApi& api) {
-  // The autoscaler may have moved since the plan.
-  const core::Document live = TRY(work.session.arm.settle(arm::path_of(work.step.id)));
-  if (core::integer_at(*live, "/properties/count") == 0) return work.driver.carry_out(work.step);
-
-  const auto is_in_it = [&](const kube::Node& node) {
-    return core::equals_ignoring_case(node.pool, work.step.id.name());
-  };
-  return drain_then(work, api, is_in_it, [&] { return work.driver.carry_out(work.step); });
+bool has_a_step(const Job& job, const ResourceId& id) {
+  return std::ranges::contains(job.plan.steps, id, &engine::Step::id) || job.spoken_for.contains(id);
 }
 
 bool is_planned(const Job& job, const ResourceId& id) {
@@ -35,7 +27,7 @@ bool is_planned(const Job& job, const ResourceId& id) {
 std::string unlisted_pool_within(const Job& job, const ResourceId& network) {
   for (const auto& [id, body] : job.state) {
     const bool is_within = ResourceId(core::text_at(*body, "/properties/vnetSubnetID")).lies_within(network);
-    if (is_within && !std::ranges::contains(job.plan.steps, id, &engine::Step::id)) return "pool " + id.name();
+    if (is_within && !has_a_step(job, id)) return "pool " + id.name();
   }
   return {};
 }
@@ -52,9 +44,8 @@ bool mentions(const Json& value, const ResourceId& id) {
 std::string user_of(const Job& job, const ResourceId& id, const std::vector<engine::Resource>& owned) {
   for (const engine::Resource& other : owned) {
     if (other.id == id) break;  // What comes later in the order of deletion only points back.
-    const bool has_a_step = std::ranges::contains(job.plan.steps, other.id, &engine::Step::id);
-    const bool keeps_it = !has_a_step || (id.is_a(types::identity) && is_planned(job, other.id) &&
-                                          !other.id.is_a(types::managed_cluster));
+    const bool keeps_it = !has_a_step(job, other.id) || (id.is_a(types::identity) && is_planned(job, other.id) &&
+                                                         !other.id.is_a(types::managed_cluster));
     if (keeps_it && !other.id.is_a(types::role_assignment) && !other.id.lies_within(id) &&
         mentions(body_in(job.state, other.id), id))
       return other.label;
@@ -83,6 +74,7 @@ engine::Step pool_deletion(const Job& job, const blueprint::Site& site, const en
   engine::Step step = deletion(pool, "it is no longer in the file");
   const std::int64_t nodes = core::integer_at(body_in(job.state, pool.id), "/properties/count");
   if (nodes == 0) return step;
+  step.nodes = static_cast<int>(nodes);
   step.reason += fmt::format("; {} {}", nodes == 1 ? "its node is" : "its nodes are",
                              drains ? "drained first" : "not drained, because of --infra-only");
   step.resource.after.push_back(readiness_id(site));
@@ -93,8 +85,7 @@ void add_deletion(Job& job, const Session& session, const blueprint::Site& site,
                   bool drains) {
   const ResourceId& id = resource.id;
   if (id.is_a(types::agent_pool)) {
-    const Task task = [api = job.api(session, site)](const Work& work) { return drain_and_delete(work, *api); };
-    job.add(pool_deletion(job, site, resource, drains), drains ? task : Task());
+    job.add(pool_deletion(job, site, resource, drains), drains ? agent_pool_deletion(job.api(session, site)) : Task());
     return;
   }
   engine::Step step = deletion(resource, job.state.contains(id) ? "it is no longer in the file"
@@ -139,7 +130,7 @@ Result<> add_leftovers(Job& job, const Session& session, const blueprint::Site& 
   }
 
   for (engine::Resource resource : owned) {
-    if (std::ranges::contains(job.plan.steps, resource.id, &engine::Step::id)) continue;
+    if (has_a_step(job, resource.id)) continue;
     if (!options.prune && !goes_unasked(job, site, resource.id)) {
       job.plan.notes.push_back(
           fmt::format("{} is no longer in the file; it stays until `apply --prune`", resource.label));

@@ -8,12 +8,7 @@
 namespace azkctl::lifecycle {
 namespace {
 
-ResourceId set_around(const ResourceId& id, const Json& body) {
-  if (id.is_a(types::instance)) return id.parent();
-  if (!id.is_a(types::vm)) return {};
-  return ResourceId(core::text_at(body, "/properties/virtualMachineScaleSet/id") +
-                    core::text_at(body, "/properties/availabilitySet/id"));
-}
+using blueprint::set_around;
 
 LiveGroup live_group(const engine::State& state, const ResourceId& id, const Json& body) {
   LiveGroup group{.pool = pool_of(body), .id = id};
@@ -75,7 +70,8 @@ Result<engine::State> read_machines(const Session& session, const ResourceId& se
 
 const kube::Node* node_of(const Machine& machine, const std::vector<kube::Node>& nodes) {
   const auto found = std::ranges::find(nodes, machine.host, &kube::Node::name);
-  return found != nodes.end() && (found->ready || found->created >= machine.created) ? &*found : nullptr;
+  if (found == nodes.end()) return nullptr;
+  return (found->ready && !found->cordoned_by_us) || found->created >= machine.created ? &*found : nullptr;
 }
 
 std::vector<LiveGroup> live_groups(const engine::State& state, const blueprint::Site& site) {

@@ -48,10 +48,10 @@ Result<Hop> MachineApi::bastion() {
   const core::Document address =
       TRY(session().arm.get(arm::path_of(site.named(types::public_ip, config::bastion_pool))));
   const std::optional<std::string>& key = site.cluster.ssh.private_key_file;
-  const Hop hop{.user = core::text_at(*vm, "/properties/osProfile/adminUsername"),
-                .address = core::text_at(*address, "/properties/ipAddress"),
-                .machine_uid = core::text_at(*vm, "/properties/vmId"),
-                .key = key ? locate(*key, site.cluster, session().home) : std::filesystem::path()};
+  Hop hop{.user = core::text_at(*vm, "/properties/osProfile/adminUsername"),
+          .address = core::text_at(*address, "/properties/ipAddress"),
+          .machine_uid = core::text_at(*vm, "/properties/vmId"),
+          .key = key ? locate(*key, site.cluster, session().home) : std::filesystem::path()};
   if (hop.user.empty() || hop.address.empty())
     return fail("the bastion does not exist yet", {}, core::codes::unreachable);
   return hop;

@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "arm/api.h"
 #include "blueprint/founding.h"
 #include "config/defaults.h"
+#include "lifecycle/certificates.h"
 #include "lifecycle/join_tokens.h"
 #include "lifecycle/kubeadm_api.h"
 #include "lifecycle/live_machines.h"
 #include "lifecycle/pool_joins.h"
+#include "lifecycle/renewal.h"
 #include "lifecycle/survey.h"
 #include "lifecycle/tenant_api.h"
 #include "pki/certificate.h"
@@ -36,7 +39,46 @@ PoolHealth group_health(const engine::State& state, const LiveGroup& group) {
   return pool;
 }
 
+// Azure keeps a failure's reason in the instance view.
+std::string reason_of_failure(const Session& session, const ResourceId& id) {
+  const core::Document view = session.arm.get(arm::path_of(id, "/instanceView")).value_or(core::Document());
+  for (const Json& status : core::list_at(*view, "/statuses")) {
+    if (core::text_at(status, "/level") == "Error")
+      return fmt::format(" with {}: {}", core::text_at(status, "/code"), core::text_at(status, "/message"));
+  }
+  return {};
+}
+
+void add_unfinished_work(const Session& session, const engine::State& state, const LiveGroup& group, Health& health) {
+  const Json& set = body_in(state, group.id);
+  std::vector<Machine> machines = machines_in(state, group.id);
+  machines.push_back({.id = group.id, .host = "pool " + group.pool, .phase = engine::phase_of(set)});
+  for (const Machine& each : machines) {
+    if (each.phase == engine::Phase::Failed)
+      health.problems.push_back(
+          fmt::format("the last operation on {} failed{}", each.host, reason_of_failure(session, each.id)));
+  }
+  note_stand_in(group.pool, core::at(set, "/tags"), health);
+  if (core::at(set, "/tags").contains(renewal_tag) || !core::at(set, blueprint::upgrading_tag).is_null())
+    health.notes.push_back(
+        fmt::format("pool {} is being upgraded or renewed; if no run is at work, `azkctl apply` goes on", group.pool));
+  const auto end = core::parse_timestamp(core::text_at(set, certificates_tag));
+  if (end && *end < session.clock.now())
+    health.problems.push_back(fmt::format(
+        "the control plane's certificates may have ended at {}; `azkctl apply` renews them", core::timestamp(*end)));
+}
+
 }  // namespace
+
+void add_machines_without_nodes(const engine::State& state, const blueprint::Site& site, Health& health) {
+  for (const LiveGroup& group : live_groups(state, site)) {
+    for (const Machine& machine : machines_in(state, group.id)) {
+      if (machine.is_settled() && node_of(machine, health.nodes) == nullptr)
+        health.problems.push_back(fmt::format("the VM {} ({}) has no node; `azkctl apply` joins it, or shows its log",
+                                              machine.id.name(), machine.host));
+    }
+  }
+}
 
 Result<engine::State> describe_machines(const Session& session, const Target& target, Health& health) {
   Survey survey(session);
@@ -61,7 +103,9 @@ Result<engine::State> describe_machines(const Session& session, const Target& ta
     (is_out_of_reach(described.error()) ? health.notes : health.problems).push_back(described.error().message);
   }
   for (const LiveGroup& group : live_groups(state, site)) {
-    if (!group.id.is_a(types::vm)) health.pools.push_back(group_health(state, group));
+    if (group.id.is_a(types::vm)) continue;
+    health.pools.push_back(group_health(state, group));
+    add_unfinished_work(session, state, group, health);
   }
   return state;
 }
@@ -79,7 +123,7 @@ Result<> add_expiries(const Session& session, const blueprint::Site& site, const
   // A tenant's operator renews its certificates, shortly before their end.
   if (site.cluster.plane != config::Plane::Hosted) {
     add("the API server's certificate", client.certificate(std::chrono::seconds(15)).and_then(pki::expiry),
-        "run `kubeadm certs renew all` on each control plane");
+        "`azkctl apply` renews it");
     add("the certificate authority", pki::expiry(access.connection.ca_pem), "kubeadm cannot renew it");
     add("this machine's certificate", pki::expiry(access.connection.client_certificate_pem),
         "`azkctl kubeconfig` renews it");

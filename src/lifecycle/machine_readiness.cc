@@ -7,6 +7,7 @@
 #include "kube/drain.h"
 #include "lifecycle/live_machines.h"
 #include "lifecycle/readiness.h"
+#include "lifecycle/survey.h"
 
 namespace azkctl::lifecycle {
 namespace {
@@ -23,10 +24,10 @@ std::string what_ails(const SelfManaged& cluster, const kube::Node* node) {
 
 // The autoscaler may take away all but the minimum meanwhile, and Azure any Spot machine.
 std::string missing_in(const SelfManaged& cluster, const blueprint::MachineGroup& group,
-                       const std::vector<Machine>& machines, const std::vector<kube::Node>& nodes, bool is_new) {
+                       const std::vector<Machine>& machines, const std::vector<kube::Node>& nodes, bool awaits_all) {
   const auto works = [&](const Machine& machine) { return what_ails(cluster, node_of(machine, nodes)).empty(); };
   const auto ready = std::ranges::count_if(machines, works);
-  const auto least = group.pool.autoscale && !is_new
+  const auto least = group.pool.autoscale && !awaits_all
                          ? std::min<std::int64_t>(group.pool.autoscale->min, std::ssize(machines))
                          : std::ssize(machines);
   if (ready >= least) return {};
@@ -39,17 +40,32 @@ std::string missing_in(const SelfManaged& cluster, const blueprint::MachineGroup
 Result<> await_groups(const Work& work, const SelfManaged& cluster, std::span<const blueprint::MachineGroup> groups,
                       const std::set<ResourceId>& new_sets) {
   for (const blueprint::MachineGroup& group : groups) {
-    std::vector<Machine> machines;
-    core::Time listed;
-    TRY(work.wait_until(machine_patience, [&]() -> Result<std::string> {
-      if (const core::Time now = work.session.clock.now(); now - listed > std::chrono::seconds(30)) {
-        machines = machines_in(TRY(read_machines(work.session, group.set)), group);
-        listed = now;
-      }
-      const kube::Client client = TRY(cluster.api->client());
-      const std::vector<kube::Node> nodes = TRY(kube::list_nodes(client));
-      return missing_in(cluster, group, machines, nodes, new_sets.contains(group.set));
-    }));
+    TRY(await_group(work, cluster, group, new_sets.contains(group.set),
+                    [&](const engine::State& state) { return machines_in(state, group); }));
+  }
+  return {};
+}
+
+// What a drain that was cut short has left: a cordon on a machine that is to stay, or the Node of one that is gone.
+Result<> tidy_cordons(const Work& work, const SelfManaged& cluster) {
+  const kube::Client client = TRY(cluster.api->client());
+  std::vector<kube::Node> nodes = TRY(kube::list_nodes(client));
+  std::erase_if(nodes, [](const kube::Node& node) { return !node.cordoned_by_us; });
+  if (nodes.empty()) return {};
+  Survey survey(work.session);
+  TRY(survey.find(std::span(&cluster.target, 1)));
+  std::set<std::string> present;
+  const engine::State state = engine::surviving(survey.state());
+  for (const LiveGroup& group : live_groups(state, cluster.site)) {
+    for (const Machine& machine : machines_in(state, group.id)) present.insert(machine.host);
+  }
+  for (const kube::Node& node : nodes) {
+    const auto is_its = [&](const blueprint::MachineGroup& group) { return group.pool.name == node.pool; };
+    if (!present.contains(node.name)) {
+      TRY(kube::delete_node(client, node.name));
+    } else if (std::ranges::any_of(cluster.groups, is_its)) {
+      TRY(kube::uncordon(client, node.name));
+    }
   }
   return {};
 }
@@ -72,6 +88,20 @@ Result<std::string> controller_trouble(const kube::Client& client) {
 
 }  // namespace
 
+Result<> await_group(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group,
+                     bool awaits_all, const std::function<std::vector<Machine>(const engine::State&)>& choose) {
+  std::vector<Machine> machines;
+  core::Time listed;
+  return work.wait_until(machine_patience, [&]() -> Result<std::string> {
+    if (const core::Time now = work.session.clock.now(); now - listed > std::chrono::seconds(30)) {
+      machines = choose(TRY(read_machines(work.session, group.set)));
+      listed = now;
+    }
+    const std::vector<kube::Node> nodes = TRY(cluster.api->client().and_then(kube::list_nodes));
+    return missing_in(cluster, group, machines, nodes, awaits_all);
+  });
+}
+
 void add_machine_readiness(Job& job, const SharedCluster& cluster, std::vector<ResourceId> after) {
   std::set<ResourceId> new_sets;
   for (const blueprint::MachineGroup& group : cluster->groups) {
@@ -83,12 +113,7 @@ void add_machine_readiness(Job& job, const SharedCluster& cluster, std::vector<R
                                   .after = std::move(after)};
   job.add({.action = engine::Action::Confirm, .resource = resource, .id = resource.id},
           [cluster, new_sets](const Work& work) -> Result<> {
-            // A drain that was interrupted, of a machine that is now to stay.
-            TRY(work.persist([&]() -> Result<> {
-              return kube::undo_drain(TRY(cluster->api->client()), [&](const kube::Node& node) {
-                return std::ranges::contains(cluster->site.cluster.node_pools, node.pool, &config::NodePool::name);
-              });
-            }));
+            TRY(work.persist([&] { return tidy_cordons(work, *cluster); }));
             return await_groups(work, *cluster, cluster->groups, new_sets);
           });
 }

@@ -4,9 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "lifecycle/live_machines.h"
 #include "lifecycle/self_managed.h"
 
 namespace azkctl::lifecycle {
+
+// Until those that `choose` takes from `read_machines` work: all, or else an autoscaled pool's minimum.
+Result<> await_group(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group,
+                     bool awaits_all, const std::function<std::vector<Machine>(const engine::State&)>& choose);
 
 // The step `readiness_id`, for every group.
 void add_machine_readiness(Job& job, const SharedCluster& cluster, std::vector<ResourceId> after);

@@ -5,78 +5,118 @@
 
 #include "arm/api.h"
 #include "lifecycle/control_plane.h"
-#include "lifecycle/joining.h"
+#include "lifecycle/draining.h"
+#include "lifecycle/holdings.h"
+#include "lifecycle/join_tokens.h"
+#include "lifecycle/machine_growth.h"
 
 namespace azkctl::lifecycle {
 namespace {
 
-constexpr auto drain_patience = std::chrono::minutes(10);
-
-// The cloud controller would delete their Nodes too, but minutes later.
-Result<> retire(const Work& work, ClusterApi& api, const std::vector<Machine>& machines,
-                const std::function<Result<>()>& remove) {
-  TRY(drain_then(
-      work, api, [&](const kube::Node& node) { return std::ranges::contains(machines, node.name, &Machine::host); },
-      remove));
-  return work.persist([&]() -> Result<> {
-    const kube::Client client = TRY(api.client());
-    for (const Machine& machine : machines) TRY(kube::delete_node(client, machine.host));
-    return {};
-  });
+std::vector<std::string> hosts_of(const std::vector<Machine>& machines) {
+  return machines | std::views::transform(&Machine::host) | std::ranges::to<std::vector>();
 }
 
-// First those that an earlier run began to drain, then those that do no work, then the newest.
-Result<> scale_in(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group,
-                  std::size_t count) {
-  TRY(work.session.arm.settle(arm::path_of(group.set)));
-  std::vector<Machine> machines = machines_in(TRY(read_machines(work.session, group.set)), group);
-  if (machines.size() <= count) return {};
-  const std::vector<kube::Node> nodes = TRY(list_nodes_patiently(work, *cluster.api));
-  std::ranges::stable_sort(machines, {}, [&](const Machine& machine) {
-    const kube::Node* node = node_of(machine, nodes);
-    return std::tuple(node != nullptr && node->cordoned_by_us, node == nullptr || !node->ready, machine.created);
-  });
-  machines.erase(machines.begin(), machines.begin() + static_cast<std::ptrdiff_t>(count));
-
-  Json names = Json::array();
-  for (const Machine& machine : machines) names.push_back(machine.id.name());
-  return retire(work, *cluster.api, machines, [&]() -> Result<> {
-    TRY(work.session.arm.run(
-        {.method = "POST", .path = arm::path_of(group.set, "/delete"), .body = Json{{"instanceIds", names}}}));
-    return {};
-  });
+// Each VM, and then the NIC of its name.
+Result<> delete_vms(const Work& work, const std::string& owner, const std::vector<Machine>& machines) {
+  engine::Plan plan;
+  for (const Machine& machine : machines) {
+    const ResourceId nic = machine.id.group().provided(types::nic, machine.id.name());
+    plan.steps.push_back(deletion({.id = machine.id, .owner = owner}, {}));
+    plan.steps.push_back(deletion({.id = nic, .owner = owner, .after = {machine.id}}, {}));
+  }
+  return work.run_within(plan);
 }
 
-std::optional<std::size_t> lower_capacity(const engine::Step& step) {
+Result<> delete_instances(const Work& work, const ResourceId& set, std::vector<Machine> machines) {
+  Error last;
+  // Azure refuses the whole request if one of them is gone, as after an eviction or a reply that was lost.
+  for (int tries = 3; tries > 0; --tries) {
+    Json names = Json::array();
+    for (const Machine& machine : machines) names.push_back(machine.id.name());
+    const Result<core::Document> done = work.session.arm.run(
+        {.method = "POST", .path = arm::path_of(set, "/delete"), .body = Json{{"instanceIds", names}}});
+    if (done) return {};
+    last = done.error();
+    const std::vector<Machine> left = TRY(settled_machines(work, set));
+    const auto is_gone = [&](const Machine& each) { return !std::ranges::contains(left, each.id, &Machine::id); };
+    if (std::erase_if(machines, is_gone) == 0) break;
+    if (machines.empty()) return {};
+  }
+  return std::unexpected(last);
+}
+
+std::optional<int> lower_capacity(const engine::Step& step) {
   const auto capacity = std::ranges::find(step.fields, "sku.capacity", &engine::FieldChange::path);
   if (step.action != engine::Action::Update || capacity == step.fields.end() || *capacity->to >= *capacity->from)
     return std::nullopt;
   return core::integer_at(*capacity->to, "");
 }
 
+Result<> forget_tokens(const Work& work, ClusterApi& api, const std::string& pool) {
+  return work.persist([&]() -> Result<> { return delete_tokens(TRY(api.client()), pool); });
+}
+
+// The pool's NICs whose VMs an earlier run has deleted.
+Result<> delete_spare_nics(const Work& work, const blueprint::Site& site, const std::string& pool) {
+  engine::Plan plan;
+  for (const core::Document& nic : TRY(work.session.arm.list(arm::list_path(site.group, types::nic)))) {
+    const engine::Resource resource{.id = ResourceId(core::text_at(*nic, "/id")), .owner = site.owner};
+    if (pool_of(*nic) == pool && engine::trespass(resource, *nic, {}).empty())
+      plan.steps.push_back(deletion(resource, {}));
+  }
+  return work.run_within(plan);
+}
+
 }  // namespace
 
-Result<> drain_then(const Work& work, ClusterApi& api, const kube::NodeChoice& chosen,
-                    const std::function<Result<>()>& remove) {
-  const kube::Client client = TRY(api.client());
-  Result<> result = work.wait_until(drain_patience, [&]() -> Result<std::string> {
-    const std::vector<std::string> remaining = TRY(kube::drain_once(client, chosen));
-    return remaining.empty() ? "" : "draining; " + remaining.back();
+void sort_by_dispensability(std::vector<Machine>& machines, const std::vector<kube::Node>& nodes) {
+  std::ranges::sort(machines, std::greater(), [&](const Machine& machine) {
+    const kube::Node* node = node_of(machine, nodes);
+    return std::tuple(node != nullptr && node->cordoned_by_us, node == nullptr || !node->ready, machine.created,
+                      machine.host);
   });
-  result = result ? remove() : core::fail_in("it stays, because it could not be drained", result.error());
-  // If this fails too, the next apply lifts our cordons or goes on draining.
-  if (!result) std::ignore = kube::undo_drain(client, chosen);
-  return result;
+}
+
+Result<> remove_machines(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group,
+                         const std::vector<Machine>& machines) {
+  const bool is_control_plane = group.duty == blueprint::Duty::ControlPlane;
+  if (is_control_plane && machines.size() > 1) {
+    for (const Machine& machine : machines) TRY(remove_machines(work, cluster, group, {machine}));
+    return {};
+  }
+  work.tell("removing " + core::join(hosts_of(machines), ", "));
+  return retire_nodes(work, *cluster.api, hosts_of(machines), [&]() -> Result<> {
+    if (is_control_plane) TRY(trim_etcd(work, cluster, machines[0].host));
+    return group.has_model ? delete_instances(work, group.set, machines)
+                           : delete_vms(work, cluster.site.owner, machines);
+  });
+}
+
+Result<> shrink(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group, int count) {
+  std::vector<Machine> surplus = TRY(settled_machines(work, group.set));
+  if (std::ssize(surplus) <= count) return {};
+  const std::vector<kube::Node> nodes = TRY(list_nodes_patiently(work, *cluster.api));
+  sort_by_dispensability(surplus, nodes);
+  if (group.has_model) surplus.resize(surplus.size() - count);
+  const std::vector<std::string> staying = blueprint::machine_names(group);
+  std::erase_if(surplus, [&](const Machine& machine) { return std::ranges::contains(staying, machine.host); });
+  TRY(await_machines(work, cluster, group, [&](const Machine& machine) {
+    return node_of(machine, nodes) != nullptr && !std::ranges::contains(surplus, machine.id, &Machine::id);
+  }));
+  return remove_machines(work, cluster, group, surplus);
 }
 
 void add_scale_in(Job& job, const SharedCluster& cluster, const blueprint::MachineGroup& group) {
   engine::Step& step = *job.find(group.set);
-  const std::optional<std::size_t> count = lower_capacity(step);
+  const std::optional<int> count = lower_capacity(step);
   if (!count) return;
   step.reason += "; the nodes that go are drained first";
+  step.nodes = static_cast<int>(core::integer_at(body_in(job.state, group.set), "/sku/capacity")) - *count;
   step.resource.after.push_back(sign_in_id(cluster->site));
+  step.resource.exclusion = draining_key(cluster->site);
   job.tasks[group.set] = [cluster, &group, count](const Work& work) -> Result<> {
-    TRY(scale_in(work, *cluster, group, *count));
+    TRY(shrink(work, *cluster, group, *count));
     return work.driver.carry_out(work.step);
   };
 }
@@ -92,10 +132,23 @@ Task machine_deletion(std::shared_ptr<ClusterApi> api, std::string pool) {
   return [api = std::move(api), pool = std::move(pool)](const Work& work) -> Result<> {
     const ResourceId& id = work.step.id;
     const auto remove = [&] { return work.driver.carry_out(work.step); };
-    if (id.is_a(types::vm)) return retire(work, *api, {{.id = id, .host = core::lower(id.name())}}, remove);
-    TRY(work.persist([&]() -> Result<> { return delete_tokens(TRY(api->client()), pool); }));
-    return retire(work, *api, machines_in(TRY(read_machines(work.session, id)), id), remove);
+    if (id.is_a(types::vm)) return retire_nodes(work, *api, {core::lower(id.name())}, remove);
+    TRY(forget_tokens(work, *api, pool));
+    return retire_nodes(work, *api, hosts_of(machines_in(TRY(read_machines(work.session, id)), id)), remove);
   };
+}
+
+Result<> remove_set(const Work& work, ClusterApi& api, const blueprint::Site& site, const std::string& pool,
+                    const ResourceId& set) {
+  const std::vector<Machine> machines = TRY(settled_machines(work, set));
+  return retire_nodes(work, api, hosts_of(machines), [&]() -> Result<> {
+    TRY(forget_tokens(work, api, pool));
+    if (set.is_a(types::availability_set)) {
+      TRY(delete_vms(work, site.owner, machines));
+      TRY(delete_spare_nics(work, site, pool));
+    }
+    return work.driver.carry_out(deletion({.id = set, .owner = site.owner}, {}));
+  });
 }
 
 }  // namespace azkctl::lifecycle

@@ -17,4 +17,7 @@ Result<ResourceId> add_node_marks(Job& job, const SharedCluster& cluster, std::v
 // `labels` and `taints` that were ours before.
 Json marks_patch(const Json& node, const config::NodePool& pool, const Json& recorded);
 
+// Only adds, so that pods that need a label can move there before that step has run.
+Result<> mark_new_nodes(const kube::Client& client, const config::NodePool& pool);
+
 }  // namespace azkctl::lifecycle

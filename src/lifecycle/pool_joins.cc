@@ -10,6 +10,8 @@
 #include "core/task_group.h"
 #include "lifecycle/control_plane.h"
 #include "lifecycle/joining.h"
+#include "lifecycle/machine_removal.h"
+#include "lifecycle/renewal.h"
 #include "pki/digest.h"
 
 namespace azkctl::lifecycle {
@@ -60,7 +62,7 @@ Result<Finding> examine_model(const SelfManaged& cluster, const blueprint::Machi
   if (tokens.empty()) return Finding{Update, "it has expired or was deleted"};
   if (!lasts(cluster, tokens)) return Finding{Update, "its end is " + core::timestamp(tokens[0].expires)};
   const Joining joining = TRY(prepare_joining(cluster, group));
-  if (stamp != stamp_for(cluster, group, joining, tokens[0]))
+  if (cluster.is_upgraded || stamp != stamp_for(cluster, group, joining, tokens[0]))
     return Finding{Update, "new machines are to join with other settings"};
   return tokens.size() > 1 ? Finding{Update, "an older one is still to be deleted"} : Finding();
 }
@@ -83,6 +85,37 @@ Result<> delete_old_tokens(const Work& work, const SelfManaged& cluster, const b
   return work.persist([&]() -> Result<> { return delete_tokens(TRY(cluster.api->client()), group.pool.name, kept); });
 }
 
+// A silent Node's machine may have been reimaged. In an autoscaled pool, that and a machine that is still being made
+// are the autoscaler's business, unless the machine may be older than the model's extension.
+std::vector<Machine> yet_to_join(const engine::State& state, const blueprint::MachineGroup& group,
+                                 const std::vector<kube::Node>& nodes, bool model_is_new) {
+  std::vector<Machine> machines = machines_in(state, group);
+  std::erase_if(machines, [&](const Machine& machine) {
+    const kube::Node* node = node_of(machine, nodes);
+    if (!group.pool.autoscale) return node != nullptr && !node->is_silent;
+    return node != nullptr || (!machine.is_settled() && !model_is_new);
+  });
+  return machines;
+}
+
+// A set that is to grow needs a working token first. A new one must exist before its model can have any.
+Result<ResourceId> add_model_step(Job& job, const SharedCluster& cluster, const blueprint::MachineGroup& group,
+                                  const std::vector<ResourceId>& after) {
+  const Json& live = body_in(job.state, group.set);
+  const bool is_replaced = job.find(group.set)->action == engine::Action::Replace;
+  engine::Step step = cluster->step("token-" + group.pool.name, "join token of pool " + group.pool.name,
+                                    is_replaced ? Finding() : TRY(examine_model(*cluster, group, live)), after);
+  if (stamp_in(live).empty()) {
+    step.resource.after.push_back(group.set);
+  } else if (engine::Step& set = *job.find(group.set); set.is_change() && step.is_change()) {
+    set.resource.after.push_back(step.id);
+  }
+  job.add(step, [cluster, &group](const Work& work) { return update_model(work, *cluster, group); });
+  return step.id;
+}
+
+}  // namespace
+
 Result<> update_model(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group) {
   const JoinToken token = TRY(lasting_token(work, cluster, group));
   Joining joining = TRY(prepare_joining(cluster, group));
@@ -104,26 +137,14 @@ Result<> update_model(const Work& work, const SelfManaged& cluster, const bluepr
   return delete_old_tokens(work, cluster, group, token.id);
 }
 
-// A silent Node's machine may have been reimaged. In an autoscaled pool, that and a machine that is still being made
-// are the autoscaler's business, unless the machine may be older than the model's extension.
-std::vector<Machine> yet_to_join(const engine::State& state, const blueprint::MachineGroup& group,
-                                 const std::vector<kube::Node>& nodes, bool model_is_new) {
-  std::vector<Machine> machines = machines_in(state, group);
-  std::erase_if(machines, [&](const Machine& machine) {
-    const kube::Node* node = node_of(machine, nodes);
-    if (!group.pool.autoscale) return node != nullptr && !node->is_silent;
-    return node != nullptr || (!machine.is_settled() && !model_is_new);
-  });
-  return machines;
-}
-
 // A run command leaves the rest of the model alone, where bringing an instance up to it could restart it.
-Result<> join_existing(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group,
-                       bool model_is_new) {
+Result<> join_workers(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group,
+                      bool model_is_new) {
   const engine::State state = TRY(read_machines(work.session, group.set));
   const std::vector<Machine> machines =
       yet_to_join(state, group, TRY(list_nodes_patiently(work, *cluster.api)), model_is_new);
-  if (machines.empty()) return {};
+  const auto finish = [&] { return group.has_model ? Result<>() : delete_old_tokens(work, cluster, group, {}); };
+  if (machines.empty()) return finish();
   Joining joining = TRY(prepare_joining(cluster, group));
   joining.admission.token =
       group.has_model ? TRY(lasting_token(work, cluster, group)).text : TRY(brief_token(work, cluster, group));
@@ -143,29 +164,14 @@ Result<> join_existing(const Work& work, const SelfManaged& cluster, const bluep
   std::erase_if(results, [](const Result<>& result) { return result.has_value(); });
   if (results.size() > 1)
     return core::fail_in(fmt::format("{} machines failed to join; the first", results.size()), results[0].error());
-  if (!results.empty()) return results[0];
-  return group.has_model ? Result<>() : delete_old_tokens(work, cluster, group, {});
+  return results.empty() ? finish() : results[0];
 }
 
-// A set that is to grow needs a working token first. A new one must exist before its model can have any.
-Result<ResourceId> add_model_step(Job& job, const SharedCluster& cluster, const blueprint::MachineGroup& group) {
-  const Json& live = body_in(job.state, group.set);
-  engine::Step step = cluster->step("token-" + group.pool.name, "join token of pool " + group.pool.name,
-                                    TRY(examine_model(*cluster, group, live)), {sign_in_id(cluster->site)});
-  if (stamp_in(live).empty()) {
-    step.resource.after.push_back(group.set);
-  } else if (engine::Step& set = *job.find(group.set); set.is_change() && step.is_change()) {
-    set.resource.after.push_back(step.id);
-  }
-  job.add(step, [cluster, &group](const Work& work) { return update_model(work, *cluster, group); });
-  return step.id;
-}
-
-}  // namespace
-
-Result<ResourceId> add_pool_join(Job& job, const SharedCluster& cluster, const blueprint::MachineGroup& group) {
-  std::vector<ResourceId> after{sign_in_id(cluster->site)};
-  if (group.has_model) after.push_back(TRY(add_model_step(job, cluster, group)));
+Result<ResourceId> add_pool_join(Job& job, const SharedCluster& cluster, const blueprint::MachineGroup& group,
+                                 std::vector<ResourceId> after) {
+  if (group.has_model) after.push_back(TRY(add_model_step(job, cluster, group, after)));
+  after.push_back(add_renewal(job, cluster, group, after));
+  add_scale_in(job, cluster, group);
   const bool model_is_new = stamp_in(body_in(job.state, group.set)).empty();
   auto waiting = std::ssize(yet_to_join(job.state, group, cluster->nodes, model_is_new));
   for (const engine::Step* step : steps_of(job, group)) {
@@ -177,7 +183,7 @@ Result<ResourceId> add_pool_join(Job& job, const SharedCluster& cluster, const b
   const engine::Step step = cluster->step("join-" + group.pool.name, "kubeadm join of pool " + group.pool.name,
                                           cluster->blind.value_or(finding_for_joins(waiting)), after);
   job.add(step, [cluster, &group, model_is_new](const Work& work) {
-    return join_existing(work, *cluster, group, model_is_new);
+    return join_workers(work, *cluster, group, model_is_new);
   });
   return step.id;
 }

@@ -8,8 +8,14 @@
 
 namespace azkctl::lifecycle {
 
-// Returns the id of the last step. `group` is one of the cluster's.
-Result<ResourceId> add_pool_join(Job& job, const SharedCluster& cluster, const blueprint::MachineGroup& group);
+// With the pool's renewal and scale-in. Returns the id of the last step. `group` is one of the cluster's.
+Result<ResourceId> add_pool_join(Job& job, const SharedCluster& cluster, const blueprint::MachineGroup& group,
+                                 std::vector<ResourceId> after);
+
+// The tasks of those steps.
+Result<> update_model(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group);
+Result<> join_workers(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group,
+                      bool model_is_new);
 
 // The id of the token in a scale set's model; empty if it has none.
 std::string token_in_model(const Json& scale_set);

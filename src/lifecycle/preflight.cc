@@ -7,6 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "arm/api.h"
+#include "blueprint/founding.h"
+#include "blueprint/stand_in.h"
 #include "config/defaults.h"
 #include "core/task_group.h"
 #include "http/url.h"
@@ -87,7 +89,8 @@ struct Dossier {
 void ask_about_machines(const Dossier& dossier) {
   const std::vector<rules::Machines> machines = rules::machines_of(dossier.site.cluster);
   const auto is_settled = [&](const rules::Machines& each) {
-    return rules::running(*dossier.facts.cluster, each) != nullptr && dossier.catalog.size(each.vm_size);
+    return rules::running(*dossier.facts.cluster, each) != nullptr &&
+           !dossier.facts.cluster->overlaps.contains(each.name) && dossier.catalog.size(each.vm_size);
   };
   // The list is megabytes long, and takes Azure seconds.
   if (!std::ranges::all_of(machines, is_settled)) {
@@ -228,13 +231,30 @@ Result<engine::State> read_cluster(const Session& session, const Target& target)
   return survey.state();
 }
 
+std::string name_for_rules(const std::string& pool) {
+  return pool == config::control_plane_pool ? "control plane" : pool;
+}
+
+rules::ByName<rules::Overlap> overlaps_in(const Job* job, const ResourceId& cluster) {
+  rules::ByName<rules::Overlap> overlaps;
+  if (job == nullptr || !job->disruptions.contains(cluster)) return overlaps;
+  for (const Disruption& each : job->disruptions.at(cluster)) {
+    const int beside = each.by_stand_in ? each.wanted : each.surge;
+    overlaps[name_for_rules(each.pool)] = {beside, beside + each.wanted, blueprint::stand_in_name(each.pool)};
+  }
+  return overlaps;
+}
+
 rules::LiveCluster live_cluster(const blueprint::Site& site, const engine::State& state) {
   if (site.cluster.plane == config::Plane::Aks) return live_cluster_from(body_in(state, site.id));
   rules::LiveCluster cluster;
   for (const LiveGroup& group : live_groups(state, site)) {
     cluster.exists = true;
-    cluster.pools[group.pool == config::control_plane_pool ? "control plane" : group.pool] = {.vm_size = group.vm_size,
-                                                                                              .nodes = group.count};
+    cluster.pools[name_for_rules(group.pool)] = {
+        .vm_size = group.vm_size,
+        .nodes = group.count,
+        .spot = group.spot,
+        .subnet = core::text_at(body_in(state, group.id), blueprint::subnet_tag)};
   }
   return cluster;
 }
@@ -245,7 +265,9 @@ Result<std::vector<core::Diagnostic>> preflight(const Session& session, std::spa
                                                 std::span<const Target> targets, const catalog::Catalog& catalog,
                                                 const Job* job) {
   using enum engine::Action;
-  if (job != nullptr && (job->plan.has(Refuse) || !(job->plan.has(Create) || job->plan.has(Update)))) return {};
+  const auto is_planned = [&](engine::Action action) { return job == nullptr || job->plan.has(action); };
+  if (job != nullptr && job->plan.has(Refuse)) return {};
+  if (std::ranges::none_of(std::array{Create, Update, Roll, Replace}, is_planned)) return {};
   Inquiry inquiry(session);
   std::vector<Result<engine::State>> states(job == nullptr ? targets.size() : 0);
   core::TaskGroup tasks(session.clock);
@@ -265,6 +287,7 @@ Result<std::vector<core::Diagnostic>> preflight(const Session& session, std::spa
     const engine::State& state = job != nullptr ? job->state : *states[i];
     config::Cluster& cluster = *std::ranges::find(settled, targets[i].cluster.name, &config::Cluster::name);
     own.cluster = live_cluster(targets[i].site(), state);
+    own.cluster->overlaps = overlaps_in(job, targets[i].site().id);
     cluster = with_live_values(targets[i], state).cluster;
     gather({inquiry, catalog, {cluster, targets[i].subscription}, own}, job);
   }

@@ -82,6 +82,7 @@ Result<> await_nodes(const Work& work, ClusterApi& api, const Awaited& awaited) 
   const core::Document cluster = work.driver.known(awaited.cluster);
   if (is_stopped(*cluster)) return fail("the cluster is stopped", "start it with `az aks start`", left_undone);
   const kube::Client client = TRY(reach(work, api, awaited, *cluster));
+  TRY(work.take_turn(api));
 
   return work.wait_until(node_patience, [&]() -> Result<std::string> {
     const std::vector<kube::Node> nodes = TRY(kube::list_nodes(client));
@@ -103,6 +104,11 @@ Result<> await_nodes(const Work& work, ClusterApi& api, const Awaited& awaited) 
 }  // namespace
 
 ResourceId readiness_id(const blueprint::Site& site) { return site.id.child("kubernetes", "nodes"); }
+
+Result<> await_agent_pool(const Work& work, ClusterApi& api, const ResourceId& pool) {
+  // With `prunes`, only this pool's cordons are lifted.
+  return await_nodes(work, api, {.cluster = pool.parent(), .prunes = true, .pools = {{pool, engine::Action::Create}}});
+}
 
 void add_readiness(Job& job, const Session& session, const blueprint::Site& site, bool prune) {
   Awaited awaited{.cluster = site.managed_cluster, .prunes = prune};

@@ -7,6 +7,9 @@ namespace azkctl::lifecycle {
 
 ResourceId readiness_id(const blueprint::Site& site);
 
+// Lifts our cordons from one pool, and waits for all of its nodes.
+Result<> await_agent_pool(const Work& work, ClusterApi& api, const ResourceId& pool);
+
 // It also lifts the cordons of a drain that was cut short, unless `prune` is about to go on with it.
 // It follows the cluster's and pools' steps. If a private API cannot be reached, it ends as `left_undone`.
 void add_readiness(Job& job, const Session& session, const blueprint::Site& site, bool prune);

@@ -3,37 +3,62 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "blueprint/changes.h"
 #include "blueprint/cloud_provider.h"
 #include "blueprint/founding.h"
 #include "blueprint/load_balancers.h"
 #include "lifecycle/built_in_addons.h"
 #include "lifecycle/control_plane.h"
+#include "lifecycle/kubeadm_upgrade.h"
 #include "lifecycle/live_machines.h"
 #include "lifecycle/machine_readiness.h"
-#include "lifecycle/machine_removal.h"
 #include "lifecycle/node_marks.h"
 #include "lifecycle/pool_joins.h"
+#include "lifecycle/renewal.h"
+#include "lifecycle/set_replacement.h"
 #include "lifecycle/tenant_plane.h"
 
 namespace azkctl::lifecycle {
 namespace {
 
-// Empty if the group can be made as the file says.
+// Empty if the control plane can be made as the file says.
 std::string objection_to(const Job& job, const blueprint::Site& site, const blueprint::MachineGroup& group) {
   const Json& set = blueprint::live_set(site, group.pool.name, job.state);
-  if (set.is_null() || group.set.empty()) return {};
+  if (set.is_null()) return {};
   if (ResourceId(core::text_at(set, "/id")) != group.set)
-    return fmt::format("{} cannot change: that takes a rebuild, which azkctl never does implicitly",
-                       group.at("compute"));
-  if (group.duty != blueprint::Duty::ControlPlane || core::text_at(set, blueprint::authority_tag).empty()) return {};
-  const auto count = std::ssize(machines_in(job.state, group.set));
-  if (count == 0)
+    return fmt::format("{} cannot change: {}", group.at("compute"),
+                       blueprint::change_of(group.at("compute"), site.cluster.plane)->remark);
+  if (!core::text_at(set, blueprint::authority_tag).empty() && machines_in(job.state, group.set).empty())
     return "every control-plane machine is gone, and the cluster's data with them; `azkctl destroy` clears the way for "
            "a new cluster";
-  if (count > group.pool.count)
-    return fmt::format("{} cannot go from {} to {}: this release does not take members out of etcd", group.at("count"),
-                       count, *group.pool.count);
-  return {};
+  return version_refusal(job.state, site);
+}
+
+// New machines must join, and old ones be drained.
+bool needs_kubernetes(Job& job, const blueprint::Site& site, const blueprint::MachineGroup& group) {
+  const Json& set = blueprint::live_set(site, group.pool.name, job.state);
+  if (!blueprint::live_stand_in_set(site, group.pool.name, job.state).is_null()) return true;
+  if (set.is_null()) return false;
+  if (ResourceId(core::text_at(set, "/id")) != group.set || core::at(set, "/tags").contains(renewal_tag)) return true;
+  if (group.duty == blueprint::Duty::ControlPlane && !core::text_at(set, blueprint::authority_tag).empty() &&
+      (needs_upgrade(job.state, site) || std::ssize(machines_in(job.state, group.set)) > group.pool.count))
+    return true;
+  return std::ranges::any_of(job.plan.steps, [&](const engine::Step& step) {
+    const bool renews = step.action == engine::Action::Roll || step.action == engine::Action::Replace;
+    return renews && step.resource.owner == site.owner && pool_of(body_in(job.state, step.id)) == group.pool.name;
+  });
+}
+
+// `add_ons` are the steps after which new nodes can turn Ready.
+Result<ResourceId> add_pool(Job& job, const SharedCluster& cluster, const blueprint::MachineGroup& group,
+                            const std::vector<ResourceId>& add_ons) {
+  // A tenant's add-ons wait for its workers, and its control plane is upgraded by then.
+  const std::vector<ResourceId> foundation = cluster->is_hosted() ? std::vector{control_plane_id(*cluster)} : add_ons;
+  TRY(add_set_replacement(job, cluster, group, foundation));
+  if (!cluster->is_upgraded && job.find(group.set)->action != engine::Action::Roll)
+    return add_pool_join(job, cluster, group, {sign_in_id(cluster->site)});
+  job.find(group.set)->resource.after.append_range(foundation);
+  return add_pool_join(job, cluster, group, foundation);
 }
 
 }  // namespace
@@ -56,7 +81,7 @@ engine::Step SelfManaged::step(const std::string& name, std::string label, Findi
           .fields = std::move(finding.fields)};
 }
 
-void add_machine_refusals(Job& job, const blueprint::Site& site, const engine::State& contents) {
+void add_machine_refusals(Job& job, const blueprint::Site& site, const engine::State& contents, bool infra_only) {
   for (const ResourceId& id : {blueprint::service_balancer(site), site.named(types::load_balancer, "internal")}) {
     if (!contents.contains(id) || job.find(id) != nullptr || blueprint::is_made_for(site, body_in(contents, id)))
       continue;
@@ -67,19 +92,24 @@ void add_machine_refusals(Job& job, const blueprint::Site& site, const engine::S
                        "choose another name or group"});
   }
   for (const blueprint::MachineGroup& group : blueprint::machine_groups(site)) {
-    if (std::string objection = objection_to(job, site, group); !objection.empty()) {
-      engine::Step& step = *job.find(group.set);
-      step.action = engine::Action::Refuse;
-      step.reason = std::move(objection);
-      step.fields.clear();
-    }
+    if (group.set.empty()) continue;
+    std::string objection = group.duty == blueprint::Duty::ControlPlane ? objection_to(job, site, group) : "";
+    if (objection.empty() && infra_only && needs_kubernetes(job, site, group))
+      objection = "its machines are to be drained and renewed, which takes Kubernetes; leave out --infra-only";
+    if (objection.empty() || job.find(group.set)->action == engine::Action::Refuse) continue;
+    engine::refuse(*job.find(group.set), std::move(objection));
+    job.find(group.set)->fields.clear();
   }
 }
 
 Result<std::optional<Finding>> add_self_managed(Job& job, const Session& session, const Target& target,
-                                                const LocalFiles& files) {
+                                                const LocalFiles& files, const blueprint::Inputs& inputs,
+                                                const std::vector<std::string>& rolled) {
   const auto cluster = std::make_shared<SelfManaged>(
       session, target, std::static_pointer_cast<MachineApi>(job.api(session, target.site())));
+  cluster->inputs = inputs;
+  cluster->rolled = rolled;
+  cluster->is_upgraded = !cluster->is_hosted() && needs_upgrade(job.state, cluster->site);
   cluster->blind = TRY(blind_finding(job, session, cluster->site));
   if (!cluster->blind) cluster->nodes = TRY(cluster->api->client().and_then(kube::list_nodes));
 
@@ -88,12 +118,12 @@ Result<std::optional<Finding>> add_self_managed(Job& job, const Session& session
   } else {
     add_control_plane(job, cluster);
   }
-  std::vector<ResourceId> needed = TRY(add_built_in_addons(job, cluster, files));
+  ResourceId settled = control_plane_id(*cluster);
+  if (cluster->is_upgraded) settled = add_kubeadm_upgrade(job, cluster, files, settled);
+  std::vector<ResourceId> needed = TRY(add_built_in_addons(job, cluster, files, settled));
   std::vector<ResourceId> joins;
-  for (const blueprint::MachineGroup& group : cluster->workers()) {
-    add_scale_in(job, cluster, group);
-    joins.push_back(TRY(add_pool_join(job, cluster, group)));
-  }
+  for (const blueprint::MachineGroup& group : cluster->workers())
+    joins.push_back(TRY(add_pool(job, cluster, group, needed)));
   needed.push_back(TRY(add_node_marks(job, cluster, joins)));
   add_machine_readiness(job, cluster, needed);
   return cluster->blind;

@@ -1,8 +1,9 @@
 // The steps that turn a self-managed cluster's machines into Kubernetes:
 //
-//   machines -> kubeadm init -> sign in -> further control planes -> cloud controller, Calico -> disk driver ...
-//                                      \-> each pool's join token -> its machines join -> labels and taints ... ->
-//                                      Ready
+//   machines -> kubeadm init -> certificates -> sign in -> renewal, further control planes -> upgrade -> add-ons
+//                                                      \-> each pool's token -> renewal -> joins -> labels -> Ready
+//
+// In an upgrade, and to be replaced, pools wait for the add-ons.
 #pragma once
 
 #include <memory>
@@ -11,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "blueprint/blueprint.h"
 #include "blueprint/machine_group.h"
 #include "kube/nodes.h"
 #include "lifecycle/in_cluster.h"
@@ -41,18 +43,23 @@ struct SelfManaged {
   std::vector<blueprint::MachineGroup> groups;  // Without the bastion.
   std::shared_ptr<MachineApi> api;
 
+  blueprint::Inputs inputs;
+  std::vector<std::string> rolled;  // The pools that are to get fresh nodes.
+
   // As the plan saw them.
+  bool is_upgraded = false;
   std::optional<Finding> blind;
   std::vector<kube::Node> nodes;
 };
 using SharedCluster = std::shared_ptr<const SelfManaged>;
 
 // For what the resources' own fields cannot refuse. `contents` is the group's listing.
-void add_machine_refusals(Job& job, const blueprint::Site& site, const engine::State& contents);
+void add_machine_refusals(Job& job, const blueprint::Site& site, const engine::State& contents, bool infra_only);
 
 // Ends with the step `readiness_id`. Returns what holds while the cluster cannot be asked.
 Result<std::optional<Finding>> add_self_managed(Job& job, const Session& session, const Target& target,
-                                                const LocalFiles& files);
+                                                const LocalFiles& files, const blueprint::Inputs& inputs,
+                                                const std::vector<std::string>& rolled);
 
 // The steps of the resources that make up the group.
 std::vector<engine::Step*> steps_of(Job& job, const blueprint::MachineGroup& group);

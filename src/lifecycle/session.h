@@ -25,6 +25,7 @@ struct Session {
   process::Program ssh;
   std::filesystem::path home;         // For paths that start with "~/".
   std::filesystem::path credentials;  // The folder that keeps those of self-managed clusters.
+  std::string person;                 // Who runs it, for others who find the cluster's lease taken.
 };
 
 // A cluster of the file, and the subscription that it is meant for.

@@ -57,6 +57,7 @@ void try_estimate(Trial trial, Estimate estimate, const Outcome& likely, Doubts&
 void add_chances(const Trial& trial, const Outcome& outcome, Doubts& doubts) {
   const auto names = [&](const std::set<int>& pools) {
     std::vector<std::string> all;
+    all.reserve(pools.size());
     for (const int each : pools) all.push_back(outcome.layout.pools[each].name);
     return core::join(all, " or ");
   };

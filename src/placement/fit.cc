@@ -127,6 +127,7 @@ void add_warnings(const Trial& trial, const Outcome& outcome, std::span<const wo
   }
   const Outcome& built = whole ? *whole : outcome;
   std::vector<std::vector<int>> eligible;
+  eligible.reserve(fit.workloads.size());
   for (const WorkloadFit& row : fit.workloads) eligible.push_back(row.eligible_pools);
   fit.diagnostics.append_range(label_warnings(built));
   fit.diagnostics.append_range(placement_warnings(built, eligible));

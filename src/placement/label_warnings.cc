@@ -54,6 +54,7 @@ class LabelIndex {
     // A long prefix in common would make any two names look alike.
     const auto name_in = [](const std::string& whole) { return whole.substr(whole.find('/') + 1); };
     std::vector<std::string> names;
+    names.reserve(keys_.size());
     for (const std::string& each : keys_) names.push_back(name_in(each));
     if (const std::optional<std::string> name = core::nearest(name_in(key), names)) {
       std::vector<std::string> having = keys_;

@@ -221,7 +221,7 @@ std::string node_name(const Pool& pool, int index) {
   return fmt::format("{}{:0>6}", pool.node_prefix, std::string_view(digits.data(), end));
 }
 
-std::string portable_node_name(std::string name) {
+std::string portable_node_name(const std::string& name) {
   const std::vector<std::string_view> parts = core::split(name, '-');
   const bool is_of_aks =
       parts.size() == 4 && parts[0] == "aks" && parts[3].starts_with("vmss") && core::parse_integer(parts[2]);

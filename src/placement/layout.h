@@ -62,6 +62,6 @@ scheduler::Room room_of(const config::Cluster& cluster, const config::NodePool& 
 std::string node_name(const Pool& pool, int index);
 
 // AKS puts eight digits into a node's name that cannot be known beforehand. This makes them those of `node_name`.
-std::string portable_node_name(std::string name);
+std::string portable_node_name(const std::string& name);
 
 }  // namespace azkctl::placement

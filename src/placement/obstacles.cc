@@ -38,7 +38,7 @@ std::string laggard_words(const Outcome& outcome, const scheduler::Filter& filte
   const scheduler::Group& group = outcome.board.groups()[outcome.board.nodes()[*laggard].group];
   const std::string name = tally.is_per_node() ? outcome.board.name_of(*laggard)
                                                : *workload::find_label(group.labels, tally.rule().topology_key);
-  const std::string has = fmt::format(": '{}' has {}", name, core::counted(tally.least(), "such pod"));
+  std::string has = fmt::format(": '{}' has {}", name, core::counted(tally.least(), "such pod"));
   if (filter.match_of(*laggard).tolerated) return has;
   return fmt::format("{}, and counts though it is {} (nodeTaintsPolicy: Honor leaves it out)", has,
                      group.unreachable ? "lost" : "tainted");

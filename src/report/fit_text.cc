@@ -36,6 +36,7 @@ std::string workloads_table(const placement::Fit& fit, const Style& style) {
     std::string pods = fmt::to_string(each.placed + each.pending);
     if (const auto& range = each.workload.range) pods += fmt::format(" ({} to {})", range->min, range->max);
     std::vector<std::string> pools;
+    pools.reserve(each.pools.size());
     for (const auto& [pool, count] : each.pools)
       pools.push_back(fmt::format("{} {}", fit.pools[pool].pool.name, count));
     auto& row = rows.emplace_back(std::vector{format_as(each.workload), pods});
@@ -61,6 +62,7 @@ std::string pools_table(const placement::Fit& fit, const Style& style) {
 std::string nodes_table(const placement::Fit& fit, const Style& style) {
   Rows rows{{"NODE", "ZONE", "CPU", "MEMORY", "PODS"}};
   std::vector<const placement::NodeFit*> nodes;
+  nodes.reserve(fit.nodes.size());
   for (const placement::NodeFit& node : fit.nodes) nodes.push_back(&node);
   std::ranges::stable_sort(nodes, {}, [&](const placement::NodeFit* node) { return fit.sites[node->group].pool; });
   for (const placement::NodeFit* node : nodes) {

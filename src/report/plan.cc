@@ -21,6 +21,8 @@ struct Sign {
 constexpr auto signs = std::to_array<Sign>({
     {Action::Create, "+", Tone::Good, "to create"},
     {Action::Update, "~", Tone::Caution, "to update"},
+    {Action::Roll, "~", Tone::Caution, "to roll"},
+    {Action::Replace, "-/+", Tone::Bad, "to replace"},
     {Action::Delete, "-", Tone::Bad, "to delete"},
     {Action::Unknown, "?", Tone::Info, "unknown"},
     {Action::Refuse, "!", Tone::Bad, "refused"},
@@ -51,6 +53,7 @@ std::string step_text(const engine::Step& step, bool several_clusters, const Sty
   const Sign& sign = *std::ranges::find(signs, step.action, &Sign::action);
   std::string text = fmt::format("{} {}", style(sign.tone, sign.symbol), style(Tone::Strong, step.resource.label));
   if (several_clusters) text += fmt::format(" [{}]", step.resource.owner);
+  if (step.nodes > 0) text += fmt::format(" ({})", core::counted(step.nodes, "node"));
   if (step.action != Action::Create)
     text += fmt::format(": {}{}", step.action == Action::Refuse ? "refused: " : "", core::printable(step.reason));
   text += "\n";
@@ -83,6 +86,8 @@ std::string plan_text(const engine::Plan& plan, const Style& style) {
     if (step.is_change()) text += step_text(step, several_clusters, style);
   }
   if (!text.empty()) text += "\n";
+  for (const std::string& warning : plan.warnings)
+    text += fmt::format("{} {}\n", style(Tone::Caution, "warning:"), core::printable(warning));
   for (const std::string& note : plan.notes)
     text += fmt::format("{} {}\n", style(Tone::Info, "note:"), core::printable(note));
 
@@ -105,12 +110,13 @@ Json plan_json(const engine::Plan& plan, std::span<const engine::Outcome> outcom
                 {"id", step.id.text()},
                 {"reason", step.reason},
                 {"fields", std::move(fields)}};
+    if (step.nodes > 0) change["nodes"] = step.nodes;
     if (!outcomes.empty()) change["result"] = result_name(outcomes[i]);
     if (!outcomes.empty() && outcomes[i].fate == engine::Fate::Failed) change["error"] = outcomes[i].error.message;
     if (!outcomes.empty() && !outcomes[i].error.excerpt.empty()) change["log"] = outcomes[i].error.excerpt;
     changes.push_back(std::move(change));
   }
-  return {{"changes", std::move(changes)}, {"notes", plan.notes}};
+  return {{"changes", std::move(changes)}, {"notes", plan.notes}, {"warnings", plan.warnings}};
 }
 
 std::string outcomes_text(const engine::Plan& plan, std::span<const engine::Outcome> outcomes, const Style& style) {

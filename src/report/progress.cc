@@ -18,6 +18,8 @@ Verb verb_of(const engine::Step& step) {
   switch (step.action) {
     case engine::Action::Create: return {"creating", "created"};
     case engine::Action::Update: return {"updating", "updated"};
+    case engine::Action::Roll: return {"rolling", "rolled"};
+    case engine::Action::Replace: return {"replacing", "replaced"};
     case engine::Action::Delete: return {"deleting", "deleted"};
     case engine::Action::Confirm: return {"waiting", "ready"};
     default: return {"applying", "applied"};

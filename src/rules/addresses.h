@@ -59,6 +59,9 @@ struct SubnetRoom {
 // hold is not counted again.
 void check_subnet_room(Review& review, const SubnetRoom& subnet, const LiveCluster& live = {});
 
+// Whether the file's own subnets hold the old and the new nodes of the pools that are renewed.
+void check_room_for_overlaps(Review& review, const LiveCluster& live);
+
 // The name of the subnet that the machines are in.
 std::string_view subnet_of(const Review& review, const Machines& machines);
 

@@ -15,6 +15,11 @@ bool holds_api_address(const Review& review, std::string_view subnet) {
          !review.machines.empty() && subnet_of(review, review.machines.front()) == subnet;
 }
 
+std::int64_t addresses_of_each(const Review& review, const std::string& subnet, const LivePool& pool) {
+  if (!pool.subnet.empty() && !core::equals_ignoring_case(pool.subnet, subnet)) return 0;
+  return pods_use_subnet(review) ? pool.max_pods + 1 : 1;
+}
+
 void check_pod_range(Review& review, const InnerRange& pods) {
   const config::Plugin plugin = config::plugin(review.cluster);
   if (plugin != config::Plugin::AzureOverlay && plugin != config::Plugin::Kubenet) return;
@@ -43,10 +48,14 @@ void check_subnet_room(Review& review, const SubnetRoom& subnet, const LiveClust
   for (const Machines& each : review.machines) {
     const bool is_here = name.empty() || subnet_of(review, each) == name;
     if (!is_here || !review.is_sound(each, {"count", "autoscale", "maxPods", "subnet"})) continue;
-    const LivePool* pool = running(live, each);
-    const int pods = pool != nullptr ? pool->max_pods : each.max_pods;
+    const auto pool = live.pools.find(each.name);
+    const bool keeps_its_pods = pool != live.pools.end() && (each.pool == nullptr || !each.pool->max_pods);
+    const int pods = keeps_its_pods ? pool->second.max_pods : each.max_pods;
     const int per_node = pods_use_subnet(review) ? pods + 1 : 1;
-    need.add(added_demand(live, each, per_node));
+    need.add(added_demand(live, each, per_node, std::bind_front(addresses_of_each, std::cref(review), subnet.name)));
+    if (const auto overlap = live.overlaps.find(each.name); overlap != live.overlaps.end())
+      sums.push_back(fmt::format("{} is renewed, with up to {} at once", each.name,
+                                 core::counted(overlap->second.at_most, "node")));
     sums.push_back(fmt::format(
         "{}: {} at first, {} at most, {} of surge, {} each", each.name, core::counted(each.initial, "node"), each.most,
         each.surge(), per_node == 1 ? "1 address" : fmt::format("{} pods + 1 = {} addresses", pods, per_node)));
@@ -70,6 +79,16 @@ void check_subnet_room(Review& review, const SubnetRoom& subnet, const LiveClust
     report("subnet-size-at-maximum", need.at_maximum, "with every pool at its maximum");
   } else {
     report("subnet-size-in-upgrade", need.in_upgrade, "for an upgrade");
+  }
+}
+
+void check_room_for_overlaps(Review& review, const LiveCluster& live) {
+  if (live.overlaps.empty() || review.cluster.network.vnet.value_or(config::Vnet()).existing) return;
+  for (const KnownSubnet& subnet : new_subnets(review.cluster)) {
+    std::int64_t left = usable_addresses(subnet.cidr);
+    for (const auto& [name, pool] : live.pools) left -= pool.nodes * addresses_of_each(review, subnet.name, pool);
+    const std::string path = subnet.path.empty() ? "spec.network.subnets" : subnet.path;
+    check_subnet_room(review, {subnet.name, path, fmt::format("{} has {} free", subnet.cidr, left), left}, live);
   }
 }
 

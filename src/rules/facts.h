@@ -26,12 +26,22 @@ struct LivePool {
   int nodes = 0;
   int max_pods = 0;
   std::optional<core::Version> version;
+  bool spot = false;
+  std::string subnet;  // Its name; empty if unknown.
+};
+
+// A pool whose nodes make way for new ones.
+struct Overlap {
+  int beside = 0;        // So many new nodes run beside all the old,
+  int at_most = 0;       // and so many once those are gone.
+  std::string stand_in;  // The temporary pool that may hold some of them already.
 };
 
 struct LiveCluster {
   bool exists = false;
   std::optional<core::Version> version;
   ByName<LivePool> pools;
+  ByName<Overlap> overlaps;
 };
 
 struct Quota {

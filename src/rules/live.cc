@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "rules/addresses.h"
 #include "rules/live_review.h"
 
 namespace azkctl::rules {
@@ -21,6 +22,7 @@ std::vector<core::Diagnostic> check_live(std::span<const config::Cluster> cluste
     if (own->second.cluster) {
       check_subscription(review, own->second);
       check_existing_network(review, own->second);
+      check_room_for_overlaps(review, *own->second.cluster);
     } else {
       report_unread(review, "metadata.name", "anything live, as what the cluster has already is unknown",
                     own->second.cluster.error());

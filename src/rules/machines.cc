@@ -85,7 +85,17 @@ const LivePool* running(const LiveCluster& live, const Machines& machines) {
   return same ? &found->second : nullptr;
 }
 
-Demand added_demand(const LiveCluster& live, const Machines& machines, std::int64_t for_each_node) {
+Demand added_demand(const LiveCluster& live, const Machines& machines, std::int64_t for_each_node,
+                    const std::function<std::int64_t(const LivePool&)>& held_by_each) {
+  if (const auto overlap = live.overlaps.find(machines.name); overlap != live.overlaps.end()) {
+    const auto held = [&](const std::string& name) {
+      return live.pools.contains(name) ? live.pools.at(name).nodes * held_by_each(live.pools.at(name)) : 0;
+    };
+    const auto& [beside, at_most, stand_in] = overlap->second;
+    const std::int64_t peak = std::max<std::int64_t>(
+        0, std::max(beside * for_each_node, (at_most * for_each_node) - held(machines.name)) - held(stand_in));
+    return {peak, peak, peak};
+  }
   const LivePool* pool = running(live, machines);
   const int held = pool != nullptr ? pool->nodes : 0;
   int first = machines.initial;

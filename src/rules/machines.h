@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -66,7 +67,9 @@ struct Demand {
 // The pool as it runs, if it does with the wanted size.
 const LivePool* running(const LiveCluster& live, const Machines& machines);
 
-// What the machines take beyond what they hold now.
-Demand added_demand(const LiveCluster& live, const Machines& machines, std::int64_t for_each_node);
+// What the machines take beyond what they hold now. Where they make way for new ones, `held_by_each` tells what one
+// node of a live pool has of the same thing.
+Demand added_demand(const LiveCluster& live, const Machines& machines, std::int64_t for_each_node,
+                    const std::function<std::int64_t(const LivePool&)>& held_by_each = {});
 
 }  // namespace azkctl::rules

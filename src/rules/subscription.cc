@@ -69,17 +69,27 @@ void check_quota(Review& review, const std::string& name, const Quota& quota, co
              core::join(draw.sums, "; "));
 }
 
+std::vector<std::string> quotas_over(const catalog::Size& size, bool spot) {
+  if (spot) return {"lowPriorityCores"};
+  return {"cores", size.family};
+}
+
 void check_machines(Review& review, const Facts& facts) {
   const auto* skus = known(review, facts.skus, "spec.location", "the sizes and zones open to this subscription");
   ByName<Draw> draws;
   for (const Machines& each : review.machines) {
     const catalog::Sku* sku = skus != nullptr ? find_sku(*skus, each.vm_size) : nullptr;
-    if (skus != nullptr && running(*facts.cluster, each) == nullptr) check_availability(review, each, sku);
+    const bool is_new = running(*facts.cluster, each) == nullptr || facts.cluster->overlaps.contains(each.name);
+    if (skus != nullptr && is_new) check_availability(review, each, sku);
     const std::optional<catalog::Size> size = sku != nullptr ? sku->size : each.size;
     if (!size || size->vcpus == 0 || !review.is_sound(each.at("vmSize"))) continue;
-    const Demand more = added_demand(*facts.cluster, each, size->vcpus);
-    draws[each.spot ? "lowPriorityCores" : "cores"].add(each, more, size->vcpus);
-    if (!each.spot) draws[size->family].add(each, more, size->vcpus);
+    for (const std::string& quota : quotas_over(*size, each.spot)) {
+      const auto held_by_each = [&](const LivePool& pool) {
+        const catalog::Size own = review.context.catalog.size(pool.vm_size).value_or(catalog::Size());
+        return std::ranges::contains(quotas_over(own, pool.spot), quota) ? own.vcpus : 0;
+      };
+      draws[quota].add(each, added_demand(*facts.cluster, each, size->vcpus, held_by_each), size->vcpus);
+    }
   }
   const auto* quotas = known(review, facts.quotas, "spec.location", "quota");
   if (quotas == nullptr) return;

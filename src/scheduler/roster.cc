@@ -20,7 +20,7 @@ class Enrolment {
   explicit Enrolment(std::span<const workload::Workload> workloads)
       : roster_{.workloads = workloads, .demands = std::vector<Demand>(workloads.size())} {
     for (int each = 0; each < std::ssize(workloads); ++each) {
-      for (const auto& [key, value] : pod_of(each).labels) by_label_[key + "=" + value].push_back(each);
+      for (const auto& [key, value] : pod_of(each).labels) by_label_[fmt::format("{}={}", key, value)].push_back(each);
     }
     for (int each = 0; each < std::ssize(workloads); ++each) {
       add_needs(each);

@@ -105,6 +105,7 @@ Storage::Binding Storage::provision(const Field& claim) const {
   }
   if (found == classes_.end()) {
     std::vector<std::string> names;
+    names.reserve(classes_.size());
     for (const auto& [known, ignored] : classes_) names.push_back(known);
     const auto meant = core::nearest(name, names);
     return std::unexpected(

@@ -48,9 +48,9 @@ def eventually(condition, seconds=60):
     return result
 
 
-def fetch(address, port=80):
+def fetch(address, port=80, seconds=1):
     """The words of a web server's answer, or None."""
-    connection = http.client.HTTPConnection(address, port, timeout=1)
+    connection = http.client.HTTPConnection(address, port, timeout=seconds)
     try:
         connection.request("GET", "/")
         return connection.getresponse().read().decode().split()
@@ -129,9 +129,9 @@ class User:
 class CloudUser(User):
     """A user who has started a local cloud and selected it."""
 
-    def __init__(self, home, *flags, images=IMAGES):
+    def __init__(self, home, *flags, images=IMAGES, env=None):
         super().__init__(home)
-        self.env["AZKCTL_IMAGES"] = str(images)
+        self.env |= {"AZKCTL_IMAGES": str(images)} | (env or {})
         self.log = home / "requests.jsonl"
         self.log.touch()
         self.restart(*flags)

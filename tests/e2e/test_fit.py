@@ -84,7 +84,8 @@ def test_what_kubectl_gets_from_a_cluster_counts_once(cluster):
     cluster.azkctl("apply", "--yes")
     cluster.kubectl("rollout", "status", "deployment/web", "--timeout=2m")
     for kinds in ("all", "deployments,daemonsets,pods", "pods"):
-        read_back = fit(cluster, "-", stdin=cluster.kubectl("get", kinds, "--all-namespaces", "-o", "yaml"))
+        # Other tests of this cluster may have left a pending pod.
+        read_back = fit(cluster, "-", expect=None, stdin=cluster.kubectl("get", kinds, "--all-namespaces", "-o=yaml"))
         assert [each["placed"] for each in read_back["workloads"] if each["name"].startswith("web")] == [3]
         assert read_back["systemWorkloads"] == []
 

@@ -116,25 +116,28 @@ TEST_F(Simulation, APasswordAndAKeyAreMadeOnceAndDiscarded) {
 TEST_F(Simulation, WhatNeedsARebuildIsRefusedByNameBeforeAnyWrite) {
   converge(shop_with_work("count: 1", "network: {vnet: {}}"));
   const std::vector<std::pair<std::string, std::string>> cases{
-      {shop("network: {vnet: {}}", "{name: system, vmSize: Standard_D8ds_v5, count: 9}"),
-       "spec.nodePools[0].vmSize cannot change from Standard_D4ds_v5 to Standard_D8ds_v5"},
-      {shop_with_work("maxPods: 50", "network: {vnet: {}}"), "spec.nodePools[1].maxPods"},
-      {shop_with_work("zones: [1]", "network: {vnet: {}}"), "spec.nodePools[1].zones"},
-      {shop_with_work("spot: {}", "network: {vnet: {}}"), "spec.nodePools[1].spot"},
-      {shop_with_work("os: Windows", "network: {vnet: {}}"), "spec.nodePools[1].os "},
-      {shop_with_work("osDisk: {sizeGiB: 64}", "network: {vnet: {}}"), "spec.nodePools[1].osDisk.sizeGiB"},
+      {shop_with_work("maxPods: 50", "network: {vnet: {}}"), "leave out --infra-only, or pass --drain skip"},
       {shop("network: {vnet: {}, plugin: Azure}"), "spec.network.plugin"},
-      {shop("network: {vnet: {}, serviceCidr: 10.1.0.0/16}"), "spec.network.serviceCidr"},
+      {shop("network: {vnet: {}, serviceCidr: 10.1.0.0/16}"), "to 10.1.0.0/16: add a ServiceCIDR object"},
       {shop("network: {subnets: [{name: nodes, cidr: 10.225.0.0/16}]}"), "spec.network.subnets[0].cidr"},
       {shop("network: {vnet: {}}, controlPlane: {private: true}"), "spec.controlPlane.private"},
       {shop("network: {vnet: {}}, controlPlane: {aks: {dnsPrefix: other}}"), "spec.controlPlane.aks.dnsPrefix"},
-      {shop(), "spec.nodePools[0].subnet"},
+      {shop(), "spec.network.vnet"},
   };
   for (const auto& [file, named] : cases) {
     const std::string error = apply(file).error();
     EXPECT_TRUE(error.contains(named)) << named << " is not in: " << error;
     EXPECT_TRUE(writes.empty());
   }
+}
+
+TEST_F(Simulation, WhatAksCannotChangeInAPoolReplacesIt) {
+  converge(shop_with_work("count: 1"));
+  options.draining.manner = lifecycle::Drain::Skip;
+  for (const char* keys :
+       {"maxPods: 50", "zones: [1]", "osSku: AzureLinux", "os: Windows", "spot: {}", "osDisk: {sizeGiB: 64}"})
+    EXPECT_EQ(converge(shop_with_work(std::string("count: 1, ") + keys)).changes(), Lines({"replace pool work"}))
+        << keys;
 }
 
 TEST_F(Simulation, OmittedVersionsAndImmutableFieldsKeepTheirLiveValues) {
@@ -204,8 +207,6 @@ TEST_F(Simulation, TheAutoscalersCountAndSpotsOwnMarksAreLeftAlone) {
 
 TEST_F(Simulation, AVersionStepsOneMinorUpAndIsAFloorWithAChannel) {
   converge(shop("kubernetesVersion: '1.33'"));
-  EXPECT_TRUE(plan(shop("kubernetesVersion: '1.35'")).error().contains("apply 1.34 first"));
-
   converge(shop("kubernetesVersion: '1.34'", "{name: system, vmSize: Standard_D4ds_v5, count: 3}"));
   EXPECT_TRUE(core::text_at(get(shop_pool("system")), "/properties/currentOrchestratorVersion").starts_with("1.34."));
   EXPECT_EQ(get(shop_pool("system"), "/properties/count"), 3);

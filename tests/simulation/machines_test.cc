@@ -116,18 +116,18 @@ TEST_F(Simulation, WhatMachinesWereMadeWithIsRefusedOrKept) {
   EXPECT_EQ(plan(own_shop()).changes(), Lines());
 
   for (const auto& [file, origin] : std::vector<std::pair<std::string, std::string>>{
-           {own_shop({}, "kubernetesVersion: 1.34.3"), "spec.kubernetesVersion"},
+           {own_shop({}, "kubernetesVersion: 1.32.3"), "cannot be downgraded"},
            {own_shop({}, "network: {podCidr: 10.98.0.0/16}"), "spec.network.podCidr"},
            {own_shop({}, "network: {outbound: {type: NatGateway}}"), "spec.network.outbound.type"},
            {own_shop({}, {}, "count: 1", "private: false"), "spec.controlPlane.private"},
            {own_shop({}, {}, "count: 1, certSANs: [b.example]"), "certSANs"},
            {own_shop({}, {}, "count: 1, compute: Flex"), "kubeadm.compute"},
-           {own_shop({}, {}, "count: 1, vmSize: Standard_D8s_v5"), "kubeadm.vmSize"},
-           {own_shop("compute: Flex"), "nodePools[0].compute"},
-           {own_shop("compute: AvailabilitySet"), "nodePools[0].compute"},
-           {own_shop("zones: [2]"), "nodePools[0].zones"},
-           {own_shop("imageDisk: {sizeGiB: 64}"), "nodePools[0].imageDisk"},
-           {own_shop("osDisk: {type: Managed}"), "nodePools[0].osDisk.type"}}) {
+           {own_shop({}, {}, "count: 1, vmSize: Standard_D8s_v5"), "leave out --infra-only"},
+           {own_shop("compute: Flex"), "leave out --infra-only"},
+           {own_shop("compute: AvailabilitySet"), "leave out --infra-only"},
+           {own_shop("zones: [2]"), "leave out --infra-only"},
+           {own_shop("imageDisk: {sizeGiB: 64}"), "leave out --infra-only"},
+           {own_shop("osDisk: {type: Managed}"), "leave out --infra-only"}}) {
     EXPECT_TRUE(apply(file).error().contains(origin)) << origin;
     EXPECT_EQ(writes.size(), 0) << origin;
   }

@@ -7,6 +7,7 @@
 #include "arm/api.h"
 #include "config/decode.h"
 #include "core/file.h"
+#include "kube/retries.h"
 #include "lifecycle/destroy.h"
 #include "yaml/convert.h"
 #include "yaml/parse.h"
@@ -50,10 +51,10 @@ struct Connection {
 
 std::string full_id(const std::string& id) { return fmt::format("/subscriptions/{}{}", azure::subscription_id, id); }
 
-Result<lifecycle::Job> plan_infrastructure(const lifecycle::Session& session,
-                                           std::span<const lifecycle::Target> targets, bool prune) {
-  return lifecycle::plan_apply(session, targets, std::vector<lifecycle::LocalFiles>(targets.size()),
-                               {.prune = prune, .infra_only = true});
+bool is_change(const http::Request& request) {
+  return request.method != "GET" &&
+         std::ranges::none_of(config::words("/oauth2/", "Credential?", "/leases", "dryRun"),
+                              [&](std::string_view part) { return request.url.contains(part); });
 }
 
 }  // namespace
@@ -66,13 +67,52 @@ Lines Attempt::changes() const {
   return lines;
 }
 
-World::World() : cloud(clock, {.time_scale = 1}) {}
+const engine::Step& Attempt::step(const std::string& label) const {
+  const auto found = std::ranges::find_if(
+      plan.steps, [&](const engine::Step& each) { return each.is_change() && each.resource.label == label; });
+  return plan.steps.at(found - plan.steps.begin());
+}
+
+World::World(Reach reach)
+    : cloud(clock, {.time_scale = 1, .real_machines = reach == Reach::Kubernetes}), reach_(reach) {
+  options.infra_only = reach == Reach::Azure;
+}
+
+void World::kill() {
+  stop_.request_stop();
+  std::filesystem::remove_all(home_.path() / "credentials");
+}
+
+// There is no helm here, so the built-in add-ons are off.
+Result<lifecycle::Job> World::plan_apply(const lifecycle::Session& session, std::span<const lifecycle::Target> targets,
+                                         bool prune) const {
+  std::vector<lifecycle::LocalFiles> files(targets.size());
+  for (std::size_t i = 0; reach_ == Reach::Kubernetes && i < targets.size(); ++i) {
+    files[i] = TRY(lifecycle::read_local_files(targets[i].cluster, home_.path()));
+    for (helm::Release& release : files[i].releases) release.enabled = false;
+  }
+  lifecycle::ApplyOptions asked = options;
+  asked.prune = prune;
+  return lifecycle::plan_apply(session, targets, files, asked);
+}
+
+Result<http::Response> World::deliver(const http::Request& request, bool to_kubernetes) {
+  if (to_kubernetes && reach_ == Reach::Azure) return fail("no Kubernetes runs here", {}, core::codes::unreachable);
+  if (to_kubernetes) guests.step();
+  Result<http::Response> response = to_kubernetes ? kubernetes.serve(request) : cloud.send(request, {});
+  if (reach_ == Reach::Kubernetes) guests.step();
+  if (response && response->headers.contains(azure::break_header))
+    return fail("connection reset", {}, core::codes::unreachable);
+  if (!is_change(request) || ++changes_sent != kill_after) return response;
+  kill();
+  return core::interrupted();
+}
 
 Attempt World::plan(const std::string& file, bool prune) {
-  return run(file, std::bind_back(plan_infrastructure, prune), false);
+  return run(file, [&](const auto& session, auto targets) { return plan_apply(session, targets, prune); }, false);
 }
 Attempt World::apply(const std::string& file, bool prune) {
-  return run(file, std::bind_back(plan_infrastructure, prune), true);
+  return run(file, [&](const auto& session, auto targets) { return plan_apply(session, targets, prune); }, true);
 }
 Attempt World::destroy(const std::string& file, bool delete_data) {
   return run(file, std::bind_back(lifecycle::plan_destroy, delete_data), true);
@@ -86,22 +126,27 @@ Attempt World::run(const std::string& file, const Planner& planner, bool carry_o
   for (const config::Cluster& cluster : decoded.clusters) targets.push_back({cluster, azure::subscription_id});
 
   writes.clear();
-  requests = 0;
+  requests = changes_sent = 0;
   stop_ = {};
-  FunctionTransport transport([this](const http::Request& request) -> Result<http::Response> {
-    const std::scoped_lock lock(mutex_);
-    if (stop_.stop_requested()) return core::interrupted();
-    requests += request.url.contains("/subscriptions") ? 1 : 0;
-    if (request.method == "PUT" || request.method == "DELETE") writes.push_back(request);
-    const auto deliver = [&] { return cloud.send(request, {}); };
-    return wire ? wire(request, deliver) : deliver();
-  });
-  Connection connection(transport, clock, stop_.get_token());
-  const auto no_kubernetes = std::make_shared<FunctionTransport>(
-      [](const http::Request&) { return fail("no Kubernetes runs here", {}, core::codes::unreachable); });
-  const lifecycle::Session session{connection.client, clock, stop_.get_token(), [&](const kube::Access& access) {
-                                     return kube::Client(no_kubernetes, access.server, {}, {});
-                                   }};
+  const auto over = [this](const Wire& its_wire, bool to_kubernetes) {
+    return std::make_shared<FunctionTransport>(
+        [=, this, &its_wire](const http::Request& request) -> Result<http::Response> {
+          const std::scoped_lock lock(mutex_);
+          if (stop_.stop_requested()) return core::interrupted();
+          requests += request.url.contains("/subscriptions") ? 1 : 0;
+          if (!to_kubernetes && (request.method == "PUT" || request.method == "DELETE")) writes.push_back(request);
+          const auto delivery = [&] { return deliver(request, to_kubernetes); };
+          return its_wire ? its_wire(request, delivery) : delivery();
+        });
+  };
+  const auto to_azure = over(wire, false);
+  Connection connection(*to_azure, clock, stop_.get_token());
+  const auto connect = [&](const kube::Access& access) {
+    return kube::Client(kube::with_retries(over(kubernetes_wire, true), clock), access.server, {}, stop_.get_token());
+  };
+  const lifecycle::Session session{connection.client, clock, stop_.get_token(), connect,
+                                   {"/absent/helm"},  {},    home_.path(),      home_.path() / "credentials",
+                                   "tester"};
 
   const Result<lifecycle::Job> job = planner(session, targets);
   if (!job) return {.errors = {job.error().message}};
@@ -112,8 +157,9 @@ Attempt World::run(const std::string& file, const Planner& planner, bool carry_o
   if (!carry_out || !result.errors.empty()) return result;
   NoEvents events;
   for (const engine::Outcome& outcome : lifecycle::run(session, *job, events)) {
-    if (!outcome.error.message.empty()) result.errors.push_back(outcome.error.message);
+    if (!outcome.error.message.empty()) result.errors.push_back(outcome.error.message + outcome.error.excerpt);
   }
+  kill_after = 0;
   return result;
 }
 
@@ -127,7 +173,8 @@ void World::edit(const std::string& id, const std::string& merge_patch_yaml) {
 }
 
 void World::as_someone_else(const std::string& method, const std::string& id, const Json& body) {
-  Connection connection(cloud, clock, {});
+  FunctionTransport transport([this](const http::Request& request) { return deliver(request, false); });
+  Connection connection(transport, clock, {});
   const Result<core::Document> result = connection.client.run({method, full_id(id) + "?api-version=2024-03-01", body});
   ASSERT_TRUE(result) << result.error().message;
 }

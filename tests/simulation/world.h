@@ -13,6 +13,8 @@
 #include "core/simulated_clock.h"
 #include "lifecycle/apply.h"
 #include "local/azure/cloud.h"
+#include "tests/simulation/guests.h"
+#include "tests/support/files.h"
 
 namespace azkctl::simulation {
 
@@ -24,6 +26,8 @@ struct Attempt {
   // Each change as "ACTION LABEL".
   std::vector<std::string> changes() const;
 
+  const engine::Step& step(const std::string& label) const;  // The first change of this label.
+
   std::string error() const { return core::join(errors, "\n"); }
 };
 
@@ -33,17 +37,20 @@ using Lines = std::vector<std::string>;
 using Wire = std::function<Result<http::Response>(const http::Request& request,
                                                   const std::function<Result<http::Response>()>& deliver)>;
 
+// With only Azure, every run is `--infra-only`.
+enum class Reach { Azure, Kubernetes };
+
 // Each call of `plan`, `apply` or `destroy` is a new azkctl that knows nothing but the file.
 class World {
  public:
-  World();
+  explicit World(Reach reach = Reach::Azure);
 
   Attempt plan(const std::string& file, bool prune = false);
   Attempt apply(const std::string& file, bool prune = false);
   Attempt destroy(const std::string& file, bool delete_data = false);
 
-  // Ends the current run as a kill would: nothing more of it reaches the cloud.
-  void kill() { stop_.request_stop(); }
+  // Ends the current run as a kill would: nothing more of it reaches the cloud. The next has an empty home folder.
+  void kill();
 
   // What another person does, to its end. Ids are given from below the subscription: "/resourceGroups/shop".
   void put(const std::string& id, const std::string& yaml);
@@ -61,16 +68,27 @@ class World {
 
   core::SimulatedClock clock;
   local::azure::Cloud cloud;
+  Kubernetes kubernetes{cloud, clock};
+  Guests guests{cloud, kubernetes, clock};
   Wire wire;
-  std::vector<http::Request> writes;  // Of the last run: its PUTs and DELETEs.
+  Wire kubernetes_wire;
+  lifecycle::ApplyOptions options;
+  int kill_after = 0;                 // The next run is killed once so many of its changes have arrived.
+  std::vector<http::Request> writes;  // Of the last run: its PUTs and DELETEs to ARM.
+  int changes_sent = 0;               // Of the last run: all that changes Azure or Kubernetes, but for the lease.
   int requests = 0;                   // Of the last run, to ARM.
 
  private:
   using Planner = std::function<Result<lifecycle::Job>(const lifecycle::Session&, std::span<const lifecycle::Target>)>;
 
   Attempt run(const std::string& file, const Planner& planner, bool carry_out);
+  Result<lifecycle::Job> plan_apply(const lifecycle::Session& session, std::span<const lifecycle::Target> targets,
+                                    bool prune) const;
+  Result<http::Response> deliver(const http::Request& request, bool to_kubernetes);
   void as_someone_else(const std::string& method, const std::string& id, const Json& body);
 
+  Reach reach_;
+  support::ScratchFolder home_;
   std::mutex mutex_;
   std::stop_source stop_;
 };

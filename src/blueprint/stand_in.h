@@ -1,0 +1,23 @@
+// A pool's name cannot be had twice, so a pool is replaced by way of a temporary one: its stand-in.
+#pragma once
+
+#include <string>
+
+#include "blueprint/site.h"
+#include "engine/resource.h"
+
+namespace azkctl::blueprint {
+
+// On a stand-in: the name of its pool.
+inline constexpr auto replaces_tag = "azkctl-replaces";
+
+// Six characters at most, as a Windows pool's.
+std::string stand_in_name(std::string_view pool);
+
+// The body of an AKS pool's stand-in; null if it has none.
+const Json& live_stand_in(const Site& site, const std::string& pool, const engine::State& state);
+
+// An AKS pool that is to take the place of a live one: what the file leaves out, it has from that one.
+engine::Resource successor(engine::Resource pool, const Json& live);
+
+}  // namespace azkctl::blueprint

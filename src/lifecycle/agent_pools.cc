@@ -1,0 +1,218 @@
+#include "lifecycle/agent_pools.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "arm/api.h"
+#include "blueprint/changes.h"
+#include "blueprint/stand_in.h"
+#include "engine/ownership.h"
+#include "lifecycle/draining.h"
+#include "lifecycle/holdings.h"
+#include "lifecycle/readiness.h"
+#include "lifecycle/replacement.h"
+
+namespace azkctl::lifecycle {
+namespace {
+
+constexpr auto count_pointer = "/properties/count";
+
+// On a pool that `roll` is replacing, which nothing else tells from its successor.
+constexpr auto retiring_tag = "azkctl-retiring";
+
+int count_of(const Json& pool) { return static_cast<int>(core::integer_at(pool, count_pointer)); }
+
+Result<int> hold_agent_pool(const Work& work, const engine::Resource& pool) {
+  const Json off{{"enableAutoScaling", false}, {"minCount", nullptr}, {"maxCount", nullptr}};
+  const core::Document live = TRY(work.session.arm.settle(arm::path_of(pool.id)));
+  // Any write to a failed pool tries again what made it fail.
+  if (!core::flag_at(*live, "/properties/enableAutoScaling") || engine::phase_of(*live) == engine::Phase::Failed)
+    return count_of(*live);
+  return count_of(*TRY(work.driver.amend(pool, {{"properties", off}})));
+}
+
+// AKS deletes a pool without draining it: learn.microsoft.com/azure/aks/delete-node-pool.
+Result<> retire_agent_pool(const Work& work, ClusterApi* api, const engine::Resource& pool) {
+  const auto remove = [&] { return work.driver.carry_out(deletion(pool, {})); };
+  // Left on, the autoscaler would answer the drain with new nodes.
+  if (api == nullptr || TRY(hold_agent_pool(work, pool)) == 0) return remove();
+  std::vector<std::string> names;
+  for (const kube::Node& node : TRY(list_nodes_patiently(work, *api))) {
+    if (core::equals_ignoring_case(node.pool, pool.id.name())) names.push_back(node.name);
+  }
+  return retire_nodes(work, *api, names, remove);
+}
+
+// Without an API, Kubernetes is left alone.
+class AgentPool final : public Side {
+ public:
+  AgentPool(engine::Resource resource, config::NodePool spec, std::shared_ptr<ClusterApi> api, bool marks)
+      : resource_(std::move(resource)), spec_(std::move(spec)), api_(std::move(api)), marks_(marks) {}
+
+  Result<int> hold(const Work& work) const override {
+    const int count = TRY(hold_agent_pool(work, resource_));
+    if (marks_ && !std::exchange(marked_, true))
+      TRY(work.driver.amend(resource_, {{"properties", {{"tags", {{retiring_tag, "v1"}}}}}}));
+    return count;
+  }
+
+  Result<> make(const Work& work, int count) const override {
+    work.tell(fmt::format("making pool {}", resource_.id.name()));
+    engine::Step step{.action = engine::Action::Create, .resource = resource_, .id = resource_.id};
+    engine::Field& field = *std::ranges::find(step.resource.fields, count_pointer, &engine::Field::pointer);
+    field.value = Json(starting_count(spec_, count));
+    return work.driver.carry_out(step);
+  }
+
+  Result<> await(const Work& work) const override {
+    return api_ ? await_agent_pool(work, *api_, resource_.id) : Result<>();
+  }
+
+  Result<> retire(const Work& work) const override {
+    work.tell(fmt::format("removing pool {}", resource_.id.name()));
+    return retire_agent_pool(work, api_.get(), resource_);
+  }
+
+ private:
+  engine::Resource resource_;
+  config::NodePool spec_;
+  std::shared_ptr<ClusterApi> api_;
+  bool marks_;
+  mutable bool marked_ = false;
+};
+
+Condition condition_of(const engine::Resource& pool, const Json& live, bool is_outdated = false) {
+  if (live.is_null()) return Condition::Absent;
+  if (!is_outdated && engine::diff(pool, live).toll != engine::Toll::Replace) return Condition::Current;
+  return engine::phase_of(live) == engine::Phase::Failed ? Condition::Broken : Condition::Outdated;
+}
+
+// Empty if nothing stands in the way.
+std::string objection_to_replacing(const Job& job, const blueprint::Site& site, const engine::Step& step,
+                                   const ApplyOptions& options) {
+  const std::string name = blueprint::stand_in_name(step.id.name());
+  const bool is_taken = job.state.contains(site.pool(name)) ||
+                        std::ranges::contains(site.cluster.node_pools, name, &config::NodePool::name);
+  if (is_taken && blueprint::live_stand_in(site, step.id.name(), job.state).is_null()) return taken_name_refusal(name);
+  const auto subnet = std::ranges::find(step.fields, "properties.vnetSubnetID", &engine::FieldChange::path);
+  const auto vnet_of = [](const core::Document& id) { return ResourceId(core::text_at(*id, "")).parent(); };
+  if (step.action == engine::Action::Replace && subnet != step.fields.end() &&
+      vnet_of(subnet->from) != vnet_of(subnet->to))
+    return fmt::format("spec.network.vnet cannot change: {}",
+                       blueprint::change_of("spec.network.vnet", site.cluster.plane)->remark);
+  if (options.infra_only && job.draining.manner != Drain::Skip)
+    return "its replacement takes a drain; leave out --infra-only, or pass --drain skip";
+  return {};
+}
+
+void add_replacement(Job& job, const Session& session, const blueprint::Site& site, const config::NodePool& spec,
+                     const ApplyOptions& options) {
+  engine::Step& step = *job.find(site.pool(spec.name));
+  const Json& live = body_in(job.state, step.id);
+  const Json& live_stand_in = blueprint::live_stand_in(site, spec.name, job.state);
+  const bool is_asked = std::ranges::contains(options.roll, spec.name) && !live.is_null() && live_stand_in.is_null();
+  const bool is_rolled = is_asked || engine::tags_of(live, step.resource.mark).contains(retiring_tag);
+  if (step.action != engine::Action::Replace && !is_rolled && live_stand_in.is_null()) return;
+
+  const Json& model = live.is_null() ? live_stand_in : live;
+  const engine::Resource pool = blueprint::successor(step.resource, model);
+  engine::Resource stand_in = pool;
+  stand_in.id = site.pool(blueprint::stand_in_name(spec.name));
+  stand_in.tags[blueprint::replaces_tag] = spec.name;
+  const auto api = options.infra_only ? nullptr : job.api(session, site);
+  const std::string objection = objection_to_replacing(job, site, step, options);
+  plan_replacement(job, site, step, step.action == engine::Action::Replace ? step.reason : "it is to get fresh nodes",
+                   {.pool = std::make_shared<AgentPool>(pool, spec, api, is_asked),
+                    .stand_in = std::make_shared<AgentPool>(stand_in, spec, api, false),
+                    .pool_is = condition_of(step.resource, live, is_rolled),
+                    .stand_in_is = condition_of(stand_in, live_stand_in),
+                    .disruption = {.pool = spec.name,
+                                   .nodes = count_of(model),
+                                   .wanted = starting_count(spec, count_of(model)),
+                                   .by_stand_in = true}});
+  if (!objection.empty()) engine::refuse(step, objection);
+  // The cluster must be allowed into a new subnet first.
+  for (const engine::Step& other : job.plan.steps) {
+    const bool grants = other.id.is_a(types::role_assignment) && other.resource.owner == site.owner;
+    if (grants) step.resource.after.push_back(other.resource.id);
+  }
+  if (!live_stand_in.is_null()) job.spoken_for.insert(stand_in.id);
+}
+
+// Left to a lower count, AKS would choose the nodes itself, and a budget in the way would fail the pool.
+Result<> shrink_agent_pool(const Work& work, ClusterApi& api, std::size_t count) {
+  const Result<Json> answer = api.client().and_then([](const kube::Client& client) { return client.get("/version"); });
+  if (!answer && is_out_of_reach(answer.error())) return {};
+  TRY(hold_agent_pool(work, work.step.resource));
+  std::vector<kube::Node> nodes = TRY(list_nodes_patiently(work, api));
+  std::erase_if(nodes,
+                [&](const kube::Node& node) { return !core::equals_ignoring_case(node.pool, work.step.id.name()); });
+  const auto live = static_cast<std::size_t>(count_of(*TRY(work.session.arm.settle(arm::path_of(work.step.id)))));
+  if (std::min(nodes.size(), live) <= count) return {};
+
+  // First those that an earlier run began to drain, then those that do no work, then the newest.
+  std::ranges::sort(nodes, std::greater(),
+                    [](const kube::Node& node) { return std::tuple(node.cordoned_by_us, !node.ready, node.name); });
+  nodes.resize(std::min(nodes.size(), live) - count);
+  const auto names = nodes | std::views::transform(&kube::Node::name) | std::ranges::to<std::vector>();
+  return retire_nodes(work, api, names, [&]() -> Result<> {
+    const Result<core::Document> done = work.session.arm.run({.method = "POST",
+                                                              .path = arm::path_of(work.step.id, "/deleteMachines"),
+                                                              .body = Json{{"machineNames", names}}});
+    // A request whose reply was lost is sent again, and then names machines that are gone.
+    const bool has_shrunk = std::cmp_less(count_of(*TRY(work.session.arm.settle(arm::path_of(work.step.id)))), live);
+    return done || has_shrunk ? Result<>() : std::unexpected(done.error());
+  });
+}
+
+void add_shrinking(Job& job, const Session& session, const blueprint::Site& site, const config::NodePool& spec) {
+  engine::Step& step = *job.find(site.pool(spec.name));
+  const auto count = std::ranges::find(step.fields, "properties.count", &engine::FieldChange::path);
+  const int live = count_of(body_in(job.state, step.id));
+  const int most = spec.autoscale               ? spec.autoscale->max
+                   : count != step.fields.end() ? static_cast<int>(core::integer_at(*count->to, ""))
+                                                : live;
+  const bool is_in_place = step.action == engine::Action::Update || step.action == engine::Action::Roll;
+  if (!is_in_place || most >= live || engine::phase_of(body_in(job.state, step.id)) == engine::Phase::Failed) return;
+  if (step.action == engine::Action::Update) step.nodes = live - most;
+  step.reason += "; the nodes that go are drained first";
+  step.resource.exclusion = draining_key(site);
+  job.tasks[step.id] = [api = job.api(session, site), most](const Work& work) -> Result<> {
+    TRY(shrink_agent_pool(work, *api, most));
+    return work.driver.carry_out(work.step);
+  };
+}
+
+// The pods that a drain sets free may need the nodes that other pools are about to get.
+void drain_after_growing(Job& job, const blueprint::Site& site) {
+  const auto is_pool = [&](const ResourceId& id) { return id.is_a(types::agent_pool) && id.parent() == site.id; };
+  std::vector<ResourceId> growing;
+  for (const engine::Step& step : job.plan.steps) {
+    if (is_pool(step.id) && step.resource.exclusion.empty() && std::ranges::none_of(step.resource.after, is_pool))
+      growing.push_back(step.id);
+  }
+  for (engine::Step& step : job.plan.steps) {
+    if (step.resource.exclusion == draining_key(site)) step.resource.after.append_range(growing);
+  }
+}
+
+}  // namespace
+
+void add_agent_pool_changes(Job& job, const Session& session, const blueprint::Site& site,
+                            const ApplyOptions& options) {
+  for (const config::NodePool& spec : site.cluster.node_pools) {
+    add_replacement(job, session, site, spec, options);
+    if (engine::Step& step = *job.find(site.pool(spec.name)); step.action == engine::Action::Roll) {
+      step.nodes = count_of(body_in(job.state, step.id));
+      step.reason += "; AKS drains and renews them, with surge";
+    }
+    if (!options.infra_only) add_shrinking(job, session, site, spec);
+  }
+  drain_after_growing(job, site);
+}
+
+Task agent_pool_deletion(std::shared_ptr<ClusterApi> api) {
+  return [api = std::move(api)](const Work& work) { return retire_agent_pool(work, api.get(), work.step.resource); };
+}
+
+}  // namespace azkctl::lifecycle

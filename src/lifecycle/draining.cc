@@ -1,0 +1,63 @@
+#include "lifecycle/draining.h"
+
+#include <nlohmann/json.hpp>
+
+namespace azkctl::lifecycle {
+namespace {
+
+// Even an empty node forwards a Service's traffic, until the cloud controller has taken it out of the load balancer.
+Result<> let_balancers_follow(const Work& work, ClusterApi& api, core::Time cordoned) {
+  if (work.draining.manner == Drain::Skip) return {};
+  const Json services = TRY(TRY(api.client()).list("/api/v1/services"));
+  const auto is_balanced = [](const Json& service) { return core::text_at(service, "/spec/type") == "LoadBalancer"; };
+  const core::Duration left = cordoned + std::chrono::seconds(30) - work.session.clock.now();
+  if (left <= core::Duration() || std::ranges::none_of(services, is_balanced)) return {};
+  work.tell("giving the load balancers time to let go");
+  return work.session.arm.channel().pause(left);
+}
+
+}  // namespace
+
+Result<> drain_then(const Work& work, ClusterApi& api, const kube::NodeChoice& chosen,
+                    const std::function<Result<>()>& act) {
+  const auto [manner, patience] = work.draining;
+  if (manner == Drain::Skip) return act();
+  Result<> result = work.wait_until(patience, [&]() -> Result<std::string> {
+    const kube::Client client = TRY(api.client());
+    const std::vector<std::string> remaining = TRY(kube::drain_once(client, chosen, manner == Drain::Force));
+    return remaining.empty() ? "" : "draining; " + remaining.back();
+  });
+  if (!result && result.error().help.empty())
+    result.error().help = "let the pods leave, or wait longer with --drain-timeout; --drain force overrides budgets";
+  result = result ? act() : core::fail_in("its nodes stay, because they could not be drained", result.error());
+  // If this fails too, the next apply lifts our cordons or goes on draining.
+  if (!result) std::ignore = api.client().and_then(std::bind_back(kube::undo_drain, chosen));
+  return result;
+}
+
+Result<> retire_nodes(const Work& work, ClusterApi& api, const std::vector<std::string>& names,
+                      const std::function<Result<>()>& remove) {
+  if (names.empty()) return remove();
+  const core::Time start = work.session.clock.now();
+  TRY(drain_then(
+      work, api, [&](const kube::Node& node) { return std::ranges::contains(names, node.name); },
+      [&] { return let_balancers_follow(work, api, start).and_then(remove); }));
+  return work.persist([&]() -> Result<> {
+    const kube::Client client = TRY(api.client());
+    for (const std::string& name : names) TRY(kube::delete_node(client, name));
+    return {};
+  });
+}
+
+Result<std::vector<kube::Node>> list_nodes_patiently(const Work& work, ClusterApi& api) {
+  std::vector<kube::Node> nodes;
+  TRY(work.persist([&]() -> Result<> {
+    nodes = TRY(api.client().and_then(kube::list_nodes));
+    return {};
+  }));
+  return nodes;
+}
+
+std::string draining_key(const blueprint::Site& site) { return site.id.text() + "/draining"; }
+
+}  // namespace azkctl::lifecycle

@@ -1,0 +1,213 @@
+#include "lifecycle/renewal.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "arm/api.h"
+#include "blueprint/founding.h"
+#include "config/defaults.h"
+#include "lifecycle/draining.h"
+#include "lifecycle/machine_growth.h"
+#include "lifecycle/machine_removal.h"
+#include "lifecycle/replacement.h"
+
+namespace azkctl::lifecycle {
+namespace {
+
+// Kubernetes itself gives a node's pods up after so long.
+constexpr auto longest_silence = std::chrono::minutes(5);
+
+const std::string renewal_pointer = core::child_pointer("/tags", renewal_tag);
+
+struct Renewal {
+  SharedCluster cluster;
+  const blueprint::MachineGroup& group;
+  engine::Resource set;
+  int count = 0;
+  std::set<std::pair<ResourceId, core::Time>> differing;  // VMs of ours that differ from the file.
+
+  bool is_control_plane() const { return group.duty == blueprint::Duty::ControlPlane; }
+
+  int surge() const {
+    const config::Surge most = config::max_surge(group.pool).value_or(config::Surge());
+    const int nodes = most.percent ? ((count * most.amount) + 99) / 100 : most.amount;
+    return is_control_plane() ? 1 : std::max(nodes, 1);
+  }
+};
+
+bool does_no_work(const kube::Node* node, core::Time now) {
+  return node == nullptr || (node->is_silent && (node->cordoned_by_us || now - node->changed >= longest_silence));
+}
+
+// A silent worker is only asked to join again.
+bool is_dead(const Renewal& renewal, const Machine& machine, const std::vector<kube::Node>& nodes) {
+  const kube::Node* node = node_of(machine, nodes);
+  if (node == nullptr) return machine.phase == engine::Phase::Failed;
+  return renewal.is_control_plane() && does_no_work(node, renewal.cluster->session.clock.now());
+}
+
+// Machines that were made up to then are outdated.
+Result<std::optional<core::Time>> fix_cutoff(const Work& work, const Renewal& renewal) {
+  const std::string mark = core::text_at(*TRY(work.driver.amend(renewal.set, Json::object())), renewal_pointer);
+  if (mark.empty()) return std::nullopt;
+  if (mark.contains('@')) return core::parse_timestamp(mark.substr(mark.find('@') + 1));
+  core::Time newest;
+  for (const Machine& machine : TRY(settled_machines(work, renewal.set.id))) newest = std::max(newest, machine.created);
+  TRY(work.driver.amend(renewal.set, {{"tags", {{renewal_tag, fmt::format("{}@{}", mark, core::timestamp(newest))}}}}));
+  return newest;
+}
+
+// One round. Returns how many old machines it has found.
+Result<int> renew_some(const Work& work, Renewal& renewal, const std::function<bool(const Machine&)>& is_outdated) {
+  const SelfManaged& cluster = *renewal.cluster;
+  std::vector<Machine> old = TRY(settled_machines(work, renewal.set.id));
+  const auto total = static_cast<int>(old.size());
+  const std::vector<kube::Node> nodes = TRY(list_nodes_patiently(work, *cluster.api));
+  std::erase_if(old, [&](const Machine& each) { return !is_outdated(each) && !is_dead(renewal, each, nodes); });
+  const auto found = static_cast<int>(old.size());
+  if (found == 0) return 0;
+
+  // These need no successor first, and etcd must lose a dead member before it gains one.
+  std::vector<Machine> idle = old;
+  std::erase_if(idle,
+                [&](const Machine& each) { return !does_no_work(node_of(each, nodes), work.session.clock.now()); });
+  if (!idle.empty()) return remove_machines(work, cluster, renewal.group, idle).transform([&] { return found; });
+
+  const int surge = std::min(renewal.surge(), found);
+  if (renewal.group.pool.autoscale) renewal.count = std::max(renewal.count, total - surge);
+  work.tell(fmt::format("{} to go; adding {}", core::counted(found, "old machine"), surge));
+  TRY(grow(work, cluster, renewal.group, renewal.count + surge));
+  TRY(await_machines(work, cluster, renewal.group, std::not_fn(is_outdated)));
+  // Azure may have evicted a new one meanwhile.
+  if (std::ssize(TRY(settled_machines(work, renewal.set.id))) < renewal.count + surge) return found;
+  sort_by_dispensability(old, nodes);
+  old.resize(surge);
+  return remove_machines(work, cluster, renewal.group, old).transform([&] { return found; });
+}
+
+Result<> renew(const Work& work, Renewal renewal) {
+  const std::optional<core::Time> cutoff = TRY(fix_cutoff(work, renewal));
+  const auto is_outdated = [&](const Machine& machine) {
+    return (cutoff && machine.created <= *cutoff) || renewal.differing.contains({machine.id, machine.created});
+  };
+  constexpr int most_idle_rounds = 5;
+  int fewest = std::numeric_limits<int>::max();
+  for (int idle_rounds = 0; fewest > 0;) {
+    const int found = TRY(renew_some(work, renewal, is_outdated));
+    idle_rounds = found < fewest ? 0 : idle_rounds + 1;
+    fewest = std::min(fewest, found);
+    if (idle_rounds == most_idle_rounds)
+      return fail("its new machines keep vanishing", "is Azure evicting them, or is the autoscaler at work?");
+  }
+  TRY(grow(work, *renewal.cluster, renewal.group, renewal.count));
+  if (!renewal.group.pool.autoscale) TRY(shrink(work, *renewal.cluster, renewal.group, renewal.count));
+  TRY(work.driver.amend(renewal.set, {{"tags", {{renewal_tag, nullptr}}}}));
+  return {};
+}
+
+// While machines are renewed, the set's capacity has their surge in it.
+int final_count(const blueprint::MachineGroup& group, const engine::Step& step, const Json& live) {
+  if (!group.has_model) return config::initial_count(group.pool);
+  const auto change = std::ranges::find(step.fields, "sku.capacity", &engine::FieldChange::path);
+  if (change != step.fields.end()) return static_cast<int>(core::integer_at(*change->to, ""));
+  const std::string mark = core::text_at(live, renewal_pointer);
+  const std::int64_t had =
+      core::parse_integer(mark.substr(0, mark.find('@'))).value_or(core::integer_at(live, "/sku/capacity"));
+  return starting_count(group.pool, static_cast<int>(had));
+}
+
+// Writing down the patch that the nodes run already outdates nothing.
+bool only_pins_the_patch(const SelfManaged& cluster, const blueprint::MachineGroup& group, const engine::Step& step,
+                         const Json& live) {
+  const engine::Diff difference = engine::diff(step.resource, live);
+  if (cluster.blind || difference.causes != std::vector{group.at("kubernetesVersion")}) return false;
+  const core::Version wanted = blueprint::installation(cluster.site, group).kubernetes;
+  const auto asked_before = core::parse_version(core::text_at(live, blueprint::version_tag));
+  return asked_before && asked_before->covers(wanted) &&
+         std::ranges::all_of(cluster.nodes, [&](const kube::Node& node) {
+           return node.pool != group.pool.name || core::parse_version(node.version) == wanted;
+         });
+}
+
+// Why all of the set's machines are to go; empty if they are not. It has the set's own step write the tag.
+std::string mark_set(const Renewal& renewal, engine::Step& step, const Json& live) {
+  const SelfManaged& cluster = *renewal.cluster;
+  const bool is_under_way = !core::text_at(live, renewal_pointer).empty();
+  std::string why;
+  if (std::ranges::contains(cluster.rolled, renewal.group.pool.name) && !is_under_way) why = "it is to get fresh nodes";
+  if (step.action == engine::Action::Roll) {
+    if (!only_pins_the_patch(cluster, renewal.group, step, live)) why = step.reason;
+    step.reason = "it differs from the file";
+    step.action = engine::Action::Update;
+  }
+  if (why.empty()) return is_under_way ? "an earlier run began to renew its machines" : "";
+  if (step.action == engine::Action::Keep) step.reason = "its machines are marked as outdated";
+  step.action = engine::Action::Update;
+  step.resource.fields.push_back({.pointer = renewal_pointer, .value = Json(std::to_string(renewal.count))});
+  return why;
+}
+
+// Returns the step that those of its machines call for that are dead, differ or are too many.
+engine::Step single_out(Job& job, Renewal& renewal) {
+  const SelfManaged& cluster = *renewal.cluster;
+  const bool is_founded = !cluster.blind || cluster.blind->action != engine::Action::Create;
+  const std::vector<Machine> machines = machines_in(job.state, renewal.set.id);
+  engine::Step found;
+  for (const Machine& machine : machines) {
+    engine::Step* own = job.find(machine.id);
+    if (own != nullptr && own->action == engine::Action::Roll) {
+      renewal.differing.emplace(machine.id, machine.created);
+      found.reason = own->reason;
+      found.fields = own->fields;
+    } else if (!is_founded || !is_dead(renewal, machine, cluster.nodes)) {
+      continue;
+    } else if (renewal.differing.empty()) {
+      found.reason = machine.host + (machine.phase == engine::Phase::Failed ? " has failed" : " has stopped reporting");
+    }
+    if (own != nullptr) own->action = engine::Action::Keep;
+    found.action = engine::Action::Roll;
+    ++found.nodes;
+  }
+  if (found.is_change() || !renewal.is_control_plane()) return found;
+  if (const auto surplus = static_cast<int>(machines.size()) - renewal.count; surplus > 0)
+    return {.action = engine::Action::Update, .reason = "members leave etcd, one at a time", .nodes = surplus};
+  // A dead member shows only from within.
+  if (cluster.blind && is_founded) return {.action = engine::Action::Unknown, .reason = cluster.blind->reason};
+  return found;
+}
+
+}  // namespace
+
+ResourceId add_renewal(Job& job, const SharedCluster& cluster, const blueprint::MachineGroup& group,
+                       std::vector<ResourceId> after) {
+  const std::string name = "renew-" + group.pool.name;
+  const Json& live = body_in(job.state, group.set);
+  engine::Step& set = *job.find(group.set);
+  if (live.is_null() || set.action == engine::Action::Replace) return cluster->step_id(name);
+
+  Renewal renewal{cluster, group, set.resource, final_count(group, set, live)};
+  const std::string why = mark_set(renewal, set, live);
+  engine::Step found = single_out(job, renewal);
+  const auto machines = static_cast<int>(machines_in(job.state, group.set).size());
+  if (!why.empty()) found = {.action = engine::Action::Roll, .reason = why, .nodes = machines};
+  if (!found.is_change()) return cluster->step_id(name);
+
+  if (!why.empty() || !renewal.differing.empty()) {
+    found.reason += fmt::format("; {} at a time", renewal.surge());
+    job.disruptions[cluster->site.id].push_back({group.pool.name, machines, renewal.count, renewal.surge()});
+  }
+  if (group.has_model) {
+    std::ranges::find(set.resource.fields, "/sku/capacity", &engine::Field::pointer)->compare =
+        [](const Json&, const Json&) { return engine::Verdict(); };
+    std::erase_if(set.fields, [](const engine::FieldChange& change) { return change.path == "sku.capacity"; });
+  }
+  for (const engine::Step* step : steps_of(job, group)) after.push_back(step->id);
+  engine::Step step = cluster->step(name, renewal.is_control_plane() ? "control plane" : "pool " + group.pool.name,
+                                    {found.action, found.reason, found.fields}, std::move(after));
+  step.nodes = found.nodes;
+  step.resource.exclusion = draining_key(cluster->site);
+  job.add(step, [renewal](const Work& work) { return renew(work, renewal); });
+  return step.id;
+}
+
+}  // namespace azkctl::lifecycle

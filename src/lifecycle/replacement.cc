@@ -1,0 +1,65 @@
+#include "lifecycle/replacement.h"
+
+#include <fmt/format.h>
+
+#include "blueprint/stand_in.h"
+#include "lifecycle/draining.h"
+
+namespace azkctl::lifecycle {
+namespace {
+
+bool must_go(Condition condition) { return condition == Condition::Outdated || condition == Condition::Broken; }
+
+Result<> move_pods(const Work& work, const Side& from, const Side& to) {
+  TRY(to.make(work, TRY(from.hold(work))));
+  TRY(to.await(work));
+  return from.retire(work);
+}
+
+Result<> replace(const Work& work, const Replacement& replacement) {
+  const Side& pool = *replacement.pool;
+  const Side& stand_in = *replacement.stand_in;
+  // The file has changed again since an earlier run began, so both must go: first the one that cannot take pods.
+  const bool both_go = must_go(replacement.pool_is) && must_go(replacement.stand_in_is);
+  if (both_go && replacement.pool_is == Condition::Broken && replacement.stand_in_is != Condition::Broken) {
+    TRY(stand_in.await(work));
+    TRY(pool.retire(work));
+    return move_pods(work, stand_in, pool);
+  }
+  if (both_go) {
+    if (replacement.pool_is != Condition::Broken) TRY(pool.await(work));
+    TRY(stand_in.retire(work));
+  }
+  if (must_go(replacement.pool_is)) TRY(move_pods(work, pool, stand_in));
+  return move_pods(work, stand_in, pool);
+}
+
+}  // namespace
+
+void plan_replacement(Job& job, const blueprint::Site& site, engine::Step& step, std::string why,
+                      const Replacement& replacement) {
+  const Disruption& disruption = replacement.disruption;
+  const std::string stand_in = blueprint::stand_in_name(disruption.pool);
+  if (step.action == engine::Action::Create) step.fields.clear();
+  step.action = engine::Action::Replace;
+  step.nodes = disruption.nodes;
+  step.usual = {};
+  step.reason = must_go(replacement.pool_is)
+                    ? fmt::format("{}; its pods move twice, to the temporary pool {} and back", why, stand_in)
+                    : fmt::format("an earlier run left the temporary pool {}, whose pods move back", stand_in);
+  if (job.draining.manner == Drain::Skip) step.reason += "; its nodes are not drained";
+  step.resource.exclusion = draining_key(site);
+  job.tasks[step.resource.id] = [replacement](const Work& work) { return replace(work, replacement); };
+  job.disruptions[site.id].push_back(disruption);
+}
+
+std::string taken_name_refusal(const std::string& stand_in) {
+  return fmt::format("its replacement needs the pool name {}; add a pool of another name and prune this one", stand_in);
+}
+
+int starting_count(const config::NodePool& pool, int live) {
+  if (pool.autoscale) return std::clamp(live, pool.autoscale->min, pool.autoscale->max);
+  return pool.count.value_or(live);
+}
+
+}  // namespace azkctl::lifecycle

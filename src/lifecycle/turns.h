@@ -1,0 +1,42 @@
+// Runs take turns at a cluster, by a Lease within it. Where its API is out of reach, only If-Match keeps them apart.
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <set>
+
+#include "core/task_group.h"
+#include "lifecycle/cluster_api.h"
+
+namespace azkctl::lifecycle {
+
+// A killed run blocks the next for so long.
+inline constexpr auto lease_duration = std::chrono::seconds(15);
+
+// The leases of one run. It renews them while it lives, and then frees them. Safe to use from many threads.
+class Turns {
+ public:
+  explicit Turns(const Session& session);
+  Turns(const Turns&) = delete;
+  Turns& operator=(const Turns&) = delete;
+  ~Turns();
+
+  // Waits out a lease that nobody renews, and fails with the name of a holder who does.
+  Result<> take(ClusterApi& api, const std::function<void(const std::string&)>& tell);
+
+  // Fails once another run has taken a lease of ours, as it can while this machine sleeps.
+  Result<> check() const;
+
+ private:
+  void keep(const kube::Client& client);
+
+  const Session& session_;
+  std::string holder_;
+  mutable std::mutex mutex_;  // Never held during a request.
+  std::set<const ClusterApi*> held_;
+  std::optional<Error> lost_;
+  std::stop_source done_;
+  core::TaskGroup keepers_;
+};
+
+}  // namespace azkctl::lifecycle

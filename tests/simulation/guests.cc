@@ -1,0 +1,155 @@
+#include "tests/simulation/guests.h"
+
+#include <fmt/format.h>
+#include <openssl/pem.h>
+
+#include "core/text.h"
+#include "pki/digest.h"
+#include "yaml/convert.h"
+#include "yaml/parse.h"
+
+namespace azkctl::simulation {
+namespace {
+
+template <typename Object, auto Free>
+using Owned = std::unique_ptr<Object, decltype([](Object* object) { Free(object); })>;
+
+// For the key of this request. Nothing here checks who signed it.
+std::string certificate_for(const std::string& request_pem, core::Time end) {
+  const Owned<BIO, BIO_free> input(BIO_new_mem_buf(request_pem.data(), static_cast<int>(request_pem.size())));
+  const Owned<X509_REQ, X509_REQ_free> request(PEM_read_bio_X509_REQ(input.get(), nullptr, nullptr, nullptr));
+  const Owned<EVP_PKEY, EVP_PKEY_free> signer(EVP_PKEY_Q_keygen(nullptr, nullptr, "ED25519"));
+  const Owned<X509, X509_free> certificate(X509_new());
+  X509_set_pubkey(certificate.get(), X509_REQ_get0_pubkey(request.get()));
+  ASN1_TIME_set(X509_getm_notBefore(certificate.get()), 0);
+  ASN1_TIME_set(X509_getm_notAfter(certificate.get()), end.time_since_epoch() / std::chrono::seconds(1));
+  X509_sign(certificate.get(), signer.get(), nullptr);
+  const Owned<BIO, BIO_free> output(BIO_new(BIO_s_mem()));
+  PEM_write_bio_X509(output.get(), certificate.get());
+  std::string text(BIO_ctrl_pending(output.get()), '\0');
+  BIO_read(output.get(), text.data(), static_cast<int>(text.size()));
+  return text;
+}
+
+// The package repository's newest patch is always the seventh.
+core::Version installed(const std::string& asked) {
+  core::Version version = core::parse_version(asked).value();
+  version.patch = version.patch.value_or(7);
+  return version;
+}
+
+std::string tag_of(const core::Version& version) { return fmt::format("v{}", version); }
+
+}  // namespace
+
+void Guests::step() {
+  if (cloud_.revision() == seen_revision_) return;
+  std::map<std::string, local::azure::Machine> present;
+  for (local::azure::Machine& machine : cloud_.machines()) {
+    if (!machines_.contains(machine.uid)) cloud_.booted(machine.uid, {});
+    machine.computer_name = core::lower(machine.computer_name);
+    present[machine.uid] = machine;
+  }
+  machines_ = std::move(present);
+  if (machines_.empty()) etcd.clear();
+  kubernetes_.follow_cloud();
+  for (const local::azure::GuestJob& job : cloud_.guest_jobs()) {
+    const Result<std::string> output = run(machines_.at(job.machine_uid), job.script, job.environment);
+    cloud_.finish(job.uid, {output ? 0 : 1, output.value_or(""), output ? "" : output.error().message});
+  }
+  const auto answering = std::ranges::count_if(etcd, [&](const auto& member) { return answers(member.second); });
+  if (!etcd.empty()) kubernetes_.is_up = 2 * answering > std::ssize(etcd);
+  seen_revision_ = cloud_.revision();
+}
+
+Result<std::string> Guests::run(const local::azure::Machine& machine, const std::string& script, Settings settings) {
+  const std::string& host = machine.computer_name;
+  if (powerless.contains(machine.uid)) return fail("no answer");
+  for (const std::string_view line : core::split(script, '\n')) {
+    if (const auto parts = core::split(line, '\''); line.starts_with("export ") && parts.size() == 3)
+      settings[std::string(parts[0].substr(7, parts[0].size() - 8))] = parts[1];
+  }
+  const bool is_member = etcd.contains(host) && etcd[host].machine_uid == machine.uid;
+  if (script.contains("# Joins this machine")) return join(machine, settings);
+  if (script.contains("# Makes the first control plane")) {
+    if (!is_member && !etcd.empty()) return fail("a second cluster was founded");
+    if (!is_member) start_control_plane(machine, installed(settings["KUBERNETES"]));
+    return fmt::format("{}\n{}", tag_of(etcd[host].api_server), authority_.certificate);
+  }
+  if (!is_member) return fail("this machine is no control plane");
+  const core::Time in_a_year = clock_.now() + std::chrono::days(365);
+  if (settings.contains("REQUEST"))
+    return certificate_for(pki::from_base64(settings["REQUEST"]).value(), in_a_year) + authority_.certificate;
+  if (settings.contains("LEAVING")) return trim_members(settings);
+  if (settings.contains("SNAPSHOT")) return upgrade(host, settings);
+  if (script.contains("kubeadm certs renew")) {
+    core::Time& end = etcd[host].certificates_end;
+    if (end < clock_.now() + std::chrono::days(std::stoi(settings["DAYS"]))) end = in_a_year;
+    return certificate_for(pki::make_request({.name = host}).value().text, end);
+  }
+  if (script.contains("# Upgrades the kubelet")) {
+    const core::Version version = installed(settings["KUBERNETES"]);
+    if (!core::flag_at(kubernetes_.node(host), "/spec/unschedulable")) return fail("it is not drained");
+    if (std::ranges::any_of(etcd, [&](const auto& member) { return member.second.api_server < version; }))
+      return fail("the kubelet would be newer than an API server");
+    kubernetes_.register_node(host, machine.uid, {}, tag_of(version));
+  }
+  return "";
+}
+
+Result<std::string> Guests::join(const local::azure::Machine& machine, Settings& settings) {
+  const Json file =
+      yaml::to_json(yaml::parse(pki::from_base64(settings["KUBEADM_FILE"]).value(), "join").value().at(0));
+  const std::string token = core::text_at(file, "/discovery/bootstrapToken/token").substr(0, 6);
+  if (!kubernetes_.objects.contains("/api/v1/namespaces/kube-system/secrets/bootstrap-token-" + token))
+    return fail("the token is not valid");
+  const core::Version version = installed(settings["KUBERNETES"]);
+  if (std::ranges::none_of(etcd, [&](const auto& member) { return member.second.api_server >= version; }))
+    return fail("the kubelet would be newer than the API server");
+  if (file.contains("controlPlane")) {
+    if (!std::ranges::all_of(etcd, [&](const auto& member) { return answers(member.second); }))
+      return fail("error execution phase check-etcd");
+    start_control_plane(machine, version);
+    return "";
+  }
+  Json labels;
+  for (const Json& flag : core::list_at(file, "/nodeRegistration/kubeletExtraArgs")) {
+    if (flag["name"] != "node-labels") continue;
+    for (const std::string_view label : core::split(flag["value"].get_ref<const std::string&>(), ','))
+      labels[core::split(label, '=')[0]] = core::split(label, '=')[1];
+  }
+  kubernetes_.register_node(machine.computer_name, machine.uid, labels, tag_of(version));
+  return "";
+}
+
+Result<std::string> Guests::trim_members(Settings& settings) {
+  const auto kept = core::split(settings["KEEP"], ',');
+  std::erase_if(etcd, [&](const auto& member) {
+    const auto& [host, state] = member;
+    return host == settings["LEAVING"] || (!std::ranges::contains(kept, host) && !answers(state));
+  });
+  return "";
+}
+
+Result<std::string> Guests::upgrade(const std::string& host, Settings& settings) {
+  const core::Version version = installed(settings["KUBERNETES"]);
+  if (std::ranges::any_of(etcd, [&](const auto& member) { return member.second.api_server.minor + 1 < version.minor; }))
+    return fail("kubeadm skips no minor");
+  if (settings["SNAPSHOT"] != "none" && etcd[host].api_server != version) snapshots.insert(settings["SNAPSHOT"]);
+  etcd[host].api_server = version;
+  return tag_of(version) + "\n";
+}
+
+void Guests::start_control_plane(const local::azure::Machine& machine, const core::Version& version) {
+  etcd[machine.computer_name] = {machine.uid, version, clock_.now() + std::chrono::days(365)};
+  kubernetes_.is_up = true;
+  kubernetes_.register_node(machine.computer_name, machine.uid,
+                            {{"azkctl/pool", "control-plane"}, {"node-role.kubernetes.io/control-plane", ""}},
+                            tag_of(version));
+}
+
+bool Guests::answers(const Member& member) const {
+  return machines_.contains(member.machine_uid) && !powerless.contains(member.machine_uid);
+}
+
+}  // namespace azkctl::simulation

@@ -1,0 +1,50 @@
+// A working fake of a kubeadm cluster's machines: it gives each of azkctl's scripts the effect that it has on
+// Kubernetes and etcd, and fails where kubeadm would. The scripts themselves run in tests/e2e/test_self_managed.py.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "core/version.h"
+#include "pki/certificate.h"
+#include "tests/simulation/kubernetes.h"
+
+namespace azkctl::simulation {
+
+class Guests {
+ public:
+  Guests(local::azure::Cloud& cloud, Kubernetes& kubernetes, core::Clock& clock)
+      : cloud_(cloud), kubernetes_(kubernetes), clock_(clock) {}
+
+  // Boots the new machines, and runs the scripts that are due.
+  void step();
+
+  struct Member {
+    std::string machine_uid;
+    core::Version api_server;
+    core::Time certificates_end;
+  };
+  std::map<std::string, Member> etcd;  // By host.
+  std::set<std::string> snapshots;
+  std::set<std::string> powerless;  // The uids of machines that answer nothing.
+
+ private:
+  using Settings = std::map<std::string, std::string>;
+
+  Result<std::string> run(const local::azure::Machine& machine, const std::string& script, Settings settings);
+  Result<std::string> join(const local::azure::Machine& machine, Settings& settings);
+  Result<std::string> trim_members(Settings& settings);
+  Result<std::string> upgrade(const std::string& host, Settings& settings);
+  void start_control_plane(const local::azure::Machine& machine, const core::Version& version);
+  bool answers(const Member& member) const;
+
+  local::azure::Cloud& cloud_;
+  Kubernetes& kubernetes_;
+  core::Clock& clock_;
+  pki::Identity authority_ = pki::make_authority("kubernetes");
+  std::map<std::string, local::azure::Machine> machines_;  // By uid.
+  std::uint64_t seen_revision_ = 0;
+};
+
+}  // namespace azkctl::simulation

@@ -1,0 +1,182 @@
+#include "tests/simulation/kubernetes.h"
+
+#include <fmt/format.h>
+
+#include "core/azure_types.h"
+#include "core/text.h"
+#include "http/url.h"
+#include "local/azure/call.h"
+#include "local/azure/pool_machines.h"
+#include "pki/digest.h"
+
+namespace azkctl::simulation {
+namespace {
+
+constexpr std::string_view pods_path = "/api/v1/namespaces/default/pods/";
+
+http::Response answer(const Json& body) { return {200, {}, core::dump(body)}; }
+http::Response refusal(int status, const char* reason, const char* cause = "") {
+  return {status,
+          {},
+          core::dump({{"reason", reason}, {"message", reason}, {"details", {{"causes", {{{"message", cause}}}}}}})};
+}
+
+bool is_selected(const Json& object, std::string_view selector) {
+  return selector.empty() || std::ranges::all_of(core::split(selector, ','), [&](std::string_view term) {
+           const auto parts = core::split(term, '=');
+           const Json& value = core::at(object, core::child_pointer("/metadata/labels", parts[0]));
+           return parts.size() == 1 ? !value.is_null() : value == parts[1];
+         });
+}
+
+Json ready_condition(const char* status, core::Time since) {
+  return Json::array({{{"type", "Ready"}, {"status", status}, {"lastTransitionTime", core::timestamp(since)}}});
+}
+
+}  // namespace
+
+Result<http::Response> Kubernetes::serve(const http::Request& request) {
+  follow_cloud();
+  if (!is_up) return fail("connection refused", {}, core::codes::unreachable);
+  const std::string target = request.url.substr(request.url.find('/', std::string_view("https://").size()));
+  const std::string path = target.substr(0, target.find('?'));
+  auto query = local::azure::parse_fields(target.substr(std::min(path.size() + 1, target.size())));
+  if (path == "/version") return answer(Json::object());
+  if (path == "/api/v1")
+    return answer({{"resources", {{{"name", "secrets"}, {"kind", "Secret"}, {"namespaced", true}}}}});
+  if (path.starts_with(pods_path))
+    return evict(std::string(core::split(path.substr(pods_path.size()), '/')[0]), path.ends_with("/eviction"));
+  if (path == "/api/v1/pods") {
+    Json items = Json::array();
+    const Json owner{{"kind", "ReplicaSet"}, {"controller", true}};
+    for (const auto& [name, place] : pods) {
+      if (query["fieldSelector"] == "spec.nodeName=" + place)
+        items.push_back({{"metadata", {{"name", name}, {"namespace", "default"}, {"ownerReferences", {owner}}}}});
+    }
+    return answer({{"items", items}});
+  }
+  if (query.contains("limit")) return answer({{"items", list(path, query["labelSelector"])}});
+  if (request.method == "GET") return objects.contains(path) ? answer(objects[path]) : refusal(404, "NotFound");
+  if (request.method == "DELETE") return objects.erase(path) > 0 ? answer(Json::object()) : refusal(404, "NotFound");
+  const Json object = Json::parse(request.body);
+  return write(request, request.method == "POST" ? path + "/" + core::text_at(object, "/metadata/name") : path, object);
+}
+
+http::Response Kubernetes::write(const http::Request& request, const std::string& path, Json object) {
+  const bool exists = objects.contains(path);
+  if (exists && request.method == "POST") return refusal(409, "AlreadyExists");
+  if (!exists && request.method != "POST" && !request.url.contains("fieldManager")) return refusal(404, "NotFound");
+  Json stored = exists ? objects[path] : Json();
+  if (const Json& expected = core::at(object, "/metadata/resourceVersion");
+      !expected.is_null() && expected != core::at(stored, "/metadata/resourceVersion"))
+    return refusal(409, "Conflict");
+  for (const auto& [key, text] : core::at(object, "/stringData").items())
+    stored["data"][key] = pki::base64(text.get<std::string>());
+  object.erase("stringData");
+  stored.merge_patch(object);
+  if (request.url.contains("dryRun")) return answer(stored);
+  stored["metadata"]["resourceVersion"] = std::to_string(++revision_);
+  objects[path] = stored;
+  schedule();
+  return answer(stored);
+}
+
+http::Response Kubernetes::evict(const std::string& pod, bool heeds_budget) {
+  if (!pods.contains(pod)) return refusal(404, "NotFound");
+  if (heeds_budget && (!budget_allows || std::ranges::contains(pods | std::views::values, "")))
+    return refusal(429, "TooManyRequests", "The disruption budget web needs more healthy pods");
+  pods.erase(pod);
+  const std::string successor = fmt::format("web-{}", ++revision_ + 100);
+  pods[successor] = "";
+  schedule();
+  stranded_pods += pods[successor].empty() ? 1 : 0;
+  return answer(Json::object());
+}
+
+Json Kubernetes::list(const std::string& collection, const std::string& label_selector) const {
+  Json items = Json::array();
+  for (auto each = objects.lower_bound(collection + "/");
+       each != objects.end() && each->first.starts_with(collection + "/"); ++each) {
+    if (is_selected(each->second, label_selector)) items.push_back(each->second);
+  }
+  return items;
+}
+
+void Kubernetes::schedule() {
+  for (auto& [pod, place] : pods) {
+    if (!place.empty()) continue;
+    std::ptrdiff_t fewest = std::ssize(pods);
+    std::string best;
+    for (const auto& [name, machine] : machine_of_) {
+      const auto found = objects.find("/api/v1/nodes/" + name);
+      const auto load = std::ranges::count(pods | std::views::values, name);
+      if (found == objects.end() || core::flag_at(found->second, "/spec/unschedulable") ||
+          is_selected(found->second, "node-role.kubernetes.io/control-plane") || load >= fewest)
+        continue;
+      fewest = load;
+      best = name;
+    }
+    place = best;
+  }
+}
+
+void Kubernetes::register_node(const std::string& name, const std::string& machine_uid, const Json& labels,
+                               const std::string& version) {
+  Json& object = objects["/api/v1/nodes/" + name];
+  if (object.is_null())
+    object["metadata"] = {{"name", name}, {"labels", labels}, {"creationTimestamp", core::timestamp(clock_.now())}};
+  object["status"] = {{"nodeInfo", {{"kubeletVersion", version}}},
+                      {"conditions", ready_condition("True", clock_.now())}};
+  machine_of_[name] = machine_uid;
+  schedule();
+}
+
+void Kubernetes::silence(const std::string& name) {
+  machine_of_.erase(name);
+  if (objects.contains("/api/v1/nodes/" + name))
+    node(name)["status"]["conditions"] = ready_condition("Unknown", clock_.now());
+  for (auto& [pod, place] : pods) {
+    if (place != name) continue;
+    ++lost_pods;
+    place.clear();
+  }
+  schedule();
+}
+
+// Returns the machines that exist.
+std::set<std::string> Kubernetes::follow_agent_pools(const Json& cluster) {
+  std::set<std::string> machines;
+  for (const Json& pool : core::list_at(cluster, "/properties/agentPoolProfiles")) {
+    const std::string name = pool["name"];
+    const Json deleted = cloud_.deleted_instances(fmt::format("{}/agentPools/{}", core::text_at(cluster, "/id"), name));
+    for (const int instance : local::azure::instances_of({{"properties", pool}, {"private", {{"deleted", deleted}}}})) {
+      const std::string host = local::azure::pool_machine_name(cluster, name, pool, instance);
+      machines.insert(host);
+      if (pool["provisioningState"] == "Succeeded")
+        register_node(host, host, {{"kubernetes.azure.com/agentpool", name}},
+                      "v" + core::text_at(pool, "/currentOrchestratorVersion"));
+    }
+  }
+  return machines;
+}
+
+void Kubernetes::follow_cloud() {
+  if (const std::uint64_t now = cloud_.revision(); std::exchange(seen_revision_, now) == now) return;
+  const std::vector<core::Document> managed = cloud_.resources(std::string(types::managed_cluster));
+  std::set<std::string> machines;
+  if (!managed.empty()) {
+    is_up = true;
+    machines = follow_agent_pools(*managed[0]);
+  } else {
+    for (const local::azure::Machine& machine : cloud_.machines()) machines.insert(machine.uid);
+  }
+  is_up = is_up && !machines.empty();
+  for (const auto& [name, machine] : std::map(machine_of_)) {
+    if (machines.contains(machine)) continue;
+    silence(name);
+    if (!managed.empty()) objects.erase("/api/v1/nodes/" + name);  // As AKS's cloud controller would.
+  }
+  if (!is_up) objects.clear();
+}
+
+}  // namespace azkctl::simulation

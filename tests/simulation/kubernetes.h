@@ -1,0 +1,52 @@
+// A working fake of one cluster's Kubernetes, for the thousands of runs that real ones are too slow for. It has nodes
+// that follow the cloud, one Deployment with a disruption budget, and a plain store for every other object.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include <nlohmann/json.hpp>
+
+#include "local/azure/cloud.h"
+
+namespace azkctl::simulation {
+
+class Kubernetes {
+ public:
+  Kubernetes(local::azure::Cloud& cloud, core::Clock& clock) : cloud_(cloud), clock_(clock) {}
+
+  Result<http::Response> serve(const http::Request& request);
+
+  // Brings AKS's nodes into line with their pools, and lets the pods of machines that are gone be lost.
+  void follow_cloud();
+
+  // What a machine's kubelet does.
+  void register_node(const std::string& name, const std::string& machine_uid, const Json& labels,
+                     const std::string& version);
+  void silence(const std::string& name);
+
+  Json& node(const std::string& name) { return objects.at("/api/v1/nodes/" + name); }
+  Json list(const std::string& collection, const std::string& label_selector = {}) const;
+
+  bool is_up = false;
+  std::map<std::string, Json> objects;      // By path.
+  std::map<std::string, std::string> pods;  // The Deployment's, with their nodes; "" while one is Pending.
+  bool budget_allows = true;                // If so, it allows one pod to be away.
+  int lost_pods = 0;                        // That were on a machine when it went.
+  int stranded_pods = 0;                    // That were evicted with nowhere to go.
+
+ private:
+  http::Response evict(const std::string& pod, bool heeds_budget);
+  http::Response write(const http::Request& request, const std::string& path, Json object);
+  void schedule();
+  std::set<std::string> follow_agent_pools(const Json& cluster);
+
+  local::azure::Cloud& cloud_;
+  core::Clock& clock_;
+  std::map<std::string, std::string> machine_of_;  // By node, while its kubelet runs.
+  std::uint64_t seen_revision_ = 0;
+  int revision_ = 0;
+};
+
+}  // namespace azkctl::simulation

@@ -1,0 +1,167 @@
+// Whatever befalls a run, and whatever edits came before, the cluster ends as an undisturbed run would leave it.
+
+#include <random>
+
+#include <fmt/format.h>
+
+#include "tests/simulation/whole_world.h"
+
+namespace azkctl::simulation {
+namespace {
+
+// No file before is a creation, and none after a destruction.
+struct Journey {
+  std::string name;
+  std::string before;
+  std::string after;
+
+  void prepare(World& world) const {
+    if (!before.empty()) start_serving(world, before);
+  }
+  Attempt run(World& world) const { return after.empty() ? world.destroy(before) : world.apply(after); }
+};
+
+void PrintTo(const Journey& journey, std::ostream* out) { *out << journey.name; }
+
+std::vector<Journey> journeys() {
+  const std::string network = "network: {vnet: {}}, ";
+  const auto aks = [&](const char* size, const char* version) {
+    return aks_file(fmt::format("vmSize: Standard_{}, autoscale: {{min: 2, max: 4}}", size),
+                    fmt::format("{}kubernetesVersion: '{}'", network, version));
+  };
+  const auto own = [](const char* keys, const char* version = "1.33", const char* plane = "count: 1") {
+    return kubeadm_file(fmt::format("count: 2, vmSize: Standard_{}", keys),
+                        fmt::format("kubernetesVersion: '{}'", version), plane);
+  };
+  return {{"AksCreate", "", aks("D4ds_v5", "1.33")},
+          {"AksReplace", aks("D4ds_v5", "1.33"), aks("D8ds_v5", "1.33")},
+          {"AksShrink", aks_file("vmSize: Standard_D4ds_v5, count: 4"), aks_file("vmSize: Standard_D4ds_v5, count: 1")},
+          {"AksUpgrade", aks("D4ds_v5", "1.33"), aks("D4ds_v5", "1.35")},
+          {"AksDestroy", aks("D4ds_v5", "1.33"), ""},
+          {"KubeadmCreate", "", own("D4ds_v5", "1.33", "count: 3")},
+          {"KubeadmReplace", own("D4ds_v5"), own("D4ds_v5, zones: [1]")},
+          {"KubeadmReplaceVms", own("D4ds_v5, compute: AvailabilitySet"), own("D4ds_v5, osDisk: {sizeGiB: 99}")},
+          {"KubeadmRollVms", own("D4ds_v5, compute: AvailabilitySet"), own("D8ds_v5")},
+          {"KubeadmRollControlPlane", own("D4ds_v5"), own("D4ds_v5", "1.33", "count: 1, vmSize: Standard_D8s_v5")},
+          {"KubeadmUpgrade", own("D4ds_v5", "1.33", "count: 3"), own("D4ds_v5", "1.35", "count: 3")},
+          {"KubeadmDestroy", own("D4ds_v5"), ""}};
+}
+
+class Surviving : public testing::TestWithParam<Journey> {
+ protected:
+  // Someone else's, in the cluster's own group.
+  static constexpr auto theirs = "/resourceGroups/shop/providers/Microsoft.Network/publicIPAddresses/theirs";
+
+  static std::unique_ptr<World> prepared_world() {
+    auto world = std::make_unique<World>(Reach::Kubernetes);
+    world->put(shop_group, "{location: eastus2}");
+    world->put(theirs, "{location: eastus2, sku: {name: Standard}, properties: {publicIPAllocationMethod: Static}}");
+    GetParam().prepare(*world);
+    return world;
+  }
+
+  void SetUp() override {
+    const std::unique_ptr<World> world = prepared_world();
+    ASSERT_EQ(GetParam().run(*world).error(), "");
+    changes = world->changes_sent;
+    undisturbed = essence(*world);
+  }
+
+  void expect_as_undisturbed(World& world, const Json& theirs_before) const {
+    EXPECT_EQ(Json::diff(undisturbed, essence(world)), Json::array());
+    EXPECT_EQ(world.get(theirs), theirs_before);
+    EXPECT_EQ(world.get(shop_group, "/tags").size(), 0);
+    if (!GetParam().after.empty()) expect_at_rest(world, GetParam().after);
+  }
+
+  int changes = 0;
+  Json undisturbed;
+};
+
+TEST_P(Surviving, AKillAfterEachWriteAndARerunFromAnEmptyHome) {
+  std::vector<int> points(changes);
+  std::ranges::iota(points, 1);
+  std::ranges::shuffle(points, std::mt19937(changes));
+  points.resize(std::min(rounds(3, changes), changes));
+  for (const int point : points) {
+    SCOPED_TRACE(fmt::format("killed after write {} of {}", point, changes));
+    const std::unique_ptr<World> world = prepared_world();
+    const Json before = world->get(theirs);
+    world->kill_after = point;
+    GetParam().run(*world);
+    EXPECT_EQ(GetParam().run(*world).error(), "");
+    expect_as_undisturbed(*world, before);
+    if (HasFailure()) break;
+  }
+}
+
+// A fifth of them too: unsent, unanswered though carried out, or refused by a gateway.
+Wire flaky_kubernetes(unsigned seed) {
+  return [random = std::mt19937(seed)](const http::Request& /*request*/,
+                                       const auto& deliver) mutable -> Result<http::Response> {
+    switch (random() % 15) {
+      case 0: std::ignore = deliver(); [[fallthrough]];
+      case 1: return fail("connection reset", {}, core::codes::unreachable);
+      case 2: return http::Response{.status = 503, .body = "<html>No healthy backend</html>"};
+      default: return deliver();
+    }
+  };
+}
+
+// With the twelve journeys, 60 runs in CI and 1,008 in the soak run.
+TEST_P(Surviving, AFifthOfAllRequestsFailing) {
+  for (int seed = 1; seed <= rounds(5, 84) && !HasFailure(); ++seed) {
+    SCOPED_TRACE(fmt::format("seed {}", seed));
+    const std::unique_ptr<World> world = prepared_world();
+    const Json before = world->get(theirs);
+    world->cloud.add_fault(*local::azure::parse_fault(fmt::format("flaky:rate=20,seed={}", seed)));
+    world->kubernetes_wire = flaky_kubernetes(seed);
+    EXPECT_EQ(GetParam().run(*world).error(), "");
+    ASSERT_TRUE(world->clock.sleep_for(std::chrono::minutes(1), {}));  // No read is stale for longer.
+    expect_as_undisturbed(*world, before);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Journeys, Surviving, testing::ValuesIn(journeys()), testing::PrintToStringParamName());
+
+// Each choice writes what cannot be undone, so that nothing is omitted that would keep its live value.
+std::string random_edit(std::mt19937& random, bool on_aks, int& minor) {
+  const auto one_of = [&](std::initializer_list<const char*> choices) {
+    return std::string(*(choices.begin() + random() % choices.size())) + ", ";
+  };
+  if (random() % 4 == 0) minor = std::min(minor + 1 + static_cast<int>(random() % 2), 35);
+  std::string work =
+      one_of({"vmSize: Standard_D4ds_v5", "vmSize: Standard_D8ds_v5"}) +
+      one_of({"count: 1", "count: 3", "autoscale: {min: 2, max: 2}"}) +
+      one_of({"maxPods: 40", "maxPods: 40", "maxPods: 60"}) + one_of({"zones: [1]", "zones: [1]", "zones: [1, 2]"}) +
+      "osDisk: {type: Managed, sizeGiB: 64}, " +
+      one_of({"labels: {a: b}", "labels: {a: c, d: e}", "taints: ['k=v:PreferNoSchedule']", "maxSurge: 2"});
+  const std::string spec = one_of({"tags: {x: '1'}", "tags: {y: '2', x: '3'}", "waive: []"}) +
+                           fmt::format("kubernetesVersion: '1.{}'", minor);
+  if (on_aks) return aks_file(work, spec);
+  work += one_of({"compute: Flex", "compute: Flex", "compute: Uniform"});
+  return kubeadm_file(
+      work, spec,
+      one_of({"count: 1", "count: 1", "count: 3"}) + one_of({"vmSize: Standard_D4s_v5", "vmSize: Standard_D8s_v5"}));
+}
+
+TEST(Edits, ThatRollReplaceAndUpgradeEndAsAFreshCreateWould) {
+  for (int seed = 0; seed < rounds(2, 40) && !HasFailure(); ++seed) {
+    std::mt19937 random(seed);
+    int minor = 31;
+    World world(Reach::Kubernetes);
+    start_serving(world, random_edit(random, seed % 2 == 0, minor));
+    for (int edit = 0; edit < 5 && !HasFailure(); ++edit) {
+      const std::string file = random_edit(random, seed % 2 == 0, minor);
+      SCOPED_TRACE(fmt::format("seed {}, edit {}: {}", seed, edit, file));
+      EXPECT_EQ(world.apply(file).error(), "");
+      expect_at_rest(world, file);
+      World fresh(Reach::Kubernetes);
+      ASSERT_EQ(fresh.apply(file).error(), "");
+      EXPECT_EQ(Json::diff(essence(fresh), essence(world)), Json::array());
+    }
+  }
+}
+
+}  // namespace
+}  // namespace azkctl::simulation

@@ -1,0 +1,109 @@
+#include "tests/simulation/whole_world.h"
+
+#include <fmt/format.h>
+
+namespace azkctl::simulation {
+namespace {
+
+Lines node_lines(World& world) {
+  Lines lines;
+  for (const Json& node : world.kubernetes.list("/api/v1/nodes")) {
+    const Json& labels = node["metadata"]["labels"];
+    lines.push_back(fmt::format("{}{} {}", labels.value("azkctl/pool", ""),
+                                labels.value("kubernetes.azure.com/agentpool", ""),
+                                core::text_at(node, "/status/nodeInfo/kubeletVersion")));
+  }
+  std::ranges::sort(lines);
+  return lines;
+}
+
+Json parts_of(const Json& body, std::initializer_list<const char*> pointers) {
+  Json parts = Json::array();
+  for (const char* pointer : pointers) parts.push_back(core::at(body, pointer));
+  return parts;
+}
+
+}  // namespace
+
+std::string aks_file(const std::string& work, const std::string& spec) {
+  return shop(spec, fmt::format("{}, {{name: work, {}}}", system_pool, work));
+}
+
+std::string kubeadm_file(const std::string& work, const std::string& spec, const std::string& kubeadm) {
+  return shop(fmt::format("controlPlane: {{kubeadm: {{{}}}}}, {}", kubeadm, spec),
+              fmt::format("{{name: work, {}}}", work));
+}
+
+void start_serving(World& world, const std::string& file) {
+  world.kubernetes.pods = {{"web-1", ""}, {"web-2", ""}, {"web-3", ""}, {"web-4", ""}};
+  ASSERT_EQ(world.apply(file).error(), "");
+  const Json nodes = world.kubernetes.list("/api/v1/nodes");
+  auto node = nodes.begin();
+  for (auto& [pod, place] : world.kubernetes.pods) {
+    do {
+      node = std::next(node) == nodes.end() ? nodes.begin() : std::next(node);
+    } while (core::text_at(*node, "/metadata/name").contains("control-plane"));
+    place = core::text_at(*node, "/metadata/name");
+  }
+}
+
+Json essence(World& world) {
+  Json state{{"nodes", node_lines(world)},
+             {"etcd", world.guests.etcd.size()},
+             {"secrets", world.kubernetes.list("/api/v1/namespaces/kube-system/secrets").size()}};
+  for (const core::Document& resource : world.all()) {
+    const std::string type = core::lower(core::text_at(*resource, "/type"));
+    if (type.ends_with("/runcommands") || (type.ends_with("/extensions") && !type.contains("scalesets/ext"))) continue;
+    Json body = *resource;
+    for (const char* tag : {"azkctl-authority", "azkctl-certificates-end"})
+      core::erase(body, core::child_pointer("/tags", tag));
+    Json parts = parts_of(body, {"/properties/provisioningState", "/properties/hardwareProfile"});
+    if (type.ends_with("/agentpools")) {
+      core::erase(body, "/properties/eTag");
+      parts = parts_of(body, {"/name", "/properties"});
+    } else if (type.ends_with("/managedclusters")) {
+      parts = parts_of(body, {"/sku", "/tags", "/properties/currentKubernetesVersion",
+                              "/properties/apiServerAccessProfile/authorizedIPRanges"});
+    } else if (type.ends_with("sets") && core::text_at(body, "/name").starts_with("shop-")) {
+      parts = parts_of(body, {"/name", "/sku", "/tags", "/zones", "/properties/virtualMachineProfile/storageProfile"});
+    }
+    state[type].push_back(parts);
+  }
+  for (Json& list : state) {
+    if (list.is_array()) std::ranges::sort(list.get_ref<Json::array_t&>());
+  }
+  return state;
+}
+
+void expect_at_rest(World& world, const std::string& file) {
+  const Attempt planned = world.plan(file, true);
+  EXPECT_EQ(planned.error(), "") << file;
+  EXPECT_EQ(planned.changes(), Lines()) << file;
+  EXPECT_EQ(planned.plan.notes, Lines()) << file;
+  EXPECT_EQ(world.kubernetes.lost_pods, 0) << file;
+  EXPECT_EQ(world.kubernetes.stranded_pods, 0) << file;
+  for (const Json& node : world.kubernetes.list("/api/v1/nodes")) {
+    EXPECT_FALSE(core::flag_at(node, "/spec/unschedulable")) << node;
+    EXPECT_EQ(core::text_at(node, "/status/conditions/0/status"), "True") << node;
+  }
+}
+
+Attempt DayTwo::change_to(const std::string& file, bool prune) {
+  Attempt applied = apply(file, prune);
+  EXPECT_EQ(applied.error(), "") << file;
+  const std::vector<http::Request> applied_writes = writes;
+  expect_at_rest(*this, file);
+  writes = applied_writes;
+  return applied;
+}
+
+Lines DayTwo::nodes() { return node_lines(*this); }
+
+Lines DayTwo::node_names(const std::string& selector) {
+  Lines names;
+  for (const Json& node : kubernetes.list("/api/v1/nodes", selector))
+    names.push_back(core::text_at(node, "/metadata/name"));
+  return names;
+}
+
+}  // namespace azkctl::simulation
