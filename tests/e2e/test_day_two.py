@@ -101,13 +101,19 @@ def test_quota_and_addresses_must_hold_the_old_and_the_new_nodes(start_cloud):
 
 
 def test_passing_faults_on_real_connections_are_absorbed(start_cloud):
-    faults = ["drop:skip=2", "stall:skip=4,lifetime=1", "lose:count=2", "gateway:skip=7", "flaky:seed=3,rate=10"]
+    faults = [
+        "drop:skip=2",
+        "stall:skip=4,lifetime=1",
+        "lose:count=2",
+        "gateway:skip=7",
+        "throttle:skip=9",
+        "expire:skip=11",
+    ]
     user = start_cloud("--no-kubernetes", *[f"--fault={fault}" for fault in faults])
     user.describe(pools=pool())
     user.azkctl("apply", "--yes", "--infra-only")
-    assert {request["status"] for request in user.requests()} & {401, 409, 429, 500}
-    user.azkctl("local", "down")
-    user.restart("--no-kubernetes")
+    assert {request["status"] for request in user.requests()} >= {401, 429}
+    assert ["/managedClusters/" in request["url"] for request in user.writes()][:4] == [False, False, False, True]
     user.azkctl("plan", "--exit-code")
 
 
