@@ -10,7 +10,7 @@ set -euo pipefail
 umask 022
 cd "$1"
 debian=$2
-declare -A program other
+declare -A program other=()
 for path in "${@:3}"; do
   if [[ -v program[${path##*/}] ]]; then other[${path##*/}]=$path; else program[${path##*/}]=$path; fi
 done
@@ -198,7 +198,7 @@ exec /opt/etcd --unsafe-no-fsync --heartbeat-interval=250 --election-timeout=250
 SH
   image etcd any
 
-  image pause any "$until_stopped"
+  image pause any "[ \$0 = -v ] && exit; $until_stopped" # kubeadm's health check asks for its version.
   for name in health ready; do put "scratch/tree/www/$name" <<<OK; done
   image coredns/coredns any "httpd -p 8080 -h /www; httpd -p 8181 -h /www; $until_stopped"
   mkdir -p scratch/tree/www

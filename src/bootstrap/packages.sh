@@ -6,7 +6,7 @@ export DEBIAN_FRONTEND=noninteractive
 
 apt_get() {
   command -v apt-get >/dev/null || die "the image has neither apt-get, nor containerd and Kubernetes $KUBERNETES"
-  retry apt-get --quiet --yes -o DPkg::Lock::Timeout=300 -o APT::Update::Error-Mode=any "$@"
+  retry apt-get --quiet --yes -o Dpkg::Use-Pty=0 -o DPkg::Lock::Timeout=300 -o APT::Update::Error-Mode=any "$@"
 }
 
 # pkgs.k8s.io has a repository for each minor.

@@ -99,9 +99,9 @@ void diff_tags(const Resource& resource, const Json& live, const Json& update, s
   std::vector<FieldChange> record;
   for (const auto& [key, ignored] : either) {
     const auto value_in = [&](const Tags& tags) { return tags.contains(key) ? Json(tags.at(key)) : Json(); };
-    if (value_in(before) == value_in(after)) continue;
-    (key.starts_with(record_tag) ? record : changes)
-        .push_back({dotted(tags_pointer(resource.mark)) + "." + key, value_in(before), value_in(after)});
+    const std::string path = dotted(tags_pointer(resource.mark)) + "." + key;
+    if (value_in(before) == value_in(after) || std::ranges::contains(changes, path, &FieldChange::path)) continue;
+    (key.starts_with(record_tag) ? record : changes).push_back({path, value_in(before), value_in(after)});
   }
   if (changes.empty()) changes = std::move(record);
 }

@@ -78,6 +78,7 @@ TEST_F(DayTwo, KubeadmGoesUpAMinorAtATimeAfterASnapshotAndThePoolsFollowOnce) {
 
   EXPECT_TRUE(
       done.step("control plane").reason.ends_with("/var/backups/azkctl/etcd-before-1.33.db on shop-control-plane-0"));
+  EXPECT_EQ(done.step("scale set shop-work").fields.size(), 2);  // Its version and its cloud-init, once each.
   EXPECT_EQ(guests.snapshots.size(), 2);
   EXPECT_EQ(survivors(*this, before), 3);
   for (const std::string& node : nodes()) EXPECT_TRUE(node.ends_with(" v1.34.2")) << node;
