@@ -59,13 +59,13 @@ std::vector<engine::Field> tenant_facts(const Site& site) {
   std::vector<engine::Field> facts = network_facts(site.cluster);
   // Only a Service makes a tenant public.
   std::ranges::find(facts, "spec.controlPlane.private", &engine::Field::origin)->upkeep = engine::Upkeep::Always;
-  facts.append_range(std::array{
-      fact(management_tag, core::lower(place_of(management_id(site))), "managementCluster"),
-      fact(operator_tag, fmt::to_string(hosted.operator_kind), "operator"),
-      fact(namespace_tag, config::tenant_namespace(site.cluster), "namespace"),
-      fact(datastore_tag, hosted.data_store, "dataStore"), fact(port_tag, std::to_string(hosted.port), "port"),
-      fixed_field(vnet_tag, place_of(site.vnet), true, "spec.network.vnet"),
-      mutable_field(version_tag, fmt::to_string(config::kubeadm_version(site.cluster)), "spec.kubernetesVersion")});
+  facts.append_range(std::array{fact(management_tag, core::lower(place_of(management_id(site))), "managementCluster"),
+                                fact(operator_tag, fmt::to_string(hosted.operator_kind), "operator"),
+                                fact(namespace_tag, config::tenant_namespace(site.cluster), "namespace"),
+                                fact(datastore_tag, hosted.data_store, "dataStore"),
+                                fact(port_tag, std::to_string(hosted.port), "port"),
+                                fixed_field(vnet_tag, place_of(site.vnet), true, "spec.network.vnet"),
+                                mutable_field(version_tag, fmt::to_string(config::kubeadm_version(site.cluster)))});
   return facts;
 }
 

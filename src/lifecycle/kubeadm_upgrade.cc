@@ -95,7 +95,7 @@ SharedCluster at_version(const SelfManaged& cluster, const core::Version& versio
 }  // namespace
 
 std::string version_refusal(const engine::State& state, const blueprint::Site& site) {
-  const Json& set = blueprint::live_set(site, config::control_plane_pool, state);
+  const Json& set = blueprint::founding_record(site, state);
   const core::Version wanted = config::kubeadm_version(site.cluster);
   std::optional<core::Version> reached = tagged_version(set, blueprint::upgrading_tag);
   if (!reached) reached = tagged_version(set, blueprint::running_tag);
@@ -124,8 +124,7 @@ std::string version_refusal(const engine::State& state, const blueprint::Site& s
 }
 
 bool needs_upgrade(const engine::State& state, const blueprint::Site& site) {
-  return !stages(blueprint::live_set(site, config::control_plane_pool, state), config::kubeadm_version(site.cluster))
-              .empty();
+  return !stages(blueprint::founding_record(site, state), config::kubeadm_version(site.cluster)).empty();
 }
 
 ResourceId add_kubeadm_upgrade(Job& job, const SharedCluster& cluster, const LocalFiles& files, ResourceId after) {

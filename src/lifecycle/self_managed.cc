@@ -91,6 +91,9 @@ void add_machine_refusals(Job& job, const blueprint::Site& site, const engine::S
              .reason = "it is someone else's, and the cluster's cloud controller would take it over by its name; "
                        "choose another name or group"});
   }
+  if (std::string objection = site.cluster.plane == config::Plane::Hosted ? version_refusal(job.state, site) : "";
+      !objection.empty())
+    engine::refuse(*job.find(site.identity), std::move(objection));
   for (const blueprint::MachineGroup& group : blueprint::machine_groups(site)) {
     if (group.set.empty()) continue;
     std::string objection = group.duty == blueprint::Duty::ControlPlane ? objection_to(job, site, group) : "";
@@ -109,7 +112,7 @@ Result<std::optional<Finding>> add_self_managed(Job& job, const Session& session
       session, target, std::static_pointer_cast<MachineApi>(job.api(session, target.site())));
   cluster->inputs = inputs;
   cluster->rolled = rolled;
-  cluster->is_upgraded = !cluster->is_hosted() && needs_upgrade(job.state, cluster->site);
+  cluster->is_upgraded = needs_upgrade(job.state, cluster->site);
   cluster->blind = TRY(blind_finding(job, session, cluster->site));
   if (!cluster->blind) cluster->nodes = TRY(cluster->api->client().and_then(kube::list_nodes));
 
@@ -119,7 +122,7 @@ Result<std::optional<Finding>> add_self_managed(Job& job, const Session& session
     add_control_plane(job, cluster);
   }
   ResourceId settled = control_plane_id(*cluster);
-  if (cluster->is_upgraded) settled = add_kubeadm_upgrade(job, cluster, files, settled);
+  if (cluster->is_upgraded && !cluster->is_hosted()) settled = add_kubeadm_upgrade(job, cluster, files, settled);
   std::vector<ResourceId> needed = TRY(add_built_in_addons(job, cluster, files, settled));
   std::vector<ResourceId> joins;
   for (const blueprint::MachineGroup& group : cluster->workers())

@@ -57,7 +57,9 @@ Result<ResourceId> add_operator(Job& job, const Session& session, const blueprin
                .resource = {.id = id, .label = label, .owner = management.owner, .after = after},
                .id = id,
                .reason = finding.reason},
-              [releases, release](const Work& work) {
+              [releases, release](const Work& work) -> Result<> {
+                // Another tenant's run may be installing it right now.
+                TRY(work.take_turn(*releases.api));
                 return work.persist([&]() -> Result<> {
                   const Finding now = TRY(examine_installation(releases, release));
                   if (now.action == engine::Action::Refuse) return fail(now.reason);

@@ -24,9 +24,16 @@ constexpr auto plane_is_gone =
 // The body of an Azure resource, as the plan or the run has seen it.
 using Known = std::function<core::Document(const ResourceId&)>;
 
+// The operator goes one minor at a time.
+core::Version next_version(const SelfManaged& cluster, const Json& live) {
+  const core::Version asked = config::kubeadm_version(cluster.site.cluster);
+  const auto running = core::parse_version(core::text_at(live, "/status/kubernetesResources/version/version"));
+  return running && asked.minor > running->minor + 1 ? core::Version{running->major, running->minor + 1} : asked;
+}
+
 // The operator wants a patch. Without one in the file, it stays what it is, or is the newest that AKS knows.
 Result<core::Version> plane_version(const SelfManaged& cluster, const Json& live) {
-  const core::Version asked = config::kubeadm_version(cluster.site.cluster);
+  const core::Version asked = next_version(cluster, live);
   if (asked.patch) return asked;
   const Result<core::Version> present = core::parse_version(core::text_at(live, "/spec/kubernetes/version"));
   if (present && asked.covers(*present)) return present;
@@ -40,16 +47,13 @@ Result<core::Version> plane_version(const SelfManaged& cluster, const Json& live
   return newest;
 }
 
-// Empty if the operator can go there.
+// Empty if the operator can go there. It does not go back even from an upgrade that has not ended.
 std::string version_objection(const SelfManaged& cluster, const Json& live) {
   const core::Version asked = config::kubeadm_version(cluster.site.cluster);
   const auto begun = core::parse_version(core::text_at(live, "/spec/kubernetes/version"));
-  const auto running = core::parse_version(core::text_at(live, "/status/kubernetesResources/version/version"));
-  if (begun && asked.minor < begun->minor)
-    return fmt::format("spec.kubernetesVersion cannot go from {} back to {}", *begun, asked);
-  if (!running || asked.minor <= running->minor + 1) return {};
-  return fmt::format("spec.kubernetesVersion cannot go from {} to {}: go to {} first", *running, asked,
-                     core::Version{running->major, running->minor + 1});
+  if (!begun || asked.minor >= begun->minor) return {};
+  return fmt::format("spec.kubernetesVersion cannot change from {} to {}: Kubernetes cannot be downgraded", *begun,
+                     asked);
 }
 
 // Null while the public address is not known.
@@ -100,6 +104,9 @@ Result<Finding> examine_plane(const Hosting& hosting, const engine::State& state
   Finding finding = TRY(hosting.examine(wanted));
   std::erase_if(finding.fields,
                 [](const engine::FieldChange& each) { return each.path.ends_with(blueprint::spec_annotation); });
+  if (const core::Version asked = config::kubeadm_version(hosting.cluster->site.cluster);
+      finding.action == Update && next_version(*hosting.cluster, live) != asked)
+    finding.reason = fmt::format("it goes on to {}, a minor at a time", asked);
   if (finding.action != Keep) return finding;
   if (!TRY(is_rolled_out(client, hosting.home, live)))
     return Finding{Update, "its rollout is awaited: " + plane_summary(hosting.home, live)};
@@ -138,10 +145,7 @@ Result<> write_plane(const Work& work, const Hosting& hosting, bool has_run) {
   });
 }
 
-// The tags say that no other control plane may ever take its place.
-Result<> converge_plane(const Work& work, const Hosting& hosting, engine::Step identity) {
-  const bool has_run = !core::text_at(*work.driver.known(identity.id), blueprint::authority_tag).empty();
-  TRY(write_plane(work, hosting, has_run));
+Result<MachineApi::Facts> await_rollout(const Work& work, const Hosting& hosting) {
   auto& api = static_cast<TenantApi&>(*hosting.cluster->api);
   MachineApi::Facts facts;
   TRY(hosting.await(work, plane_patience, [&]() -> Result<std::string> {
@@ -152,6 +156,18 @@ Result<> converge_plane(const Work& work, const Hosting& hosting, engine::Step i
     facts = TRY(api.facts());
     return "";
   }));
+  return facts;
+}
+
+// The tags say that no other control plane may ever take its place.
+Result<> converge_plane(const Work& work, const Hosting& hosting, engine::Step identity) {
+  const bool has_run = !core::text_at(*work.driver.known(identity.id), blueprint::authority_tag).empty();
+  const core::Version asked = config::kubeadm_version(hosting.cluster->site.cluster);
+  MachineApi::Facts facts;
+  do {
+    TRY(write_plane(work, hosting, has_run));
+    facts = TRY(await_rollout(work, hosting));
+  } while (TRY(core::parse_version(facts.version)).minor < asked.minor);
   identity.resource.fields.push_back({.pointer = blueprint::running_tag, .value = Json(facts.version)});
   identity.resource.fields.push_back({.pointer = blueprint::authority_tag, .value = Json(facts.authority_hash)});
   return work.driver.carry_out(identity);

@@ -45,7 +45,8 @@ Result<> remove_tenant(const Work& work, ClusterApi& api, const Home& home, cons
     const kube::Client client = TRY(api.client());
     const std::vector<std::string> paths = TRY(remains_of(client, home, owner));
     for (const std::string& path : paths) TRY(client.remove(path));
-    if (!paths.empty()) return fmt::format("{} is still there", paths.back());
+    if (!paths.empty())
+      return paths.back() == home.namespace_path() ? "its namespace is being deleted" : "it is being taken down";
     // The operator's own Service holds an address in the VNet.
     const Json service = TRY(find_object(client, fmt::format("{}/services/{}", home.namespace_path(), home.name)));
     const bool is_operators = core::text_at(service, "/metadata/ownerReferences/0/kind") == "TenantControlPlane";

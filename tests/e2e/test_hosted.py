@@ -206,7 +206,7 @@ class TestDayTwo:
         hub.restart()
         eventually(lambda: hub.azkctl("status", expect=None).returncode == 0 and hub.changes() == [], 180)
 
-    def test_the_control_plane_is_upgraded_one_minor_at_a_time(self, hub):
+    def test_the_control_plane_is_upgraded_and_never_downgraded(self, hub):
         # The mirrors hold one version, so the workers stay.
         hub.edit("    - name: workers\n", "    - name: workers\n      kubernetesVersion: 1.34.3\n")
         hub.edit("  kubernetesVersion: 1.34.3\n  controlPlane", "  kubernetesVersion: 1.35.0\n  controlPlane")
@@ -214,7 +214,7 @@ class TestDayTwo:
         (plane,) = managed(hub, f"tenantcontrolplanes.{GROUPS['Steward']}", "-A")
         assert plane["status"]["kubernetesResources"]["version"] == {"status": "Ready", "version": "v1.35.0"}
         hub.edit("kubernetesVersion: 1.35.0", "kubernetesVersion: 1.34.3")
-        assert "cannot go from 1.35.0 back to 1.34.3" in hub.azkctl("apply", "--yes", expect=1).stderr
+        assert "cannot change from 1.35.0 to 1.34.3" in hub.azkctl("apply", "--yes", expect=1).stderr
         hub.edit("  kubernetesVersion: 1.34.3\n  controlPlane", "  controlPlane")
         assert hub.changes() == []
 

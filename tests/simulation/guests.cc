@@ -104,7 +104,8 @@ Result<std::string> Guests::join(const local::azure::Machine& machine, Settings&
   if (!kubernetes_.objects.contains("/api/v1/namespaces/kube-system/secrets/bootstrap-token-" + token))
     return fail("the token is not valid");
   const core::Version version = installed(settings["KUBERNETES"]);
-  if (std::ranges::none_of(etcd, [&](const auto& member) { return member.second.api_server >= version; }))
+  if (hosted_api_server < version &&
+      std::ranges::none_of(etcd, [&](const auto& member) { return member.second.api_server >= version; }))
     return fail("the kubelet would be newer than the API server");
   if (file.contains("controlPlane")) {
     if (!std::ranges::all_of(etcd, [&](const auto& member) { return answers(member.second); }))

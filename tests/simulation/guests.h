@@ -26,6 +26,7 @@ class Guests {
     core::Time certificates_end;
   };
   std::map<std::string, Member> etcd;  // By host.
+  core::Version hosted_api_server;     // A tenant has no members.
   std::set<std::string> snapshots;
   std::set<std::string> powerless;  // The uids of machines that answer nothing.
 

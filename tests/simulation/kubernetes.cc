@@ -162,7 +162,8 @@ std::set<std::string> Kubernetes::follow_agent_pools(const Json& cluster) {
 
 void Kubernetes::follow_cloud() {
   if (const std::uint64_t now = cloud_.revision(); std::exchange(seen_revision_, now) == now) return;
-  const std::vector<core::Document> managed = cloud_.resources(std::string(types::managed_cluster));
+  std::vector<core::Document> managed = cloud_.resources(std::string(types::managed_cluster));
+  if (is_hosted) managed.clear();
   std::set<std::string> machines;
   if (!managed.empty()) {
     is_up = true;
@@ -170,7 +171,7 @@ void Kubernetes::follow_cloud() {
   } else {
     for (const local::azure::Machine& machine : cloud_.machines()) machines.insert(machine.uid);
   }
-  is_up = is_up && !machines.empty();
+  is_up = is_up && (is_hosted || !machines.empty());
   for (const auto& [name, machine] : std::map(machine_of_)) {
     if (machines.contains(machine)) continue;
     silence(name);

@@ -30,6 +30,7 @@ class Kubernetes {
   Json list(const std::string& collection, const std::string& label_selector = {}) const;
 
   bool is_up = false;
+  bool is_hosted = false;                   // Then AKS runs its control plane, and machines are its nodes.
   std::map<std::string, Json> objects;      // By path.
   std::map<std::string, std::string> pods;  // The Deployment's, with their nodes; "" while one is Pending.
   bool budget_allows = true;                // If so, it allows one pod to be away.

@@ -14,11 +14,12 @@ struct Journey {
   std::string name;
   std::string before;
   std::string after;
+  std::size_t spared = 0;  // So much of the file's start is not destroyed.
 
   void prepare(World& world) const {
     if (!before.empty()) start_serving(world, before);
   }
-  Attempt run(World& world) const { return after.empty() ? world.destroy(before) : world.apply(after); }
+  Attempt run(World& world) const { return after.empty() ? world.destroy(before.substr(spared)) : world.apply(after); }
 };
 
 void PrintTo(const Journey& journey, std::ostream* out) { *out << journey.name; }
@@ -33,6 +34,10 @@ std::vector<Journey> journeys() {
     return kubeadm_file(fmt::format("count: 2, vmSize: Standard_{}", keys),
                         fmt::format("kubernetesVersion: '{}'", version), plane);
   };
+  const auto tenant = [](const char* keys, const char* version = "1.33") {
+    return tenant_file(fmt::format("count: 2, vmSize: Standard_{}", keys),
+                       fmt::format("kubernetesVersion: '{}'", version));
+  };
   return {{"AksCreate", "", aks("D4ds_v5", "1.33")},
           {"AksReplace", aks("D4ds_v5", "1.33"), aks("D8ds_v5", "1.33")},
           {"AksShrink", aks_file("vmSize: Standard_D4ds_v5, count: 4"), aks_file("vmSize: Standard_D4ds_v5, count: 1")},
@@ -44,7 +49,12 @@ std::vector<Journey> journeys() {
           {"KubeadmRollVms", own("D4ds_v5, compute: AvailabilitySet"), own("D8ds_v5")},
           {"KubeadmRollControlPlane", own("D4ds_v5"), own("D4ds_v5", "1.33", "count: 1, vmSize: Standard_D8s_v5")},
           {"KubeadmUpgrade", own("D4ds_v5", "1.33", "count: 3"), own("D4ds_v5", "1.35", "count: 3")},
-          {"KubeadmDestroy", own("D4ds_v5"), ""}};
+          {"KubeadmDestroy", own("D4ds_v5"), ""},
+          {"TenantCreate", "", tenant("D4ds_v5")},
+          {"TenantReplace", tenant("D4ds_v5"), tenant("D4ds_v5, zones: [1]")},
+          {"TenantUpgrade", tenant("D4ds_v5"), tenant("D4ds_v5", "1.35")},
+          {"TenantDestroy", tenant("D4ds_v5"), "", hub_file().size()},
+          {"TenantDestroyWithItsHost", tenant("D4ds_v5"), ""}};
 }
 
 class Surviving : public testing::TestWithParam<Journey> {
@@ -108,9 +118,10 @@ Wire flaky_kubernetes(unsigned seed) {
   };
 }
 
-// With the twelve journeys, 60 runs in CI and 1,008 in the soak run.
+// With the 17 journeys, 65 runs in CI and 1,428 in the soak run.
 TEST_P(Surviving, AFifthOfAllRequestsFailing) {
-  for (int seed = 1; seed <= rounds(5, 84) && !HasFailure(); ++seed) {
+  const int seeds = rounds(GetParam().name.starts_with("Tenant") ? 1 : 5, 84);
+  for (int seed = 1; seed <= seeds && !HasFailure(); ++seed) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     const std::unique_ptr<World> world = prepared_world();
     const Json before = world->get(theirs);

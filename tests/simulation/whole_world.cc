@@ -34,6 +34,16 @@ std::string kubeadm_file(const std::string& work, const std::string& spec, const
               fmt::format("{{name: work, {}}}", work));
 }
 
+std::string hub_file() {
+  return fmt::format("{{metadata: {{name: hub}}, spec: {{location: eastus2, nodePools: [{}]}}}}\n", system_pool);
+}
+
+std::string tenant_file(const std::string& work, const std::string& spec, const std::string& hosted) {
+  return hub_file() + "---\n" +
+         shop(fmt::format("controlPlane: {{hosted: {{managementCluster: hub, {}}}}}, {}", hosted, spec),
+              fmt::format("{{name: work, {}}}", work));
+}
+
 void start_serving(World& world, const std::string& file) {
   world.kubernetes.pods = {{"web-1", ""}, {"web-2", ""}, {"web-3", ""}, {"web-4", ""}};
   ASSERT_EQ(world.apply(file).error(), "");
@@ -51,6 +61,13 @@ Json essence(World& world) {
   Json state{{"nodes", node_lines(world)},
              {"etcd", world.guests.etcd.size()},
              {"secrets", world.kubernetes.list("/api/v1/namespaces/kube-system/secrets").size()}};
+  if (world.management) {
+    world.management->step();
+    for (const auto& [path, object] : world.management->cluster.objects) {
+      if (path.contains("/namespaces/shop")) state["hosted"].push_back(path);
+    }
+    state["plane"] = core::at(world.management->plane(), "/status/kubernetesResources");
+  }
   for (const core::Document& resource : world.all()) {
     const std::string type = core::lower(core::text_at(*resource, "/type"));
     if (type.ends_with("/runcommands") || (type.ends_with("/extensions") && !type.contains("scalesets/ext"))) continue;

@@ -10,6 +10,10 @@ std::string aks_file(const std::string& work, const std::string& spec = {});
 std::string kubeadm_file(const std::string& work, const std::string& spec = {},
                          const std::string& kubeadm = "count: 1");
 
+// The AKS cluster hub; and it followed by shop as its tenant.
+std::string hub_file();
+std::string tenant_file(const std::string& work, const std::string& spec = {}, const std::string& hosted = {});
+
 // Applies the file, and starts four pods that must never be lost or left without a node.
 void start_serving(World& world, const std::string& file);
 

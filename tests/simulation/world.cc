@@ -83,6 +83,10 @@ void World::kill() {
   std::filesystem::remove_all(home_.path() / "credentials");
 }
 
+void World::host_a_tenant() {
+  if (!management && reach_ == Reach::Kubernetes) management.emplace(cloud, clock, kubernetes, guests);
+}
+
 // There is no helm here, so the built-in add-ons are off.
 Result<lifecycle::Job> World::plan_apply(const lifecycle::Session& session, std::span<const lifecycle::Target> targets,
                                          bool prune) const {
@@ -99,7 +103,10 @@ Result<lifecycle::Job> World::plan_apply(const lifecycle::Session& session, std:
 Result<http::Response> World::deliver(const http::Request& request, bool to_kubernetes) {
   if (to_kubernetes && reach_ == Reach::Azure) return fail("no Kubernetes runs here", {}, core::codes::unreachable);
   if (to_kubernetes) guests.step();
-  Result<http::Response> response = to_kubernetes ? kubernetes.serve(request) : cloud.send(request, {});
+  if (to_kubernetes && management) management->step();
+  Result<http::Response> response = !to_kubernetes                                ? cloud.send(request, {})
+                                    : management && Management::is_meant(request) ? management->serve(request)
+                                                                                  : kubernetes.serve(request);
   if (reach_ == Reach::Kubernetes) guests.step();
   if (response && response->headers.contains(azure::break_header))
     return fail("connection reset", {}, core::codes::unreachable);
@@ -124,6 +131,8 @@ Attempt World::run(const std::string& file, const Planner& planner, bool carry_o
   std::vector<lifecycle::Target> targets;
   targets.reserve(decoded.clusters.size());
   for (const config::Cluster& cluster : decoded.clusters) targets.push_back({cluster, azure::subscription_id});
+
+  if (std::ranges::contains(decoded.clusters, config::Plane::Hosted, &config::Cluster::plane)) host_a_tenant();
 
   writes.clear();
   requests = changes_sent = 0;

@@ -13,7 +13,7 @@
 #include "core/simulated_clock.h"
 #include "lifecycle/apply.h"
 #include "local/azure/cloud.h"
-#include "tests/simulation/guests.h"
+#include "tests/simulation/management.h"
 #include "tests/support/files.h"
 
 namespace azkctl::simulation {
@@ -52,6 +52,9 @@ class World {
   // Ends the current run as a kill would: nothing more of it reaches the cloud. The next has an empty home folder.
   void kill();
 
+  // From now on `kubernetes` is a tenant's, and the AKS cluster's is in `management`. A file with a tenant does this.
+  void host_a_tenant();
+
   // What another person does, to its end. Ids are given from below the subscription: "/resourceGroups/shop".
   void put(const std::string& id, const std::string& yaml);
   void edit(const std::string& id, const std::string& merge_patch_yaml);
@@ -70,6 +73,7 @@ class World {
   local::azure::Cloud cloud;
   Kubernetes kubernetes{cloud, clock};
   Guests guests{cloud, kubernetes, clock};
+  std::optional<Management> management;
   Wire wire;
   Wire kubernetes_wire;
   lifecycle::ApplyOptions options;
