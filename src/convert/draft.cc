@@ -25,8 +25,23 @@ core::Diagnostic finding_at(const Place& place, const char* rule, std::string me
 
 std::string scalar_text(const Json& value) {
   if (!value.is_string() || value == config::fill_in) return core::dump(value);
-  const std::string written(core::trim(yaml::emit(yaml::text_node(value.get<std::string>()))));
-  return written.empty() || written.contains('\n') ? core::dump(value) : written;
+  const std::string text = core::text_at(core::parse_json(core::dump(value)).value_or(Json()), "");  // As UTF-8.
+  const auto emitted = [](const std::string& each) {
+    return std::string(core::trim(yaml::emit(yaml::text_node(each))));
+  };
+  const std::string plain = emitted(text);
+  if (std::ranges::none_of(config::words("\n", "\u2028", "\u2029"),
+                           [&](std::string_view end) { return plain.contains(end); }))
+    return plain;
+  // A control character makes the emitter keep to one line, in double quotes.
+  return emitted("\x01" + text).erase(1, std::string_view("\\x01").size());
+}
+
+// YAML knows more line breaks than ASCII does.
+std::string comment_text(std::string_view text) {
+  std::string result = core::printable(text);
+  std::ranges::replace_if(result, [](unsigned char c) { return c >= 0x80; }, '?');
+  return result;
 }
 
 struct Printer {
@@ -36,7 +51,7 @@ struct Printer {
   void print_gap(const Json& value, const std::string& path) {
     const auto parts = core::split(value.get_ref<const std::string&>(), gap_sign);
     const std::string source = core::printable(parts[3]);
-    into.text += fmt::format(" {}  # from {}\n", config::fill_in, source);
+    into.text += fmt::format(" {}  # from {}\n", config::fill_in, comment_text(source));
     into.ask({std::string(parts[1]), static_cast<int>(core::parse_integer(parts[2]).value_or(0))},
              fmt::format("{} comes from {}, which cannot be known here", path, source),
              source.starts_with("var.") ? "pass --var NAME=VALUE or --var-file FILE, or fill it in"
@@ -56,7 +71,7 @@ struct Printer {
     for (const auto& [key, inner] : keys) {
       const std::string below = core::child_pointer(pointer, key);
       const std::string spaces(lead.size(), ' ');
-      if (comments.contains(below)) into.text += fmt::format("{}# {}\n", spaces, core::printable(comments.at(below)));
+      if (comments.contains(below)) into.text += fmt::format("{}# {}\n", spaces, comment_text(comments.at(below)));
       if (!value.contains(key)) continue;
       into.text += fmt::format("{}{}:", std::exchange(lead, spaces), scalar_text(key));
       print(value[key], inner, spaces.size() + 2, below, path.empty() ? key : fmt::format("{}.{}", path, key));
@@ -68,7 +83,10 @@ struct Printer {
              const std::string& path) {
     if (is_gap(value)) return print_gap(value, path);
     if (!value.is_structured() || value.empty() || (value.is_array() && std::ranges::all_of(value, &Json::is_number))) {
-      into.text += fmt::format(" {}\n", scalar_text(value));
+      std::string text = scalar_text(value);
+      for (std::size_t comma = 0; value.is_array() && (comma = text.find(',', comma + 1)) != std::string::npos;)
+        text.insert(comma + 1, " ");
+      into.text += fmt::format(" {}\n", text);
       return;
     }
     into.text += "\n";
@@ -121,7 +139,7 @@ void Draft::comment(std::string_view pointer, std::string text) {
 }
 
 void Draft::print(Imported& into, std::string_view heading) const {
-  into.text += fmt::format("{}# {}\n", into.text.empty() ? "" : "---\n", core::printable(heading));
+  into.text += fmt::format("{}# {}\n", into.text.empty() ? "" : "---\n", comment_text(heading));
   Printer{comments_, into}.print_mapping(*document_, &config::cluster_shape(), "", "", "");
 }
 

@@ -90,7 +90,13 @@ std::string Parser::identifier() {
   const std::size_t start = at_;
   if (is_digit(peek()) || peek() == '-' || !is_in_name(source_.substr(at_))) reject("expected a name");
   while (is_in_name(source_.substr(at_))) ++at_;
+  if (!error_) require_utf8(source_.substr(start, at_ - start), line());
   return error_ ? "" : std::string(source_.substr(start, at_ - start));
+}
+
+// A comment may be in any encoding, as for Terraform.
+void Parser::require_utf8(std::string_view bytes, int on_line) {
+  if (!is_utf8(bytes)) reject("this line is not UTF-8; save the file as that", on_line);
 }
 
 // The caller counts `depth_` down again.

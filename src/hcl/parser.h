@@ -34,6 +34,7 @@ class Parser {
   bool take_word(std::string_view word);
   void expect(std::string_view token, int opened_on = 0);
   std::string identifier();
+  void require_utf8(std::string_view bytes, int on_line);
   bool descend();
   Expression node(Form form, std::string name, std::vector<Expression> parts);
 

@@ -71,8 +71,10 @@ Parser::Piece Parser::sequence() {
 void Parser::read_piece(Pieces& pieces, bool is_quoted) {
   const auto opens = [&] { return sees("${") || sees("%{"); };
   if (opens()) return pieces.push_back(sequence());
+  const int start = line();
   std::string& text = pieces.emplace_back().text;
-  while (!at_end() && !opens() && (!is_quoted || (peek() != '"' && peek() != '\n'))) {
+  for (bool ends_line = false;
+       !ends_line && !at_end() && !opens() && (!is_quoted || (peek() != '"' && peek() != '\n'));) {
     if (is_quoted && peek() == '\\') {
       escape(text);
     } else if (sees("$${") || sees("%%{")) {
@@ -80,9 +82,10 @@ void Parser::read_piece(Pieces& pieces, bool is_quoted) {
       at_ += 3;
     } else {
       text += source_[at_++];
-      if (text.back() == '\n') return;
+      ends_line = text.back() == '\n';
     }
   }
+  require_utf8(text, start);
 }
 
 Expression Parser::quoted() {

@@ -158,6 +158,11 @@ Value from_json(const Json& value) {
   return value.is_array() ? list(std::move(items)) : object(std::move(entries));
 }
 
+bool is_utf8(std::string_view bytes) {
+  const bool is_ascii = std::ranges::all_of(bytes, [](unsigned char c) { return c < 0x80; });
+  return is_ascii || core::parse_json(core::dump(bytes)).value_or(Json()) == bytes;
+}
+
 std::vector<std::string_view> characters_of(std::string_view characters) {
   std::vector<std::string_view> pieces;
   for (std::size_t start = 0, end = 1; start < characters.size(); start = end++) {

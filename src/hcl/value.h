@@ -78,6 +78,8 @@ std::string_view noun_of(Kind kind);
 Json to_json(const Value& value);
 Value from_json(const Json& value);
 
+bool is_utf8(std::string_view bytes);
+
 // UTF-8, a code point to each piece.
 std::vector<std::string_view> characters_of(std::string_view characters);
 

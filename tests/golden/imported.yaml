@@ -34,7 +34,7 @@ spec:
     - name: system
       vmSize: Standard_D4ds_v5
       count: 2
-      zones: [1,2]
+      zones: [1, 2]
       osDisk:
         type: Managed
       taints:
