@@ -29,7 +29,7 @@ std::string scalar_text(const Json& value) {
   const auto emitted = [](const std::string& each) {
     return std::string(core::trim(yaml::emit(yaml::text_node(each))));
   };
-  const std::string plain = emitted(text);
+  std::string plain = emitted(text);
   if (std::ranges::none_of(config::words("\n", "\u2028", "\u2029"),
                            [&](std::string_view end) { return plain.contains(end); }))
     return plain;

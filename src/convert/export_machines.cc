@@ -62,6 +62,9 @@ void write_scale_set(TerraformWriter& writer, const ResourceId& id, Json& body) 
   hcl::Section& set =
       writer.add_located(is_flex ? "orchestrated_virtual_machine_scale_set" : "linux_virtual_machine_scale_set", id);
   fill_machine(writer, set, is_flex ? "flex" : "uniform", is_flex ? "os_profile.linux_configuration." : "", body);
+  // Without a model Azure returns none of these, and the provider would replace the set to write its defaults.
+  if (!model.is_object() && !writer.subject.live.empty())
+    writer.ignore(set, "priority, max_bid_price, extensions_time_budget");
   if (!model.is_object()) return;
   for (Json& disk : body["properties"]["storageProfile"]["dataDisks"])
     writer.fill(set.sections.emplace_back("data_disk"), "model-disk", disk);

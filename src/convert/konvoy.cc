@@ -21,44 +21,6 @@ namespace {
 
 using yaml::Node;
 
-// By the end of a path.
-constexpr auto konvoy_reasons = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"imageRegistries", "no login is copied; give the pods an imagePullSecret"},
-    {"imageRegistries[].server", "only the default registry becomes mirrors.images"},
-    {".username", "no login is copied; give the pods an imagePullSecret"},
-    {".password", "it is a secret"},
-    {".auth", "it is a secret"},
-    {".identityToken", "it is a secret"},
-    {"Proxy", "azkctl sets no proxy on nodes; for a closed network there is spec.mirrors"},
-    {".keepalived", "on Azure a load balancer stands before the API"},
-    {".containerd", "the bootstrap installs and configures today's containerd"},
-    {"containerRuntime", "the bootstrap installs and configures today's containerd"},
-    {"calico.version", "today's Calico is installed"},
-    {"calico.mtu", "Calico finds the MTU by itself"},
-    {".etcd", "kubeadm chooses etcd's image"},
-    {".gpu", "add NVIDIA's GPU operator to spec.addons"},
-    {".operatingSystem", "the machines run Ubuntu"},
-    {"osPackages", "the machines run Ubuntu; for a closed network there is mirrors.packages"},
-    {"autoProvisioning", "a pool with autoscale gets the cluster autoscaler"},
-    {".configRepository", "add-ons come from their makers' charts"},
-    {".configVersion", "add-ons come from their makers' charts"},
-    {".addonRepository", "for a closed network there is mirrors.charts"},
-    {".aws", "it has no effect on Azure"},
-    {".gcp", "it has no effect on Azure"},
-    {".vsphere", "it has no effect on Azure"},
-    {".docker", "it has no effect on Azure"},
-    {".imageName", "it has no effect on Azure"},
-    {".rootVolumeIOPS", "it has no effect on Azure"},
-    {".imagefsVolumeDevice", "it has no effect on Azure"},
-});
-
-std::string_view konvoy_reason(const std::string& path) {
-  for (const auto& [end, reason] : konvoy_reasons) {
-    if (path.ends_with(end)) return reason;
-  }
-  return "azkctl has no such setting";
-}
-
 // Manuals shorten their examples with "...". The lines stay, so that every other keeps its number.
 std::string without_ellipses(const std::string& text, KonvoyReader& reader) {
   std::string kept;
@@ -399,7 +361,7 @@ std::expected<Imported, core::Diagnostic> import_konvoy(std::string_view bytes, 
   reader.draft.set_name(name.empty() ? gap(reader.place(documents[0]), "the missing metadata.name") : Json(name));
   KonvoyCluster(reader, machines, reader.find(documents[1], "spec")).import_all(name, catalog);
   if (reader.error) return std::unexpected(*reader.error);
-  for (const Node& document : documents) reader.list_rest(document, "", konvoy_reason);
+  for (const Node& document : documents) reader.list_rest(document, "");
   reader.draft.print(reader.result, "Imported from Konvoy. Save it beside that file, where the keys and extras/ are.");
   return std::move(reader.result);
 }

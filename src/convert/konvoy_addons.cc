@@ -122,9 +122,7 @@ void import_addon(KonvoyReader& reader, const yaml::Node& addon) {
     reader.draft.set(fmt::format("{}/values{}", item, each.to), yaml::to_json(value));
   }
   if (name == "velero") import_backup_storage(reader, addon, values, item);
-  reader.list_rest(values, name + "'s values", [](const std::string&) {
-    return std::string_view("today's chart has no such value, or takes it in another form");
-  });
+  reader.list_rest(values, name + "'s values");
   reader.used = std::move(outer);
 }
 

@@ -1,5 +1,7 @@
 #include "convert/konvoy_reader.h"
 
+#include <array>
+
 #include <fmt/format.h>
 
 #include "core/text.h"
@@ -7,6 +9,45 @@
 
 namespace azkctl::convert {
 namespace {
+
+// By the end of a path.
+constexpr auto konvoy_reasons = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"imageRegistries", "no login is copied; give the pods an imagePullSecret"},
+    {"imageRegistries[].server", "only the default registry becomes mirrors.images"},
+    {".username", "no login is copied; give the pods an imagePullSecret"},
+    {".password", "it is a secret"},
+    {".auth", "it is a secret"},
+    {".identityToken", "it is a secret"},
+    {"Proxy", "azkctl sets no proxy on nodes; for a closed network there is spec.mirrors"},
+    {".keepalived", "on Azure a load balancer stands before the API"},
+    {".containerd", "the bootstrap installs and configures today's containerd"},
+    {"containerRuntime", "the bootstrap installs and configures today's containerd"},
+    {"calico.version", "today's Calico is installed"},
+    {"calico.mtu", "Calico finds the MTU by itself"},
+    {".etcd", "kubeadm chooses etcd's image"},
+    {".gpu", "add NVIDIA's GPU operator to spec.addons"},
+    {".operatingSystem", "the machines run Ubuntu"},
+    {"osPackages", "the machines run Ubuntu; for a closed network there is mirrors.packages"},
+    {"autoProvisioning", "a pool with autoscale gets the cluster autoscaler"},
+    {".configRepository", "add-ons come from their makers' charts"},
+    {".configVersion", "add-ons come from their makers' charts"},
+    {".addonRepository", "for a closed network there is mirrors.charts"},
+    {".aws", "it has no effect on Azure"},
+    {".gcp", "it has no effect on Azure"},
+    {".vsphere", "it has no effect on Azure"},
+    {".docker", "it has no effect on Azure"},
+    {".imageName", "it has no effect on Azure"},
+    {".rootVolumeIOPS", "it has no effect on Azure"},
+    {".imagefsVolumeDevice", "it has no effect on Azure"},
+});
+
+std::string_view konvoy_reason(const std::string& path) {
+  if (path.contains("'s values.")) return "today's chart has no such value, or takes it in another form";
+  for (const auto& [end, reason] : konvoy_reasons) {
+    if (path.ends_with(end)) return reason;
+  }
+  return "azkctl has no such setting";
+}
 
 bool is_partly_read(const KonvoyReader& reader, const yaml::Node& node) {
   const auto is_read = [&](const yaml::Node& part) { return is_partly_read(reader, part); };
@@ -77,19 +118,18 @@ std::vector<std::string> KonvoyReader::texts(const yaml::Node& from, std::string
   return all;
 }
 
-void KonvoyReader::list_rest(const yaml::Node& node, const std::string& path,
-                             std::string_view (*why)(const std::string&)) {
+void KonvoyReader::list_rest(const yaml::Node& node, const std::string& path) {
   if (used.contains(&node)) return;
-  for (const yaml::Node& item : node.items) list_rest(item, path + "[]", why);
+  for (const yaml::Node& item : node.items) list_rest(item, path + "[]");
   for (const yaml::Entry& entry : node.entries) {
     const std::string inner = path.empty() ? entry.key : fmt::format("{}.{}", path, entry.key);
     const bool is_empty =
         entry.value.kind == yaml::Kind::Null || (entry.value.kind == yaml::Kind::Sequence && entry.value.items.empty());
     if (is_empty || is_partly_read(*this, entry.value)) {
-      list_rest(entry.value, inner, why);
+      list_rest(entry.value, inner);
     } else {
       result.drop({file, entry.position.line, entry.position.column},
-                  fmt::format("{} is left out: {}", inner, why(inner)));
+                  fmt::format("{} is left out: {}", inner, konvoy_reason(inner)));
     }
   }
 }

@@ -32,8 +32,8 @@ struct KonvoyReader {
   bool flag(const yaml::Node& from, std::string_view path, bool fallback = false);
   std::vector<std::string> texts(const yaml::Node& from, std::string_view path);
 
-  // Lists what was not read. `why` gives the reason for a path.
-  void list_rest(const yaml::Node& node, const std::string& path, std::string_view (*why)(const std::string& path));
+  // Lists what was not read, each with its reason. `path` is the node's.
+  void list_rest(const yaml::Node& node, const std::string& path);
 };
 
 // `addons` is a list of repositories, or one.

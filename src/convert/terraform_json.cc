@@ -83,10 +83,14 @@ struct ShownReader {
   const std::string& file;
   std::map<std::string, const Json*> pending;  // By address.
   Configuration result{.is_exact = true};
+  int line = 1;
 
-  int line_of(const std::string& address) const {
+  // Terraform writes the resources in the order in which they are read, so each search goes on from the last.
+  int line_of(const std::string& address) {
     const std::size_t found = text.find(core::dump(address));
-    return 1 + static_cast<int>(std::ranges::count(text.substr(0, found == std::string_view::npos ? 0 : found), '\n'));
+    if (found != std::string_view::npos) line += static_cast<int>(std::ranges::count(text.substr(0, found), '\n'));
+    text.remove_prefix(std::min(found, text.size()));
+    return line;
   }
 
   Result<> read(const Json& module, const Frame& frame, bool only_data) {

@@ -257,9 +257,10 @@ class Module {
     if (std::ranges::count(key, '.') >= hcl::deepest_module)
       return hcl::exceed(fmt::format("{}:{}: the nesting of modules", call.place.file, call.place.line));
     const fs::path folder = folder_of(call.written["source"].text, key);
-    if (folder.empty()) {
-      evaluation_.into.drop(call.place, call.address + " is left out: its source is not on this machine",
-                            "`terraform init` fetches it; then import again");
+    if (std::error_code ignored; folder.empty() || !fs::is_directory(evaluation_.root / folder, ignored)) {
+      evaluation_.into.drop(
+          call.place, call.address + " is left out: its source is not on this machine",
+          folder.empty() ? "`terraform init` fetches it; then import again" : "there is no folder " + folder.string());
       return hcl::reference(call.address);
     }
     Module inner(evaluation_, call.address + ".", key, folder, call.written.entries());

@@ -93,6 +93,27 @@ void TerraformNetwork::describe_gateway() {
                          gateway->address + " gives way to a NAT gateway and addresses that azkctl names");
 }
 
+// Returns whether azkctl is to make one of them.
+bool TerraformNetwork::describe_subnets(const Setting& first_id, bool stays) {
+  bool makes_one = false;
+  for (const auto& [id, block] : subnets_) {
+    const std::string at = draft_.next_item("/network/subnets");
+    const ResourceId literal(id.is(hcl::Kind::Text) && !id.secret ? id.text : "");
+    draft_.set(at + "/name", block ? reader_.json_of((*block)["name"])
+                             : literal.is_a(types::subnet)
+                                 ? Json(literal.name())
+                                 : gap(first_id.place(), id.is(hcl::Kind::Unknown) ? id.text : first_id.address));
+    if (block && stays) reader_.used.insert(block->instance);
+    if (!block || block->instance->is_data || stays) continue;
+    draft_.set(at + "/cidr",
+               first_range(reader_,
+                           (*block)[(*block)["address_prefixes"].is_absent() ? "address_prefix" : "address_prefixes"]));
+    reader_.use(block->instance, {"virtual_network_name", "address_prefix", "address_prefixes"});
+    makes_one = true;
+  }
+  return makes_one;
+}
+
 void TerraformNetwork::describe(const std::vector<Setting>& pools, const std::vector<hcl::Value>& granted) {
   for (const Setting& pool : pools) add(pool["vnet_subnet_id"]);
   if (subnets_.empty()) return;
@@ -115,42 +136,29 @@ void TerraformNetwork::describe(const std::vector<Setting>& pools, const std::ve
     const Instance* table = reader_.find("azurerm_route_table", "id", scope);
     if (routes == nullptr && table != nullptr && table->is_data && (vnet_ == nullptr || vnet_->is_data)) routes = table;
   }
+  const std::string outbound = Setting(cluster_)["network_profile"]["outbound_type"].value.text;
+  const bool has_routes = routes != nullptr || outbound == "userDefinedRouting";
   const bool stays =
       vnet_ != nullptr && !vnet_->is_data &&
-      (routes != nullptr || !is_same(vnet_->written["resource_group_name"], cluster_.written["resource_group_name"]));
+      (has_routes || !is_same(vnet_->written["resource_group_name"], cluster_.written["resource_group_name"]));
   describe_vnet(first_id, stays);
   if (routes != nullptr && routes->type == "azurerm_route_table")
     draft_.set("/network/vnet/routeTable", reader_.json_of(Setting(*routes)["name"]));
   if (routes != nullptr && routes->type != "azurerm_route_table") reader_.used.erase(routes);
   if (stays) {
-    const std::string why = routes != nullptr ? "azkctl makes no route table" : "it lies in another group";
+    const std::string why = has_routes ? "azkctl makes no route table" : "it lies in another group";
     reader_.used.insert(vnet_);
     reader_.into.drop(vnet_->place, fmt::format("{} and its subnets are taken as existing, as {}", vnet_->address, why),
                       "keep them in Terraform");
     draft_.comment("/network/vnet", fmt::format("It stays Terraform's, as {}.", why));
   }
-  bool makes_one = false;
-  for (const auto& [id, block] : subnets_) {
-    const std::string at = draft_.next_item("/network/subnets");
-    const ResourceId literal(id.is(hcl::Kind::Text) && !id.secret ? id.text : "");
-    draft_.set(at + "/name", block ? reader_.json_of((*block)["name"])
-                             : literal.is_a(types::subnet)
-                                 ? Json(literal.name())
-                                 : gap(first_id.place(), id.is(hcl::Kind::Unknown) ? id.text : first_id.address));
-    if (block && stays) reader_.used.insert(block->instance);
-    if (!block || block->instance->is_data || stays) continue;
-    draft_.set(at + "/cidr",
-               first_range(reader_,
-                           (*block)[(*block)["address_prefixes"].is_absent() ? "address_prefix" : "address_prefixes"]));
-    reader_.use(block->instance, {"virtual_network_name", "address_prefix", "address_prefixes"});
-    makes_one = true;
-  }
-  if (makes_one && Setting(cluster_)["network_profile"]["outbound_type"].value.text == "userAssignedNATGateway")
-    describe_gateway();
+  const bool makes_one = describe_subnets(first_id, stays);
+  if (makes_one && outbound == "userAssignedNATGateway") describe_gateway();
 }
 
 Json TerraformNetwork::subnet_named(const hcl::Value& id) const {
-  const auto found = std::ranges::find_if(subnets_, [&](const Subnet& each) { return is_same(each.id, id); });
+  const auto found = std::ranges::find_if(
+      subnets_, [&](const Subnet& each) { return is_same(each.id, id) || hcl::compare(each.id, id) == 0; });
   return draft_.at(fmt::format("/network/subnets/{}/name", found - subnets_.begin()));
 }
 

@@ -71,6 +71,7 @@ class TerraformNetwork {
   void add(const Setting& id);
   const Instance* attached(std::string_view kind, std::string_view type) const;
   void describe_vnet(const Setting& first_id, bool stays);
+  bool describe_subnets(const Setting& first_id, bool stays);
   void describe_gateway();
 
   TerraformReader& reader_;

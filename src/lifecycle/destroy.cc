@@ -8,6 +8,7 @@
 #include "lifecycle/controller_leftovers.h"
 #include "lifecycle/holdings.h"
 #include "lifecycle/node_group_data.h"
+#include "lifecycle/provisioner.h"
 #include "lifecycle/survey.h"
 #include "lifecycle/tenant_removal.h"
 
@@ -67,7 +68,8 @@ Result<> delete_group_if_empty(const Work& work, const std::set<ResourceId>& gon
 }
 
 // `going` is what Azure deletes along with the steps' own resources.
-void add_group_deletions(Job& job, const Resources& owned, const engine::State& contents, std::set<ResourceId> going) {
+void add_group_deletions(Job& job, const Resources& owned, const engine::State& contents, std::set<ResourceId> going,
+                         bool has_provisioner) {
   for (const engine::Step& step : job.plan.steps) going.insert(step.id);
   for (const engine::Resource& group : owned) {
     if (!group.id.is_a(types::group)) continue;
@@ -79,10 +81,12 @@ void add_group_deletions(Job& job, const Resources& owned, const engine::State& 
       if (lags) going.insert(id);
       if (id.lies_within(group.id)) inside.push_back(id);
     }
-    if (const std::vector<std::string> staying = names_not_among(inside, going); !staying.empty()) {
+    // Which of them extras/provisioner takes along shows only once it has run.
+    if (const std::vector<std::string> staying = names_not_among(inside, going); !staying.empty() && !has_provisioner) {
       job.plan.notes.push_back(fmt::format("{} stays: it holds {}", group.label, core::join(staying, ", ")));
     } else {
-      job.add(deletion(group, "azkctl created it, and it holds nothing else"),
+      job.add(deletion(group, staying.empty() ? "azkctl created it, and it holds nothing else"
+                                              : "azkctl created it; it goes only if it is empty by then"),
               [going](const Work& work) { return delete_group_if_empty(work, going); });
     }
   }
@@ -172,7 +176,8 @@ Result<Job> plan_destroy(const Session& session, std::span<const Target> targets
       along.insert_range(TRY(add_controller_leftovers(job, session, target.site(), survey.contents(), delete_data)));
   }
   TRY(add_tenant_removals(job, session, targets));
-  add_group_deletions(job, owned, survey.contents(), along);
+  add_group_deletions(job, owned, survey.contents(), along,
+                      !targets.empty() && !provisioner_folder(targets[0].cluster).empty());
   order_deletions(job.plan.steps);
   for (const Target& target : targets) {
     if (job.plan.has_changes()) add_turn(job, session, target.site());

@@ -32,6 +32,7 @@ a slash in a tag's name: {with: {tags: {cost/centre: 7}}, finds: tag at tags.cos
 a tag of azkctl's: {with: {tags: {azkctl-owner: me}}, finds: reserved-tag at tags.azkctl-owner}
 another format: {with: {apiVersion: v1}, finds: api-version at apiVersion}
 typographic quotes: {with: {kubernetesVersion: “1.35”}, finds: typographic-quote at kubernetesVersion}
+a value to fill in: {with: {tags: {team: FILL_IN}}, finds: fill-in at tags.team}
 two control planes: {with: {controlPlane.kubeadm: {}}, finds: conflicting-keys at controlPlane}
 
 a reserved service range: {with: {network.serviceCidr: 172.30.0.0/16}, finds: reserved-range at network.serviceCidr}

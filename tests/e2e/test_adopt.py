@@ -5,6 +5,7 @@ import json
 import pytest
 from peers import Terraform, needs_peers, sign_in_az
 from test_import import imported, planned
+from test_self_managed import lay_network
 
 AKS = "api-version=2025-07-01"
 
@@ -132,10 +133,12 @@ def test_real_terraform_builds_an_export_which_is_then_adopted(records, shared):
     records.log.write_text("")  # Terraform's requests are not ours to answer for.
 
 
-@pytest.mark.parametrize("scenario", ["002-windows-spot", "000-flex"])
+@pytest.mark.parametrize("scenario", ["002-windows-spot", "000-flex", "004-konvoy"])
 @needs_peers
 def test_real_terraform_takes_a_cluster_over_and_replaces_nothing(records, shared, scenario):
     file = ["-f", shared / "scenarios" / scenario / "cluster.yaml"]
+    if scenario == "004-konvoy":
+        lay_network(records, file[1].parent)
     records.azkctl("apply", "--yes", "--infra-only", *file)
     records.azkctl("export", "terraform", "--import-blocks", *file, "--out", "out")
     terraform = Terraform(records, "out")

@@ -132,3 +132,42 @@ def test_real_terraform_accepts_every_export(user, shared):
     terraform = Terraform(user, "out")
     assert json.loads(terraform("validate", "-json"))["diagnostics"] == []
     terraform("fmt", "-check", "-diff", *folders)
+
+
+def table_rows(table):
+    """The words of each row for the cluster or the pool."""
+    for section in (ROOT / "src" / "convert" / "azurerm_aks.txt").read_text().split("\n[")[1:]:
+        names, _, rows = section.partition("]")
+        if table in names.split():
+            yield from (
+                words
+                for row in rows.splitlines()
+                if (words := row.split()) and words[0] != "-" and words[1] not in "-!"
+            )
+
+
+def test_each_argument_goes_to_a_property_that_azure_has(user, shared):
+    samples = {"number": 1, "list": [], "ids": [], "map": {}, "keys": {}, "text": "x", "spelled": "x"}
+    url = "/subscriptions/s/resourceGroups/g/providers/Microsoft.ContainerService/managedClusters/c"
+    requests = []
+    for table, below in (("cluster", ""), ("pool", "/agentPools/p")):
+        for _, pointer, form, *_ in table_rows(table):
+            body = samples.get(form, True)
+            for key in reversed((pointer[1:] if pointer[0] == "/" else f"properties/{pointer}").split("/")):
+                body = [body] if key == "0" else {key: body}
+            requests.append(json.dumps({"method": "PUT", "url": f"{url}{below}?api-version=2025-07-01", "body": body}))
+    allowed = [f"--allow={kind}" for kind in ("bad-enum", "constraint", "missing-required", "bad-parameter")]
+    user.run([sys.executable, shared / "azure" / "check-arm-body", *allowed, "--log", "-"], stdin="\n".join(requests))
+
+
+@needs_peers
+def test_the_real_provider_has_each_argument_that_is_written(user):
+    user.describe()
+    user.azkctl("export", "terraform", "--out", "out")
+    (provider,) = json.loads(Terraform(user, "out")("providers", "schema", "-json"))["provider_schemas"].values()
+    for table, kind in (("cluster", "azurerm_kubernetes_cluster"), ("pool", "azurerm_kubernetes_cluster_node_pool")):
+        for argument in (words[0] for words in table_rows(table) if "old" not in words):
+            block = provider["resource_schemas"][kind]["block"]
+            for name in argument.split("."):
+                assert name in block.get("attributes", {}) | block.get("block_types", {}), argument
+                block = block.get("block_types", {}).get(name, {}).get("block")

@@ -38,12 +38,16 @@ def test_it_runs_after_the_infrastructure_and_is_destroyed_before_it(records):
     assert all(part in seen for part in ('cluster_name = "shop"', '/subnets/a"', 'provider "azurerm"', "azurerm_x"))
     assert seen.count("location =") == 1
     records.azkctl("plan", "--exit-code", "--infra-only")
-    records.azkctl("destroy", "--yes")
+    group = f"/subscriptions/{records.env['AZURE_SUBSCRIPTION_ID']}/resourceGroups/shop"
+    its_own = f"{group}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/app?api-version=2023-01-31"
+    records.send("PUT", its_own, {"location": "eastus2"})
+    done = records.azkctl("destroy", "--yes")
+    assert "only if it is empty by then" in done.stdout and "it stays, because it now holds app" in done.stderr
     host = records.env["AZKCTL_LOCAL_URL"].removeprefix("https://")
     changing = [
         line for line in (records.home / "calls").read_text().splitlines() if line.startswith(("apply", "destroy"))
     ]
-    assert changing == [f"apply {built} {host}", f"destroy {built} {host}"]
+    assert changing == [f"apply {built} {host}", f"destroy {built + 1} {host}"]
 
 
 @pytest.mark.parametrize(
