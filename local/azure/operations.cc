@@ -102,6 +102,7 @@ Answer<> carry_out(Subscription& subscription, const Json& operation) {
   for (const Json& id : core::list_at(operation, "/doomed")) discard(subscription, parse_id(id.get<std::string>()));
   if (is_action(operation)) return {};
   if (!deletes(operation)) {
+    if (target.is(cluster_type) || target.is(pool_type)) subscription.store.unset(target.text, "/properties/status");
     mark(subscription, target, "Succeeded");
     return {};
   }
@@ -123,7 +124,10 @@ void mark_failed(Subscription& subscription, const Json& operation) {
     mark(subscription, parse_id(id.get<std::string>()), "Failed");
   // A group that could not be deleted is as good as before.
   const ResourceId target = target_of(operation);
-  if (!is_action(operation)) mark(subscription, target, target.is("resourceGroups") ? "Succeeded" : "Failed");
+  if (is_action(operation)) return;
+  mark(subscription, target, target.is("resourceGroups") ? "Succeeded" : "Failed");
+  if (target.is(cluster_type) || target.is(pool_type))
+    subscription.store.set(target.text, "/properties/status/provisioningError", operation.at("error"));
 }
 
 void try_to_end(Subscription& subscription, const core::Document& running) {

@@ -29,8 +29,10 @@ struct Profile {
   std::string pointer(std::string_view below) const {
     return fmt::format("/properties{}{}", group.has_model ? "/virtualMachineProfile" : "", below);
   }
-  void fix(std::string_view below, Json value, bool written, std::string_view key) {
-    fields.push_back(fixed_field(pointer(below), std::move(value), written, group.at(key)));
+  // A value may also be inherited from one live machine, which must not make the others differ.
+  bool is_written(std::string_view key) const { return site.cluster.source.is_written(group.at(key)); }
+  void fix(std::string_view below, Json value, bool has_value, std::string_view key) {
+    fields.push_back(fixed_field(pointer(below), std::move(value), has_value && is_written(key), group.at(key)));
   }
   void set(std::string_view below, Json value) { fields.push_back(creation_field(pointer(below), std::move(value))); }
 
@@ -52,9 +54,35 @@ Json image_reference(const Profile& profile) {
            image}};
 }
 
-// The default image stays what it was, unless a new size cannot boot it.
-engine::Verdict same_architecture(const Json& wanted, const Json& live) {
-  return {core::text_at(wanted, "/sku").ends_with("arm64") == core::text_at(live, "/sku").ends_with("arm64")};
+// Whether the size can boot a default image of this SKU.
+bool can_boot(const catalog::Size& size, std::string_view sku) {
+  return size.arm64 == sku.ends_with("arm64") && (sku.ends_with("gen1") ? size.generation1 : size.generation2);
+}
+
+// What Azure or azkctl chose for the old size is kept in a set's model, so a size that cannot have it takes a new set.
+void add_ties_to_size(Profile& profile) {
+  if (!profile.size || !profile.group.has_model) return;
+  const catalog::Size size = *profile.size;
+  const auto tie = [&](std::string_view below, std::string_view key,
+                       const std::function<bool(const std::string&)>& holds) {
+    const auto root =
+        std::ranges::find(profile.fields, profile.pointer(below.substr(0, below.rfind('/'))), &engine::Field::pointer);
+    const Json wanted = root == profile.fields.end() ? Json() : core::at(*root->value, below.substr(below.rfind('/')));
+    profile.fields.push_back(compared(fixed_field(profile.pointer(below), wanted, true, profile.group.at(key)),
+                                      [holds](const Json&, const Json& live) {
+                                        return engine::Verdict{live.is_null() || holds(core::text_at(live, ""))};
+                                      }));
+    profile.fields.back().routine = true;
+  };
+  if (!profile.group.pool.image)
+    tie("/storageProfile/imageReference/sku", "image", [size](const std::string& sku) { return can_boot(size, sku); });
+  tie("/storageProfile/osDisk/diffDiskSettings/placement", "osDisk.type", [size](const std::string& place) {
+    return (place == "CacheDisk" ? size.cache_mib : place == "NvmeDisk" ? size.nvme_mib : size.temp_mib) != 0;
+  });
+  // From v6 on, sizes have only NVMe: learn.microsoft.com/azure/virtual-machines/nvme-overview.
+  const bool is_nvme = core::parse_integer(size.name.substr(size.name.rfind('v') + 1)).value_or(0) >= 6;
+  tie("/storageProfile/diskControllerType", "osDisk.type",
+      [is_nvme](const std::string& controller) { return !is_nvme || controller == "NVMe"; });
 }
 
 Json ephemeral_settings(const Profile& profile) {
@@ -78,8 +106,7 @@ void add_root_disk(Profile& profile) {
   const DiskType usual = ephemeral ? DiskType::StandardLrs : is_fast ? DiskType::PremiumLrs : DiskType::StandardSsdLrs;
   const bool keeps_image_size = ephemeral || pool.image || profile.group.duty == Duty::Bastion;
 
-  profile.fix("/storageProfile/imageReference", image_reference(profile), true, "image");
-  if (!pool.image) profile.fields.back().compare = same_architecture;
+  profile.fix("/storageProfile/imageReference", image_reference(profile), pool.image.has_value(), "image");
   profile.set("/storageProfile/osDisk/createOption", "FromImage");
   profile.set("/storageProfile/osDisk/caching", ephemeral ? "ReadOnly" : "ReadWrite");
   profile.set("/storageProfile/osDisk/deleteOption", profile.delete_option());
@@ -109,8 +136,8 @@ void add_image_disk(Profile& profile) {
 
   Json written = entry;
   for (const char* key : {"caching", "deleteOption"}) written.erase(key);
-  if (!disk->size_gib) written.erase("diskSizeGB");
-  if (!names_sku) written.erase("managedDisk");
+  if (!profile.is_written("imageDisk.sizeGiB")) written.erase("diskSizeGB");
+  if (!names_sku || !profile.is_written("imageDisk.type")) written.erase("managedDisk");
   profile.fix("/storageProfile/dataDisks", Json::array({entry}), true, "imageDisk");
   profile.fields.back().compare = [written = core::Document(written)](const Json&, const Json& live) {
     return engine::Verdict{
@@ -192,8 +219,9 @@ std::vector<engine::Field> machine_profile(const Site& site, const MachineGroup&
   Profile profile{site, group, inputs.catalog.size(group.pool.vm_size)};
   const std::string size = profile.size ? profile.size->name : group.pool.vm_size;
   profile.fields.push_back(fixed_field(group.has_model ? "/sku/name" : "/properties/hardwareProfile/vmSize", size,
-                                       site.cluster.source.is_written(group.at("vmSize")), group.at("vmSize")));
+                                       profile.is_written("vmSize"), group.at("vmSize")));
   add_root_disk(profile);
+  add_ties_to_size(profile);
   add_image_disk(profile);
   add_account(profile, inputs.ssh_public_key);
   add_first_boot(profile);

@@ -156,7 +156,7 @@ Result<engine::Graph> machines(const Site& site, const MachineGroup& group, cons
     TRY(apply_patch(graph.back(), *group.pool.arm, group.at("arm")));
   }
   for (engine::Resource& resource : graph) {
-    for (engine::Field& field : resource.fields) field.routine = field.origin.empty() && field.shown.empty();
+    for (engine::Field& field : resource.fields) field.routine |= field.origin.empty() && field.shown.empty();
   }
   return graph;
 }

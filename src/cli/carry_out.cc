@@ -65,8 +65,8 @@ std::vector<Option> job_options(JobFlags& flags) {
            &flags.drain,
            {},
            {"evict", "force", "skip"}},
-          {"--drain-timeout", "How long to wait for pods to leave, as 90s or 2h. Default: 10m", &flags.drain_timeout,
-           "TIME"}};
+          {"--drain-timeout", "How long to wait for a node's pods to leave, as 90s or 2h. Default: 10m",
+           &flags.drain_timeout, "TIME"}};
 }
 
 Result<Prepared> prepare_apply(Context& context, const JobFlags& flags) {

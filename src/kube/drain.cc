@@ -65,18 +65,19 @@ Result<std::vector<Node>> chosen_nodes(const Client& client, const NodeChoice& c
 
 }  // namespace
 
-Result<std::vector<std::string>> drain_once(const Client& client, const NodeChoice& chosen, bool force) {
-  const std::vector<Node> nodes = TRY(chosen_nodes(client, chosen));
-  std::vector<Pod> pods;
-  for (const Node& node : nodes) pods.append_range(TRY(pods_to_evict(client, node, force)));
-
-  std::vector<std::string> remaining;
+Result<std::vector<Node>> begin_drain(const Client& client, const NodeChoice& chosen, bool force) {
+  std::vector<Node> nodes = TRY(chosen_nodes(client, chosen));
+  for (const Node& node : nodes) TRY(pods_to_evict(client, node, force));
   for (const Node& node : nodes) {
-    if (node.cordoned) continue;
-    TRY(cordon(client, node.name));
-    // A pod may have landed since the list was made, so this round cannot be the last.
-    remaining.push_back(fmt::format("{} was only just cordoned", node.name));
+    if (!node.cordoned) TRY(cordon(client, node.name));
   }
+  return nodes;
+}
+
+Result<std::vector<std::string>> drain_once(const Client& client, const NodeChoice& chosen, bool force) {
+  std::vector<Pod> pods;
+  for (const Node& node : TRY(chosen_nodes(client, chosen))) pods.append_range(TRY(pods_to_evict(client, node, force)));
+  std::vector<std::string> remaining;
   for (const Pod& pod : pods) {
     const std::string hold = TRY(evict(client, pod, force));
     remaining.insert(hold == shutting_down ? remaining.begin() : remaining.end(),

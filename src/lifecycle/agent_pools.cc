@@ -22,6 +22,11 @@ constexpr auto retiring_tag = "azkctl-retiring";
 
 int count_of(const Json& pool) { return static_cast<int>(core::integer_at(pool, count_pointer)); }
 
+Result<> probe(ClusterApi& api) {
+  TRY(TRY(api.client()).get("/version"));
+  return {};
+}
+
 Result<int> hold_agent_pool(const Work& work, const engine::Resource& pool) {
   const Json off{{"enableAutoScaling", false}, {"minCount", nullptr}, {"maxCount", nullptr}};
   const core::Document live = TRY(work.session.arm.settle(arm::path_of(pool.id)));
@@ -50,6 +55,9 @@ class AgentPool final : public Side {
       : resource_(std::move(resource)), spec_(std::move(spec)), api_(std::move(api)), marks_(marks) {}
 
   Result<int> hold(const Work& work) const override {
+    if (const Result<> reached = api_ ? probe(*api_) : Result<>(); !reached)
+      return fail("it stays as it is, since it could not be drained: " + reached.error().message,
+                  "run this where the API answers, or pass --infra-only and --drain skip", reached.error().code);
     const int count = TRY(hold_agent_pool(work, resource_));
     if (marks_ && !std::exchange(marked_, true))
       TRY(work.driver.amend(resource_, {{"properties", {{"tags", {{retiring_tag, "v1"}}}}}}));
@@ -100,6 +108,14 @@ std::string objection_to_replacing(const Job& job, const blueprint::Site& site, 
       vnet_of(subnet->from) != vnet_of(subnet->to))
     return fmt::format("spec.network.vnet cannot change: {}",
                        blueprint::change_of("spec.network.vnet", site.cluster.plane)->remark);
+  const auto has_failed = [&](const ResourceId& id) {
+    return engine::phase_of(body_in(job.state, id)) == engine::Phase::Failed;
+  };
+  if (has_failed(site.id) && has_failed(step.id) &&
+      core::text_at(body_in(job.state, step.id), "/properties/mode") == "System")
+    return "the cluster has failed, and would be sent again with this System pool as it is; apply the old values "
+           "first, "
+           "or destroy a cluster that never came up";
   if (options.infra_only && job.draining.manner != Drain::Skip)
     return "its replacement takes a drain; leave out --infra-only, or pass --drain skip";
   return {};
@@ -141,8 +157,7 @@ void add_replacement(Job& job, const Session& session, const blueprint::Site& si
 
 // Left to a lower count, AKS would choose the nodes itself, and a budget in the way would fail the pool.
 Result<> shrink_agent_pool(const Work& work, ClusterApi& api, std::size_t count) {
-  const Result<Json> answer = api.client().and_then([](const kube::Client& client) { return client.get("/version"); });
-  if (!answer && is_out_of_reach(answer.error())) return {};
+  if (const Result<> answer = probe(api); !answer && is_out_of_reach(answer.error())) return {};
   TRY(hold_agent_pool(work, work.step.resource));
   std::vector<kube::Node> nodes = TRY(list_nodes_patiently(work, api));
   std::erase_if(nodes,

@@ -20,6 +20,8 @@ Result<> renew_certificates(const Work& work, const SelfManaged& cluster) {
     work.tell("on " + machine.host);
     const Result<std::string> certificate =
         run_script(work.session, machine, bootstrap::renew_certificates(static_cast<int>(renewal_margin.count()) + 1));
+    // A script that ran and failed may have harmed its machine.
+    if (!certificate && !certificate.error().excerpt.empty()) return std::unexpected(certificate.error());
     if (!certificate) failures.push_back(certificate.error());
     earliest = std::min(earliest, certificate.and_then(pki::expiry).value_or(earliest));
   }

@@ -5,6 +5,28 @@
 namespace azkctl::lifecycle {
 namespace {
 
+// All are cordoned first, so that no pod moves to another of them. Then they are emptied a tenth at a time, which
+// spares a workload without a budget from losing all its pods at once.
+Result<> drain(const Work& work, ClusterApi& api, const kube::NodeChoice& chosen) {
+  const bool force = work.draining.manner == Drain::Force;
+  std::vector<kube::Node> nodes;
+  TRY(work.persist([&]() -> Result<> {
+    nodes = TRY(kube::begin_drain(TRY(api.client()), chosen, force));
+    return {};
+  }));
+  for (const auto batch : nodes | std::views::chunk(std::max<std::size_t>(1, nodes.size() / 10))) {
+    work.tell("draining " + batch.front().name);
+    const auto is_in_it = [&](const kube::Node& node) {
+      return std::ranges::contains(batch, node.name, &kube::Node::name);
+    };
+    TRY(work.wait_until(work.draining.patience, [&]() -> Result<std::string> {
+      const std::vector<std::string> remaining = TRY(kube::drain_once(TRY(api.client()), is_in_it, force));
+      return remaining.empty() ? "" : "draining; " + remaining.back();
+    }));
+  }
+  return {};
+}
+
 // Even an empty node forwards a Service's traffic, until the cloud controller has taken it out of the load balancer.
 Result<> let_balancers_follow(const Work& work, ClusterApi& api, core::Time cordoned) {
   if (work.draining.manner == Drain::Skip) return {};
@@ -20,13 +42,8 @@ Result<> let_balancers_follow(const Work& work, ClusterApi& api, core::Time cord
 
 Result<> drain_then(const Work& work, ClusterApi& api, const kube::NodeChoice& chosen,
                     const std::function<Result<>()>& act) {
-  const auto [manner, patience] = work.draining;
-  if (manner == Drain::Skip) return act();
-  Result<> result = work.wait_until(patience, [&]() -> Result<std::string> {
-    const kube::Client client = TRY(api.client());
-    const std::vector<std::string> remaining = TRY(kube::drain_once(client, chosen, manner == Drain::Force));
-    return remaining.empty() ? "" : "draining; " + remaining.back();
-  });
+  if (work.draining.manner == Drain::Skip) return act();
+  Result<> result = drain(work, api, chosen);
   if (!result && result.error().help.empty())
     result.error().help = "let the pods leave, or wait longer with --drain-timeout; --drain force overrides budgets";
   result = result ? act() : core::fail_in("its nodes stay, because they could not be drained", result.error());

@@ -8,13 +8,15 @@ namespace azkctl::lifecycle {
 namespace {
 
 Json planned_profile(const Job& job, const ResourceId& cluster, Json profile) {
-  const auto step = std::ranges::find(job.plan.steps, cluster.child("agentPools", core::text_at(profile, "/name")),
-                                      &engine::Step::id);
-  if (step == job.plan.steps.end()) return profile;
-  if (step->action == engine::Action::Update)
+  const ResourceId id = cluster.child("agentPools", core::text_at(profile, "/name"));
+  const auto step = std::ranges::find(job.plan.steps, id, &engine::Step::id);
+  const engine::Action action = step != job.plan.steps.end() ? step->action : engine::Action::Keep;
+  if (action == engine::Action::Update)
     return core::at(*engine::diff(step->resource, {{"properties", profile}}).update, "/properties");
-  const bool has_failed = engine::phase_of(body_in(job.state, step->id)) == engine::Phase::Failed;
-  if (step->action == engine::Action::Delete && has_failed && core::text_at(profile, "/mode") == "User") {
+  const bool goes =
+      action == engine::Action::Delete || action == engine::Action::Replace || job.spoken_for.contains(id);
+  const bool has_failed = engine::phase_of(body_in(job.state, id)) == engine::Phase::Failed;
+  if (goes && has_failed && core::text_at(profile, "/mode") == "User") {
     profile.merge_patch({{"count", 0}, {"enableAutoScaling", false}, {"minCount", nullptr}, {"maxCount", nullptr}});
   }
   return profile;

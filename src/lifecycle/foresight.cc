@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "blueprint/stand_in.h"
+#include "kube/lease.h"
 #include "kube/nodes.h"
 #include "lifecycle/draining.h"
 #include "lifecycle/live_machines.h"
@@ -123,6 +124,7 @@ void warn_of_misfits(const config::Cluster& cluster, const catalog::Catalog& cat
 
 Result<> look_ahead(Job& job, const kube::Client& client, const blueprint::Site& site,
                     const catalog::Catalog& catalog) {
+  job.lease_revisions[site.id] = TRY(kube::read_lease(client)).revision;
   std::vector<std::string>& warnings = job.plan.warnings;
   if (job.draining.manner == Drain::Evict) TRY(warn_of_budgets(client, warnings));
   const std::vector<Json> objects = TRY(live_objects(client));

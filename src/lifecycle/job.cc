@@ -89,12 +89,14 @@ void add_turn(Job& job, const Session& session, const blueprint::Site& site) {
   for (engine::Step& step : job.plan.steps) {
     if (step.resource.owner == site.owner) step.resource.after.push_back(id);
   }
+  std::optional<std::string> planned_at;
+  if (job.lease_revisions.contains(site.id)) planned_at = job.lease_revisions[site.id];
   job.add({.action = engine::Action::Confirm,
            .resource = {.id = id, .label = "lease of " + site.cluster.name, .owner = site.owner},
            .id = id},
-          [api = job.api(session, site)](const Work& work) {
+          [api = job.api(session, site), planned_at](const Work& work) {
             std::ignore = api->sign_in();  // A step that needs Kubernetes will say why it cannot be had.
-            return work.take_turn(*api);
+            return work.take_turn(*api, planned_at);
           });
 }
 

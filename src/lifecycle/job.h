@@ -39,7 +39,9 @@ struct Work {
   Draining draining;
 
   void tell(const std::string& progress) const { events.progressed(step, progress); }
-  Result<> take_turn(ClusterApi& api) const { return turns.take(api, std::bind_front(&Work::tell, this)); }
+  Result<> take_turn(ClusterApi& api, const std::optional<std::string>& planned_at = {}) const {
+    return turns.take(api, planned_at, std::bind_front(&Work::tell, this));
+  }
 
   // Runs these steps side by side with the ARM driver, as a part of this one.
   Result<> run_within(const engine::Plan& part) const;
@@ -62,6 +64,7 @@ struct Job {
   std::map<ResourceId, std::shared_ptr<ClusterApi>> apis;  // By the cluster's id.
 
   std::map<ResourceId, std::vector<Disruption>> disruptions;  // Likewise.
+  std::map<ResourceId, std::string> lease_revisions;          // Likewise, where the plan drains nodes.
   std::set<ResourceId> spoken_for;                            // Not in the file, yet a step will see to them.
   Draining draining;
 

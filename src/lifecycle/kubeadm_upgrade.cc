@@ -61,9 +61,23 @@ Result<> upgrade_kubelet(const Work& work, const SelfManaged& cluster, const Mac
   return work.persist([&] { return cluster.api->client().and_then(std::bind_back(kube::undo_drain, is_it)); });
 }
 
+// The plan may be an old one, and a pool's tag tells its new version before its nodes have it.
+Result<> check_way_is_clear(const Work& work, const SelfManaged& cluster, const core::Version& version) {
+  cluster.api->forget_facts();
+  const core::Version reached = TRY(core::parse_version(TRY(cluster.api->facts()).version));
+  if (version < reached && !version.covers(reached))
+    return fail(fmt::format("it has been upgraded to {} since the plan", reached));
+  for (const kube::Node& node : TRY(list_nodes_patiently(work, *cluster.api))) {
+    const core::Version own = core::parse_version(node.version).value_or(reached);
+    if (std::string objection = skew_objection(node.pool, own, version); !objection.empty()) return fail(objection);
+  }
+  return {};
+}
+
 // No kubelet may be newer than any API server, so the kubelets come last. The first machine settles the patch.
 Result<> upgrade_control_plane(const Work& work, const SelfManaged& cluster, const core::Version& version) {
   const blueprint::MachineGroup& group = cluster.control_plane();
+  TRY(check_way_is_clear(work, cluster, version));
   TRY(await_machines(work, cluster, group, [](const Machine&) { return true; }));
   const std::vector<Machine> machines = TRY(settled_machines(work, group.set));
   bootstrap::Installation installation = blueprint::installation(cluster.site, group);

@@ -91,11 +91,13 @@ void add_deletion(Job& job, const Session& session, const blueprint::Site& site,
   engine::Step step = deletion(resource, job.state.contains(id) ? "it is no longer in the file"
                                                                 : "it is gone, and only the claim on it is left");
   const std::string pool = pool_of(body_in(job.state, id));
+  // Only the renewal may delete a member of etcd, which it takes out first.
+  if (pool == config::control_plane_pool && id.is_a(types::vm) && drains) return;
   const bool holds_nodes = (id.is_a(types::vm) || id.is_a(types::scale_set)) && pool != config::bastion_pool;
   if (holds_nodes) {
     step.reason += drains ? "; it is drained first" : "; it is not drained, because of --infra-only";
-    step.resource.after.push_back(readiness_id(site));
   }
+  if (holds_nodes || pool == config::control_plane_pool) step.resource.after.push_back(readiness_id(site));
   job.add(std::move(step), holds_nodes && drains ? machine_deletion(job.api(session, site), pool) : Task());
 }
 

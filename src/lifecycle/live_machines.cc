@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "arm/api.h"
+#include "config/defaults.h"
 #include "engine/ownership.h"
 
 namespace azkctl::lifecycle {
@@ -56,6 +57,11 @@ std::vector<Machine> machines_in(const engine::State& state, const blueprint::Ma
            (!group.has_model && !std::ranges::contains(names, machine.host));
   });
   return machines;
+}
+
+int surplus_in(const engine::State& state, const blueprint::MachineGroup& group) {
+  const auto wanted = group.has_model ? config::initial_count(group.pool) : std::ssize(machines_in(state, group));
+  return static_cast<int>(std::max<std::ptrdiff_t>(0, std::ssize(machines_in(state, group.set)) - wanted));
 }
 
 Result<engine::State> read_machines(const Session& session, const ResourceId& set) {

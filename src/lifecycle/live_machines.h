@@ -29,6 +29,9 @@ std::vector<Machine> machines_in(const engine::State& state, const ResourceId& s
 // Without those that are on their way out: being deleted, or beyond the count of a group without a model.
 std::vector<Machine> machines_in(const engine::State& state, const blueprint::MachineGroup& group);
 
+// How many are too many. Where machines have lasting names, any other is, even while one of those is missing.
+int surplus_in(const engine::State& state, const blueprint::MachineGroup& group);
+
 // What `machines_in` needs, read anew.
 Result<engine::State> read_machines(const Session& session, const ResourceId& set);
 

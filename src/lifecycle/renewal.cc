@@ -46,6 +46,21 @@ bool is_dead(const Renewal& renewal, const Machine& machine, const std::vector<k
   return renewal.is_control_plane() && does_no_work(node, renewal.cluster->session.clock.now());
 }
 
+// A silent kubelet may have a sound member of etcd beside it, so several at once are no reason to delete any.
+Result<> check_majority(const std::vector<Machine>& machines, const std::vector<kube::Node>& nodes) {
+  int members = 0;
+  int ready = 0;
+  for (const Machine& machine : machines) {
+    const kube::Node* node = node_of(machine, nodes);
+    if (node == nullptr || (node->cordoned_by_us && !node->ready)) continue;
+    ++members;
+    ready += node->ready ? 1 : 0;
+  }
+  if (2 * ready > members) return {};
+  return fail(fmt::format("only {} of its {} nodes are Ready, so none is replaced", ready, members),
+              "bring back a majority first, by starting their VMs or their kubelets");
+}
+
 // Machines that were made up to then are outdated.
 Result<std::optional<core::Time>> fix_cutoff(const Work& work, const Renewal& renewal) {
   const std::string mark = core::text_at(*TRY(work.driver.amend(renewal.set, Json::object())), renewal_pointer);
@@ -60,8 +75,8 @@ Result<std::optional<core::Time>> fix_cutoff(const Work& work, const Renewal& re
 // One round. Returns how many old machines it has found.
 Result<int> renew_some(const Work& work, Renewal& renewal, const std::function<bool(const Machine&)>& is_outdated) {
   const SelfManaged& cluster = *renewal.cluster;
-  std::vector<Machine> old = TRY(settled_machines(work, renewal.set.id));
-  const auto total = static_cast<int>(old.size());
+  const std::vector<Machine> machines = TRY(settled_machines(work, renewal.set.id));
+  std::vector<Machine> old = machines;
   const std::vector<kube::Node> nodes = TRY(list_nodes_patiently(work, *cluster.api));
   std::erase_if(old, [&](const Machine& each) { return !is_outdated(each) && !is_dead(renewal, each, nodes); });
   const auto found = static_cast<int>(old.size());
@@ -71,10 +86,11 @@ Result<int> renew_some(const Work& work, Renewal& renewal, const std::function<b
   std::vector<Machine> idle = old;
   std::erase_if(idle,
                 [&](const Machine& each) { return !does_no_work(node_of(each, nodes), work.session.clock.now()); });
+  if (!idle.empty() && renewal.is_control_plane()) TRY(check_majority(machines, nodes));
   if (!idle.empty()) return remove_machines(work, cluster, renewal.group, idle).transform([&] { return found; });
 
   const int surge = std::min(renewal.surge(), found);
-  if (renewal.group.pool.autoscale) renewal.count = std::max(renewal.count, total - surge);
+  if (renewal.group.pool.autoscale) renewal.count = std::max(renewal.count, static_cast<int>(machines.size()) - surge);
   work.tell(fmt::format("{} to go; adding {}", core::counted(found, "old machine"), surge));
   TRY(grow(work, cluster, renewal.group, renewal.count + surge));
   TRY(await_machines(work, cluster, renewal.group, std::not_fn(is_outdated)));
@@ -169,7 +185,7 @@ engine::Step single_out(Job& job, Renewal& renewal) {
     ++found.nodes;
   }
   if (found.is_change() || !renewal.is_control_plane()) return found;
-  if (const auto surplus = static_cast<int>(machines.size()) - renewal.count; surplus > 0)
+  if (const int surplus = surplus_in(job.state, renewal.group); surplus > 0)
     return {.action = engine::Action::Update, .reason = "members leave etcd, one at a time", .nodes = surplus};
   // A dead member shows only from within.
   if (cluster.blind && is_founded) return {.action = engine::Action::Unknown, .reason = cluster.blind->reason};

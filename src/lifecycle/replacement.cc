@@ -10,8 +10,8 @@ namespace {
 
 bool must_go(Condition condition) { return condition == Condition::Outdated || condition == Condition::Broken; }
 
-Result<> move_pods(const Work& work, const Side& from, const Side& to) {
-  TRY(to.make(work, TRY(from.hold(work))));
+Result<> move_pods(const Work& work, const Side& from, const Side& to, int least = 0) {
+  TRY(to.make(work, std::max(TRY(from.hold(work)), least)));
   TRY(to.await(work));
   return from.retire(work);
 }
@@ -30,7 +30,9 @@ Result<> replace(const Work& work, const Replacement& replacement) {
     if (replacement.pool_is != Condition::Broken) TRY(pool.await(work));
     TRY(stand_in.retire(work));
   }
-  if (must_go(replacement.pool_is)) TRY(move_pods(work, pool, stand_in));
+  // A broken pool may have been emptied meanwhile, for its cluster's sake.
+  const int least = replacement.pool_is == Condition::Broken ? replacement.disruption.nodes : 0;
+  if (must_go(replacement.pool_is)) TRY(move_pods(work, pool, stand_in, least));
   return move_pods(work, stand_in, pool);
 }
 

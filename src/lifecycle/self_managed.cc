@@ -11,6 +11,7 @@
 #include "lifecycle/control_plane.h"
 #include "lifecycle/kubeadm_upgrade.h"
 #include "lifecycle/live_machines.h"
+#include "lifecycle/machine_growth.h"
 #include "lifecycle/machine_readiness.h"
 #include "lifecycle/node_marks.h"
 #include "lifecycle/pool_joins.h"
@@ -41,7 +42,7 @@ bool needs_kubernetes(Job& job, const blueprint::Site& site, const blueprint::Ma
   if (set.is_null()) return false;
   if (ResourceId(core::text_at(set, "/id")) != group.set || core::at(set, "/tags").contains(renewal_tag)) return true;
   if (group.duty == blueprint::Duty::ControlPlane && !core::text_at(set, blueprint::authority_tag).empty() &&
-      (needs_upgrade(job.state, site) || std::ssize(machines_in(job.state, group.set)) > group.pool.count))
+      (needs_upgrade(job.state, site) || surplus_in(job.state, group) > 0))
     return true;
   return std::ranges::any_of(job.plan.steps, [&](const engine::Step& step) {
     const bool renews = step.action == engine::Action::Roll || step.action == engine::Action::Replace;
@@ -59,6 +60,29 @@ Result<ResourceId> add_pool(Job& job, const SharedCluster& cluster, const bluepr
     return add_pool_join(job, cluster, group, {sign_in_id(cluster->site)});
   job.find(group.set)->resource.after.append_range(foundation);
   return add_pool_join(job, cluster, group, foundation);
+}
+
+// The pods that a scale-in sets free may need the nodes that other pools are about to get.
+void shrink_after_growing(Job& job, const SharedCluster& cluster, const std::vector<ResourceId>& joins) {
+  std::vector<ResourceId> shrinking;
+  std::vector<ResourceId> after;
+  std::vector<const blueprint::MachineGroup*> others;
+  for (const auto& [group, join] : std::views::zip(cluster->workers(), joins)) {
+    if (const engine::Step& set = *job.find(group.set); set.action == engine::Action::Update && set.nodes > 0) {
+      shrinking.push_back(group.set);
+    } else if (std::ranges::any_of(steps_of(job, group), &engine::Step::is_change)) {
+      after.push_back(join);
+      others.push_back(&group);
+    }
+  }
+  if (shrinking.empty() || others.empty()) return;
+  const engine::Step grown = cluster->step("grown", "new nodes of the other pools", {engine::Action::Confirm}, after);
+  for (const ResourceId& set : shrinking) job.find(set)->resource.after.push_back(grown.id);
+  job.add(grown, [cluster, others](const Work& work) -> Result<> {
+    for (const blueprint::MachineGroup* group : others)
+      TRY(await_machines(work, *cluster, *group, [](const Machine&) { return true; }));
+    return {};
+  });
 }
 
 }  // namespace
@@ -127,6 +151,7 @@ Result<std::optional<Finding>> add_self_managed(Job& job, const Session& session
   std::vector<ResourceId> joins;
   for (const blueprint::MachineGroup& group : cluster->workers())
     joins.push_back(TRY(add_pool(job, cluster, group, needed)));
+  shrink_after_growing(job, cluster, joins);
   needed.push_back(TRY(add_node_marks(job, cluster, joins)));
   add_machine_readiness(job, cluster, needed);
   return cluster->blind;

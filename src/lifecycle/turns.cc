@@ -13,6 +13,7 @@ using namespace std::chrono_literals;
 constexpr auto between_renewals = 3s;
 constexpr auto lease_request_patience = 5s;
 constexpr auto turn_taken = "TurnTaken";
+constexpr auto changed_since = "another run has changed the cluster since the plan was made";
 
 std::unexpected<Error> held_by(const kube::Lease& lease) {
   return fail(fmt::format("{} has been changing the cluster since {}", lease.holder, core::timestamp(lease.acquired)),
@@ -21,8 +22,10 @@ std::unexpected<Error> held_by(const kube::Lease& lease) {
 
 // Two machines' clocks may differ, so a lease ends when it has been seen unchanged for its duration, as in client-go.
 Result<> acquire(const Session& session, const kube::Client& client, const std::string& holder,
-                 const std::function<void(const std::string&)>& tell) {
+                 const std::optional<std::string>& planned_at, const std::function<void(const std::string&)>& tell) {
   const kube::Lease first = TRY(kube::read_lease(client));
+  if (planned_at && first.revision != *planned_at && first.holder != holder)
+    return first.holder.empty() ? fail(changed_since, "run this again", turn_taken) : held_by(first);
   const core::Time start = session.clock.now();
   if (!first.holder.empty() && first.holder != holder && start - first.renewed < 1h) {
     tell(fmt::format("{} holds the lease; seeing whether that run is alive", first.holder));
@@ -45,13 +48,14 @@ Turns::Turns(const Session& session)
 
 Turns::~Turns() { done_.request_stop(); }
 
-Result<> Turns::take(ClusterApi& api, const std::function<void(const std::string&)>& tell) {
+Result<> Turns::take(ClusterApi& api, const std::optional<std::string>& planned_at,
+                     const std::function<void(const std::string&)>& tell) {
   if (const std::scoped_lock lock(mutex_); held_.contains(&api)) return {};
   const Result<kube::Client> client =
       api.client().transform([](const kube::Client& usual) { return usual.brief(lease_request_patience); });
   Result<> acquired = client.transform([](const kube::Client&) {});
   for (int tries = 3; client && tries > 0; --tries) {
-    acquired = acquire(session_, *client, holder_, tell);
+    acquired = acquire(session_, *client, holder_, planned_at, tell);
     if (acquired || !is_passing(acquired.error()) || is_out_of_reach(acquired.error())) break;
   }
   if (session_.stop.stop_requested()) return core::interrupted();
@@ -76,7 +80,7 @@ void Turns::keep(const kube::Client& client) {
     if (!lease) continue;
     if (lease->holder != holder_ && !lease->revision.empty()) {
       const std::scoped_lock lock(mutex_);
-      lost_ = lease->holder.empty() ? Error{"another run has changed the cluster meanwhile"} : held_by(*lease).error();
+      lost_ = lease->holder.empty() ? Error{changed_since} : held_by(*lease).error();
       return;
     }
     std::ignore = kube::write_lease(

@@ -21,8 +21,10 @@ class Turns {
   Turns& operator=(const Turns&) = delete;
   ~Turns();
 
-  // Waits out a lease that nobody renews, and fails with the name of a holder who does.
-  Result<> take(ClusterApi& api, const std::function<void(const std::string&)>& tell);
+  // Waits out a lease that nobody renews, and fails with the name of a holder who does. It also fails if the plan saw
+  // the lease, and it is no longer of that revision.
+  Result<> take(ClusterApi& api, const std::optional<std::string>& planned_at,
+                const std::function<void(const std::string&)>& tell);
 
   // Fails once another run has taken a lease of ours, as it can while this machine sleeps.
   Result<> check() const;

@@ -17,10 +17,14 @@ metadata: {name: {{ .Release.Name }} }
 data: {version: {{ .Chart.Version }}, greeting: {{ .Values.greeting | default "none" | quote }} }
 {{- if .Values.stuck }}
 ---
-apiVersion: v1
-kind: Pod
+apiVersion: apps/v1
+kind: Deployment
 metadata: {name: stuck}
-spec: {nodeSelector: {pool: none}, containers: [{name: main, image: nginx}]}
+spec:
+  selector: {matchLabels: {app: stuck}}
+  template:
+    metadata: {labels: {app: stuck}}
+    spec: {nodeSelector: {pool: none}, containers: [{name: main, image: nginx}]}
 {{- end }}
 """
 
@@ -123,6 +127,8 @@ def test_a_release_left_pending_by_a_kill_is_recovered(cluster, repository):
         eventually(lambda: cluster.objects("pods", "-n", "web"))
 
     describe(cluster, repository, "values: {greeting: again}")
+    ailing = "add-on web: Deployment web/stuck has 0 of 1 pod ready: 0/2 nodes"
+    eventually(lambda: ailing in cluster.azkctl("status", expect=1).stdout)
     assert "left as pending-install" in cluster.azkctl("apply", "--yes").stdout
     assert releases(cluster) == [("web", "1", "deployed")]
     assert settings(cluster)["greeting"] == "again"

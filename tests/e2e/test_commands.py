@@ -120,7 +120,8 @@ def test_a_remote_failure_is_one_message_and_a_rerun_goes_on(start_cloud, fault,
     failed = user.azkctl("apply", "--yes", "--infra-only", "-o", "json", expect=1)
     assert failed.stderr.count("error:") == 1 and words in failed.stderr and "request id" in failed.stderr
     assert [change["result"] for change in json.loads(failed.stdout)["changes"]] == ["done", "failed", "skipped"]
-    user.azkctl("status", expect=1)
+    told = user.azkctl("status", expect=1).stdout
+    assert ("failed with AllocationFailed" if fault.startswith("fail") else "does not exist") in told
 
     user.azkctl("apply", "--yes", "--infra-only")
     user.azkctl("plan", "--exit-code")
@@ -130,10 +131,10 @@ def test_a_rebuild_is_refused_by_name_and_nothing_is_written(records):
     records.describe(pools="{name: work, vmSize: Standard_D4ds_v5}")
     records.azkctl("apply", "--yes", "--infra-only")
     written = records.writes()
-    records.describe("tags: {a: b}", pools="{name: work, vmSize: Standard_D8ds_v5}")
+    records.describe("tags: {a: b}, controlPlane: {private: true}", pools="{name: work, vmSize: Standard_D8ds_v5}")
 
-    assert ("refuse", "work") in records.changes(expect=1)
-    assert "spec.nodePools[1].vmSize cannot change" in records.azkctl("apply", "--yes", expect=1).stderr
+    assert ("refuse", "shop") in records.changes(expect=1)
+    assert "spec.controlPlane.private cannot change" in records.azkctl("apply", "--yes", expect=1).stderr
     assert records.writes() == written
 
 

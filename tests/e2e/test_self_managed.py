@@ -157,7 +157,7 @@ class TestFlex:
         (new,) = flex.tokens("batch")
         assert new["token-id"] != old["token-id"] and new["expiration"] > soon
         assert len(flex.nodes("batch")) == 1
-        assert any("was only just cordoned" in text for text in flex.printed)
+        assert any("draining flex-batch" in text for text in flex.printed)
 
     def test_an_entry_overrides_a_built_in_addon_also_where_its_operator_has_written(self, flex):
         pools = [{"op": "add", "path": "/spec/calicoNetwork/ipPools/0/blockSize", "value": 26}]
@@ -188,6 +188,7 @@ class TestFlex:
         assert f"cannot fetch {mirror}/core:" in failed.stderr
         (machine,) = [vm["name"] for vm in flex.listed("virtualMachines") if vm["name"].startswith("flex-odd")]
         assert "owned" not in flex.inside(machine, "ls", "/")
+        assert re.search(rf"the VM {machine} \(flex-odd\w+\) has no node", flex.azkctl("status", expect=1).stdout)
 
         flex.write("cluster.yaml", before)
         flex.converge("--prune")

@@ -82,7 +82,9 @@ def steady_load(user):
 
     def ask():
         while not done.wait(0.1):
-            answers.append((time.strftime("%T"), fetch(address, seconds=5)))
+            start = time.strftime("%T")
+            answer = fetch(address, seconds=5)
+            answers.append((f"{start} to {time.strftime('%T')}", answer))
 
     asking = threading.Thread(target=ask)
     asking.start()

@@ -6,6 +6,7 @@
 namespace azkctl::simulation {
 namespace {
 
+const std::string lease_object = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/azkctl";
 const std::string small_pool = "vmSize: Standard_D4ds_v5";
 const std::string large_pool = "vmSize: Standard_D8ds_v5";
 
@@ -90,6 +91,49 @@ TEST_F(DayTwo, AReplacementThatFailedCanBeUndoneOrTakenElsewhere) {
   }
 }
 
+TEST_F(DayTwo, AClusterThatFailedForAPoolsSizeIsSentAgainWithoutItsNodes) {
+  cloud.add_fault(*local::azure::parse_fault("allocation"));
+  ASSERT_NE(apply(aks_file(large_pool)).error(), "");
+  EXPECT_TRUE(apply(shop({}, "{name: system, count: 2, " + large_pool + "}")).error().contains("or destroy"));
+
+  change_to(aks_file(small_pool));
+  EXPECT_EQ(Json::parse(writes.at(0).body)["properties"]["agentPoolProfiles"][1]["count"], 0);
+  EXPECT_EQ(get(shop_pool("work"), "/properties/count"), 3);
+}
+
+TEST_F(DayTwo, NothingIsReplacedWhereTheApiIsOutOfReach) {
+  start_serving(*this, aks_file(small_pool + ", autoscale: {min: 1, max: 2}"));
+  kubernetes_wire = [](const http::Request& /*request*/, const auto& /*deliver*/) {
+    return fail("no route", {}, core::codes::unreachable);
+  };
+  EXPECT_TRUE(apply(aks_file(large_pool)).error().contains("it stays as it is"));
+  EXPECT_EQ(changes_sent, 0);
+}
+
+TEST_F(DayTwo, NodesAreAllCordonedAndThenEmptiedOneAfterAnother) {
+  start_serving(*this, aks_file(small_pool));
+  Lines seen;
+  kubernetes_wire = [&](const http::Request& request, const auto& deliver) {
+    if (request.method == "PATCH") seen.emplace_back("cordon");
+    if (request.url.ends_with("/eviction")) seen.emplace_back("evict");
+    if (request.url.contains("/pods?") && !seen.empty() && seen.back() == "evict") seen.emplace_back("look");
+    return deliver();
+  };
+  change_to(shop(), true);
+  EXPECT_EQ(seen, Lines({"cordon", "cordon", "cordon", "evict", "look", "evict", "look", "evict", "look"}));
+}
+
+TEST_F(DayTwo, APlanThatDrainsDoesNotRunOnceAnotherRunHasComeBetween) {
+  start_serving(*this, aks_file(small_pool));
+  kubernetes_wire = [&](const http::Request& request, const auto& deliver) {
+    if (request.url.contains("/poddisruptionbudgets"))
+      kubernetes.objects.at(lease_object)["metadata"]["resourceVersion"] = "later";
+    return deliver();
+  };
+  EXPECT_TRUE(apply(aks_file(large_pool)).error().contains("since the plan was made"));
+  EXPECT_EQ(changes_sent, 0);
+}
+
 TEST_F(DayTwo, AShrinkingPoolLosesTheNodesThatWereDrainedAndKeepsOthersCordons) {
   start_serving(*this, aks_file(small_pool + ", count: 4"));
   const Lines before = node_names("kubernetes.azure.com/agentpool=work");
@@ -135,7 +179,7 @@ TEST_F(DayTwo, ARollThatWasCutShortIsFinishedByApply) {
 
 TEST_F(DayTwo, AnotherRunsLeaseStopsThisOneUnlessThatRunIsDead) {
   start_serving(*this, aks_file(small_pool));
-  Json& lease = kubernetes.objects.at("/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/azkctl");
+  Json& lease = kubernetes.objects.at(lease_object);
   EXPECT_EQ(lease["spec"]["holderIdentity"], "");
   lease["spec"]["holderIdentity"] = "kim@laptop";
   kubernetes_wire = [&](const http::Request& /*request*/, const auto& deliver) {
@@ -156,9 +200,7 @@ TEST_F(DayTwo, AnotherRunsLeaseStopsThisOneUnlessThatRunIsDead) {
 TEST_F(DayTwo, ARunThatHasLostItsLeaseStops) {
   start_serving(*this, aks_file(small_pool));
   wire = [&](const http::Request& request, const auto& deliver) {
-    if (request.method == "PUT")
-      kubernetes.objects.at(
-          "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/azkctl")["spec"]["holderIdentity"] = "kim@laptop";
+    if (request.method == "PUT") kubernetes.objects.at(lease_object)["spec"]["holderIdentity"] = "kim@laptop";
     return deliver();
   };
   EXPECT_TRUE(apply(aks_file(large_pool)).error().contains("kim@laptop"));

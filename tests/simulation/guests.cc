@@ -64,7 +64,7 @@ void Guests::step() {
 
 Result<std::string> Guests::run(const local::azure::Machine& machine, const std::string& script, Settings settings) {
   const std::string& host = machine.computer_name;
-  if (powerless.contains(machine.uid)) return fail("no answer");
+  if (powerless.contains(machine.uid)) return fail({});
   for (const std::string_view line : core::split(script, '\n')) {
     if (const auto parts = core::split(line, '\''); line.starts_with("export ") && parts.size() == 3)
       settings[std::string(parts[0].substr(7, parts[0].size() - 8))] = parts[1];

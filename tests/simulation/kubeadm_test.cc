@@ -71,6 +71,14 @@ TEST_F(DayTwo, WhatASetCannotTakeReplacesItUnderItsOwnNameAndKeepsTheRest) {
             Json({gallery, 32, 100, "50"}));
 }
 
+TEST_F(DayTwo, OneMachinesOwnDiskSizeMovesNoOther) {
+  const std::string file = kubeadm_file(two_small + ", compute: AvailabilitySet");
+  start_serving(*this, file);
+  edit(shop_group + "/providers/Microsoft.Compute/virtualMachines/shop-work-0",
+       "{properties: {storageProfile: {osDisk: {diskSizeGB: 99}}}}");
+  EXPECT_EQ(plan(file).changes(), Lines());
+}
+
 TEST_F(DayTwo, KubeadmGoesUpAMinorAtATimeAfterASnapshotAndThePoolsFollowOnce) {
   start_serving(*this, kubeadm_file(two_small, "kubernetesVersion: '1.32'", "count: 3"));
   const std::set<std::string> before = machine_uids(*this);
@@ -132,6 +140,52 @@ TEST_F(DayTwo, AControlPlaneThatIsDeletedOrDeadIsReplacedAndLeavesEtcd) {
   ASSERT_TRUE(clock.sleep_for(std::chrono::minutes(5), {}));
   EXPECT_EQ(change_to(file).step("control plane").reason, "shop-control-plane-0 has stopped reporting");
   EXPECT_EQ(guests.etcd.size(), 3);
+}
+
+TEST_F(DayTwo, SeveralSilentControlPlanesAreNotDeleted) {
+  const std::string file = kubeadm_file(two_small, {}, "count: 3");
+  start_serving(*this, file);
+  for (const char* host : {"shop-control-plane-0", "shop-control-plane-1"}) kubernetes.silence(host);
+  ASSERT_TRUE(clock.sleep_for(std::chrono::minutes(5), {}));
+  EXPECT_TRUE(apply(file).error().contains("only 1 of its 3 nodes are Ready"));
+  EXPECT_EQ(changes_sent, 0);
+}
+
+TEST_F(DayTwo, ASpareControlPlaneThatIsTheOnlyMemberIsNoLeftover) {
+  start_serving(*this, kubeadm_file(two_small));
+  const std::string file = kubeadm_file(two_small, {}, "count: 1, vmSize: Standard_D8s_v5");
+  loses_home = false;
+  wire = [&](const http::Request& request, const auto& deliver) {
+    if (request.method == "DELETE" && request.url.contains("/networkInterfaces/")) kill();
+    return deliver();
+  };
+  ASSERT_NE(apply(file).error(), "");
+  wire = nullptr;
+
+  options.infra_only = true;
+  EXPECT_TRUE(apply(file).error().contains("leave out --infra-only"));
+  options.infra_only = false;
+  change_to(file);
+  EXPECT_EQ(guests.etcd.begin()->first, "shop-control-plane-0");
+}
+
+TEST_F(DayTwo, APoolShrinksOnlyOnceTheOthersHaveGrown) {
+  const auto file = [](int work, int next) {
+    return shop(
+        "controlPlane: {kubeadm: {count: 1}}",
+        fmt::format(
+            "{{name: work, vmSize: Standard_D4ds_v5, count: {}}}, {{name: next, vmSize: Standard_D4ds_v5, count: {}}}",
+            work, next));
+  };
+  start_serving(*this, file(2, 0));
+  change_to(file(0, 2));
+}
+
+TEST_F(DayTwo, ASizeThatCannotKeepTheSetsImageOrDiskReplacesIt) {
+  start_serving(*this, kubeadm_file("vmSize: Standard_D4s_v3, count: 1, osDisk: {type: Ephemeral}"));
+  for (const char* size : {"Standard_D4ds_v5", "Standard_D4pds_v5"})
+    EXPECT_EQ(change_to(kubeadm_file(fmt::format("vmSize: {}, count: 1", size))).changes().at(0),
+              "replace scale set shop-work");
 }
 
 TEST_F(DayTwo, CertificatesAreRenewedNearTheirEndAndAfterIt) {

@@ -88,16 +88,17 @@ class Surviving : public testing::TestWithParam<Journey> {
   Json undisturbed;
 };
 
-TEST_P(Surviving, AKillAfterEachWriteAndARerunFromAnEmptyHome) {
-  std::vector<int> points(changes);
-  std::ranges::iota(points, 1);
-  std::ranges::shuffle(points, std::mt19937(changes));
-  points.resize(std::min(rounds(3, changes), changes));
-  for (const int point : points) {
-    SCOPED_TRACE(fmt::format("killed after write {} of {}", point, changes));
+TEST_P(Surviving, AKillAfterEachWriteAndARerun) {
+  // With its home folder, a rerun's plan can see into a kubeadm cluster, and takes other ways.
+  auto kills = std::views::cartesian_product(std::views::iota(1, changes + 1), std::array{true, false}) |
+               std::ranges::to<std::vector<std::tuple<int, bool>>>();
+  std::ranges::shuffle(kills, std::mt19937(changes));
+  for (const auto& [point, loses_home] : kills | std::views::take(rounds(3, 2 * changes))) {
+    SCOPED_TRACE(fmt::format("killed after write {} of {}, losing its home: {}", point, changes, loses_home));
     const std::unique_ptr<World> world = prepared_world();
     const Json before = world->get(theirs);
     world->kill_after = point;
+    world->loses_home = loses_home;
     GetParam().run(*world);
     EXPECT_EQ(GetParam().run(*world).error(), "");
     expect_as_undisturbed(*world, before);

@@ -80,7 +80,7 @@ World::World(Reach reach)
 
 void World::kill() {
   stop_.request_stop();
-  std::filesystem::remove_all(home_.path() / "credentials");
+  if (loses_home) std::filesystem::remove_all(home_.path() / "credentials");
 }
 
 void World::host_a_tenant() {

@@ -49,7 +49,7 @@ class World {
   Attempt apply(const std::string& file, bool prune = false);
   Attempt destroy(const std::string& file, bool delete_data = false);
 
-  // Ends the current run as a kill would: nothing more of it reaches the cloud. The next has an empty home folder.
+  // Ends the current run as a kill would: nothing more of it reaches the cloud.
   void kill();
 
   // From now on `kubernetes` is a tenant's, and the AKS cluster's is in `management`. A file with a tenant does this.
@@ -77,6 +77,7 @@ class World {
   Wire wire;
   Wire kubernetes_wire;
   lifecycle::ApplyOptions options;
+  bool loses_home = true;             // With a kill.
   int kill_after = 0;                 // The next run is killed once so many of its changes have arrived.
   std::vector<http::Request> writes;  // Of the last run: its PUTs and DELETEs to ARM.
   int changes_sent = 0;               // Of the last run: all that changes Azure or Kubernetes, but for the lease.
