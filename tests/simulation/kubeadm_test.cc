@@ -74,8 +74,17 @@ TEST_F(DayTwo, WhatASetCannotTakeReplacesItUnderItsOwnNameAndKeepsTheRest) {
 TEST_F(DayTwo, OneMachinesOwnDiskSizeMovesNoOther) {
   const std::string file = kubeadm_file(two_small + ", compute: AvailabilitySet");
   start_serving(*this, file);
-  edit(shop_group + "/providers/Microsoft.Compute/virtualMachines/shop-work-0",
-       "{properties: {storageProfile: {osDisk: {diskSizeGB: 99}}}}");
+  // As if someone had stopped it and grown its disk, which the local cloud cannot.
+  wire = [](const http::Request& request, const auto& deliver) {
+    Result<http::Response> response = deliver();
+    if (!request.url.contains("/virtualMachines?")) return response;
+    Json page = Json::parse(response->body);
+    for (Json& vm : page["value"]) {
+      if (vm["name"] == "shop-work-0") vm["properties"]["storageProfile"]["osDisk"]["diskSizeGB"] = 99;
+    }
+    response->body = page.dump();
+    return response;
+  };
   EXPECT_EQ(plan(file).changes(), Lines());
 }
 
