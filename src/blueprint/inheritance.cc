@@ -34,7 +34,7 @@ std::optional<config::DiskType> sku_of(const Json& disk) {
 // None for the default image, whose kind follows the size.
 std::optional<std::string> image_of(const Json& reference) {
   const auto part = [&](const char* key) { return core::text_at(reference, core::child_pointer("", key)); };
-  const std::string id = part("id") + part("communityGalleryImageId") + part("sharedGalleryImageId");
+  std::string id = part("id") + part("communityGalleryImageId") + part("sharedGalleryImageId");
   if (!id.empty()) return id;
   if (part("offer").empty() || (part("offer") == default_image_offer && part("version") == "latest"))
     return std::nullopt;

@@ -158,7 +158,7 @@ void add_replacement(Job& job, const Session& session, const blueprint::Site& si
 // Left to a lower count, AKS would choose the nodes itself, and a budget in the way would fail the pool.
 Result<> shrink_agent_pool(const Work& work, ClusterApi& api, std::size_t count) {
   if (const Result<> answer = probe(api); !answer && is_out_of_reach(answer.error())) return {};
-  TRY(hold_agent_pool(work, work.step.resource));
+  std::ignore = TRY(hold_agent_pool(work, work.step.resource));
   std::vector<kube::Node> nodes = TRY(list_nodes_patiently(work, api));
   std::erase_if(nodes,
                 [&](const kube::Node& node) { return !core::equals_ignoring_case(node.pool, work.step.id.name()); });

@@ -13,7 +13,8 @@ def pool(size="D4ds_v5", keys="count: 2"):
 
 
 def workload(name, selector="kind: work", cpu="100m", unavailable=1):
-    pod = f"{{nodeSelector: {{{selector}}}, containers: [{{name: a, image: a, resources: {{requests: {{cpu: {cpu}}}}}}}]}}"
+    container = f"{{name: a, image: a, resources: {{requests: {{cpu: {cpu}}}}}}}"
+    pod = f"{{nodeSelector: {{{selector}}}, containers: [{container}]}}"
     match = f"selector: {{matchLabels: {{app: {name}}}}}"
     return f"""---
 {{apiVersion: apps/v1, kind: Deployment, metadata: {{name: {name}, labels: {{test: day-two}}}},

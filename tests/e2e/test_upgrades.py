@@ -99,10 +99,8 @@ def steady_load(user):
 
 
 def members(user, via):
-    etcdctl = "etcdctl --cacert ca.crt --cert server.crt --key server.key member list"
-    etcdctl = etcdctl.replace("cert ", "cert /etc/kubernetes/pki/etcd/").replace(
-        "key ", "key /etc/kubernetes/pki/etcd/", 1
-    )
+    pki = "/etc/kubernetes/pki/etcd"
+    etcdctl = f"etcdctl --cacert {pki}/ca.crt --cert {pki}/server.crt --key {pki}/server.key member list"
     listed = user.kubectl("exec", "-n", "kube-system", f"etcd-{via}", "--", *etcdctl.split())
     return sorted(line.split(", ")[2] for line in listed.splitlines())
 

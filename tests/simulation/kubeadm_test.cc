@@ -128,7 +128,7 @@ TEST_F(DayTwo, AControlPlaneGrowsRollsAndShrinksWithoutLosingItsMajority) {
                                                   {"count: 3, vmSize: Standard_D8s_v5", 3},
                                                   {"count: 1", 1},
                                                   {"count: 1, vmSize: Standard_E4s_v5", 1}}) {
-      SCOPED_TRACE(compute + " " + keys);
+      SCOPED_TRACE(fmt::format("{} {}", compute, keys));
       EXPECT_EQ(world.apply(kubeadm_file(two_small, {}, keys)).error(), "");
       expect_at_rest(world, kubeadm_file(two_small, {}, keys));
       EXPECT_EQ(world.guests.etcd.size(), members);
