@@ -84,8 +84,10 @@ std::shared_ptr<ClusterApi> Job::api(const Session& session, const blueprint::Si
   return known;
 }
 
+ResourceId turn_id(const blueprint::Site& site) { return site.id.child("kubernetes", "lease"); }
+
 void add_turn(Job& job, const Session& session, const blueprint::Site& site) {
-  const ResourceId id = site.id.child("kubernetes", "lease");
+  const ResourceId id = turn_id(site);
   for (engine::Step& step : job.plan.steps) {
     if (step.resource.owner == site.owner) step.resource.after.push_back(id);
   }

@@ -75,6 +75,7 @@ struct Job {
 
 // Makes all of the cluster's steps wait for its lease. Call it once they are in the plan.
 void add_turn(Job& job, const Session& session, const blueprint::Site& site);
+ResourceId turn_id(const blueprint::Site& site);
 
 // The code of a step's error when nothing went wrong, but something is left undone. Its message says why.
 inline constexpr auto left_undone = "LeftUndone";

@@ -195,8 +195,9 @@ Result<> add_provisioner(Job& job, const Session& session, const Target& target,
     job.plan.notes.push_back(
         fmt::format("{} has no backend block, so its state is only in {}", provisioner_name, run.workspace.string()));
   for (engine::Step& other : job.plan.steps) {
-    if (destroys) other.resource.after.push_back(id);
+    if (destroys && other.id != turn_id(site)) other.resource.after.push_back(id);
   }
+  step.resource.after.push_back(turn_id(site));
   // Killed, it would lose its state. Ctrl-C reaches it from the terminal, and it then ends in good order.
   job.add(std::move(step), [run, destroys](const Work& work) -> Result<> {
     TRY(run({destroys ? "destroy" : "apply", "-auto-approve"}, work.session.clock, {}));
