@@ -1,6 +1,7 @@
 """`export`, and the way back."""
 
 import json
+import re
 import shutil
 import sys
 
@@ -132,6 +133,30 @@ def test_real_terraform_accepts_every_export(user, shared):
     terraform = Terraform(user, "out")
     assert json.loads(terraform("validate", "-json"))["diagnostics"] == []
     terraform("fmt", "-check", "-diff", *folders)
+
+
+@needs_peers
+def test_real_terraform_builds_each_kind_of_machine_and_then_replaces_nothing(records):
+    records.run(["ssh-keygen", "-q", "-t", "rsa", "-N", "", "-f", "key"])
+    kinds = ("Flex", "Uniform", "AvailabilitySet")
+    pools = [
+        f"{{name: p{n}, vmSize: Standard_D2ds_v5, count: 1, compute: {kind}, imageDisk: {{}}}}"
+        for n, kind in enumerate(kinds)
+    ]
+    plane = "controlPlane: {kubeadm: {count: 1}, authorizedRanges: [203.0.113.0/24]}"
+    access = "ssh: {publicKeyFile: key.pub}, bastion: {allowedRanges: [203.0.113.0/24]}"
+    records.describe(f"{plane}, {access}, network: {{outbound: {{type: LoadBalancer}}}}", ", ".join(pools))
+    expected = {
+        each.lower() for each in planned(records) if "/roleAssignments/" not in each and "/subnets/" not in each
+    }
+    records.azkctl("export", "terraform", "--out", "out")
+    terraform = Terraform(records, "out")
+    terraform("apply", "-auto-approve", "-parallelism=30")
+    records.log.write_text("")  # Terraform's requests are not ours to answer for.
+    assert expected <= {each.lower() for each in records.everything()}
+    # The provider sends empty capabilities, and would take them back when the local cloud returns them.
+    assert re.search("No changes|Plan: 0 to add, .* 0 to destroy", terraform("plan"))
+    records.log.write_text("")
 
 
 def table_rows(table):
