@@ -141,7 +141,8 @@ def test_a_control_plane_grows_to_three_replaces_a_dead_member_and_shrinks(shop)
     assert members(shop, everyone[0]) == everyone
 
     shop.azkctl("local", "kill", everyone[1])
-    eventually(lambda: "has stopped reporting" in shop.azkctl("plan", expect=None).stdout, 600)
+    time.sleep(300)  # A shorter silence is no death.
+    eventually(lambda: "has stopped reporting" in shop.azkctl("plan", expect=None).stdout, 300)
     converge(shop, planes=3)
     assert members(shop, everyone[1]) == everyone
 
