@@ -17,7 +17,7 @@ class Charts : public support::WithShared {};
 
 TEST_F(Charts, EveryDefaultIsTheRealChartsAtTheVersionThatIsServed) {
   const Json index = Json::parse(ChartRepository().send({.url = "http://127.0.0.1/index.yaml"}, {}).value().body);
-  ASSERT_EQ(index.at("entries").size(), 11);
+  ASSERT_EQ(index.at("entries").size(), 13);
   for (const auto& [name, versions] : index.at("entries").items()) {
     const auto ours = std::filesystem::path(AZKCTL_SOURCE_DIR) / "local/addons/charts" / name / "values.yaml";
     if (!std::filesystem::exists(ours)) continue;
