@@ -126,9 +126,11 @@ def test_a_pools_replacement_fails_no_request(shop):
 
 
 def test_certificates_near_their_end_are_renewed(shop):
-    shorten = (
-        "cd /etc/kubernetes/pki && openssl x509 -in apiserver.crt -CA ca.crt -CAkey ca.key -days 9 -out apiserver.crt"
-    )
+    shorten = """cd /etc/kubernetes/pki
+        kept=subjectAltName,keyUsage,extendedKeyUsage
+        openssl x509 -x509toreq -in apiserver.crt -key apiserver.key -copy_extensions copy -ext "$kept" |
+          openssl x509 -req -CA ca.crt -CAkey ca.key -days 9 -copy_extensions copy -out short.crt
+        mv short.crt apiserver.crt"""
     shop.inside("shop-control-plane-0", "sh", "-c", shorten)
     eventually(lambda: "the API server's certificate ends" in shop.azkctl("status", expect=None).stdout, 120)
     assert "certificates of the control plane" in converge(shop)
