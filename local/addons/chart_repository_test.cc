@@ -1,5 +1,6 @@
 #include "local/addons/chart_repository.h"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "tests/support/files.h"
@@ -22,7 +23,9 @@ TEST_F(Charts, EveryDefaultIsTheRealChartsAtTheVersionThatIsServed) {
     const auto ours = std::filesystem::path(AZKCTL_SOURCE_DIR) / "local/addons/charts" / name / "values.yaml";
     if (!std::filesystem::exists(ours)) continue;
     const bool is_istios = core::text_at(versions, "/0/description").ends_with("istio/istio");
-    const std::string file = (is_istios ? "istio-" : "") + name + "-" + core::text_at(versions, "/0/version");
+    // Kamaji's open chart has no numbered release.
+    const std::string version = name == "kamaji" ? "latest" : core::text_at(versions, "/0/version");
+    const std::string file = fmt::format("{}{}-{}", is_istios ? "istio-" : "", name, version);
     const Json real = values_in(shared() / "samples/chart-values" / (file + ".values.yaml"));
     const Json defaults = values_in(ours).flatten();
     for (const auto& [pointer, value] : defaults.items()) {

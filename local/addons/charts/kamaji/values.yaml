@@ -3,5 +3,4 @@ image: {repository: clastix/kamaji}
 resources: {requests: {cpu: 100m, memory: 20Mi}}
 kamaji-etcd:
   deploy: true
-  replicas: 3
   datastore: {name: default}

@@ -3,5 +3,4 @@ image: {repository: ghcr.io/butlerdotdev/steward}
 resources: {requests: {cpu: 100m, memory: 128Mi}}
 steward-etcd:
   deploy: true
-  replicas: 3
   datastore: {name: default}
