@@ -27,6 +27,10 @@ core::Ipv4 Router::appliance() const { return {0xC633'6401 + (static_cast<std::u
 Result<> Router::configure(Topology topology) {
   const std::vector<core::Ipv4> addresses = topology.public_addresses();
   if (addresses != topology_.public_addresses()) TRY(internet_.route(addresses, number_));
+  // A sandbox takes a while to end. Meanwhile it must not answer the probes of a machine that has its address now.
+  for (const Interface& old : topology_.interfaces) {
+    if (!std::ranges::contains(topology.interfaces, old.machine, &Interface::machine)) unplug(old.address);
+  }
   topology_ = std::move(topology);
 
   std::set<Probe> wanted;
@@ -58,10 +62,14 @@ Result<> Router::relay_outlets() {
 
 Result<> Router::follow_probes() { return passing() == passing_ ? Result<>() : load_rules(); }
 
-Result<> Router::plug(const NetworkNamespace& machine, core::Ipv4 address) const {
-  const std::string link = link_to(address);
+void Router::unplug(core::Ipv4 address) const {
   std::ignore =
-      space_.ip(fmt::format("rule delete fwmark {} table {}\nlink delete {}\n", address.bits, address.bits, link));
+      space_.ip(fmt::format("rule delete fwmark {0} table {0}\nlink delete {1}\n", address.bits, link_to(address)));
+}
+
+Result<> Router::plug(const NetworkNamespace& machine, core::Ipv4 address) const {
+  unplug(address);
+  const std::string link = link_to(address);
   TRY(
       space_.ip(fmt::format("rule add fwmark {2} table {2}\n"
                             "link add {0} address 12:34:56:78:9a:bc type veth peer name eth0 netns {3}\n"

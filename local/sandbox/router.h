@@ -32,6 +32,7 @@ class Router {
   Result<> plug(const NetworkNamespace& machine, core::Ipv4 address) const;
 
  private:
+  void unplug(core::Ipv4 address) const;
   std::set<Probe> passing() const;
   Result<> relay_outlets();
   Result<> load_rules();

@@ -30,7 +30,8 @@ class TopologyReader {
   std::vector<Interface> interfaces(core::Ipv4 appliance) const {
     std::vector<Interface> all;
     for (const azure::Machine& machine : machines_) {
-      Interface& interface = all.emplace_back(Interface{.address = address_of(machine),
+      Interface& interface = all.emplace_back(Interface{.machine = machine.uid,
+                                                        .address = address_of(machine),
                                                         .forwards = machine.ip_forwarding,
                                                         .public_address = address_in(machine.public_address),
                                                         .egress = egress_of(machine, appliance)});

@@ -41,6 +41,7 @@ struct BalancingRule {
 };
 
 struct Interface {
+  std::string machine;  // Its uid.
   core::Ipv4 address;
   bool forwards = false;
   std::optional<core::Ipv4> public_address;
