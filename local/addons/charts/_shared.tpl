@@ -82,7 +82,7 @@ apiVersion: apps/v1
 kind: StatefulSet
 metadata: {name: {{ $name }}-etcd}
 spec:
-  replicas: {{ .replicas | default 3 }} # The default of the real subchart.
+  replicas: {{ hasKey . "replicas" | ternary .replicas 3 }} # The default of the real subchart.
   podManagementPolicy: Parallel
   selector: {matchLabels: {app.kubernetes.io/name: {{ $name }}-etcd}}
   template:
