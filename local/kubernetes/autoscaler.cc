@@ -68,7 +68,7 @@ Result<> Autoscaler::step(Site& site) {
   const std::optional<Resize> resize = decide(scan);
   // Whoever has changed the cluster meanwhile comes first.
   const std::string cluster_id = core::text_at(*site.cluster, "/id");
-  if (!resize || *site.cloud.get(cluster_id) != *site.cluster) return {};
+  if (!resize || read_cluster(site.cloud, cluster_id) != *site.cluster) return {};
 
   const std::string id = cluster_id + "/agentPools/" + resize->pool;
   Json pool = *site.cloud.get(id);

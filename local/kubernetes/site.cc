@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "local/azure/call.h"
+#include "local/kubernetes/node_model.h"
 #include "pki/digest.h"
 
 namespace azkctl::local::kubernetes {
@@ -107,6 +108,14 @@ Result<> set_finalizer(const kube::Client& api, const std::string& path, const J
 
 bool has_finalizer(const Json& object, std::string_view name) {
   return std::ranges::contains(core::list_at(object, "/metadata/finalizers"), Json(name));
+}
+
+Json read_cluster(azure::Cloud& cloud, const std::string& id) {
+  Json cluster = *cloud.get(id);
+  if (cluster.is_null()) return cluster;
+  for (Json& pool : cluster["properties"]["agentPoolProfiles"])
+    pool[deleted_instances_key] = cloud.deleted_instances(id + "/agentPools/" + core::text_at(pool, "/name"));
+  return cluster;
 }
 
 }  // namespace azkctl::local::kubernetes

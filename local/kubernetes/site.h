@@ -69,4 +69,7 @@ Result<> set_finalizer(const kube::Client& api, const std::string& path, const J
                        bool present);
 bool has_finalizer(const Json& object, std::string_view name);
 
+// As a Site holds it: each pool's profile also lists its deleted instances.
+Json read_cluster(azure::Cloud& cloud, const std::string& id);
+
 }  // namespace azkctl::local::kubernetes

@@ -5,7 +5,6 @@
 #include "local/kubernetes/disks.h"
 #include "local/kubernetes/kubelet.h"
 #include "local/kubernetes/load_balancers.h"
-#include "local/kubernetes/node_model.h"
 #include "local/kubernetes/nodes.h"
 #include "local/kubernetes/system.h"
 
@@ -15,14 +14,6 @@ namespace {
 constexpr core::Duration until_ready = std::chrono::milliseconds(700);
 constexpr core::Duration between_heartbeats = std::chrono::seconds(10);
 constexpr core::Duration between_tries = std::chrono::seconds(1);
-
-Json read_cluster(azure::Cloud& cloud, const std::string& id) {
-  Json cluster = *cloud.get(id);
-  if (cluster.is_null()) return cluster;
-  for (Json& pool : cluster["properties"]["agentPoolProfiles"])
-    pool[deleted_instances_key] = cloud.deleted_instances(id + "/agentPools/" + core::text_at(pool, "/name"));
-  return cluster;
-}
 
 }  // namespace
 
