@@ -27,7 +27,14 @@ Result<std::string> why_pods_lack(const kube::Client& client, const Json& contro
   return "";
 }
 
-Result<> add_lacking_pods(const kube::Client& client, const std::vector<InstalledRelease>& releases, Health& health) {
+// A new cluster's own pods are still starting when its nodes are Ready.
+bool is_new(const Json& controller, core::Time now) {
+  const auto created = core::parse_timestamp(core::text_at(controller, "/metadata/creationTimestamp"));
+  return created && now - *created < std::chrono::minutes(5);
+}
+
+Result<> add_lacking_pods(const kube::Client& client, const std::vector<InstalledRelease>& releases, core::Time now,
+                          Health& health) {
   for (const std::string_view kind : {"Deployment", "DaemonSet", "StatefulSet"}) {
     for (const Json& controller : TRY(client.list(fmt::format("/apis/apps/v1/{}s", core::lower(kind))))) {
       const std::string space = core::text_at(controller, "/metadata/namespace");
@@ -40,7 +47,7 @@ Result<> add_lacking_pods(const kube::Client& client, const std::vector<Installe
       const bool is_ours = std::ranges::contains(releases, release, &InstalledRelease::name);
       if (ready >= wanted || !(is_ours || space == "kube-system" || space == "calico-system")) continue;
       // The rest carry on, as while a node joins.
-      (ready == 0 ? health.problems : health.notes)
+      (ready == 0 && (is_ours || !is_new(controller, now)) ? health.problems : health.notes)
           .push_back(fmt::format("{}{} {}/{} has {} of {} ready{}", is_ours ? fmt::format("add-on {}: ", release) : "",
                                  kind, space, core::text_at(controller, "/metadata/name"), ready,
                                  core::counted(wanted, "pod"), TRY(why_pods_lack(client, controller))));
@@ -68,7 +75,7 @@ Result<> add_troubles(const kube::Client& client, const blueprint::Site& site, c
       health.problems.push_back(
           fmt::format("add-on {} was left as {}; `azkctl apply` applies it again", release.name, release.status));
   }
-  return add_lacking_pods(client, releases, health);
+  return add_lacking_pods(client, releases, now, health);
 }
 
 }  // namespace azkctl::lifecycle

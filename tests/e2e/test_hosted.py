@@ -61,7 +61,8 @@ class TestScenario:
         )
         assert_public_service_selects_the_pods(hub, "tenant-00", 3)
         assert hub.kubectl("logs", "-n", "kube-system", "daemonset/kube-proxy")
-        assert "Steward reports Ready, with 3 of 3 pods ready" in hub.azkctl("status").stdout
+        assert "Steward reports Ready, with 3 of 3 pods ready" in hub.azkctl("status", expect=None).stdout
+        eventually(lambda: hub.azkctl("status", expect=None).returncode == 0)
 
     def test_the_operators_own_definitions_accept_the_objects(self, hub, shared):
         take_over = ["--context=steward", "apply", "--server-side", "--force-conflicts", "-f"]
