@@ -8,8 +8,9 @@ set -euo pipefail
 umask 022
 cd "$1"
 
+# This machine's first source of Debian 12. Without one, mmdebstrap takes its own.
 # shellcheck disable=SC2016 # apt expands it
-mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Codename: bookworm' 2>/dev/null | sed -n 1p) || :
+mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' 2>/dev/null | grep -m1 /debian/) || :
 
 installed=systemd-sysv,dbus,cloud-init,openssh-server,sudo,ca-certificates,curl,gpg,gpg-agent,openssl
 installed+=,iproute2,iptables,kmod,procps,e2fsprogs,python3-grpcio
@@ -21,7 +22,7 @@ mkdir downloads packages parts
 unshare --mount mmdebstrap --quiet --mode=root --variant=apt --include="$installed" \
   --dpkgopt=force-unsafe-io --dpkgopt='path-exclude=/usr/share/man/*' --dpkgopt='path-exclude=/usr/share/locale/*' \
   --customize-hook='cd downloads && APT_CONFIG=$MMDEBSTRAP_APT_CONFIG apt-get -qq -o APT::Sandbox::User=root download '"${offered[*]} ${parts[*]}" \
-  bookworm rootfs "${mirror:-http://deb.debian.org/debian}"
+  bookworm rootfs ${mirror:+"$mirror"}
 
 for name in "${parts[@]}"; do dpkg-deb --extract downloads/"$name"_*.deb parts; done
 for name in "${offered[@]}"; do
