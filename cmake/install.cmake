@@ -3,7 +3,7 @@
 install(TARGETS azkctl azkctl-local DESTINATION bin)
 install(TARGETS azkctl-login DESTINATION lib/azkctl)
 install(DIRECTORY docs examples DESTINATION share/doc/azkctl)
-install(FILES README.md ARCHITECTURE.md LICENSE NOTICE DESTINATION share/doc/azkctl)
+install(FILES README.md ARCHITECTURE.md CHANGELOG.md LICENSE NOTICE DESTINATION share/doc/azkctl)
 install(FILES data/README.md DESTINATION share/doc/azkctl/data)
 
 # azkctl_install_output(PATH ARGUMENT...): installs what azkctl prints.

@@ -2,7 +2,7 @@
 metadata: {name: shop-dev}
 spec:
   tags: {stage: dev}
-  controlPlane: {authorizedRanges: null}
+  controlPlane: {authorizedRanges: []}
   nodePools:
     - {name: web, vmSize: Standard_D2ds_v5}
     - {name: batch, $patch: delete}

@@ -139,6 +139,13 @@ Result<core::Document> result_of(Client& client, const Call& call, const Ending&
   return fail(fmt::format("{}: the resource is {} after the operation", operation, core::printable(state)));
 }
 
+// An action's name is the path's last word, as deleteMachines or reimageall.
+bool deletes(const Call& call) {
+  const std::string path = core::lower(call.path.substr(0, call.path.find('?')));
+  const std::string action = call.method == "POST" ? path.substr(path.rfind('/') + 1) : "";
+  return call.method == "DELETE" || action.starts_with("delete") || action.starts_with("reimage");
+}
+
 }  // namespace
 
 Result<core::Document> Client::get(const std::string& path) {
@@ -164,6 +171,13 @@ Result<std::vector<core::Document>> Client::list(const std::string& path) {
 }
 
 Result<core::Document> Client::run(const Call& call) {
+  if (!deletes(call)) return send(call);
+  return fail(operation_name(call.method, call.path) + " has not passed the gate", core::report_the_bug);
+}
+
+Result<core::Document> Client::run(const Call& call, engine::Permit /*permit*/) { return send(call); }
+
+Result<core::Document> Client::send(const Call& call) {
   const http::Request request{.method = call.method,
                               .url = channel_.cloud().resource_manager + call.path,
                               .headers = call.headers,

@@ -6,6 +6,7 @@
 
 #include "arm/channel.h"
 #include "core/json.h"
+#include "engine/gate.h"
 
 namespace azkctl::arm {
 
@@ -28,9 +29,11 @@ class Client {
   // The items of every page. Empty if what holds them does not exist.
   Result<std::vector<core::Document>> list(const std::string& path);
 
-  // Returns the resource once the operation has succeeded, or a POST's result, or null after a DELETE. Deleting what
-  // is absent succeeds.
+  // Returns the resource once the operation has succeeded, or a POST's result. It sends nothing that deletes.
   Result<core::Document> run(const Call& call);
+
+  // The same for a DELETE, which returns null, or a POST that deletes machines. Deleting what is absent succeeds.
+  Result<core::Document> run(const Call& call, engine::Permit permit);
 
   // Like `get`, once no operation is running on the resource.
   Result<core::Document> settle(const std::string& path);
@@ -38,6 +41,8 @@ class Client {
   Channel& channel() const { return channel_; }
 
  private:
+  Result<core::Document> send(const Call& call);
+
   Channel& channel_;
 };
 

@@ -107,6 +107,23 @@ TEST(Client, RenewsARefusedTokenAndGivesUpOnOneThatIsNeverAccepted) {
   EXPECT_EQ(always.client.get("/thing").error().code, "InvalidAuthenticationTokenTenant");
 }
 
+TEST(Client, OutlastsASignInThatFailsOnceButTriesAWrongLoginOnlyOnce) {
+  for (const int failing : {1, 2}) {
+    TestClient test(in_turn({a_thing}));
+    int sign_ins = 0;
+    const auto sign_in = [&]() -> Result<Token> {
+      if (++sign_ins == failing) return fail("az failed");
+      return Token{core::Secret("token"), std::chrono::hours(1)};
+    };
+    Channel channel(public_cloud("AzureCloud").value(), test, sign_in, test.clock, {});
+    Client client(channel);
+    EXPECT_EQ(client.get("/thing").has_value(), failing == 2);
+    ASSERT_TRUE(test.clock.sleep_for(std::chrono::hours(2), {}));
+    EXPECT_EQ(client.get("/thing").has_value(), failing == 2);
+    EXPECT_EQ(sign_ins, failing == 2 ? 3 : 1);
+  }
+}
+
 TEST(Client, StumblesAddUpOnlyInARow) {
   int sent = 0;
   TestClient busy([&](const http::Request& /*request*/) {

@@ -60,7 +60,6 @@ bool came_with_its_cluster(const engine::Resource& pool, const Json& shown) {
 }  // namespace
 
 Result<> Driver::carry_out(const engine::Step& step) {
-  if (step.action == engine::Action::Delete) return remove(step.resource);
   if (step.action == engine::Action::Create && came_with_its_cluster(step.resource, *known(step.id))) return {};
   Result<> result = converge(step.resource);
   // What Azure refused to make is not ours, and someone else may now make it by hand.
@@ -111,12 +110,28 @@ Result<> Driver::converge(const engine::Resource& declared) {
     if (!progress && progress.error().code == "RoleAssignmentExists") return true;
     return TRY(progress) == Progress::Finished;
   }));
-  if (resource->receipt == engine::receipt_for(*resource)) return {};
-  return edit_holder(resource->holder, [&](Json& body) { engine::note_receipt(body, *resource); });
+  // A write's reply may spell a time otherwise than a read does.
+  const bool has_birthmark = !engine::birthmark_of(*resource, *known(resource->id)).empty();
+  return note_write(*resource, has_birthmark ? *TRY(read_settled(*resource)) : Json());
+}
+
+Result<> Driver::note_write(const engine::Resource& claimed, const Json& live) {
+  std::unique_lock lock(mutex_);
+  const std::string noted = engine::noted_birthmark(claimed, state_);
+  lock.unlock();
+  if (claimed.receipt == engine::receipt_for(claimed) && noted == engine::birthmark_of(claimed, live)) return {};
+  return edit_holder(claimed.holder, [&](Json& body) { engine::note_write(body, claimed, live); });
+}
+
+// Otherwise a run that is killed right after the write would leave what it has made looking like a namesake.
+Result<> Driver::forget_birthmark(const engine::Resource& claimed) {
+  if (const std::scoped_lock lock(mutex_); engine::noted_birthmark(claimed, state_).empty()) return {};
+  return edit_holder(claimed.holder, [&](Json& body) { engine::note_write(body, claimed, nullptr); });
 }
 
 Result<Driver::Progress> Driver::write(const engine::Resource& resource, const core::Document& live) {
   if (live->is_null()) {
+    TRY(forget_birthmark(resource));
     TRY(put(resource, body_with_secrets(resource), live));
     for (const auto& [id, pool] : pools_shown_by(resource.id, *known(resource.id))) remember(id, pool);
     return Progress::Finished;
@@ -141,12 +156,12 @@ Result<Driver::Progress> Driver::write(const engine::Resource& resource, const c
   return difference.partial ? Progress::MoreToWrite : Progress::Finished;
 }
 
-Result<> Driver::remove(const engine::Resource& resource) {
+Result<> Driver::remove(const engine::Resource& resource, engine::Permit permit) {
   const core::Document live = TRY(read_settled(resource));
   if (!live->is_null()) {
     if (const std::string refusal = trespass(resource, *live); !refusal.empty())
       return fail(fmt::format("{}: {}", resource.id, refusal));
-    const Result<core::Document> deleted = client_.run({.method = "DELETE", .path = path_of(resource)});
+    const Result<core::Document> deleted = client_.run({.method = "DELETE", .path = path_of(resource)}, permit);
     if (!deleted && !is_part_of_its_parent(resource, deleted.error())) return std::unexpected(deleted.error());
     remember(resource.id, {});
     const std::scoped_lock lock(mutex_);

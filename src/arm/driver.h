@@ -5,17 +5,19 @@
 #include <set>
 
 #include "arm/client.h"
-#include "engine/executor.h"
 
 namespace azkctl::arm {
 
 // Time passes between a plan and its steps, so each step reads again, checks again whose the resource is, awaits what
 // is running, and writes only the difference that is left. That is also why a killed run can simply be run again.
-class Driver final : public engine::Driver {
+class Driver {
  public:
   Driver(Client& client, engine::State state) : client_(client), state_(std::move(state)) {}
 
-  Result<> carry_out(const engine::Step& step) override;
+  // Creates or updates.
+  Result<> carry_out(const engine::Step& step);
+
+  Result<> remove(const engine::Resource& resource, engine::Permit permit);
 
   // Lays a merge patch over a resource of ours, and leaves its record alone. Returns its body, or null if it is absent.
   Result<core::Document> amend(const engine::Resource& resource, const Json& patch);
@@ -28,7 +30,8 @@ class Driver final : public engine::Driver {
 
   Result<> converge(const engine::Resource& declared);
   Result<Progress> write(const engine::Resource& resource, const core::Document& live);
-  Result<> remove(const engine::Resource& resource);
+  Result<> note_write(const engine::Resource& claimed, const Json& live);
+  Result<> forget_birthmark(const engine::Resource& claimed);
   Result<> release(const engine::Resource& claimed);
 
   Result<> edit_holder(const ResourceId& holder, const std::function<void(Json&)>& edit);

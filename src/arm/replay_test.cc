@@ -9,6 +9,7 @@
 #include "arm/failure.h"
 #include "http/url.h"
 #include "tests/support/files.h"
+#include "tests/support/permit.h"
 
 namespace azkctl::arm {
 namespace {
@@ -121,7 +122,7 @@ TEST_F(Replay, EveryRecordedWriteIsFollowedToItsRecordedEnd) {
       SCOPED_TRACE(file.path().filename().string() + ":" + std::to_string(i + 1));
       TestClient test(replay_of(exchanges, i));
 
-      const Result<core::Document> result = test.client.run({write.method, target_of(write.url)});
+      const Result<core::Document> result = test.client.run({write.method, target_of(write.url)}, support::permit());
 
       EXPECT_EQ(result.has_value(), course->succeeded) << (result ? "" : result.error().message);
       EXPECT_EQ(std::ranges::count(test.requests, poll_url_of(write.response), &http::Request::url), course->polls);
@@ -142,7 +143,7 @@ TEST_F(Replay, AFailedOperationIsToldByItsInnermostCause) {
   for (std::size_t i = 0; i < exchanges.size(); ++i) {
     if (exchanges[i].method != "GET")
       codes.push_back(TestClient(replay_of(exchanges, i))
-                          .client.run({exchanges[i].method, target_of(exchanges[i].url)})
+                          .client.run({exchanges[i].method, target_of(exchanges[i].url)}, support::permit())
                           .error()
                           .code);
   }
@@ -192,7 +193,7 @@ TEST_F(Replay, EveryKindOf404IsAbsence) {
     if (error.response.status != 404) continue;
     TestClient test([&](const http::Request&) { return error.response; });
     EXPECT_TRUE(test.client.get("/thing").value()->is_null());
-    EXPECT_TRUE(test.client.run({"DELETE", "/thing"}));
+    EXPECT_TRUE(test.client.run({"DELETE", "/thing"}, support::permit()));
     ++seen;
   }
   EXPECT_GE(seen, 10);

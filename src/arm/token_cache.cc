@@ -14,8 +14,11 @@ Result<core::Secret> TokenCache::get() {
     expires_at_ = now + fresh->lifetime;
     renew_at_ = expires_at_ - std::min<core::Duration>(std::chrono::minutes(5), fresh->lifetime / 2);
   } else if (now >= expires_at_) {
-    if (fresh.error().code != core::codes::unreachable) refusal_ = fresh.error();
-    return std::unexpected(fresh.error());
+    Error error = fresh.error();
+    // A login that has worked in this run may only have stumbled, as `az` does. Callers try again, as after no reply.
+    if (!token_.empty() && error.code != core::codes::interrupted) error.code = core::codes::unreachable;
+    if (error.code != core::codes::unreachable) refusal_ = error;
+    return std::unexpected(std::move(error));
   }
   return token_;
 }

@@ -26,7 +26,7 @@ class TokenCache {
   core::Secret token_;
   core::Time renew_at_;
   core::Time expires_at_;
-  std::optional<Error> refusal_;  // Final, so that twenty requests do not try a wrong secret twenty times.
+  std::optional<Error> refusal_;  // Of the first sign-in: twenty requests must not try a wrong secret twenty times.
 };
 
 }  // namespace azkctl::arm

@@ -5,6 +5,7 @@
 
 #include "blueprint/claims.h"
 #include "blueprint/declare.h"
+#include "blueprint/guards.h"
 #include "core/azure_types.h"
 #include "engine/compare.h"
 #include "pki/short_hash.h"
@@ -48,7 +49,8 @@ engine::Verdict entra_stays_on(const Json& /*wanted*/, const Json& /*live*/) {
   return {false, "AKS cannot stop using Microsoft Entra ID; keep the key, as `entra: {}` at the least"};
 }
 
-std::vector<engine::Field> entra_fields(const std::optional<config::Entra>& entra) {
+std::vector<engine::Field> entra_fields(const config::Cluster& cluster) {
+  const std::optional<config::Entra>& entra = cluster.control_plane.aks.entra;
   constexpr auto managed = "/properties/aadProfile/managed";
   constexpr auto origin = "spec.controlPlane.aks.entra";
   if (!entra)
@@ -57,7 +59,9 @@ std::vector<engine::Field> entra_fields(const std::optional<config::Entra>& entr
           compared(mutable_field("/properties/aadProfile/adminGroupObjectIDs", entra->admin_groups),
                    engine::as_set_ignoring_case),
           mutable_field("/properties/aadProfile/enableAzureRBAC", entra->azure_rbac),
-          mutable_field("/properties/disableLocalAccounts", entra->disable_local_accounts)};
+          entra->disable_local_accounts || cluster.source.is_written(local_accounts_path)
+              ? mutable_field(local_accounts_pointer, entra->disable_local_accounts)
+              : creation_field(local_accounts_pointer, false)};
 }
 
 // The issuer cannot be turned off again: learn.microsoft.com/azure/aks/use-oidc-issuer.
@@ -96,7 +100,7 @@ engine::Resource federated_credential(const Site& site, const config::WorkloadId
 void declare_identities(engine::Resource& cluster, const Site& site) {
   cluster.fields.append_range(own_identity_fields(site));
   if (!site.kubelet_identity.empty()) declare_kubelet(cluster, site.kubelet_identity);
-  cluster.fields.append_range(entra_fields(site.cluster.control_plane.aks.entra));
+  cluster.fields.append_range(entra_fields(site.cluster));
   cluster.fields.append_range(federation_fields(site.cluster.workload_identities.has_value()));
 }
 

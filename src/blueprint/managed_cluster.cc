@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "blueprint/declare.h"
+#include "blueprint/guards.h"
 #include "blueprint/identities.h"
 #include "blueprint/network_profile.h"
 #include "blueprint/operations.h"
@@ -57,10 +58,12 @@ std::vector<engine::Field> control_plane_fields(const config::Cluster& cluster) 
                   aks.node_resource_group.has_value(), "spec.controlPlane.aks.nodeResourceGroup"),
       creation_field("/properties/enableRBAC", true),
       absent_as(mutable_field("/properties/autoUpgradeProfile/upgradeChannel", channel), "none"),
-      absent_as(fixed_field("/properties/apiServerAccessProfile/enablePrivateCluster", plane.is_private.value_or(false),
-                            plane.is_private.has_value(), "spec.controlPlane.private"),
+      absent_as(fixed_field(private_pointer, plane.is_private.value_or(false), plane.is_private.has_value(),
+                            "spec.controlPlane.private"),
                 false),
-      compared(mutable_field("/properties/apiServerAccessProfile/authorizedIPRanges", ranges), engine::as_set),
+      ranges.empty() && !cluster.source.is_written(ranges_path)
+          ? creation_field(ranges_pointer, ranges)
+          : compared(mutable_field(ranges_pointer, ranges), engine::as_set),
   };
 }
 

@@ -11,7 +11,7 @@ namespace azkctl::blueprint {
 
 inline constexpr std::string_view protection_tag = "azkctl-protected";
 
-// Tags one resource that lasts as long as the cluster, if the file asks for it.
+// Tags one resource that lasts as long as the cluster, if it is to be protected.
 void add_protection(engine::Graph& graph, const Site& site);
 
 bool is_protected(const Json& body);

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "cli/carry_out.h"
-#include "cli/provisioner.h"
 #include "cli/saved_plan.h"
 #include "lifecycle/control_plane.h"
 #include "lifecycle/power.h"
@@ -43,7 +42,6 @@ Result<Prepared> prepare_as_planned(Context& context, ApplyFlags& flags) {
   std::optional<SavedPlan> saved;
   if (!flags.plan.empty()) saved = TRY(open_saved_plan(flags.plan, context, flags.job));
   Prepared prepared = TRY(prepare_apply(context, flags.job));
-  TRY(add_provisioners(context, prepared, false));
   if (saved) TRY(check_still_holds(*saved, context, prepared));
   prepared.follows_saved_plan = saved.has_value();
   return prepared;

@@ -3,18 +3,41 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "cli/provisioner.h"
 #include "config/defaults.h"
+#include "lifecycle/guards.h"
 #include "report/cost.h"
 #include "report/plan.h"
 
 namespace azkctl::cli {
 namespace {
 
-Result<> obtain_consent(const Context& context, const Prepared& prepared) {
+Result<> obtain_consent(const Context& context, const Prepared& prepared, const char* question) {
   if (!context.console.can_ask())
     return fail("there is no terminal to ask on, so nothing was changed", "pass --yes to go ahead", wrong_usage);
-  if (TRY(context.console.ask("Go ahead?", prepared.azure->session().stop))) return {};
+  if (TRY(context.console.ask(question, prepared.azure->session().stop))) return {};
   return fail("not confirmed, so nothing was changed");
+}
+
+Result<std::vector<engine::Outcome>> run_job(Context& context, const Prepared& prepared, const lifecycle::Job& job) {
+  Console& console = context.console;
+  const lifecycle::Session& session = prepared.azure->session();
+  report::Progress progress([&](std::string_view text) { console.say(text); }, session.clock, console.style(),
+                            context.debug ? nullptr : console.screen());
+  return lifecycle::run(session, job, progress);
+}
+
+// Returns what was done, in words.
+Result<std::string> lift_guards(Context& context, const Prepared& prepared, bool yes) {
+  if (!yes) TRY(obtain_consent(context, prepared, "Lift only the guards?"));
+  const lifecycle::Job lifts = lifecycle::lifts_alone(prepared.job);
+  std::vector<std::string> done;
+  for (const auto& [step, outcome] : std::views::zip(lifts.plan.steps, TRY(run_job(context, prepared, lifts)))) {
+    if (outcome.fate == engine::Fate::Skipped) return core::interrupted();
+    if (outcome.fate != engine::Fate::Done) return core::fail_in(step.resource.label, outcome.error);
+    done.push_back(fmt::format("{}: {}", step.resource.label, step.reason));
+  }
+  return core::join(done, "; ") + "; nothing else was changed";
 }
 
 Result<lifecycle::Draining> draining_of(const JobFlags& flags) {
@@ -54,14 +77,25 @@ bool is_shortfall(const engine::Step& step, const engine::Outcome& outcome) {
 
 Option yes_option(bool& yes) { return {"-y,--yes", "Do not ask first", &yes}; }
 
+Option delete_data_option(bool& deletes) {
+  return {"--delete-data", "Also delete the data, and other people's things, that the plan names", &deletes};
+}
+
+std::vector<Option> removal_options(lifecycle::RemovalOptions& options, bool& yes) {
+  return {delete_data_option(options.delete_data),
+          {"--infra-only", "Go on without the cluster's lease", &options.infra_only},
+          yes_option(yes)};
+}
+
 std::vector<Option> job_options(JobFlags& flags) {
   return {{"--prune", "Also remove the pools, subnets, manifests and add-ons that the file no longer lists",
            &flags.options.prune},
+          delete_data_option(flags.options.delete_data),
           {"--adopt", "Take over an AKS cluster that azkctl did not create, by adding tags and nothing else",
            &flags.options.adopt},
-          {"--infra-only", "Only the Azure resources: do not talk to Kubernetes", &flags.options.infra_only},
+          {"--infra-only", "Only the Azure resources: change nothing in Kubernetes", &flags.options.infra_only},
           {"--drain",
-           "force also deletes pods that a budget holds or that have no controller; skip drains nothing",
+           "force also deletes pods that a budget or a mark holds or that have no controller; skip drains nothing",
            &flags.drain,
            {},
            {"evict", "force", "skip"}},
@@ -93,6 +127,8 @@ Result<Prepared> prepare_apply(Context& context, const JobFlags& flags) {
   Prepared prepared{.azure = TRY(Azure::open(context)), .checked = std::move(checked), .files = std::move(files)};
   prepared.targets = TRY(prepared.azure->targets(clusters));
   prepared.job = TRY(lifecycle::plan_apply(prepared.azure->session(), prepared.targets, prepared.files, options));
+  TRY(add_provisioners(context, prepared));
+  prepared.job.judge();
   if (!prepared.job.plan.has(engine::Action::Refuse))
     prepared.cost = lifecycle::cost_change(prepared.job, prepared.targets, prepared.checked.catalog);
   return prepared;
@@ -116,14 +152,11 @@ Result<std::vector<engine::Outcome>> carry_out(Context& context, const Prepared&
   if (plan.has(engine::Action::Refuse)) {
     if (context.wants_json()) console.result_json(report::plan_json(plan));
     const engine::Step& first = *std::ranges::find(plan.steps, engine::Action::Refuse, &engine::Step::action);
-    return fail(fmt::format("{}: {}", first.resource.label, first.reason), "nothing was changed");
+    return fail(fmt::format("{}: {}", first.resource.label, first.reason),
+                prepared.job.lifts.empty() ? "nothing was changed" : TRY(lift_guards(context, prepared, yes)));
   }
-  if (plan.has_changes() && !yes) TRY(obtain_consent(context, prepared));
-
-  const lifecycle::Session& session = prepared.azure->session();
-  report::Progress progress([&](std::string_view text) { console.say(text); }, session.clock, console.style(),
-                            context.debug ? nullptr : console.screen());
-  return lifecycle::run(session, prepared.job, progress);
+  if (plan.has_changes() && !yes) TRY(obtain_consent(context, prepared, "Go ahead?"));
+  return run_job(context, prepared, prepared.job);
 }
 
 Exit conclude(Context& context, const Prepared& prepared, std::span<const engine::Outcome> outcomes,

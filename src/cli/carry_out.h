@@ -12,6 +12,10 @@
 namespace azkctl::cli {
 
 Option yes_option(bool& yes);
+Option delete_data_option(bool& deletes);
+
+// Of `destroy` and `stop`.
+std::vector<Option> removal_options(lifecycle::RemovalOptions& options, bool& yes);
 
 // Of `plan`, `apply` and `roll`.
 struct JobFlags {
@@ -38,7 +42,7 @@ Result<Prepared> prepare_apply(Context& context, const JobFlags& flags);
 // Under the subscription's name, if there is anything to do.
 Result<std::string> plan_for_people(const Prepared& prepared, const report::Style& style);
 
-// Shows the plan, asks, and runs it. An error means that nothing was changed.
+// Shows the plan, asks, and runs it. After an error nothing was changed, but for a guard that the file lifts.
 Result<std::vector<engine::Outcome>> carry_out(Context& context, const Prepared& prepared, bool yes);
 
 // Tells what failed or is left, and how to go on. `command` is the one to run again.

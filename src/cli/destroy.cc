@@ -8,7 +8,7 @@ namespace azkctl::cli {
 namespace {
 
 struct DestroyFlags {
-  bool delete_data = false;
+  lifecycle::RemovalOptions options;
   bool yes = false;
 };
 
@@ -16,8 +16,9 @@ Result<Exit> run_destroy(Context& context, const DestroyFlags& flags) {
   const std::vector<config::Cluster> clusters = TRY(load_clusters(context));
   Prepared prepared{.azure = TRY(Azure::open(context))};
   prepared.targets = TRY(prepared.azure->targets(clusters));
-  prepared.job = TRY(lifecycle::plan_destroy(prepared.azure->session(), prepared.targets, flags.delete_data));
-  TRY(add_provisioners(context, prepared, true));
+  prepared.job = TRY(lifecycle::plan_destroy(prepared.azure->session(), prepared.targets, flags.options));
+  TRY(add_provisioners(context, prepared));
+  prepared.job.judge();
   const std::vector<engine::Outcome> outcomes = TRY(carry_out(context, prepared, flags.yes));
   return conclude(context, prepared, outcomes, "destroy");
 }
@@ -32,8 +33,7 @@ Command destroy_command() {
 azkctl destroy --cluster staging --yes)",
           .reads_file = true,
           .connects = true,
-          .options = {{"--delete-data", "Also delete the cluster's retained disks and snapshots", &flags->delete_data},
-                      yes_option(flags->yes)},
+          .options = removal_options(flags->options, flags->yes),
           .run = [flags](Context& context) { return run_destroy(context, *flags); }};
 }
 

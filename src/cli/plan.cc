@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/carry_out.h"
-#include "cli/provisioner.h"
 #include "cli/saved_plan.h"
 #include "report/cost.h"
 #include "report/markdown.h"
@@ -29,8 +28,7 @@ Result<std::string> plan_for_review(const Prepared& prepared) {
 
 Result<Exit> run_plan(Context& context, const PlanFlags& flags) {
   if (!flags.out.empty()) TRY(check_place_for_plan(flags.out));
-  Prepared prepared = TRY(prepare_apply(context, flags.job));
-  TRY(add_provisioners(context, prepared, false));
+  const Prepared prepared = TRY(prepare_apply(context, flags.job));
   const engine::Plan& plan = prepared.job.plan;
   if (context.wants_json()) {
     Json result = report::plan_json(plan);

@@ -8,7 +8,7 @@ namespace azkctl::cli {
 namespace {
 
 struct PowerFlags {
-  bool infra_only = false;
+  lifecycle::RemovalOptions options;
   bool yes = false;
 };
 
@@ -17,8 +17,9 @@ Result<Exit> run_power(Context& context, const PowerFlags& flags, bool stops) {
   Prepared prepared{.azure = TRY(Azure::open(context))};
   prepared.targets = TRY(prepared.azure->targets(clusters));
   const lifecycle::Session& session = prepared.azure->session();
-  prepared.job = TRY(stops ? lifecycle::plan_stop(session, prepared.targets)
-                           : lifecycle::plan_start(session, prepared.targets, !flags.infra_only));
+  prepared.job = TRY(stops ? lifecycle::plan_stop(session, prepared.targets, flags.options)
+                           : lifecycle::plan_start(session, prepared.targets, !flags.options.infra_only));
+  prepared.job.judge();
   const std::vector<engine::Outcome> outcomes = TRY(carry_out(context, prepared, flags.yes));
   return conclude(context, prepared, outcomes, stops ? "stop" : "start");
 }
@@ -33,20 +34,21 @@ Command stop_command() {
 azkctl stop --cluster staging --yes)",
           .reads_file = true,
           .connects = true,
-          .options = {yes_option(flags->yes)},
+          .options = removal_options(flags->options, flags->yes),
           .run = [flags](Context& context) { return run_power(context, *flags, true); }};
 }
 
 Command start_command() {
   const auto flags = std::make_shared<PowerFlags>();
-  return {.name = "start",
-          .summary = "Start a stopped AKS cluster, and return when the nodes are Ready",
-          .examples = R"(azkctl start
+  return {
+      .name = "start",
+      .summary = "Start a stopped AKS cluster, and return when the nodes are Ready",
+      .examples = R"(azkctl start
 azkctl start --cluster staging --yes)",
-          .reads_file = true,
-          .connects = true,
-          .options = {{"--infra-only", "Do not wait for the nodes", &flags->infra_only}, yes_option(flags->yes)},
-          .run = [flags](Context& context) { return run_power(context, *flags, false); }};
+      .reads_file = true,
+      .connects = true,
+      .options = {{"--infra-only", "Do not wait for the nodes", &flags->options.infra_only}, yes_option(flags->yes)},
+      .run = [flags](Context& context) { return run_power(context, *flags, false); }};
 }
 
 }  // namespace azkctl::cli

@@ -59,12 +59,12 @@ Result<process::Program> find_terraform(const Context& context, const std::strin
 
 }  // namespace
 
-Result<> add_provisioners(const Context& context, Prepared& prepared, bool destroys) {
+Result<> add_provisioners(const Context& context, Prepared& prepared) {
   if (prepared.job.plan.has(engine::Action::Refuse) || lifecycle::only_adopts(prepared.job)) return {};
   for (const lifecycle::Target& target : prepared.targets) {
     if (lifecycle::provisioner_folder(target.cluster).empty()) continue;
     TRY(lifecycle::add_provisioner(prepared.job, prepared.azure->session(), target,
-                                   TRY(find_terraform(context, target.subscription)), destroys));
+                                   TRY(find_terraform(context, target.subscription))));
   }
   return {};
 }

@@ -6,6 +6,6 @@
 namespace azkctl::cli {
 
 // Adds a step to the job for each cluster whose provisioner has anything to do.
-Result<> add_provisioners(const Context& context, Prepared& prepared, bool destroys);
+Result<> add_provisioners(const Context& context, Prepared& prepared);
 
 }  // namespace azkctl::cli

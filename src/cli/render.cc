@@ -11,22 +11,28 @@ namespace azkctl::cli {
 namespace {
 
 // What is printed has no folder, so whoever reads it again takes its paths from the working one.
-void detach_from_folder(const Context& context, yaml::Node& document, const config::Cluster& cluster) {
+Result<> detach_from_folder(const Context& context, yaml::Node& document, const config::Cluster& cluster) {
   const std::filesystem::path& folder = cluster.source.folder;
   std::error_code ignored;
-  if (folder.empty() || std::filesystem::equivalent(folder, ".", ignored)) return;
+  if (folder.empty() || std::filesystem::equivalent(folder, ".", ignored)) return {};
   const auto has_usual = [&](const std::filesystem::path& place) {
     return std::filesystem::is_directory(place / lifecycle::usual_manifests, ignored);
   };
-  if (!cluster.manifests && (has_usual(folder) || has_usual("."))) {
+  if (!cluster.manifests && has_usual(folder)) {
     yaml::Node& manifests = document.find("spec")->set("manifests", {.kind = yaml::Kind::Sequence});
-    if (has_usual(folder)) manifests.items.push_back(yaml::text_node(lifecycle::usual_manifests));
+    manifests.items.push_back(yaml::text_node(lifecycle::usual_manifests));
+  } else if (!cluster.manifests && has_usual(".")) {
+    // No value can say "not these": `manifests: []` would have --prune remove all that the cluster has.
+    return fail(fmt::format("{} has no {}, but read from here, the result would take this folder's",
+                            core::printable(folder.string()), lifecycle::usual_manifests),
+                "write spec.manifests in the file, as `[]` for none, or render it from another folder");
   }
   config::rebase_paths(document, folder, {});
   if (const std::filesystem::path provisioner = lifecycle::provisioner_folder(cluster); !provisioner.empty()) {
     context.console.say(fmt::format("note: {} is found only from a file in {}\n", core::printable(provisioner.string()),
                                     core::printable(folder.string())));
   }
+  return {};
 }
 
 Result<Exit> run_render(Context& context) {
@@ -37,7 +43,7 @@ Result<Exit> run_render(Context& context) {
   Json clusters = Json::array();
   for (std::size_t i = 0; i < documents.size(); ++i) {
     if (!std::ranges::contains(chosen, file.clusters[i].name, &config::Cluster::name)) continue;
-    detach_from_folder(context, documents[i], file.clusters[i]);
+    TRY(detach_from_folder(context, documents[i], file.clusters[i]));
     if (context.wants_json()) {
       clusters.push_back(yaml::to_json(documents[i]));
     } else {

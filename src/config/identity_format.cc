@@ -35,7 +35,7 @@ Codec<Entra> entra_table() {
           {"Object ids of the groups whose members are administrators.", "none"}),
       row("azureRbac", &Entra::azure_rbac, boolean(), {"Lets Azure roles grant rights in Kubernetes.", "false"}),
       row("disableLocalAccounts", &Entra::disable_local_accounts, boolean(),
-          {"Azure hands out no administrator's certificate.", "false"}),
+          {"Azure hands out no administrator's certificate. Only `false` undoes it.", "false"}),
   });
 }
 

@@ -20,6 +20,9 @@ inline constexpr auto interrupted = "Interrupted";  // The stop token fired.
 inline constexpr auto unreachable = "Unreachable";  // No reply came: name lookup, connection or time-out.
 }  // namespace codes
 
+// The help for an error that no input should be able to cause.
+inline constexpr auto report_the_bug = "this is a bug in azkctl; please report it";
+
 template <typename T = void>
 using Result = std::expected<T, Error>;
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/task_group.h"
+#include "engine/order.h"
 
 namespace azkctl::engine {
 namespace {
@@ -11,17 +12,9 @@ namespace {
 // Hands out the steps that can start, and is told which ended. Not thread-safe.
 class ReadyQueue {
  public:
-  explicit ReadyQueue(const Plan& plan) : plan_(plan), unmet_(plan.steps.size()), dependants_(plan.steps.size()) {
-    std::map<ResourceId, std::size_t> index_of;
-    for (std::size_t i = 0; i < plan.steps.size(); ++i) index_of[plan.steps[i].resource.id] = i;
+  explicit ReadyQueue(const Plan& plan) : plan_(plan), order_(order_of(plan)) {
     for (std::size_t i = 0; i < plan.steps.size(); ++i) {
-      for (const ResourceId& id : plan.steps[i].resource.after) {
-        const auto dependency = index_of.find(id);
-        if (dependency == index_of.end() || dependency->second == i) continue;
-        dependants_[dependency->second].push_back(i);
-        ++unmet_[i];
-      }
-      if (unmet_[i] == 0) ready_.insert(i);
+      if (order_.unmet[i] == 0) ready_.insert(i);
     }
   }
 
@@ -39,8 +32,8 @@ class ReadyQueue {
     locked_.erase(key_of(index));
     --running_;
     if (!succeeded) return;
-    for (const std::size_t dependant : dependants_[index]) {
-      if (--unmet_[dependant] == 0) ready_.insert(dependant);
+    for (const std::size_t dependant : order_.dependants[index]) {
+      if (--order_.unmet[dependant] == 0) ready_.insert(dependant);
     }
   }
 
@@ -48,8 +41,7 @@ class ReadyQueue {
   const std::string& key_of(std::size_t index) const { return plan_.steps[index].resource.exclusion; }
 
   const Plan& plan_;
-  std::vector<int> unmet_;
-  std::vector<std::vector<std::size_t>> dependants_;
+  Order order_;
   std::set<std::size_t> ready_;
   std::set<std::string, core::LessIgnoringCase> locked_;
   int running_ = 0;
@@ -58,14 +50,15 @@ class ReadyQueue {
 // There is no coordinating thread: each step that ends starts what it made ready.
 class Execution {
  public:
-  Execution(const Plan& plan, Driver& driver, Events& events, core::Clock& clock, const std::stop_token& stop)
-      : plan_(plan),
+  Execution(const PassedPlan& passed, Driver& driver, Events& events, core::Clock& clock, const std::stop_token& stop)
+      : passed_(passed),
+        plan_(passed.plan()),
         driver_(driver),
         events_(events),
         clock_(clock),
         stop_(stop),
-        queue_(plan),
-        outcomes_(plan.steps.size()),
+        queue_(plan_),
+        outcomes_(plan_.steps.size()),
         tasks_(clock) {}
 
   std::vector<Outcome> run() && {
@@ -90,7 +83,7 @@ class Execution {
     const Step& step = plan_.steps[index];
     events_.started(step);
     const core::Time start = clock_.now();
-    const Result<> result = step.action == Action::Refuse ? fail(step.reason) : driver_.carry_out(step);
+    const Result<> result = driver_.carry_out(step, passed_.pass_for(index));
     Outcome outcome{.fate = Fate::Done, .elapsed = clock_.now() - start};
     if (!result) {
       outcome.fate = result.error().code == core::codes::interrupted ? Fate::Interrupted : Fate::Failed;
@@ -104,6 +97,7 @@ class Execution {
     start_ready(std::move(lock));
   }
 
+  const PassedPlan& passed_;
   const Plan& plan_;
   Driver& driver_;
   Events& events_;
@@ -117,9 +111,9 @@ class Execution {
 
 }  // namespace
 
-std::vector<Outcome> execute(const Plan& plan, Driver& driver, Events& events, core::Clock& clock,
+std::vector<Outcome> execute(const PassedPlan& passed, Driver& driver, Events& events, core::Clock& clock,
                              const std::stop_token& stop) {
-  return Execution(plan, driver, events, clock, stop).run();
+  return Execution(passed, driver, events, clock, stop).run();
 }
 
 }  // namespace azkctl::engine

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/clock.h"
-#include "engine/plan.h"
+#include "engine/gate.h"
 
 namespace azkctl::engine {
 
@@ -14,7 +14,7 @@ namespace azkctl::engine {
 class Driver {
  public:
   virtual ~Driver() = default;
-  virtual Result<> carry_out(const Step& step) = 0;
+  virtual Result<> carry_out(const Step& step, const Pass& pass) = 0;
 };
 
 enum class Fate { Done, Failed, Skipped, Interrupted };
@@ -37,8 +37,7 @@ class Events {
 inline constexpr int most_steps_at_once = 128;
 
 // One outcome for each step, in the plan's order. A failure stops its dependants and lets independent work finish.
-// A dependency that is not in the plan counts as done.
-std::vector<Outcome> execute(const Plan& plan, Driver& driver, Events& events, core::Clock& clock,
+std::vector<Outcome> execute(const PassedPlan& passed, Driver& driver, Events& events, core::Clock& clock,
                              const std::stop_token& stop);
 
 }  // namespace azkctl::engine

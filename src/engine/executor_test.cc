@@ -22,11 +22,12 @@ class Executor : public testing::Test, public Driver, public Events {
 
   std::vector<Fate> run() {
     std::vector<Fate> fates;
-    for (const Outcome& outcome : execute(plan, *this, *this, clock, stop.get_token())) fates.push_back(outcome.fate);
+    for (const Outcome& outcome : execute(PassedPlan::from(plan, {}).value(), *this, *this, clock, stop.get_token()))
+      fates.push_back(outcome.fate);
     return fates;
   }
 
-  Result<> carry_out(const Step& step) override {
+  Result<> carry_out(const Step& step, const Pass& /*pass*/) override {
     if (!clock.sleep_for(step.usual, stop.get_token())) return core::interrupted();
     if (step.reason == "stop") stop.request_stop();
     return step.reason == "fail" ? fail("it failed") : Result<>();
@@ -49,7 +50,7 @@ class Executor : public testing::Test, public Driver, public Events {
 TEST_F(Executor, StartsAStepTheMomentItsDependenciesEnd) {
   add("slow", 10min);
   add("quick", 1min);
-  add("next", 1min, {"quick", "not in the plan"});
+  add("next", 1min, {"quick"});
   add("last", 1min, {"next", "slow"});
   run();
 

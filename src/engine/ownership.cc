@@ -1,5 +1,6 @@
 #include "engine/ownership.h"
 
+#include <array>
 #include <charconv>
 
 #include <fmt/format.h>
@@ -18,8 +19,27 @@ constexpr std::string_view description_prefix = "azkctl-owner=";
 // Azure allows 256 characters in a tag's value, so a longer record goes on in azkctl-record-2 and so forth.
 constexpr std::size_t longest_tag_value = 256;
 
+// Where Azure's recorded replies tell one resource from a later one of its name. A birthmark starts with its place in
+// this list, so the list only ever grows at its end.
+constexpr auto birth_pointers = std::to_array<std::string_view>(
+    {"/properties/resourceGuid", "/properties/uniqueId", "/systemData/createdAt", "/properties/createdAt",
+     "/properties/createdDate", "/properties/createdOn", "/properties/createdTime", "/properties/creationDate",
+     "/properties/creationTime", "/properties/timeCreated"});
+
 std::string short_hash(std::string_view text) { return pki::short_hash(text, 4); }
 std::string seal_of(const ResourceId& id) { return short_hash(core::lower(id.text())); }
+
+std::string birthmark_at(std::size_t place, const Json& live) {
+  const std::string value = place < birth_pointers.size() ? core::text_at(live, birth_pointers.at(place)) : "";
+  // Some providers send year 1 for a time that they do not keep.
+  return value.empty() || value.starts_with("0001-") ? "" : fmt::format("{}.{}", place, short_hash(value));
+}
+
+bool is_a_namesake(const std::string& noted, const Json& live) {
+  const std::optional<std::int64_t> place = core::parse_integer(noted.substr(0, noted.find('.')));
+  const std::string shown = place ? birthmark_at(*place, live) : "";
+  return !shown.empty() && shown != noted;
+}
 
 std::string record_tag_name(std::size_t index) {
   return index == 0 ? std::string(record_tag) : fmt::format("{}-{}", record_tag, index + 1);
@@ -55,16 +75,18 @@ std::string claim_entry(const ResourceId& claimed, const Claim& claim, const Res
   if (claim == Claim())
     return "c:" + escape_entry(text.substr(claimed.lies_within(holder) ? holder.text().size() + 1 : 0));
   const ResourceId providers(holder.group().text() + "/providers");
-  return fmt::format("r:{}@{}@{}@{}@{}",
+  return fmt::format("r:{}@{}@{}@{}@{}{}",
                      escape_entry(text.substr(claimed.lies_within(providers) ? providers.text().size() + 1 : 0)),
-                     escape_entry(claim.api_version), claim.rank, claim.tagged ? "t" : "", claim.receipt);
+                     escape_entry(claim.api_version), claim.rank, claim.tagged ? "t" : "", claim.receipt,
+                     claim.birthmark.empty() ? "" : "@" + claim.birthmark);
 }
 
 Claim claim_in(const std::vector<std::string_view>& parts) {
   return {.api_version = unescape_entry(parts[1]),
           .rank = static_cast<int>(core::parse_integer(parts[2]).value_or(0)),
           .tagged = parts[3] == "t",
-          .receipt = std::string(parts[4])};
+          .receipt = std::string(parts[4]),
+          .birthmark = std::string(parts.size() > 5 ? parts[5] : "")};
 }
 
 std::string record_text(const Record& record, const ResourceId& id) {
@@ -155,6 +177,7 @@ Owner owner_of(const Resource& resource, const Json& live, const State& state) {
       !read_record(*holder->second, Mark::TopTags, resource.holder).claims.contains(resource.id))
     return {};
   if (resource.mark != Mark::Claim) return owner_of(live, resource.mark, resource.id);
+  if (is_a_namesake(noted_birthmark(resource, state), live)) return {};
   return owner_of(*holder->second, Mark::TopTags, resource.holder);
 }
 
@@ -173,8 +196,11 @@ void mark_as_owned(Json& body, const Resource& resource) {
   core::put(body, tags_pointer(resource.mark), tags);
 
   Record record = record_of(resource);
-  for (const auto& [claimed, claim] : before.claims)
-    record.claims.try_emplace(claimed, claim).first->second.receipt = claim.receipt;
+  for (const auto& [claimed, claim] : before.claims) {
+    Claim& kept = record.claims.try_emplace(claimed, claim).first->second;
+    kept.receipt = claim.receipt;
+    kept.birthmark = claim.birthmark;
+  }
   write_record(body, resource.mark, resource.id, record);
 }
 
@@ -202,11 +228,25 @@ std::string receipt_for(const Resource& resource) {
   return short_hash(core::dump(fields));
 }
 
-void note_receipt(Json& holder_body, const Resource& claimed) {
+std::string birthmark_of(const Resource& resource, const Json& live) {
+  if (resource.mark != Mark::Claim || resource.api_version.empty()) return {};
+  for (std::size_t place = 0; place < birth_pointers.size(); ++place) {
+    if (std::string birthmark = birthmark_at(place, live); !birthmark.empty()) return birthmark;
+  }
+  return {};
+}
+
+std::string noted_birthmark(const Resource& resource, const State& state) {
+  if (resource.api_version.empty()) return {};
+  return claims_of(body_in(state, resource.holder), resource.holder)[resource.id].birthmark;
+}
+
+void note_write(Json& holder_body, const Resource& claimed, const Json& live) {
   Record record = read_record(holder_body, Mark::TopTags, claimed.holder);
   const auto claim = record.claims.find(claimed.id);
   if (claim == record.claims.end()) return;
   claim->second.receipt = receipt_for(claimed);
+  claim->second.birthmark = birthmark_of(claimed, live);
   write_record(holder_body, Mark::TopTags, claimed.holder, record);
 }
 

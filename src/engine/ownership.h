@@ -55,6 +55,15 @@ void release_claim(Json& holder_body, const ResourceId& holder, const ResourceId
 // sent whole, it is a hash of all fields with secrets masked.
 std::string receipt_for(const Field& field);
 std::string receipt_for(const Resource& resource);
-void note_receipt(Json& holder_body, const Resource& claimed);
+
+// From what Azure fixes when it makes a resource, such as the time. Empty if it shows nothing of the kind, or if this
+// resource needs no birthmark.
+std::string birthmark_of(const Resource& resource, const Json& live);
+
+// The one that its claim has; empty if none.
+std::string noted_birthmark(const Resource& resource, const State& state);
+
+// Notes the receipt and the birthmark. `live` is null if it is about to be made.
+void note_write(Json& holder_body, const Resource& claimed, const Json& live);
 
 }  // namespace azkctl::engine

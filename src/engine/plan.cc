@@ -52,6 +52,10 @@ Step plan_step(const Resource& declared, const State& state) {
     step.fields = initial_fields(resource);
   } else if (std::string refusal = trespass(resource, *live->second, state); refusal.empty()) {
     plan_existing(step, resource, *live->second);
+    if (step.action == Action::Keep && birthmark_of(resource, *live->second) != noted_birthmark(resource, state)) {
+      step.action = Action::Update;
+      step.reason = "its claim is to note what tells it from a namesake";
+    }
   } else if (resource.tenure == Tenure::Owned) {
     refuse(step, std::move(refusal));
   }

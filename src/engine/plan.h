@@ -7,6 +7,7 @@
 
 #include "core/clock.h"
 #include "engine/diff.h"
+#include "engine/effect.h"
 #include "engine/resource.h"
 
 namespace azkctl::engine {
@@ -32,6 +33,7 @@ struct Step {
   std::vector<FieldChange> fields;
   core::Duration usual{};  // How long it tends to take; zero if unknown.
   int nodes = 0;           // How many it drains.
+  Effects effects;         // It can delete nothing else.
 
   bool is_change() const { return action != Action::Keep && action != Action::Confirm; }
 };

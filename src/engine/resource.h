@@ -86,6 +86,7 @@ struct Claim {
   int rank = 0;             // Of two claimed resources, the one of higher rank is deleted first.
   bool tagged = false;      // Its own tags say whose it is.
   std::string receipt;      // Of one that is sent whole: a hash of what was last sent, noted after the request.
+  std::string birthmark;    // Of such a one without tags: what tells it from a namesake, if Azure shows anything.
 
   bool operator==(const Claim&) const = default;
 };

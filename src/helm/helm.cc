@@ -71,8 +71,19 @@ Result<Json> Helm::installed_values(const Release& release) const {
   return invoke(*this, release, {"get", "values", "--output=json"}).and_then(core::parse_json);
 }
 
-Result<> Helm::upgrade(const Release& release, const std::optional<std::string>& version,
-                       const std::string& labels) const {
+Result<std::string> Helm::installed_objects(const Release& release) const {
+  return invoke(*this, release, {"get", "manifest"});
+}
+
+// `template` goes on beside a pending revision, where `upgrade --dry-run` would not.
+Result<std::string> Helm::upgraded_objects(const Release& release, const std::optional<std::string>& version) const {
+  std::vector<std::string> arguments{"template", "--is-upgrade", "--no-hooks", "--dry-run=server", "--values=-"};
+  arguments.append_range(chart_flags(release, version));
+  return invoke(*this, release, arguments, {release.chart}, core::dump(*release.values));
+}
+
+Result<> Helm::upgrade(const Release& release, const std::optional<std::string>& version, const std::string& labels,
+                       engine::Permit /*permit*/) const {
   std::vector<std::string> arguments{"upgrade",    "--install",       "--create-namespace", "--reset-values",
                                      "--values=-", "--history-max=5", helm_timeout,         "--labels=" + labels};
   arguments.append_range(TRY(overwrite_flags(*this)));
@@ -88,7 +99,7 @@ Result<std::string> Helm::render(const Release& release, const std::optional<std
   return invoke(*this, release, arguments, {release.chart});
 }
 
-Result<> Helm::uninstall(const Release& release) const {
+Result<> Helm::uninstall(const Release& release, engine::Permit /*permit*/) const {
   TRY(invoke(*this, release, {"uninstall", "--ignore-not-found", "--wait", helm_timeout}));
   return {};
 }

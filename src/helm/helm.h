@@ -8,6 +8,7 @@
 
 #include "core/clock.h"
 #include "core/secret.h"
+#include "engine/gate.h"
 #include "helm/release.h"
 #include "process/program.h"
 
@@ -28,13 +29,18 @@ struct Helm {
   Result<std::string> installed_version(const Release& release) const;
   Result<Json> installed_values(const Release& release) const;
 
-  // Installs or upgrades. `labels` is KEY=VALUE,KEY=VALUE.
-  Result<> upgrade(const Release& release, const std::optional<std::string>& version, const std::string& labels) const;
+  // The release's objects as YAML: those that it has, and those that an upgrade would leave it with.
+  Result<std::string> installed_objects(const Release& release) const;
+  Result<std::string> upgraded_objects(const Release& release, const std::optional<std::string>& version) const;
+
+  // Installs or upgrades, which deletes what the chart no longer renders. `labels` is KEY=VALUE,KEY=VALUE.
+  Result<> upgrade(const Release& release, const std::optional<std::string>& version, const std::string& labels,
+                   engine::Permit permit) const;
 
   // The chart's objects as YAML, with its default values.
   Result<std::string> render(const Release& release, const std::optional<std::string>& version) const;
 
-  Result<> uninstall(const Release& release) const;
+  Result<> uninstall(const Release& release, engine::Permit permit) const;
 };
 
 }  // namespace azkctl::helm

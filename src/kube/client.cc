@@ -6,13 +6,37 @@
 #include "http/url.h"
 
 namespace azkctl::kube {
+namespace {
+
+bool needs_permit(const std::string& method, const std::string& path) {
+  constexpr std::string_view secrets = "/api/v1/namespaces/kube-system/secrets/";
+  const std::string secret = path.starts_with(secrets) ? path.substr(secrets.size()) : "";
+  if (secret == "kubeadm-certs" || secret.starts_with("bootstrap-token-") || path.starts_with("/api/v1/nodes/"))
+    return false;
+  return method == "DELETE" || (method == "POST" && path.ends_with("/eviction"));
+}
+
+}  // namespace
 
 Client::Client(std::shared_ptr<http::Transport> transport, std::string server, core::Secret token, std::stop_token stop)
     : transport_(std::move(transport)), server_(std::move(server)), token_(std::move(token)), stop_(std::move(stop)) {}
 
 Client Client::brief(core::Duration patience) const {
-  Client copy(transport_, server_, token_, {});
+  Client copy = *this;
+  copy.stop_ = {};
   copy.patience_ = patience;
+  return copy;
+}
+
+Client Client::guarded() const {
+  Client copy = *this;
+  copy.is_guarded_ = true;
+  return copy;
+}
+
+Client Client::permitted(const engine::Permit& /*permit*/) const {
+  Client copy = *this;
+  copy.is_guarded_ = false;
   return copy;
 }
 
@@ -58,6 +82,8 @@ Result<std::string> Client::certificate(core::Duration patience) const {
 
 Result<Json> Client::send(const std::string& method, const std::string& path, const std::string& body,
                           const std::string& content_type) const {
+  if (is_guarded_ && needs_permit(method, path))
+    return fail(fmt::format("{} {} has not passed the gate", method, path), core::report_the_bug);
   http::Request request{.method = method,
                         .url = server_ + path,
                         .headers = {{"Accept", "application/json"}},

@@ -10,6 +10,10 @@
 #include "core/secret.h"
 #include "http/curl_transport.h"
 
+namespace azkctl::engine {
+class Permit;
+}  // namespace azkctl::engine
+
 namespace azkctl::kube {
 
 // Where a cluster's API is, and who we are to it.
@@ -36,6 +40,11 @@ class Client {
 
   // One that asks for a token before each request, for tokens that expire within a run.
   Client with_tokens(TokenSource source) const;
+
+  // One that deletes only the bookkeeping of machines, which is their Nodes and the secrets by which they join; and one
+  // that deletes again.
+  Client guarded() const;
+  Client permitted(const engine::Permit& permit) const;
 
   Result<Json> get(const std::string& path) const;
 
@@ -64,6 +73,7 @@ class Client {
   core::Secret token_;
   std::stop_token stop_;
   core::Duration patience_ = std::chrono::minutes(1);
+  bool is_guarded_ = false;
 };
 
 Client connect(const Access& access, const std::stop_token& stop);

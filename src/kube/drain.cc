@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "http/url.h"
+#include "kube/node_data.h"
 
 namespace azkctl::kube {
 namespace {
@@ -19,6 +20,7 @@ struct Pod {
   std::string uid;
   bool leaving = false;
   bool tolerates_cordon = false;
+  std::string pin;
 };
 
 bool tolerates_cordon(const Json& pod) {
@@ -29,26 +31,20 @@ bool tolerates_cordon(const Json& pod) {
   });
 }
 
-std::string controller_kind(const Json& pod) {
-  for (const Json& owner : core::list_at(pod, "/metadata/ownerReferences")) {
-    if (core::flag_at(owner, "/controller")) return core::text_at(owner, "/kind");
-  }
-  return {};
-}
-
 Result<std::vector<Pod>> pods_to_evict(const Client& client, const Node& node, bool force) {
   const Json objects = TRY(client.list("/api/v1/pods?fieldSelector=" + http::escape("spec.nodeName=" + node.name)));
   std::vector<Pod> pods;
   for (const Json& object : objects) {
-    const std::string controller = controller_kind(object);
-    const std::string phase = core::text_at(object, "/status/phase");
-    if (controller == "DaemonSet" || controller == "Node" || phase == "Succeeded" || phase == "Failed") continue;
-    Pod pod{core::text_at(object, "/metadata/namespace"), core::text_at(object, "/metadata/name"),
-            core::text_at(object, "/metadata/uid"), !core::at(object, "/metadata/deletionTimestamp").is_null(),
-            tolerates_cordon(object)};
+    if (!is_drained(object)) continue;
+    Pod pod{core::text_at(object, "/metadata/namespace"),
+            core::text_at(object, "/metadata/name"),
+            core::text_at(object, "/metadata/uid"),
+            !core::at(object, "/metadata/deletionTimestamp").is_null(),
+            tolerates_cordon(object),
+            node.is_silent ? "" : pin_of(object)};
     // No kubelet will ever confirm its end.
     if (pod.leaving && node.is_silent) continue;
-    if (controller.empty() && !pod.leaving && !force) {
+    if (controller_kind(object).empty() && !pod.leaving && !force) {
       return fail(
           fmt::format("the pod {}/{} on {} has no controller, so it would be lost", pod.space, pod.name, node.name),
           "delete it yourself and run this again, or pass --drain force");
@@ -61,6 +57,7 @@ Result<std::vector<Pod>> pods_to_evict(const Client& client, const Node& node, b
 // What still holds the pod.
 Result<std::string> evict(const Client& client, const Pod& pod, bool force) {
   if (pod.leaving) return shutting_down;
+  if (!pod.pin.empty() && !force) return "it is marked " + pod.pin;
   const Json eviction{
       {"apiVersion", "policy/v1"}, {"kind", "Eviction"}, {"metadata", {{"name", pod.name}, {"namespace", pod.space}}}};
   const std::string path =

@@ -1,6 +1,7 @@
 #include "kube/manifest.h"
 
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -53,7 +54,7 @@ Result<> add_objects(const yaml::Node& node, const std::string& file, std::vecto
 
 Result<> check_distinct(const std::vector<Manifest>& manifests) {
   std::map<std::string, std::string> places;
-  for (const auto& [name, object, place] : manifests) {
+  for (const auto& [name, object, place, is_implied] : manifests) {
     const auto [first, fresh] = places.emplace(
         fmt::format("{} {} {} {}", name.group(), name.kind, name.space.empty() ? "default" : name.space, name.name),
         place);
@@ -73,12 +74,20 @@ Result<std::vector<fs::path>> files_below(const fs::path& path) {
   std::error_code error;
   if (!fs::is_directory(path, error)) return std::vector{path};
   std::vector<fs::path> files;
-  for (fs::recursive_directory_iterator entry(path, error); !error && entry != fs::end(entry); entry.increment(error)) {
-    const std::string extension = core::lower(entry->path().extension().string());
-    if (entry->path().filename().string().starts_with('.')) {
+  std::set<fs::path> visited{fs::canonical(path, error)};  // Links may lead in a circle.
+  fs::recursive_directory_iterator entry(path, fs::directory_options::follow_directory_symlink, error);
+  for (; !error && entry != fs::end(entry); entry.increment(error)) {
+    const fs::path& found = entry->path();
+    const std::string extension = core::lower(found.extension().string());
+    if (found.filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
+    } else if (!fs::exists(found, error)) {
+      return fail(fmt::format("cannot read {}: it is a link that leads nowhere", found.string()),
+                  "bring back what it names, or delete the link");
+    } else if (fs::is_directory(found, error)) {
+      if (!visited.insert(fs::canonical(found, error)).second) entry.disable_recursion_pending();
     } else if (extension == ".yaml" || extension == ".yml" || extension == ".json") {
-      files.push_back(entry->path());
+      files.push_back(found);
     }
   }
   if (error) return fail(fmt::format("cannot read {}: {}", path.string(), error.message()));

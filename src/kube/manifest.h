@@ -26,13 +26,14 @@ ObjectName name_of(const Json& object);
 struct Manifest {
   ObjectName name;
   core::Document object;
-  std::string place;  // FILE:LINE.
+  std::string place;        // FILE:LINE.
+  bool is_implied = false;  // By a key of cluster.yaml, so that no file has it.
 };
 
 // The objects of one file's text, in its order.
 Result<std::vector<Manifest>> parse_manifests(std::string_view text, const std::string& file);
 
-// The file itself, or the .yaml, .yml and .json files below a folder, in the order of their names.
+// The file itself, or the .yaml, .yml and .json files below a folder, in the order of their names. Links are followed.
 Result<std::vector<std::filesystem::path>> files_below(const std::filesystem::path& path);
 
 // The objects of the files below these paths. Lists are opened.

@@ -32,6 +32,18 @@ TEST(Manifests, AreTypedAsKubectlTypesThem) {
             R"([420,true,"1",1.5,0.1,"500m",1000,null])");
 }
 
+TEST(Manifests, LinksAreFollowedOnceAndOneThatLeadsNowhereIsAnError) {
+  const support::ScratchFolder folder;
+  folder.write("shared/a.yaml", object_text("Pod", "a"));
+  const std::filesystem::path own = folder.write("own/b.yaml", object_text("Pod", "b")).parent_path();
+  std::filesystem::create_directory_symlink("../shared", own / "base");
+  std::filesystem::create_directory_symlink(".", own / "circle");
+  EXPECT_EQ(files_below(own).value(), (std::vector{own / "b.yaml", own / "base/a.yaml"}));
+
+  std::filesystem::remove_all(folder.path() / "shared");
+  EXPECT_TRUE(files_below(own).error().message.ends_with("base: it is a link that leads nowhere"));
+}
+
 TEST(Manifests, AMistakeIsNamedWithItsLine) {
   const support::ScratchFolder folder;
   const auto error_for = [&](const std::string& text) {

@@ -7,6 +7,7 @@
 #include "http/url.h"
 #include "kube/discovery.h"
 #include "lifecycle/object_diff.h"
+#include "lifecycle/release_losses.h"
 
 namespace azkctl::lifecycle {
 namespace {
@@ -125,6 +126,26 @@ Result<> let_disk_controller_make_way(const Releases& releases, const helm::Rele
   return {};
 }
 
+// An omitted version keeps the live one.
+Result<std::optional<std::string>> version_for(const helm::Helm& helm, const helm::Release& release,
+                                               const std::optional<Revision>& latest) {
+  if (release.version) return release.version;
+  if (latest && latest->chart == release.source) return TRY(helm.installed_version(release));
+  return release.first_version;
+}
+
+bool is_uninstalled_first(const helm::Release& release, const Revision& latest) {
+  return !release.enabled || latest.status.starts_with("uninstall");
+}
+
+Result<engine::Effects> losses_of_change(const Releases& releases, const helm::Release& release,
+                                         const Revision& latest) {
+  const kube::Client client = TRY(releases.api->client());
+  const helm::Helm helm = TRY(helm_for(releases));
+  if (is_uninstalled_first(release, latest)) return uninstall_losses(client, helm, release, releases.is_pruned);
+  return upgrade_losses(client, helm, release, TRY(version_for(helm, release, latest)), releases.is_pruned);
+}
+
 // As disabled releases.
 Result<std::vector<helm::Release>> dropped_releases(const Releases& releases,
                                                     const std::vector<helm::Release>& wanted) {
@@ -143,32 +164,38 @@ Result<std::vector<helm::Release>> dropped_releases(const Releases& releases,
 Result<engine::Step> release_step(const Releases& releases, const blueprint::Site& site, const helm::Release& release,
                                   const std::optional<Finding>& blind) {
   Finding finding;
+  engine::Effects effects;
   if (!blind) {
     const std::optional<Revision> latest = TRY(latest_revision(releases, release));
     finding = TRY(examine_release(releases, release, latest));
+    if (finding.action == engine::Action::Update || finding.action == engine::Action::Delete)
+      effects = TRY(losses_of_change(releases, release, *latest));
   } else if (release.enabled || blind->action == engine::Action::Unknown) {
     finding = *blind;
   }
-  return in_cluster_step(site, "add-on", release.space, release.name, std::move(finding));
+  if (finding.action == engine::Action::Unknown) effects.push_back({engine::Harm::Unseen, "any data of its chart"});
+  engine::Step step = in_cluster_step(site, "add-on", release.space, release.name, std::move(finding));
+  step.effects = std::move(effects);
+  step.effects.push_back({.what = "its chart's objects", .id = step.id});
+  return step;
 }
 
-Result<> converge_release(const Releases& releases, const helm::Release& release) {
+Result<> converge_release(const Work& work, const Releases& releases, const helm::Release& release) {
   const std::optional<Revision> latest = TRY(latest_revision(releases, release));
   const Finding finding = TRY(examine_release(releases, release, latest));
   if (finding.action == engine::Action::Keep) return {};
   if (finding.action == engine::Action::Refuse) return fail(finding.reason);
+  const engine::Permit permit = TRY(work.pass.permit(work.step.id));
+  if (latest) TRY(work.pass.admit(TRY(losses_of_change(releases, release, *latest))));
   const helm::Helm helm = TRY(helm_for(releases));
-  if (finding.action == engine::Action::Delete) return helm.uninstall(release);
+  if (finding.action == engine::Action::Delete) return helm.uninstall(release, permit);
 
-  // An omitted version keeps the live one.
-  std::optional<std::string> version = release.version ? release.version : release.first_version;
-  if (!release.version && latest && latest->chart == release.source) version = TRY(helm.installed_version(release));
-
-  if (latest && latest->status.starts_with("uninstall")) TRY(helm.uninstall(release));
+  const std::optional<std::string> version = TRY(version_for(helm, release, latest));
+  if (latest && is_uninstalled_first(release, *latest)) TRY(helm.uninstall(release, permit));
   // A killed helm leaves a pending revision, which blocks every later one. Without it, helm takes the objects over
   // again.
   if (latest && latest->status.starts_with("pending")) {
-    const kube::Client client = TRY(releases.api->client());
+    const kube::Client client = TRY(work.deleting_client(*releases.api));
     TRY(client.remove(
         fmt::format("/api/v1/namespaces/{}/secrets/{}", http::escape(latest->space), http::escape(latest->secret))));
   }
@@ -177,7 +204,7 @@ Result<> converge_release(const Releases& releases, const helm::Release& release
     TRY(apply_definitions(releases, helm, *definitions, version));
   std::string labels = fmt::format("{}={},{}={}", owner_label, releases.owner, chart_label, release.source);
   if (!release.rendered_for.empty()) labels += fmt::format(",{}={}", minor_label, release.rendered_for);
-  return helm.upgrade(release, version, labels);
+  return helm.upgrade(release, version, labels, permit);
 }
 
 Result<std::vector<InstalledRelease>> installed_releases(const kube::Client& client, const std::string& owner) {
@@ -188,13 +215,14 @@ Result<std::vector<InstalledRelease>> installed_releases(const kube::Client& cli
 }
 
 Result<> add_addons(Job& job, const Session& session, const blueprint::Site& site,
-                    const std::vector<helm::Release>& releases, const std::optional<Finding>& blind, bool prune) {
-  const Releases cluster{session, job.api(session, site), owner_label_value(site)};
+                    const std::vector<helm::Release>& releases, const std::optional<Finding>& blind, bool prune,
+                    ObjectChoice is_pruned) {
+  const Releases cluster{session, job.api(session, site), owner_label_value(site), std::move(is_pruned)};
   const std::vector<ResourceId> manifests = in_cluster_steps(job, site);
   const auto add = [&](const helm::Release& release, engine::Step step) {
     step.resource.after.append_range(manifests);
     if (release.follows_previous) step.resource.after.push_back(job.plan.steps.back().id);
-    job.add(std::move(step), [cluster, release](const Work&) { return converge_release(cluster, release); });
+    job.add(std::move(step), [cluster, release](const Work& work) { return converge_release(work, cluster, release); });
   };
 
   for (const helm::Release& release : releases) {
@@ -204,8 +232,9 @@ Result<> add_addons(Job& job, const Session& session, const blueprint::Site& sit
   const std::vector<helm::Release> dropped = TRY(dropped_releases(cluster, releases));
   for (const helm::Release& release : dropped) {
     if (prune) {
-      add(release, in_cluster_step(site, "add-on", release.space, release.name,
-                                   {engine::Action::Delete, "it is no longer in the file"}));
+      engine::Step step = TRY(release_step(cluster, site, release, blind));
+      step.reason = "it is no longer in the file";
+      add(release, std::move(step));
     } else {
       job.plan.notes.push_back(fmt::format("add-on {}/{} is no longer in the file; it stays until `apply --prune`",
                                            release.space, release.name));

@@ -5,6 +5,7 @@
 
 #include "helm/release.h"
 #include "lifecycle/in_cluster.h"
+#include "lifecycle/object_losses.h"
 
 namespace azkctl::lifecycle {
 
@@ -12,13 +13,14 @@ namespace azkctl::lifecycle {
 struct Releases {
   const Session& session;
   std::shared_ptr<ClusterApi> api;
-  std::string owner;  // The label's value.
+  std::string owner;       // The label's value.
+  ObjectChoice is_pruned;  // The manifests' objects that this run deletes. May be empty.
 };
 
 // `blind` is from `blind_finding`.
 Result<engine::Step> release_step(const Releases& releases, const blueprint::Site& site, const helm::Release& release,
                                   const std::optional<Finding>& blind);
-Result<> converge_release(const Releases& releases, const helm::Release& release);
+Result<> converge_release(const Work& work, const Releases& releases, const helm::Release& release);
 
 struct InstalledRelease {
   std::string name;
@@ -29,6 +31,7 @@ Result<std::vector<InstalledRelease>> installed_releases(const kube::Client& cli
 
 // The user's own, after the manifests.
 Result<> add_addons(Job& job, const Session& session, const blueprint::Site& site,
-                    const std::vector<helm::Release>& releases, const std::optional<Finding>& blind, bool prune);
+                    const std::vector<helm::Release>& releases, const std::optional<Finding>& blind, bool prune,
+                    ObjectChoice is_pruned);
 
 }  // namespace azkctl::lifecycle

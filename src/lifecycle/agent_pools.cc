@@ -7,8 +7,8 @@
 #include "blueprint/changes.h"
 #include "blueprint/stand_in.h"
 #include "engine/ownership.h"
+#include "lifecycle/departures.h"
 #include "lifecycle/draining.h"
-#include "lifecycle/holdings.h"
 #include "lifecycle/readiness.h"
 #include "lifecycle/replacement.h"
 
@@ -27,25 +27,48 @@ Result<> probe(ClusterApi& api) {
   return {};
 }
 
-Result<int> hold_agent_pool(const Work& work, const engine::Resource& pool) {
-  const Json off{{"enableAutoScaling", false}, {"minCount", nullptr}, {"maxCount", nullptr}};
-  const core::Document live = TRY(work.session.arm.settle(arm::path_of(pool.id)));
-  // Any write to a failed pool tries again what made it fail.
-  if (!core::flag_at(*live, "/properties/enableAutoScaling") || engine::phase_of(*live) == engine::Phase::Failed)
-    return count_of(*live);
-  return count_of(*TRY(work.driver.amend(pool, {{"properties", off}})));
+// Left on, the autoscaler would answer a drain with new nodes.
+class AutoscalerHold {
+ public:
+  // Turns it off, and returns the pool's count then.
+  Result<int> take(const Work& work, const engine::Resource& pool) {
+    const core::Document live = TRY(work.session.arm.settle(arm::path_of(pool.id)));
+    // Any write to a failed pool tries again what made it fail.
+    if (!core::flag_at(*live, "/properties/enableAutoScaling") || engine::phase_of(*live) == engine::Phase::Failed)
+      return count_of(*live);
+    before_ = settings(true, core::at(*live, "/properties/minCount"), core::at(*live, "/properties/maxCount"));
+    return count_of(*TRY(work.driver.amend(pool, settings(false, nullptr, nullptr))));
+  }
+
+  // For a pool that stays after all. Returns the error that it is given, with a word on what could not be undone.
+  Error release(const Work& work, const engine::Resource& pool, Error error) {
+    if (!before_->is_null() && !work.driver.amend(pool, *std::exchange(before_, {})))
+      error.message += fmt::format("; the autoscaler of pool {} is off until the next apply", pool.id.name());
+    return error;
+  }
+
+ private:
+  static Json settings(bool is_on, const Json& least, const Json& most) {
+    return {{"properties", {{"enableAutoScaling", is_on}, {"minCount", least}, {"maxCount", most}}}};
+  }
+
+  core::Document before_;
+};
+
+std::vector<std::string> names_of(const std::vector<kube::Node>& nodes) {
+  return nodes | std::views::transform(&kube::Node::name) | std::ranges::to<std::vector>();
 }
 
 // AKS deletes a pool without draining it: learn.microsoft.com/azure/aks/delete-node-pool.
 Result<> retire_agent_pool(const Work& work, ClusterApi* api, const engine::Resource& pool) {
-  const auto remove = [&] { return work.driver.carry_out(deletion(pool, {})); };
-  // Left on, the autoscaler would answer the drain with new nodes.
-  if (api == nullptr || TRY(hold_agent_pool(work, pool)) == 0) return remove();
-  std::vector<std::string> names;
-  for (const kube::Node& node : TRY(list_nodes_patiently(work, *api))) {
-    if (core::equals_ignoring_case(node.pool, pool.id.name())) names.push_back(node.name);
-  }
-  return retire_nodes(work, *api, names, remove);
+  const auto remove = [&] { return work.remove(pool); };
+  if (api == nullptr) return remove();
+  AutoscalerHold hold;
+  if (TRY(hold.take(work, pool)) == 0) return remove();
+  return list_nodes_patiently(work, *api)
+      .transform(nodes_of({pool.id.name()}))
+      .and_then([&](const auto& nodes) { return retire_nodes(work, *api, names_of(nodes), remove); })
+      .transform_error([&](Error error) { return hold.release(work, pool, std::move(error)); });
 }
 
 // Without an API, Kubernetes is left alone.
@@ -58,10 +81,14 @@ class AgentPool final : public Side {
     if (const Result<> reached = api_ ? probe(*api_) : Result<>(); !reached)
       return fail("it stays as it is, since it could not be drained: " + reached.error().message,
                   "run this where the API answers, or pass --infra-only and --drain skip", reached.error().code);
-    const int count = TRY(hold_agent_pool(work, resource_));
+    const int count = TRY(hold_.take(work, resource_));
     if (marks_ && !std::exchange(marked_, true))
       TRY(work.driver.amend(resource_, {{"properties", {{"tags", {{retiring_tag, "v1"}}}}}}));
     return count;
+  }
+
+  Error release(const Work& work, Error error) const override {
+    return hold_.release(work, resource_, std::move(error));
   }
 
   Result<> make(const Work& work, int count) const override {
@@ -87,6 +114,7 @@ class AgentPool final : public Side {
   std::shared_ptr<ClusterApi> api_;
   bool marks_;
   mutable bool marked_ = false;
+  mutable AutoscalerHold hold_;
 };
 
 Condition condition_of(const engine::Resource& pool, const Json& live, bool is_outdated = false) {
@@ -146,6 +174,7 @@ void add_replacement(Job& job, const Session& session, const blueprint::Site& si
                                    .nodes = count_of(model),
                                    .wanted = starting_count(spec, count_of(model)),
                                    .by_stand_in = true}});
+  step.effects.push_back({.what = "its temporary pool", .id = stand_in.id});
   if (!objection.empty()) engine::refuse(step, objection);
   // The cluster must be allowed into a new subnet first.
   for (const engine::Step& other : job.plan.steps) {
@@ -155,32 +184,46 @@ void add_replacement(Job& job, const Session& session, const blueprint::Site& si
   if (!live_stand_in.is_null()) job.spoken_for.insert(stand_in.id);
 }
 
-// Left to a lower count, AKS would choose the nodes itself, and a budget in the way would fail the pool.
-Result<> shrink_agent_pool(const Work& work, ClusterApi& api, std::size_t count) {
-  if (const Result<> answer = probe(api); !answer && is_out_of_reach(answer.error())) return {};
-  std::ignore = TRY(hold_agent_pool(work, work.step.resource));
-  std::vector<kube::Node> nodes = TRY(list_nodes_patiently(work, api));
-  std::erase_if(nodes,
-                [&](const kube::Node& node) { return !core::equals_ignoring_case(node.pool, work.step.id.name()); });
-  const auto live = static_cast<std::size_t>(count_of(*TRY(work.session.arm.settle(arm::path_of(work.step.id)))));
-  if (std::min(nodes.size(), live) <= count) return {};
+// First those that an earlier run began to drain, then those that do no work, then the newest.
+NodePick surplus_nodes(const std::string& pool, std::size_t live, std::size_t count) {
+  return [=](std::vector<kube::Node> all) {
+    std::vector<kube::Node> nodes = nodes_of({pool})(std::move(all));
+    std::ranges::sort(nodes, std::greater(),
+                      [](const kube::Node& node) { return std::tuple(node.cordoned_by_us, !node.ready, node.name); });
+    nodes.resize(std::max(std::min(nodes.size(), live), count) - count);
+    return nodes;
+  };
+}
 
-  // First those that an earlier run began to drain, then those that do no work, then the newest.
-  std::ranges::sort(nodes, std::greater(),
-                    [](const kube::Node& node) { return std::tuple(node.cordoned_by_us, !node.ready, node.name); });
-  nodes.resize(std::min(nodes.size(), live) - count);
-  const auto names = nodes | std::views::transform(&kube::Node::name) | std::ranges::to<std::vector>();
+// Left to a lower count, AKS would choose the nodes itself, and a budget in the way would fail the pool.
+Result<> remove_surplus(const Work& work, ClusterApi& api, std::size_t count) {
+  const ResourceId& pool = work.step.id;
+  const std::vector<kube::Node> nodes = TRY(list_nodes_patiently(work, api));
+  const auto live = static_cast<std::size_t>(count_of(*TRY(work.session.arm.settle(arm::path_of(pool)))));
+  const std::vector<std::string> names = names_of(surplus_nodes(pool.name(), live, count)(nodes));
+  if (names.empty()) return {};
   return retire_nodes(work, api, names, [&]() -> Result<> {
-    const Result<core::Document> done = work.session.arm.run({.method = "POST",
-                                                              .path = arm::path_of(work.step.id, "/deleteMachines"),
-                                                              .body = Json{{"machineNames", names}}});
+    const Result<core::Document> done = work.session.arm.run(
+        {.method = "POST", .path = arm::path_of(pool, "/deleteMachines"), .body = Json{{"machineNames", names}}},
+        TRY(work.pass.permit(pool)));
     // A request whose reply was lost is sent again, and then names machines that are gone.
-    const bool has_shrunk = std::cmp_less(count_of(*TRY(work.session.arm.settle(arm::path_of(work.step.id)))), live);
+    const bool has_shrunk = std::cmp_less(count_of(*TRY(work.session.arm.settle(arm::path_of(pool)))), live);
     return done || has_shrunk ? Result<>() : std::unexpected(done.error());
   });
 }
 
-void add_shrinking(Job& job, const Session& session, const blueprint::Site& site, const config::NodePool& spec) {
+Result<> shrink_agent_pool(const Work& work, ClusterApi& api, std::size_t count) {
+  if (const Result<> answer = probe(api); !answer && is_out_of_reach(answer.error()))
+    return admit_blind_departure(work, answer.error());
+  AutoscalerHold hold;
+  std::ignore = TRY(hold.take(work, work.step.resource));
+  return remove_surplus(work, api, count).transform_error([&](Error error) {
+    return hold.release(work, work.step.resource, std::move(error));
+  });
+}
+
+void add_shrinking(Job& job, const Session& session, const blueprint::Site& site, const config::NodePool& spec,
+                   bool drains) {
   engine::Step& step = *job.find(site.pool(spec.name));
   const auto count = std::ranges::find(step.fields, "properties.count", &engine::FieldChange::path);
   const int live = count_of(body_in(job.state, step.id));
@@ -188,7 +231,14 @@ void add_shrinking(Job& job, const Session& session, const blueprint::Site& site
                    : count != step.fields.end() ? static_cast<int>(core::integer_at(*count->to, ""))
                                                 : live;
   const bool is_in_place = step.action == engine::Action::Update || step.action == engine::Action::Roll;
-  if (!is_in_place || most >= live || engine::phase_of(body_in(job.state, step.id)) == engine::Phase::Failed) return;
+  if (!is_in_place || most >= live) return;
+  const bool is_left_to_aks = !drains || engine::phase_of(body_in(job.state, step.id)) == engine::Phase::Failed;
+  if (step.action == engine::Action::Update) {
+    declare_departure(job, step,
+                      is_left_to_aks ? Departure{Departure::Kind::ByAzure, nodes_of({spec.name})}
+                                     : Departure{Departure::Kind::Removed, surplus_nodes(spec.name, live, most)});
+  }
+  if (is_left_to_aks) return;
   if (step.action == engine::Action::Update) step.nodes = live - most;
   step.reason += "; the nodes that go are drained first";
   step.resource.exclusion = draining_key(site);
@@ -220,8 +270,9 @@ void add_agent_pool_changes(Job& job, const Session& session, const blueprint::S
     if (engine::Step& step = *job.find(site.pool(spec.name)); step.action == engine::Action::Roll) {
       step.nodes = count_of(body_in(job.state, step.id));
       step.reason += "; AKS drains and renews them, with surge";
+      declare_departure(job, step, {Departure::Kind::ByAzure, nodes_of({spec.name})});
     }
-    if (!options.infra_only) add_shrinking(job, session, site, spec);
+    add_shrinking(job, session, site, spec, !options.infra_only);
   }
   drain_after_growing(job, site);
 }

@@ -5,6 +5,7 @@
 
 #include "arm/api.h"
 #include "core/azure_types.h"
+#include "lifecycle/departures.h"
 #include "lifecycle/skew.h"
 
 namespace azkctl::lifecycle {
@@ -73,6 +74,10 @@ ResourceId add_hop(Job& job, const Climber& climber, int minor, const std::vecto
            .fields = {{"properties." + climber.key, Json(fmt::to_string(before)), Json(fmt::to_string(hop))}},
            .nodes = climber.nodes},
           [climber, hop](const Work& work) { return raise_version(work, climber, hop); });
+  if (const bool is_pool = climber.resource.id.is_a(types::agent_pool); is_pool || climber.with_pools) {
+    declare_departure(job, job.plan.steps.back(),
+                      {Departure::Kind::ByAzure, is_pool ? nodes_of({climber.resource.id.name()}) : all_nodes()});
+  }
   return id;
 }
 
@@ -82,6 +87,7 @@ void upgrade_with_pools(Job& job, const blueprint::Site& site, const Climber& pl
   engine::Step& step = *job.find(site.id);
   step.reason += "; with an upgrade channel, AKS upgrades every pool along with it";
   for (const Climber& pool : pools) step.nodes += pool.nodes;
+  job.departures[site.id] = {Departure::Kind::ByAzure, all_nodes()};
   job.tasks[site.id] = [plane](const Work& work) -> Result<> {
     TRY(raise_version(work, plane, plane.to));
     return work.driver.carry_out(work.step);

@@ -12,13 +12,16 @@
 #include "lifecycle/adoption.h"
 #include "lifecycle/agent_pools.h"
 #include "lifecycle/aks_upgrade.h"
+#include "lifecycle/departures.h"
 #include "lifecycle/entra.h"
 #include "lifecycle/failed_cluster.h"
 #include "lifecycle/foresight.h"
+#include "lifecycle/guards.h"
 #include "lifecycle/holdings.h"
 #include "lifecycle/leftovers.h"
 #include "lifecycle/machine_removal.h"
 #include "lifecycle/manifests.h"
+#include "lifecycle/mistaken_file.h"
 #include "lifecycle/operations.h"
 #include "lifecycle/peerings.h"
 #include "lifecycle/power.h"
@@ -109,7 +112,7 @@ void drop_what_follows_refusals(engine::Plan& plan, const engine::State& state) 
                 [&](const engine::Step& step) { return std::ranges::contains(strangers, step.id.parent()); });
 }
 
-Result<> add_kubernetes(Job& job, const Session& session, const Target& target, const LocalFiles& files,
+Result<> add_kubernetes(Job& job, const Session& session, Target& target, const LocalFiles& files,
                         const blueprint::Inputs& inputs, const ApplyOptions& options) {
   const bool prune = options.prune;
   const blueprint::Site site = target.site();
@@ -120,6 +123,7 @@ Result<> add_kubernetes(Job& job, const Session& session, const Target& target, 
     if (files.manifests.empty() && files.releases.empty() && !prune) return {};
     blind = TRY(blind_finding(job, session, site));
   } else {
+    TRY(keep_tenant_ranges(job, session, target));
     blind = TRY(add_self_managed(job, session, target, files, inputs, options.roll));
   }
   return add_manifests_and_addons(job, session, site, files, blind, prune);
@@ -132,12 +136,18 @@ Result<Job> plan_apply(const Session& session, std::span<const Target> targets, 
   Survey survey(session);
   TRY(survey.find(targets));
   const engine::State found = engine::surviving(survey.state());
+  Job mistaken{.state = found};
+  for (const Target& target : targets) {
+    if (refuse_other_kind(mistaken, target.site())) return mistaken;
+  }
   engine::Graph graph;
+  std::vector<std::string> kept_guards;
   std::vector<Target> live;
   std::vector<blueprint::Inputs> inputs;
   for (std::size_t i = 0; i < targets.size(); ++i) {
     live.push_back(with_live_values(targets[i], found));
     TRY(settle_network(session, live, targets, found));
+    kept_guards.append_range(keep_guards(live[i], found));
     inputs.push_back(TRY(gather_inputs(session, targets[i], files[i], options.catalog, found)));
     const engine::Graph part = TRY(blueprint::build(live[i].cluster, inputs[i]));
     TRY(join_graph(graph, part, found));
@@ -149,9 +159,11 @@ Result<Job> plan_apply(const Session& session, std::span<const Target> targets, 
 
   Job job{.plan = engine::make_plan(graph, survey.state()),
           .state = engine::surviving(survey.state()),
+          .consent = {.deletes_data = options.delete_data},
           .draining = options.draining};
   estimate_durations(job.plan);
   for (const Target& target : live) {
+    note_lifts(job, target.site());
     check_peerings(job, target.site());
     if (target.cluster.plane != config::Plane::Aks)
       add_machine_refusals(job, target.site(), survey.contents(), options.infra_only);
@@ -160,6 +172,7 @@ Result<Job> plan_apply(const Session& session, std::span<const Target> targets, 
   suggest_adoption(job);
   remark_on_operations(job);
   refuse_changes_while_stopped(job);
+  job.plan.notes.append_range(kept_guards);
   job.plan.notes.append_range(unowned);
   if (job.plan.has(engine::Action::Refuse)) return job;
   for (const Target& target : live) {
@@ -179,6 +192,7 @@ Result<Job> plan_apply(const Session& session, std::span<const Target> targets, 
     carry_pool_changes(job, site.managed_cluster);
     order_after_access(job, site);
     leave_roles_to_others(job, site);
+    TRY(add_node_losses(job, session, live[i].site(), options.infra_only ? Sight::IfItAnswers : Sight::Needed));
     if (options.infra_only) continue;
     TRY(add_foresight(job, session, live[i].site(), options.catalog));
     add_turn(job, session, site);

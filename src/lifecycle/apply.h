@@ -10,9 +10,10 @@
 namespace azkctl::lifecycle {
 
 struct ApplyOptions {
-  bool adopt = false;       // Take over the AKS clusters and pools of the file that have no owner.
-  bool prune = false;       // Remove the pools, subnets, manifests and add-ons that the file no longer lists.
-  bool infra_only = false;  // Never talk to Kubernetes.
+  bool adopt = false;  // Take over the AKS clusters and pools of the file that have no owner.
+  bool prune = false;  // Remove the pools, subnets, manifests and add-ons that the file no longer lists.
+  bool delete_data = false;
+  bool infra_only = false;  // Change nothing in Kubernetes, and go on if it does not answer.
   catalog::Catalog catalog;
   Draining draining;
   std::vector<std::string> roll;  // The pools that are to get fresh nodes.

@@ -72,7 +72,8 @@ struct BuiltIns {
     add(TRY(release_step(releases, cluster->site, with_values(*cluster, release, known_login()), cluster->blind)),
         [cluster = cluster, releases, release](const Work& work) {
           return converge_release(
-              releases, with_values(*cluster, release, login(*cluster, work.driver.known(cluster->site.identity))));
+              work, releases,
+              with_values(*cluster, release, login(*cluster, work.driver.known(cluster->site.identity))));
         });
     return release.enabled;
   }
@@ -84,7 +85,7 @@ Result<> follow_minor(const Work& work, const SelfManaged& cluster, std::span<co
   for (const helm::Release& release : releases) {
     if (release.built_in != "cloud-provider-azure" && release.built_in != "cluster-autoscaler") continue;
     const blueprint::ControllerLogin login = BuiltIns::login(cluster, work.driver.known(cluster.site.identity));
-    TRY(converge_release({cluster.session, cluster.api, owner_label_value(cluster.site)},
+    TRY(converge_release(work, {cluster.session, cluster.api, owner_label_value(cluster.site)},
                          BuiltIns::with_values(cluster, release, login)));
   }
   return {};

@@ -54,7 +54,7 @@ class AksApi final : public ClusterApi {
 
 Result<kube::Client> client_for(const Session& session, const core::Secret& kubeconfig) {
   const kube::Access access = TRY(kube::read_access(kubeconfig));
-  kube::Client client = session.connect(access);
+  kube::Client client = session.connect(access).guarded();
   if (!access.token.empty() || !access.connection.client_key_pem.empty()) return client;
   return client.with_tokens(
       [tokens = std::make_shared<arm::TokenCache>(session.entra.token, session.clock)](const core::Secret& refused) {

@@ -8,6 +8,7 @@
 #include "config/defaults.h"
 #include "lifecycle/holdings.h"
 #include "lifecycle/live_machines.h"
+#include "lifecycle/machine_api.h"
 #include "lifecycle/node_group_data.h"
 
 namespace azkctl::lifecycle {
@@ -17,15 +18,25 @@ using blueprint::is_made_for;
 
 // It has no mark of ours for the driver to check.
 void add_plain_deletion(Job& job, const blueprint::Site& site, const ResourceId& id, std::string_view noun,
-                        std::string reason, std::vector<ResourceId> after = {}) {
-  job.add(
-      deletion(
-          {.id = id, .label = fmt::format("{} {}", noun, id.name()), .owner = site.owner, .after = std::move(after)},
-          std::move(reason)),
-      [](const Work& work) -> Result<> {
-        TRY(work.session.arm.run({.method = "DELETE", .path = arm::path_of(work.step.id)}));
-        return {};
-      });
+                        engine::Harm harm, std::string reason, std::vector<ResourceId> after = {}) {
+  const std::string label = fmt::format("{} {}", noun, id.name());
+  engine::Step step =
+      deletion({}, {.id = id, .label = label, .owner = site.owner, .after = std::move(after)}, std::move(reason));
+  step.effects = {{harm, label, id}};
+  job.add(std::move(step), [](const Work& work) -> Result<> {
+    TRY(work.session.arm.run({.method = "DELETE", .path = arm::path_of(work.step.id)},
+                             TRY(work.pass.permit(work.step.id))));
+    return {};
+  });
+}
+
+// Its volume may have been given the policy Retain since the plan. By now the API may be gone with its load balancer.
+Result<> see_that_it_is_disposable(const Work& work, ClusterApi& api) {
+  if (!api.client().and_then([](const kube::Client& client) { return client.brief(probe_patience).get("/version"); }))
+    return {};
+  const auto policies = reclaim_policies(api);
+  if (!policies || !policies->contains(work.step.id) || policies->at(work.step.id) == "Delete") return {};
+  return work.pass.admit(std::array{engine::Effect{engine::Harm::Data, work.step.resource.label}});
 }
 
 // Each machine that goes, with the step that deletes it.
@@ -65,7 +76,7 @@ struct DiskPlanner {
   }
 
   // The control plane outlasts the disks that are not its own, so that a rerun can still ask about them.
-  void add(const ResourceId& id, const Json& disk, std::string reason) {
+  void add(const ResourceId& id, const Json& disk, engine::Harm harm, std::string reason) {
     const auto holder = machines.find(ResourceId(core::text_at(disk, "/managedBy")));
     const bool on_control_plane = holder != machines.end() && is_control_plane(holder->second);
     std::vector<ResourceId> after;
@@ -76,13 +87,12 @@ struct DiskPlanner {
         job.find(step)->resource.after.push_back(id);
       }
     }
-    add_plain_deletion(job, site, id, "disk", std::move(reason), std::move(after));
+    add_plain_deletion(job, site, id, "disk", harm, std::move(reason), std::move(after));
   }
 };
 
 // Returns all of the cluster's, also those that stay.
-Result<std::set<ResourceId>> add_disks(DiskPlanner planner, const Session& session, const std::set<ResourceId>& along,
-                                       bool delete_data) {
+Result<std::set<ResourceId>> add_disks(DiskPlanner planner, const Session& session, const std::set<ResourceId>& along) {
   const blueprint::Site& site = planner.site;
   std::vector<core::Document> disks = TRY(session.arm.list(arm::list_path(site.group, types::disk)));
   std::erase_if(disks, [&](const core::Document& disk) {
@@ -92,18 +102,19 @@ Result<std::set<ResourceId>> add_disks(DiskPlanner planner, const Session& sessi
   std::set<ResourceId> ours;
   if (disks.empty()) return ours;
 
-  ClusterApi& api = *planner.job.api(session, site);
-  const auto policies = api.sign_in().and_then([&](const kube::Credentials&) { return reclaim_policies(api); });
+  const std::shared_ptr<ClusterApi> api = planner.job.api(session, site);
+  const auto policies = api->sign_in().and_then([&](const kube::Credentials&) { return reclaim_policies(*api); });
   if (!policies && policies.error().code == core::codes::interrupted) return std::unexpected(policies.error());
   for (const core::Document& disk : disks) {
     const ResourceId id(core::text_at(*disk, "/id"));
     const std::string policy = policies && policies->contains(id) ? policies->at(id) : "";
     if (policy.empty() && !is_made_for(site, *disk)) continue;
     ours.insert(id);
-    if (policy == "Delete" || delete_data) {
-      planner.add(
-          id, *disk,
-          policy == "Delete" ? "its volume is not retained" : "it is the cluster's, and --delete-data is given");
+    if (policy == "Delete") {
+      planner.add(id, *disk, engine::Harm::Cluster, "its volume is not retained");
+      planner.job.precede(id, [api](const Work& work) { return see_that_it_is_disposable(work, *api); });
+    } else if (planner.job.consent.deletes_data) {
+      planner.add(id, *disk, engine::Harm::Data, "it is the cluster's, and --delete-data is given");
     } else {
       planner.job.plan.notes.push_back(fmt::format("disk {} stays without --delete-data: {}", id.name(),
                                                    why_retained(policies.has_value(), policy)));
@@ -115,10 +126,10 @@ Result<std::set<ResourceId>> add_disks(DiskPlanner planner, const Session& sessi
 }  // namespace
 
 Result<std::set<ResourceId>> add_controller_leftovers(Job& job, const Session& session, const blueprint::Site& site,
-                                                      const engine::State& contents, bool delete_data) {
+                                                      const engine::State& contents) {
   const std::map<ResourceId, ResourceId> machines = doomed_machines(job, site);
   std::set<ResourceId> along = going_along(job, machines);
-  const std::set<ResourceId> disks = TRY(add_disks({job, site, machines}, session, along, delete_data));
+  const std::set<ResourceId> disks = TRY(add_disks({job, site, machines}, session, along));
 
   // From Network itself: the group's own list may lag behind a new Service.
   for (const auto& [type, noun] : {std::pair{types::load_balancer, "load balancer"}, {types::public_ip, "address"}}) {
@@ -126,14 +137,15 @@ Result<std::set<ResourceId>> add_controller_leftovers(Job& job, const Session& s
     for (const core::Document& item : listed) {
       const ResourceId id(core::text_at(*item, "/id"));
       if (is_made_for(site, *item) && job.find(id) == nullptr)
-        add_plain_deletion(job, site, id, noun, "the cluster's cloud controller made it");
+        add_plain_deletion(job, site, id, noun, engine::Harm::None, "the cluster's cloud controller made it");
     }
   }
   for (const auto& [id, body] : contents) {
     // The disk driver names a snapshot's disk in this tag.
-    if (delete_data && id.is_a(types::snapshot) &&
+    if (job.consent.deletes_data && id.is_a(types::snapshot) &&
         disks.contains(ResourceId(core::text_at(*body, "/tags/source_volume_id"))))
-      add_plain_deletion(job, site, id, "snapshot", "it is the cluster's, and --delete-data is given");
+      add_plain_deletion(job, site, id, "snapshot", engine::Harm::Data,
+                         "it is the cluster's, and --delete-data is given");
   }
   return along;
 }

@@ -9,9 +9,9 @@
 namespace azkctl::lifecycle {
 
 // For `destroy`, once the deletions of the machines are in the job. `contents` is the group's listing. A disk goes only
-// if Kubernetes says that its volume is not retained, or with `delete_data`; otherwise it is noted and stays.
+// if Kubernetes says that its volume is not retained, or with consent; otherwise it is noted and stays.
 // Returns what Azure deletes along with the machines.
 Result<std::set<ResourceId>> add_controller_leftovers(Job& job, const Session& session, const blueprint::Site& site,
-                                                      const engine::State& contents, bool delete_data);
+                                                      const engine::State& contents);
 
 }  // namespace azkctl::lifecycle

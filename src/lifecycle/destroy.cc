@@ -7,11 +7,15 @@
 #include "blueprint/grants.h"
 #include "engine/ownership.h"
 #include "lifecycle/controller_leftovers.h"
+#include "lifecycle/data_types.h"
+#include "lifecycle/departures.h"
+#include "lifecycle/guards.h"
 #include "lifecycle/holdings.h"
+#include "lifecycle/mistaken_file.h"
 #include "lifecycle/node_group_data.h"
-#include "lifecycle/operations.h"
 #include "lifecycle/power.h"
 #include "lifecycle/provisioner.h"
+#include "lifecycle/sparing.h"
 #include "lifecycle/survey.h"
 #include "lifecycle/tenant_removal.h"
 #include "lifecycle/unmanaged_roles.h"
@@ -21,35 +25,42 @@ namespace {
 
 using Resources = std::vector<engine::Resource>;
 
-Result<engine::Step> cluster_deletion(Job& job, const Session& session, const blueprint::Site& site,
-                                      const engine::Resource& cluster, const Resources& owned, bool delete_data) {
-  const Json& body = body_in(job.state, cluster.id);
-  const std::string group_name = core::text_at(body, "/properties/nodeResourceGroup");
+// What Azure deletes together with an AKS cluster.
+Result<engine::Effects> cluster_losses(const Session& session, const engine::Resource& cluster, const Json& body,
+                                       ClusterApi& api, const std::set<ResourceId>& deleted_first) {
   // Once Azure is deleting it, refusing would save nothing.
-  if (engine::phase_of(body) == engine::Phase::Deleting || group_name.empty())
-    return deletion(cluster, "it is being deleted, which is awaited");
-
-  const NodeGroupData data = TRY(find_node_group_data(
-      session, cluster.id.subscription().child(types::group, group_name), *job.api(session, site)));
-  std::vector<std::string> going{fmt::format("its nodes and load balancers in {}", group_name)};
-  for (const auto& [id, pool] : job.state) {
-    if (id.is_a(types::agent_pool) && id.parent() == cluster.id &&
-        !std::ranges::contains(owned, id, &engine::Resource::id)) {
-      going.push_back(fmt::format("the pool {} (not azkctl's)", id.name()));
-    }
+  if (body.is_null() || engine::phase_of(body) == engine::Phase::Deleting ||
+      core::text_at(body, "/properties/nodeResourceGroup").empty())
+    return engine::Effects();
+  engine::Effects effects = TRY(node_group_losses(session, cluster.id, body, api, deleted_first));
+  for (const core::Document& pool : TRY(session.arm.list(arm::list_path(cluster.id, types::agent_pool)))) {
+    const ResourceId id(core::text_at(*pool, "/id"));
+    if (engine::owner_of(*pool, engine::Mark::PropertyTags, id).identity != cluster.owner)
+      effects.push_back(
+          {engine::Harm::Foreign, fmt::format("the pool {} (not azkctl's)", id.name()), id, "remove it first"});
   }
-  going.append_range(data.disposable);
-  going.append_range(data.retained);
+  return effects;
+}
 
-  engine::Step step = deletion(cluster, "with " + core::join(going, ", "));
-  if (!data.retained.empty() && !delete_data) {
-    step.action = engine::Action::Refuse;
-    step.reason =
-        fmt::format("Azure would delete {} with it, which holds {}; move them to another group, or pass --delete-data",
-                    group_name, core::join(data.retained, ", "));
-    if (is_stopped(body)) step.reason += "; after `azkctl start`, Kubernetes can tell which disks are disposable";
+// Call it once the other deletions are settled, since entries of `resources` may lie in the node group.
+Result<> add_cluster_losses(Job& job, const Session& session, const blueprint::Site& site) {
+  engine::Step* step = job.find(site.managed_cluster);
+  if (step == nullptr || step->action != engine::Action::Delete) return {};
+  const Json& body = body_in(job.state, step->id);
+  if (engine::phase_of(body) == engine::Phase::Deleting) {
+    step->reason = "it is being deleted, which is awaited";
+    return {};
   }
-  return step;
+  const auto deleted_first = job.plan.steps | std::views::transform(&engine::Step::id) | std::ranges::to<std::set>();
+  const std::shared_ptr<ClusterApi> api = job.api(session, site);
+  step->reason = "with its nodes and load balancers in " + core::text_at(body, "/properties/nodeResourceGroup");
+  step->effects.append_range(TRY(cluster_losses(session, step->resource, body, *api, deleted_first)));
+  job.precede(step->id, [api, deleted_first](const Work& work) -> Result<> {
+    const core::Document live = TRY(work.session.arm.settle(arm::path_of(work.step.id)));
+    return work.pass.admit(TRY(cluster_losses(work.session, work.step.resource, *live, *api, deleted_first)));
+  });
+  if (!is_stopped(body)) declare_departure(job, *step, {Departure::Kind::ByAzure, all_nodes()});
+  return {};
 }
 
 std::vector<std::string> names_not_among(const std::vector<ResourceId>& ids, const std::set<ResourceId>& going) {
@@ -68,7 +79,7 @@ Result<> delete_group_if_empty(const Work& work, const std::set<ResourceId>& gon
   contents.reserve(listed.size());
   for (const core::Document& item : listed) contents.emplace_back(core::text_at(*item, "/id"));
   const std::vector<std::string> strangers = names_not_among(contents, gone);
-  if (strangers.empty()) return work.driver.carry_out(work.step);
+  if (strangers.empty()) return work.carry_out();
   return fail("it stays, because it now holds " + core::join(strangers, ", "), {}, left_undone);
 }
 
@@ -80,9 +91,10 @@ void add_group_deletions(Job& job, const Resources& owned, const engine::State& 
     if (!group.id.is_a(types::group)) continue;
     std::vector<ResourceId> inside;
     for (const auto& [id, body] : contents) {
-      // The list may still show what an earlier run has deleted.
-      const bool lags =
-          !job.state.contains(id) && engine::owner_of(*body, engine::Mark::TopTags, id).identity == group.owner;
+      // The list may still show what an earlier run has deleted. But an entry whose claim is lost looks the same.
+      const bool lags = !job.state.contains(id) &&
+                        engine::owner_of(*body, engine::Mark::TopTags, id).identity == group.owner &&
+                        (is_of_our_kinds(id) || (holds_no_data(id) && collections_within(id).empty()));
       if (lags) going.insert(id);
       if (id.lies_within(group.id)) inside.push_back(id);
     }
@@ -90,8 +102,9 @@ void add_group_deletions(Job& job, const Resources& owned, const engine::State& 
     if (const std::vector<std::string> staying = names_not_among(inside, going); !staying.empty() && !has_provisioner) {
       job.plan.notes.push_back(fmt::format("{} stays: it holds {}", group.label, core::join(staying, ", ")));
     } else {
-      job.add(deletion(group, staying.empty() ? "azkctl created it, and it holds nothing else"
-                                              : "azkctl created it; it goes only if it is empty by then"),
+      job.add(deletion(job.state, group,
+                       staying.empty() ? "azkctl created it, and it holds nothing else"
+                                       : "azkctl created it; it goes only if it is empty by then"),
               [going](const Work& work) { return delete_group_if_empty(work, going); });
     }
   }
@@ -164,17 +177,7 @@ void warn_of_shared_identities(Job& job, const blueprint::Site& site, const Reso
   }
 }
 
-}  // namespace
-
-Result<Job> plan_destroy(const Session& session, std::span<const Target> targets, bool delete_data) {
-  Survey survey(session);
-  TRY(survey.find(targets));
-  Job job{.state = survey.state()};
-  Resources owned;
-  for (const Target& target : targets) owned.append_range(TRY(holdings(job.state, target.site().owner)));
-  for (const Target& target : targets) disown_existing_subnets(job, target.site(), owned);
-  for (const Target& target : targets) add_what_is_not_ours(job, target.site(), owned);
-
+void add_deletions(Job& job, const Resources& owned) {
   for (const engine::Resource& resource : owned) {
     const ResourceId& id = resource.id;
     // A stopped cluster would refuse the deletion of a window.
@@ -182,35 +185,56 @@ Result<Job> plan_destroy(const Session& session, std::span<const Target> targets
                                   (id.is_a(types::maintenance_window) && is_stopped(body_in(job.state, id.parent()))) ||
                                   (id.is_a(types::subnet) && goes_with_vnet(job, resource, owned));
     if (goes_with_parent || id.is_a(types::group)) continue;
-    if (id.is_a(types::managed_cluster)) {
-      const Target& target =
-          *std::ranges::find(targets, resource.owner, [](const Target& each) { return each.site().owner; });
-      job.add(TRY(cluster_deletion(job, session, target.site(), resource, owned, delete_data)));
-    } else if (id.is_a(types::vnet) && vnet_stays(job, id, owned)) {
+    if (id.is_a(types::vnet) && vnet_stays(job, id, owned)) {
       job.plan.notes.push_back(fmt::format("{} stays: it holds {}", resource.label,
                                            core::join(strangers_in_vnet(job.state, id, owned), ", ")));
     } else if (const std::string subnet = stranger_behind(job, id, owned); !subnet.empty()) {
       job.plan.notes.push_back(fmt::format("{} stays: the subnet {} uses it", resource.label, subnet));
     } else {
-      job.add(deletion(resource, "azkctl created it"));
+      job.add(deletion(job.state, resource, "azkctl created it"));
+      if (resource.rank == 0 && (id.is_a(types::vm) || id.is_a(types::scale_set)))
+        declare_departure(job, job.plan.steps.back(), {Departure::Kind::ByAzure, nodes_on(job.state, id)});
     }
   }
+}
+
+}  // namespace
+
+Result<Job> plan_destroy(const Session& session, std::span<const Target> targets, const RemovalOptions& options) {
+  Survey survey(session);
+  TRY(survey.find(targets));
+  Job job{.state = survey.state(), .consent = {.destroys = true, .deletes_data = options.delete_data}};
+  for (const Target& target : targets) {
+    if (refuse_other_kind(job, target.site()) || refuse_other_region(job, target.site())) return job;
+  }
+  Resources owned;
+  for (const Target& target : targets) owned.append_range(TRY(holdings(job.state, target.site().owner)));
+  for (const Target& target : targets) disown_existing_subnets(job, target.site(), owned);
+  for (const Target& target : targets) add_what_is_not_ours(job, target.site(), owned);
+
+  add_deletions(job, owned);
+  if (std::optional<Job> refused = protection_refusals(job, targets)) return *std::move(refused);
+  TRY(spare_data(job, session, owned));
   std::set<ResourceId> along;
   for (const Target& target : targets) {
-    if (target.cluster.plane != config::Plane::Aks)
-      along.insert_range(TRY(add_controller_leftovers(job, session, target.site(), survey.contents(), delete_data)));
+    const blueprint::Site site = target.site();
+    if (target.cluster.plane == config::Plane::Aks) {
+      TRY(add_cluster_losses(job, session, site));
+    } else {
+      along.insert_range(TRY(add_controller_leftovers(job, session, site, survey.contents())));
+    }
+    TRY(add_node_losses(job, session, site, Sight::IfItAnswers));
   }
   TRY(add_tenant_removals(job, session, targets));
   add_group_deletions(job, owned, survey.contents(), along,
                       !targets.empty() && !provisioner_folder(targets[0].cluster).empty());
-  honour_protection(job, targets);
   for (const Target& target : targets) {
     leave_roles_to_others(job, target.site());
     warn_of_shared_identities(job, target.site(), owned);
   }
   order_deletions(job.plan.steps);
   for (const Target& target : targets) {
-    if (job.plan.has_changes()) add_turn(job, session, target.site());
+    if (job.plan.has_changes() && !options.infra_only) add_turn(job, session, target.site());
   }
   return job;
 }

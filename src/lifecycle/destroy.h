@@ -8,7 +8,7 @@
 namespace azkctl::lifecycle {
 
 // Only reads. It goes by the marks in Azure, so it also finds what the file no longer lists. What stays is in the
-// plan's notes. Without `delete_data`, retained disks and snapshots in a node group make it refuse.
-Result<Job> plan_destroy(const Session& session, std::span<const Target> targets, bool delete_data);
+// plan's notes.
+Result<Job> plan_destroy(const Session& session, std::span<const Target> targets, const RemovalOptions& options);
 
 }  // namespace azkctl::lifecycle

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "lifecycle/departures.h"
+
 namespace azkctl::lifecycle {
 namespace {
 
@@ -21,7 +23,8 @@ Result<> drain(const Work& work, ClusterApi& api, const kube::NodeChoice& chosen
     };
     kube::Residents residents;
     TRY(work.wait_until(work.draining.patience, [&]() -> Result<std::string> {
-      const std::vector<std::string> remaining = TRY(kube::drain_once(TRY(api.client()), is_in_it, force, residents));
+      const std::vector<std::string> remaining =
+          TRY(kube::drain_once(TRY(work.deleting_client(api)), is_in_it, force, residents));
       return remaining.empty() ? "" : "draining; " + remaining.back();
     }));
   }
@@ -46,20 +49,29 @@ Result<> drain_then(const Work& work, ClusterApi& api, const kube::NodeChoice& c
   if (work.draining.manner == Drain::Skip) return act();
   Result<> result = drain(work, api, chosen);
   if (!result && result.error().help.empty())
-    result.error().help = "let the pods leave, or wait longer with --drain-timeout; --drain force overrides budgets";
+    result.error().help =
+        "let the pods leave, or wait longer with --drain-timeout; --drain force overrides budgets and marks";
   result = result ? act() : core::fail_in("its nodes stay, because they could not be drained", result.error());
-  // If this fails too, the next apply lifts our cordons or goes on draining.
-  if (!result) std::ignore = api.client().and_then(std::bind_back(kube::undo_drain, chosen));
+  if (result) return result;
+  // After Ctrl-C, only a brief client still sends.
+  const Result<> undone = api.client().and_then(
+      [&](const kube::Client& client) { return kube::undo_drain(client.brief(std::chrono::seconds(5)), chosen); });
+  if (!undone) result.error().message += "; they may still be cordoned, which the next apply mends";
   return result;
 }
 
 Result<> retire_nodes(const Work& work, ClusterApi& api, const std::vector<std::string>& names,
                       const std::function<Result<>()>& remove) {
   if (names.empty()) return remove();
+  TRY(admit_departure(work, api, names));
   const core::Time start = work.session.clock.now();
   TRY(drain_then(
       work, api, [&](const kube::Node& node) { return std::ranges::contains(names, node.name); },
-      [&] { return let_balancers_follow(work, api, start).and_then(remove); }));
+      [&]() -> Result<> {
+        TRY(let_balancers_follow(work, api, start));
+        TRY(admit_departure(work, api, names));  // A drain can take hours.
+        return remove();
+      }));
   return work.persist([&]() -> Result<> {
     const kube::Client client = TRY(api.client());
     for (const std::string& name : names) TRY(kube::delete_node(client, name));

@@ -119,15 +119,18 @@ Result<std::string> why_not_admitted(const kube::Client& client) {
   return core::flag_at(review, "/status/allowed") ? "" : "this login has no right to compare objects in Kubernetes";
 }
 
+bool opens_kubernetes(const engine::Step& step, const blueprint::Site& site) {
+  return step.id.is_a(types::role_assignment) && site.id.lies_within(step.id.parent()) &&
+         is_kubernetes_role(role_guid_of(engine::creation_body(step.resource)));
+}
+
 void order_after_access(Job& job, const blueprint::Site& site) {
   std::vector<ResourceId> roles;
   std::vector<ResourceId> credentials;
   for (const engine::Step& step : job.plan.steps) {
     if (step.resource.owner != site.owner || step.action == engine::Action::Delete) continue;
     if (step.id.is_a(types::federated_credential)) credentials.push_back(step.resource.id);
-    if (step.id.is_a(types::role_assignment) && site.id.lies_within(step.id.parent()) &&
-        is_kubernetes_role(role_guid_of(engine::creation_body(step.resource))))
-      roles.push_back(step.resource.id);
+    if (opens_kubernetes(step, site)) roles.push_back(step.resource.id);
   }
   for (engine::Step& step : job.plan.steps) {
     const bool is_readiness = step.id == readiness_id(site);

@@ -15,6 +15,9 @@ rules::Fact<rules::Admittance> foresee_admittance(const Session& session, const 
 // Why a plan cannot look at the cluster's objects with this login; empty if it can.
 Result<std::string> why_not_admitted(const kube::Client& client);
 
+// Whether the step is that of a role in this cluster's Kubernetes.
+bool opens_kubernetes(const engine::Step& step, const blueprint::Site& site);
+
 // Makes the steps that talk to Kubernetes follow the roles that open it, and the identities that its pods need.
 void order_after_access(Job& job, const blueprint::Site& site);
 

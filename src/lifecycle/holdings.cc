@@ -8,7 +8,10 @@
 #include "arm/api.h"
 #include "blueprint/claims.h"
 #include "blueprint/roles.h"
+#include "config/defaults.h"
 #include "engine/ownership.h"
+#include "lifecycle/data_types.h"
+#include "lifecycle/live_machines.h"
 #include "lifecycle/session.h"
 #include "lifecycle/unmanaged_roles.h"
 
@@ -139,12 +142,33 @@ Result<std::vector<engine::Resource>> holdings(const engine::State& state, const
   return owned;
 }
 
-engine::Step deletion(const engine::Resource& resource, std::string reason) {
+engine::Effect effect_of_deleting(const engine::Resource& resource, const Json& live) {
+  const ResourceId& id = resource.id;
+  const bool is_built_in = resource.api_version.empty() && is_of_our_kinds(id);
+  if (live.is_null() || engine::phase_of(live) == engine::Phase::Deleting) return {.what = resource.label, .id = id};
+  const bool has_etcd = pool_of(live) == config::control_plane_pool && !id.is_a(types::nic);
+  if (is_built_in && (id.is_a(types::managed_cluster) || has_etcd)) {
+    return {engine::Harm::Cluster, fmt::format("{} with its etcd", resource.label), id,
+            "see that the file describes this control plane, and leave out --infra-only"};
+  }
+  return {is_built_in || holds_no_data(id) ? engine::Harm::None : engine::Harm::Data, resource.label, id};
+}
+
+engine::Step deletion(const engine::State& state, const engine::Resource& resource, std::string reason) {
   return {.action = engine::Action::Delete,
           .resource = resource,
           .id = resource.id,
           .reason = std::move(reason),
-          .usual = arm::usual_duration(resource.id, engine::Action::Delete)};
+          .usual = arm::usual_duration(resource.id, engine::Action::Delete),
+          .effects = {effect_of_deleting(resource, body_in(state, resource.id))}};
+}
+
+bool mentions(const Json& body, const ResourceId& id) {
+  if (!body.is_structured()) return body.is_string() && ResourceId(body.get<std::string>()).lies_within(id);
+  for (const auto& each : body.items()) {
+    if (ResourceId(each.key()) == id || mentions(each.value(), id)) return true;
+  }
+  return false;
 }
 
 void order_deletions(std::vector<engine::Step>& steps) {

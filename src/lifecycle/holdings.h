@@ -18,7 +18,14 @@ bool has_a_place_in_order(const engine::Resource& resource);
 // wrote is an error.
 Result<std::vector<engine::Resource>> holdings(const engine::State& state, const std::string& owner);
 
-engine::Step deletion(const engine::Resource& resource, std::string reason);
+// Of the resource alone, by its type. `live` is null if only a claim on it is left.
+engine::Effect effect_of_deleting(const engine::Resource& resource, const Json& live);
+
+// A step that declares that.
+engine::Step deletion(const engine::State& state, const engine::Resource& resource, std::string reason);
+
+// Whether the body refers to the resource, or to anything within it.
+bool mentions(const Json& body, const ResourceId& id);
 
 // Makes each deletion among the steps wait for those of what uses it or lies within it.
 void order_deletions(std::vector<engine::Step>& steps);

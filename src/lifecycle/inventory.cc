@@ -30,7 +30,8 @@ Result<Inventory> Inventory::read(const kube::Client& client) {
     if (!key.starts_with("v1-") || !entry.is_object()) continue;
     inventory.entries_[key] = {{core::text_at(entry, "/apiVersion"), core::text_at(entry, "/kind"),
                                 core::text_at(entry, "/namespace"), core::text_at(entry, "/name")},
-                               core::text_at(entry, "/ran")};
+                               core::text_at(entry, "/ran"),
+                               core::flag_at(entry, "/implied")};
   }
   return inventory;
 }
@@ -44,6 +45,7 @@ Result<> Inventory::put(const kube::Client& client, const Entry& entry) {
   const kube::ObjectName& name = entry.name;
   Json value{{"apiVersion", name.api_version}, {"kind", name.kind}, {"namespace", name.space}, {"name", name.name}};
   if (!entry.ran.empty()) value["ran"] = entry.ran;
+  if (entry.is_implied) value["implied"] = true;
   const Json stored{{"apiVersion", "v1"},
                     {"kind", "ConfigMap"},
                     {"metadata", {{"name", inventory_name}}},

@@ -13,7 +13,8 @@ class Inventory {
  public:
   struct Entry {
     kube::ObjectName name;
-    std::string ran;  // Of a Job that deletes itself when done: a hash of the manifest that was last started.
+    std::string ran;          // Of a Job that deletes itself when done: a hash of the manifest that was last started.
+    bool is_implied = false;  // As its manifest was.
   };
 
   static Result<Inventory> read(const kube::Client& client);

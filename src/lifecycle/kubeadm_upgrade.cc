@@ -6,6 +6,7 @@
 #include "blueprint/founding.h"
 #include "config/defaults.h"
 #include "lifecycle/built_in_addons.h"
+#include "lifecycle/departures.h"
 #include "lifecycle/draining.h"
 #include "lifecycle/machine_growth.h"
 #include "lifecycle/machine_readiness.h"
@@ -156,6 +157,7 @@ ResourceId add_kubeadm_upgrade(Job& job, const SharedCluster& cluster, const Loc
         {engine::Action::Roll, reason, {{"kubernetesVersion", std::exchange(before, now), now}}}, {after});
     step.nodes = *group.pool.count;
     step.resource.exclusion = draining_key(cluster->site);
+    declare_departure(job, step, {Departure::Kind::Restarted, nodes_of({group.pool.name})});
     after = step.id;
     const bool is_last = wanted.covers(version);
     job.add(std::move(step),

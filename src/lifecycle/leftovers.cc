@@ -8,10 +8,12 @@
 #include "config/defaults.h"
 #include "core/azure_types.h"
 #include "lifecycle/agent_pools.h"
+#include "lifecycle/departures.h"
 #include "lifecycle/holdings.h"
 #include "lifecycle/live_machines.h"
 #include "lifecycle/machine_removal.h"
 #include "lifecycle/readiness.h"
+#include "lifecycle/sparing.h"
 
 namespace azkctl::lifecycle {
 namespace {
@@ -40,14 +42,6 @@ std::string unlisted_pool_within(const Job& job, const ResourceId& network) {
       return "pool " + id.name();
   }
   return {};
-}
-
-bool mentions(const Json& value, const ResourceId& id) {
-  if (!value.is_structured()) return value.is_string() && ResourceId(value.get<std::string>()).lies_within(id);
-  for (const auto& each : value.items()) {
-    if (ResourceId(each.key()) == id || mentions(each.value(), id)) return true;
-  }
-  return false;
 }
 
 bool changes_identity(const Job& job, const ResourceId& cluster) {
@@ -89,14 +83,15 @@ std::string needed_by(const Job& job, const engine::Resource& resource, const st
   return user_of(job, id, owned);
 }
 
-engine::Step pool_deletion(const Job& job, const blueprint::Site& site, const engine::Resource& pool, bool drains) {
-  engine::Step step = deletion(pool, "it is no longer in the file");
+engine::Step pool_deletion(Job& job, const blueprint::Site& site, const engine::Resource& pool, bool drains) {
+  engine::Step step = deletion(job.state, pool, "it is no longer in the file");
   const std::int64_t nodes = core::integer_at(body_in(job.state, pool.id), "/properties/count");
   if (nodes == 0) return step;
   step.nodes = static_cast<int>(nodes);
   step.reason += fmt::format("; {} {}", nodes == 1 ? "its node is" : "its nodes are",
                              drains ? "drained first" : "not drained, because of --infra-only");
-  step.resource.after.push_back(readiness_id(site));
+  step.resource.after.push_back(job.if_planned(readiness_id(site)));
+  declare_departure(job, step, {Departure::Kind::Removed, nodes_of({pool.id.name()})});
   return step;
 }
 
@@ -107,8 +102,9 @@ void add_deletion(Job& job, const Session& session, const blueprint::Site& site,
     job.add(pool_deletion(job, site, resource, drains), drains ? agent_pool_deletion(job.api(session, site)) : Task());
     return;
   }
-  engine::Step step = deletion(resource, job.state.contains(id) ? "it is no longer in the file"
-                                                                : "it is gone, and only the claim on it is left");
+  engine::Step step =
+      deletion(job.state, resource,
+               job.state.contains(id) ? "it is no longer in the file" : "it is gone, and only the claim on it is left");
   if (resource.rank != 0) {
     job.add(std::move(step));
     return;
@@ -119,8 +115,10 @@ void add_deletion(Job& job, const Session& session, const blueprint::Site& site,
   const bool holds_nodes = (id.is_a(types::vm) || id.is_a(types::scale_set)) && pool != config::bastion_pool;
   if (holds_nodes) {
     step.reason += drains ? "; it is drained first" : "; it is not drained, because of --infra-only";
+    declare_departure(job, step, {Departure::Kind::Removed, nodes_on(job.state, id)});
   }
-  if (holds_nodes || pool == config::control_plane_pool) step.resource.after.push_back(readiness_id(site));
+  if (holds_nodes || pool == config::control_plane_pool)
+    step.resource.after.push_back(job.if_planned(readiness_id(site)));
   job.add(std::move(step), holds_nodes && drains ? machine_deletion(job.api(session, site), pool) : Task());
 }
 
@@ -172,7 +170,7 @@ Result<> add_leftovers(Job& job, const Session& session, const blueprint::Site& 
     resource.after = earlier;
     add_deletion(job, session, site, resource, !options.infra_only);
   }
-  return {};
+  return spare_data(job, session, owned);
 }
 
 Result<> await_deletions(Job& job, const engine::State& seen, const blueprint::Site& site) {
@@ -180,7 +178,7 @@ Result<> await_deletions(Job& job, const engine::State& seen, const blueprint::S
   for (const engine::Resource& resource : owned) {
     const bool is_going = engine::phase_of(body_in(seen, resource.id)) == engine::Phase::Deleting;
     if (is_going && !std::ranges::contains(job.plan.steps, resource.id, &engine::Step::id))
-      job.add(deletion(resource, "it is being deleted, which is awaited"));
+      job.add(deletion(seen, resource, "it is being deleted, which is awaited"));
   }
   return {};
 }

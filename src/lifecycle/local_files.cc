@@ -43,8 +43,9 @@ std::filesystem::path locate(const std::string& written, const config::Cluster& 
 }
 
 Result<LocalFiles> read_local_files(const config::Cluster& cluster, const std::filesystem::path& home) {
-  LocalFiles files{.manifests =
-                       with_service_accounts(cluster, TRY(kube::load_manifests(manifest_paths(cluster, home))))};
+  const std::vector<std::filesystem::path> paths = manifest_paths(cluster, home);
+  LocalFiles files{.manifests = with_service_accounts(cluster, TRY(kube::load_manifests(paths))),
+                   .has_manifests = cluster.manifests || !paths.empty()};
   files.releases = TRY(helm::releases_of(cluster));
   if (cluster.ssh.public_key_file) {
     const Result<std::string> key = read_public_key(locate(*cluster.ssh.public_key_file, cluster, home));

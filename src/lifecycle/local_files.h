@@ -18,6 +18,7 @@ struct LocalFiles {
   std::optional<std::string> ssh_public_key;
   std::vector<kube::Manifest> manifests;
   std::vector<helm::Release> releases;
+  bool has_manifests = false;  // A folder that is missing does not say that there are to be none.
 };
 
 // Paths are relative to the cluster's file, or to `home` if they start with "~/".

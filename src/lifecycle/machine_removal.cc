@@ -5,8 +5,8 @@
 
 #include "arm/api.h"
 #include "lifecycle/control_plane.h"
+#include "lifecycle/departures.h"
 #include "lifecycle/draining.h"
-#include "lifecycle/holdings.h"
 #include "lifecycle/join_tokens.h"
 #include "lifecycle/machine_growth.h"
 
@@ -17,15 +17,20 @@ std::vector<std::string> hosts_of(const std::vector<Machine>& machines) {
   return machines | std::views::transform(&Machine::host) | std::ranges::to<std::vector>();
 }
 
+engine::Step part_deletion(const engine::Resource& resource) {
+  return {.action = engine::Action::Delete, .resource = resource, .id = resource.id};
+}
+
 // Each VM, and then the NIC of its name.
-Result<> delete_vms(const Work& work, const std::string& owner, const std::vector<Machine>& machines) {
+Result<> delete_vms(const Work& work, const std::string& owner, const ResourceId& set,
+                    const std::vector<Machine>& machines) {
   engine::Plan plan;
   for (const Machine& machine : machines) {
     const ResourceId nic = machine.id.group().provided(types::nic, machine.id.name());
-    plan.steps.push_back(deletion({.id = machine.id, .owner = owner}, {}));
-    plan.steps.push_back(deletion({.id = nic, .owner = owner, .after = {machine.id}}, {}));
+    plan.steps.push_back(part_deletion({.id = machine.id, .owner = owner}));
+    plan.steps.push_back(part_deletion({.id = nic, .owner = owner, .after = {machine.id}}));
   }
-  return work.run_within(plan);
+  return work.run_within(plan, set);
 }
 
 Result<> delete_instances(const Work& work, const ResourceId& set, std::vector<Machine> machines) {
@@ -35,7 +40,8 @@ Result<> delete_instances(const Work& work, const ResourceId& set, std::vector<M
     Json names = Json::array();
     for (const Machine& machine : machines) names.push_back(machine.id.name());
     const Result<core::Document> done = work.session.arm.run(
-        {.method = "POST", .path = arm::path_of(set, "/delete"), .body = Json{{"instanceIds", names}}});
+        {.method = "POST", .path = arm::path_of(set, "/delete"), .body = Json{{"instanceIds", names}}},
+        TRY(work.pass.permit(set)));
     if (done) return {};
     last = done.error();
     const std::vector<Machine> left = TRY(settled_machines(work, set));
@@ -56,19 +62,29 @@ std::optional<int> lower_capacity(const engine::Step& step) {
   return core::integer_at(*capacity->to, "");
 }
 
+std::vector<Machine> beyond(int count, const blueprint::MachineGroup& group, std::vector<Machine> machines,
+                            const std::vector<kube::Node>& nodes) {
+  sort_by_dispensability(machines, nodes);
+  if (group.has_model) machines.resize(std::max<std::ptrdiff_t>(0, std::ssize(machines) - count));
+  const std::vector<std::string> staying = blueprint::machine_names(group);
+  std::erase_if(machines, [&](const Machine& machine) { return std::ranges::contains(staying, machine.host); });
+  return machines;
+}
+
 Result<> forget_tokens(const Work& work, ClusterApi& api, const std::string& pool) {
   return work.persist([&]() -> Result<> { return delete_tokens(TRY(api.client()), pool); });
 }
 
 // The pool's NICs whose VMs an earlier run has deleted.
-Result<> delete_spare_nics(const Work& work, const blueprint::Site& site, const std::string& pool) {
+Result<> delete_spare_nics(const Work& work, const blueprint::Site& site, const std::string& pool,
+                           const ResourceId& set) {
   engine::Plan plan;
   for (const core::Document& nic : TRY(work.session.arm.list(arm::list_path(site.group, types::nic)))) {
     const engine::Resource resource{.id = ResourceId(core::text_at(*nic, "/id")), .owner = site.owner};
     if (pool_of(*nic) == pool && engine::trespass(resource, *nic, {}).empty())
-      plan.steps.push_back(deletion(resource, {}));
+      plan.steps.push_back(part_deletion(resource));
   }
-  return work.run_within(plan);
+  return work.run_within(plan, set);
 }
 
 }  // namespace
@@ -92,7 +108,7 @@ Result<> remove_machines(const Work& work, const SelfManaged& cluster, const blu
   return retire_nodes(work, *cluster.api, hosts_of(machines), [&]() -> Result<> {
     if (is_control_plane) TRY(trim_etcd(work, cluster, machines[0].host));
     return group.has_model ? delete_instances(work, group.set, machines)
-                           : delete_vms(work, cluster.site.owner, machines);
+                           : delete_vms(work, cluster.site.owner, group.set, machines);
   });
 }
 
@@ -100,14 +116,17 @@ Result<> shrink(const Work& work, const SelfManaged& cluster, const blueprint::M
   std::vector<Machine> surplus = TRY(settled_machines(work, group.set));
   if (std::ssize(surplus) <= count) return {};
   const std::vector<kube::Node> nodes = TRY(list_nodes_patiently(work, *cluster.api));
-  sort_by_dispensability(surplus, nodes);
-  if (group.has_model) surplus.resize(surplus.size() - count);
-  const std::vector<std::string> staying = blueprint::machine_names(group);
-  std::erase_if(surplus, [&](const Machine& machine) { return std::ranges::contains(staying, machine.host); });
+  surplus = beyond(count, group, std::move(surplus), nodes);
   TRY(await_machines(work, cluster, group, [&](const Machine& machine) {
     return node_of(machine, nodes) != nullptr && !std::ranges::contains(surplus, machine.id, &Machine::id);
   }));
   return remove_machines(work, cluster, group, surplus);
+}
+
+NodePick surplus_of(const Job& job, const blueprint::MachineGroup& group, int count) {
+  return [machines = machines_in(job.state, group.set), &group, count](const std::vector<kube::Node>& nodes) {
+    return nodes_named(hosts_of(beyond(count, group, machines, nodes)))(nodes);
+  };
 }
 
 void add_scale_in(Job& job, const SharedCluster& cluster, const blueprint::MachineGroup& group) {
@@ -118,6 +137,7 @@ void add_scale_in(Job& job, const SharedCluster& cluster, const blueprint::Machi
   step.nodes = static_cast<int>(core::integer_at(body_in(job.state, group.set), "/sku/capacity")) - *count;
   step.resource.after.push_back(sign_in_id(cluster->site));
   step.resource.exclusion = draining_key(cluster->site);
+  declare_departure(job, step, {Departure::Kind::Removed, surplus_of(job, group, *count)});
   job.tasks[group.set] = [cluster, &group, count](const Work& work) -> Result<> {
     TRY(shrink(work, *cluster, group, *count));
     return work.driver.carry_out(work.step);
@@ -126,15 +146,18 @@ void add_scale_in(Job& job, const SharedCluster& cluster, const blueprint::Machi
 
 void warn_of_scale_in(Job& job, const blueprint::Site& site) {
   for (engine::Step& step : job.plan.steps) {
-    if (step.resource.owner == site.owner && lower_capacity(step))
-      step.reason += "; the nodes that go are not drained, because of --infra-only";
+    if (step.resource.owner != site.owner || !step.id.is_a(types::scale_set) || step.resource.sent_whole ||
+        !lower_capacity(step))
+      continue;
+    step.reason += "; the nodes that go are not drained, because of --infra-only";
+    declare_departure(job, step, {Departure::Kind::ByAzure, nodes_of({pool_of(body_in(job.state, step.id))})});
   }
 }
 
 Task machine_deletion(std::shared_ptr<ClusterApi> api, std::string pool) {
   return [api = std::move(api), pool = std::move(pool)](const Work& work) -> Result<> {
     const ResourceId& id = work.step.id;
-    const auto remove = [&] { return work.driver.carry_out(work.step); };
+    const auto remove = [&] { return work.carry_out(); };
     if (id.is_a(types::vm)) return retire_nodes(work, *api, {core::lower(id.name())}, remove);
     TRY(forget_tokens(work, *api, pool));
     return retire_nodes(work, *api, hosts_of(machines_in(TRY(read_machines(work.session, id)), id)), remove);
@@ -147,10 +170,10 @@ Result<> remove_set(const Work& work, ClusterApi& api, const blueprint::Site& si
   return retire_nodes(work, api, hosts_of(machines), [&]() -> Result<> {
     TRY(forget_tokens(work, api, pool));
     if (set.is_a(types::availability_set)) {
-      TRY(delete_vms(work, site.owner, machines));
-      TRY(delete_spare_nics(work, site, pool));
+      TRY(delete_vms(work, site.owner, set, machines));
+      TRY(delete_spare_nics(work, site, pool, set));
     }
-    return work.driver.carry_out(deletion({.id = set, .owner = site.owner}, {}));
+    return work.remove({.id = set, .owner = site.owner});
   });
 }
 

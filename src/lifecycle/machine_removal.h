@@ -16,6 +16,9 @@ Result<> remove_machines(const Work& work, const SelfManaged& cluster, const blu
 // Removes those beyond the count, once the others work.
 Result<> shrink(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group, int count);
 
+// Those that `shrink` would remove, as the plan sees them. It refers to `group`.
+NodePick surplus_of(const Job& job, const blueprint::MachineGroup& group, int count);
+
 // Left to a lower capacity, Azure would delete instances of its own choice with their pods still on them.
 void add_scale_in(Job& job, const SharedCluster& cluster, const blueprint::MachineGroup& group);
 

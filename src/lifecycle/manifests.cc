@@ -38,6 +38,13 @@ bool describes(const kube::Manifest& manifest, const kube::ObjectName& listed) {
          (listed.space.empty() || listed.space == (name.space.empty() ? "default" : name.space));
 }
 
+ObjectChoice dropped_from(const std::vector<kube::Manifest>& manifests, const blueprint::Site& site) {
+  return [manifests, owner = owner_label_value(site)](const Json& object) {
+    return core::text_at(object, core::child_pointer("/metadata/labels", owner_label)) == owner &&
+           std::ranges::none_of(manifests, std::bind_back(describes, kube::name_of(object)));
+  };
+}
+
 struct ManifestPlanner {
   Job& job;
   const blueprint::Site& site;
@@ -77,33 +84,68 @@ struct ManifestPlanner {
     return {};
   }
 
-  // What keeps a dropped namespace or definition; empty if nothing.
+  // What keeps a dropped namespace or definition whatever the flags; empty if nothing.
   Result<std::string> occupant_of(const kube::ObjectName& name) const {
     const auto wanted =
         std::ranges::find_if(manifests, [&](const kube::Manifest& each) { return holds(name, each.name); });
-    return wanted != manifests.end() ? format_as(wanted->name) : objects->stranger_within(name);
+    return wanted != manifests.end() ? format_as(wanted->name) : objects->release_within(name);
   }
 
-  Result<> add_dropped(bool prune) const {
+  void note_staying(const kube::ObjectName& name, const std::string& why) const {
+    job.plan.notes.push_back(fmt::format("{} is no longer in the manifests; it stays {}", name, why));
+  }
+
+  Result<> add_deletion(const kube::ObjectName& name, const kube::ClaimsByOwner& claims,
+                        const std::vector<ResourceId>& after) const {
+    engine::Step step = step_for(name, {Action::Delete, "it is no longer in the manifests"}, after);
+    step.effects = TRY(objects->losses(name, claims));
+    std::string occupant = TRY(occupant_of(name));
+    // Other people's objects only keep it standing, as they keep a resource group. Data is refused by the gate.
+    if (occupant.empty() && !job.consent.deletes_data && !step.effects.empty() &&
+        !std::ranges::contains(step.effects, engine::Harm::Data, &engine::Effect::harm))
+      occupant = core::join(
+          step.effects | std::views::transform(&engine::Effect::what) | std::ranges::to<std::vector>(), ", ");
+    if (!occupant.empty()) {
+      note_staying(name, "while it holds " + occupant);
+      return {};
+    }
+    for (engine::Effect& effect : step.effects) effect.way_out = "put it back among the manifests";
+    step.effects.push_back({.what = step.resource.label, .id = step.id});
+    job.add(std::move(step), [objects = objects, name](const Work& work) {
+      return work.persist([&]() -> Result<> {
+        TRY(work.pass.admit(TRY(objects->losses(name, TRY(objects->claims())))));
+        return objects->remove(name, TRY(work.pass.permit(work.step.id)));
+      });
+    });
+    return {};
+  }
+
+  Result<> add_dropped(bool prune, bool were_read) const {
     const std::vector<ResourceId> applied = in_cluster_steps(job, site);
-    std::vector<kube::ObjectName> listed = TRY(objects->listed());
-    std::ranges::stable_partition(listed, [](const kube::ObjectName& name) { return !name.space.empty(); });
-    for (const kube::ObjectName& name : listed) {
-      if (std::ranges::any_of(manifests, std::bind_back(describes, name))) continue;
-      if (const std::string occupant = prune ? TRY(occupant_of(name)) : ""; !prune || !occupant.empty()) {
-        job.plan.notes.push_back(fmt::format("{} is no longer in the manifests; it stays {}", name,
-                                             prune ? "while it holds " + occupant : "until `apply --prune`"));
-        continue;
+    std::vector<Inventory::Entry> listed = TRY(objects->listed());
+    std::ranges::stable_partition(listed, [](const Inventory::Entry& entry) { return !entry.name.space.empty(); });
+    std::optional<kube::ClaimsByOwner> claims;
+    int unread = 0;
+    for (const Inventory::Entry& entry : listed) {
+      if (std::ranges::any_of(manifests, std::bind_back(describes, entry.name))) continue;
+      // Manifests that were not read may have anything in such a namespace.
+      const auto keeps_it = [&](const Inventory::Entry& other) {
+        return !other.is_implied && holds(entry.name, other.name);
+      };
+      if (!were_read && (!entry.is_implied || std::ranges::any_of(listed, keeps_it))) {
+        ++unread;
+      } else if (!prune) {
+        note_staying(entry.name, "until `apply --prune`");
+      } else {
+        if (!claims) claims = TRY(objects->claims());
+        TRY(add_deletion(entry.name, *claims, applied));
       }
-      job.add(step_for(name, {Action::Delete, "it is no longer in the manifests"}, applied),
-              [objects = objects, name](const Work& work) {
-                return work.wait_until(object_patience, [&]() -> Result<std::string> {
-                  const std::string arrival = TRY(objects->stranger_within(name));
-                  if (!arrival.empty()) return fail("it stays, because it now holds " + arrival, {}, left_undone);
-                  TRY(objects->remove(name));
-                  return "";
-                });
-              });
+    }
+    if (unread > 0) {
+      job.plan.notes.push_back(
+          fmt::format("there is no {} beside the file, so what earlier manifests made stays ({}); to prune it, write "
+                      "`manifests: []`",
+                      usual_manifests, core::counted(unread, "object")));
     }
     return {};
   }
@@ -127,12 +169,13 @@ Result<> add_manifests_and_addons(Job& job, const Session& session, const bluepr
     if (!awaits_addons(manifest)) TRY(planner.add(manifest, {}));
   }
   const std::vector<ResourceId> early = in_cluster_steps(job, site);
-  TRY(add_addons(job, session, site, files.releases, planner.blind, prune));
+  TRY(add_addons(job, session, site, files.releases, planner.blind, prune,
+                 prune && files.has_manifests ? dropped_from(files.manifests, site) : ObjectChoice()));
   for (const kube::Manifest& manifest : files.manifests) {
     if (awaits_addons(manifest)) TRY(planner.add(manifest, early));
   }
 
-  if (!planner.blind) return planner.add_dropped(prune);
+  if (!planner.blind) return planner.add_dropped(prune, files.has_manifests);
   if (prune && planner.blind->action == Action::Unknown) {
     job.plan.notes.push_back(fmt::format("dropped manifests and add-ons of {} cannot be pruned now: {}",
                                          site.cluster.name, planner.blind->reason));

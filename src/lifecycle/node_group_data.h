@@ -2,9 +2,10 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
-#include <vector>
 
+#include "engine/effect.h"
 #include "lifecycle/cluster_api.h"
 
 namespace azkctl::lifecycle {
@@ -15,12 +16,9 @@ Result<std::map<ResourceId, std::string>> reclaim_policies(ClusterApi& api);
 // In words, for a disk whose policy is not Delete.
 std::string_view why_retained(bool asked, const std::string& policy);
 
-struct NodeGroupData {
-  std::vector<std::string> disposable;  // Disks of volumes whose reclaim policy is Delete, and what AKS did not make.
-  std::vector<std::string> retained;    // Each with the reason why it counts as such.
-};
-
-// A disk is disposable only if Kubernetes says so. Where that cannot be asked, every disk counts as retained.
-Result<NodeGroupData> find_node_group_data(const Session& session, const ResourceId& node_group, ClusterApi& api);
+// All in it that AKS did not make, but for what is in `deleted_first`. A disk goes with the cluster only if Kubernetes
+// says that its volume is not retained. Where that cannot be asked, every disk is data.
+Result<engine::Effects> node_group_losses(const Session& session, const ResourceId& cluster, const Json& body,
+                                          ClusterApi& api, const std::set<ResourceId>& deleted_first);
 
 }  // namespace azkctl::lifecycle

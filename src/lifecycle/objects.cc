@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "kube/contents.h"
+#include "http/url.h"
 #include "lifecycle/object_diff.h"
+#include "lifecycle/object_losses.h"
 #include "pki/short_hash.h"
 
 namespace azkctl::lifecycle {
@@ -40,7 +41,8 @@ Result<std::string> Objects::apply(const kube::Manifest& manifest) {
     return fmt::format("{}: the cluster has no kind {} in {}", manifest.place, manifest.name.kind,
                        manifest.name.api_version);
 
-  if (listing_ == Listing::Listed) TRY(inventory_->put(client, {location->name}));
+  if (listing_ == Listing::Listed)
+    TRY(inventory_->put(client, {.name = location->name, .is_implied = manifest.is_implied}));
   const Result<Json> applied = client.apply(location->path, labelled(manifest), field_manager);
   if (!applied) {
     // A new namespace gets its default account a moment later, and refuses pods until then.
@@ -51,27 +53,30 @@ Result<std::string> Objects::apply(const kube::Manifest& manifest) {
   return "";
 }
 
-Result<std::vector<kube::ObjectName>> Objects::listed() {
+Result<std::vector<Inventory::Entry>> Objects::listed() {
   TRY(connect());
-  std::vector<kube::ObjectName> names;
-  for (const auto& [key, entry] : inventory_->entries()) names.push_back(entry.name);
-  return names;
+  return inventory_->entries() | std::views::values | std::ranges::to<std::vector>();
 }
 
-Result<std::string> Objects::stranger_within(const kube::ObjectName& name) {
+Result<kube::ClaimsByOwner> Objects::claims() { return kube::claims_by_owner(TRY(connect())); }
+
+Result<engine::Effects> Objects::losses(const kube::ObjectName& name, const kube::ClaimsByOwner& claims) {
   const Sighting sighting = TRY(look_up(name));
-  const std::vector<Json> contents = TRY(kube::contents_of(sighting.client, *sighting.live));
-  for (const Json& object : contents) {
-    const bool is_release = core::text_at(object, "/metadata/labels/owner") == "helm";
-    if (is_release || !owns(object))
-      return fmt::format("{} {}", core::text_at(object, "/kind"), core::text_at(object, "/metadata/name"));
-  }
-  return "";
+  if (!owns(*sighting.live)) return engine::Effects();
+  return object_losses(sighting.client, *sighting.live, claims, std::bind_front(&Objects::owns, this));
 }
 
-Result<> Objects::remove(const kube::ObjectName& name) {
+Result<std::string> Objects::release_within(const kube::ObjectName& name) {
+  if (name.kind != "Namespace") return "";
+  const Json secrets = TRY(TRY(connect()).list(
+      fmt::format("/api/v1/namespaces/{}/secrets?labelSelector=owner%3Dhelm", http::escape(name.name))));
+  return secrets.empty() ? "" : "the release " + core::text_at(secrets, "/0/metadata/labels/name");
+}
+
+Result<> Objects::remove(const kube::ObjectName& name, engine::Permit permit) {
   const Sighting sighting = TRY(look_up(name));
-  if (owns(*sighting.live)) TRY(sighting.client.remove(sighting.location->path + "?propagationPolicy=Background"));
+  if (owns(*sighting.live))
+    TRY(sighting.client.permitted(permit).remove(sighting.location->path + "?propagationPolicy=Background"));
   return inventory_->remove(sighting.client, name);
 }
 
@@ -90,7 +95,8 @@ Result<Finding> Objects::compare(const kube::Manifest& manifest, const Sighting&
   const auto& [client, location, live] = sighting;
   const Inventory::Entry* entry = location ? inventory_->find(location->name) : nullptr;
   const std::string ran = run_hash(manifest);
-  const bool is_listed = listing_ == Listing::Unlisted || (entry != nullptr && entry->ran == ran);
+  const bool is_listed = listing_ == Listing::Unlisted ||
+                         (entry != nullptr && entry->ran == ran && entry->is_implied == manifest.is_implied);
   if (live->is_null()) return is_listed && !ran.empty() ? Finding{} : Finding{Create, "it does not exist"};
 
   const bool ours = owns(*live);

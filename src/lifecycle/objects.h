@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "kube/contents.h"
 #include "kube/discovery.h"
 #include "lifecycle/in_cluster.h"
 #include "lifecycle/inventory.h"
@@ -27,12 +28,17 @@ class Objects {
   Result<std::string> apply(const kube::Manifest& manifest);
 
   // All that the manifests have ever made and that has not been pruned.
-  Result<std::vector<kube::ObjectName>> listed();
+  Result<std::vector<Inventory::Entry>> listed();
 
-  // Something that would go with this namespace or definition and is not one of our manifests'; empty if nothing.
-  Result<std::string> stranger_within(const kube::ObjectName& name);
+  Result<kube::ClaimsByOwner> claims();
 
-  Result<> remove(const kube::ObjectName& name);
+  // What would be lost with it. Nothing is, if it is gone or no longer ours.
+  Result<engine::Effects> losses(const kube::ObjectName& name, const kube::ClaimsByOwner& claims);
+
+  // A Helm release in this namespace; empty if it has none, or is no namespace.
+  Result<std::string> release_within(const kube::ObjectName& name);
+
+  Result<> remove(const kube::ObjectName& name, engine::Permit permit);
 
  private:
   struct Sighting {

@@ -6,7 +6,6 @@
 #include "arm/api.h"
 #include "blueprint/protection.h"
 #include "core/azure_types.h"
-#include "engine/ownership.h"
 #include "lifecycle/power.h"
 
 namespace azkctl::lifecycle {
@@ -29,13 +28,6 @@ std::string_view hidden_harm(const engine::FieldChange& change) {
            "to load balancers and routes can fail";
   }
   return {};
-}
-
-bool has_protection_tag(const engine::State& state, const std::string& owner) {
-  return std::ranges::any_of(state, [&](const auto& entry) {
-    return blueprint::is_protected(*entry.second) &&
-           engine::owner_of(*entry.second, engine::Mark::TopTags, entry.first).identity == owner;
-  });
 }
 
 }  // namespace
@@ -64,27 +56,6 @@ void remark_on_operations(Job& job) {
         job.plan.warnings.push_back(fmt::format("{}: {}", step.resource.label, harm));
     }
   }
-}
-
-void honour_protection(Job& job, std::span<const Target> targets) {
-  engine::Plan refusals;
-  for (const Target& target : targets) {
-    const blueprint::Site site = target.site();
-    const bool is_tagged = has_protection_tag(job.state, site.owner);
-    const bool loses_something = std::ranges::any_of(job.plan.steps, [&](const engine::Step& step) {
-      return step.resource.owner == site.owner && step.action == engine::Action::Delete;
-    });
-    if (!is_tagged && !(target.cluster.deletion_protection && loses_something)) continue;
-    refusals.steps.push_back(
-        {.action = engine::Action::Refuse,
-         .resource = {.id = site.id, .label = "cluster " + site.cluster.name, .owner = site.owner},
-         .id = site.id,
-         .reason = !is_tagged ? "the file has deletionProtection; remove that line first"
-                   : target.cluster.deletion_protection
-                       ? "it has deletionProtection; remove that line, and run `azkctl apply` first"
-                       : "it still has deletionProtection in Azure; `azkctl apply` with this file lifts that"});
-  }
-  if (!refusals.steps.empty()) job = Job{.plan = std::move(refusals)};
 }
 
 Result<engine::State> read_operations(const Session& session, const ResourceId& cluster) {

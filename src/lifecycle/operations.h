@@ -1,7 +1,5 @@
-// What a run must read, or say, about maintenance windows, monitoring and deletion protection.
+// What a run must read, or say, about maintenance windows and monitoring.
 #pragma once
-
-#include <span>
 
 #include "blueprint/blueprint.h"
 #include "lifecycle/job.h"
@@ -14,9 +12,6 @@ Result<> gather_operations(const Session& session, const blueprint::Site& site, 
 
 // Warns of changes that hurt more than they look, and gives a stranger's window its way out.
 void remark_on_operations(Job& job);
-
-// Turns a `destroy` into one refusal for each protected cluster, if it would delete anything of one.
-void honour_protection(Job& job, std::span<const Target> targets);
 
 // The cluster's maintenance windows and diagnostic settings, whoever made them.
 Result<engine::State> read_operations(const Session& session, const ResourceId& cluster);

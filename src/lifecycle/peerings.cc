@@ -43,7 +43,7 @@ Result<> write_peering(const Work& work, const std::vector<ResourceId>& sides) {
   arm::Client& client = work.session.arm;
   for (const ResourceId& side : sides) {
     if (is_disconnected(*TRY(client.settle(arm::path_of(side)))))
-      TRY(client.run({.method = "DELETE", .path = arm::path_of(side)}));
+      TRY(client.run({.method = "DELETE", .path = arm::path_of(side)}, TRY(work.pass.permit(side))));
   }
   TRY(work.driver.carry_out(work.step));
   const core::Document live = work.driver.known(work.step.id);
@@ -133,7 +133,9 @@ void add_peering_repairs(Job& job, const blueprint::Site& site) {
     if (is_disconnected(live)) renew_peering(step, "it is disconnected, so it is made anew");
     if (is_out_of_sync(live) || changes_its_range(job, far_vnet(live)))
       renew_peering(step, "it learns the other VNet's new range");
-    if (step.is_change()) job.tasks[step.resource.id] = std::bind_back(write_peering, sides);
+    if (!step.is_change()) continue;
+    for (const ResourceId& side : sides) step.effects.push_back({.what = "a disconnected side", .id = side});
+    job.tasks[step.resource.id] = std::bind_back(write_peering, sides);
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "arm/api.h"
 #include "core/azure_types.h"
+#include "lifecycle/departures.h"
 #include "lifecycle/readiness.h"
 #include "lifecycle/tenant_removal.h"
 
@@ -86,8 +87,8 @@ Result<> await_started_nodes(const Work& work, ClusterApi& api, const ResourceId
   engine::State state{{cluster, live}};
   for (const core::Document& pool : pools) state[ResourceId(core::text_at(*pool, "/id"))] = pool;
   arm::Driver knowing(work.session.arm, state);
-  return await_agent_pools({work.session, work.step, knowing, work.events, work.turns, work.draining}, api, cluster,
-                           state);
+  return await_agent_pools({work.session, work.step, work.pass, knowing, work.events, work.turns, work.draining}, api,
+                           cluster, state);
 }
 
 }  // namespace
@@ -98,8 +99,9 @@ bool is_stopped(const Json& body) {
          (doing != "Starting" && core::text_at(body, "/properties/powerState/code") == "Stopped");
 }
 
-Result<Job> plan_stop(const Session& session, std::span<const Target> targets) {
+Result<Job> plan_stop(const Session& session, std::span<const Target> targets, const RemovalOptions& options) {
   Job job = TRY(plan_power(session, targets, switch_off));
+  job.consent.deletes_data = options.delete_data;
   for (const Target& target : targets) {
     const blueprint::Site site = target.site();
     if (job.find(site.id)->action != engine::Action::Update) continue;
@@ -112,11 +114,14 @@ Result<Job> plan_stop(const Session& session, std::span<const Target> targets) {
           fmt::format("{}: the control plane of {} stops with it", target.cluster.name, fmt::join(tenants, ", ")));
     }
     job.tasks[site.id] = [api = job.api(session, site),
-                          is_stopping = is_stopped(body_in(job.state, site.id))](const Work& work) -> Result<> {
+                          takes_turn = !options.infra_only &&
+                                       !is_stopped(body_in(job.state, site.id))](const Work& work) -> Result<> {
       // No other run may be at work. The lease is given back at once, since later no Kubernetes could take it.
-      if (!is_stopping) TRY(Turns(work.session).take(*api, {}, std::bind_front(&Work::tell, &work)));
+      if (takes_turn) TRY(Turns(work.session).take(*api, {}, std::bind_front(&Work::tell, &work)));
       return switch_power(work, switch_off);
     };
+    job.departures[site.id] = {Departure::Kind::ByAzure, all_nodes()};
+    TRY(add_node_losses(job, session, site, Sight::IfItAnswers));
   }
   return job;
 }

@@ -10,7 +10,7 @@ namespace azkctl::lifecycle {
 // Of a managed cluster or a pool. One that is on its way there counts.
 bool is_stopped(const Json& body);
 
-Result<Job> plan_stop(const Session& session, std::span<const Target> targets);
+Result<Job> plan_stop(const Session& session, std::span<const Target> targets, const RemovalOptions& options);
 
 // With `awaits_nodes`, the job ends when they are Ready.
 Result<Job> plan_start(const Session& session, std::span<const Target> targets, bool awaits_nodes);

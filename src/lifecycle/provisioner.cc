@@ -10,30 +10,20 @@
 #include "core/file.h"
 #include "hcl/syntax.h"
 #include "hcl/write.h"
+#include "lifecycle/data_types.h"
 #include "lifecycle/holdings.h"
+#include "lifecycle/provisioner_workspace.h"
 #include "lifecycle/survey.h"
 #include "pki/digest.h"
-#include "process/run.h"
 #include "yaml/encoding.h"
 
 namespace azkctl::lifecycle {
 namespace {
 
-constexpr std::string_view provisioner_name = "extras/provisioner";
-
-// The folder's entries, in order.
-std::set<std::filesystem::path> provisioner_entries(const std::filesystem::path& folder) {
-  std::set<std::filesystem::path> paths;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(folder, error); !error && entry != end(entry); entry.increment(error))
-    paths.insert(entry->path());
-  return paths;
-}
-
 // Hidden entries are the program's own. A link to a folder is not followed, since it may lead in a circle.
 Result<> gather_sources(const std::filesystem::path& folder, const std::filesystem::path& within,
                         std::map<std::string, std::string>& sources) {
-  for (const std::filesystem::path& path : provisioner_entries(folder / within)) {
+  for (const std::filesystem::path& path : folder_entries(folder / within)) {
     const std::string name = path.filename();
     if (name.starts_with('.') || name.contains(".tfstate")) continue;
     std::error_code ignored;
@@ -100,77 +90,70 @@ std::string provisioner_locals(const Job& job, const blueprint::Site& site, cons
       {"subnet_ids", hcl::write_map({subnets.begin(), subnets.end()})}};
   std::erase_if(file.inner("locals").attributes, [&](const auto& local) { return user.locals.contains(local.first); });
   if (user.uses_azurerm && !user.configures_azurerm) file.inner(R"(provider "azurerm")").inner("features");
+  file.inner(fmt::format(R"(output "{}")", state_mark)).attributes = {{"value", hcl::quote(state_mark_of(site))}};
   return hcl::write(file);
 }
 
-// Each cluster has a folder of its own, of links to the user's files. It lies beside theirs, so that `../` still holds.
-Result<> lay_out_workspace(const std::filesystem::path& source, const std::filesystem::path& workspace,
-                           const std::string& locals) {
-  std::error_code error;
-  for (const std::filesystem::path& path : provisioner_entries(workspace)) {
-    if (std::filesystem::is_symlink(path, error)) std::filesystem::remove(path, error);
+Result<UserTerraform> read_user_terraform(const std::filesystem::path& source, const process::Program& program) {
+  UserTerraform user;
+  for (const std::filesystem::path& path : folder_entries(source)) {
+    if (path.extension() == ".tf")
+      user.read(hcl::parse_file(yaml::to_utf8(TRY(core::read_file(path))), path).value_or(hcl::Block()), path);
   }
-  TRY(core::replace_file(workspace / "azkctl.generated.tf", locals));
-  for (const std::filesystem::path& path : provisioner_entries(source)) {
-    if (path.filename() == ".terraform" || std::filesystem::exists(workspace / path.filename(), error)) continue;
-    std::filesystem::create_symlink(".." / source.filename() / path.filename(), workspace / path.filename(), error);
-    if (error) return fail(fmt::format("cannot link to {}: {}", path.string(), error.message()));
+  if (!user.computed_backend.empty() && program.path.filename() == "terraform") {
+    return fail(user.computed_backend +
+                    ": the backend uses a local or a variable, which OpenTofu allows and Terraform does not",
+                "install tofu, or write the value out");
   }
-  return {};
+  return user;
 }
 
-struct TerraformRun {
-  process::Program program;
-  std::filesystem::path workspace;
-
-  // Its output as JSON lines, which hold no values.
-  Result<std::vector<Json>> operator()(std::vector<std::string> arguments, core::Clock& clock,
-                                       const std::stop_token& stop) const {
-    const std::string verb = arguments[0];
-    arguments.append_range(std::array<std::string, 2>{"-input=false", verb == "init" ? "-no-color" : "-json"});
-    const process::Output output = TRY(process::run(
-        {.program = program.path, .arguments = arguments, .folder = workspace, .environment = program.environment}, "",
-        std::chrono::hours(3), clock, stop));
-    Error error{.message = fmt::format("`{} {}` failed", program.path.filename().string(), verb),
-                .excerpt = output.errors};
-    std::vector<Json> lines;
-    for (const std::string_view text : core::split(output.text, '\n')) {
-      const Json& line = lines.emplace_back(core::parse_json(text).value_or(Json()));
-      if (core::text_at(line, "/diagnostic/severity") != "error") continue;
-      const std::string file = core::text_at(line, "/diagnostic/range/filename");
-      if (!file.empty())
-        error.excerpt +=
-            fmt::format("{}/{}:{}: ", provisioner_name, file, core::integer_at(line, "/diagnostic/range/start/line"));
-      error.excerpt += fmt::format("{}\n{}\n", core::text_at(line, "/diagnostic/summary"),
-                                   core::text_at(line, "/diagnostic/detail"));
-    }
-    if (!output.succeeded) return std::unexpected(std::move(error));
-    return lines;
+engine::Effects terraform_losses(const TerraformPlan& plan) {
+  engine::Effects effects;
+  for (const TerraformPlan::Change& change : plan.changes) {
+    if (change.action != "delete" && change.action != "replace") continue;
+    effects.push_back({.harm = terraform_type_holds_no_data(change.type) ? engine::Harm::None : engine::Harm::Data,
+                       .what = change.address,
+                       .way_out = "take what is to stay out of its state (`state rm`)"});
   }
-};
+  return effects;
+}
 
-// Nothing if the plan cannot be made before our own changes are: its data sources may not exist yet.
-Result<std::optional<std::vector<engine::FieldChange>>> provisioner_changes(const TerraformRun& run,
-                                                                            const Session& session, bool destroys,
-                                                                            bool is_early) {
-  TRY(run({"init"}, session.clock, session.stop));
-  const auto lines = run({"plan", "-lock=false", destroys ? "-destroy" : "-refresh=true"}, session.clock, session.stop);
-  if (!lines && (!is_early || session.stop.stop_requested())) return std::unexpected(lines.error());
-  if (!lines) return std::nullopt;
-  std::vector<engine::FieldChange> changes;
-  for (const Json& line : *lines) {
-    const std::string action = core::text_at(line, "/change/action");
-    if (core::text_at(line, "/type") == "planned_change" && action != "read")
-      changes.push_back({core::text_at(line, "/change/resource/addr"), {}, Json(action)});
+// Its data sources may not exist before our own changes are made. Then `plan` is empty, and it is planned later.
+engine::Step provisioner_step(engine::Step step, const std::optional<TerraformPlan>& plan, const TerraformRun& run,
+                              bool destroys) {
+  if (plan) {
+    for (const TerraformPlan::Change& change : plan->changes)
+      step.fields.push_back({change.address, {}, Json(change.action)});
+    step.effects = terraform_losses(*plan);
+  } else {
+    step.effects = {{engine::Harm::Unseen, "whatever its plan will delete"}};
   }
-  return changes;
+  step.action = destroys              ? engine::Action::Delete
+                : step.fields.empty() ? engine::Action::Unknown
+                                      : engine::Action::Update;
+  step.reason = step.fields.empty() ? "it is planned once the infrastructure stands"
+                                    : fmt::format("by {}", run.program.path.filename().string());
+  return step;
+}
+
+// Ours wait for it, also another cluster's, whose network it may use. What it has in a node group is gone by then.
+void destroy_first(Job& job, const ResourceId& provisioner, const TerraformPlan& plan) {
+  for (engine::Step& other : job.plan.steps) {
+    if (other.action == engine::Action::Delete && other.resource.label != provisioner_name)
+      other.resource.after.push_back(provisioner);
+    if (!other.id.is_a(types::managed_cluster)) continue;
+    std::erase_if(other.effects, [&](const engine::Effect& effect) {
+      return effect.loses_data() && !effect.id.empty() && plan.managed.contains(effect.id);
+    });
+  }
 }
 
 }  // namespace
 
 std::filesystem::path provisioner_folder(const config::Cluster& cluster) {
   const std::filesystem::path folder = cluster.source.folder / provisioner_name;
-  return std::ranges::contains(provisioner_entries(folder), ".tf", &std::filesystem::path::extension) ? folder : "";
+  return std::ranges::contains(folder_entries(folder), ".tf", &std::filesystem::path::extension) ? folder : "";
 }
 
 Result<std::map<std::string, std::string>> provisioner_sources(const config::Cluster& cluster) {
@@ -180,24 +163,16 @@ Result<std::map<std::string, std::string>> provisioner_sources(const config::Clu
   return sources;
 }
 
-Result<> add_provisioner(Job& job, const Session& session, const Target& target, process::Program program,
-                         bool destroys) {
+Result<> add_provisioner(Job& job, const Session& session, const Target& target, process::Program program) {
+  const bool destroys = job.consent.destroys;
   const Target live = with_live_values(target, job.state);
   const blueprint::Site site = live.site();
   const std::filesystem::path source = provisioner_folder(target.cluster);
-  UserTerraform user;
-  for (const std::filesystem::path& path : provisioner_entries(source)) {
-    if (path.extension() == ".tf")
-      user.read(hcl::parse_file(yaml::to_utf8(TRY(core::read_file(path))), path).value_or(hcl::Block()), path);
-  }
-  if (!user.computed_backend.empty() && program.path.filename() == "terraform") {
-    return fail(user.computed_backend +
-                    ": the backend uses a local or a variable, which OpenTofu allows and Terraform does not",
-                "install tofu, or write the value out");
-  }
-
-  const TerraformRun run{std::move(program), source.parent_path() / (".provisioner-" + site.short_name)};
-  TRY(lay_out_workspace(source, run.workspace, provisioner_locals(job, site, user)));
+  const UserTerraform user = TRY(read_user_terraform(source, program));
+  const Result<TerraformRun> run =
+      open_workspace(session, site, std::move(program), source, provisioner_locals(job, site, user),
+                     !TRY(holdings(job.state, site.owner)).empty());
+  if (!run) return core::fail_in(std::string(provisioner_name), run.error());
 
   const ResourceId id = site.id.child("extras", "provisioner");
   engine::Step step{.resource = {.id = id, .label = std::string(provisioner_name), .owner = site.owner}, .id = id};
@@ -206,28 +181,23 @@ Result<> add_provisioner(Job& job, const Session& session, const Target& target,
         has_a_place_in_order(other.resource))
       step.resource.after.push_back(other.resource.id);
   }
-  const auto changes = provisioner_changes(run, session, destroys, !step.resource.after.empty());
-  if (!changes) return core::fail_in(step.resource.label, changes.error());
   // What it reads of ours may change with this run, so then it runs even with nothing to do so far.
-  if (*changes && (*changes)->empty() && step.resource.after.empty()) return {};
-  step.fields = changes->value_or(std::vector<engine::FieldChange>());
-  step.action = destroys              ? engine::Action::Delete
-                : step.fields.empty() ? engine::Action::Unknown
-                                      : engine::Action::Update;
-  step.reason = step.fields.empty() ? "it is planned once the infrastructure stands"
-                                    : fmt::format("by {}", run.program.path.filename().string());
+  const bool follows_changes = !step.resource.after.empty();
+  const Result<TerraformPlan> plan = run->plan(destroys);
+  if (!plan && (!follows_changes || session.stop.stop_requested()))
+    return core::fail_in(step.resource.label, plan.error());
+  if (!follows_changes && plan->changes.empty()) return {};
+
   if (!user.has_backend && !destroys)
     job.plan.notes.push_back(
-        fmt::format("{} has no backend block, so its state is only in {}", provisioner_name, run.workspace.string()));
-  for (engine::Step& other : job.plan.steps) {
-    if (destroys && other.id != turn_id(site)) other.resource.after.push_back(id);
-  }
-  step.resource.after.push_back(turn_id(site));
-  // Killed, it would lose its state. Ctrl-C reaches it from the terminal, and it then ends in good order.
-  job.add(std::move(step), [run, destroys](const Work& work) -> Result<> {
-    TRY(run({destroys ? "destroy" : "apply", "-auto-approve"}, work.session.clock, {}));
-    return {};
-  });
+        fmt::format("{} has no backend block, so its state is only in {}", provisioner_name, run->workspace.string()));
+  if (destroys) destroy_first(job, id, *plan);
+  step.resource.after.push_back(job.if_planned(turn_id(site)));
+  job.add(provisioner_step(std::move(step), plan ? std::optional(*plan) : std::nullopt, *run, destroys),
+          [run = *run, destroys](const Work& work) -> Result<> {
+            TRY(work.pass.admit(terraform_losses(TRY(run.plan(destroys)))));
+            return run.apply(destroys);
+          });
   return {};
 }
 

@@ -14,7 +14,6 @@ std::filesystem::path provisioner_folder(const config::Cluster& cluster);
 Result<std::map<std::string, std::string>> provisioner_sources(const config::Cluster& cluster);
 
 // Has `program`, which is tofu or terraform, make its plan, and adds a step if that has anything to do.
-Result<> add_provisioner(Job& job, const Session& session, const Target& target, process::Program program,
-                         bool destroys);
+Result<> add_provisioner(Job& job, const Session& session, const Target& target, process::Program program);
 
 }  // namespace azkctl::lifecycle

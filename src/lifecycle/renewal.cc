@@ -6,6 +6,7 @@
 #include "arm/api.h"
 #include "blueprint/founding.h"
 #include "config/defaults.h"
+#include "lifecycle/departures.h"
 #include "lifecycle/draining.h"
 #include "lifecycle/machine_growth.h"
 #include "lifecycle/machine_removal.h"
@@ -192,6 +193,21 @@ engine::Step single_out(Job& job, Renewal& renewal) {
   return found;
 }
 
+// The nodes of the machines that `single_out` finds.
+NodePick singled_out(const Job& job, const Renewal& renewal) {
+  return [renewal, machines = machines_in(job.state, renewal.set.id),
+          surplus = surplus_of(job, renewal.group, renewal.count)](const std::vector<kube::Node>& nodes) {
+    std::vector<std::string> hosts;
+    for (const Machine& machine : machines) {
+      if (renewal.differing.contains({machine.id, machine.created}) || is_dead(renewal, machine, nodes))
+        hosts.push_back(machine.host);
+    }
+    std::vector<kube::Node> picked = nodes_named(hosts)(nodes);
+    if (!renewal.group.pool.autoscale) picked.append_range(surplus(nodes));
+    return picked;
+  };
+}
+
 }  // namespace
 
 ResourceId add_renewal(Job& job, const SharedCluster& cluster, const blueprint::MachineGroup& group,
@@ -199,14 +215,14 @@ ResourceId add_renewal(Job& job, const SharedCluster& cluster, const blueprint::
   const std::string name = "renew-" + group.pool.name;
   const Json& live = body_in(job.state, group.set);
   engine::Step& set = *job.find(group.set);
-  if (live.is_null() || set.action == engine::Action::Replace) return cluster->step_id(name);
+  if (live.is_null() || set.action == engine::Action::Replace) return job.if_planned(cluster->step_id(name));
 
   Renewal renewal{cluster, group, set.resource, final_count(group, set, live)};
   const std::string why = mark_set(renewal, set, live);
   engine::Step found = single_out(job, renewal);
   const auto machines = static_cast<int>(machines_in(job.state, group.set).size());
   if (!why.empty()) found = {.action = engine::Action::Roll, .reason = why, .nodes = machines};
-  if (!found.is_change()) return cluster->step_id(name);
+  if (!found.is_change()) return job.if_planned(cluster->step_id(name));
 
   if (!why.empty() || !renewal.differing.empty()) {
     found.reason += fmt::format("; {} at a time", renewal.surge());
@@ -222,6 +238,9 @@ ResourceId add_renewal(Job& job, const SharedCluster& cluster, const blueprint::
                                     {found.action, found.reason, found.fields}, std::move(after));
   step.nodes = found.nodes;
   step.resource.exclusion = draining_key(cluster->site);
+  step.effects.push_back({.what = "old machines", .id = group.set});
+  declare_departure(job, step,
+                    {Departure::Kind::Removed, why.empty() ? singled_out(job, renewal) : nodes_of({group.pool.name})});
   job.add(step, [renewal](const Work& work) { return renew(work, renewal); });
   return step.id;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "blueprint/stand_in.h"
+#include "lifecycle/departures.h"
 #include "lifecycle/draining.h"
 
 namespace azkctl::lifecycle {
@@ -11,9 +12,10 @@ namespace {
 bool must_go(Condition condition) { return condition == Condition::Outdated || condition == Condition::Broken; }
 
 Result<> move_pods(const Work& work, const Side& from, const Side& to, int least = 0) {
-  TRY(to.make(work, std::max(TRY(from.hold(work)), least)));
-  TRY(to.await(work));
-  return from.retire(work);
+  return to.make(work, std::max(TRY(from.hold(work)), least))
+      .and_then([&] { return to.await(work); })
+      .and_then([&] { return from.retire(work); })
+      .transform_error([&](Error error) { return from.release(work, std::move(error)); });
 }
 
 Result<> replace(const Work& work, const Replacement& replacement) {
@@ -51,6 +53,7 @@ void plan_replacement(Job& job, const blueprint::Site& site, engine::Step& step,
                     : fmt::format("an earlier run left the temporary pool {}, whose pods move back", stand_in);
   if (job.draining.manner == Drain::Skip) step.reason += "; its nodes are not drained";
   step.resource.exclusion = draining_key(site);
+  declare_departure(job, step, {Departure::Kind::Removed, nodes_of({disruption.pool, stand_in})});
   job.tasks[step.resource.id] = [replacement](const Work& work) { return replace(work, replacement); };
   job.disruptions[site.id].push_back(disruption);
 }

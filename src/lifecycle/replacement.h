@@ -21,6 +21,9 @@ class Side {
   // Stops its autoscaler, and returns its count then.
   virtual Result<int> hold(const Work& work) const = 0;
 
+  // Starts that again, since `error` has kept it from going. Returns the error.
+  virtual Error release(const Work& work, Error error) const = 0;
+
   // Makes it as the file says. Unless the file gives a count, a new one gets this.
   virtual Result<> make(const Work& work, int count) const = 0;
 

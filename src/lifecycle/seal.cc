@@ -72,6 +72,9 @@ Result<Seal> seal(const Job& job, std::string_view inputs, std::string salt) {
       change.paths.push_back(path);
       values.push_back(Json::array({path, *from, *to}));
     }
+    for (const engine::Effect& effect : step.effects) {
+      if (effect.loses_data()) values.push_back(effect.what);
+    }
     change.hash = hash_of(values);
     sealed.changes.push_back(std::move(change));
   }

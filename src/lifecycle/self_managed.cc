@@ -42,8 +42,10 @@ bool needs_kubernetes(Job& job, const blueprint::Site& site, const blueprint::Ma
   if (!blueprint::live_stand_in_set(site, group.pool.name, job.state).is_null()) return true;
   if (set.is_null()) return false;
   if (ResourceId(core::text_at(set, "/id")) != group.set || core::at(set, "/tags").contains(renewal_tag)) return true;
-  if (group.duty == blueprint::Duty::ControlPlane && !core::text_at(set, blueprint::authority_tag).empty() &&
-      (needs_upgrade(job.state, site) || surplus_in(job.state, group) > 0))
+  // Without the tag, `kubeadm init` may still have run.
+  const bool is_founded = !core::text_at(set, blueprint::authority_tag).empty();
+  if (group.duty == blueprint::Duty::ControlPlane &&
+      (surplus_in(job.state, group) > 0 || (is_founded && needs_upgrade(job.state, site))))
     return true;
   return std::ranges::any_of(job.plan.steps, [&](const engine::Step& step) {
     const bool renews = step.action == engine::Action::Roll || step.action == engine::Action::Replace;

@@ -13,7 +13,7 @@ bool is_account_of(const config::WorkloadIdentity& workload, const kube::ObjectN
 
 kube::Manifest bare_manifest(const char* kind, Json metadata, const std::string& place) {
   const Json object{{"apiVersion", "v1"}, {"kind", kind}, {"metadata", std::move(metadata)}};
-  return {kube::name_of(object), object, place};
+  return {kube::name_of(object), object, place, true};
 }
 
 }  // namespace

@@ -17,6 +17,9 @@
 namespace azkctl::lifecycle {
 namespace {
 
+// The autoscaler finds its sets by this.
+constexpr auto discovery_tag = "cluster-autoscaler-enabled";
+
 // `live` is the set that it has at first, which may be of another kind than the file's.
 class MachineSet final : public Side {
  public:
@@ -27,10 +30,15 @@ class MachineSet final : public Side {
         replaces_(std::move(replaces)) {}
 
   Result<int> hold(const Work& work) const override {
-    constexpr auto discovery_tag = "cluster-autoscaler-enabled";
-    if (core::at(*TRY(work.session.arm.settle(arm::path_of(set_))), "/tags").contains(discovery_tag))
-      TRY(work.driver.amend({.id = set_, .owner = cluster_->site.owner}, {{"tags", {{discovery_tag, nullptr}}}}));
+    was_autoscaled_ = core::at(*TRY(work.session.arm.settle(arm::path_of(set_))), "/tags").contains(discovery_tag);
+    if (was_autoscaled_) TRY(write_discovery_tag(work, nullptr));
     return static_cast<int>(TRY(settled_machines(work, set_)).size());
+  }
+
+  Error release(const Work& work, Error error) const override {
+    if (was_autoscaled_ && !write_discovery_tag(work, "true"))
+      error.message += fmt::format("; pool {} is not autoscaled until the next apply", group_.pool.name);
+    return error;
   }
 
   Result<> make(const Work& work, int count) const override {
@@ -78,9 +86,14 @@ class MachineSet final : public Side {
   }
 
  private:
+  Result<core::Document> write_discovery_tag(const Work& work, const Json& value) const {
+    return work.driver.amend({.id = set_, .owner = cluster_->site.owner}, {{"tags", {{discovery_tag, value}}}});
+  }
+
   SharedCluster cluster_;
   blueprint::MachineGroup group_;
   mutable ResourceId set_;  // Only the one step that has this side uses it.
+  mutable bool was_autoscaled_ = false;
   std::string replaces_;
 };
 
@@ -139,6 +152,8 @@ Result<> add_set_replacement(Job& job, const SharedCluster& cluster, const bluep
        .stand_in_is = TRY(stand_in->condition(job.state)),
        .disruption = {
            .pool = group.pool.name, .nodes = nodes, .wanted = starting_count(group.pool, nodes), .by_stand_in = true}});
+  for (const ResourceId& set : {other.set, live_id, ResourceId(core::text_at(live_stand_in, "/id"))})
+    step.effects.push_back({.what = "its machines", .id = set});
   const bool is_taken = std::ranges::contains(site.cluster.node_pools, other.pool.name, &config::NodePool::name) ||
                         job.state.contains(other.set) ||
                         !blueprint::live_set(site, other.pool.name, job.state).is_null();

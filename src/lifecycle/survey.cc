@@ -9,6 +9,7 @@
 #include "blueprint/roles.h"
 #include "blueprint/spoke.h"
 #include "blueprint/tenant.h"
+#include "config/defaults.h"
 #include "engine/ownership.h"
 #include "lifecycle/holdings.h"
 #include "lifecycle/unmanaged_roles.h"
@@ -96,6 +97,11 @@ Result<> Survey::find(std::span<const Target> targets) {
       for (const std::string_view type : listed_types) read_list(arm::list_path(site.group, type), state_);
     }
     if (target.cluster.plane == config::Plane::Hosted) read(site.identity);
+    // These have the guards, so they must not wait for the group's list.
+    if (target.cluster.plane == config::Plane::Kubeadm) {
+      read(site.named(types::identity, config::control_plane_pool));
+      read(site.named(types::security_group, config::control_plane_pool));
+    }
     read_list(arm::contents_path(site.group), contents_);
     // One list finds our assignments on any scope, also those of an identity that is gone.
     for (const ResourceId& scope : role_scopes(site)) {

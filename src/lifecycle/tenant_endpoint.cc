@@ -5,6 +5,7 @@
 
 #include "arm/api.h"
 #include "config/defaults.h"
+#include "lifecycle/guards.h"
 #include "lifecycle/readiness.h"
 
 namespace azkctl::lifecycle {
@@ -22,7 +23,7 @@ Result<Finding> examine_namespace(const Hosting& hosting) {
 }
 
 // One that exists is used as it is.
-Result<std::string> make_namespace(const Hosting& hosting) {
+Result<std::string> make_namespace(const Work& /*work*/, const Hosting& hosting) {
   if (TRY(examine_namespace(hosting)).action == engine::Action::Keep) return "";
   const Json metadata{{"name", hosting.home.space}, {"labels", {{owner_label, shared_by_tenants}}}};
   const Result<Json> made =
@@ -39,11 +40,12 @@ Result<Finding> examine_public_service(const Hosting& hosting) {
   return hosting.owns(live) ? Finding{engine::Action::Delete, "the cluster is private"} : Finding();
 }
 
-Result<std::string> converge_public_service(const Hosting& hosting) {
+Result<std::string> converge_public_service(const Work& work, const Hosting& hosting) {
+  TRY(admit_tenant_ranges(work, TRY(hosting.api->client()), hosting.cluster->site));
   const blueprint::Site& site = hosting.cluster->site;
   if (!config::is_private(site.cluster)) return hosting.apply(blueprint::public_service(site));
   if (TRY(examine_public_service(hosting)).action == engine::Action::Keep) return "";
-  TRY(TRY(hosting.api->client()).remove(hosting.home.public_service_path()));
+  TRY(TRY(work.deleting_client(*hosting.api)).remove(hosting.home.public_service_path()));
   return "its address is being released";
 }
 
@@ -92,15 +94,15 @@ Result<std::string> Hosting::apply(const Json& object) const { return objects->a
 Result<ResourceId> add_tenant_endpoint(Job& job, const std::shared_ptr<const Hosting>& hosting) {
   const SelfManaged& cluster = *hosting->cluster;
   const Home& home = hosting->home;
-  const auto persisting = [&](Result<std::string> (*attempt)(const Hosting&)) -> Task {
+  const auto persisting = [&](Result<std::string> (*attempt)(const Work&, const Hosting&)) -> Task {
     return [hosting, attempt](const Work& work) {
-      return work.wait_until(std::chrono::minutes(10), [&] { return attempt(*hosting); });
+      return work.wait_until(std::chrono::minutes(10), [&] { return attempt(work, *hosting); });
     };
   };
   // The identity says where these are, so it comes first.
   job.add(cluster.step("namespace", fmt::format("namespace {} in {}", home.space, home.management.cluster.name),
                        hosting->blind ? *hosting->blind : TRY(examine_namespace(*hosting)),
-                       {readiness_id(home.management.site()), cluster.site.identity}),
+                       {job.if_planned(readiness_id(home.management.site())), cluster.site.identity}),
           persisting(make_namespace));
 
   Finding finding = hosting->blind ? *hosting->blind : TRY(examine_public_service(*hosting));
@@ -108,6 +110,7 @@ Result<ResourceId> add_tenant_endpoint(Job& job, const std::shared_ptr<const Hos
   job.add(cluster.step("public-service", fmt::format("Service {}/{}", home.space, home.public_service), finding,
                        {cluster.step_id("namespace")}),
           persisting(converge_public_service));
+  job.plan.steps.back().effects.push_back({.what = "its public address", .id = cluster.step_id("public-service")});
   return cluster.step_id("public-service");
 }
 

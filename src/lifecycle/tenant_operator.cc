@@ -45,7 +45,7 @@ Result<ResourceId> add_operator(Job& job, const Session& session, const blueprin
   const Releases releases{session, job.api(session, management), shared_by_tenants};
   // The management cluster's own add-ons may be these very ones.
   std::vector<ResourceId> after = in_cluster_steps(job, management);
-  after.push_back(readiness_id(management));
+  after.push_back(job.if_planned(readiness_id(management)));
 
   const std::vector<helm::Release> needed = TRY(operator_releases(tenant));
   for (const helm::Release& release : needed) {
@@ -56,14 +56,15 @@ Result<ResourceId> add_operator(Job& job, const Session& session, const blueprin
       job.add({.action = finding.action,
                .resource = {.id = id, .label = label, .owner = management.owner, .after = after},
                .id = id,
-               .reason = finding.reason},
+               .reason = finding.reason,
+               .effects = {{.what = "what its chart no longer has", .id = id}}},
               [releases, release](const Work& work) -> Result<> {
                 // Another tenant's run may be installing it right now.
                 TRY(work.take_turn(*releases.api));
                 return work.persist([&]() -> Result<> {
                   const Finding now = TRY(examine_installation(releases, release));
                   if (now.action == engine::Action::Refuse) return fail(now.reason);
-                  return now.action == engine::Action::Keep ? Result<>() : converge_release(releases, release);
+                  return now.action == engine::Action::Keep ? Result<>() : converge_release(work, releases, release);
                 });
               });
     }

@@ -10,6 +10,7 @@
 #include "lifecycle/catalog_update.h"
 #include "lifecycle/control_plane.h"
 #include "lifecycle/fact_replies.h"
+#include "lifecycle/guards.h"
 #include "lifecycle/tenant_api.h"
 #include "lifecycle/tenant_endpoint.h"
 #include "lifecycle/tenant_operator.h"
@@ -134,6 +135,7 @@ Result<> write_plane(const Work& work, const Hosting& hosting, bool has_run) {
   return hosting.await(work, plane_patience, [&]() -> Result<std::string> {
     const Json live = TRY(find_object(TRY(hosting.api->client()), hosting.home.plane_path()));
     if (live.is_null() && has_run) return fail(plane_is_gone);
+    TRY(admit_tenant_ranges(work, TRY(hosting.api->client()), hosting.cluster->site));
     if (const std::string objection = version_objection(*hosting.cluster, live); !objection.empty())
       return fail(objection);
     // An event may be an earlier run's, and a definition is served a moment after it is made.
@@ -177,10 +179,11 @@ Result<> converge_plane(const Work& work, const Hosting& hosting, engine::Step i
 // Only once it is Ready does the operator give the administrator its rights, and upload what `kubeadm join` reads.
 Result<> reach_tenant(const Work& work, const Hosting& hosting, bool has_changed) {
   const SelfManaged& cluster = *hosting.cluster;
-  TRY(reach_api(work, cluster, has_changed));
+  if (Result<> reached = reach_api(work, cluster, has_changed); !reached && !kube::is_denied(reached.error()))
+    return reached;
   // Which address answers was not known before.
   if (has_changed) static_cast<TenantApi&>(*cluster.api).refresh();
-  return hosting.await(work, std::chrono::minutes(5), [&]() -> Result<std::string> {
+  TRY(hosting.await(work, std::chrono::minutes(5), [&]() -> Result<std::string> {
     const kube::Client client = TRY(cluster.api->client());
     for (const char* name : {"kube-system/configmaps/kubeadm-config", "kube-system/configmaps/kubelet-config",
                              "kube-public/configmaps/cluster-info"}) {
@@ -190,7 +193,8 @@ Result<> reach_tenant(const Work& work, const Hosting& hosting, bool has_changed
       return fmt::format("{} has yet to set up {}", hosting.home.kind, name);
     }
     return "";
-  });
+  }));
+  return work.take_turn(*cluster.api);
 }
 
 }  // namespace

@@ -42,7 +42,7 @@ Result<std::vector<std::string>> remains_of(const kube::Client& client, const Ho
 
 Result<> remove_tenant(const Work& work, ClusterApi& api, const Home& home, const std::string& owner) {
   Result<> removed = work.wait_until(std::chrono::minutes(10), [&]() -> Result<std::string> {
-    const kube::Client client = TRY(api.client());
+    const kube::Client client = TRY(work.deleting_client(api));
     const std::vector<std::string> paths = TRY(remains_of(client, home, owner));
     for (const std::string& path : paths) TRY(client.remove(path));
     if (!paths.empty())
@@ -101,7 +101,11 @@ Result<> add_tenant_removal(Job& job, const Session& session, const Target& targ
       resource.after.push_back(step.id);
     }
   }
-  job.add({.action = finding.action, .resource = resource, .id = id, .reason = finding.reason},
+  job.add({.action = finding.action,
+           .resource = resource,
+           .id = id,
+           .reason = finding.reason,
+           .effects = {{engine::Harm::Cluster, resource.label, id}}},
           [api = job.api(session, home.management.site()), home, owner = owner_label_value(site)](const Work& work) {
             return remove_tenant(work, *api, home, owner);
           });

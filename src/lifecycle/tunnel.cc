@@ -37,7 +37,8 @@ std::vector<std::string> ssh_arguments(const Session& session, const Hop& bastio
 }
 
 // ssh listens only once it has logged in.
-Result<process::Child> start_ssh(const Session& session, process::Command command, int port) {
+Result<process::Child> start_ssh(const Session& session, process::Command command, int port,
+                                 const std::stop_token& closing) {
   const process::MemoryFile log = TRY(process::MemoryFile::holding(""));
   command.log = log.path();
   process::Child ssh = TRY(process::Child::start(command, process::Role::Worker));
@@ -45,7 +46,7 @@ Result<process::Child> start_ssh(const Session& session, process::Command comman
     if (!ssh.running() || session.clock.now() - start > 1min)
       return fail("ssh to the bastion failed: " + core::printable(process::last_words(log.path())), {},
                   core::codes::unreachable);
-    if (!session.clock.sleep_for(50ms, session.stop)) return core::interrupted();
+    if (!session.clock.sleep_for(50ms, session.stop) || closing.stop_requested()) return core::interrupted();
   }
   return ssh;
 }
@@ -69,9 +70,12 @@ Result<std::unique_ptr<Tunnel>> Tunnel::open(const Session& session, const Hop& 
   std::future<Result<>> opened = promise.get_future();
   tunnel->keeper_ = std::jthread([&session, command = std::move(command), near = tunnel->port_,
                                   promise = std::move(promise)](const std::stop_token& closing) mutable {
-    const Result<process::Child> ssh = start_ssh(session, std::move(command), near);
+    Result<process::Child> ssh = start_ssh(session, command, near, closing);
+    const bool has_opened = ssh.has_value();
     promise.set_value(ssh.transform([](const process::Child&) {}));
-    while (ssh && session.clock.sleep_for(1h, closing)) {
+    // On the same port, so that every client and kubeconfig of the run stays good.
+    while (has_opened && session.clock.sleep_for(ssh ? 500ms : 3000ms, closing)) {
+      if (!ssh || !ssh->running()) ssh = start_ssh(session, command, near, closing);
     }
   });
   TRY(opened.get());

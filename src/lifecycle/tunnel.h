@@ -17,7 +17,7 @@ struct Hop {
   std::filesystem::path key;  // Empty: whatever ssh finds, in its agent or in ~/.ssh.
 };
 
-// Open while this lives.
+// Open while this lives. If ssh ends, it is started again.
 class Tunnel {
  public:
   static Result<std::unique_ptr<Tunnel>> open(const Session& session, const Hop& bastion, const std::string& address,

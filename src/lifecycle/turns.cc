@@ -12,6 +12,8 @@ using namespace std::chrono_literals;
 
 constexpr auto between_renewals = 3s;
 constexpr auto lease_request_patience = 5s;
+// Enough for a control plane of one machine to restart.
+constexpr auto longest_lapse = 5min;
 constexpr auto turn_taken = "TurnTaken";
 constexpr auto changed_since = "another run has changed the cluster since the plan was made";
 
@@ -19,6 +21,9 @@ std::unexpected<Error> held_by(const kube::Lease& lease) {
   return fail(fmt::format("{} has been changing the cluster since {}", lease.holder, core::timestamp(lease.acquired)),
               "let that run end, then run this again", turn_taken);
 }
+
+// Whether Kubernetes itself has said no, as against a certificate that does not fit.
+bool is_an_answer(const Error& error) { return !error.code.empty(); }
 
 // Two machines' clocks may differ, so a lease ends when it has been seen unchanged for its duration, as in client-go.
 Result<> acquire(const Session& session, const kube::Client& client, const std::string& holder,
@@ -50,7 +55,7 @@ Turns::~Turns() { done_.request_stop(); }
 
 Result<> Turns::take(ClusterApi& api, const std::optional<std::string>& planned_at,
                      const std::function<void(const std::string&)>& tell) {
-  if (const std::scoped_lock lock(mutex_); held_.contains(&api)) return {};
+  if (const std::scoped_lock lock(mutex_); renewed_.contains(&api)) return {};
   const Result<kube::Client> client =
       api.client().transform([](const kube::Client& usual) { return usual.brief(lease_request_patience); });
   Result<> acquired = client.transform([](const kube::Client&) {});
@@ -59,11 +64,19 @@ Result<> Turns::take(ClusterApi& api, const std::optional<std::string>& planned_
     if (acquired || !is_passing(acquired.error()) || is_out_of_reach(acquired.error())) break;
   }
   if (session_.stop.stop_requested()) return core::interrupted();
-  // A cluster whose API is broken must still be mended or destroyed.
-  if (!acquired) return acquired.error().code == turn_taken ? acquired : Result<>();
+  if (!acquired) {
+    Error error = acquired.error();
+    if (error.code == turn_taken) return acquired;
+    if (error.code == "Conflict") return fail("another run keeps taking the cluster's lease", "run this again");
+    // A cluster whose API is broken must still be mended or destroyed. Nobody else gets its lease either.
+    if (!client || is_passing(error) || is_out_of_reach(error) || !is_an_answer(error)) return {};
+    error.help = "get the right to write Leases in kube-system, or pass --infra-only to go on without one";
+    return core::fail_in("the lease that keeps two runs apart cannot be had", std::move(error));
+  }
 
   const std::scoped_lock lock(mutex_);
-  if (held_.insert(&api).second) keepers_.spawn([this, client] { keep(*client); });
+  if (renewed_.emplace(&api, session_.clock.now()).second)
+    keepers_.spawn([this, &api, client] { keep(&api, *client); });
   return {};
 }
 
@@ -72,8 +85,26 @@ Result<> Turns::check() const {
   return lost_ ? std::unexpected(*lost_) : Result<>();
 }
 
-// A renewal that fails is no loss: while the API is down, nobody else gets the lease either.
-void Turns::keep(const kube::Client& client) {
+// The API may be down for all, or be out of this machine's reach alone while another run takes over.
+Result<> Turns::confirm(const std::function<void(const std::string&)>& tell) const {
+  if (has_lapsed()) tell("waiting until the cluster's lease can be renewed");
+  for (const core::Time start = session_.clock.now(); check() && has_lapsed();) {
+    if (session_.clock.now() - start >= longest_lapse) {
+      return fail("the cluster's lease could not be renewed, so another run may have taken over",
+                  "see whether Kubernetes answers from here, then run this again");
+    }
+    if (!session_.clock.sleep_for(1s, session_.stop)) return core::interrupted();
+  }
+  return check();
+}
+
+bool Turns::has_lapsed() const {
+  const core::Time now = session_.clock.now();
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(renewed_, [&](const auto& held) { return now - held.second >= lease_duration; });
+}
+
+void Turns::keep(const ClusterApi* api, const kube::Client& client) {
   for (bool goes_on = true; goes_on;) {
     goes_on = session_.clock.sleep_for(between_renewals, done_.get_token());
     Result<kube::Lease> lease = kube::read_lease(client);
@@ -83,8 +114,11 @@ void Turns::keep(const kube::Client& client) {
       lost_ = lease->holder.empty() ? Error{changed_since} : held_by(*lease).error();
       return;
     }
-    std::ignore = kube::write_lease(
-        client, {goes_on ? holder_ : "", lease->acquired, session_.clock.now(), lease_duration, lease->revision});
+    const core::Time now = session_.clock.now();
+    if (!kube::write_lease(client, {goes_on ? holder_ : "", lease->acquired, now, lease_duration, lease->revision}))
+      continue;
+    const std::scoped_lock lock(mutex_);
+    renewed_[api] = now;
   }
 }
 

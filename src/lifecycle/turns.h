@@ -1,9 +1,9 @@
 // Runs take turns at a cluster, by a Lease within it. Where its API is out of reach, only If-Match keeps them apart.
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <optional>
-#include <set>
 
 #include "core/task_group.h"
 #include "lifecycle/cluster_api.h"
@@ -22,20 +22,25 @@ class Turns {
   ~Turns();
 
   // Waits out a lease that nobody renews, and fails with the name of a holder who does. It also fails if the plan saw
-  // the lease, and it is no longer of that revision.
+  // the lease, and it is no longer of that revision, or if Kubernetes refuses the lease. Only where no API works does
+  // the run go on without one.
   Result<> take(ClusterApi& api, const std::optional<std::string>& planned_at,
                 const std::function<void(const std::string&)>& tell);
 
   // Fails once another run has taken a lease of ours, as it can while this machine sleeps.
   Result<> check() const;
 
+  // The same, and while a lease has lapsed for want of renewal, it waits until that is ours again.
+  Result<> confirm(const std::function<void(const std::string&)>& tell) const;
+
  private:
-  void keep(const kube::Client& client);
+  void keep(const ClusterApi* api, const kube::Client& client);
+  bool has_lapsed() const;
 
   const Session& session_;
   std::string holder_;
-  mutable std::mutex mutex_;  // Never held during a request.
-  std::set<const ClusterApi*> held_;
+  mutable std::mutex mutex_;                         // Never held during a request.
+  std::map<const ClusterApi*, core::Time> renewed_;  // Of those that we hold.
   std::optional<Error> lost_;
   std::stop_source done_;
   core::TaskGroup keepers_;

@@ -36,7 +36,9 @@ void become(const Command& command, Role role, char* const* arguments, char* con
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
   std::ignore = std::signal(SIGPIPE, SIG_DFL);  // Ours is ignored, and that would outlast exec.
   if (role == Role::Daemon && ::setsid() < 0) return;
-  if (role == Role::Worker && (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || ::getppid() != parent)) return;
+  if (role == Role::Keeper && ::setpgid(0, 0) != 0) return;
+  const int farewell = role == Role::Keeper ? SIGTERM : SIGKILL;
+  if (role != Role::Daemon && (::prctl(PR_SET_PDEATHSIG, farewell) != 0 || ::getppid() != parent)) return;
 
   const int input = ::open(command.input.c_str(), O_RDONLY);
   constexpr int replacing = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND;
@@ -96,6 +98,10 @@ bool Child::running() {
     succeeded_ = status == 0;
   }
   return id_ != 0;
+}
+
+void Child::ask_to_end() const {
+  if (id_ != 0) ::kill(id_, SIGTERM);
 }
 
 Error replace_with(const std::filesystem::path& program, std::vector<std::string> arguments) {

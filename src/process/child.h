@@ -23,6 +23,7 @@ struct Command {
 
 enum class Role {
   Worker,  // Is killed when the thread that started it ends, however that ends.
+  Keeper,  // A worker with a state to save, so it gets SIGTERM in place of that, and no signal from the terminal.
   Daemon,  // Has this program's environment and a session of its own, so that it can be released.
 };
 
@@ -41,6 +42,8 @@ class Child {
   int id() const { return id_; }  // 0 once it is known to have ended.
   bool running();
   bool succeeded() const { return succeeded_; }  // Known once `running` has said no.
+
+  void ask_to_end() const;  // With SIGTERM.
 
   // Lets a daemon run on by itself.
   void release() { id_ = 0; }

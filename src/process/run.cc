@@ -6,6 +6,22 @@
 #include <unistd.h>
 
 namespace azkctl::process {
+namespace {
+
+using namespace std::chrono_literals;
+
+Result<> await(Child& child, const Command& command, core::Duration patience, core::Clock& clock,
+               const std::stop_token& stop) {
+  for (const core::Time start = clock.now(); child.running();) {
+    const core::Duration elapsed = clock.now() - start;
+    if (elapsed > patience)
+      return fail(fmt::format("{} has not ended after {} minutes", command.program.string(), elapsed / 1min));
+    if (!clock.sleep_for(std::clamp<core::Duration>(elapsed / 10, 2ms, 200ms), stop)) return core::interrupted();
+  }
+  return {};
+}
+
+}  // namespace
 
 Result<MemoryFile> MemoryFile::holding(std::string_view content) {
   core::Descriptor file(::memfd_create("azkctl", MFD_CLOEXEC));
@@ -17,8 +33,7 @@ Result<MemoryFile> MemoryFile::holding(std::string_view content) {
 }
 
 Result<Output> run(Command command, std::string_view input, core::Duration patience, core::Clock& clock,
-                   const std::stop_token& stop) {
-  using namespace std::chrono_literals;
+                   const std::stop_token& stop, Role role) {
   const MemoryFile given = TRY(MemoryFile::holding(input));
   const MemoryFile text = TRY(MemoryFile::holding(""));
   const MemoryFile errors = TRY(MemoryFile::holding(""));
@@ -26,12 +41,13 @@ Result<Output> run(Command command, std::string_view input, core::Duration patie
   command.log = text.path();
   command.error_log = errors.path();
 
-  Child child = TRY(Child::start(command, Role::Worker));
-  for (const core::Time start = clock.now(); child.running();) {
-    const core::Duration elapsed = clock.now() - start;
-    if (elapsed > patience)
-      return fail(fmt::format("{} has not ended after {} minutes", command.program.string(), elapsed / 1min));
-    if (!clock.sleep_for(std::clamp<core::Duration>(elapsed / 10, 2ms, 200ms), stop)) return core::interrupted();
+  Child child = TRY(Child::start(command, role));
+  if (const Result<> ended = await(child, command, patience, clock, stop); !ended) {
+    if (role == Role::Keeper) {
+      child.ask_to_end();
+      std::ignore = await(child, command, patience, clock, {});
+    }
+    return std::unexpected(ended.error());
   }
   Output output{.succeeded = child.succeeded(), .text = TRY(core::read_file(text.path()))};
   output.errors = TRY(core::read_file(errors.path()));

@@ -74,6 +74,13 @@ std::string bullets(const std::vector<std::string>& items, std::size_t room) {
 std::vector<std::string> change_items(const engine::Plan& plan, bool several_clusters) {
   using enum engine::Action;
   std::vector<std::string> items;
+  for (const engine::Step& step : plan.steps) {
+    for (const engine::Effect& effect : step.effects) {
+      if (effect.loses_data() && step.action != Refuse)
+        items.push_back(
+            fmt::format("**data is deleted** by {}: {}", code_span(step.resource.label), code_span(effect.what)));
+    }
+  }
   for (const engine::Action action : {Refuse, Delete, Replace, Roll, Update, Unknown, Create}) {
     for (const engine::Step& step : plan.steps) {
       if (step.action != action) continue;

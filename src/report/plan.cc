@@ -49,6 +49,33 @@ std::string value_text(const Json& value, bool is_new) {
   return core::printable(text);
 }
 
+// Empty for what needs no line of its own.
+std::string_view heading_of(const engine::Step& step, const engine::Effect& effect) {
+  switch (effect.harm) {
+    case engine::Harm::Data: return "deletes data:";
+    case engine::Harm::Foreign: return "deletes someone else's:";
+    case engine::Harm::Cluster: return effect.id == step.id ? "" : "deletes:";
+    case engine::Harm::Unseen: return step.action == Action::Unknown ? "" : "cannot be seen from here:";
+    default: return "";
+  }
+}
+
+// Below the step, so that nothing that is lost goes unnamed.
+std::string effects_text(const engine::Step& step, const Style& style) {
+  std::string text;
+  std::vector<std::string> with_scratch;
+  for (const engine::Effect& effect : step.effects) {
+    if (effect.harm == engine::Harm::Scratch) with_scratch.push_back(effect.what);
+    if (const std::string_view heading = heading_of(step, effect); !heading.empty()) {
+      text += fmt::format("    {} {}\n", style(effect.loses_data() ? Tone::Bad : Tone::Caution, heading),
+                          core::printable(effect.what));
+    }
+  }
+  if (with_scratch.empty()) return text;
+  return fmt::format("{}    {} {}\n", text, style(Tone::Caution, "pods that lose their emptyDir:"),
+                     core::printable(core::join(with_scratch, ", ")));
+}
+
 std::string step_text(const engine::Step& step, bool several_clusters, const Style& style) {
   const Sign& sign = *std::ranges::find(signs, step.action, &Sign::action);
   std::string text = fmt::format("{} {}", style(sign.tone, sign.symbol), style(Tone::Strong, step.resource.label));
@@ -63,7 +90,7 @@ std::string step_text(const engine::Step& step, bool several_clusters, const Sty
     text +=
         fmt::format("    {} {}{}\n", style(Tone::Faint, core::printable(path) + ":"), before, value_text(*to, is_new));
   }
-  return text;
+  return text + effects_text(step, style);
 }
 
 std::string_view result_name(const engine::Outcome& outcome) {
@@ -119,6 +146,10 @@ Json plan_json(const engine::Plan& plan, std::span<const engine::Outcome> outcom
                 {"reason", step.reason},
                 {"fields", std::move(fields)}};
     if (step.nodes > 0) change["nodes"] = step.nodes;
+    for (const engine::Effect& effect : step.effects) {
+      if (effect.harm != engine::Harm::None)
+        change["effects"].push_back({{"harm", format_as(effect.harm)}, {"what", effect.what}});
+    }
     if (!outcomes.empty()) change["result"] = result_name(outcomes[i]);
     if (!outcomes.empty() && outcomes[i].fate == engine::Fate::Failed) change["error"] = outcomes[i].error.message;
     if (!outcomes.empty() && !outcomes[i].error.excerpt.empty()) change["log"] = outcomes[i].error.excerpt;

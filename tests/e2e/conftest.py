@@ -272,5 +272,6 @@ def cluster(running):
     """A user of the one running cluster that tests share. What a test adds is pruned after it."""
     yield running
     shutil.rmtree(running.home / "extras", ignore_errors=True)
+    running.describe("manifests: []")
+    running.azkctl("apply", "--yes", "--prune", "--delete-data")
     running.describe()
-    running.azkctl("apply", "--yes", "--prune")

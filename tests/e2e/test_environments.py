@@ -58,6 +58,13 @@ def test_a_path_is_relative_to_the_file_that_wrote_it(records):
         assert manifests("-f", "-", stdin=records.azkctl("render", *files).stdout) == expected
 
 
+def test_render_does_not_turn_a_missing_folder_into_an_empty_list(user):
+    user.describe()
+    user.write("elsewhere/cluster.yaml", (user.home / "cluster.yaml").read_text())
+    user.write("extras/kubernetes/a.yaml", "")
+    assert "write spec.manifests" in user.azkctl("render", "-f", "elsewhere/cluster.yaml", expect=1).stderr
+
+
 def test_variables_come_from_flags_and_only_by_name_from_the_environment(user):
     user.describe('kubernetesVersion: 1.30, tags: {a: "${A}", b: "${B}"}', '{name: more, vmSize: x, count: "${N}"}')
     flags = ["--var", "A=old", "render", "-o", "json", "--var", "A=x: [y]=z", "--var", "N=4"]

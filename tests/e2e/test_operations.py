@@ -49,6 +49,7 @@ def test_an_operated_cluster_is_applied_imported_and_protected(records):
 
     records.describe()
     assert "still has deletionProtection" in records.azkctl("destroy", "--yes", expect=1).stderr
+    records.describe("deletionProtection: false")
     assert "protection is lifted" in records.azkctl("apply", "--yes", "--infra-only").stdout
     records.azkctl("destroy", "--yes")
     assert records.everything() == before

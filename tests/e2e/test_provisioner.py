@@ -2,14 +2,17 @@
 
 import json
 import os
+import signal
 
 import pytest
+from conftest import eventually
 from peers import PEERS, needs_peers, peer
 
 # Stands in for tofu and terraform. It logs what it was told, and how many writes the cloud had seen by then.
 STAND_IN = """#!/bin/sh
 echo "$1 $(grep -c '"method":"\\(PUT\\|DELETE\\)"' "$HOME/requests.jsonl") $ARM_METADATA_HOSTNAME" >>"$HOME/calls"
-change() { echo '{"type": "planned_change", "change": {"resource": {"addr": "x.y"}, "action": "'"$1"'"}}'; }
+resource='{"addr": "x.y", "resource_type": "azurerm_route_table"}'
+change() { echo '{"type": "planned_change", "change": {"resource": '"$resource"', "action": "'"$1"'"}}'; }
 case "$*" in
   plan*-destroy*) [ ! -e made ] || change delete ;;
   plan*) [ -e made ] || change create ;;
@@ -25,6 +28,10 @@ def install(user, name, text=STAND_IN):
     user.env["PATH"] = f"{user.home / 'bin'}:{os.environ['PATH']}"
 
 
+def workspaces(user):
+    return sorted(user.home.glob("extras/.provisioner-*"))
+
+
 def test_it_runs_after_the_infrastructure_and_is_destroyed_before_it(records):
     install(records, "tofu")
     records.describe("network: {subnets: [{name: a, cidr: 10.224.0.0/20}]}")
@@ -34,7 +41,7 @@ def test_it_runs_after_the_infrastructure_and_is_destroyed_before_it(records):
 
     records.azkctl("apply", "--yes", "--infra-only")
     built = len(records.writes())
-    seen = " ".join((records.home / "extras" / ".provisioner-shop" / "made").read_text().split())
+    seen = " ".join((workspaces(records)[0] / "made").read_text().split())
     assert all(part in seen for part in ('cluster_name = "shop"', '/subnets/a"', 'provider "azurerm"', "azurerm_x"))
     assert seen.count("location =") == 1
     records.azkctl("plan", "--exit-code", "--infra-only")
@@ -56,6 +63,35 @@ def test_it_gets_the_users_profile_of_the_azure_cli_and_ordinary_pipes(records):
     records.write("extras/provisioner/main.tf", "")
     said = records.azkctl("plan", "--infra-only", env={"AZURE_CONFIG_DIR": "/work-profile"}, expect=1).stderr
     assert "in /work-profile" in said and "Broken pipe" not in said
+
+
+def test_two_clusters_that_each_have_it_are_destroyed_together(records):
+    install(records, "tofu")
+    records.describe()
+    one = (records.home / "cluster.yaml").read_text()
+    records.write("cluster.yaml", one + "---\n" + one.replace("shop", "mall"))
+    records.write("extras/provisioner/main.tf", "")
+    records.azkctl("apply", "--yes", "--infra-only")
+    assert [(each / "made").exists() for each in workspaces(records)] == [True, True]
+    records.azkctl("destroy", "--yes")
+    assert records.everything() == [] and not list(records.home.glob("extras/*/made"))
+
+
+@pytest.mark.parametrize("signals", [[signal.SIGTERM], [signal.SIGINT, signal.SIGINT], [signal.SIGKILL]])
+def test_however_azkctl_is_stopped_it_is_asked_to_end_and_never_killed(records, signals):
+    saving = """apply*) trap 'touch "$HOME/asked"; sleep 1; touch "$HOME/saved"; exit 1' TERM
+      touch "$HOME/begun"; for _ in $(seq 600); do sleep 0.1; done ;;"""
+    install(records, "tofu", STAND_IN.replace("apply*) cat ./*.tf >made ;;", saving))
+    records.describe()
+    records.write("extras/provisioner/main.tf", "")
+    with records.start("apply", "--yes", "--infra-only") as run:
+        eventually((records.home / "begun").exists)
+        for each in signals:
+            run.send_signal(each)
+            eventually((records.home / "asked").exists)
+        assert run.wait(30) != 0
+        assert signals != [signal.SIGTERM] or (records.home / "saved").exists()
+    eventually((records.home / "saved").exists)
 
 
 @pytest.mark.parametrize(
@@ -83,7 +119,7 @@ def test_real_opentofu_takes_a_backend_key_from_a_local(records):
         "extras/provisioner/main.tf", BACKEND + 'resource "terraform_data" "x" {\n  input = local.location\n}\n'
     )
     records.azkctl("apply", "--yes", "--infra-only")
-    assert "eastus2" in (records.home / "extras" / ".provisioner-shop" / "shop.tfstate").read_text()
+    assert "eastus2" in (workspaces(records)[0] / "shop.tfstate").read_text()
     records.azkctl("plan", "--exit-code", "--infra-only")
     records.write("extras/provisioner/more.tf", 'resource "terraform_data" "y" {\n  input = local.none\n}\n')
     assert "extras/provisioner/more.tf:2: " in records.azkctl("plan", "--infra-only", expect=1).stderr

@@ -31,7 +31,7 @@ TEST_F(Simulation, ClusterSettingsGoWithTheirLines) {
   converge(
       shop("controlPlane: {authorizedRanges: [20.50.1.0/24], aks: {tier: Standard, upgradeChannel: NodeImage}}, "
            "network: {outbound: {ips: 2, portsPerNode: 800}}"));
-  EXPECT_EQ(converge(shop()).changes(), Lines({"update cluster shop"}));
+  EXPECT_EQ(converge(shop("controlPlane: {authorizedRanges: []}")).changes(), Lines({"update cluster shop"}));
 
   EXPECT_FALSE(writes.at(0).body.contains("agentPoolProfiles"));
   EXPECT_TRUE(writes.at(0).headers.contains("If-Match"));
@@ -245,7 +245,9 @@ std::string random_file(std::mt19937& random) {
   keys += one_of({"labels: {a: b},", "labels: {a: c, d: e},", ""});
   keys += one_of({"taints: ['k=v:PreferNoSchedule'],", "maxSurge: 2,", ""});
   std::string spec = one_of({"tags: {x: '1'},", "tags: {y: '2', x: '3'},", ""});
-  spec += one_of({"controlPlane: {authorizedRanges: [20.1.0.0/16]},", "controlPlane: {aks: {tier: Standard}},", ""});
+  spec +=
+      one_of({"controlPlane: {authorizedRanges: [20.1.0.0/16]},",
+              "controlPlane: {authorizedRanges: [], aks: {tier: Standard}},", "controlPlane: {authorizedRanges: []},"});
   spec += one_of({"roleAssignments: [{identity: Kubelet, role: Reader, scope: ResourceGroup}],", ""});
   spec += one_of({"workloadIdentities: [{name: web, roles: [{role: Reader, scope: VNet}]}],",
                   "workloadIdentities: [{name: web, namespace: shop}, {name: jobs}],", ""});
@@ -256,14 +258,15 @@ std::string random_file(std::mt19937& random) {
 
 // What the file decides, without what Azure makes up.
 Json declared_state(World& world) {
-  Json state{{"tags", world.get(shop_cluster, "/tags")},
-             {"vnet", world.get(shop_vnet, "/tags")},
-             {"tier", world.get(shop_cluster, "/sku/tier")},
-             {"ranges", world.get(shop_cluster, "/properties/apiServerAccessProfile/authorizedIPRanges")},
-             {"credentials", world.all(types::federated_credential).size()},
-             {"webhook", world.get(shop_cluster, "/properties/securityProfile/workloadIdentity/enabled") == true},
-             {"subnets", world.all(types::subnet).size()},
-             {"roles", world.all(types::role_assignment).size()}};
+  Json state{
+      {"tags", world.get(shop_cluster, "/tags")},
+      {"vnet", world.get(shop_vnet, "/tags")},
+      {"tier", world.get(shop_cluster, "/sku/tier")},
+      {"ranges", core::list_at(world.get(shop_cluster), "/properties/apiServerAccessProfile/authorizedIPRanges")},
+      {"credentials", world.all(types::federated_credential).size()},
+      {"webhook", world.get(shop_cluster, "/properties/securityProfile/workloadIdentity/enabled") == true},
+      {"subnets", world.all(types::subnet).size()},
+      {"roles", world.all(types::role_assignment).size()}};
   for (const std::string key :
        {"nodeLabels", "nodeTaints", "minCount", "maxCount", "enableAutoScaling", "mode", "tags", "upgradeSettings"}) {
     state[key] = world.get(shop_pool("work"), "/properties/" + key);

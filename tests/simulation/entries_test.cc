@@ -56,7 +56,7 @@ TEST_F(Entries, AreMadeInTheOrderOfTheirReferencesAndDestroyedWithoutTheFileNami
   wire = [](const http::Request& request, const auto& deliver) -> Result<http::Response> {
     return request.method == "DELETE" && request.url.contains("/default?") ? http::Response{.status = 405} : deliver();
   };
-  EXPECT_EQ(destroy(shop()).error(), "");
+  EXPECT_EQ(destroy(shop(), true).error(), "");
   EXPECT_TRUE(std::ranges::any_of(
       writes, [](const http::Request& each) { return each.url.ends_with("/shopdata?api-version=2023-05-01"); }));
   EXPECT_EQ(ids(), Lines());
@@ -97,6 +97,7 @@ TEST_F(Entries, ADroppedOneLeavesOnlyWithPrune) {
   EXPECT_EQ(without.changes(), Lines());
   EXPECT_TRUE(std::ranges::contains(
       without.plan.notes, "storageAccounts shopdata is no longer in the file; it stays until `apply --prune`"));
+  options.delete_data = true;
   converge(with_entries(""), true);
   EXPECT_EQ(ids(), before);
 }
@@ -129,6 +130,7 @@ TEST_F(Entries, AKillAfterEachWriteIsFinishedByARerun) {
   const std::string first =
       with_entries(container_entries + account_entry("accessTier: Hot, minimumTlsVersion: TLS1_2"));
   const std::string second = with_entries(endpoint_entry + account_entry("accessTier: Hot"));
+  options.delete_data = true;
   converge(first);
   const Lines before = ids();
   for (int point = 1; !HasFailure(); ++point) {
@@ -150,6 +152,7 @@ TEST_F(Entries, AnySequenceOfEditsEndsAsAFreshCreateWould) {
     for (const core::Document& each : world.all()) state["types"][core::text_at(*each, "/type")].push_back(1);
     return state;
   };
+  options.delete_data = true;
   std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed): a failure must be repeatable.
   for (int edits = rounds(4, 200); edits > 0 && !HasFailure(); --edits) {
     std::string entries = account_entry(random() % 2 == 0 ? "accessTier: Hot" : "minimumTlsVersion: TLS1_2");

@@ -158,7 +158,7 @@ TEST_F(Simulation, EntraIsTurnedOnInPlaceAndItsLinesAreUndoneButNotItself) {
   converge(shop());
   converge(with_entra(
       fmt::format("adminGroups: [{}], azureRbac: true, disableLocalAccounts: true", local::azure::admin_group_id)));
-  converge(with_entra(""));
+  converge(with_entra("disableLocalAccounts: false"));
   EXPECT_EQ(get(shop_cluster, "/properties/aadProfile/adminGroupObjectIDs"), Json::array());
   EXPECT_EQ(get(shop_cluster, "/properties/aadProfile/enableAzureRBAC"), false);
   EXPECT_EQ(get(shop_cluster, "/properties/disableLocalAccounts"), false);

@@ -29,6 +29,18 @@ bool is_selected(const Json& object, std::string_view selector) {
          });
 }
 
+Json served_kinds() {
+  Json kinds = Json::array();
+  for (const auto& [plural, kind] : {std::pair{"secrets", "Secret"},
+                                     {"configmaps", "ConfigMap"},
+                                     {"serviceaccounts", "ServiceAccount"},
+                                     {"persistentvolumeclaims", "PersistentVolumeClaim"},
+                                     {"namespaces", "Namespace"}})
+    kinds.push_back(
+        {{"name", plural}, {"kind", kind}, {"namespaced", std::string_view(kind) != "Namespace"}, {"verbs", {"list"}}});
+  return kinds;
+}
+
 Json ready_condition(const char* status, core::Time since) {
   return Json::array({{{"type", "Ready"}, {"status", status}, {"lastTransitionTime", core::timestamp(since)}}});
 }
@@ -42,29 +54,40 @@ Result<http::Response> Kubernetes::serve(const http::Request& request) {
   const std::string path = target.substr(0, target.find('?'));
   auto query = local::azure::parse_fields(target.substr(std::min(path.size() + 1, target.size())));
   if (path == "/version") return answer(Json::object());
-  if (path == "/api/v1") {
-    return answer({{"resources",
-                    {{{"name", "secrets"}, {"kind", "Secret"}, {"namespaced", true}},
-                     {{"name", "serviceaccounts"}, {"kind", "ServiceAccount"}, {"namespaced", true}},
-                     {{"name", "namespaces"}, {"kind", "Namespace"}, {"namespaced", false}}}}});
-  }
+  if (path == "/apis") return answer({{"groups", Json::array()}});
+  if (path == "/api/v1") return answer({{"resources", served_kinds()}});
   if (path.ends_with("/selfsubjectaccessreviews")) return answer({{"status", {{"allowed", true}}}});
   if (path.starts_with(pods_path))
     return evict(std::string(core::split(path.substr(pods_path.size()), '/')[0]), path.ends_with("/eviction"));
-  if (path == "/api/v1/pods") {
-    Json items = Json::array();
-    const Json owner{{"kind", "ReplicaSet"}, {"controller", true}};
-    for (const auto& [name, place] : pods) {
-      if (query["fieldSelector"] == "spec.nodeName=" + place)
-        items.push_back({{"metadata", {{"name", name}, {"namespace", "default"}, {"ownerReferences", {owner}}}}});
-    }
-    return answer({{"items", items}});
-  }
+  if (path == "/api/v1/pods") return answer({{"items", list_pods(query["fieldSelector"])}});
   if (query.contains("limit")) return answer({{"items", list(path, query["labelSelector"])}});
   if (request.method == "GET") return objects.contains(path) ? answer(objects[path]) : refusal(404, "NotFound");
-  if (request.method == "DELETE") return objects.erase(path) > 0 ? answer(Json::object()) : refusal(404, "NotFound");
+  if (request.method == "DELETE") return remove(path);
   const Json object = Json::parse(request.body);
   return write(request, request.method == "POST" ? path + "/" + core::text_at(object, "/metadata/name") : path, object);
+}
+
+Json Kubernetes::list_pods(const std::string& field_selector) const {
+  Json items = Json::array();
+  const Json owner{{"kind", "ReplicaSet"}, {"controller", true}};
+  for (const auto& [name, place] : pods) {
+    if (!field_selector.empty() && field_selector != "spec.nodeName=" + place) continue;
+    items.push_back({{"metadata", {{"name", name}, {"namespace", "default"}, {"ownerReferences", {owner}}}},
+                     {"spec", {{"nodeName", place}}}});
+    if (pod_patches.contains(name)) items.back().merge_patch(pod_patches.at(name));
+  }
+  return items;
+}
+
+// With all that lies in it, and all that it owns.
+http::Response Kubernetes::remove(const std::string& path) {
+  if (!objects.contains(path)) return refusal(404, "NotFound");
+  const Json uid = core::at(objects.extract(path).mapped(), "/metadata/uid");
+  for (const auto& [inner, object] : std::map(objects)) {
+    const bool is_owned = !uid.is_null() && core::at(object, "/metadata/ownerReferences/0/uid") == uid;
+    if (is_owned || inner.starts_with(path + "/")) remove(inner);
+  }
+  return answer(Json::object());
 }
 
 http::Response Kubernetes::write(const http::Request& request, const std::string& path, Json object) {
@@ -81,6 +104,7 @@ http::Response Kubernetes::write(const http::Request& request, const std::string
   stored.merge_patch(object);
   if (request.url.contains("dryRun")) return answer(stored);
   stored["metadata"]["resourceVersion"] = std::to_string(++revision_);
+  if (!exists) stored["metadata"]["uid"] = std::to_string(revision_);
   objects[path] = stored;
   schedule();
   return answer(stored);
@@ -100,8 +124,10 @@ http::Response Kubernetes::evict(const std::string& pod, bool heeds_budget) {
 
 Json Kubernetes::list(const std::string& collection, const std::string& label_selector) const {
   Json items = Json::array();
-  for (auto each = objects.lower_bound(collection + "/");
-       each != objects.end() && each->first.starts_with(collection + "/"); ++each) {
+  const bool is_of_all_namespaces = collection == "/api/v1/persistentvolumeclaims";
+  const std::string start = is_of_all_namespaces ? "/api/v1/namespaces/" : collection + "/";
+  for (auto each = objects.lower_bound(start); each != objects.end() && each->first.starts_with(start); ++each) {
+    if (is_of_all_namespaces && !each->first.contains("/persistentvolumeclaims/")) continue;
     if (is_selected(each->second, label_selector)) items.push_back(each->second);
   }
   return items;
@@ -180,9 +206,10 @@ void Kubernetes::follow_cloud() {
   for (const auto& [name, machine] : std::map(machine_of_)) {
     if (machines.contains(machine)) continue;
     silence(name);
+    emptied.insert(name);
     if (!managed.empty()) objects.erase("/api/v1/nodes/" + name);  // As AKS's cloud controller would.
   }
-  if (!is_up) objects.clear();
+  if (!is_up && managed.empty()) objects.clear();
 }
 
 }  // namespace azkctl::simulation

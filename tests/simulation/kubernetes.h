@@ -33,11 +33,15 @@ class Kubernetes {
   bool is_hosted = false;                   // Then AKS runs its control plane, and machines are its nodes.
   std::map<std::string, Json> objects;      // By path.
   std::map<std::string, std::string> pods;  // The Deployment's, with their nodes; "" while one is Pending.
+  std::map<std::string, Json> pod_patches;  // By pod: what it has beyond its name, owner and node.
+  std::set<std::string> emptied;            // The nodes whose machines have gone, with all that was on them.
   bool budget_allows = true;                // If so, it allows one pod to be away.
   int lost_pods = 0;                        // That were on a machine when it went.
   int stranded_pods = 0;                    // That were evicted with nowhere to go.
 
  private:
+  Json list_pods(const std::string& field_selector) const;
+  http::Response remove(const std::string& path);
   http::Response evict(const std::string& pod, bool heeds_budget);
   http::Response write(const http::Request& request, const std::string& path, Json object);
   void schedule();

@@ -88,6 +88,7 @@ void Management::balance() {
   body["properties"]["dnsSettings"]["domainNameLabel"] =
       service->second["metadata"]["annotations"]["service.beta.kubernetes.io/azure-dns-label-name"];
   address_id_ = group.provided(types::public_ip, "kubernetes-shop").text();
+  body["tags"]["k8s-azure-service"] = "shop/shop-public";
   const core::Document address = cloud_.put(address_id_, body).value();
   service->second["status"]["loadBalancer"]["ingress"][0]["ip"] = core::at(*address, "/properties/ipAddress");
 }

@@ -198,7 +198,7 @@ TEST_F(Simulation, AnySequenceOfOperationsEditsEndsAsAFreshCreateWould) {
                     monitored("westeurope", "containerInsights: false, logs: [kube-audit]")});
     keys += one_of({"keyVaultSecrets: {}", "keyVaultSecrets: {rotation: 1h}"});
     keys += one_of({"appRouting: {}", "nodeOsChannel: None", "azurePolicy: true", "keda: true"});
-    const std::string file = shop_with_aks(keys, one_of({"deletionProtection: true"}));
+    const std::string file = shop_with_aks(keys, fmt::format("deletionProtection: {}", random() % 2 == 0));
     converge(file);
     World fresh;
     lay_workspaces(fresh);
@@ -334,29 +334,6 @@ TEST_F(Simulation, OnlyAnAksClusterOfOursIsStopped) {
   edit(shop_cluster, "{tags: {azkctl-owner: null}}");
   EXPECT_TRUE(stop_cluster(shop()).error().contains("not this file's"));
   EXPECT_EQ(get(shop_cluster, "/properties/powerState/code"), "Running");
-}
-
-TEST(Protection, HoldsUntilItsRemovalIsApplied) {
-  const std::string line = "deletionProtection: true";
-  const std::string work = "vmSize: Standard_D4ds_v5, count: 1";
-  for (const auto& [open, guarded] : {std::pair{shop(), shop(line)},
-                                      {tenant_file(work), tenant_file(work, line)},
-                                      {kubeadm_file(work, "", "count: 1"), kubeadm_file(work, line, "count: 1")}}) {
-    SCOPED_TRACE(guarded);
-    World world;
-    ASSERT_EQ(world.apply(open).error(), "");
-    EXPECT_TRUE(world.destroy(guarded).error().contains("the file has deletionProtection"));
-    ASSERT_EQ(world.apply(guarded).error(), "");
-    EXPECT_EQ(world.writes.size(), 1);
-    EXPECT_TRUE(world.destroy(guarded, true).error().contains("remove that line, and run `azkctl apply`"));
-    EXPECT_TRUE(world.destroy(open, true).error().contains("still has deletionProtection in Azure"));
-    EXPECT_EQ(world.changes_sent, 0);
-
-    EXPECT_TRUE(world.apply(open).plan.warnings.at(0).ends_with("the deletion protection is lifted"));
-    EXPECT_EQ(world.destroy(open).error(), "");
-    EXPECT_EQ(world.ids(), Lines());
-    EXPECT_EQ(world.destroy(guarded).error(), "");
-  }
 }
 
 TEST_F(Simulation, AProtectedClustersPoolsCanStillBePruned) {

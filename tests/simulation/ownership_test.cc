@@ -163,16 +163,6 @@ TEST_F(Simulation, AStrangersPoolKeepsItsSubnetAndTheRoleThere) {
   EXPECT_EQ(plan(shop("network: {subnets: [{name: a, cidr: 10.224.0.0/24}]}"), true).changes(), Lines());
 }
 
-TEST_F(Simulation, DestroyNamesWhatOthersPutInTheNodeGroupAndNothingOfAkss) {
-  converge(shop());
-  put(shop_node_group + "/providers/Microsoft.Network/publicIPAddresses/front-door",
-      "{location: eastus2, sku: {name: Standard}, properties: {publicIPAllocationMethod: Static}}");
-
-  EXPECT_EQ(destroy(shop()).plan.steps.at(0).reason,
-            "with its nodes and load balancers in MC_shop_shop_eastus2, front-door "
-            "(Microsoft.Network/publicIPAddresses, not made by AKS)");
-}
-
 TEST_F(Simulation, APrunedSubnetsNameIsFreeForOthers) {
   const std::string nodes = "{name: nodes, cidr: 10.224.0.0/24}";
   converge(shop("network: {subnets: [" + nodes + ", {name: spare, cidr: 10.224.1.0/24}]}"));

@@ -57,6 +57,14 @@ void start_serving(World& world, const std::string& file) {
   }
 }
 
+void add_local_volume(World& world, const std::string& node, const std::string& policy) {
+  world.kubernetes.objects["/api/v1/persistentvolumes/fast"] = json_of(fmt::format(
+      "{{metadata: {{name: fast}}, spec: {{local: {{path: /mnt}}, persistentVolumeReclaimPolicy: {}, "
+      "claimRef: {{namespace: db, name: ledger}}, nodeAffinity: {{required: {{nodeSelectorTerms: [{{matchExpressions: "
+      "[{{key: kubernetes.io/hostname, operator: In, values: [{}]}}]}}]}}}}}}}}",
+      policy, node));
+}
+
 Json essence(World& world) {
   Json state{{"nodes", node_lines(world)},
              {"etcd", world.guests.etcd.size()},

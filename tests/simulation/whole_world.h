@@ -17,6 +17,9 @@ std::string tenant_file(const std::string& work, const std::string& spec = {}, c
 // Applies the file, and starts four pods that must never be lost or left without a node.
 void start_serving(World& world, const std::string& file);
 
+// Binds a local volume with this reclaim policy to the node.
+void add_local_volume(World& world, const std::string& node, const std::string& policy = "Retain");
+
 // What two worlds must agree on if their files do. It leaves out the names and times that Azure makes up.
 Json essence(World& world);
 

@@ -9,8 +9,10 @@
 #include "core/file.h"
 #include "kube/retries.h"
 #include "lifecycle/destroy.h"
+#include "lifecycle/guards.h"
 #include "lifecycle/power.h"
 #include "local/azure/directory.h"
+#include "tests/support/permit.h"
 #include "yaml/convert.h"
 #include "yaml/parse.h"
 
@@ -23,8 +25,8 @@ class FunctionTransport final : public http::Transport {
  public:
   explicit FunctionTransport(std::function<Result<http::Response>(const http::Request&)> send)
       : send_(std::move(send)) {}
-  Result<http::Response> send(const http::Request& request, const std::stop_token& /*stop*/) override {
-    return send_(request);
+  Result<http::Response> send(const http::Request& request, const std::stop_token& stop) override {
+    return stop.stop_requested() ? core::interrupted() : send_(request);
   }
 
  private:
@@ -75,6 +77,15 @@ Lines Attempt::changes() const {
   return lines;
 }
 
+bool Attempt::says(std::string_view words) const {
+  Lines said = errors;
+  said.append_range(plan.notes);
+  said.append_range(plan.warnings);
+  for (const engine::Step& each : plan.steps)
+    said.append_range(each.effects | std::views::transform(&engine::Effect::what));
+  return std::ranges::any_of(said, [&](const std::string& line) { return line.contains(words); });
+}
+
 const engine::Step& Attempt::step(const std::string& label) const {
   const auto found = std::ranges::find_if(
       plan.steps, [&](const engine::Step& each) { return each.is_change() && each.resource.label == label; });
@@ -87,6 +98,7 @@ World::World(Reach reach)
 }
 
 void World::kill() {
+  is_killed_ = true;
   stop_.request_stop();
   if (loses_home) std::filesystem::remove_all(home_.path() / "credentials");
 }
@@ -130,10 +142,13 @@ Attempt World::apply(const std::string& file, bool prune) {
   return run(file, [&](const auto& session, auto targets) { return plan_apply(session, targets, prune); }, true);
 }
 Attempt World::destroy(const std::string& file, bool delete_data) {
-  return run(file, std::bind_back(lifecycle::plan_destroy, delete_data), true);
+  return run(file, std::bind_back(lifecycle::plan_destroy, lifecycle::RemovalOptions{delete_data, skips_lease}), true);
 }
 
-Attempt World::stop_cluster(const std::string& file) { return run(file, lifecycle::plan_stop, true); }
+Attempt World::stop_cluster(const std::string& file) {
+  return run(file, std::bind_back(lifecycle::plan_stop, lifecycle::RemovalOptions{options.delete_data, skips_lease}),
+             true);
+}
 Attempt World::start_cluster(const std::string& file) {
   return run(file, std::bind_back(lifecycle::plan_start, !options.infra_only), true);
 }
@@ -143,18 +158,21 @@ Attempt World::run(const std::string& file, const Planner& planner, bool carry_o
   if (!decoded.diagnostics.empty()) return {.errors = {decoded.diagnostics[0].message}};
   std::vector<lifecycle::Target> targets;
   targets.reserve(decoded.clusters.size());
-  for (const config::Cluster& cluster : decoded.clusters) targets.push_back({cluster, azure::subscription_id});
+  for (const config::Cluster& cluster : decoded.clusters)
+    targets.push_back({cluster, cluster.subscription.value_or(azure::subscription_id)});
 
-  if (std::ranges::contains(decoded.clusters, config::Plane::Hosted, &config::Cluster::plane)) host_a_tenant();
+  if (hosts_tenants && std::ranges::contains(decoded.clusters, config::Plane::Hosted, &config::Cluster::plane))
+    host_a_tenant();
 
   writes.clear();
   requests = changes_sent = 0;
   stop_ = {};
+  is_killed_ = false;
   const auto over = [this](const Wire& its_wire, bool to_kubernetes) {
     return std::make_shared<FunctionTransport>(
         [=, this, &its_wire](const http::Request& request) -> Result<http::Response> {
           const std::scoped_lock lock(mutex_);
-          if (stop_.stop_requested()) return core::interrupted();
+          if (is_killed_) return core::interrupted();
           requests += request.url.contains("/subscriptions") ? 1 : 0;
           if (!to_kubernetes && (request.method == "PUT" || request.method == "DELETE")) writes.push_back(request);
           const auto delivery = [&] { return deliver(request, to_kubernetes); };
@@ -175,15 +193,21 @@ Attempt World::run(const std::string& file, const Planner& planner, bool carry_o
                                    home_.path(),      home_.path() / "credentials",
                                    "tester",          {token, {"azkctl", "token"}}};
 
-  const Result<lifecycle::Job> job = planner(session, targets);
+  Result<lifecycle::Job> job = planner(session, targets);
   if (!job) return {.errors = {job.error().message}};
+  if (amend_job) amend_job(*job);
+  job->judge();
   Attempt result{.plan = job->plan};
   for (const engine::Step& step : job->plan.steps) {
     if (step.action == engine::Action::Refuse) result.errors.push_back(step.reason);
   }
-  if (!carry_out || !result.errors.empty()) return result;
+  if (!carry_out) return result;
+  if (!result.errors.empty()) job = lifecycle::lifts_alone(*job);
+  if (at_the_prompt) std::exchange(at_the_prompt, {})();
   NoEvents events;
-  for (const engine::Outcome& outcome : lifecycle::run(session, *job, events)) {
+  const auto outcomes = lifecycle::run(session, *job, events);
+  if (!outcomes) result.errors.push_back(outcomes.error().message);
+  for (const engine::Outcome& outcome : outcomes.value_or(std::vector<engine::Outcome>())) {
     if (!outcome.error.message.empty()) result.errors.push_back(outcome.error.message + outcome.error.excerpt);
   }
   kill_after = 0;
@@ -202,7 +226,8 @@ void World::edit(const std::string& id, const std::string& merge_patch_yaml) {
 void World::as_someone_else(const std::string& method, const std::string& id, const Json& body) {
   FunctionTransport transport([this](const http::Request& request) { return deliver(request, false); });
   Connection connection(transport, clock, {});
-  const Result<core::Document> result = connection.client.run({method, full_id(id) + "?api-version=2024-03-01", body});
+  const Result<core::Document> result =
+      connection.client.run({method, full_id(id) + "?api-version=2024-03-01", body}, support::permit());
   ASSERT_TRUE(result) << result.error().message;
 }
 

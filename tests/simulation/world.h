@@ -28,6 +28,9 @@ struct Attempt {
 
   const engine::Step& step(const std::string& label) const;  // The first change of this label.
 
+  // Whether an error, a note, a warning or an effect has these words.
+  bool says(std::string_view words) const;
+
   std::string error() const { return core::join(errors, "\n"); }
 };
 
@@ -54,7 +57,10 @@ class World {
   // Ends the current run as a kill would: nothing more of it reaches the cloud.
   void kill();
 
-  // From now on `kubernetes` is a tenant's, and the AKS cluster's is in `management`. A file with a tenant does this.
+  // Ctrl-C: the run may still send what does not heed its stop token.
+  void interrupt() { stop_.request_stop(); }
+
+  // From now on `kubernetes` is a tenant's, and the AKS cluster's is in `management`.
   void host_a_tenant();
 
   // What another person does, to its end. Ids are given from below the subscription: "/resourceGroups/shop".
@@ -79,12 +85,16 @@ class World {
   Wire wire;
   Wire kubernetes_wire;
   lifecycle::ApplyOptions options;
-  std::string login = "owner";        // Which of the local cloud's azkctl has.
-  bool loses_home = true;             // With a kill.
-  int kill_after = 0;                 // The next run is killed once so many of its changes have arrived.
-  std::vector<http::Request> writes;  // Of the last run: its PUTs and DELETEs to ARM.
-  int changes_sent = 0;               // Of the last run: all that changes Azure or Kubernetes, but for the lease.
-  int requests = 0;                   // Of the last run, to ARM.
+  std::function<void(lifecycle::Job&)> amend_job;  // Before the gate judges it.
+  std::function<void()> at_the_prompt;             // What happens between the next plan and its steps.
+  bool hosts_tenants = true;                       // A file with a tenant calls `host_a_tenant`.
+  bool skips_lease = false;                        // `destroy --infra-only`.
+  std::string login = "owner";                     // Which of the local cloud's azkctl has.
+  bool loses_home = true;                          // With a kill.
+  int kill_after = 0;                              // The next run is killed once so many of its changes have arrived.
+  std::vector<http::Request> writes;               // Of the last run: its PUTs and DELETEs to ARM.
+  int changes_sent = 0;  // Of the last run: all that changes Azure or Kubernetes, but for the lease.
+  int requests = 0;      // Of the last run, to ARM.
 
  private:
   using Planner = std::function<Result<lifecycle::Job>(const lifecycle::Session&, std::span<const lifecycle::Target>)>;
@@ -99,6 +109,7 @@ class World {
   support::ScratchFolder home_;
   std::mutex mutex_;
   std::stop_source stop_;
+  bool is_killed_ = false;
 };
 
 class Simulation : public testing::Test, public World {

@@ -1,0 +1,18 @@
+// The keys that guard a cluster. Deleting such a line loosens nothing: that takes a written `false` or `[]`.
+#pragma once
+
+#include <string_view>
+
+namespace azkctl::blueprint {
+
+inline constexpr std::string_view protection_path = "spec.deletionProtection";
+inline constexpr std::string_view ranges_path = "spec.controlPlane.authorizedRanges";
+inline constexpr std::string_view private_path = "spec.controlPlane.private";
+inline constexpr std::string_view local_accounts_path = "spec.controlPlane.aks.entra.disableLocalAccounts";
+
+// Where AKS has them.
+inline constexpr auto ranges_pointer = "/properties/apiServerAccessProfile/authorizedIPRanges";
+inline constexpr auto private_pointer = "/properties/apiServerAccessProfile/enablePrivateCluster";
+inline constexpr auto local_accounts_pointer = "/properties/disableLocalAccounts";
+
+}  // namespace azkctl::blueprint

@@ -1,0 +1,81 @@
+#include "engine/gate.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "engine/order.h"
+
+namespace azkctl::engine {
+namespace {
+
+// A plan lists them all, below the step.
+std::string first_few(std::span<const Effect> effects) {
+  constexpr std::size_t most = 4;
+  std::vector<std::string> names;
+  for (const Effect& effect : effects.first(std::min(most, effects.size()))) names.push_back(effect.what);
+  return core::join(names, ", ") + (effects.size() > most ? fmt::format(" and {} more", effects.size() - most) : "");
+}
+
+}  // namespace
+
+std::string_view format_as(Harm harm) {
+  static constexpr auto names =
+      std::to_array<std::string_view>({"none", "scratch", "unseen", "cluster", "data", "foreign", "guard"});
+  return names.at(std::to_underlying(harm));
+}
+
+std::string objection(std::span<const Effect> effects, Consent consent) {
+  Effects lost;
+  for (const Effect& effect : effects) {
+    if (effect.harm == Harm::Guard) return fmt::format("{}; {}", effect.what, effect.way_out);
+    if (effect.harm == Harm::Cluster && !consent.destroys)
+      return fmt::format("it would delete {}, which only `azkctl destroy` does; {}", effect.what, effect.way_out);
+    if (effect.loses_data() && !consent.deletes_data) lost.push_back(effect);
+  }
+  if (lost.empty()) return {};
+  const std::string& way_out = lost.front().way_out;
+  return fmt::format("it would delete {}; {}{}pass --delete-data", first_few(lost), way_out,
+                     way_out.empty() ? "" : ", or ");
+}
+
+void judge(Plan& plan, Consent consent) {
+  for (Step& step : plan.steps) {
+    if (step.action == Action::Keep || step.action == Action::Refuse) continue;
+    if (std::string reason = objection(step.effects, consent); !reason.empty()) refuse(step, std::move(reason));
+  }
+}
+
+Result<Permit> Pass::permit(const ResourceId& id) const {
+  const auto covers = [&](const Effect& effect) { return !effect.id.empty() && id.lies_within(effect.id); };
+  if (std::ranges::any_of(step_.effects, covers)) return Permit();
+  return fail(fmt::format("the plan does not say that this step deletes {}, so that stays", id), core::report_the_bug);
+}
+
+Result<> Pass::admit(std::span<const Effect> found) const {
+  if (std::string reason = objection(found, consent_); !reason.empty()) return fail(std::move(reason));
+  if (std::ranges::contains(step_.effects, Harm::Unseen, &Effect::harm)) return {};
+  std::set<std::string_view> named;
+  for (const Effect& effect : step_.effects) {
+    if (effect.loses_data()) named.insert(effect.what);
+  }
+  Effects unnamed;
+  for (const Effect& effect : found) {
+    if (effect.loses_data() && !named.contains(effect.what)) unnamed.push_back(effect);
+  }
+  if (unnamed.empty()) return {};
+  return fail(fmt::format("it would now also delete {}, which the plan did not name", first_few(unnamed)),
+              "run this again, and read the new plan");
+}
+
+Result<PassedPlan> PassedPlan::from(Plan plan, Consent consent) {
+  judge(plan, consent);
+  if (const auto refused = std::ranges::find(plan.steps, Action::Refuse, &Step::action); refused != plan.steps.end())
+    return fail(fmt::format("{}: {}", refused->resource.label, refused->reason), "nothing was changed");
+  TRY(check_order(plan));
+  return PassedPlan(std::move(plan), consent);
+}
+
+}  // namespace azkctl::engine

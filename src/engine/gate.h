@@ -1,0 +1,65 @@
+// The one gate for every deletion. Steps declare their effects, the gate judges those, and only what has passed can
+// run. Whatever sends a deletion takes a Permit, which only a step that has passed can get:
+//
+//   Plan --gate--> PassedPlan --executor--> a Pass for each step --for what it declared--> Permit
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "engine/plan.h"
+
+namespace azkctl::engine {
+
+// What the user has agreed to, by the command and its flags.
+struct Consent {
+  bool destroys = false;
+  bool deletes_data = false;
+};
+
+// Why these effects may not happen, with the way out; empty if they may.
+std::string objection(std::span<const Effect> effects, Consent consent);
+
+// Refuses each change that the gate objects to.
+void judge(Plan& plan, Consent consent);
+
+// Proof that a deletion was declared, and has passed the gate.
+class Permit {
+  friend class Pass;
+  Permit() = default;
+};
+
+// What one step may do. It lives no longer than its PassedPlan.
+class Pass {
+ public:
+  // Fails unless the step has declared this, or what holds it.
+  Result<Permit> permit(const ResourceId& id) const;
+
+  // The world moves while a prompt waits, so a step looks again just before it acts. This fails if what it has
+  // `found` is refused, or loses data that the plan did not name.
+  Result<> admit(std::span<const Effect> found) const;
+
+ private:
+  friend class PassedPlan;
+  Pass(const Step& step, Consent consent) : step_(step), consent_(consent) {}
+
+  const Step& step_;
+  Consent consent_;
+};
+
+// A plan without a refusal, whose steps can all be reached.
+class PassedPlan {
+ public:
+  static Result<PassedPlan> from(Plan plan, Consent consent);
+
+  const Plan& plan() const { return plan_; }
+  Pass pass_for(std::size_t step) const { return {plan_.steps.at(step), consent_}; }
+
+ private:
+  PassedPlan(Plan plan, Consent consent) : plan_(std::move(plan)), consent_(consent) {}
+
+  Plan plan_;
+  Consent consent_;
+};
+
+}  // namespace azkctl::engine

@@ -1,0 +1,88 @@
+#include "lifecycle/mistaken_file.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "blueprint/tenant.h"
+#include "config/defaults.h"
+#include "core/azure_types.h"
+#include "engine/ownership.h"
+#include "lifecycle/holdings.h"
+#include "lifecycle/live_machines.h"
+
+namespace azkctl::lifecycle {
+namespace {
+
+bool is_live_and_ours(const blueprint::Site& site, const ResourceId& id, const Json& body) {
+  return engine::phase_of(body) != engine::Phase::Deleting &&
+         engine::owner_of(body, engine::Mark::TopTags, id).identity == site.owner;
+}
+
+// Nothing if no part of it tells, or the file's own kind is there.
+std::optional<config::Plane> other_plane(const engine::State& state, const blueprint::Site& site) {
+  std::set<config::Plane> planes;
+  bool has_machines = false;
+  for (const auto& [id, body] : state) {
+    if (!is_live_and_ours(site, id, *body)) continue;
+    if (id == site.managed_cluster) planes.insert(config::Plane::Aks);
+    if (!core::text_at(*body, blueprint::management_tag).empty()) planes.insert(config::Plane::Hosted);
+    if (pool_of(*body) == config::control_plane_pool) planes.insert(config::Plane::Kubeadm);
+    has_machines = has_machines || !pool_of(*body).empty();
+  }
+  // A tenant's identity outlasts its machines, so these have lost a control plane of their own.
+  if (planes.empty() && has_machines) planes.insert(config::Plane::Kubeadm);
+  if (planes.empty() || planes.contains(site.cluster.plane)) return std::nullopt;
+  return *planes.begin();
+}
+
+std::string_view kind_in_words(config::Plane plane) {
+  return plane == config::Plane::Aks ? "AKS" : plane == config::Plane::Kubeadm ? "kubeadm" : "hosted";
+}
+
+void refuse_whole(Job& job, const blueprint::Site& site, std::string reason) {
+  job.add(whole_cluster(site));
+  engine::refuse(job.plan.steps.back(), std::move(reason));
+}
+
+}  // namespace
+
+bool refuse_other_kind(Job& job, const blueprint::Site& site) {
+  const std::optional<config::Plane> live = other_plane(job.state, site);
+  if (!live) return false;
+  refuse_whole(
+      job, site,
+      fmt::format("its control plane is {0}, and this file says {1}; is an overlay missing? Describe it as {0} "
+                  "in spec.controlPlane, or give a new cluster another name",
+                  kind_in_words(*live), kind_in_words(site.cluster.plane)));
+  return true;
+}
+
+bool refuse_other_region(Job& job, const blueprint::Site& site) {
+  const std::string region = other_region(job.state, site);
+  if (region.empty()) return false;
+  refuse_whole(job, site,
+               fmt::format("it is in {0}, and this file says {1}; is it the right file? If so, write `location: {0}`",
+                           region, site.cluster.location));
+  return true;
+}
+
+// A group and an entry of `resources` may lie anywhere.
+std::string other_region(const engine::State& state, const blueprint::Site& site) {
+  const auto bare = [](std::string_view region) {
+    std::string name = core::lower(region);
+    std::erase(name, ' ');
+    return name;
+  };
+  for (const engine::Resource& each : holdings(state, site.owner).value_or(std::vector<engine::Resource>())) {
+    const std::string region = bare(core::text_at(body_in(state, each.id), "/location"));
+    if (!region.empty() && each.rank == 0 && !each.id.is_a(types::group))
+      return region == bare(site.cluster.location) ? "" : region;
+  }
+  return {};
+}
+
+engine::Step whole_cluster(const blueprint::Site& site) {
+  return {.resource = {.id = site.id, .label = "cluster " + site.cluster.name, .owner = site.owner}, .id = site.id};
+}
+
+}  // namespace azkctl::lifecycle

@@ -1,0 +1,18 @@
+// A file that has a live cluster's name, but describes another: an overlay was forgotten, or the wrong one given.
+#pragma once
+
+#include "lifecycle/job.h"
+
+namespace azkctl::lifecycle {
+
+// Each adds a refusal and returns true, if the live cluster differs so.
+bool refuse_other_kind(Job& job, const blueprint::Site& site);
+bool refuse_other_region(Job& job, const blueprint::Site& site);
+
+// Empty if the cluster lies where the file says, or nowhere.
+std::string other_region(const engine::State& state, const blueprint::Site& site);
+
+// The step that stands for a whole cluster in a plan that is refused.
+engine::Step whole_cluster(const blueprint::Site& site);
+
+}  // namespace azkctl::lifecycle

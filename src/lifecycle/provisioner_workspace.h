@@ -1,0 +1,24 @@
+// The folder in which extras/provisioner runs for one cluster, and which has its state unless a backend does.
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+
+#include "lifecycle/terraform_run.h"
+
+namespace azkctl::lifecycle {
+
+// The output by which a state says whose it is, wherever it is stored.
+inline constexpr auto state_mark = "azkctl_cluster";
+std::string state_mark_of(const blueprint::Site& site);
+
+// In order.
+std::set<std::filesystem::path> folder_entries(const std::filesystem::path& folder);
+
+// Lays the folder out, with links to the files of `source` and with `generated` beside them, and initialises it. It
+// fails if the state there is another cluster's. `exists` tells whether the cluster does.
+Result<TerraformRun> open_workspace(const Session& session, const blueprint::Site& site, process::Program program,
+                                    const std::filesystem::path& source, const std::string& generated, bool exists);
+
+}  // namespace azkctl::lifecycle

@@ -1,0 +1,85 @@
+"""Claims and definitions in a real Kubernetes, against `--prune` and Helm."""
+
+import json
+
+from conftest import eventually
+from test_kubernetes import DEFINITION, manifests
+
+CLAIM = """{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: %s},
+  spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}"""
+# Helm waits until a claim is bound, and that takes a pod.
+USER = """{apiVersion: v1, kind: Pod, metadata: {name: %s},
+  spec: {containers: [{name: main, image: db}], volumes: [{name: v, persistentVolumeClaim: {claimName: %s}}]}}"""
+KEPT = "kept, annotations: {helm.sh/resource-policy: keep}"
+
+
+def claims(user, namespace="default"):
+    found = user.objects("pvc", "-n", namespace)
+    return [each["metadata"]["name"] for each in found if "deletionTimestamp" not in each["metadata"]]
+
+
+def test_a_chart_loses_its_claims_and_others_objects_only_with_the_flag(cluster):
+    cluster.write("db/Chart.yaml", "{apiVersion: v2, name: db, version: 1.0.0}")
+    cluster.write("db/templates/claim.yaml", "{{ if .Values.persists }}\n" + CLAIM % "data" + "\n---\n" + USER % ("a", "data") + "\n{{ end }}")
+    cluster.write("db/templates/kept.yaml", CLAIM % KEPT + "\n---\n" + USER % ("b", "kept"))
+    cluster.write("db/templates/definition.yaml", DEFINITION)
+    cluster.describe("addons: [{name: db, chart: ./db, values: {persists: true}}]")
+    cluster.azkctl("apply", "--yes")
+    widget = "{apiVersion: example.com/v1, kind: Widget, metadata: {name: theirs}}"
+    eventually(lambda: cluster.run(["kubectl", "create", "-f", "-"], stdin=widget, expect=None).returncode == 0)
+
+    def lost(addons):
+        cluster.describe(f"addons: [{addons}]")
+        plan = json.loads(cluster.azkctl("apply", "--yes", "--prune", "-o", "json", expect=1).stdout)
+        return [effect["what"].split()[:2] for effect in plan["changes"][0]["effects"]]
+
+    assert lost("{name: db, chart: ./db}") == [["PersistentVolumeClaim", "data"]]
+    everything = [["CustomResourceDefinition", "widgets.example.com"], ["Widget", "theirs"], ["PersistentVolumeClaim", "data"]]
+    assert lost("{name: db, chart: ./db, enabled: false}") == lost("") == everything
+    assert claims(cluster, "db") == ["data", "kept"]
+
+    cluster.describe("addons: [{name: db, chart: ./db, values: {persists: true, other: 1}}]")
+    cluster.azkctl("apply", "--yes")
+    cluster.describe("addons: [{name: db, chart: ./db, enabled: false}]")
+    assert "deletes someone else's: Widget theirs" in cluster.azkctl("apply", "--yes", "--delete-data").stdout
+    assert claims(cluster, "db") == ["kept"]
+
+
+def test_a_charts_definition_goes_with_objects_that_the_same_run_prunes(cluster):
+    cluster.write("kinds/Chart.yaml", "{apiVersion: v2, name: kinds, version: 1.0.0}")
+    cluster.write("kinds/templates/definition.yaml", DEFINITION)
+    manifests(cluster, "{apiVersion: example.com/v1, kind: Widget, metadata: {name: ours}}")
+    cluster.describe("addons: [{name: kinds, chart: ./kinds}]")
+    cluster.azkctl("apply", "--yes")
+    cluster.describe()
+    assert "Widget ours" in cluster.azkctl("plan", "--prune", expect=1).stdout
+    manifests(cluster)
+    cluster.azkctl("apply", "--yes", "--prune")
+    assert cluster.changes("--prune") == []
+
+
+def test_a_claim_outlasts_a_missing_folder_a_linked_one_and_its_owner(cluster):
+    manifests(cluster, "{apiVersion: v1, kind: ConfigMap, metadata: {name: owner}}")
+    cluster.write("shared/claim.yaml", CLAIM % "ours")
+    (cluster.home / "extras/kubernetes/base").symlink_to("../../shared")
+    cluster.azkctl("apply", "--yes")
+    cluster.write("elsewhere/cluster.yaml", (cluster.home / "cluster.yaml").read_text())
+    assert "write `manifests: []`" in cluster.azkctl("apply", "-f", "elsewhere/cluster.yaml", "--yes", "--prune").stdout
+
+    uid = cluster.kubectl("get", "configmap", "owner", "-o", "jsonpath={.metadata.uid}")
+    owned = f"theirs, ownerReferences: [{{apiVersion: v1, kind: ConfigMap, name: owner, uid: {uid}}}]"
+    cluster.kubectl("create", "-f", "-", stdin=CLAIM % owned)
+    manifests(cluster)
+    assert "PersistentVolumeClaim theirs in default" in cluster.azkctl("apply", "--yes", "--prune", expect=1).stderr
+    assert claims(cluster) == ["ours", "theirs"]
+
+
+def test_a_saved_plan_does_not_cover_data_that_came_later(cluster):
+    manifests(cluster, "{apiVersion: v1, kind: Namespace, metadata: {name: later}}")
+    cluster.azkctl("apply", "--yes")
+    manifests(cluster)
+    cluster.kubectl("create", "-n", "later", "-f", "-", stdin=CLAIM % "first")
+    review = cluster.azkctl("plan", "--prune", "--delete-data", "--out", "p", "-o", "markdown").stdout
+    assert "**data is deleted** by `Namespace later`: `PersistentVolumeClaim first in later`" in review
+    cluster.kubectl("create", "-n", "later", "-f", "-", stdin=CLAIM % "second")
+    assert "is stale" in cluster.azkctl("apply", "--plan", "p", "--yes", expect=1).stderr

@@ -1,0 +1,105 @@
+"""The state of extras/provisioner belongs to one cluster, and its deletions pass the gate. By real OpenTofu."""
+
+import stat
+
+import pytest
+from test_provisioner import workspaces
+
+# The file stands for a storage account. terraform_data is built in, so no provider is fetched.
+BACKUPS = """
+resource "terraform_data" "backups" {
+  input            = "../../data-of-${local.resource_group_name}"
+  triggers_replace = [local.resource_group_name]
+  provisioner "local-exec" { command = "touch ${self.input}" }
+  provisioner "local-exec" {
+    when    = destroy
+    command = "rm ${self.input}"
+  }
+}
+"""
+
+
+@pytest.fixture
+def owner(records):
+    records.describe("resourceGroup: '${GROUP}'")
+    records.write("extras/provisioner/main.tf", BACKUPS)
+    return records
+
+
+def run(user, command, group, *flags, **options):
+    return user.azkctl(command, "--var", f"GROUP={group}", "--yes", "--infra-only", *flags, **options)
+
+
+def data(user):
+    return sorted(path.name.removeprefix("data-of-") for path in user.home.glob("data-of-*"))
+
+
+def use_shared_folder(user, group, *command):
+    """As a release did that had one folder for all clusters of a name."""
+    folder = user.home / "extras/.provisioner-shop"
+    subscription = user.env["AZURE_SUBSCRIPTION_ID"]
+    user.write(
+        "extras/.provisioner-shop/azkctl.generated.tf",
+        f'locals {{\n  subscription_id     = "{subscription}"\n  resource_group_name = "{group}"\n}}\n',
+    )
+    if not (folder / "main.tf").exists():
+        (folder / "main.tf").symlink_to("../provisioner/main.tf")
+    for arguments in (["init"], command):
+        user.run(["tofu", f"-chdir={folder}", *arguments])
+    return folder
+
+
+def test_namesakes_have_a_private_state_each_and_data_goes_only_with_the_flag(owner):
+    run(owner, "apply", "dev")
+    run(owner, "apply", "prod")
+    assert data(owner) == ["dev", "prod"]
+    for folder in workspaces(owner):
+        assert stat.S_IMODE((folder / "terraform.tfstate").stat().st_mode) == 0o600
+
+    before = len(owner.writes())
+    assert "it would delete terraform_data.backups" in run(owner, "destroy", "dev", expect=1).stderr
+    assert len(owner.writes()) == before
+    run(owner, "destroy", "dev", "--delete-data")
+    assert data(owner) == ["prod"]
+
+    for edit in (BACKUPS.replace("name]", "name, 2]"), "# nothing"):
+        owner.write("extras/provisioner/main.tf", edit)
+        assert "deletes data: terraform_data.backups" in run(owner, "apply", "prod", "--prune", expect=1).stdout
+    run(owner, "apply", "prod", "--delete-data")
+    assert data(owner) == []
+
+
+def test_a_backend_that_namesakes_share_is_refused(owner):
+    owner.write("extras/provisioner/backend.tf", 'terraform {\n  backend "local" { path = "../one.tfstate" }\n}\n')
+    run(owner, "apply", "prod")
+    assert "/prod/shop" in run(owner, "destroy", "dev", "--delete-data", expect=1).stderr
+    assert data(owner) == ["prod"]
+
+
+def test_a_shared_folder_goes_to_the_cluster_whose_state_it_has(owner):
+    shared = use_shared_folder(owner, "prod", "apply", "-auto-approve")
+    run(owner, "apply", "dev")
+    run(owner, "destroy", "dev", "--delete-data")
+    assert data(owner) == ["prod"] and shared.exists()
+
+    assert "terraform_data.backups" not in run(owner, "apply", "prod").stdout
+    assert not shared.exists()
+    run(owner, "destroy", "prod", "--delete-data")
+    assert data(owner) == []
+
+
+def test_a_shared_folder_that_another_cluster_has_planned_in_waits_for_a_person(owner):
+    (owner.home / "extras").rename(owner.home / "aside")
+    run(owner, "apply", "prod")
+    (owner.home / "aside").rename(owner.home / "extras")
+    use_shared_folder(owner, "prod", "apply", "-auto-approve")
+    shared = use_shared_folder(owner, "dev", "plan")
+
+    advice = {group: run(owner, "destroy", group, "--delete-data", expect=1).stderr for group in ("dev", "prod")}
+    folders = {group: owner.home / said.split("make an empty folder ")[1].strip() for group, said in advice.items()}
+    folders["dev"].mkdir()
+    shared.rename(folders["prod"])
+    run(owner, "destroy", "dev", "--delete-data")
+    assert data(owner) == ["prod"]
+    run(owner, "destroy", "prod", "--delete-data")
+    assert data(owner) == []

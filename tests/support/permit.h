@@ -1,0 +1,14 @@
+// For tests that delete something themselves.
+#pragma once
+
+#include "engine/gate.h"
+
+namespace azkctl::support {
+
+inline engine::Permit permit() {
+  const ResourceId id("/thing");
+  const engine::Plan plan{.steps = {{.action = engine::Action::Delete, .effects = {{.id = id}}}}};
+  return engine::PassedPlan::from(plan, {}).value().pass_for(0).permit(id).value();
+}
+
+}  // namespace azkctl::support
