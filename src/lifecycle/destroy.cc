@@ -218,11 +218,9 @@ Result<Job> plan_destroy(const Session& session, std::span<const Target> targets
   std::set<ResourceId> along;
   for (const Target& target : targets) {
     const blueprint::Site site = target.site();
-    if (target.cluster.plane == config::Plane::Aks) {
-      TRY(add_cluster_losses(job, session, site));
-    } else {
+    TRY(add_cluster_losses(job, session, site));
+    if (target.cluster.plane != config::Plane::Aks)
       along.insert_range(TRY(add_controller_leftovers(job, session, site, survey.contents())));
-    }
     TRY(add_node_losses(job, session, site, Sight::IfItAnswers));
   }
   TRY(add_tenant_removals(job, session, targets));

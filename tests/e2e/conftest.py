@@ -211,7 +211,7 @@ class CloudUser(User):
 
 # The types that the shared specs lack.
 UNSPECIFIED = re.compile(
-    r"/providers/Microsoft\.(Insights|OperationalInsights|ContainerRegistry|Network/privateDnsZones)/"
+    r"/providers/Microsoft\.(Insights|OperationalInsights|ContainerRegistry|Network/privateDnsZones|Storage)/"
     r"(?!.*/roleAssignments)",
     re.IGNORECASE,
 )

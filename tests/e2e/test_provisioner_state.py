@@ -1,9 +1,10 @@
 """The state of extras/provisioner belongs to one cluster, and its deletions pass the gate. By real OpenTofu."""
 
+import os
 import stat
 
 import pytest
-from test_provisioner import workspaces
+from test_provisioner import install, workspaces
 
 # The file stands for a storage account. terraform_data is built in, so no provider is fetched.
 BACKUPS = """
@@ -21,6 +22,9 @@ resource "terraform_data" "backups" {
 
 @pytest.fixture
 def owner(records):
+    if "AZKCTL_TOFU" not in os.environ:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs OpenTofu: run ./dev test")
+    install(records, "tofu", f'#!/bin/sh\nexec "{os.environ["AZKCTL_TOFU"]}" "$@"')
     records.describe("resourceGroup: '${GROUP}'")
     records.write("extras/provisioner/main.tf", BACKUPS)
     return records
@@ -66,7 +70,7 @@ def test_namesakes_have_a_private_state_each_and_data_goes_only_with_the_flag(ow
         owner.write("extras/provisioner/main.tf", edit)
         assert "deletes data: terraform_data.backups" in run(owner, "apply", "prod", "--prune", expect=1).stdout
     run(owner, "apply", "prod", "--delete-data")
-    assert data(owner) == []
+    assert not any("backups" in (folder / "terraform.tfstate").read_text() for folder in workspaces(owner))
 
 
 def test_a_backend_that_namesakes_share_is_refused(owner):
