@@ -10,7 +10,10 @@ CLAIM = """{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: %s},
 # Helm waits until a claim is bound, and that takes a pod.
 USER = """{apiVersion: v1, kind: Pod, metadata: {name: %s},
   spec: {containers: [{name: main, image: db}], volumes: [{name: v, persistentVolumeClaim: {claimName: %s}}]}}"""
-KEPT = "kept, annotations: {helm.sh/resource-policy: keep}"
+
+
+def in_use(name, more=""):
+    return CLAIM % (name + more) + "\n---\n" + USER % (name, name)
 
 
 def claims(user, namespace="default"):
@@ -20,8 +23,8 @@ def claims(user, namespace="default"):
 
 def test_a_chart_loses_its_claims_and_others_objects_only_with_the_flag(cluster):
     cluster.write("db/Chart.yaml", "{apiVersion: v2, name: db, version: 1.0.0}")
-    cluster.write("db/templates/claim.yaml", "{{ if .Values.persists }}\n" + CLAIM % "data" + "\n---\n" + USER % ("a", "data") + "\n{{ end }}")
-    cluster.write("db/templates/kept.yaml", CLAIM % KEPT + "\n---\n" + USER % ("b", "kept"))
+    cluster.write("db/templates/claim.yaml", "{{ if .Values.persists }}\n" + in_use("data") + "\n{{ end }}")
+    cluster.write("db/templates/kept.yaml", in_use("kept", ", annotations: {helm.sh/resource-policy: keep}"))
     cluster.write("db/templates/definition.yaml", DEFINITION)
     cluster.describe("addons: [{name: db, chart: ./db, values: {persists: true}}]")
     cluster.azkctl("apply", "--yes")
@@ -34,7 +37,11 @@ def test_a_chart_loses_its_claims_and_others_objects_only_with_the_flag(cluster)
         return [effect["what"].split()[:2] for effect in plan["changes"][0]["effects"]]
 
     assert lost("{name: db, chart: ./db}") == [["PersistentVolumeClaim", "data"]]
-    everything = [["CustomResourceDefinition", "widgets.example.com"], ["Widget", "theirs"], ["PersistentVolumeClaim", "data"]]
+    everything = [
+        ["CustomResourceDefinition", "widgets.example.com"],
+        ["Widget", "theirs"],
+        ["PersistentVolumeClaim", "data"],
+    ]
     assert lost("{name: db, chart: ./db, enabled: false}") == lost("") == everything
     assert claims(cluster, "db") == ["data", "kept"]
 
