@@ -10,7 +10,7 @@ from pathlib import Path
 LAYERS = [
     ["core"],
     ["yaml", "hcl", "http", "pki", "process"],
-    ["catalog"],
+    ["catalog", "secrets"],
     ["config", "workload"],
     ["engine", "scheduler", "bootstrap"],
     ["blueprint", "placement"],

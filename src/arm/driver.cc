@@ -145,7 +145,7 @@ Result<Driver::Progress> Driver::write(const engine::Resource& resource, const c
   if (difference.toll == engine::Toll::Replace)
     return fail(fmt::format("{} has changed since the plan, and now needs replacing", resource.id));
   const bool failed = engine::phase_of(*live) == engine::Phase::Failed;
-  if (difference.fields.empty() && !failed) return Progress::Finished;
+  if (difference.fields.empty() && difference.resent.empty() && !failed) return Progress::Finished;
 
   Json body = *difference.update;
   // After a failure the parts may never have been made, so then they go along.

@@ -156,7 +156,7 @@ Result<engine::Graph> agent_pools(const Site& site, const Inputs& inputs) {
                                  scheduling_fields(pool), upgrade_fields(site, pool)}) {
       resource.fields.append_range(fields);
     }
-    TRY(apply_patch(resource, *spec.arm, pool.origin("arm")));
+    TRY(apply_patch(resource, *spec.arm, site.cluster.source, pool.origin("arm")));
     graph.push_back(std::move(resource));
   }
   return graph;

@@ -6,7 +6,6 @@
 #include "blueprint/declare.h"
 #include "blueprint/patch.h"
 #include "engine/compare.h"
-#include "engine/secrets.h"
 
 namespace azkctl::blueprint {
 namespace {
@@ -113,11 +112,9 @@ Result<> declare_body(engine::Resource& resource, const Site& site, Json body, c
   } else if (body.contains("tags")) {
     return fail("only a resource with a location takes tags", "give it a location, or remove tags");
   }
-  if (!body.empty()) TRY(apply_patch(resource, body, path));
+  TRY(apply_patch(resource, body.empty() ? Json() : body, site.cluster.source, path));
   for (engine::Field& field : resource.fields) {
-    field.compare = [pointer = field.pointer](const Json& wanted, const Json& live) -> engine::Verdict {
-      return {is_returned_as(engine::without_secrets(pointer, wanted), engine::without_secrets(pointer, live))};
-    };
+    field.compare = [](const Json& wanted, const Json& live) { return engine::Verdict{is_returned_as(wanted, live)}; };
   }
   if (location.is_null()) return {};
   engine::Field region = compared(fixed_field("/location", location, true, path + ".location"), same_region);

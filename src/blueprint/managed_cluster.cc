@@ -41,6 +41,22 @@ Json pools_at_creation(const config::Cluster& cluster, const engine::Graph& pool
   return profiles;
 }
 
+// A pool's `properties` are its profile.
+secrets::Places secrets_of_profiles(const Json& profiles, const engine::Graph& pools) {
+  constexpr std::string_view outer = "/properties";
+  secrets::Places places;
+  for (std::size_t i = 0; i < profiles.size(); ++i) {
+    for (const engine::Resource& pool : pools) {
+      if (pool.id.name() != core::text_at(profiles[i], "/name")) continue;
+      for (const std::string& place : pool.secrets) {
+        if (place.starts_with(outer))
+          places.insert(fmt::format("{}/{}{}", profiles_pointer, i, place.substr(outer.size())));
+      }
+    }
+  }
+  return places;
+}
+
 std::vector<engine::Field> control_plane_fields(const config::Cluster& cluster) {
   const config::ControlPlane& plane = cluster.control_plane;
   const config::Aks& aks = plane.aks;
@@ -119,8 +135,9 @@ Result<engine::Resource> managed_cluster(const Site& site, const Inputs& inputs,
   resource.fields.append_range(operations_fields(site, inputs));
   declare_identities(resource, site);
   resource.fields.push_back(creation_field(profiles_pointer, pools_at_creation(cluster, pools)));
+  resource.secrets = secrets_of_profiles(*resource.fields.back().value, pools);
   resource.not_resent = {profiles_pointer};
-  TRY(apply_patch(resource, *cluster.control_plane.aks.arm, "spec.controlPlane.aks.arm"));
+  TRY(apply_patch(resource, *cluster.control_plane.aks.arm, cluster.source, "spec.controlPlane.aks.arm"));
   return resource;
 }
 

@@ -68,7 +68,9 @@ Result<> patch_below(engine::Resource& resource, const std::string& pointer, con
 
 }  // namespace
 
-Result<> apply_patch(engine::Resource& resource, const Json& patch, const std::string& origin) {
+Result<> apply_patch(engine::Resource& resource, const Json& patch, const config::Source& source,
+                     const std::string& origin) {
+  resource.secrets.insert_range(source.secrets_at(origin));
   return patch.is_null() ? Result<>() : patch_below(resource, "", patch, origin);
 }
 

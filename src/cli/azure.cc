@@ -26,7 +26,7 @@ std::unique_ptr<http::Transport> transport_to(const http::Connection& connection
                                               const arm::Cloud& cloud, core::Clock& clock) {
   std::unique_ptr<http::Transport> transport = http::make_curl_transport(connection);
   if (!context.debug) return transport;
-  return report::with_log(std::move(transport), cloud.resource_manager, clock,
+  return report::with_log(std::move(transport), cloud.resource_manager, context.console.redactor(), clock,
                           [&context](std::string_view text) { context.console.say(text); });
 }
 

@@ -6,6 +6,7 @@
 #include "cli/provisioner.h"
 #include "config/defaults.h"
 #include "lifecycle/guards.h"
+#include "pki/digest.h"
 #include "report/cost.h"
 #include "report/plan.h"
 
@@ -19,11 +20,25 @@ Result<> obtain_consent(const Context& context, const Prepared& prepared, const 
   return fail("not confirmed, so nothing was changed");
 }
 
+// A live line is cut to the screen, and a part of a secret would not be known for one.
+class RedactedProgress final : public report::Progress {
+ public:
+  RedactedProgress(const Console& console, core::Clock& clock, std::function<report::Screen()> screen)
+      : Progress(std::bind_front(&Console::say, &console), clock, console.style(), std::move(screen)),
+        console_(console) {}
+
+  void progressed(const engine::Step& step, const std::string& detail) override {
+    Progress::progressed(step, console_.redactor()(detail));
+  }
+
+ private:
+  const Console& console_;
+};
+
 Result<std::vector<engine::Outcome>> run_job(Context& context, const Prepared& prepared, const lifecycle::Job& job) {
-  Console& console = context.console;
+  const Console& console = context.console;
   const lifecycle::Session& session = prepared.azure->session();
-  report::Progress progress([&](std::string_view text) { console.say(text); }, session.clock, console.style(),
-                            context.debug ? nullptr : console.screen());
+  RedactedProgress progress(console, session.clock, context.debug ? nullptr : console.screen());
   return lifecycle::run(session, job, progress);
 }
 
@@ -38,6 +53,19 @@ Result<std::string> lift_guards(Context& context, const Prepared& prepared, bool
     done.push_back(fmt::format("{}: {}", step.resource.label, step.reason));
   }
   return core::join(done, "; ") + "; nothing else was changed";
+}
+
+// A chart or a webhook may quote what a manifest has put into the cluster.
+void learn_secrets(const lifecycle::LocalFiles& files, secrets::Redactor& redactor) {
+  for (const kube::Manifest& manifest : files.manifests) {
+    redactor.allow(format_as(manifest.name));
+    if (manifest.name.kind == "CustomResourceDefinition") continue;
+    redactor.learn(*manifest.object, secrets::caught_in(*manifest.object));
+    if (manifest.name.kind != "Secret") continue;
+    for (const Json& text : core::at(*manifest.object, "/stringData")) redactor.learn(core::text_at(text, ""));
+    for (const Json& text : core::at(*manifest.object, "/data"))
+      redactor.learn(pki::from_base64(core::text_at(text, "")).value_or(core::text_at(text, "")));
+  }
 }
 
 Result<lifecycle::Draining> draining_of(const JobFlags& flags) {
@@ -122,6 +150,7 @@ Result<Prepared> prepare_apply(Context& context, const JobFlags& flags) {
       if (!*field && !variable(name).empty()) *field = variable(name);
     }
     files.push_back(TRY(lifecycle::read_local_files(cluster, variable("HOME"))));
+    learn_secrets(files.back(), context.console.redactor());
   }
 
   Prepared prepared{.azure = TRY(Azure::open(context)), .checked = std::move(checked), .files = std::move(files)};
@@ -129,6 +158,13 @@ Result<Prepared> prepare_apply(Context& context, const JobFlags& flags) {
   prepared.job = TRY(lifecycle::plan_apply(prepared.azure->session(), prepared.targets, prepared.files, options));
   TRY(add_provisioners(context, prepared));
   prepared.job.judge();
+  // Some forms cut long lines, and a part of a secret would not be known for one.
+  for (engine::Step& step : prepared.job.plan.steps) {
+    step.reason = context.console.redactor()(step.reason);
+    for (engine::FieldChange& change : step.fields)
+      change = {change.path, context.console.redactor().within(*change.from),
+                context.console.redactor().within(*change.to)};
+  }
   if (!prepared.job.plan.has(engine::Action::Refuse))
     prepared.cost = lifecycle::cost_change(prepared.job, prepared.targets, prepared.checked.catalog);
   return prepared;

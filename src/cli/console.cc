@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -31,14 +32,16 @@ Console::Console() {
   style_.colour = allowed && is_capable_terminal(STDERR_FILENO);
 }
 
-void Console::result(std::string_view text) {
+void Console::result(std::string_view text) { result_unredacted(redactor()(text)); }
+
+void Console::result_unredacted(std::string_view text) {
   // A reader that has seen enough, as `head`, has lost nothing.
   if (write_to(stdout, text) || errno == EPIPE || std::exchange(lost_results_, true)) return;
   complain(core::fail_with_errno("write", "the result").error());
 }
 
-void Console::result_json(const Json& value) { result(core::dump(value, 2) + "\n"); }
-void Console::say(std::string_view text) const { write_to(stderr, text); }
+void Console::result_json(const Json& value) { result_unredacted(core::dump(redactor().within(value), 2) + "\n"); }
+void Console::say(std::string_view text) const { write_to(stderr, redactor()(text)); }
 void Console::complain(const Error& error) const { say(report::error_text(error, style_)); }
 
 std::function<report::Screen()> Console::screen() const {

@@ -1,13 +1,15 @@
-// Standard output for results, standard error for everything else, and the user's answer.
+// Standard output for results, standard error for everything else, and the user's answer. All passes the redactor.
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <stop_token>
 #include <string_view>
 
 #include "core/json.h"
 #include "report/progress.h"
 #include "report/style.h"
+#include "secrets/redactor.h"
 
 namespace azkctl::cli {
 
@@ -15,7 +17,10 @@ class Console {
  public:
   Console();
 
+  secrets::Redactor& redactor() const { return *redactor_; }
+
   void result(std::string_view text);
+  void result_unredacted(std::string_view text);  // For what must work as it is: a kubeconfig, a token, a file.
   void result_json(const Json& value);
   void say(std::string_view text) const;
   void complain(const Error& error) const;
@@ -36,6 +41,7 @@ class Console {
   Result<bool> ask(std::string_view question, const std::stop_token& stop) const;
 
  private:
+  std::unique_ptr<secrets::Redactor> redactor_ = std::make_unique<secrets::Redactor>();
   report::Style result_style_;
   report::Style style_;
   bool lost_results_ = false;

@@ -120,7 +120,8 @@ Result<Exit> run_fit(Context& context, const FitFlags& flags) {
   if (std::ranges::contains(context.files, "-") && std::ranges::contains(flags.paths, "-"))
     return fail("standard input cannot be both the cluster and its workloads",
                 "-f names the cluster's file, and workloads follow without a flag", wrong_usage);
-  const Checked checked = TRY(check_cluster_file(context));
+  Checked checked = TRY(check_cluster_file(context));
+  waive_secret_variables(checked.diagnostics);
   const config::Cluster cluster = TRY(one_cluster(context, checked.file));
   const std::vector<placement::Loss> losses = TRY(parse_losses(flags.losses, cluster));
   Manifests manifests = TRY(read_manifests(context, flags.paths));

@@ -30,7 +30,7 @@ Result<Exit> print_import(Context& context, convert::Imported imported) {
     context.console.result_json(
         {{"file", imported.text}, {"diagnostics", report::diagnostics_json(imported.findings)}});
   } else {
-    context.console.result(imported.text);
+    context.console.result_unredacted(imported.text);
   }
   context.console.say(report::diagnostics_text(imported.findings, "", context.console.style()));
   return Exit::Done;

@@ -39,7 +39,7 @@ Result<Exit> run_kubeconfig(Context& context, const KubeconfigFlags& flags) {
     core::Secret text;
     for (const kube::Credentials& credentials : all)
       text = TRY(kube::merge(text, "the output", credentials, kube::Selection::Always)).text;
-    context.console.result(text.reveal());
+    context.console.result_unredacted(text.reveal());
     return Exit::Done;
   }
 

@@ -26,7 +26,6 @@ Result<config::Layer> read_layer(const std::string& name) {
   return config::Layer{name, TRY(std::move(bytes)), std::filesystem::path(name).parent_path()};
 }
 
-// Within an add-on's values, this is the only sign of a misspelt name.
 void warn_of_unused_variables(const Context& context, const config::File& file, const config::Variables& variables) {
   for (const std::string& name : variables | std::views::keys) {
     const std::string placeholder = fmt::format("${{{}}}", name);
@@ -35,6 +34,13 @@ void warn_of_unused_variables(const Context& context, const config::File& file, 
     context.console.say(report::error_text({.message = fmt::format("--var {}: no file has {}", name, placeholder)},
                                            context.console.style(), core::Severity::Warning));
   }
+}
+
+void waive_variables_within(std::vector<core::Diagnostic>& diagnostics, std::span<const std::string_view> keys) {
+  std::erase_if(diagnostics, [&](const core::Diagnostic& each) {
+    return each.rule == config::undeclared_rule &&
+           std::ranges::any_of(keys, [&](std::string_view key) { return each.path.contains(key); });
+  });
 }
 
 }  // namespace
@@ -61,15 +67,24 @@ Result<config::File> read_cluster_file(const Context& context) {
       return fail("the overlay on standard input is empty", "one that changes nothing is written {}");
   }
   config::File file = config::decode(std::move(layers), variables);
+  secrets::Redactor& redactor = context.console.redactor();
+  redactor.allow(file.open_text);
+  for (const core::Secret& secret : file.secrets) redactor.learn(secret.reveal());
   warn_of_unused_variables(context, file, variables);
   return file;
 }
 
-Result<std::vector<yaml::Node>> merged_documents(const Context& context, const config::File& file) {
+Result<std::vector<yaml::Node>> merged_documents(const Context& context, const config::File& file,
+                                                 config::Purpose purpose) {
   const config::Variables variables = TRY(declared_variables(context));
-  std::vector<yaml::Node> documents = config::assemble(file, file.clusters.at(0).source.folder, variables).documents;
+  std::vector<yaml::Node> documents =
+      config::assemble(file, file.clusters.at(0).source.folder, variables, purpose).documents;
   for (yaml::Node& document : documents) config::type_by_field(document);
   return documents;
+}
+
+void waive_secret_variables(std::vector<core::Diagnostic>& diagnostics) {
+  waive_variables_within(diagnostics, config::words(".arm.", ".body.", ".values."));
 }
 
 Result<std::vector<config::Cluster>> chosen_clusters(const Context& context, const config::File& file) {
@@ -110,7 +125,10 @@ Result<std::vector<config::Cluster>> admit_clusters(Context& context, const conf
 }
 
 Result<std::vector<config::Cluster>> load_clusters(Context& context) {
-  const config::File file = TRY(read_cluster_file(context));
+  config::File file = TRY(read_cluster_file(context));
+  waive_secret_variables(file.diagnostics);
+  waive_variables_within(file.diagnostics,
+                         config::words(".tags.", ".labels.", ".taints[", ".addons[", ".resources[", ".manifests["));
   return admit_clusters(context, file, file.diagnostics);
 }
 

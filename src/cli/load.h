@@ -6,6 +6,7 @@
 
 #include "cli/command.h"
 #include "config/decode.h"
+#include "config/variables.h"
 #include "rules/check.h"
 #include "yaml/node.h"
 
@@ -18,7 +19,11 @@ bool is_cluster_file(const Context& context, const std::filesystem::path& path);
 Result<config::File> read_cluster_file(const Context& context);
 
 // One for each cluster of a file without errors, with overlays and variables worked in.
-Result<std::vector<yaml::Node>> merged_documents(const Context& context, const config::File& file);
+Result<std::vector<yaml::Node>> merged_documents(const Context& context, const config::File& file,
+                                                 config::Purpose purpose);
+
+// For a command that sends nothing of `arm`, `body` or `values`, and so needs none of their variables.
+void waive_secret_variables(std::vector<core::Diagnostic>& diagnostics);
 
 // The file's clusters, or the one that --cluster names.
 Result<std::vector<config::Cluster>> chosen_clusters(const Context& context, const config::File& file);
@@ -40,7 +45,8 @@ Result<> tell_diagnostics(Context& context, const config::File& file, std::span<
 Result<std::vector<config::Cluster>> admit_clusters(Context& context, const config::File& file,
                                                     std::span<const core::Diagnostic> diagnostics);
 
-// The same without the rules: a cluster that breaks one must still be open to `status` and `destroy`.
+// The same without the rules: a cluster that breaks one must still be open to `status` and `destroy`. Only
+// the variables that say which cluster it is are needed.
 Result<std::vector<config::Cluster>> load_clusters(Context& context);
 
 // The regions of a flag, else those of the file if there is one.

@@ -47,7 +47,7 @@ Result<Exit> run_plan(Context& context, const PlanFlags& flags) {
     TRY(save_plan(flags.out, context, flags.job, prepared));
     context.console.say(fmt::format("Saved for `azkctl apply --plan {}`.\n", flags.out));
   }
-  return flags.exit_code && plan.has_changes() ? Exit::Changes : Exit::Done;
+  return flags.exit_code && plan.has_drift() ? Exit::Changes : Exit::Done;
 }
 
 }  // namespace

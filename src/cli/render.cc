@@ -3,6 +3,7 @@
 
 #include "cli/load.h"
 #include "config/layers.h"
+#include "config/opaque.h"
 #include "lifecycle/local_files.h"
 #include "lifecycle/provisioner.h"
 #include "yaml/convert.h"
@@ -35,38 +36,69 @@ Result<> detach_from_folder(const Context& context, yaml::Node& document, const 
   return {};
 }
 
-Result<Exit> run_render(Context& context) {
-  const config::File file = TRY(read_cluster_file(context));
+void find_nodes(yaml::Node& node, const std::string& pointer, std::map<std::string, yaml::Node*>& nodes) {
+  nodes[pointer] = &node;
+  for (std::size_t i = 0; i < node.items.size(); ++i)
+    find_nodes(node.items[i], fmt::format("{}/{}", pointer, i), nodes);
+  for (yaml::Entry& entry : node.entries) find_nodes(entry.value, core::child_pointer(pointer, entry.key), nodes);
+}
+
+// A secret that is written out gets a variable too. `taken` counts each name's uses.
+void hide_written_secrets(const Context& context, yaml::Node& document, std::map<std::string, int>& taken) {
+  config::for_each_opaque(document, [&](yaml::Node& opaque, const std::string& path) {
+    std::map<std::string, yaml::Node*> nodes;
+    find_nodes(opaque, "", nodes);
+    for (const std::string& place : config::secrets_within(opaque)) {
+      yaml::Node& node = *nodes.at(place);
+      if (node.filling != yaml::Filling::None) continue;
+      const std::vector<std::string> words = core::words_of(place.substr(place.rfind('/')));
+      std::string name = "SECRET_" + core::join(words, "_");
+      std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
+      if (const int uses = ++taken[name]; uses > 1) name += fmt::format("_{}", uses);
+      node = yaml::text_node(fmt::format("${{{}}}", name));
+      context.console.say(
+          fmt::format("note: {}.{} is a secret, and is printed as {}; --show-secrets prints its value\n", path,
+                      core::printable(engine::dotted(place)), node.text));
+    }
+  });
+}
+
+Result<Exit> run_render(Context& context, bool shows_secrets) {
+  config::File file = TRY(read_cluster_file(context));
+  if (!shows_secrets) waive_secret_variables(file.diagnostics);
   const std::vector<config::Cluster> chosen = TRY(admit_clusters(context, file, file.diagnostics));
-  std::vector<yaml::Node> documents = TRY(merged_documents(context, file));
+  std::vector<yaml::Node> documents =
+      TRY(merged_documents(context, file, shows_secrets ? config::Purpose::PrintSecrets : config::Purpose::Print));
+  std::map<std::string, int> names_taken;
   std::vector<std::string> texts;
   Json clusters = Json::array();
   for (std::size_t i = 0; i < documents.size(); ++i) {
     if (!std::ranges::contains(chosen, file.clusters[i].name, &config::Cluster::name)) continue;
     TRY(detach_from_folder(context, documents[i], file.clusters[i]));
+    if (!shows_secrets) hide_written_secrets(context, documents[i], names_taken);
     if (context.wants_json()) {
       clusters.push_back(yaml::to_json(documents[i]));
     } else {
       texts.push_back(yaml::emit(documents[i]));
     }
   }
-  if (context.wants_json()) {
-    context.console.result_json({{"clusters", clusters}});
-  } else {
-    context.console.result(core::join(texts, "---\n"));
-  }
+  context.console.result_unredacted(context.wants_json() ? core::dump({{"clusters", clusters}}, 2) + "\n"
+                                                         : core::join(texts, "---\n"));
   return Exit::Done;
 }
 
 }  // namespace
 
 Command render_command() {
-  return {.name = "render",
-          .summary = "Print the one file that several files and their variables amount to",
-          .examples = R"(azkctl render -f base.yaml -f prod.yaml
+  const auto shows_secrets = std::make_shared<bool>();
+  return {
+      .name = "render",
+      .summary = "Print the one file that several files and their variables amount to",
+      .examples = R"(azkctl render -f base.yaml -f prod.yaml
 azkctl render -f base.yaml -f preview.yaml --var PR=42 -o json)",
-          .reads_file = true,
-          .run = run_render};
+      .reads_file = true,
+      .options = {{"--show-secrets", "Also fill in the variables within arm, body and values", shows_secrets.get()}},
+      .run = [shows_secrets](Context& context) { return run_render(context, *shows_secrets); }};
 }
 
 }  // namespace azkctl::cli

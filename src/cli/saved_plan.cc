@@ -37,7 +37,7 @@ std::vector<std::string> texts_at(const Json& value, std::string_view pointer) {
 // By content, so that neither comments, line ends nor the checkout's place count.
 Result<std::string> inputs_of(const Context& context, const Prepared& prepared) {
   Json inputs = Json::array();
-  for (const yaml::Node& document : TRY(merged_documents(context, prepared.checked.file)))
+  for (const yaml::Node& document : TRY(merged_documents(context, prepared.checked.file, config::Purpose::Use)))
     inputs.push_back(yaml::to_json(document));
   for (const lifecycle::LocalFiles& files : prepared.files) {
     inputs.push_back(files.ssh_public_key.value_or(""));

@@ -21,10 +21,11 @@ Result<Exit> run_token(Context& context) {
   const std::unique_ptr<Azure> azure = TRY(Azure::open(context));
   const core::Time asked = azure->session().clock.now();
   const arm::Token token = TRY(azure->session().entra.token());
-  context.console.result_json(
-      {{"apiVersion", "client.authentication.k8s.io/v1"},
-       {"kind", "ExecCredential"},
-       {"status", {{"token", token.text.reveal()}, {"expirationTimestamp", core::timestamp(asked + token.lifetime)}}}});
+  const Json credential{
+      {"apiVersion", "client.authentication.k8s.io/v1"},
+      {"kind", "ExecCredential"},
+      {"status", {{"token", token.text.reveal()}, {"expirationTimestamp", core::timestamp(asked + token.lifetime)}}}};
+  context.console.result_unredacted(core::dump(credential, 2) + "\n");
   return Exit::Done;
 }
 

@@ -4,13 +4,16 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
 
 #include "config/consistency.h"
 #include "config/format.h"
 #include "config/layers.h"
+#include "config/opaque.h"
 #include "config/scalars.h"
 #include "config/tenants.h"
 #include "core/text.h"
+#include "yaml/convert.h"
 #include "yaml/encoding.h"
 
 namespace azkctl::config {
@@ -93,6 +96,15 @@ Cluster decode_document(const yaml::Node& document, Source source, std::vector<c
   return cluster;
 }
 
+void add_secrets(const yaml::Node& opaque, File& file) {
+  const Json content = yaml::to_json(opaque);
+  for (const std::string& place : secrets::caught_in(content)) {
+    const Json& value = core::at(content, place);
+    const std::string text = value.is_string() ? value.get<std::string>() : core::dump(value);
+    if (escape_placeholders(text) == text) file.secrets.emplace_back(text);
+  }
+}
+
 void check_distinct_clusters(File& file) {
   std::set<std::string> seen;
   for (const Cluster& cluster : file.clusters) {
@@ -123,9 +135,14 @@ File decode(std::vector<Layer> layers, const Variables& variables) {
 
   Assembly whole = assemble(file, source.folder, variables);
   file.diagnostics = std::move(whole.diagnostics);
+  file.open_text = std::move(whole.open_text);
+  for (const auto& [name, value] : variables) {
+    if (whole.secret.contains(name)) file.secrets.emplace_back(value);
+  }
   file.clusters.reserve(whole.documents.size());
   for (yaml::Node& each : whole.documents) {
     if (file.diagnostics.size() > most_findings) break;
+    for_each_opaque(each, [&](const yaml::Node& opaque, const std::string&) { add_secrets(opaque, file); });
     const yaml::Node document = std::move(each);  // So that each tree is freed once it is read.
     if (const auto foreign = foreign_format(document, source)) {
       file.diagnostics.push_back(*foreign);

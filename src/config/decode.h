@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "config/cluster.h"
+#include "core/secret.h"
 
 namespace azkctl::config {
 
@@ -28,6 +29,10 @@ struct File {
   // Also those with errors, as far as they could be read (see `Source::broken`), so that checks can go on.
   std::vector<Cluster> clusters;
   std::vector<core::Diagnostic> diagnostics;
+
+  // For the redactor: what `arm`, `body` and `values` have that is secret, and every value outside them.
+  std::vector<core::Secret> secrets;
+  std::string open_text;
 };
 
 // Reports every problem at once. `folder` is what the file's paths are relative to.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "config/opaque.h"
 #include "config/overlay.h"
 #include "config/shape.h"
 #include "core/text.h"
@@ -30,7 +31,8 @@ bool is_within_limit(const std::vector<yaml::Node>& documents, std::vector<core:
 }
 
 std::optional<std::vector<yaml::Node>> read_layer(std::string_view text, int layer, const Variables& variables,
-                                                  std::vector<core::Diagnostic>& diagnostics) {
+                                                  Purpose purpose, Filled& filled) {
+  std::vector<core::Diagnostic>& diagnostics = filled.diagnostics;
   auto documents = yaml::parse(text, {});
   if (!documents) {
     diagnostics.emplace_back(documents.error()).position.layer = layer;
@@ -40,7 +42,7 @@ std::optional<std::vector<yaml::Node>> read_layer(std::string_view text, int lay
     if (layer > 0) mark_layer(document, layer);
   }
   if (!is_within_limit(*documents, diagnostics)) return std::nullopt;
-  diagnostics.append_range(fill_variables(*documents, variables));
+  fill_variables(*documents, variables, purpose, filled);
   return *std::move(documents);
 }
 
@@ -69,12 +71,12 @@ void type_by_shape(yaml::Node& node, const Shape* shape) {
 
 }  // namespace
 
-Assembly assemble(const File& file, const fs::path& folder, const Variables& variables) {
+Assembly assemble(const File& file, const fs::path& folder, const Variables& variables, Purpose purpose) {
   Assembly whole;
-  auto clusters = read_layer(file.text, 0, variables, whole.diagnostics);
+  auto clusters = read_layer(file.text, 0, variables, purpose, whole);
   if (clusters && clusters->empty()) clusters.reset();
   for (int layer = 1; const Layer& overlay : file.overlays) {
-    auto documents = read_layer(overlay.text, layer++, variables, whole.diagnostics);
+    auto documents = read_layer(overlay.text, layer++, variables, purpose, whole);
     if (!documents) clusters.reset();
     if (!clusters) continue;  // The later files may have syntax errors to tell too.
     for (yaml::Node& document : *documents) rebase_paths(document, overlay.folder, folder);
@@ -83,6 +85,7 @@ Assembly assemble(const File& file, const fs::path& folder, const Variables& var
   }
   if (clusters && !std::ranges::contains(whole.diagnostics, "file-limit", &core::Diagnostic::rule))
     whole.documents = std::move(*clusters);
+  for (yaml::Node& document : whole.documents) type_as_azure_does(document);
   if (whole.documents.empty() && whole.diagnostics.empty()) {
     whole.diagnostics.push_back(
         {.rule = "missing-key",

@@ -12,13 +12,13 @@ namespace azkctl::config {
 // Each layer is laid over those before it. The clusters' paths come out relative to the first one's folder.
 File decode(std::vector<Layer> layers, const Variables& variables);
 
-struct Assembly {
+struct Assembly : Filled {
   std::vector<yaml::Node> documents;
-  std::vector<core::Diagnostic> diagnostics;
 };
 
 // The documents that `decode` reads, from a file's texts. `folder` is the first one's.
-Assembly assemble(const File& file, const std::filesystem::path& folder, const Variables& variables);
+Assembly assemble(const File& file, const std::filesystem::path& folder, const Variables& variables,
+                  Purpose purpose = Purpose::Use);
 
 // Rewrites the document's relative paths, so that from the folder `to` they name what they named from `from`.
 void rebase_paths(yaml::Node& document, const std::filesystem::path& from, const std::filesystem::path& to);

@@ -170,7 +170,7 @@ TEST(Overlay, HasPathsRelativeToItself) {
 
 TEST(Variables, FillOnlyWhatIsDeclared) {
   const Cluster cluster = shop_under(R"({nodePools: [{name: "${POOL}", count: "${N}"}],
-      addons: [{name: other, values: {a: "${HOME} $${HOME} ${N}${N} $${N} ${N:-1} $N ${", b: "${LOOP}"}}]})",
+      addons: [{name: other, values: {a: "$${HOME} $$${HOME} ${N}${N} $${N} ${N:-1} $N ${", b: "${LOOP}"}}]})",
                                      {{"POOL", "batch"}, {"N", "5"}, {"LOOP", "${N}"}});
   EXPECT_EQ(cluster.node_pools.at(1).count, 5);
   EXPECT_EQ(*cluster.addons.at(1).values, (Json{{"a", "${HOME} $${HOME} 55 ${N} ${N:-1} $N ${"}, {"b", "${N}"}}));

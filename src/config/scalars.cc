@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "config/opaque.h"
 #include "core/resource_id.h"
 #include "core/text.h"
 #include "yaml/convert.h"
@@ -153,6 +154,7 @@ Codec<core::Document> free_form() {
             if (!cursor.fits(*shape)) return false;
             check_scalars_within(cursor, cursor.node);
             target = yaml::to_json(cursor.node);
+            cursor.reading.source.secrets[cursor.path] = secrets_within(cursor.node);
             return true;
           }};
 }

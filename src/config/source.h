@@ -38,6 +38,14 @@ struct Source {
   // What could not be decoded, and so holds its default. Checks that read it would only add false findings.
   PathSet broken;
 
+  // For each `arm`, `body` and `values` by its path: the JSON pointers of the secrets within it.
+  std::map<std::string, std::set<std::string>, std::less<>> secrets;
+
+  std::set<std::string> secrets_at(std::string_view path) const {
+    const auto found = secrets.find(path);
+    return found != secrets.end() ? found->second : std::set<std::string>();
+  }
+
   const std::string& file_of(core::Position position) const {
     return position.layer == 0 ? file : overlays.at(position.layer - 1);
   }

@@ -11,13 +11,12 @@
 namespace azkctl::config {
 namespace {
 
-constexpr auto undeclared_rule = "undeclared-variable";
-
 bool is_name_character(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
 
 struct Placeholder {
   std::size_t start = 0;  // Of its '$'.
   std::string_view name;
+  bool is_escaped = false;
 
   std::size_t end() const { return start + name.size() + 3; }
 };
@@ -27,51 +26,77 @@ std::vector<Placeholder> placeholders_in(std::string_view text) {
   for (std::size_t start = text.find("${"); start != std::string_view::npos; start = text.find("${", start + 2)) {
     const std::string_view rest = text.substr(start + 2);
     const std::string_view name(rest.begin(), std::ranges::find_if_not(rest, is_name_character));
-    if (is_variable_name(name) && rest.substr(name.size()).starts_with('}')) found.push_back({start, name});
+    if (is_variable_name(name) && rest.substr(name.size()).starts_with('}'))
+      found.push_back({start, name, start > 0 && text[start - 1] == '$'});
   }
   return found;
 }
 
 struct Filler {
   const Variables& variables;
-  std::vector<core::Diagnostic> diagnostics;
+  Purpose purpose;
+  Filled& result;
   std::size_t added = 0;  // In bytes.
 
-  void fill_text(yaml::Node& node) {
+  std::string filled_in(const std::string& written, core::Position position) {
     std::string text;
     std::size_t copied = 0;
-    for (const Placeholder& each : placeholders_in(node.text)) {
-      const auto value = variables.find(each.name);
-      if (value == variables.end() || added > yaml::most_text) continue;
-      text.append(node.text, copied, each.start - copied);
-      const bool is_escaped = each.start > copied && node.text[each.start - 1] == '$';
-      text += is_escaped ? fmt::format("{{{}}}", each.name) : value->second;
+    for (const Placeholder& each : placeholders_in(written)) {
+      if (added > yaml::most_text) break;
+      const std::string value = each.is_escaped ? fmt::format("{{{}}}", each.name) : variables.find(each.name)->second;
+      text.append(written, copied, each.start - copied).append(value);
       copied = each.end();
-      added += value->second.size();
+      added += value.size();
       if (added <= yaml::most_text) continue;
-      diagnostics.push_back({.rule = "file-limit",
-                             .position = node.position,
-                             .message = fmt::format("with its variables filled in, the file passes the limit of {} MiB",
-                                                    yaml::most_text >> 20U)});
+      result.diagnostics.push_back(
+          {.rule = "file-limit",
+           .position = position,
+           .message = fmt::format("with its variables filled in, the file passes the limit of {} MiB",
+                                  yaml::most_text >> 20U)});
     }
-    if (copied == 0) return;
-    // What opens outside ASCII can only be text, and must still meet the check for typographic quotes.
-    node.quoted = node.quoted || static_cast<unsigned char>(node.text.front()) < 0x80;
-    node.text = text + node.text.substr(copied);
+    text.append(written, copied);
+    return purpose == Purpose::Use ? text : escape_placeholders(text);
   }
 
-  void fill(yaml::Node& node) {
-    if (node.kind == yaml::Kind::Scalar) fill_text(node);
-    for (yaml::Node& item : node.items) fill(item);
+  void fill_text(yaml::Node& node, bool is_opaque) {
+    const std::vector<Placeholder> found = placeholders_in(node.text);
+    if (found.empty()) return;
+    for (const Placeholder& each : found) {
+      if (each.is_escaped) continue;
+      if (is_opaque) result.secret.emplace(each.name);
+      node.filling =
+          std::max(node.filling, variables.contains(each.name) ? yaml::Filling::Filled : yaml::Filling::Undeclared);
+    }
+    // What opens outside ASCII can only be text, and must still meet the check for typographic quotes.
+    node.quoted = node.quoted || static_cast<unsigned char>(node.text.front()) < 0x80;
+    if (node.filling != yaml::Filling::Undeclared && !(is_opaque && purpose == Purpose::Print))
+      node.text = filled_in(node.text, node.position);
+  }
+
+  void fill_key(yaml::Entry& entry) {
+    const std::vector<Placeholder> found = placeholders_in(entry.key);
+    const auto variable = std::ranges::find(found, false, &Placeholder::is_escaped);
+    if (variable == found.end()) {
+      if (!found.empty()) entry.key = filled_in(entry.key, entry.position);
+    } else if (result.diagnostics.size() <= most_findings) {
+      result.diagnostics.push_back(
+          {.rule = "variable-in-key",
+           .position = entry.position,
+           .message = fmt::format("the variable {} stands in a key", variable->name),
+           .help = fmt::format("a variable fills values only; write the key out, in an overlay if it varies, or "
+                               "$${{{}}} for that text",
+                               variable->name)});
+    }
+  }
+
+  // What lies under a misspelt key counts as opaque too.
+  void fill(yaml::Node& node, const Shape* shape) {
+    if (node.kind == yaml::Kind::Scalar) fill_text(node, is_free_form(shape));
+    if (node.kind == yaml::Kind::Scalar && !is_free_form(shape)) result.open_text += node.text + "\n";
+    for (yaml::Node& item : node.items) fill(item, shape_within(shape));
     for (yaml::Entry& entry : node.entries) {
-      fill(entry.value);
-      for (const Placeholder& each : placeholders_in(entry.key)) {
-        if (!variables.contains(each.name) || diagnostics.size() > most_findings) continue;
-        diagnostics.push_back({.rule = "variable-in-key",
-                               .position = entry.position,
-                               .message = fmt::format("the variable {} stands in a key", each.name),
-                               .help = "a variable fills values only; write the key out, in an overlay if it varies"});
-      }
+      fill(entry.value, shape_within(shape, entry.key));
+      fill_key(entry);
     }
   }
 };
@@ -81,20 +106,26 @@ struct UndeclaredFinder {
   const Variables& variables;
   std::vector<core::Diagnostic> found;
 
-  void search(const yaml::Node& node, const Shape* shape, const std::string& path) {
-    if (is_free_form(shape) || found.size() > most_findings) return;
-    for (std::size_t i = 0; i < node.items.size(); ++i) search(node.items[i], shape_within(shape), item_path(path, i));
-    for (const yaml::Entry& entry : node.entries)
-      search(entry.value, shape_within(shape, entry.key), key_path(path, entry.key));
-    for (const Placeholder& each : placeholders_in(node.text)) {
-      if (variables.contains(each.name)) continue;
-      const auto meant = core::nearest(each.name, variables | std::views::keys | std::ranges::to<std::vector>());
-      found.push_back(source.diagnose(
-          undeclared_rule, path, fmt::format("${{{}}} stays as it is written, since no --var declares it", each.name),
-          meant ? fmt::format("did you mean ${{{}}}?", *meant) : fmt::format("pass --var {}=VALUE", each.name)));
-      found.back().severity = core::Severity::Warning;
-      return;
-    }
+  void search(const yaml::Node& node, const std::string& path) {
+    if (found.size() > most_findings) return;
+    for (std::size_t i = 0; i < node.items.size(); ++i) search(node.items[i], item_path(path, i));
+    for (const yaml::Entry& entry : node.entries) search(entry.value, key_path(path, entry.key));
+    if (node.filling != yaml::Filling::Undeclared) return;
+    const std::vector<Placeholder> all = placeholders_in(node.text);
+    const auto missing = std::ranges::find_if(
+        all, [&](const Placeholder& each) { return !each.is_escaped && !variables.contains(each.name); });
+    if (missing == all.end()) return;
+    const std::string_view name = missing->name;
+    const auto meant = core::nearest(name, variables | std::views::keys | std::ranges::to<std::vector>());
+    found.push_back({.rule = undeclared_rule,
+                     .file = source.file_of(node.position),
+                     .position = node.position,
+                     .path = path,
+                     .message = fmt::format("no --var declares ${{{}}}", name),
+                     .help = meant ? fmt::format("did you mean ${{{}}}?", *meant)
+                                   : fmt::format("pass --var {0}=VALUE, or --var {0} to take it from the environment; "
+                                                 "for the text itself, write $${{{0}}}",
+                                                 name)});
   }
 };
 
@@ -105,19 +136,26 @@ bool is_variable_name(std::string_view text) {
          std::ranges::all_of(text, is_name_character);
 }
 
-std::vector<core::Diagnostic> fill_variables(std::vector<yaml::Node>& documents, const Variables& variables) {
-  if (variables.empty()) return {};
-  Filler filler{variables};
-  for (yaml::Node& document : documents) filler.fill(document);
-  return std::move(filler.diagnostics);
+void fill_variables(std::vector<yaml::Node>& documents, const Variables& variables, Purpose purpose, Filled& filled) {
+  Filler filler{variables, purpose, filled};
+  for (yaml::Node& document : documents) filler.fill(document, &cluster_shape());
 }
 
 std::vector<core::Diagnostic> undeclared_variables(const yaml::Node& document, const Cluster& cluster,
                                                    const Variables& variables) {
-  if (std::ranges::any_of(cluster.waive, std::bind_front(core::equals_ignoring_case, undeclared_rule))) return {};
   UndeclaredFinder finder{cluster.source, variables};
-  finder.search(document, &cluster_shape(), "");
+  finder.search(document, "");
   return std::move(finder.found);
+}
+
+std::string escape_placeholders(std::string_view text) {
+  std::string escaped;
+  std::size_t copied = 0;
+  for (const Placeholder& each : placeholders_in(text)) {
+    escaped.append(text.substr(copied, each.start - copied)).append("$");
+    copied = each.start;
+  }
+  return escaped.append(text.substr(copied));
 }
 
 }  // namespace azkctl::config

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,12 +16,30 @@ using Variables = std::map<std::string, std::string, std::less<>>;
 
 bool is_variable_name(std::string_view text);
 
-// Fills in the declared names and leaves every other alone, since add-ons have placeholders of their own. It works on
-// the parsed tree, so a value stays one piece of text whatever it holds. The diagnostics name no file yet.
-std::vector<core::Diagnostic> fill_variables(std::vector<yaml::Node>& documents, const Variables& variables);
+enum class Purpose {
+  Use,
+  Print,         // The result reads as the file did, and `arm`, `body` and `values` keep their variables.
+  PrintSecrets,  // It reads as the file did, with no variable left.
+};
 
-// A warning for each `${NAME}` that was left in a value of the format itself, where it is nobody else's.
+// What filling has shown of the variables.
+struct Filled {
+  std::vector<core::Diagnostic> diagnostics;  // They name no file yet.
+  std::set<std::string> secret;               // The names of those within `arm`, `body` or `values`.
+  std::string open_text;                      // Every value outside those.
+};
+
+// It works on the parsed tree, so a value stays one piece of text whatever it holds. A value with a name that is not
+// declared stays as it is, since an overlay may yet replace it.
+void fill_variables(std::vector<yaml::Node>& documents, const Variables& variables, Purpose purpose, Filled& filled);
+
+inline constexpr auto undeclared_rule = "undeclared-variable";
+
+// An error for each such value that is left.
 std::vector<core::Diagnostic> undeclared_variables(const yaml::Node& document, const Cluster& cluster,
                                                    const Variables& variables);
+
+// The text that gives this one, whatever is declared: each `${NAME}` as `$${NAME}`.
+std::string escape_placeholders(std::string_view text);
 
 }  // namespace azkctl::config

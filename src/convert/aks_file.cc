@@ -11,7 +11,7 @@
 #include "core/azure_types.h"
 #include "core/text.h"
 #include "engine/diff.h"
-#include "engine/secrets.h"
+#include "secrets/net.h"
 
 namespace azkctl::convert {
 namespace {
@@ -171,9 +171,8 @@ void describe_cluster(Draft& draft, Json body, const Place& place, Imported& int
   describe_network({draft, body, "/network"});
   describe_spoke(draft, body);
   spec.move("linuxProfile/adminUsername", "ssh/user", draft.at("/ssh/publicKeyFile").is_null() ? "" : "azureuser");
-  const Json shown = engine::without_secrets("", body);
-  for (const std::string& pointer : leaves_of(shown)) {
-    if (core::at(shown, pointer) == core::at(body, pointer)) continue;
+  for (const std::string& pointer : secrets::caught_in(body)) {
+    if (is_gap(core::at(body, pointer)) || core::parse_integer(pointer.substr(pointer.rfind('/') + 1))) continue;
     take(body, pointer);
     into.drop(place, fmt::format("{} is left out: it is a secret", engine::dotted(pointer)));
   }

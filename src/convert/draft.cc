@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "config/choices.h"
 #include "config/decode.h"
 #include "config/shape.h"
+#include "config/variables.h"
 #include "core/text.h"
 #include "engine/compare.h"
+#include "secrets/net.h"
 #include "yaml/convert.h"
 
 namespace azkctl::convert {
@@ -73,7 +76,7 @@ struct Printer {
       const std::string spaces(lead.size(), ' ');
       if (comments.contains(below)) into.text += fmt::format("{}# {}\n", spaces, comment_text(comments.at(below)));
       if (!value.contains(key)) continue;
-      into.text += fmt::format("{}{}:", std::exchange(lead, spaces), scalar_text(key));
+      into.text += fmt::format("{}{}:", std::exchange(lead, spaces), config::escape_placeholders(scalar_text(key)));
       print(value[key], inner, spaces.size() + 2, below, path.empty() ? key : fmt::format("{}.{}", path, key));
     }
   }
@@ -83,7 +86,7 @@ struct Printer {
              const std::string& path) {
     if (is_gap(value)) return print_gap(value, path);
     if (!value.is_structured() || value.empty() || (value.is_array() && std::ranges::all_of(value, &Json::is_number))) {
-      std::string text = scalar_text(value);
+      std::string text = config::escape_placeholders(scalar_text(value));
       for (std::size_t comma = 0; value.is_array() && (comma = text.find(',', comma + 1)) != std::string::npos;)
         text.insert(comma + 1, " ");
       into.text += fmt::format(" {}\n", text);
@@ -140,7 +143,16 @@ void Draft::comment(std::string_view pointer, std::string text) {
 
 void Draft::print(Imported& into, std::string_view heading) const {
   into.text += fmt::format("{}# {}\n", into.text.empty() ? "" : "---\n", comment_text(heading));
-  Printer{comments_, into}.print_mapping(*document_, &config::cluster_shape(), "", "", "");
+  Json document = *document_;
+  for (const std::string& pointer : secrets::caught_in(document)) {
+    const Json& value = core::at(document, pointer);
+    // The format's own keys take no secret, whatever their names, but a URL among them may have one.
+    const bool is_free = std::ranges::any_of(config::words("/arm/", "/body/", "/values/", "/tags/"),
+                                             [&](std::string_view key) { return pointer.contains(key); });
+    if (!is_gap(value) && (is_free || !secrets::caught_in(value).empty()))
+      core::put(document, pointer, gap({"import"}, "a secret"));
+  }
+  Printer{comments_, into}.print_mapping(document, &config::cluster_shape(), "", "", "");
 }
 
 void put_deep(Json& value, std::string_view pointer, Json item) {

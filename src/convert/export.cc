@@ -14,7 +14,6 @@
 #include "convert/draft.h"
 #include "core/azure_types.h"
 #include "engine/ownership.h"
-#include "engine/secrets.h"
 #include "pki/digest.h"
 #include "rules/neighbours.h"
 
@@ -161,15 +160,12 @@ std::vector<Input> inputs_of(const engine::Resource& resource) {
                       field.generated});
   }
   const Json body = plain_body(resource);
-  const Json shown = engine::without_secrets("", body);
-  for (const std::string& pointer : leaves_of(shown)) {
-    if (pointer.contains("/tags/") || pointer.contains("/nodeLabels/") ||
-        core::at(shown, pointer) == core::at(body, pointer))
-      continue;
-    inputs.push_back(
-        {pointer,
-         identifier_from(resource.id.name() +
-                         pointer.substr(pointer.find('/', 1) == std::string::npos ? 0 : pointer.find('/', 1)))});
+  for (const std::string& pointer : resource.secrets) {
+    if (core::at(body, pointer).is_null()) continue;
+    const std::size_t inner = pointer.starts_with("/properties/") ? pointer.find('/', 1) : 0;
+    inputs.push_back({.pointer = pointer,
+                      .name = identifier_from(resource.id.name() + pointer.substr(inner)),
+                      .is_number = core::at(body, pointer).is_number()});
   }
   return inputs;
 }

@@ -55,6 +55,7 @@ struct Input {
   std::string pointer;
   std::string name;                                     // In snake_case.
   engine::Generated generated = engine::Generated::No;  // No: the file has it, and it is a secret.
+  bool is_number = false;
 
   bool is_key() const {
     return generated == engine::Generated::SshKeyData || generated == engine::Generated::SshPublicKeys;

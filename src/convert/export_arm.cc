@@ -137,8 +137,8 @@ class ArmTemplate {
     for (const Input& input : inputs_of(resource)) {
       const std::string about = input.is_key() ? "An OpenSSH public key for the machines."
                                                : fmt::format("{} of the {}.", input.pointer.substr(1), resource.label);
-      put_deep(body, input.pointer,
-               "[" + parameter(input.name, input.is_key() ? "string" : "securestring", about) + "]");
+      const std::string value = parameter(input.name, input.is_key() ? "string" : "securestring", about);
+      put_deep(body, input.pointer, input.is_number ? fmt::format("[json({})]", value) : fmt::format("[{}]", value));
       // No one is meant to know this one. It must have four kinds of character.
       if (input.generated == engine::Generated::Password)
         parameters_[input.name]["defaultValue"] = "[concat('Az9!', newGuid())]";

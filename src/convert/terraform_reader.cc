@@ -5,7 +5,7 @@
 
 #include "config/choices.h"
 #include "core/text.h"
-#include "engine/secrets.h"
+#include "secrets/net.h"
 
 namespace azkctl::convert {
 namespace {
@@ -47,7 +47,7 @@ void read_block(const TerraformReader& reader, const Setting& block, const std::
         std::ranges::any_of(rows, [&](const Row& each) { return each.argument.starts_with(argument + "."); });
     if (row != rows.end() && !row->pointer.empty() && !is_unset(value, false)) {
       const Json converted = in_form(reader, setting, row->form);
-      if (engine::without_secrets(row->pointer, converted) != converted) {
+      if (!converted.is_structured() && !secrets::caught_in(converted, row->pointer).empty()) {
         reader.into.drop(setting.place(), setting.address + " is left out: it is a secret");
       } else if (!row->is_default(converted) && (converted != 0 || row->counts_zero)) {
         put_deep(body, row->pointer, converted);

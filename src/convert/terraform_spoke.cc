@@ -5,7 +5,7 @@
 #include "convert/spoke_file.h"
 #include "convert/terraform_reader.h"
 #include "core/resource_id.h"
-#include "engine/secrets.h"
+#include "secrets/net.h"
 
 namespace azkctl::convert {
 
@@ -98,9 +98,8 @@ void TerraformNetwork::describe_entry(const Instance& resource) {
               : whole["body"].is_absent()                    ? Json::object()
                                                              : entry_body(whole["body"]);
   if (!versioned.is(hcl::Kind::Text) || versioned.secret || type.size() != 2 || !body.is_object()) return;
-  const Json shown = engine::without_secrets("", body);
-  for (const std::string& pointer : leaves_of(shown)) {
-    if (core::at(shown, pointer) != core::at(body, pointer)) core::put(body, pointer, gap(resource.place, "a secret"));
+  for (const std::string& pointer : secrets::caught_in(body)) {
+    if (!is_gap(core::at(body, pointer))) core::put(body, pointer, gap(resource.place, "a secret"));
   }
   Json entry{{"name", reader_.json_of(whole["name"])}, {"type", type[0]}, {"apiVersion", type[1]}};
   if (const Json parent = link_to(whole["parent_id"]); parent != "ResourceGroup") entry["parent"] = parent;

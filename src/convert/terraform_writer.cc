@@ -82,7 +82,7 @@ Json TerraformWriter::begin(const engine::Resource& resource) {
     variable.set("description", hcl::quote(input.is_key() ? "An OpenSSH public key for the machines."
                                                           : fmt::format("{} of the {}.", engine::dotted(input.pointer),
                                                                         resource.label)));
-    variable.set("type", "string");
+    variable.set("type", input.is_number ? "number" : "string");
     if (!input.is_key()) variable.set("sensitive", "true");
     put_deep(body, input.pointer, verbatim("var." + input.name));
   }

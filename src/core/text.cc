@@ -94,6 +94,19 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
   return fmt::to_string(fmt::join(pieces, separator));
 }
 
+std::vector<std::string> words_of(std::string_view name) {
+  const auto is_upper = [&](std::size_t i) { return i < name.size() && name[i] >= 'A' && name[i] <= 'Z'; };
+  const auto is_lower = [&](std::size_t i) { return i < name.size() && name[i] >= 'a' && name[i] <= 'z'; };
+  std::vector<std::string> words;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    if (!is_upper(i) && !is_lower(i)) continue;
+    const bool goes_on =
+        i > 0 && (is_lower(i) ? is_lower(i - 1) || is_upper(i - 1) : is_upper(i - 1) && !is_lower(i + 1));
+    (goes_on ? words.back() : words.emplace_back()) += lower(name.substr(i, 1));
+  }
+  return words;
+}
+
 std::optional<std::int64_t> parse_integer(std::string_view text) { return parse_whole<std::int64_t>(text); }
 
 std::optional<double> parse_number(std::string_view text) {

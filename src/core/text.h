@@ -26,6 +26,9 @@ std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> pieces, std::string_view separator);
 
+// The words of a name in any style, in lower case: "sshPublicKey" and "SSH_PUBLIC_KEY" have the same. Digits part them.
+std::vector<std::string> words_of(std::string_view name);
+
 // The whole text as a decimal number.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_number(std::string_view text);

@@ -5,7 +5,8 @@
 
 #include "engine/compare.h"
 #include "engine/ownership.h"
-#include "engine/secrets.h"
+#include "engine/secret_fields.h"
+#include "secrets/shown.h"
 
 namespace azkctl::engine {
 namespace {
@@ -60,7 +61,7 @@ void write_field(Json& body, const Field& field, const Json& azures) {
   }
 }
 
-Verdict judge(const Field& field, const Json& live, const Record& before, const Record& now) {
+Verdict judge(const Field& field, const SecretSight& sight, const Json& live, const Record& before, const Record& now) {
   if (field.upkeep == Upkeep::AtCreation || field.upkeep == Upkeep::WriteOnly) return {true};
   const bool undoes = field.upkeep == Upkeep::Fallback || field.upkeep == Upkeep::Undo;
   if (undoes && !before.written.contains(field.pointer)) return {true};
@@ -70,7 +71,11 @@ Verdict judge(const Field& field, const Json& live, const Record& before, const 
     const auto sent = before.patched.find(field.pointer);
     return {sent != before.patched.end() && sent->second == now.patched.at(field.pointer)};
   }
-  Verdict verdict = field.compare ? field.compare(*field.value, live) : ignoring_case(*field.value, live);
+  const Json& wanted = *sight.comparable;
+  Verdict verdict = sight.is_hidden && wanted.is_null() ? Verdict()
+                    : field.compare                     ? field.compare(wanted, live)
+                                                        : ignoring_case(wanted, live);
+  verdict.same = verdict.same && !sight.differs;
   if (!verdict.same && field.upkeep == Upkeep::Fixed && field.toll == Toll::None && verdict.refusal.empty()) {
     verdict.refusal =
         field.way_out.empty() ? "that takes a rebuild, which azkctl never does implicitly" : field.way_out;
@@ -97,14 +102,23 @@ void diff_tags(const Resource& resource, const Json& live, const Json& update, s
   Tags either = before;
   either.insert_range(after);
 
+  // An old value may have been a variable's.
+  secrets::Places secret_tags = secrets::caught_in(before, tags_pointer(resource.mark));
+  secret_tags.insert_range(resource.secrets);
+
   // Our record follows from the other changes, so it is shown only when it is the one thing to write.
   std::vector<FieldChange> record;
   for (const auto& [key, ignored] : either) {
     const auto value_in = [&](const Tags& tags) { return tags.contains(key) ? Json(tags.at(key)) : Json(); };
+    const std::string pointer = core::child_pointer(tags_pointer(resource.mark), key);
     const std::string path = dotted(tags_pointer(resource.mark)) + "." + key;
     if (value_in(before) == value_in(after) || std::ranges::contains(changes, path, &FieldChange::path)) continue;
-    (key.starts_with(record_tag) ? record : changes).push_back({path, value_in(before), value_in(after)});
+    (key.starts_with(record_tag) ? record : changes)
+        .push_back({path, secrets::without_secrets(value_in(before), pointer, secret_tags),
+                    secrets::without_secrets(value_in(after), pointer, resource.secrets)});
   }
+  // An old record may have the hash of a secret.
+  for (FieldChange& change : record) change = {change.path, Json("as last written"), Json("as of this file")};
   if (changes.empty()) changes = std::move(record);
 }
 
@@ -115,6 +129,14 @@ Record record_before(const Resource& resource, const Json& live) {
       record.written.insert(field.pointer);
   }
   return record;
+}
+
+void remark_on_dropped_paths(const Resource& resource, const Record& before, Diff& result) {
+  for (const auto& [pointer, hash] : before.patched) {
+    if (std::ranges::contains(resource.fields, pointer, &Field::pointer)) continue;
+    result.remarks.push_back(
+        fmt::format("arm: no longer sets {}; Azure keeps its value until one is written", dotted(pointer)));
+  }
 }
 
 // The declared body, with what a PUT without it would delete: other people's tags, and child resources.
@@ -141,10 +163,14 @@ Diff diff(const Resource& resource, const Json& live) {
   Json update_alone = live;
   for (const Field& field : resource.fields) {
     const Shares value = live_value(field, live);
-    const Verdict verdict = judge(field, value.ours, before, now);
+    const SecretSight sight = look_at_secrets(field, value.ours, resource.secrets);
+    const Verdict verdict = judge(field, sight, value.ours, before, now);
+    if (verdict.same && sight.is_hidden) {
+      result.resent.push_back(dotted(field.pointer));
+      write_field(update, field, value.azures);
+    }
     if (verdict.same) continue;
-    const FieldChange change{dotted(field.pointer), without_secrets(field.pointer, value.ours),
-                             without_secrets(field.pointer, *field.value)};
+    const FieldChange change = change_of(resource, field, value.ours);
     if (!verdict.refusal.empty()) {
       result.refusals.push_back(fmt::format("{} cannot change from {} to {}: {}",
                                             field.origin.empty() ? change.path : field.origin, in_words(*change.from),
@@ -156,11 +182,7 @@ Diff diff(const Resource& resource, const Json& live) {
     write_field(update, field, value.azures);
     if (field.written_alone) write_field(update_alone, field, value.azures);
   }
-  for (const auto& [pointer, hash] : before.patched) {
-    if (std::ranges::contains(resource.fields, pointer, &Field::pointer)) continue;
-    result.remarks.push_back(
-        fmt::format("arm: no longer sets {}; Azure keeps its value until one is written", dotted(pointer)));
-  }
+  remark_on_dropped_paths(resource, before, result);
 
   result.partial = update_alone != live && update_alone != update;
   for (const Field& field : resource.fields) {
@@ -177,6 +199,14 @@ Diff diff(const Resource& resource, const Json& live) {
   return result;
 }
 
+FieldChange change_of(const Resource& resource, const Field& field, const Json& live) {
+  const bool is_opaque = field.upkeep == Upkeep::Patched;
+  return {dotted(field.pointer),
+          is_opaque ? secrets::without_free_text(live, field.pointer, resource.secrets, *field.value)
+                    : secrets::without_secrets(live, field.pointer, resource.secrets),
+          secrets::without_secrets(*field.value, field.pointer, resource.secrets)};
+}
+
 std::vector<FieldChange> initial_fields(const Resource& resource) {
   std::vector<FieldChange> changes;
   for (const Field& field : resource.fields) {
@@ -184,10 +214,11 @@ std::vector<FieldChange> initial_fields(const Resource& resource) {
       continue;
     if (std::ranges::contains(resource.not_resent, field.pointer)) continue;
     changes.push_back({.path = dotted(field.pointer),
-                       .to = field.shown.empty() ? without_secrets(field.pointer, *field.value) : Json(field.shown)});
+                       .to = field.shown.empty() ? *change_of(resource, field, nullptr).to : Json(field.shown)});
   }
   for (const auto& [key, value] : resource.tags) {
-    changes.push_back({.path = dotted(tags_pointer(resource.mark)) + "." + key, .to = Json(value)});
+    const std::string pointer = core::child_pointer(tags_pointer(resource.mark), key);
+    changes.push_back({.path = dotted(pointer), .to = secrets::without_secrets(value, pointer, resource.secrets)});
   }
   return changes;
 }

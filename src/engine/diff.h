@@ -16,9 +16,10 @@ struct FieldChange {
 };
 
 struct Diff {
-  std::vector<FieldChange> fields;    // Empty: nothing to write.
+  std::vector<FieldChange> fields;    // Empty: nothing differs.
   std::vector<std::string> refusals;  // Each names a field that cannot change.
   std::vector<std::string> remarks;
+  std::vector<std::string> resent;  // The paths of secrets that cannot be compared. `update` has them.
   std::vector<ResourceId> after;
 
   Toll toll = Toll::None;           // The highest among the changed fields,
@@ -30,6 +31,9 @@ struct Diff {
 };
 
 Diff diff(const Resource& resource, const Json& live);
+
+// As people may see it.
+FieldChange change_of(const Resource& resource, const Field& field, const Json& live);
 
 // The fields of a new resource.
 std::vector<FieldChange> initial_fields(const Resource& resource);

@@ -51,13 +51,14 @@ TEST(Diff, AFieldThatAzureNeverReturnsComparesByItsTaggedHash) {
 }
 
 TEST(Diff, ASecretIsMaskedAtAnyDepth) {
-  const Resource resource =
-      declaring({{"/logins", Json::parse(R"([{"user": "u", "clientSecret": "s3"}])"), Upkeep::Patched}});
+  const auto with_secret = [](const char* secret) {
+    Resource resource = declaring({{"/logins", Json::array({{{"user", "u"}, {"word", secret}}}), Upkeep::Patched}});
+    resource.secrets = {"/logins/0/word"};
+    return resource;
+  };
 
-  EXPECT_EQ(initial_fields(resource).at(0).to->dump(), R"-([{"clientSecret":"(secret)","user":"u"}])-");
-  EXPECT_EQ(
-      record_of(resource),
-      record_of(declaring({{"/logins", Json::parse(R"([{"user": "u", "clientSecret": "s4"}])"), Upkeep::Patched}})));
+  EXPECT_EQ(initial_fields(with_secret("s3")).at(0).to->dump(), R"-([{"user":"u","word":"(secret)"}])-");
+  EXPECT_EQ(record_of(with_secret("s3")), record_of(with_secret("s4")));
 }
 
 }  // namespace

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "engine/secrets.h"
 #include "pki/short_hash.h"
+#include "secrets/shown.h"
 
 namespace azkctl::engine {
 namespace {
@@ -40,6 +40,13 @@ bool is_a_namesake(const std::string& noted, const Json& live) {
   const std::string shown = place ? birthmark_at(*place, live) : "";
   return !shown.empty() && shown != noted;
 }
+
+// The letter tells it from a bare hash, which may have been taken over secrets.
+constexpr char safe_hash_sign = 'h';
+std::string safe_hash(const Json& without_secrets) {
+  return safe_hash_sign + short_hash("2" + core::dump(without_secrets));
+}
+bool is_bare_hash(const std::string& hash) { return !hash.empty() && hash.front() != safe_hash_sign; }
 
 std::string record_tag_name(std::size_t index) {
   return index == 0 ? std::string(record_tag) : fmt::format("{}-{}", record_tag, index + 1);
@@ -108,7 +115,8 @@ Record record_of(const Resource& resource) {
   for (const Field& field : resource.fields) {
     if (field.upkeep == Upkeep::Undoable) record.written.insert(field.pointer);
     if (field.upkeep == Upkeep::Patched && !resource.sent_whole) {
-      record.patched[field.pointer] = short_hash(core::dump(without_secrets(field.pointer, *field.value)));
+      record.patched[field.pointer] =
+          safe_hash(secrets::without_secrets(*field.value, field.pointer, resource.secrets));
     }
   }
   return record;
@@ -201,7 +209,19 @@ void mark_as_owned(Json& body, const Resource& resource) {
     kept.receipt = claim.receipt;
     kept.birthmark = claim.birthmark;
   }
+  drop_bare_hashes(record);
   write_record(body, resource.mark, resource.id, record);
+}
+
+bool drop_bare_hashes(Record& record) {
+  const Record before = record;
+  for (auto& [pointer, hash] : record.patched) {
+    if (is_bare_hash(hash)) hash.clear();
+  }
+  for (auto& [id, claim] : record.claims) {
+    if (!claim.api_version.empty() && is_bare_hash(claim.receipt)) claim.receipt.clear();
+  }
+  return record != before;
 }
 
 Claims claims_of(const Json& holder_body, const ResourceId& holder) {
@@ -224,8 +244,9 @@ std::string receipt_for(const Resource& resource) {
     return written;
   }
   Json fields = Json::object();
-  for (const Field& field : resource.fields) fields[field.pointer] = without_secrets(field.pointer, *field.value);
-  return short_hash(core::dump(fields));
+  for (const Field& field : resource.fields)
+    fields[field.pointer] = secrets::without_secrets(*field.value, field.pointer, resource.secrets);
+  return safe_hash(fields);
 }
 
 std::string birthmark_of(const Resource& resource, const Json& live) {

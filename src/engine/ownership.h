@@ -48,6 +48,9 @@ Owner owner_of(const Resource& resource, const Json& live, const State& state);
 // and no longer declare. Other people's tags stay, and so do earlier claims, which `release_claim` ends.
 void mark_as_owned(Json& body, const Resource& resource);
 
+// Blanks the hashes that may have been taken over secrets. Returns whether there were any.
+bool drop_bare_hashes(Record& record);
+
 Claims claims_of(const Json& holder_body, const ResourceId& holder);
 void release_claim(Json& holder_body, const ResourceId& holder, const ResourceId& claimed);
 

@@ -22,7 +22,10 @@ TEST(Ownership, ReadsAndWritesFormatVersionOne) {
                           .tags = {{"Cost centre", "42"}},
                           .claims = {{a_vnet.child("subnets", "nodes"), {}}}};
 
-  EXPECT_EQ(creation_body(resource), released);
+  // A hash that is known to cover no secret starts with h.
+  Json written = released;
+  written["tags"]["azkctl-record"] = "t:cost%20centre;w:/properties/count;a:/properties/x@h6d103bbb;c:subnets/nodes";
+  EXPECT_EQ(creation_body(resource), written);
   EXPECT_EQ(owner_of(released, Mark::TopTags, ResourceId(core::lower(a_vnet.text()))).identity, "shop/shop");
   EXPECT_EQ(read_record(released, Mark::TopTags, a_vnet).claims, record_of(resource).claims);
 }

@@ -32,7 +32,13 @@ void plan_existing(Step& step, const Resource& resource, const Json& live) {
         fmt::format("it is {}, which is awaited", core::text_at(live, "/properties/provisioningState")));
   }
   step.reason = core::join(difference.remarks, "; ");
-  if (step.fields.empty() && step.reason.empty()) return;
+  if (step.fields.empty() && step.reason.empty()) {
+    step.only_resends = !difference.resent.empty();
+    if (!step.only_resends) return;
+    step.action = Action::Unknown;
+    step.reason = fmt::format("Azure does not show {}, so that is sent again", core::join(difference.resent, ", "));
+    return;
+  }
   step.action = Action::Update;
   if (step.reason.empty()) step.reason = "it differs from the file";
 }
@@ -77,6 +83,11 @@ void refuse(Step& step, std::string reason) {
 
 bool Plan::has(Action action) const { return std::ranges::contains(steps, action, &Step::action); }
 bool Plan::has_changes() const { return std::ranges::any_of(steps, &Step::is_change); }
+bool Plan::has_drift() const {
+  return std::ranges::any_of(steps, [](const Step& step) {
+    return step.is_change() && (step.action != Action::Unknown || !step.only_resends);
+  });
+}
 
 Plan make_plan(const Graph& graph, const State& state) {
   const State remaining = surviving(state);

@@ -35,6 +35,8 @@ struct Step {
   int nodes = 0;           // How many it drains.
   Effects effects;         // It can delete nothing else.
 
+  bool only_resends = false;  // Nothing is known to differ, but it has secrets that cannot be compared.
+
   bool is_change() const { return action != Action::Keep && action != Action::Confirm; }
 };
 
@@ -48,6 +50,7 @@ struct Plan {
 
   bool has(Action action) const;
   bool has_changes() const;
+  bool has_drift() const;  // A change beyond sending secrets again.
 };
 
 // One step for each resource of the graph, in its order.

@@ -10,6 +10,7 @@
 #include "core/json.h"
 #include "core/resource_id.h"
 #include "core/text.h"
+#include "secrets/net.h"
 
 namespace azkctl::engine {
 
@@ -102,6 +103,7 @@ struct Resource {
   std::vector<Field> fields;
   Tags tags;
   std::vector<Reference> references;
+  secrets::Places secrets;  // In its body. They are never shown and never hashed.
 
   // If set, the id's name is a placeholder. The real one is the UUIDv5 of this text and the references' values.
   std::string name_seed;

@@ -130,7 +130,8 @@ bool is_exact(std::string_view version) {
          std::ranges::all_of(parts, [](std::string_view part) { return core::parse_integer(part).has_value(); });
 }
 
-Result<std::vector<Release>> parts_of(const config::Addon& addon, const KnownChart* built_in) {
+Result<std::vector<Release>> parts_of(const config::Addon& addon, const KnownChart* built_in,
+                                      const secrets::Places& places) {
   const std::string chart = addon.chart.value_or(addon.name);
   std::vector<KnownChart> charts;
   std::ranges::copy_if(known_charts, std::back_inserter(charts),
@@ -151,7 +152,8 @@ Result<std::vector<Release>> parts_of(const config::Addon& addon, const KnownCha
   std::vector<Release> releases;
   for (const KnownChart& known : charts) {
     Json values = Json::parse(known.values);
-    const Json& written = has_parts ? core::at(*addon.values, core::child_pointer("", known.chart)) : *addon.values;
+    const std::string part = has_parts ? core::child_pointer("", known.chart) : "";
+    const Json& written = core::at(*addon.values, part);
     if (written.is_object()) values.update(written, true);
     releases.push_back(
         {.name = std::string(known.release),
@@ -164,6 +166,9 @@ Result<std::vector<Release>> parts_of(const config::Addon& addon, const KnownCha
          .values = std::move(values),
          .follows_previous = !releases.empty(),
          .built_in = std::string(built_in != nullptr ? built_in->chart : "")});
+    for (const std::string& place : places) {
+      if (place.starts_with(part + "/")) releases.back().secrets.insert(place.substr(part.size()));
+    }
   }
   return releases;
 }
@@ -174,11 +179,12 @@ bool is_release_name(std::string_view name) {
          name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string_view::npos;
 }
 
-Result<std::vector<Release>> releases_of_addon(const config::Addon& addon, const config::Cluster& cluster) {
+Result<std::vector<Release>> releases_of_addon(const config::Addon& addon, const config::Cluster& cluster,
+                                               const secrets::Places& places = {}) {
   if (addon.version && !is_exact(*addon.version))
     return fail(fmt::format("'{}' is not an exact version", *addon.version), "write it as 1.2.3");
   const KnownChart* built_in = built_in_named(cluster, addon.name);
-  std::vector<Release> releases = TRY(parts_of(addon, built_in));
+  std::vector<Release> releases = TRY(parts_of(addon, built_in, places));
   if (built_in != nullptr && !is_needed(cluster, *built_in)) releases[0].enabled = false;
   for (Release& release : releases) {
     if (!is_release_name(release.name) || !is_release_name(release.space)) {
@@ -217,9 +223,11 @@ Result<std::vector<Release>> releases_of(const config::Cluster& cluster) {
       all.append_range(TRY(releases_of_addon({.name = std::string(built_in.addon)}, cluster)));
   }
   for (std::size_t i = 0; i < cluster.addons.size(); ++i) {
-    const Result<std::vector<Release>> releases = releases_of_addon(cluster.addons[i], cluster);
+    const std::string path = config::item_path("spec.addons", i);
+    const Result<std::vector<Release>> releases =
+        releases_of_addon(cluster.addons[i], cluster, cluster.source.secrets_at(path + ".values"));
     if (!releases) {
-      const core::Diagnostic place = cluster.source.diagnose({}, config::item_path("spec.addons", i), {});
+      const core::Diagnostic place = cluster.source.diagnose({}, path, {});
       return core::fail_in(fmt::format("{}:{}: add-on {}", place.file, place.position.line, cluster.addons[i].name),
                            releases.error());
     }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "config/cluster.h"
+#include "secrets/net.h"
 
 namespace azkctl::helm {
 
@@ -22,6 +23,7 @@ struct Release {
   std::optional<std::string> version;
   std::optional<std::string> first_version;  // For an installation without `version`. Empty: the newest.
   core::Document values;
+  secrets::Places secrets;        // Within them.
   bool follows_previous = false;  // It is a later part of the same add-on.
   bool waits = true;              // Until its workloads are ready.
   std::string rendered_for;       // A Kubernetes minor, for a chart that must be applied again when that changes.

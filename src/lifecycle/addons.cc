@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "engine/secrets.h"
 #include "http/url.h"
 #include "kube/discovery.h"
 #include "lifecycle/object_diff.h"
@@ -57,19 +56,6 @@ Result<std::optional<Revision>> latest_revision(const Releases& releases, const 
   return revisions.empty() ? std::nullopt : std::optional(revisions.back());
 }
 
-// Any text among a chart's values may be a secret, so only numbers and switches are shown.
-std::vector<engine::FieldChange> value_changes(const Json& live, const Json& wanted) {
-  std::vector<engine::FieldChange> changes =
-      object_changes({{"values", live.is_null() ? Json::object() : live}}, {{"values", wanted}});
-  for (engine::FieldChange& change : changes) {
-    for (core::Document* value : {&change.from, &change.to}) {
-      *value = (*value)->is_string() || (*value)->is_structured() ? Json(engine::masked)
-                                                                  : engine::without_secrets(change.path, **value);
-    }
-  }
-  return changes;
-}
-
 std::string_view without_v(std::string_view version) { return version.substr(version.starts_with('v') ? 1 : 0); }
 
 Result<Finding> examine_release(const Releases& releases, const helm::Release& release,
@@ -94,7 +80,7 @@ Result<Finding> examine_release(const Releases& releases, const helm::Release& r
     if (without_v(installed) != without_v(*release.version))
       finding.fields.push_back({"version", Json(installed), Json(*release.version)});
   }
-  finding.fields.append_range(value_changes(TRY(helm.installed_values(release)), *release.values));
+  finding.fields.append_range(value_changes(TRY(helm.installed_values(release)), *release.values, release.secrets));
   return finding.fields.empty() ? Finding{} : finding;
 }
 

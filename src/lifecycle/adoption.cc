@@ -7,7 +7,6 @@
 #include "blueprint/claims.h"
 #include "engine/compare.h"
 #include "engine/ownership.h"
-#include "engine/secrets.h"
 
 namespace azkctl::lifecycle {
 namespace {
@@ -32,14 +31,17 @@ std::vector<engine::FieldChange> differences(const engine::Resource& resource, c
   std::vector<engine::FieldChange> found = engine::diff(resource, marked).fields;
   for (const engine::Field& field : resource.fields) {
     const Json& value = core::at(live, field.pointer);
-    const bool is_readable = engine::without_secrets(field.pointer, *field.value) == *field.value;
+    const engine::FieldChange change = engine::change_of(resource, field, value);
+    const bool is_readable = *change.to == *field.value;
     if (field.upkeep == engine::Upkeep::Patched && is_readable && (value.is_null() || field.value->is_null()) &&
         !engine::exactly(*field.value, value).same)
-      found.push_back({engine::dotted(field.pointer), value, field.value});
+      found.push_back(change);
   }
   for (const auto& [key, value] : engine::tags_of(live, resource.mark)) {
     if (resource.tags.contains(key) && resource.tags.at(key) != value)
-      found.push_back({"tags." + key, Json(value), Json(resource.tags.at(key))});
+      found.push_back(engine::change_of(
+          resource, {core::child_pointer(engine::tags_pointer(resource.mark), key), Json(resource.tags.at(key))},
+          value));
   }
   return found;
 }
@@ -166,7 +168,7 @@ std::optional<Job> plan_adoption(const engine::Graph& graph, const engine::State
       job.add(adoption_step(step.resource, body_in(state, step.id)), adopt);
     } else if (step.action == engine::Action::Refuse) {
       job.add(step);
-    } else if (step.is_change()) {
+    } else if (step.is_change() && !step.only_resends) {
       later.push_back(step.resource.label);
     }
   }

@@ -7,6 +7,7 @@
 #include "blueprint/roles.h"
 #include "config/defaults.h"
 #include "core/azure_types.h"
+#include "engine/ownership.h"
 #include "lifecycle/agent_pools.h"
 #include "lifecycle/departures.h"
 #include "lifecycle/holdings.h"
@@ -134,6 +135,32 @@ bool goes_unasked(const Job& job, const blueprint::Site& site, const engine::Res
   return is_listed && (id.is_a(types::vm) || id.is_a(types::nic));
 }
 
+// What has a step loses them with that.
+void clear_bare_hashes(Job& job, const engine::Resource& resource) {
+  const bool has_tags = resource.mark == engine::Mark::TopTags || resource.mark == engine::Mark::PropertyTags;
+  const Json& live = body_in(job.state, resource.id);
+  engine::Record record = engine::read_record(live, resource.mark, resource.id);
+  if (!has_tags || has_a_step(job, resource.id) || !engine::drop_bare_hashes(record)) return;
+  const std::string pointer = engine::tags_pointer(resource.mark);
+  Json cleared = live;
+  engine::write_record(cleared, resource.mark, resource.id, record);
+  Json patch;
+  for (const auto& [key, value] : engine::tags_of(live, resource.mark)) {
+    const std::string tag = core::child_pointer(pointer, key);
+    if (key.starts_with(engine::record_tag)) core::put(patch, tag, core::at(cleared, tag));
+  }
+  // Before any deletion edits its claims.
+  for (engine::Step& other : job.plan.steps) {
+    if (other.resource.holder == resource.id) other.resource.after.push_back(resource.id);
+  }
+  job.add(
+      {.action = engine::Action::Update,
+       .resource = resource,
+       .id = resource.id,
+       .reason = "its record has hashes that may be those of secrets"},
+      [patch](const Work& work) { return work.driver.amend(work.step.resource, patch).transform([](const auto&) {}); });
+}
+
 void note_foreign_pools(Job& job, const blueprint::Site& site, const std::vector<engine::Resource>& owned) {
   for (const auto& [id, body] : job.state) {
     if (!id.is_a(types::agent_pool) || id.parent() != site.managed_cluster ||
@@ -170,7 +197,9 @@ Result<> add_leftovers(Job& job, const Session& session, const blueprint::Site& 
     resource.after = earlier;
     add_deletion(job, session, site, resource, !options.infra_only);
   }
-  return spare_data(job, session, owned);
+  TRY(spare_data(job, session, owned));
+  for (const engine::Resource& resource : owned) clear_bare_hashes(job, resource);
+  return {};
 }
 
 Result<> await_deletions(Job& job, const engine::State& seen, const blueprint::Site& site) {

@@ -7,16 +7,20 @@
 #include "lifecycle/object_diff.h"
 #include "lifecycle/object_losses.h"
 #include "pki/short_hash.h"
+#include "secrets/redactor.h"
 
 namespace azkctl::lifecycle {
 namespace {
 
 constexpr auto field_manager = "azkctl";
 
-// Where the server refuses a value it quotes it, which must not happen to a Secret's.
-std::string refusal_of(const kube::Manifest& manifest, const std::string& message) {
+// Where the server refuses a value it quotes it, and of a pod's spec all that differs.
+std::string refusal_of(const kube::Manifest& manifest, const Json& live, const std::string& message) {
   const auto quote = manifest.name.kind == "Secret" ? message.find(", got ") : std::string::npos;
-  return fmt::format("{}: {}", manifest.place, message.substr(0, quote));
+  secrets::Redactor redact;
+  redact.allow(fmt::format("{} {}", manifest.place, manifest.name));
+  for (const Json* object : {&*manifest.object, &live}) redact.learn(*object, hidden_in(*object));
+  return fmt::format("{}: {}", manifest.place, redact(message.substr(0, quote)));
 }
 
 // A Job with a time to live is absent once it has run, and must not be run again for that. Empty for other objects.
@@ -47,7 +51,7 @@ Result<std::string> Objects::apply(const kube::Manifest& manifest) {
   if (!applied) {
     // A new namespace gets its default account a moment later, and refuses pods until then.
     if (applied.error().message.contains("serviceaccount \"default\" not found")) return applied.error().message;
-    return fail(refusal_of(manifest, applied.error().message), {}, applied.error().code);
+    return fail(refusal_of(manifest, *live, applied.error().message), {}, applied.error().code);
   }
   if (const std::string ran = run_hash(manifest); !ran.empty()) TRY(inventory_->put(client, {location->name, ran}));
   return "";
@@ -105,7 +109,7 @@ Result<Finding> Objects::compare(const kube::Manifest& manifest, const Sighting&
   if (!applied && (applied.error().code == core::codes::interrupted || is_passing(applied.error()) ||
                    kube::is_denied(applied.error())))
     return std::unexpected(applied.error());
-  if (!applied) return Finding{Refuse, refusal_of(manifest, applied.error().message)};
+  if (!applied) return Finding{Refuse, refusal_of(manifest, *live, applied.error().message)};
 
   std::vector<engine::FieldChange> changes = object_changes(*live, *applied);
   if (changes.empty())

@@ -165,8 +165,14 @@ void refuse_changes_while_stopped(Job& job) {
     const bool is_part = step.id.is_a(types::agent_pool) || step.id.is_a(types::maintenance_window);
     if (!is_part && !step.id.is_a(types::managed_cluster)) continue;
     const ResourceId cluster = is_part ? step.id.parent() : step.id;
-    if (step.is_change() && step.action != engine::Action::Refuse && is_stopped(body_in(job.state, cluster)))
+    if (!step.is_change() || step.action == engine::Action::Refuse || !is_stopped(body_in(job.state, cluster)))
+      continue;
+    if (step.only_resends) {
+      step.action = engine::Action::Keep;
+      job.plan.notes.push_back(fmt::format("{} gets its secrets again once it runs", step.resource.label));
+    } else {
       engine::refuse(step, fmt::format("the cluster {} is stopped; run `azkctl start` first", cluster.name()));
+    }
   }
 }
 

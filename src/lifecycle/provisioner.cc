@@ -177,7 +177,7 @@ Result<> add_provisioner(Job& job, const Session& session, const Target& target,
   const ResourceId id = site.id.child("extras", "provisioner");
   engine::Step step{.resource = {.id = id, .label = std::string(provisioner_name), .owner = site.owner}, .id = id};
   for (const engine::Step& other : job.plan.steps) {
-    if (!destroys && other.is_change() && other.action != engine::Action::Delete &&
+    if (!destroys && other.is_change() && !other.only_resends && other.action != engine::Action::Delete &&
         has_a_place_in_order(other.resource))
       step.resource.after.push_back(other.resource.id);
   }

@@ -115,7 +115,7 @@ Result<TerraformRun> open_workspace(const Session& session, const blueprint::Sit
                                     const fs::path& source, const std::string& generated, bool exists) {
   // No cluster's name has a dot, so this is never the shared folder of another.
   const std::string name = fmt::format(".provisioner-{}.{}", site.short_name, pki::short_hash(state_mark_of(site), 8));
-  const TerraformRun run{session, std::move(program), source.parent_path() / name};
+  TerraformRun run{session, std::move(program), source.parent_path() / name};
   TRY(take_over_shared(run, site, source, generated, exists));
   TRY(lay_out(source, run.workspace, generated));
   TRY(run.init());

@@ -7,7 +7,6 @@
 #include <nlohmann/json.hpp>
 
 #include "core/azure_types.h"
-#include "engine/secrets.h"
 #include "pki/digest.h"
 #include "pki/slow_hash.h"
 
@@ -28,7 +27,7 @@ void drop_what_moves_by_itself(Json& value) {
 // the fields that we declare show in the plan itself.
 Json steady_part(const ResourceId& id, const Json& live) {
   if (!id.is_a(types::managed_cluster) && !id.is_a(types::agent_pool)) return core::at(live, "/tags");
-  Json body = engine::without_secrets("", live);
+  Json body = live;
   drop_what_moves_by_itself(body);
   return body;
 }

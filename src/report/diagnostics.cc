@@ -10,6 +10,7 @@
 #include "config/decode.h"
 #include "core/text.h"
 #include "core/utf8.h"
+#include "secrets/quoted_line.h"
 
 namespace azkctl::report {
 namespace {
@@ -49,13 +50,15 @@ std::string excerpt(std::string_view line, const core::Diagnostic& diagnostic, c
 }
 
 // Only these, as a file may have millions.
-std::map<int, std::string_view> lines_named(std::span<const core::Diagnostic> diagnostics, std::string_view source) {
+std::map<int, std::string> lines_named(std::span<const core::Diagnostic> diagnostics, std::string_view source) {
   std::set<int> wanted;
   for (const core::Diagnostic& diagnostic : diagnostics) wanted.insert(diagnostic.position.line);
-  std::map<int, std::string_view> lines;
-  for (int number = 1; const auto line : std::views::split(source, '\n')) {
-    if (wanted.contains(number)) lines[number] = std::string_view(line);
-    ++number;
+  std::map<int, std::string> lines;
+  std::vector<std::string_view> so_far;
+  for (const auto line : std::views::split(source, '\n') | std::views::take(wanted.empty() ? 0 : *wanted.rbegin())) {
+    so_far.emplace_back(line);
+    if (const auto number = static_cast<int>(so_far.size()); wanted.contains(number))
+      lines[number] = secrets::quoted_line(so_far);
   }
   return lines;
 }
@@ -78,7 +81,7 @@ std::string_view name_of(core::Severity severity) {
 
 std::string diagnostics_text(std::span<const core::Diagnostic> diagnostics, std::string_view source,
                              const Style& style) {
-  const std::map<int, std::string_view> lines = lines_named(diagnostics, source);
+  const std::map<int, std::string> lines = lines_named(diagnostics, source);
   std::string text;
   for (const core::Diagnostic& diagnostic : diagnostics) {
     const int line = diagnostic.position.line;

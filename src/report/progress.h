@@ -20,7 +20,7 @@ struct Screen {
 
 // With a screen, each running step has a line that is redrawn, below the lines of those that have ended. Without
 // one, there is a plain line for each thing that happens.
-class Progress final : public engine::Events {
+class Progress : public engine::Events {
  public:
   Progress(std::function<void(std::string_view)> write, core::Clock& clock, Style style,
            std::function<Screen()> screen = {});

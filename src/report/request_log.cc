@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "config/choices.h"
-#include "engine/secrets.h"
+#include "secrets/shown.h"
 
 namespace azkctl::report {
 namespace {
@@ -17,10 +17,8 @@ constexpr auto plain_parameters =
 constexpr auto plain_headers = config::words("if-match", "if-none-match", "etag", "retry-after", "x-ms-request-id",
                                              "x-ms-correlation-request-id", "x-ms-error-code");
 
-// Those whose secrets we know by name. In any other's bodies, any text may be one.
-constexpr auto known_providers =
-    config::words("microsoft.authorization", "microsoft.compute", "microsoft.containerservice",
-                  "microsoft.managedidentity", "microsoft.network");
+// Beyond what a plan would show of a live resource.
+constexpr auto plain_keys = config::words("code", "endTime", "etag", "eTag", "name", "startTime");
 
 // An operation's URL is signed, in its query.
 std::string masked_url(std::string_view url) {
@@ -30,30 +28,9 @@ std::string masked_url(std::string_view url) {
   for (const std::string_view parameter : core::split(url.substr(mark + 1), '&')) {
     const std::string_view name = parameter.substr(0, parameter.find('='));
     parameters.push_back(std::ranges::contains(plain_parameters, name) ? std::string(parameter)
-                                                                       : fmt::format("{}={}", name, engine::masked));
+                                                                       : fmt::format("{}={}", name, secrets::masked));
   }
   return fmt::format("{}?{}", url.substr(0, mark), core::join(parameters, "&"));
-}
-
-bool has_known_provider(std::string_view url) {
-  constexpr std::string_view marker = "/providers/";
-  const std::string path = core::lower(url.substr(0, url.find('?')));
-  const std::size_t start = path.rfind(marker);
-  return start == std::string::npos ||
-         std::ranges::contains(known_providers,
-                               core::split(std::string_view(path).substr(start + marker.size()), '/')[0]);
-}
-
-// Scripts, what they print, and the reply of a finished POST that comes by way of its operation.
-bool is_opaque(std::string_view key) {
-  return std::ranges::contains(
-      config::words("customData", "userData", "script", "output", "kubeconfigs", "protectedParameters"), key);
-}
-
-void mask_texts(Json& value, bool all) {
-  if (value.is_string() && all) value = engine::masked;
-  if (!value.is_structured()) return;
-  for (const auto& [key, item] : value.items()) mask_texts(item, all || is_opaque(key));
 }
 
 std::string headers_text(char direction, const http::Headers& headers) {
@@ -66,22 +43,29 @@ std::string headers_text(char direction, const http::Headers& headers) {
   return text;
 }
 
-std::string body_text(char direction, const std::string& body, bool known) {
+std::string body_text(char direction, const std::string& body, const secrets::Redactor& redact) {
   if (body.empty()) return {};
   const Result<Json> parsed = core::parse_json(body);
   if (!parsed) return fmt::format("  {} ({} bytes that are not JSON)\n", direction, body.size());
-  Json shown = engine::without_secrets("", *parsed);
-  mask_texts(shown, !known);
-  const std::string text = core::printable(core::dump(shown));
+  Json shown = secrets::without_free_text(*parsed, "");
+  secrets::for_each_leaf(*parsed, "", [&](const std::string& pointer, const Json& leaf) {
+    const bool is_of_the_resource = !pointer.contains("/properties/");
+    if (pointer.starts_with("/error/") || (is_of_the_resource && !pointer.contains("/tags/") &&
+                                           std::ranges::contains(plain_keys, pointer.substr(pointer.rfind('/') + 1))))
+      core::put(shown, pointer, leaf);
+  });
+  // It is cut only after this, since a part of a secret would not be known for one.
+  const std::string text = core::printable(core::dump(redact.within(std::move(shown))));
   return fmt::format("  {} {:.{}}{}\n", direction, text, longest_body, text.size() > longest_body ? "..." : "");
 }
 
 class LoggingTransport final : public http::Transport {
  public:
-  LoggingTransport(std::unique_ptr<http::Transport> inner, std::string resource_manager, core::Clock& clock,
-                   std::function<void(std::string_view)> write)
+  LoggingTransport(std::unique_ptr<http::Transport> inner, std::string resource_manager,
+                   const secrets::Redactor& redact, core::Clock& clock, std::function<void(std::string_view)> write)
       : inner_(std::move(inner)),
         resource_manager_(std::move(resource_manager)),
+        redact_(redact),
         clock_(clock),
         write_(std::move(write)) {}
 
@@ -89,13 +73,14 @@ class LoggingTransport final : public http::Transport {
     const core::Time start = clock_.now();
     Result<http::Response> response = inner_->send(request, stop);
     write_(fmt::format("debug: {} {} ms {}", core::timestamp(start), (clock_.now() - start).count(),
-                       exchange_text(request, response, resource_manager_)));
+                       exchange_text(request, response, resource_manager_, redact_)));
     return response;
   }
 
  private:
   std::unique_ptr<http::Transport> inner_;
   std::string resource_manager_;
+  const secrets::Redactor& redact_;
   core::Clock& clock_;
   std::function<void(std::string_view)> write_;
 };
@@ -103,26 +88,26 @@ class LoggingTransport final : public http::Transport {
 }  // namespace
 
 std::string exchange_text(const http::Request& request, const Result<http::Response>& response,
-                          std::string_view resource_manager) {
+                          std::string_view resource_manager, const secrets::Redactor& redact) {
   // The cause of a failure may quote the URL.
   std::string text = fmt::format("{} {} -> {}\n", request.method, core::printable(masked_url(request.url)),
                                  response ? std::to_string(response->status) : masked_url(response.error().message));
   // The login may be at the same host.
   const bool is_arm = core::lower(request.url).starts_with(core::lower(resource_manager) + "/subscriptions");
-  const bool known = has_known_provider(request.url);
   text += headers_text('>', request.headers);
-  if (is_arm) text += body_text('>', request.body, known);
+  if (is_arm) text += body_text('>', request.body, redact);
   if (!response) return text;
   text += headers_text('<', response->headers);
   // Azure hands out credentials in answer to a POST.
-  if (is_arm && !(request.method == "POST" && response->ok()))
-    text += body_text('<', response->body, known || !response->ok());
+  if (is_arm && !(request.method == "POST" && response->ok())) text += body_text('<', response->body, redact);
   return text;
 }
 
 std::unique_ptr<http::Transport> with_log(std::unique_ptr<http::Transport> transport, std::string resource_manager,
-                                          core::Clock& clock, std::function<void(std::string_view)> write) {
-  return std::make_unique<LoggingTransport>(std::move(transport), std::move(resource_manager), clock, std::move(write));
+                                          const secrets::Redactor& redact, core::Clock& clock,
+                                          std::function<void(std::string_view)> write) {
+  return std::make_unique<LoggingTransport>(std::move(transport), std::move(resource_manager), redact, clock,
+                                            std::move(write));
 }
 
 }  // namespace azkctl::report

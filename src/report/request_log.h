@@ -7,16 +7,18 @@
 #include <string_view>
 
 #include "http/transport.h"
+#include "secrets/redactor.h"
 
 namespace azkctl::report {
 
 // What is not known to be harmless is left out. So bodies are shown only for Resource Manager, whose URL this takes,
-// and never those that carry credentials.
+// without their free text, and never those that carry credentials.
 std::string exchange_text(const http::Request& request, const Result<http::Response>& response,
-                          std::string_view resource_manager);
+                          std::string_view resource_manager, const secrets::Redactor& redact = {});
 
 // Writes each exchange when it ends, in one piece and from any thread.
 std::unique_ptr<http::Transport> with_log(std::unique_ptr<http::Transport> transport, std::string resource_manager,
-                                          core::Clock& clock, std::function<void(std::string_view)> write);
+                                          const secrets::Redactor& redact, core::Clock& clock,
+                                          std::function<void(std::string_view)> write);
 
 }  // namespace azkctl::report

@@ -27,9 +27,6 @@ Names:
   tag:
     error: A resource has up to 50 tags, azkctl's among them, with names of up to 512 characters and values of 256.
     source: https://learn.microsoft.com/azure/azure-resource-manager/management/tag-resources
-  undeclared-variable:
-    warning: A `${NAME}` should have its `--var`. Without one it stays as it is written. Within values and arm, which may
-      have placeholders of their own, it is not reported.
   waiver:
     warning: Each entry of waive should name a rule that can be waived. Those for reading the file cannot.
 

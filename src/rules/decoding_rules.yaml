@@ -24,6 +24,8 @@ Reading the file:
   overlay:
     error: What an overlay changes or removes by name must be in the files before it. A misspelt name would otherwise
       leave it as it was. `$patch` is `delete` or `replace`.
+  undeclared-variable:
+    error: Each `${NAME}` needs its `--var`, or that text would take a value's place. `$${NAME}` gives the text.
   variable-in-key:
     error: A variable fills values, never keys. So no value of it can change the file's structure.
   wrong-type:

@@ -1,6 +1,7 @@
 // A YAML document as a tree that remembers where each part was written.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,12 +12,16 @@ namespace azkctl::yaml {
 
 enum class Kind { Null, Scalar, Sequence, Mapping };
 
+// Of the variables in a scalar. The parser knows none.
+enum class Filling : std::uint8_t { None, Filled, Undeclared };
+
 struct Entry;
 
 // Scalars stay text, so that the reader's field decides what `1.30` is. Aliases and merge keys are already expanded.
 struct Node {
   Kind kind = Kind::Null;
   bool quoted = false;  // In quotes, a block or tagged !!str: text, whatever it looks like.
+  Filling filling = Filling::None;
   core::Position position;
   std::string text;
   std::vector<Node> items;

@@ -117,8 +117,7 @@ class TreeBuilder {
     const auto& scalar = event.data.scalar;
     const std::string_view tag = view_of(scalar.tag);
     if (tag.size() > 1 && !tag.starts_with("tag:yaml.org,2002:")) {
-      return refuse("yaml-syntax", position, fmt::format("the tag '{}' is not supported", tag),
-                    "quote a value that starts with '!'");
+      return refuse("yaml-syntax", position, "this tag is not supported", "quote a value that starts with '!'");
     }
     Node node{.kind = Kind::Scalar,
               .quoted = tag.empty() ? scalar.style != YAML_PLAIN_SCALAR_STYLE : tag == "!" || tag.ends_with(":str"),
@@ -134,9 +133,8 @@ class TreeBuilder {
   Outcome take_alias(const std::string& anchor, core::Position position) {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end()) {
-      return refuse(
-          "yaml-syntax", position, fmt::format("the alias *{} names no finished anchor", anchor),
-          fmt::format("define &{} earlier, outside this value, or quote a value that starts with '*'", anchor));
+      return refuse("yaml-syntax", position, "this alias names no finished anchor",
+                    "define it earlier with '&', outside this value, or quote a value that starts with '*'");
     }
     TRY(spend(weight_of(found->second), position));
     return attach(found->second, {});

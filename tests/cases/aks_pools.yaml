@@ -215,6 +215,6 @@ a field of other control planes: {with: {last.faultDomains: 9}, finds: wrong-con
 a waived rule: {with: {last.name: Batch, waive: [pool-name]}}
 a variable without a value:
   {with: {tags: {stage: "${STAGE}"}}, finds: "undeclared-variable at tags.stage", says: --var STAGE=VALUE}
-a placeholder that is meant: {with: {tags: {stage: "${STAGE}"}, waive: [undeclared-variable]}}
+a placeholder that is meant: {with: {tags: {stage: "$${STAGE}"}}}
 a misspelt waiver: {with: {waive: [pool-nmae]}, finds: "waiver at waive[0]", says: pool-name}
 a waiver for the decoder: {with: {waive: [bad-value], last.count: x}, finds: "waiver at waive[0], bad-value at last.count"}

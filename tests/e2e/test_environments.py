@@ -74,8 +74,7 @@ def test_variables_come_from_flags_and_only_by_name_from_the_environment(user):
     assert (spec["kubernetesVersion"], spec["nodePools"][1]["count"]) == ("1.30", 4)
     assert "--var C: no file has ${C}" in done.stderr
 
-    done = user.azkctl(*flags, env={"B": "2"})
-    assert '"${B}"' in done.stdout and "[undeclared-variable]" in done.stderr
+    assert "[undeclared-variable]" in user.azkctl(*flags, env={"B": "2"}, expect=1).stderr
     assert "the environment has no B" in user.azkctl(*flags, "--var", "B", expect=2).stderr
     assert "hunter2" not in user.azkctl(*flags, "--var", "hunter2!", expect=2).stderr
     assert "not UTF-8" in user.azkctl(*flags, "--var", "B=\udcff", expect=2).stderr

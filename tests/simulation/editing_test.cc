@@ -86,19 +86,6 @@ TEST_F(Simulation, ADroppedArmPathIsReportedOnceAndItsValueStays) {
   EXPECT_EQ(get(shop_pool("work"), "/properties/scaleDownMode"), "Deallocate");
 }
 
-TEST_F(Simulation, ASecretInAPatchIsSentButNeverShownHashedOrTagged) {
-  const Attempt created = converge(
-      shop("controlPlane: {aks: {arm: {properties: {windowsProfile: {adminPassword: Correct-Horse-Battery-9}}}}}"));
-
-  EXPECT_TRUE(writes.back().body.contains("Correct-Horse-Battery-9"));
-  for (const engine::Step& step : created.plan.steps) {
-    for (const engine::FieldChange& field : step.fields) EXPECT_FALSE(field.to->dump().contains("Horse"));
-  }
-  // Were it hashed, another password would show as a change.
-  EXPECT_EQ(plan(shop("controlPlane: {aks: {arm: {properties: {windowsProfile: {adminPassword: Other}}}}}")).changes(),
-            Lines());
-}
-
 TEST_F(Simulation, APasswordAndAKeyAreMadeOnceAndDiscarded) {
   converge(shop("ssh: {user: ops}"));
   const Json sent = Json::parse(writes.back().body)["properties"];

@@ -116,16 +116,6 @@ TEST_F(Entries, AStrangersOfTheSameNameIsNeverWrittenOrDeleted) {
   EXPECT_EQ(ids(), Lines({core::lower(shop_group), core::lower(account)}));
 }
 
-TEST_F(Entries, ASecretIsSentButNeverShownOrHashed) {
-  const Attempt created =
-      converge(with_entries(account_entry("adminPassword: Horse-1, sinks: [{connectionString: Horse-2}]")));
-  for (const engine::FieldChange& field : created.step("storageAccounts shopdata").fields)
-    EXPECT_FALSE(field.to->dump().contains("Horse"));
-  EXPECT_TRUE(std::ranges::any_of(writes, [](const http::Request& each) { return each.body.contains("Horse-1"); }));
-  EXPECT_EQ(plan(with_entries(account_entry("adminPassword: Other, sinks: [{connectionString: Other}]"))).changes(),
-            Lines());
-}
-
 TEST_F(Entries, AKillAfterEachWriteIsFinishedByARerun) {
   const std::string first =
       with_entries(container_entries + account_entry("accessTier: Hot, minimumTlsVersion: TLS1_2"));

@@ -85,7 +85,8 @@ class Careless {
     good_.pools = {"{name: first, vmSize: Standard_D4ds_v5, count: 1}",
                    "{name: work, vmSize: Standard_D4ds_v5, count: 2}"};
     good_.spec = {fmt::format("manifests: [{}]", folder_.path().string())};
-    if ((is_protected_ = chance(3))) good_.spec.emplace_back("deletionProtection: true");
+    is_protected_ = chance(3);
+    if (is_protected_) good_.spec.emplace_back("deletionProtection: true");
     if (chance(2)) good_.plane = {fmt::format("authorizedRanges: [{}]", guarded_range)};
     for (const char* type : {"Storage/storageAccounts", "Sql/servers", "Network/dnsZones", "Network/routeTables"})
       good_.entries.push_back(fmt::format("{{name: ours, type: Microsoft.{}, apiVersion: 2024-03-01}}", type));

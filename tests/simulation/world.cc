@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "arm/api.h"
-#include "config/decode.h"
+#include "config/layers.h"
 #include "core/file.h"
 #include "kube/retries.h"
 #include "lifecycle/destroy.h"
@@ -154,7 +154,7 @@ Attempt World::start_cluster(const std::string& file) {
 }
 
 Attempt World::run(const std::string& file, const Planner& planner, bool carry_out) {
-  const config::File decoded = config::decode(file, "cluster.yaml");
+  const config::File decoded = config::decode({{"cluster.yaml", file}}, variables);
   if (!decoded.diagnostics.empty()) return {.errors = {decoded.diagnostics[0].message}};
   std::vector<lifecycle::Target> targets;
   targets.reserve(decoded.clusters.size());

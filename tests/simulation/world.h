@@ -10,6 +10,7 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
+#include "config/variables.h"
 #include "core/simulated_clock.h"
 #include "lifecycle/apply.h"
 #include "local/azure/cloud.h"
@@ -85,6 +86,7 @@ class World {
   Wire wire;
   Wire kubernetes_wire;
   lifecycle::ApplyOptions options;
+  config::Variables variables;
   std::function<void(lifecycle::Job&)> amend_job;  // Before the gate judges it.
   std::function<void()> at_the_prompt;             // What happens between the next plan and its steps.
   bool hosts_tenants = true;                       // A file with a tenant calls `host_a_tenant`.

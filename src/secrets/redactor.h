@@ -1,0 +1,33 @@
+// Takes a run's secrets out of text that others have put together: Azure, Kubernetes, helm, Terraform, or the user.
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "secrets/net.h"
+
+namespace azkctl::secrets {
+
+// Teach it all before threads share it.
+class Redactor {
+ public:
+  // What stands in the open anyway, as names and regions do. A secret that is part of it would be given away by its
+  // mask, and would garble ids. Call this first.
+  void allow(std::string_view text);
+
+  // With its lines, and its spellings in JSON, URLs and base64. Text of fewer than four characters is found everywhere,
+  // so that is masked only where a plan knows its place.
+  void learn(std::string_view secret);
+  void learn(const Json& document, const Places& places);
+
+  // Also masks what only has the shape of a secret.
+  std::string operator()(std::string_view text) const;
+  Json within(Json value) const;
+
+ private:
+  std::string allowed_;
+  std::set<std::string, std::less<>> spellings_;
+};
+
+}  // namespace azkctl::secrets
