@@ -58,7 +58,7 @@ Answer<Reply> list_children(Subscription& subscription, const Call& call) {
   std::vector<core::Document> children = subscription.store.below(call.id.parent(), is_of_records ? "" : call.id.type);
   std::erase_if(children, [&](const core::Document& child) {
     const ResourceId id = parse_id(core::text_at(*child, "/id"));
-    return !id.is_child() || id.is(zone_link_type);
+    return !id.is_child() || (is_of_records && id.is(zone_link_type));
   });
   return page_of(subscription, call, children);
 }

@@ -72,12 +72,13 @@ Result<Json> Helm::installed_values(const Release& release) const {
 }
 
 Result<std::string> Helm::installed_objects(const Release& release) const {
-  return invoke(*this, release, {"get", "manifest"});
+  const std::string hooks = TRY(invoke(*this, release, {"get", "hooks"}));
+  return hooks + "\n---\n" + TRY(invoke(*this, release, {"get", "manifest"}));
 }
 
 // `template` goes on beside a pending revision, where `upgrade --dry-run` would not.
 Result<std::string> Helm::upgraded_objects(const Release& release, const std::optional<std::string>& version) const {
-  std::vector<std::string> arguments{"template", "--is-upgrade", "--no-hooks", "--dry-run=server", "--values=-"};
+  std::vector<std::string> arguments{"template", "--is-upgrade", "--dry-run=server", "--values=-"};
   arguments.append_range(chart_flags(release, version));
   return invoke(*this, release, arguments, {release.chart}, core::dump(*release.values));
 }

@@ -29,7 +29,7 @@ struct Helm {
   Result<std::string> installed_version(const Release& release) const;
   Result<Json> installed_values(const Release& release) const;
 
-  // The release's objects as YAML: those that it has, and those that an upgrade would leave it with.
+  // The release's objects and hooks as YAML: those that it has, and those that an upgrade would leave it with.
   Result<std::string> installed_objects(const Release& release) const;
   Result<std::string> upgraded_objects(const Release& release, const std::optional<std::string>& version) const;
 

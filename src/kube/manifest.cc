@@ -52,6 +52,15 @@ Result<> add_objects(const yaml::Node& node, const std::string& file, std::vecto
   return {};
 }
 
+Result<std::vector<yaml::Node>> documents_of(std::string_view text, const std::string& file, yaml::Leeway leeway) {
+  return yaml::parse(text, file, leeway).transform_error([](const core::Diagnostic& problem) {
+    return fail(fmt::format("{}:{}:{}: {}", problem.file, problem.position.line, problem.position.column,
+                            problem.message),
+                problem.help)
+        .error();
+  });
+}
+
 Result<> check_distinct(const std::vector<Manifest>& manifests) {
   std::map<std::string, std::string> places;
   for (const auto& [name, object, place, is_implied] : manifests) {
@@ -101,16 +110,20 @@ ObjectName name_of(const Json& object) {
 }
 
 Result<std::vector<Manifest>> parse_manifests(std::string_view text, const std::string& file) {
-  const auto documents = yaml::parse(text, file);
-  if (!documents) {
-    const core::Diagnostic& problem = documents.error();
-    return fail(
-        fmt::format("{}:{}:{}: {}", problem.file, problem.position.line, problem.position.column, problem.message),
-        problem.help);
-  }
   std::vector<Manifest> manifests;
-  for (const yaml::Node& document : *documents) TRY(add_objects(document, file, manifests));
+  for (const yaml::Node& document : TRY(documents_of(text, file, {}))) TRY(add_objects(document, file, manifests));
   return manifests;
+}
+
+Result<std::vector<Json>> parse_rendered(std::string_view text, const std::string& chart) {
+  std::vector<core::Diagnostic> repeats;
+  std::vector<Json> objects;
+  for (const yaml::Node& document : TRY(documents_of(text, chart, {.times = 8, .repeated_keys = &repeats}))) {
+    Json object = yaml::to_json(document);
+    objects.append_range(core::list_at(object, "/items"));
+    objects.push_back(std::move(object));
+  }
+  return objects;
 }
 
 Result<std::vector<Manifest>> load_manifests(const std::vector<fs::path>& paths) {

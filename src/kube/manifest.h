@@ -33,6 +33,9 @@ struct Manifest {
 // The objects of one file's text, in its order.
 Result<std::vector<Manifest>> parse_manifests(std::string_view text, const std::string& file);
 
+// The objects that a chart renders, as Helm takes them: a repeated key's last value wins, and a hook needs no name.
+Result<std::vector<Json>> parse_rendered(std::string_view text, const std::string& chart);
+
 // The file itself, or the .yaml, .yml and .json files below a folder, in the order of their names. Links are followed.
 Result<std::vector<std::filesystem::path>> files_below(const std::filesystem::path& path);
 

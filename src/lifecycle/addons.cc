@@ -125,11 +125,16 @@ bool is_uninstalled_first(const helm::Release& release, const Revision& latest) 
 }
 
 Result<engine::Effects> losses_of_change(const Releases& releases, const helm::Release& release,
-                                         const Revision& latest) {
+                                         const std::optional<Revision>& latest) {
   const kube::Client client = TRY(releases.api->client());
   const helm::Helm helm = TRY(helm_for(releases));
-  if (is_uninstalled_first(release, latest)) return uninstall_losses(client, helm, release, releases.is_pruned);
-  return upgrade_losses(client, helm, release, TRY(version_for(helm, release, latest)), releases.is_pruned);
+  const ReleaseLosses losses{client, helm, release, releases.is_pruned};
+  if (!release.enabled) return losses.of_uninstall();
+  const std::optional<std::string> version = TRY(version_for(helm, release, latest));
+  if (latest && !is_uninstalled_first(release, *latest)) return losses.of_upgrade(version);
+  engine::Effects effects = TRY(losses.of_install(version));
+  if (latest) effects.append_range(TRY(losses.of_uninstall()));
+  return effects;
 }
 
 // As disabled releases.
@@ -150,18 +155,17 @@ Result<std::vector<helm::Release>> dropped_releases(const Releases& releases,
 Result<engine::Step> release_step(const Releases& releases, const blueprint::Site& site, const helm::Release& release,
                                   const std::optional<Finding>& blind) {
   Finding finding;
-  engine::Effects effects;
   if (!blind) {
     const std::optional<Revision> latest = TRY(latest_revision(releases, release));
     finding = TRY(examine_release(releases, release, latest));
-    if (finding.action == engine::Action::Update || finding.action == engine::Action::Delete)
-      effects = TRY(losses_of_change(releases, release, *latest));
+    if (finding.action != engine::Action::Keep && finding.action != engine::Action::Refuse)
+      finding.losses = TRY(losses_of_change(releases, release, latest));
   } else if (release.enabled || blind->action == engine::Action::Unknown) {
     finding = *blind;
   }
-  if (finding.action == engine::Action::Unknown) effects.push_back({engine::Harm::Unseen, "any data of its chart"});
+  if (finding.action == engine::Action::Unknown)
+    finding.losses.push_back({engine::Harm::Unseen, "any data of its chart"});
   engine::Step step = in_cluster_step(site, "add-on", release.space, release.name, std::move(finding));
-  step.effects = std::move(effects);
   step.effects.push_back({.what = "its chart's objects", .id = step.id});
   return step;
 }
@@ -172,7 +176,7 @@ Result<> converge_release(const Work& work, const Releases& releases, const helm
   if (finding.action == engine::Action::Keep) return {};
   if (finding.action == engine::Action::Refuse) return fail(finding.reason);
   const engine::Permit permit = TRY(work.pass.permit(work.step.id));
-  if (latest) TRY(work.pass.admit(TRY(losses_of_change(releases, release, *latest))));
+  TRY(work.pass.admit(TRY(losses_of_change(releases, release, latest))));
   const helm::Helm helm = TRY(helm_for(releases));
   if (finding.action == engine::Action::Delete) return helm.uninstall(release, permit);
 

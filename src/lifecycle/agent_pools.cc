@@ -240,7 +240,7 @@ void add_shrinking(Job& job, const Session& session, const blueprint::Site& site
   }
   if (is_left_to_aks) return;
   if (step.action == engine::Action::Update) step.nodes = live - most;
-  step.reason += "; the nodes that go are drained first";
+  step.reason += "; the nodes that go are " + job.draining.in_words();
   step.resource.exclusion = draining_key(site);
   job.tasks[step.id] = [api = job.api(session, site), most](const Work& work) -> Result<> {
     TRY(shrink_agent_pool(work, *api, most));

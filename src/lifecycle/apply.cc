@@ -170,8 +170,8 @@ Result<Job> plan_apply(const Session& session, std::span<const Target> targets, 
   }
   drop_what_follows_refusals(job.plan, job.state);
   suggest_adoption(job);
-  remark_on_operations(job);
   refuse_changes_while_stopped(job);
+  remark_on_operations(job);
   job.plan.notes.append_range(kept_guards);
   job.plan.notes.append_range(unowned);
   if (job.plan.has(engine::Action::Refuse)) return job;

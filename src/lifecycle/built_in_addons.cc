@@ -47,7 +47,7 @@ struct BuiltIns {
         [cluster = cluster, objects = objects, make](const Work& work) {
           const kube::Manifest manifest =
               manifest_of(make(cluster->site, login(*cluster, work.driver.known(cluster->site.identity))));
-          return work.wait_until(std::chrono::minutes(2), [&] { return objects->apply(manifest); });
+          return work.wait_until(std::chrono::minutes(2), [&] { return objects->apply(manifest, work.pass); });
         });
     return {};
   }

@@ -96,6 +96,7 @@ constexpr auto child_collections = std::to_array<std::pair<std::string_view, std
     {"Microsoft.Network/dnsZones", "all"},
     {"Microsoft.Network/firewallPolicies", "ruleCollectionGroups"},
     {"Microsoft.Network/privateDnsZones", "ALL"},
+    {"Microsoft.Network/privateDnsZones", "virtualNetworkLinks"},
     {"Microsoft.ServiceBus/namespaces", "queues"},
     {"Microsoft.ServiceBus/namespaces", "topics"},
     {"Microsoft.Sql/servers", "databases"},

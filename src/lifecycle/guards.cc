@@ -208,6 +208,8 @@ std::optional<Job> protection_refusals(const Job& job, std::span<const Target> t
                                 : is_lifted_in_file
                                     ? "`azkctl apply` with this file lifts that"
                                     : "write `deletionProtection: false`, and run `azkctl apply` first"}};
+    if (is_tagged && is_stopped(body_in(job.state, site.id)))
+      step.effects[0].way_out += ", once `azkctl start` has started the cluster";
     refusals.add(std::move(step));
   }
   refusals.judge();

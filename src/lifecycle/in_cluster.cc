@@ -46,7 +46,8 @@ engine::Step in_cluster_step(const blueprint::Site& site, const std::string& kin
                        .exclusion = readiness_id(site).text()},
           .id = id,
           .reason = std::move(finding.reason),
-          .fields = std::move(finding.fields)};
+          .fields = std::move(finding.fields),
+          .effects = std::move(finding.losses)};
 }
 
 engine::Step object_step(const blueprint::Site& site, const kube::ObjectName& name, Finding finding) {

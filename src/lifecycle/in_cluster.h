@@ -18,6 +18,7 @@ struct Finding {
   engine::Action action = engine::Action::Keep;
   std::string reason;
   std::vector<engine::FieldChange> fields;
+  engine::Effects losses;
 };
 
 // What holds for every step while the cluster cannot be asked; nothing if it can.

@@ -99,7 +99,9 @@ Result<> Work::wait_until(core::Duration patience, const std::function<Result<st
     const core::Duration elapsed = session.clock.now() - start;
     if (elapsed >= patience) {
       if (!waiting) return std::unexpected(waiting.error());
-      return fail(fmt::format("after {}: {}", core::counted(elapsed / 1min, "minute"), *waiting));
+      return fail(fmt::format(
+          "after {}: {}",
+          elapsed < 1min ? core::counted(elapsed / 1s, "second") : core::counted(elapsed / 1min, "minute"), *waiting));
     }
     const std::string& words = waiting ? *waiting : waiting.error().message;
     if (words != std::exchange(shown, words)) tell(words);

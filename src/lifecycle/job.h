@@ -19,6 +19,11 @@ enum class Drain { Evict, Force, Skip };
 struct Draining {
   Drain manner = Drain::Evict;
   core::Duration patience = std::chrono::minutes(10);
+
+  // For a plan, after "its nodes are".
+  std::string in_words() const {
+    return manner == Drain::Skip ? "not drained, because of --drain skip" : "drained first";
+  }
 };
 
 // Of `destroy` and `stop`.

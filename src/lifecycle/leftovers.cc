@@ -90,7 +90,7 @@ engine::Step pool_deletion(Job& job, const blueprint::Site& site, const engine::
   if (nodes == 0) return step;
   step.nodes = static_cast<int>(nodes);
   step.reason += fmt::format("; {} {}", nodes == 1 ? "its node is" : "its nodes are",
-                             drains ? "drained first" : "not drained, because of --infra-only");
+                             drains ? job.draining.in_words() : "not drained, because of --infra-only");
   step.resource.after.push_back(job.if_planned(readiness_id(site)));
   declare_departure(job, step, {Departure::Kind::Removed, nodes_of({pool.id.name()})});
   return step;
@@ -115,7 +115,7 @@ void add_deletion(Job& job, const Session& session, const blueprint::Site& site,
   if (pool == config::control_plane_pool && id.is_a(types::vm) && drains) return;
   const bool holds_nodes = (id.is_a(types::vm) || id.is_a(types::scale_set)) && pool != config::bastion_pool;
   if (holds_nodes) {
-    step.reason += drains ? "; it is drained first" : "; it is not drained, because of --infra-only";
+    step.reason += drains ? "; it is " + job.draining.in_words() : "; it is not drained, because of --infra-only";
     declare_departure(job, step, {Departure::Kind::Removed, nodes_on(job.state, id)});
   }
   if (holds_nodes || pool == config::control_plane_pool)

@@ -30,7 +30,9 @@ std::vector<std::filesystem::path> manifest_paths(const config::Cluster& cluster
   for (const std::string& path : cluster.manifests.value_or(std::vector<std::string>()))
     paths.push_back(locate(path, cluster, home));
   std::error_code ignored;
-  if (const auto usual = folder / usual_manifests; !cluster.manifests && std::filesystem::is_directory(usual, ignored))
+  if (const auto usual = folder / usual_manifests;
+      !cluster.manifests &&
+      (std::filesystem::is_directory(usual, ignored) || std::filesystem::is_symlink(usual, ignored)))
     paths.push_back(usual);
   return paths;
 }

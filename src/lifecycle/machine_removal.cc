@@ -133,7 +133,7 @@ void add_scale_in(Job& job, const SharedCluster& cluster, const blueprint::Machi
   engine::Step& step = *job.find(group.set);
   const std::optional<int> count = lower_capacity(step);
   if (!count) return;
-  step.reason += "; the nodes that go are drained first";
+  step.reason += "; the nodes that go are " + job.draining.in_words();
   step.nodes = static_cast<int>(core::integer_at(body_in(job.state, group.set), "/sku/capacity")) - *count;
   step.resource.after.push_back(sign_in_id(cluster->site));
   step.resource.exclusion = draining_key(cluster->site);

@@ -77,7 +77,7 @@ struct ManifestPlanner {
     job.add(step_for(manifest.name, *std::move(finding), after), [objects = objects, completed, identity,
                                                                   by_old_schema](const Work& work) {
       return work.wait_until(object_patience, [&]() -> Result<std::string> {
-        Result<std::string> waiting = objects->apply(completed(*work.driver.known(identity)));
+        Result<std::string> waiting = objects->apply(completed(*work.driver.known(identity)), work.pass);
         return !waiting && by_old_schema && waiting.error().code.empty() ? waiting.error().message : std::move(waiting);
       });
     });

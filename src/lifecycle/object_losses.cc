@@ -5,7 +5,17 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "http/url.h"
+
 namespace azkctl::lifecycle {
+namespace {
+
+bool has_ordinal(const Json& set, std::int64_t ordinal) {
+  const std::int64_t first = core::integer_at(set, "/spec/ordinals/start");
+  return ordinal >= first && ordinal - first < core::integer_at(set, "/spec/replicas", 1);
+}
+
+}  // namespace
 
 std::string in_words(const Json& object) {
   const std::string space = core::text_at(object, "/metadata/namespace");
@@ -28,6 +38,27 @@ Result<engine::Effects> object_losses(const kube::Client& client, const Json& ob
     if (!is_ours(inner)) effects.push_back({engine::Harm::Foreign, in_words(inner)});
   }
   drop_repeats(effects);
+  return effects;
+}
+
+Result<engine::Effects> scale_down_losses(const kube::Client& client, const Json& live, const Json& wanted) {
+  engine::Effects effects;
+  if (core::text_at(wanted, "/spec/persistentVolumeClaimRetentionPolicy/whenScaled") != "Delete") return effects;
+  Json claims = TRY(client.list(fmt::format("/api/v1/namespaces/{}/persistentvolumeclaims",
+                                            http::escape(core::text_at(live, "/metadata/namespace")))));
+  for (Json& claim : claims) {
+    claim["kind"] = "PersistentVolumeClaim";
+    const std::string name = core::text_at(claim, "/metadata/name");
+    for (const Json& pattern : core::list_at(live, "/spec/volumeClaimTemplates")) {
+      const std::string stem =
+          fmt::format("{}-{}-", core::text_at(pattern, "/metadata/name"), core::text_at(live, "/metadata/name"));
+      const auto ordinal = name.starts_with(stem) ? core::parse_integer(name.substr(stem.size())) : std::nullopt;
+      if (ordinal && has_ordinal(live, *ordinal) && !has_ordinal(wanted, *ordinal))
+        effects.push_back({.harm = engine::Harm::Data,
+                           .what = in_words(claim),
+                           .way_out = "keep its replicas, or set `whenScaled: Retain`"});
+    }
+  }
   return effects;
 }
 

@@ -18,6 +18,9 @@ std::string in_words(const Json& object);
 Result<engine::Effects> object_losses(const kube::Client& client, const Json& object, const kube::ClaimsByOwner& claims,
                                       const ObjectChoice& is_ours);
 
+// The claims that a StatefulSet's controller deletes when `live` becomes `wanted`. None for any other kind.
+Result<engine::Effects> scale_down_losses(const kube::Client& client, const Json& live, const Json& wanted);
+
 // A claim may be reached in several ways.
 void drop_repeats(engine::Effects& effects);
 

@@ -35,11 +35,12 @@ Result<Finding> Objects::examine(const kube::Manifest& manifest) {
   return compare(manifest, TRY(look_up(manifest.name)));
 }
 
-Result<std::string> Objects::apply(const kube::Manifest& manifest) {
+Result<std::string> Objects::apply(const kube::Manifest& manifest, const engine::Pass& pass) {
   const Sighting sighting = TRY(look_up(manifest.name));
   const Finding finding = TRY(compare(manifest, sighting));
   if (finding.action == engine::Action::Keep) return "";
   if (finding.action == engine::Action::Refuse) return fail(finding.reason);
+  TRY(pass.admit(finding.losses));
   const auto& [client, location, live] = sighting;
   if (!location)
     return fmt::format("{}: the cluster has no kind {} in {}", manifest.place, manifest.name.kind,
@@ -114,7 +115,10 @@ Result<Finding> Objects::compare(const kube::Manifest& manifest, const Sighting&
   std::vector<engine::FieldChange> changes = object_changes(*live, *applied);
   if (changes.empty())
     return ours && !is_listed ? Finding{Update, "it is yet to be entered in the inventory"} : Finding{};
-  if (ours) return Finding{Update, "it differs from " + manifest.place, std::move(changes)};
+  if (ours) {
+    engine::Effects losses = TRY(scale_down_losses(client, *live, *applied));
+    return Finding{Update, "it differs from " + manifest.place, std::move(changes), std::move(losses)};
+  }
   return Finding{Refuse,
                  fmt::format("{}: one of this name exists that azkctl did not create; to hand it over, label it {}={}",
                              manifest.place, owner_label, owner_)};

@@ -25,7 +25,7 @@ class Objects {
   Result<Finding> examine(const kube::Manifest& manifest);
 
   // One attempt. Returns what it must wait for, or nothing when the object is as its manifest says.
-  Result<std::string> apply(const kube::Manifest& manifest);
+  Result<std::string> apply(const kube::Manifest& manifest, const engine::Pass& pass);
 
   // All that the manifests have ever made and that has not been pruned.
   Result<std::vector<Inventory::Entry>> listed();

@@ -16,6 +16,8 @@ namespace {
 std::string_view hidden_harm(const engine::FieldChange& change) {
   if (change.path == fmt::format("tags.{}", blueprint::protection_tag) && change.to->is_null())
     return "the deletion protection is lifted";
+  if (change.path.ends_with(".adminGroupObjectIDs") && change.to->empty())
+    return "it loses its last admin group; without local accounts or a role, nobody can then administer it";
   if (change.path.ends_with(".nodeOSUpgradeChannel") &&
       (*change.to == "Unmanaged" || (*change.from == "Unmanaged" && *change.to == "None")))
     return "AKS reimages every node for this change of nodeOsChannel";

@@ -108,13 +108,14 @@ Result<UserTerraform> read_user_terraform(const std::filesystem::path& source, c
   return user;
 }
 
-engine::Effects terraform_losses(const TerraformPlan& plan) {
+engine::Effects terraform_losses(const TerraformPlan& plan, const TerraformRun& run) {
   engine::Effects effects;
   for (const TerraformPlan::Change& change : plan.changes) {
     if (change.action != "delete" && change.action != "replace") continue;
     effects.push_back({.harm = terraform_type_holds_no_data(change.type) ? engine::Harm::None : engine::Harm::Data,
                        .what = change.address,
-                       .way_out = "take what is to stay out of its state (`state rm`)"});
+                       .way_out = fmt::format("take what is to stay out of its state (`{} -chdir={} state rm`)",
+                                              run.program.path.filename().string(), run.workspace.string())});
   }
   return effects;
 }
@@ -125,7 +126,7 @@ engine::Step provisioner_step(engine::Step step, const std::optional<TerraformPl
   if (plan) {
     for (const TerraformPlan::Change& change : plan->changes)
       step.fields.push_back({change.address, {}, Json(change.action)});
-    step.effects = terraform_losses(*plan);
+    step.effects = terraform_losses(*plan, run);
   } else {
     step.effects = {{engine::Harm::Unseen, "whatever its plan will delete"}};
   }
@@ -135,6 +136,13 @@ engine::Step provisioner_step(engine::Step step, const std::optional<TerraformPl
   step.reason = step.fields.empty() ? "it is planned once the infrastructure stands"
                                     : fmt::format("by {}", run.program.path.filename().string());
   return step;
+}
+
+Result<> check_unmarked_state(const TerraformRun& run) {
+  if (const Result<TerraformPlan> plan = run.plan(false); plan && plan->only_creates()) return {};
+  if (run.session.stop.stop_requested()) return core::interrupted();
+  return fail(fmt::format("{}: its state does not say whose it is, and does not match this cluster", provisioner_name),
+              fmt::format("if it is this cluster's, run `azkctl apply` first; if not, {}", own_state_advice));
 }
 
 // Ours wait for it, also another cluster's, whose network it may use. What it has in a node group is gone by then.
@@ -169,9 +177,9 @@ Result<> add_provisioner(Job& job, const Session& session, const Target& target,
   const blueprint::Site site = live.site();
   const std::filesystem::path source = provisioner_folder(target.cluster);
   const UserTerraform user = TRY(read_user_terraform(source, program));
+  const bool exists = !TRY(holdings(job.state, site.owner)).empty();
   const Result<TerraformRun> run =
-      open_workspace(session, site, std::move(program), source, provisioner_locals(job, site, user),
-                     !TRY(holdings(job.state, site.owner)).empty());
+      open_workspace(session, site, std::move(program), source, provisioner_locals(job, site, user), exists);
   if (!run) return core::fail_in(std::string(provisioner_name), run.error());
 
   const ResourceId id = site.id.child("extras", "provisioner");
@@ -186,7 +194,17 @@ Result<> add_provisioner(Job& job, const Session& session, const Target& target,
   const Result<TerraformPlan> plan = run->plan(destroys);
   if (!plan && (!follows_changes || session.stop.stop_requested()))
     return core::fail_in(step.resource.label, plan.error());
-  if (!follows_changes && plan->changes.empty()) return {};
+  if (const auto shared = shared_workspace(site, source); exists && plan && plan->managed.empty() && !shared.empty()) {
+    job.plan.warnings.push_back(fmt::format(
+        "the state in {} seems to be a namesake's, so {} starts without it; if it is this cluster's, put that "
+        "folder in the place of {}",
+        shared.string(), provisioner_name, run->workspace.string()));
+  }
+  // A backend may be shared, and its state is anyone's until it has the mark.
+  const bool lacks_mark = user.has_backend && plan && !plan->managed.empty() && TRY(run->output(state_mark)).empty();
+  if (lacks_mark && destroys) TRY(check_unmarked_state(*run));
+  if (!follows_changes && !lacks_mark && plan->changes.empty()) return {};
+  if (lacks_mark && !destroys) step.fields.push_back({fmt::format("output.{}", state_mark), {}, Json("create")});
 
   if (!user.has_backend && !destroys)
     job.plan.notes.push_back(
@@ -195,7 +213,7 @@ Result<> add_provisioner(Job& job, const Session& session, const Target& target,
   step.resource.after.push_back(job.if_planned(turn_id(site)));
   job.add(provisioner_step(std::move(step), plan ? std::optional(*plan) : std::nullopt, *run, destroys),
           [run = *run, destroys](const Work& work) -> Result<> {
-            TRY(work.pass.admit(terraform_losses(TRY(run.plan(destroys)))));
+            TRY(work.pass.admit(terraform_losses(TRY(run.plan(destroys)), run)));
             return run.apply(destroys);
           });
   return {};

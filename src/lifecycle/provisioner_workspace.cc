@@ -73,16 +73,16 @@ Result<bool> fits_this_cluster(TerraformRun trial, const fs::path& shared, const
     return trial.plan(false);
   }();
   fs::remove_all(trial.workspace, error);
-  return std::ranges::all_of(TRY(planned).changes, [](const auto& change) { return change.action == "create"; });
+  return TRY(planned).only_creates();
 }
 
-// A folder that is named after the cluster alone was shared by all of that name. It becomes this one's only if both
-// witnesses agree, and is passed over if both deny it. Otherwise only a person can tell.
+// The shared folder becomes this cluster's only if both witnesses agree, and is passed over if both deny it. Otherwise
+// only a person can tell.
 Result<> take_over_shared(const TerraformRun& run, const blueprint::Site& site, const fs::path& source,
                           const std::string& generated, bool exists) {
-  const fs::path shared = source.parent_path() / (".provisioner-" + site.short_name);
+  const fs::path shared = shared_workspace(site, source);
   std::error_code error;
-  if (fs::exists(run.workspace, error) || state_files(shared).empty()) return {};
+  if (fs::exists(run.workspace, error) || shared.empty()) return {};
   const bool was_last = was_last_laid_out_for(shared, site);
   if (!was_last && !exists) return {};
   const bool fits = TRY(fits_this_cluster(run, shared, source, generated));
@@ -111,6 +111,11 @@ std::set<fs::path> folder_entries(const fs::path& folder) {
   return paths;
 }
 
+fs::path shared_workspace(const blueprint::Site& site, const fs::path& source) {
+  const fs::path shared = source.parent_path() / (".provisioner-" + site.short_name);
+  return state_files(shared).empty() ? "" : shared;
+}
+
 Result<TerraformRun> open_workspace(const Session& session, const blueprint::Site& site, process::Program program,
                                     const fs::path& source, const std::string& generated, bool exists) {
   // No cluster's name has a dot, so this is never the shared folder of another.
@@ -120,8 +125,7 @@ Result<TerraformRun> open_workspace(const Session& session, const blueprint::Sit
   TRY(lay_out(source, run.workspace, generated));
   TRY(run.init());
   if (const std::string mark = TRY(run.output(state_mark)); !mark.empty() && mark != state_mark_of(site)) {
-    return fail(fmt::format("its state is that of the cluster {}", core::printable(mark)),
-                "give each cluster a state of its own, as with local.resource_group_name in the backend's key");
+    return fail(fmt::format("its state is that of the cluster {}", core::printable(mark)), own_state_advice);
   }
   return run;
 }

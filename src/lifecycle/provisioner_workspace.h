@@ -11,10 +11,15 @@ namespace azkctl::lifecycle {
 
 // The output by which a state says whose it is, wherever it is stored.
 inline constexpr auto state_mark = "azkctl_cluster";
+inline constexpr auto own_state_advice =
+    "give each cluster a state of its own, as with local.resource_group_name in the backend's key";
 std::string state_mark_of(const blueprint::Site& site);
 
 // In order.
 std::set<std::filesystem::path> folder_entries(const std::filesystem::path& folder);
+
+// A folder with a state that is named after the cluster alone, as all of that name once shared it. Empty if none.
+std::filesystem::path shared_workspace(const blueprint::Site& site, const std::filesystem::path& source);
 
 // Lays the folder out, with links to the files of `source` and with `generated` beside them, and initialises it. It
 // fails if the state there is another cluster's. `exists` tells whether the cluster does.

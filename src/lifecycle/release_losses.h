@@ -1,4 +1,4 @@
-// What is lost when Helm uninstalls a release, or upgrades it to fewer objects.
+// What is lost when Helm installs, upgrades or uninstalls a release.
 #pragma once
 
 #include "helm/helm.h"
@@ -6,12 +6,16 @@
 
 namespace azkctl::lifecycle {
 
-// `is_pruned` may be empty. It tells the objects that the same run deletes anyway.
-Result<engine::Effects> uninstall_losses(const kube::Client& client, const helm::Helm& helm,
-                                         const helm::Release& release, const ObjectChoice& is_pruned);
+// Each renders the chart only if the release has anything to lose.
+struct ReleaseLosses {
+  const kube::Client& client;
+  const helm::Helm& helm;
+  const helm::Release& release;
+  const ObjectChoice& is_pruned;  // The objects that the same run deletes anyway. May be empty.
 
-// It renders the chart only if the release has anything to lose.
-Result<engine::Effects> upgrade_losses(const kube::Client& client, const helm::Helm& helm, const helm::Release& release,
-                                       const std::optional<std::string>& version, const ObjectChoice& is_pruned);
+  Result<engine::Effects> of_install(const std::optional<std::string>& version) const;
+  Result<engine::Effects> of_upgrade(const std::optional<std::string>& version) const;
+  Result<engine::Effects> of_uninstall() const;
+};
 
 }  // namespace azkctl::lifecycle

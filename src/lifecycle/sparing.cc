@@ -43,9 +43,20 @@ struct Belongings {
            });
   }
 
+  // AKS links a private cluster's zone to the cluster's VNet.
+  bool is_made_by_aks(const Json& link) const {
+    const ResourceId vnet(core::text_at(link, "/properties/virtualNetwork/id"));
+    return std::ranges::any_of(owned, [&](const engine::Resource& each) {
+      const Json& cluster = body_in(state, each.id);
+      return each.id.is_a(types::managed_cluster) && mentions(cluster, vnet) &&
+             mentions(cluster, ResourceId(core::text_at(link, "/id")).parent());
+    });
+  }
+
   bool is_a_strangers(const ResourceId& child, const Json& body) const {
     const std::string type = core::lower(child.type());
     if (type.ends_with("/databases") && std::ranges::contains(system_databases, child.name())) return false;
+    if (type.ends_with("/virtualnetworklinks") && is_made_by_aks(body)) return false;
     return !has(child) && !(type.contains("dnszones/") && is_kept_by_azure(child, body));
   }
 };

@@ -43,7 +43,7 @@ Result<Finding> examine_public_service(const Hosting& hosting) {
 Result<std::string> converge_public_service(const Work& work, const Hosting& hosting) {
   TRY(admit_tenant_ranges(work, TRY(hosting.api->client()), hosting.cluster->site));
   const blueprint::Site& site = hosting.cluster->site;
-  if (!config::is_private(site.cluster)) return hosting.apply(blueprint::public_service(site));
+  if (!config::is_private(site.cluster)) return hosting.apply(work, blueprint::public_service(site));
   if (TRY(examine_public_service(hosting)).action == engine::Action::Keep) return "";
   TRY(TRY(work.deleting_client(*hosting.api)).remove(hosting.home.public_service_path()));
   return "its address is being released";
@@ -89,7 +89,9 @@ Result<Finding> Hosting::examine(const Json& object) const {
   return finding;
 }
 
-Result<std::string> Hosting::apply(const Json& object) const { return objects->apply(tenant_manifest(object)); }
+Result<std::string> Hosting::apply(const Work& work, const Json& object) const {
+  return objects->apply(tenant_manifest(object), work.pass);
+}
 
 Result<ResourceId> add_tenant_endpoint(Job& job, const std::shared_ptr<const Hosting>& hosting) {
   const SelfManaged& cluster = *hosting->cluster;

@@ -25,7 +25,7 @@ struct Hosting {
 
   // Like `objects->examine`, but a webhook that is away makes it Unknown.
   Result<Finding> examine(const Json& object) const;
-  Result<std::string> apply(const Json& object) const;
+  Result<std::string> apply(const Work& work, const Json& object) const;
 
   SharedCluster cluster;
   Home home;

@@ -144,7 +144,7 @@ Result<> write_plane(const Work& work, const Hosting& hosting, bool has_run) {
       return is_early ? Result<std::string>(missing) : fail(missing, "create it, or name another");
     const Json wanted = TRY(wanted_plane(hosting, live, [&](const ResourceId& id) { return work.driver.known(id); }));
     if (wanted.is_null()) return is_early ? "its public Service is getting its address" : why_no_address(hosting);
-    return hosting.apply(wanted);
+    return hosting.apply(work, wanted);
   });
 }
 

@@ -56,6 +56,10 @@ Result<std::vector<Json>> terraform_lines(const TerraformRun& run, std::vector<s
 
 }  // namespace
 
+bool TerraformPlan::only_creates() const {
+  return std::ranges::all_of(changes, [](const Change& change) { return change.action == "create"; });
+}
+
 Result<> TerraformRun::init() const {
   TRY(terraform_lines(*this, {"init"}));
   return {};

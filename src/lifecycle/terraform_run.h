@@ -20,6 +20,8 @@ struct TerraformPlan {
   };
   std::vector<Change> changes;
   std::set<ResourceId> managed;  // What its state has in Azure.
+
+  bool only_creates() const;
 };
 
 // When the run is stopped, the program is asked to end, and awaited: killed, it would lose its state.

@@ -76,9 +76,9 @@ std::vector<std::string> change_items(const engine::Plan& plan, bool several_clu
   std::vector<std::string> items;
   for (const engine::Step& step : plan.steps) {
     for (const engine::Effect& effect : step.effects) {
-      if (effect.loses_data() && step.action != Refuse)
-        items.push_back(
-            fmt::format("**data is deleted** by {}: {}", code_span(step.resource.label), code_span(effect.what)));
+      if (!effect.loses_data() || step.action == Refuse) continue;
+      const std::string by = effect.id == step.id ? "" : " by " + code_span(step.resource.label);
+      items.push_back(fmt::format("**data is deleted**{}: {}", by, code_span(effect.what)));
     }
   }
   for (const engine::Action action : {Refuse, Delete, Replace, Roll, Update, Unknown, Create}) {

@@ -1,5 +1,6 @@
 """Tenants whose workers are sandboxes. Each class shares one management cluster, in order."""
 
+import hashlib
 import json
 import signal
 import time
@@ -104,6 +105,16 @@ class TestScenario:
         assert ready_nodes(hub, "tenant-00") == 3
         assert managed(hub, f"tenantcontrolplanes.{GROUPS['Kamaji']}", "-A") == []
         assert hub.everything() == before
+
+    def test_the_operator_stays_while_it_has_tenants(self, hub):
+        (secret,) = managed(hub, "secrets", "-A", "-l", "owner=helm,name=steward")
+        label = ["label", "--context=steward", "--overwrite", "-n", secret["metadata"]["namespace"], "secret"]
+        label.append(secret["metadata"]["name"])
+        # As if the management cluster's own file had had it as an add-on.
+        hub.kubectl(*label, "azkctl/owner=v1-" + hashlib.sha256(b"steward/steward").hexdigest()[:16])
+        refused = hub.azkctl("plan", "--cluster", "steward", "--prune", "--delete-data", expect=1).stdout
+        hub.kubectl(*label, "azkctl/owner=" + secret["metadata"]["labels"]["azkctl/owner"])
+        assert "it would delete the control plane of the tenant tenant-00" in refused
 
     def test_no_secret_was_shown(self, hub):
         hub.kubectl("config", "use-context", "tenant-00")

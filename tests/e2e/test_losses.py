@@ -52,6 +52,57 @@ def test_a_chart_loses_its_claims_and_others_objects_only_with_the_flag(cluster)
     assert claims(cluster, "db") == ["kept"]
 
 
+SPACE = "{apiVersion: v1, kind: Namespace, metadata: {name: own}}"
+SET = """{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: %s}, spec: {replicas: %s, serviceName: db,
+  persistentVolumeClaimRetentionPolicy: {whenScaled: %s}, selector: {matchLabels: {app: db}},
+  template: {metadata: {labels: {app: db}}, spec: {containers: [{name: main, image: db}]}},
+  volumeClaimTemplates: [%s]}}"""
+
+
+def test_a_set_that_deletes_its_claims_shrinks_only_with_the_flag(cluster):
+    def sized(own, charts, policy="Delete"):
+        manifests(cluster, SPACE, SET % ("own, namespace: own", own, policy, CLAIM % "data"))
+        cluster.describe(f"addons: [{{name: set, chart: ./set, values: {{count: {charts}, policy: {policy}}}}}]")
+
+    cluster.write("set/Chart.yaml", "{apiVersion: v2, name: set, version: 1.0.0}")
+    cluster.write(
+        "set/templates/set.yaml", SET % ("db", "{{ .Values.count }}", "{{ .Values.policy }} ", CLAIM % "data")
+    )
+    # Helm takes a key that is written twice.
+    cluster.write(
+        "set/templates/twice.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {}, data: {}}"
+    )
+    sized(2, 2, "Retain")
+    cluster.azkctl("apply", "--yes")
+    eventually(lambda: claims(cluster, "own") == ["data-own-0", "data-own-1"])
+
+    sized(1, 1)
+    refused = cluster.azkctl("apply", "--yes", expect=1).stdout
+    assert "delete PersistentVolumeClaim data-own-1 in own;" in refused
+    assert "delete PersistentVolumeClaim data-db-1 in set;" in refused
+    sized(1, 1, "Retain")
+    cluster.azkctl("plan")
+    sized(1, 1)
+    cluster.azkctl("apply", "--yes", "--delete-data")
+    eventually(lambda: claims(cluster, "own") + claims(cluster, "set") == ["data-own-0", "data-db-0"])
+
+
+def test_a_claim_that_is_a_hook_is_made_anew_only_with_the_flag(cluster):
+    cluster.write("hook/Chart.yaml", "{apiVersion: v2, name: hook, version: 1.0.0}")
+    cluster.write("hook/templates/claim.yaml", CLAIM % "data, annotations: {helm.sh/hook: 'pre-install,pre-upgrade'}")
+
+    def change(more, expect=0):
+        cluster.describe(f"addons: [{{name: hook, chart: ./hook, {more}}}]")
+        return cluster.azkctl("apply", "--yes", expect=expect).stderr
+
+    change("values: {a: 1}")
+    assert "PersistentVolumeClaim data in hook; it goes with a hook" in change("values: {a: 2}", expect=1)
+    change("enabled: false")
+    assert "it goes with a hook" in change("values: {a: 1}", expect=1)
+    assert claims(cluster, "hook") == ["data"]
+    cluster.azkctl("apply", "--yes", "--delete-data")
+
+
 def test_a_charts_definition_goes_with_objects_that_the_same_run_prunes(cluster):
     cluster.write("kinds/Chart.yaml", "{apiVersion: v2, name: kinds, version: 1.0.0}")
     cluster.write("kinds/templates/definition.yaml", DEFINITION)

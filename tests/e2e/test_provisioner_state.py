@@ -80,6 +80,20 @@ def test_a_backend_that_namesakes_share_is_refused(owner):
     assert data(owner) == ["prod"]
 
 
+def test_a_backends_state_without_a_mark_gets_one_and_is_no_namesakes_to_destroy(owner):
+    (owner.home / "extras").rename(owner.home / "aside")
+    run(owner, "apply", "prod")
+    (owner.home / "aside").rename(owner.home / "extras")
+    owner.write("extras/provisioner/main.tf", BACKUPS + 'terraform {\n  backend "local" { path = "../one" }\n}\n')
+    use_shared_folder(owner, "prod", "apply", "-auto-approve")
+
+    assert "does not say whose it is" in run(owner, "destroy", "dev", "--delete-data", expect=1).stderr
+    assert "output.azkctl_cluster" in run(owner, "apply", "prod").stdout
+    assert "/prod/shop" in run(owner, "destroy", "dev", "--delete-data", expect=1).stderr
+    assert "Nothing to do" in run(owner, "apply", "prod").stdout
+    assert data(owner) == ["prod"]
+
+
 def test_a_shared_folder_goes_to_the_cluster_whose_state_it_has(owner):
     shared = use_shared_folder(owner, "prod", "apply", "-auto-approve")
     run(owner, "apply", "dev")
@@ -90,6 +104,15 @@ def test_a_shared_folder_goes_to_the_cluster_whose_state_it_has(owner):
     assert not shared.exists()
     run(owner, "destroy", "prod", "--delete-data")
     assert data(owner) == []
+
+
+def test_a_cluster_that_starts_without_a_shared_folder_says_so(owner):
+    (owner.home / "extras").rename(owner.home / "aside")
+    run(owner, "apply", "dev")
+    (owner.home / "aside").rename(owner.home / "extras")
+    use_shared_folder(owner, "prod", "apply", "-auto-approve")
+    assert "seems to be a namesake's" in run(owner, "apply", "dev").stdout
+    assert "seems to be a namesake's" not in run(owner, "apply", "dev").stdout
 
 
 def test_a_shared_folder_that_another_cluster_has_planned_in_waits_for_a_person(owner):

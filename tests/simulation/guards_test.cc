@@ -134,8 +134,20 @@ TEST_F(Simulation, LocalAccountsStayDisabledUntilFalseIsWritten) {
   converge(file("disableLocalAccounts: true"));
   EXPECT_TRUE(converge(file("azureRbac: true")).says("shop keeps disableLocalAccounts: true"));
   EXPECT_EQ(get(shop_cluster, "/properties/disableLocalAccounts"), true);
+  EXPECT_TRUE(plan(file_of(Kind::Aks, {}, "aks: {entra: {}}")).says("it loses its last admin group"));
   converge(file("disableLocalAccounts: false"));
   EXPECT_EQ(get(shop_cluster, "/properties/disableLocalAccounts"), false);
+}
+
+TEST_F(Simulation, AStoppedClusterIsStartedBeforeItsProtectionIsLifted) {
+  const std::string lifted = shop("deletionProtection: false");
+  converge(shop("deletionProtection: true"));
+  ASSERT_EQ(stop_cluster(lifted).error(), "");
+  EXPECT_FALSE(apply(lifted).says("is lifted"));
+  EXPECT_TRUE(destroy(lifted).says("once `azkctl start` has started the cluster"));
+  ASSERT_EQ(start_cluster(lifted).error(), "");
+  converge(lifted);
+  EXPECT_EQ(destroy(lifted).error(), "");
 }
 
 TEST_F(DayTwo, AProtectedClusterThatHasLostItsControlPlaneCanStillBeDestroyed) {

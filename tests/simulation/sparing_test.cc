@@ -83,6 +83,19 @@ TEST_F(Sparing, AZoneOrAnIdentityGoesUnlessOthersHavePutSomethingInIt) {
   EXPECT_EQ(ids(), Lines());
 }
 
+TEST_F(Sparing, AZoneStaysWhileSomeoneElsesVNetIsLinkedToIt) {
+  const std::string link = own_group + "Microsoft.Network/privateDnsZones/shop.internal/virtualNetworkLinks/hub";
+  const std::string theirs = "/resourceGroups/corp-network/providers/Microsoft.Network/virtualNetworks/theirs";
+  lay_existing_network();
+  put(theirs, "{location: eastus2, properties: {addressSpace: {addressPrefixes: [172.20.0.0/16]}}}");
+  converge(having(entry("shop.internal", "Network/privateDnsZones", "body: {location: global}")));
+  put(link, fmt::format("{{location: global, properties: {{virtualNetwork: {{id: {}}}}}}}", full(theirs)));
+  const Attempt done = destroy(shop());
+  EXPECT_EQ(done.error(), "");
+  EXPECT_TRUE(done.says("it holds virtualNetworkLinks hub"));
+  EXPECT_TRUE(exists(link));
+}
+
 TEST_F(Sparing, AChildThatComesDuringThePromptIsNotDeletedUnnamed) {
   converge(having(entry("books", "Sql/servers")));
   at_the_prompt = [&] { put(sql_server + "/databases/payroll", here); };
