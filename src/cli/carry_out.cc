@@ -39,7 +39,9 @@ Result<std::vector<engine::Outcome>> run_job(Context& context, const Prepared& p
   const Console& console = context.console;
   const lifecycle::Session& session = prepared.azure->session();
   RedactedProgress progress(console, session.clock, context.debug ? nullptr : console.screen());
-  return lifecycle::run(session, job, progress);
+  std::vector<engine::Outcome> outcomes = TRY(lifecycle::run(session, job, progress));
+  for (engine::Outcome& outcome : outcomes) outcome.error = console.redacted(std::move(outcome.error));
+  return outcomes;
 }
 
 // Returns what was done, in words.
@@ -65,6 +67,17 @@ void learn_secrets(const lifecycle::LocalFiles& files, secrets::Redactor& redact
     for (const Json& text : core::at(*manifest.object, "/stringData")) redactor.learn(core::text_at(text, ""));
     for (const Json& text : core::at(*manifest.object, "/data"))
       redactor.learn(pki::from_base64(core::text_at(text, "")).value_or(core::text_at(text, "")));
+  }
+}
+
+// Some forms cut long lines, and a part of a secret would not be known for one.
+void redact(engine::Plan& plan, const secrets::Redactor& redactor) {
+  using enum secrets::Words;
+  for (engine::Step& step : plan.steps) {
+    const bool quotes_a_server = step.action == engine::Action::Refuse || step.action == engine::Action::Unknown;
+    step.reason = redactor(step.reason, quotes_a_server ? Others : Own);
+    for (engine::FieldChange& change : step.fields)
+      change = {change.path, redactor.within(*change.from, Own), redactor.within(*change.to, Own)};
   }
 }
 
@@ -157,14 +170,8 @@ Result<Prepared> prepare_apply(Context& context, const JobFlags& flags) {
   prepared.targets = TRY(prepared.azure->targets(clusters));
   prepared.job = TRY(lifecycle::plan_apply(prepared.azure->session(), prepared.targets, prepared.files, options));
   TRY(add_provisioners(context, prepared));
+  redact(prepared.job.plan, context.console.redactor());
   prepared.job.judge();
-  // Some forms cut long lines, and a part of a secret would not be known for one.
-  for (engine::Step& step : prepared.job.plan.steps) {
-    step.reason = context.console.redactor()(step.reason);
-    for (engine::FieldChange& change : step.fields)
-      change = {change.path, context.console.redactor().within(*change.from),
-                context.console.redactor().within(*change.to)};
-  }
   if (!prepared.job.plan.has(engine::Action::Refuse))
     prepared.cost = lifecycle::cost_change(prepared.job, prepared.targets, prepared.checked.catalog);
   return prepared;

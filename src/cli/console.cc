@@ -32,7 +32,7 @@ Console::Console() {
   style_.colour = allowed && is_capable_terminal(STDERR_FILENO);
 }
 
-void Console::result(std::string_view text) { result_unredacted(redactor()(text)); }
+void Console::result(std::string_view text) { result_unredacted(redactor()(text, secrets::Words::Own)); }
 
 void Console::result_unredacted(std::string_view text) {
   // A reader that has seen enough, as `head`, has lost nothing.
@@ -40,9 +40,17 @@ void Console::result_unredacted(std::string_view text) {
   complain(core::fail_with_errno("write", "the result").error());
 }
 
-void Console::result_json(const Json& value) { result_unredacted(core::dump(redactor().within(value), 2) + "\n"); }
-void Console::say(std::string_view text) const { write_to(stderr, redactor()(text)); }
-void Console::complain(const Error& error) const { say(report::error_text(error, style_)); }
+void Console::result_json(const Json& value) {
+  result_unredacted(core::dump(redactor().within(value, secrets::Words::Own), 2) + "\n");
+}
+void Console::say(std::string_view text) const { write_to(stderr, redactor()(text, secrets::Words::Own)); }
+void Console::complain(const Error& error) const { say(report::error_text(redacted(error), style_)); }
+
+Error Console::redacted(Error error) const {
+  error.message = redactor()(error.message);
+  error.excerpt = redactor()(error.excerpt);
+  return error;
+}
 
 std::function<report::Screen()> Console::screen() const {
   if (!is_capable_terminal(STDERR_FILENO)) return {};

@@ -25,6 +25,8 @@ class Console {
   void say(std::string_view text) const;
   void complain(const Error& error) const;
 
+  Error redacted(Error error) const;  // It may quote another program.
+
   // Whether a result could not be written, as to a full disk.
   bool lost_results() const { return lost_results_; }
 

@@ -43,17 +43,33 @@ void find_nodes(yaml::Node& node, const std::string& pointer, std::map<std::stri
   for (yaml::Entry& entry : node.entries) find_nodes(entry.value, core::child_pointer(pointer, entry.key), nodes);
 }
 
+// Of a text that the second net has caught. A variable may be its host, or its password.
+bool has_secret_beside_variables(std::string_view text) {
+  const auto has_shape = [](const std::string& each) { return secrets::without_secret_shapes(each) != each; };
+  const std::string written = config::with_placeholders_as(text, "");
+  return has_shape(written) ||
+         (!core::words_of(written).empty() && !has_shape(config::with_placeholders_as(text, "x")));
+}
+
+// After its key, or that of its list.
+std::string variable_for(const std::string& place) {
+  std::string name;
+  for (const std::string_view key : core::split(place, '/')) {
+    if (!core::parse_integer(key)) name = "SECRET_" + core::join(core::words_of(key), "_");
+  }
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
+  return name;
+}
+
 // A secret that is written out gets a variable too. `taken` counts each name's uses.
 void hide_written_secrets(const Context& context, yaml::Node& document, std::map<std::string, int>& taken) {
   config::for_each_opaque(document, [&](yaml::Node& opaque, const std::string& path) {
     std::map<std::string, yaml::Node*> nodes;
     find_nodes(opaque, "", nodes);
-    for (const std::string& place : config::secrets_within(opaque)) {
+    for (const std::string& place : secrets::caught_in(yaml::to_json(opaque))) {
       yaml::Node& node = *nodes.at(place);
-      if (node.filling != yaml::Filling::None) continue;
-      const std::vector<std::string> words = core::words_of(place.substr(place.rfind('/')));
-      std::string name = "SECRET_" + core::join(words, "_");
-      std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
+      if (node.filling != yaml::Filling::None && !has_secret_beside_variables(node.text)) continue;
+      std::string name = variable_for(place);
       if (const int uses = ++taken[name]; uses > 1) name += fmt::format("_{}", uses);
       node = yaml::text_node(fmt::format("${{{}}}", name));
       context.console.say(

@@ -20,6 +20,10 @@ Result<config::Variables> declared_variables(const Context& context) {
     const std::string value = is_given ? setting.substr(name.size() + 1) : variable(name.c_str());
     // A CI system gives a secret that it does not have as empty text.
     if (!is_given && value.empty()) {
+      if (std::ranges::any_of(name, [](unsigned char c) { return std::islower(c) != 0; })) {
+        return fail("a --var names what the environment lacks, or has empty", "write --var NAME, and not --var $NAME",
+                    wrong_usage);
+      }
       return fail(fmt::format("--var {0}: the environment has no {0}, or it is empty", name),
                   fmt::format("set it, or write --var {}=VALUE", name), wrong_usage);
     }

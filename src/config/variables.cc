@@ -148,6 +148,16 @@ std::vector<core::Diagnostic> undeclared_variables(const yaml::Node& document, c
   return std::move(finder.found);
 }
 
+std::string with_placeholders_as(std::string_view text, std::string_view filler) {
+  std::string result;
+  std::size_t copied = 0;
+  for (const Placeholder& each : placeholders_in(text)) {
+    result.append(text.substr(copied, each.start - copied)).append(filler);
+    copied = each.end();
+  }
+  return result.append(text.substr(copied));
+}
+
 std::string escape_placeholders(std::string_view text) {
   std::string escaped;
   std::size_t copied = 0;

@@ -39,6 +39,9 @@ inline constexpr auto undeclared_rule = "undeclared-variable";
 std::vector<core::Diagnostic> undeclared_variables(const yaml::Node& document, const Cluster& cluster,
                                                    const Variables& variables);
 
+// With `filler` in the place of each `${NAME}`.
+std::string with_placeholders_as(std::string_view text, std::string_view filler);
+
 // The text that gives this one, whatever is declared: each `${NAME}` as `$${NAME}`.
 std::string escape_placeholders(std::string_view text);
 

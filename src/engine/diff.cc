@@ -102,7 +102,6 @@ void diff_tags(const Resource& resource, const Json& live, const Json& update, s
   Tags either = before;
   either.insert_range(after);
 
-  // An old value may have been a variable's.
   secrets::Places secret_tags = secrets::caught_in(before, tags_pointer(resource.mark));
   secret_tags.insert_range(resource.secrets);
 
@@ -113,6 +112,9 @@ void diff_tags(const Resource& resource, const Json& live, const Json& update, s
     const std::string pointer = core::child_pointer(tags_pointer(resource.mark), key);
     const std::string path = dotted(tags_pointer(resource.mark)) + "." + key;
     if (value_in(before) == value_in(after) || std::ranges::contains(changes, path, &FieldChange::path)) continue;
+    // An old value may have been a variable's.
+    if ((resource.sent_whole || !after.contains(key)) && !secrets::is_plain_text(core::text_at(value_in(before), "")))
+      secret_tags.insert(pointer);
     (key.starts_with(record_tag) ? record : changes)
         .push_back({path, secrets::without_secrets(value_in(before), pointer, secret_tags),
                     secrets::without_secrets(value_in(after), pointer, resource.secrets)});
@@ -191,7 +193,9 @@ Diff diff(const Resource& resource, const Json& live) {
   if (resource.sent_whole) update = whole_body(resource, live);
   if (result.fields.empty() && resource.receipt != receipt_for(resource)) {
     result.fields.push_back({"body", Json("as last sent"), Json("as in the file")});
-    result.remarks.emplace_back("the file has changed in a way that Azure does not show");
+    result.remarks.emplace_back(!resource.sent_whole || resource.receipt.empty() || resource.receipt.starts_with('h')
+                                    ? "the file has changed in a way that Azure does not show"
+                                    : "its record has a hash that may be that of a secret");
   }
   mark_as_owned(update, resource);
   diff_tags(resource, live, update, result.fields);

@@ -31,16 +31,16 @@ void plan_existing(Step& step, const Resource& resource, const Json& live) {
     difference.remarks.push_back(
         fmt::format("it is {}, which is awaited", core::text_at(live, "/properties/provisioningState")));
   }
-  step.reason = core::join(difference.remarks, "; ");
-  if (step.fields.empty() && step.reason.empty()) {
-    step.only_resends = !difference.resent.empty();
-    if (!step.only_resends) return;
-    step.action = Action::Unknown;
-    step.reason = fmt::format("Azure does not show {}, so that is sent again", core::join(difference.resent, ", "));
-    return;
+  const bool differs = !step.fields.empty() || !difference.remarks.empty();
+  if (!differs && difference.resent.empty()) return;
+  if (differs && difference.remarks.empty()) difference.remarks.emplace_back("it differs from the file");
+  if (!difference.resent.empty()) {
+    difference.remarks.push_back(
+        fmt::format("Azure does not show {}, so that is sent again", core::join(difference.resent, ", ")));
   }
-  step.action = Action::Update;
-  if (step.reason.empty()) step.reason = "it differs from the file";
+  step.action = differs ? Action::Update : Action::Unknown;
+  step.only_resends = !differs;
+  step.reason = core::join(difference.remarks, "; ");
 }
 
 Step plan_step(const Resource& declared, const State& state) {

@@ -32,13 +32,23 @@ Result<process::Output> call_terraform(const TerraformRun& run, std::vector<std:
   return output;
 }
 
+// It quotes them as "  12: TEXT", and one that it cannot read may hold a secret that we could not read either.
+std::string without_source_lines(std::string_view errors) {
+  std::vector<std::string> kept;
+  for (const std::string_view line : core::split(errors, '\n')) {
+    if (!line.contains(':') || !core::parse_integer(core::trim(line.substr(0, line.find(':')))))
+      kept.emplace_back(line);
+  }
+  return core::join(kept, "\n");
+}
+
 // Its output as JSON lines, which hold no values.
 Result<std::vector<Json>> terraform_lines(const TerraformRun& run, std::vector<std::string> arguments) {
   const std::string verb = arguments[0];
   arguments.append_range(std::array<std::string, 2>{"-input=false", verb == "init" ? "-no-color" : "-json"});
   const process::Output output = TRY(call_terraform(run, std::move(arguments)));
   Error error{.message = fmt::format("`{} {}` failed", run.program.path.filename().string(), verb),
-              .excerpt = output.errors};
+              .excerpt = without_source_lines(output.errors)};
   std::vector<Json> lines;
   for (const std::string_view text : core::split(output.text, '\n')) {
     const Json& line = lines.emplace_back(core::parse_json(text).value_or(Json()));

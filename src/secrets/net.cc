@@ -23,9 +23,9 @@ constexpr auto secret_endings = std::to_array<std::string_view>(
 
 // A name that ends so tells of a secret, and is none.
 constexpr auto harmless_endings = std::to_array<std::string_view>(
-    {"authentication", "disabled", "enabled",   "file",   "id",     "identifier", "interval", "length",
-     "name",           "names",    "namespace", "path",   "policy", "provider",   "ref",      "rotation",
-     "type",           "uri",      "url",       "version"});
+    {"authentication", "disabled", "enabled",  "file",      "id",   "identifier",  "interval",
+     "length",         "name",     "names",    "namespace", "path", "permissions", "policy",
+     "provider",       "ref",      "rotation", "type",      "uri",  "url",         "version"});
 
 // Before "key".
 constexpr auto public_keys = std::to_array<std::string_view>(
@@ -46,11 +46,20 @@ bool is_switch_or_id(std::string_view text) {
          word.starts_with("/subscriptions/") || word.starts_with("$id(");
 }
 
-// Also a certificate or a key in base64, and a JSON web token.
+// As a whole file of settings has.
+bool has_secret_line(std::string_view text) {
+  return text.contains('\n') && std::ranges::any_of(core::split(text, '\n'), [](std::string_view line) {
+           const std::size_t sign = line.find_first_of(":=");
+           return sign != std::string_view::npos && is_secret_name(line.substr(0, sign)) &&
+                  !is_switch_or_id(core::trim(line.substr(sign + 1)));
+         });
+}
+
+// Also a certificate or a key in base64, a JSON web token, and a chat's webhook.
 bool has_secret_shape(std::string_view text) {
   constexpr std::size_t shortest_key = 100;
-  return without_secret_shapes(text) != text || text.starts_with("LS0tLS1CRUdJTi") ||
-         (text.starts_with("MII") && text.size() > shortest_key) ||
+  return without_secret_shapes(text) != text || has_secret_line(text) || text.contains("://hooks.slack.com/") ||
+         text.starts_with("LS0tLS1CRUdJTi") || (text.starts_with("MII") && text.size() > shortest_key) ||
          (text.starts_with("eyJ") && std::ranges::count(text, '.') == 2);
 }
 
@@ -65,7 +74,7 @@ void mask_url_passwords(std::string& text) {
     // On the web a lone user is a token, and elsewhere a name, as git.
     const std::size_t colon = authority.substr(0, end).find(':');
     const std::size_t from = colon == std::string_view::npos ? 0 : colon + 1;
-    if (from > 0 || is_web) text.replace(start + from, end - from, masked);
+    if (from < end && (from > 0 || is_web)) text.replace(start + from, end - from, masked);
   }
 }
 
@@ -108,13 +117,18 @@ struct Catcher {
     const std::string lowered = core::lower(name);
     is_held =
         is_held || std::ranges::any_of(secret_holders, [&](std::string_view each) { return lowered.ends_with(each); });
-    for (const auto& [key, item] : value.items())
-      search(item, core::child_pointer(pointer, key), value.is_array() ? name : name_of(value, key, name, pointer),
-             is_held);
+    std::string flag;  // In a list of arguments, it names the next one.
+    for (const auto& [key, item] : value.items()) {
+      const std::string inner = !value.is_array() ? name_of(value, key, name, pointer) : flag.empty() ? name : flag;
+      search(item, core::child_pointer(pointer, key), inner, is_held);
+      const std::string text = core::text_at(item, "");
+      flag = text.starts_with('-') && text.find_first_of("= ") == std::string::npos && is_secret_name(text) ? text : "";
+    }
   }
 
   static std::string name_of(const Json& object, const std::string& key, const std::string& outer,
                              const std::string& pointer) {
+    if (outer == "permissions") return outer;
     if (key == "data" && core::contains_ignoring_case(pointer, "certificate")) return "certificate";
     if (key != "value" && key != "defaultValue") return key;
     for (const char* label : {"/name", "/key"}) {

@@ -19,6 +19,13 @@ constexpr std::size_t shortest_secret = 4;
 // A shorter one counts only as a word of its own.
 constexpr std::size_t shortest_within_a_word = 6;
 
+bool is_ordinary(std::string_view text) {
+  constexpr std::size_t longest_word = 12;
+  if (core::parse_integer(text)) return text.size() < shortest_within_a_word;
+  return text.size() <= longest_word && std::isalpha(static_cast<unsigned char>(text.front())) != 0 &&
+         std::ranges::all_of(text.substr(1), [](unsigned char c) { return std::islower(c) != 0; });
+}
+
 // Within longer base64 it has one of three spellings, less the letters at its ends that it shares with its neighbours.
 std::vector<std::string> base64_spellings(std::string_view secret) {
   std::vector<std::string> spellings{pki::base64(secret)};
@@ -76,12 +83,13 @@ void Redactor::learn(const Json& document, const Places& places) {
 }
 
 // Secrets may overlap, so all are found before any is replaced.
-std::string Redactor::operator()(std::string_view text) const {
+std::string Redactor::operator()(std::string_view text, Words words) const {
   const auto is_in_a_word = [&](std::size_t at) {
     return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
   };
   std::vector<bool> hidden(text.size());
   for (const std::string& spelling : spellings_) {
+    if (words == Words::Own && is_ordinary(spelling)) continue;
     for (std::size_t at = 0; (at = text.find(spelling, at)) != std::string_view::npos; ++at) {
       if (spelling.size() < shortest_within_a_word && (is_in_a_word(at - 1) || is_in_a_word(at + spelling.size())))
         continue;
@@ -96,10 +104,10 @@ std::string Redactor::operator()(std::string_view text) const {
   return without_secret_shapes(result);
 }
 
-Json Redactor::within(Json value) const {
-  if (value.is_string()) return (*this)(value.get<std::string>());
+Json Redactor::within(Json value, Words words) const {
+  if (value.is_string()) return (*this)(value.get<std::string>(), words);
   if (!value.is_structured()) return value;
-  for (Json& item : value) item = within(std::move(item));
+  for (Json& item : value) item = within(std::move(item), words);
   return value;
 }
 

@@ -9,6 +9,10 @@
 
 namespace azkctl::secrets {
 
+// Whose words a text is. azkctl's own mask a secret by its place. So one that is an ordinary word or number, as
+// "postgres", "delete" or 5432, stands there by chance, and a mask would garble the text and give the secret away.
+enum class Words { Others, Own };
+
 // Teach it all before threads share it.
 class Redactor {
  public:
@@ -22,8 +26,8 @@ class Redactor {
   void learn(const Json& document, const Places& places);
 
   // Also masks what only has the shape of a secret.
-  std::string operator()(std::string_view text) const;
-  Json within(Json value) const;
+  std::string operator()(std::string_view text, Words words = Words::Others) const;
+  Json within(Json value, Words words = Words::Others) const;
 
  private:
   std::string allowed_;

@@ -28,10 +28,12 @@ TEST(Net, CatchesPairsHoldersAndShapesButNoSwitchOrId) {
     "parameters": {"adminPassword": {"value": "f"}},
     "texts": ["https://bot:g@git.invalid/r", "ssh://git@git.invalid/r", "Server=s;Password=h", "https://a.invalid/?sv=1&sig=i",
               "-----BEGIN PRIVATE KEY-----\nj", "a=b:NoSchedule"],
+    "permissions": {"secrets": ["get"]}, "secretPermissions": ["get"], "args": ["--token", "k", "--colour", "l"],
+    "files": ["user: m\npassword: n", "user: m\nusePassword: false"],
     "pin": 482913, "port": 5432, "usePassword": true, "vaultKey": "/subscriptions/1/k"})");
   EXPECT_EQ(caught_in(body), (Places{"/settings/0/value", "/secrets/0/value", "/sslCertificates/0/properties/data",
                                      "/configurationProtectedSettings/anything", "/parameters/adminPassword/value",
-                                     "/texts/0", "/texts/2", "/texts/3", "/texts/4", "/pin"}));
+                                     "/texts/0", "/texts/2", "/texts/3", "/texts/4", "/pin", "/args/1", "/files/0"}));
 }
 
 using AzuresTypes = support::WithShared;
@@ -55,9 +57,10 @@ TEST(Shown, LiveTextIsHiddenUnlessAReviewerNeedsIt) {
   const Json live =
       Json::parse(R"({"sku": {"name": "Standard_ZRS"}, "image": "nginx:1.27", "accessTier": "Hot", "size": "8Gi",
     "subnet": "/subscriptions/1/s", "public": "Disabled", "replicas": 3, "list": ["kept", "a"],
-    "note": "a", "code": "482913", "pin": 482913, "version": "a"})");
+    "range": "10.0.0.0/8", "apiVersion": "v1", "chartVersion": "b", "note": "a", "code": "482913", "pin": 482913, "version": "a"})");
   Json expected = live;
-  for (const char* pointer : {"/note", "/code", "/pin", "/version", "/list/1"}) core::put(expected, pointer, masked);
+  for (const char* pointer : {"/chartVersion", "/note", "/code", "/pin", "/version", "/list/1"})
+    core::put(expected, pointer, masked);
   EXPECT_EQ(without_free_text(live, "", {"/version"}, Json::parse(R"({"list": ["new", "kept"]})")), expected);
 }
 
@@ -79,6 +82,14 @@ TEST(Redactor, LeavesWhatIsInTheOpenAndWhatOnlyContainsAShortSecret) {
   for (const char* secret : {"prod", "1234", "2", "abcdef", "defghi"}) redact.learn(secret);
   EXPECT_EQ(redact("shop-prod has 2 nodes, 1234 and 912345; xabcdefghix; pass --var TOKEN=VALUE"),
             "shop-prod has 2 nodes, (secret) and 912345; x(secret)x; pass --var TOKEN=VALUE");
+}
+
+TEST(Redactor, LeavesOrdinaryWordsInOurOwn) {
+  Redactor redact;
+  for (const char* secret : {"delete", "5432", "postgres", "482913", "hunter2"}) redact.learn(secret);
+  const std::string text = "delete postgres:16 on 5432, 482913, hunter2";
+  EXPECT_EQ(redact(text, Words::Own), "delete postgres:16 on 5432, (secret), (secret)");
+  EXPECT_EQ(redact(text), "(secret) (secret):16 on (secret), (secret), (secret)");
 }
 
 TEST(QuotedLine, StarsWhatMayBeSecretAndKeepsItsColumns) {

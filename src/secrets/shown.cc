@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/cidr.h"
 #include "core/text.h"
 
 namespace azkctl::secrets {
@@ -25,6 +26,7 @@ bool has_plain_name(const std::string& pointer, std::string_view text) {
   constexpr std::size_t longest = 200;
   const std::vector<std::string> words = core::words_of(pointer);
   if (words.empty() || text.size() > longest || text.find_first_of(" \t\n=") != std::string_view::npos) return false;
+  if (words.back() == "version") return text.substr(0, 2).find_first_of("0123456789") != std::string_view::npos;
   return std::ranges::contains(plain_endings, words.back()) ||
          (words.back() == "name" && words.size() > 1 && std::ranges::contains(plain_endings, words[words.size() - 2]));
 }
@@ -74,7 +76,7 @@ bool is_plain_text(std::string_view text) {
       (digits == text.size() ? digits < shortest_pin
                              : digits <= shortest_pin && std::ranges::contains(size_units, text.substr(digits)));
   const std::string word = core::lower(text);
-  return is_amount || std::ranges::contains(plain_words, word) ||
+  return is_amount || core::parse_cidr(text).has_value() || std::ranges::contains(plain_words, word) ||
          (word.starts_with("/subscriptions/") && word.find_first_of(" ?=") == std::string::npos);
 }
 

@@ -17,7 +17,7 @@ Json without_secrets(const Json& value, const std::string& pointer, const Places
 Json without_free_text(const Json& live, const std::string& pointer, const Places& places = {});
 Json without_free_text(const Json& live, const std::string& pointer, const Places& places, const Json& written);
 
-// Whether it is a switch, an id, a size or a short number, and so safe to show under any name.
+// Whether it is a switch, an id, a range of addresses, a size or a short number, and so safe to show under any name.
 bool is_plain_text(std::string_view text);
 
 // The pointer without its lists' indexes, since Azure reorders lists.

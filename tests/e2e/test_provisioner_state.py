@@ -73,6 +73,12 @@ def test_namesakes_have_a_private_state_each_and_data_goes_only_with_the_flag(ow
     assert not any("backups" in (folder / "terraform.tfstate").read_text() for folder in workspaces(owner))
 
 
+def test_a_line_that_the_program_cannot_read_is_named_and_not_quoted(owner):
+    owner.write("extras/provisioner/terraform.tfvars", 'motto = "Hunter2" x\n')
+    said = run(owner, "apply", "dev", expect=1).stderr
+    assert "terraform.tfvars" in said and "Hunter2" not in said
+
+
 def test_a_backend_that_namesakes_share_is_refused(owner):
     owner.write("extras/provisioner/backend.tf", 'terraform {\n  backend "local" { path = "../one.tfstate" }\n}\n')
     run(owner, "apply", "prod")

@@ -240,6 +240,24 @@ def test_what_render_prints_reads_as_the_files_did(user):
     assert user.azkctl("render", "-f", "-", stdin=hidden.stdout).stdout == hidden.stdout
 
 
+def test_render_hides_a_secret_that_is_written_beside_a_variable(user):
+    hidden = ["postgres://app:MkA@db-${ENV}/x", "Server=${ENV};Password=MkB"]
+    kept = ["postgres://app:${PW}@db/x", "Server=db;Password=${PW}"]
+    values = {"list": hidden + kept, "password": "MkC-${ENV}", "connectionString": kept[1]}
+    user.describe(f"addons: [{{name: cert-manager, values: {json.dumps(values)}}}]")
+    (cluster,) = json.loads(user.azkctl("render", "-o", "json").stdout)["clusters"]
+    assert cluster["spec"]["addons"][0]["values"] == values | {
+        "list": ["${SECRET_LIST}", "${SECRET_LIST_2}", *kept],
+        "password": "${SECRET_PASSWORD}",
+    }
+    assert "MkD" not in user.azkctl("render", "--var", "MkD", expect=2).stderr
+
+
+def test_a_secret_that_is_an_ordinary_word_garbles_no_plan(records):
+    records.describe("addons: [{name: cert-manager, values: {a: '${A}'}}]")
+    assert "(secret)" not in records.azkctl("plan", "--var", "A=create", "-o", "json").stdout
+
+
 def test_an_import_copies_no_secret_and_escapes_placeholders(user):
     cluster = """
       name                = "shop"

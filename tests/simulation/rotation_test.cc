@@ -77,12 +77,25 @@ TEST_F(Rotation, AHiddenOneHidesNoOtherChangeAndDoesNotKeepAStoppedClusterFromAP
   variables["KEY"] = "First-Horse-1234";
   ASSERT_EQ(apply(with_thing("users: [{name: a, password: '${KEY}'}]")).error(), "");
   EXPECT_TRUE(plan(with_thing("users: [{name: b, password: '${KEY}'}]")).plan.has_drift());
+  ASSERT_EQ(apply(with_thing("size: 1, users: [{name: a, password: '${KEY}'}]")).error(), "");
+  const Attempt beside = plan(with_thing("size: 2, users: [{name: a, password: '${KEY}'}]"));
+  EXPECT_TRUE(beside.plan.has_drift());
+  EXPECT_EQ(beside.step("ofThings thing").reason,
+            "it differs from the file; Azure does not show properties.users, so that is sent again");
 
   const std::string file =
       shop("controlPlane: {aks: {arm: {properties: {windowsProfile: {adminPassword: '${KEY}'}}}}}");
   ASSERT_EQ(apply(file).error(), "");
   ASSERT_EQ(stop_cluster(file).error(), "");
   EXPECT_TRUE(converge(file).says("cluster shop gets its secrets again once it runs"));
+}
+
+TEST_F(Rotation, ATagThatWasAVariablesIsNotShownAsItGoes) {
+  variables["KEY"] = "First-Horse";
+  converge(shop_with_work("arm: {properties: {tags: {key: '${KEY}'}}}"));
+  const Attempt dropped = plan(shop_with_work(""));
+  ASSERT_EQ(dropped.changes().size(), 1);
+  EXPECT_EQ(*dropped.step("pool work").fields.at(0).from, "(secret)");
 }
 
 TEST_F(Rotation, HashesOfTheLastReleaseGoAlsoFromWhatTheFileHasDropped) {
