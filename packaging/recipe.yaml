@@ -36,6 +36,7 @@ requirements:
     - cpp-httplib ${{ pins["cpp-httplib"] }}
     - fmt ${{ pins["fmt"] }}
     - libcurl ${{ pins["libcurl"] }}
+    - libiconv ${{ pins["libiconv"] }}
     - nlohmann_json ${{ pins["nlohmann_json"] }}
     - openssl ${{ pins["openssl"] }}
     - yaml ${{ pins["yaml"] }}

@@ -9,9 +9,8 @@
 #include "cli/command.h"
 #include "cli/pipeline_login.h"
 #include "config/scalars.h"
-#include "core/file.h"
+#include "core/text_file.h"
 #include "process/program.h"
-#include "yaml/encoding.h"
 
 namespace azkctl::cli {
 namespace {
@@ -66,7 +65,7 @@ std::optional<std::string> cli_subscription() {
   const std::string folder = variable("AZURE_CONFIG_DIR");
   const std::filesystem::path profile =
       std::filesystem::path(folder.empty() ? variable("HOME") + "/.azure" : folder) / "azureProfile.json";
-  const Json accounts = core::read_file(profile).transform(yaml::to_utf8).and_then(core::parse_json).value_or(nullptr);
+  const Json accounts = core::read_text(profile).and_then(core::parse_json).value_or(nullptr);
   for (const Json& subscription : core::list_at(accounts, "/subscriptions")) {
     const std::string id = core::text_at(subscription, "/id");
     if (core::flag_at(subscription, "/isDefault") && config::is_guid(id)) return core::lower(id);

@@ -7,10 +7,9 @@
 #include <unistd.h>
 
 #include "cli/load.h"
-#include "core/file.h"
+#include "core/text_file.h"
 #include "kube/manifest.h"
 #include "report/diagnostics.h"
-#include "yaml/encoding.h"
 
 namespace azkctl::cli {
 namespace {
@@ -31,8 +30,8 @@ struct Manifests {
   std::map<std::string, std::string> texts;  // By file.
   std::vector<core::Diagnostic> diagnostics;
 
-  void add(const std::string& file, std::string_view bytes) {
-    const auto [entry, is_new] = texts.try_emplace(file, yaml::to_utf8(bytes));
+  void add(const std::string& file, std::string text) {
+    const auto [entry, is_new] = texts.try_emplace(file, std::move(text));
     if (is_new)
       documents.append_range(std::views::as_rvalue(workload::parse_documents(entry->second, file, diagnostics)));
   }
@@ -42,12 +41,12 @@ Result<Manifests> read_manifests(const Context& context, std::span<const std::st
   Manifests manifests;
   for (const std::string& path : paths) {
     if (path == "-") {
-      manifests.add("<stdin>", TRY(core::read_to_end(STDIN_FILENO, "standard input", workload::largest_manifest)));
+      manifests.add("<stdin>", TRY(core::read_standard_input(workload::largest_manifest)));
       continue;
     }
     for (const std::filesystem::path& file : TRY(kube::files_below(path))) {
       if (is_cluster_file(context, file)) continue;
-      manifests.add(file.lexically_normal(), TRY(core::read_file(file, workload::largest_manifest)));
+      manifests.add(file.lexically_normal(), TRY(core::read_text(file, workload::largest_manifest)));
     }
   }
   // An empty pipe means that the program before it failed, and must not pass for "everything fits".

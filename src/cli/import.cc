@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <unistd.h>
 
 #include "cli/azure.h"
 #include "cli/catalog_cache.h"
@@ -8,7 +7,7 @@
 #include "convert/aks.h"
 #include "convert/konvoy.h"
 #include "convert/terraform.h"
-#include "core/file.h"
+#include "core/text_file.h"
 #include "lifecycle/operations.h"
 #include "lifecycle/survey.h"
 #include "report/diagnostics.h"
@@ -39,11 +38,10 @@ Result<Exit> print_import(Context& context, convert::Imported imported) {
 Result<Exit> run_import_konvoy(Context& context, std::string path) {
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
     path = std::filesystem::path(path) / usual_file;
-  const std::string bytes =
-      TRY(path == "-" ? core::read_to_end(STDIN_FILENO, "standard input") : core::read_file(path));
-  if (bytes.empty())
+  const std::string content = TRY(path == "-" ? core::read_standard_input() : core::read_text(path));
+  if (content.empty())
     return fail(path + " is empty", "a shell empties the file after > first, so write to another name");
-  auto imported = convert::import_konvoy(bytes, path == "-" ? "<stdin>" : path, open_catalog(context));
+  auto imported = convert::import_konvoy(content, path == "-" ? "<stdin>" : path, open_catalog(context));
   if (imported) return print_import(context, *std::move(imported));
   context.console.say(report::diagnostics_text({&imported.error(), 1}, "", context.console.style()));
   if (context.wants_json())
@@ -57,8 +55,8 @@ Result<Exit> run_import_terraform(Context& context, const ImportFlags& flags) {
       return fail("--var takes NAME=VALUE", "see `azkctl import terraform --help`", wrong_usage);
   }
   if (flags.path != "-") return print_import(context, TRY(convert::import_terraform(flags.path, flags.variables)));
-  const std::string bytes = TRY(core::read_to_end(STDIN_FILENO, "standard input"));
-  return print_import(context, TRY(convert::import_terraform_json(bytes, "<stdin>")));
+  const std::string content = TRY(core::read_standard_input());
+  return print_import(context, TRY(convert::import_terraform_json(content, "<stdin>")));
 }
 
 Result<Exit> run_import_aks(Context& context, const ImportFlags& flags) {

@@ -4,13 +4,12 @@
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <unistd.h>
 
 #include "cli/catalog_cache.h"
 #include "cli/variables.h"
 #include "config/layers.h"
 #include "config/scalars.h"
-#include "core/file.h"
+#include "core/text_file.h"
 #include "report/diagnostics.h"
 #include "report/markdown.h"
 
@@ -18,12 +17,12 @@ namespace azkctl::cli {
 namespace {
 
 Result<config::Layer> read_layer(const std::string& name) {
-  if (name == "-") return config::Layer{"<stdin>", TRY(core::read_to_end(STDIN_FILENO, "standard input"))};
-  Result<std::string> bytes = core::read_file(name);
-  if (std::error_code ignored; !bytes && !std::filesystem::exists(name, ignored)) {
-    bytes.error().help = "name the file with -f, or write one with `azkctl init NAME`";
+  if (name == "-") return config::Layer{"<stdin>", TRY(core::read_standard_input())};
+  Result<std::string> content = core::read_text(name);
+  if (std::error_code ignored; !content && !std::filesystem::exists(name, ignored)) {
+    content.error().help = "name the file with -f, or write one with `azkctl init NAME`";
   }
-  return config::Layer{name, TRY(std::move(bytes)), std::filesystem::path(name).parent_path()};
+  return config::Layer{name, TRY(std::move(content)), std::filesystem::path(name).parent_path()};
 }
 
 void warn_of_unused_variables(const Context& context, const config::File& file, const config::Variables& variables) {

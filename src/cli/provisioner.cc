@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include "cli/pipeline_login.h"
-#include "core/file.h"
+#include "core/text_file.h"
 #include "hcl/syntax.h"
 #include "lifecycle/adoption.h"
 #include "lifecycle/provisioner.h"
 #include "lifecycle/provisioner_workspace.h"
-#include "yaml/encoding.h"
 
 namespace azkctl::cli {
 namespace {
@@ -76,8 +75,7 @@ void learn_terraform_secrets(const process::Program& program, const std::filesys
   }
   for (const std::filesystem::path& path : lifecycle::folder_entries(folder)) {
     if (path.extension() != ".tfvars") continue;
-    const hcl::Block file =
-        hcl::parse_file(yaml::to_utf8(core::read_file(path).value_or("")), path).value_or(hcl::Block());
+    const hcl::Block file = hcl::parse_file(core::read_text(path).value_or(""), path).value_or(hcl::Block());
     for (const hcl::Attribute& attribute : file.attributes) learn_literals(attribute.expression, redactor);
   }
 }

@@ -5,7 +5,7 @@
 
 #include "config/decode.h"
 #include "core/text.h"
-#include "yaml/encoding.h"
+#include "core/utf8.h"
 
 namespace azkctl::config {
 namespace {
@@ -21,7 +21,7 @@ bool has_typographic_quote(std::string_view text) {
 
 // Pasted text may hold characters that are invisible, or that only look like letters.
 std::string note_on_characters(std::string_view text) {
-  const auto code = yaml::first_foreign(text);
+  const auto code = core::first_foreign(text);
   return code ? fmt::format("it holds the character U+{:04X}, which is not ASCII", static_cast<std::uint32_t>(*code))
               : "";
 }

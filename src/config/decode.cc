@@ -14,7 +14,6 @@
 #include "config/tenants.h"
 #include "core/text.h"
 #include "yaml/convert.h"
-#include "yaml/encoding.h"
 
 namespace azkctl::config {
 namespace {
@@ -124,7 +123,6 @@ File decode(std::string_view bytes, const std::string& name, const std::filesyst
 }
 
 File decode(std::vector<Layer> layers, const Variables& variables) {
-  for (Layer& layer : layers) layer.text = yaml::to_utf8(layer.text);
   const bool has_placeholders = std::ranges::any_of(layers, [](const Layer& each) { return each.text.contains("${"); });
   File file{.name = layers[0].name, .text = std::move(layers[0].text)};
   Source source{.file = file.name, .folder = layers[0].folder};

@@ -13,7 +13,6 @@
 #include "core/azure_types.h"
 #include "core/resource_id.h"
 #include "core/text.h"
-#include "yaml/encoding.h"
 #include "yaml/parse.h"
 
 namespace azkctl::convert {
@@ -338,11 +337,11 @@ std::array<Node, 2> konvoy_documents(KonvoyReader& reader, std::vector<Node> doc
 
 }  // namespace
 
-std::expected<Imported, core::Diagnostic> import_konvoy(std::string_view bytes, const std::string& file,
+std::expected<Imported, core::Diagnostic> import_konvoy(std::string_view content, const std::string& file,
                                                         const catalog::Catalog& catalog) {
   KonvoyReader reader{.file = file};
   const std::array<Node, 2> documents =
-      konvoy_documents(reader, TRY(yaml::parse(without_ellipses(yaml::to_utf8(bytes), reader), file)));
+      konvoy_documents(reader, TRY(yaml::parse(without_ellipses(std::string(content), reader), file)));
   const Node& machines = reader.find(documents[0], "spec");
   const bool names_azure = reader.find(machines, "azure").kind != yaml::Kind::Null;
   if (const std::string provider = reader.text(machines, "provider", names_azure ? "azure" : "aws");

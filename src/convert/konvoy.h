@@ -10,7 +10,7 @@
 
 namespace azkctl::convert {
 
-std::expected<Imported, core::Diagnostic> import_konvoy(std::string_view bytes, const std::string& file,
+std::expected<Imported, core::Diagnostic> import_konvoy(std::string_view content, const std::string& file,
                                                         const catalog::Catalog& catalog);
 
 }  // namespace azkctl::convert

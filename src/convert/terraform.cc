@@ -12,7 +12,6 @@
 #include "core/azure_types.h"
 #include "core/file.h"
 #include "core/text.h"
-#include "yaml/encoding.h"
 
 namespace azkctl::convert {
 namespace {
@@ -297,9 +296,9 @@ Result<Imported> import_clusters(const Configuration& configuration, const std::
 
 }  // namespace
 
-Result<Imported> import_terraform_json(std::string_view bytes, const std::string& file) {
+Result<Imported> import_terraform_json(std::string_view content, const std::string& file) {
   Imported result;
-  return import_clusters(TRY(read_terraform_json(yaml::to_utf8(bytes), file)), file, result);
+  return import_clusters(TRY(read_terraform_json(content, file)), file, result);
 }
 
 Result<Imported> import_terraform(const std::filesystem::path& path, const Variables& variables) {

@@ -7,6 +7,6 @@ namespace azkctl::convert {
 
 // `path` is a folder, or a file with the output of `terraform show -json`.
 Result<Imported> import_terraform(const std::filesystem::path& path, const Variables& variables);
-Result<Imported> import_terraform_json(std::string_view bytes, const std::string& file);
+Result<Imported> import_terraform_json(std::string_view content, const std::string& file);
 
 }  // namespace azkctl::convert

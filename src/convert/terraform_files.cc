@@ -5,13 +5,12 @@
 #include <nlohmann/json.hpp>
 
 #include "convert/terraform_module.h"
-#include "core/file.h"
 #include "core/text.h"
+#include "core/text_file.h"
 #include "hcl/functions.h"
 #include "hcl/limits.h"
 #include "pki/digest.h"
 #include "yaml/convert.h"
-#include "yaml/encoding.h"
 #include "yaml/parse.h"
 
 namespace azkctl::convert {
@@ -49,7 +48,7 @@ constexpr auto encoding_functions = std::to_array<hcl::Function>({
 Result<std::string> read_source(const std::filesystem::path& path) {
   if (std::error_code ignored; std::filesystem::is_other(path, ignored))
     return fail(path.string() + " is no regular file");
-  return yaml::to_utf8(TRY(core::read_file(path, hcl::largest_source)));
+  return TRY(core::read_text(path, hcl::largest_source));
 }
 
 Result<std::vector<Declaration>> read_declarations(const std::filesystem::path& folder) {

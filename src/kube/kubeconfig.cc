@@ -5,10 +5,9 @@
 #include <nlohmann/json.hpp>
 #include <sys/file.h>
 
-#include "core/file.h"
+#include "core/text_file.h"
 #include "pki/digest.h"
 #include "yaml/convert.h"
-#include "yaml/encoding.h"
 #include "yaml/parse.h"
 
 namespace azkctl::kube {
@@ -18,7 +17,7 @@ constexpr auto entry_lists = std::to_array<std::string_view>({"clusters", "users
 
 // An error gives only the place: the parser's words could quote a key.
 Result<yaml::Node> parse_kubeconfig(const core::Secret& text, const std::string& file) {
-  auto documents = yaml::parse(yaml::to_utf8(text.reveal()), file);
+  auto documents = yaml::parse(text.reveal(), file);
   const std::string help = "it was left as it is; mend it, or name another file";
   if (!documents)
     return fail(fmt::format("{}:{}: this kubeconfig is not valid YAML", file, documents.error().position.line), help);
@@ -176,7 +175,7 @@ Result<std::string> merge_into(const std::filesystem::path& file, const Credenti
   const bool exists = std::filesystem::exists(file, error) || error;
   if (exists && !error && !std::filesystem::is_regular_file(file, error))
     return fail(fmt::format("{} is not a regular file", file.string()));
-  const core::Secret existing(exists ? TRY(core::read_file(file)) : "");
+  const core::Secret existing(exists ? TRY(core::read_text(file)) : "");
   const Merged merged = TRY(merge(existing, file.string(), credentials, selection));
   TRY(core::replace_file(file, merged.text.reveal()));
   return merged.context;

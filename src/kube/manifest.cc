@@ -6,11 +6,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "core/file.h"
 #include "core/text.h"
+#include "core/text_file.h"
 #include "pki/digest.h"
 #include "yaml/convert.h"
-#include "yaml/encoding.h"
 #include "yaml/parse.h"
 
 namespace azkctl::kube {
@@ -132,7 +131,7 @@ Result<std::vector<Manifest>> load_manifests(const std::vector<fs::path>& paths)
 
   std::vector<Manifest> manifests;
   for (const fs::path& file : files) {
-    const std::string text = yaml::to_utf8(TRY(core::read_file(file)));
+    const std::string text = TRY(core::read_text(file));
     manifests.append_range(TRY(parse_manifests(text, file.string())));
   }
   TRY(check_distinct(manifests));

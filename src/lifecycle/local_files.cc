@@ -2,17 +2,16 @@
 
 #include <fmt/format.h>
 
-#include "core/file.h"
 #include "core/text.h"
+#include "core/text_file.h"
 #include "lifecycle/service_accounts.h"
-#include "yaml/encoding.h"
 
 namespace azkctl::lifecycle {
 namespace {
 
 // Checked here, so that a private key named by mistake never leaves the machine.
 Result<std::string> read_public_key(const std::filesystem::path& path) {
-  std::string key(core::trim(yaml::to_utf8(TRY(core::read_file(path)))));
+  std::string key(core::trim(TRY(core::read_text(path))));
   if ((!key.starts_with("ssh-") && !key.starts_with("ecdsa-")) || !key.contains(' ') || key.contains('\n')) {
     return fail(fmt::format("{} is not one OpenSSH public key", path.string()), "name the .pub file of the pair");
   }

@@ -7,7 +7,7 @@
 
 #include "config/defaults.h"
 #include "core/azure_types.h"
-#include "core/file.h"
+#include "core/text_file.h"
 #include "hcl/syntax.h"
 #include "hcl/write.h"
 #include "lifecycle/data_types.h"
@@ -15,7 +15,6 @@
 #include "lifecycle/provisioner_workspace.h"
 #include "lifecycle/survey.h"
 #include "pki/digest.h"
-#include "yaml/encoding.h"
 
 namespace azkctl::lifecycle {
 namespace {
@@ -98,7 +97,7 @@ Result<UserTerraform> read_user_terraform(const std::filesystem::path& source, c
   UserTerraform user;
   for (const std::filesystem::path& path : folder_entries(source)) {
     if (path.extension() == ".tf")
-      user.read(hcl::parse_file(yaml::to_utf8(TRY(core::read_file(path))), path).value_or(hcl::Block()), path);
+      user.read(hcl::parse_file(TRY(core::read_text(path)), path).value_or(hcl::Block()), path);
   }
   if (!user.computed_backend.empty() && program.path.filename() == "terraform") {
     return fail(user.computed_backend +

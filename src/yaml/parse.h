@@ -24,7 +24,7 @@ struct Leeway {
   std::vector<core::Diagnostic>* repeated_keys = nullptr;
 };
 
-// The documents of a UTF-8 text (see `to_utf8`), leaving out empty ones. JSON is YAML too.
+// The documents of a UTF-8 text, leaving out empty ones. JSON is YAML too.
 std::expected<std::vector<Node>, core::Diagnostic> parse(std::string_view text, const std::string& file,
                                                          Leeway leeway = {});
 

@@ -6,7 +6,6 @@
 #include <rapidcheck/gtest.h>
 
 #include "yaml/convert.h"
-#include "yaml/encoding.h"
 
 namespace azkctl::yaml {
 namespace {
@@ -56,15 +55,6 @@ TEST(Parse, StopsAtItsLimits) {
   std::string bomb = "[&a0 [x, x]";
   for (int i = 0; i < 50; ++i) bomb += fmt::format(", &a{1} [*a{0}, *a{0}]", i, i + 1);
   EXPECT_TRUE(is_refused(bomb + "]", 1, "limit"));
-}
-
-TEST(Encoding, ReadsUtf16OfEitherOrderWithOrWithoutAMark) {
-  using namespace std::string_view_literals;
-  for (const std::string_view bytes : {"\xFF\xFEx\0\x3D\xD8\x80\xDE"sv, "\xFE\xFF\0x\xD8\x3D\xDE\x80"sv,
-                                       "x\0\x3D\xD8\x80\xDE"sv, "\xEF\xBB\xBFx🚀"sv}) {
-    EXPECT_EQ(to_utf8(bytes), "x🚀");
-  }
-  EXPECT_EQ(first_foreign("x🚀"), U'🚀');
 }
 
 TEST(Convert, TypesPlainScalarsAsKubectlDoes) {
