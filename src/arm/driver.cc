@@ -25,7 +25,7 @@ Result<> until_finished(Channel& channel, const ResourceId& id, const std::funct
 
 // Some children are only settings, as a storage account's blobServices/default, and have no DELETE.
 bool is_part_of_its_parent(const engine::Resource& resource, const Error& error) {
-  return !resource.api_version.empty() && resource.mark == engine::Mark::Claim && error.message.contains("(HTTP 405");
+  return !resource.api_version.empty() && resource.mark == engine::Mark::Claim && error.status == 405;
 }
 
 Json body_with_secrets(const engine::Resource& resource) {

@@ -117,7 +117,8 @@ Error error_of(const Failure& failure, const std::string& operation) {
   if (!references.empty()) message += fmt::format(" ({})", core::join(references, ", "));
   return {.message = core::printable(message),
           .help = help_for(failure),
-          .code = remedy_for(failure) == Remedy::Reread ? changed_meanwhile : code};
+          .code = remedy_for(failure) == Remedy::Reread ? changed_meanwhile : code,
+          .status = failure.status};
 }
 
 }  // namespace azkctl::arm

@@ -13,6 +13,7 @@ struct Error {
   std::string help;     // What to do about it. May be empty.
   std::string code;     // For callers that branch: one of `codes`, or the remote side's own, as `ResourceNotFound`.
   std::string excerpt;  // Lines of another program's log, to be shown below the message. May be empty.
+  int status = 0;       // Of the HTTP reply that it comes from, if any.
 };
 
 namespace codes {

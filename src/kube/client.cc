@@ -104,7 +104,7 @@ Result<Json> Client::send(const std::string& method, const std::string& path, co
   if (reason == "TooManyRequests") message += " " + core::printable(core::text_at(status, "/details/causes/0/message"));
   if (reason.empty() && response.status == 404) reason = "NotFound";
   if (reason.empty() && response.status > 500) reason = "ServiceUnavailable";
-  return fail(message, {}, reason);
+  return std::unexpected(Error{.message = message, .code = reason, .status = response.status});
 }
 
 Client connect(const Access& access, const std::stop_token& stop) {

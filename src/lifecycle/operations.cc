@@ -6,6 +6,7 @@
 #include "arm/api.h"
 #include "blueprint/protection.h"
 #include "core/azure_types.h"
+#include "engine/ownership.h"
 #include "lifecycle/power.h"
 
 namespace azkctl::lifecycle {
@@ -48,7 +49,8 @@ Result<> gather_operations(const Session& session, const blueprint::Site& site, 
 void remark_on_operations(Job& job) {
   for (engine::Step& step : job.plan.steps) {
     const bool has_fixed_name = step.id.is_a(types::maintenance_window) || step.id.is_a(types::collection_association);
-    if (has_fixed_name && step.action == engine::Action::Refuse && step.reason.ends_with("choose another name"))
+    if (has_fixed_name && step.action == engine::Action::Refuse && job.state.contains(step.id) &&
+        engine::owner_of(step.resource, body_in(job.state, step.id), job.state).identity != step.resource.owner)
       step.reason = "one exists that is not this cluster's, and its name is fixed; delete it, or leave its key out";
     if (step.id.is_a(types::managed_cluster) && is_stopped(body_in(job.state, step.id)))
       job.plan.notes.push_back(fmt::format("{} is stopped; `azkctl start` starts it", step.resource.label));
