@@ -70,7 +70,7 @@ Azure::Azure(const Context& context, const Endpoint& endpoint, arm::Login login)
                  return kube::Client(kube::with_retries(std::move(transport), clock_), access.server, access.token,
                                      session_.stop);
                },
-               find_tool("helm"),
+               {find_tool("helm")},
                find_tool("ssh"),
                variable("HOME"),
                state_folder().empty() ? "" : state_folder() / "credentials",

@@ -40,10 +40,14 @@ Result<std::string> invoke(const Helm& helm, const Release& release, std::vector
 // address pools: github.com/tigera/operator/issues/5102. Helm 3 overwrites such a field, and lacks these flags.
 Result<std::vector<std::string>> overwrite_flags(const Helm& helm) {
   TRY(require(helm.program));
-  const process::Output version = TRY(process::run(
-      {.program = helm.program.path, .arguments = {"version", "--short"}, .environment = helm.program.environment}, "",
-      helm_patience, helm.clock, helm.stop));
-  if (version.text.starts_with("v3.")) return {};
+  std::atomic<int>& major = *helm.program.major_version;
+  if (major == 0) {
+    const process::Output version = TRY(process::run(
+        {.program = helm.program.path, .arguments = {"version", "--short"}, .environment = helm.program.environment},
+        "", helm_patience, helm.clock, helm.stop));
+    major = version.text.starts_with("v3.") ? 3 : 4;
+  }
+  if (major == 3) return {};
   return std::vector<std::string>{"--server-side=true", "--force-conflicts"};
 }
 

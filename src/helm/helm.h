@@ -1,7 +1,9 @@
 // The `helm` program, aimed at one cluster.
 #pragma once
 
+#include <atomic>
 #include <filesystem>
+#include <memory>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -14,7 +16,10 @@
 
 namespace azkctl::helm {
 
-using process::Program;
+// Its copies share what it has said of itself.
+struct Program : process::Program {
+  std::shared_ptr<std::atomic<int>> major_version = std::make_shared<std::atomic<int>>(0);  // 0 until it is asked.
+};
 
 // An error that says how to get it, unless it is installed.
 Result<> require(const Program& program);

@@ -29,7 +29,7 @@ struct Session {
   core::Clock& clock;
   std::stop_token stop;
   std::function<kube::Client(const kube::Access&)> connect;
-  process::Program helm;
+  helm::Program helm;
   process::Program ssh;
   std::filesystem::path home;         // For paths that start with "~/".
   std::filesystem::path credentials;  // The folder that keeps those of self-managed clusters.

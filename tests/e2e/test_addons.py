@@ -181,3 +181,12 @@ def test_someone_elses_release_is_never_touched_and_helms_errors_are_passed_on(c
     describe(cluster, repository, "version: 9.9.9")
     failed = cluster.azkctl("apply", "--yes", expect=1).stderr
     assert failed.count("error:") == 1 and "add-on web/web: helm upgrade: " in failed and "9.9.9" in failed
+
+
+def test_helm_is_asked_for_its_version_once(cluster):
+    cluster.write("plain/Chart.yaml", "{apiVersion: v2, name: plain, version: 1.0.0}")
+    cluster.describe("addons: [{name: one, chart: ./plain}, {name: two, chart: ./plain}]")
+    spy = cluster.write("spy/helm", f'#!/bin/sh\necho "$1" >>"$HOME/verbs"\nexec {shutil.which("helm")} "$@"')
+    spy.chmod(0o755)
+    cluster.azkctl("apply", "--yes", env={"PATH": f"{spy.parent}:{cluster.env['PATH']}"})
+    assert (cluster.home / "verbs").read_text().split() == ["version", "upgrade", "upgrade"]

@@ -187,11 +187,11 @@ Attempt World::run(const std::string& file, const Planner& planner, bool carry_o
   const auto connect = [&](const kube::Access& access) {
     return kube::Client(kube::with_retries(over(kubernetes_wire, true), clock), access.server, {}, stop_.get_token());
   };
-  const lifecycle::Session session{connection.client, clock,
-                                   stop_.get_token(), connect,
-                                   {"/absent/helm"},  {},
-                                   home_.path(),      home_.path() / "credentials",
-                                   "tester",          {token, {"azkctl", "token"}}};
+  const lifecycle::Session session{connection.client,  clock,
+                                   stop_.get_token(),  connect,
+                                   {{"/absent/helm"}}, {},
+                                   home_.path(),       home_.path() / "credentials",
+                                   "tester",           {token, {"azkctl", "token"}}};
 
   Result<lifecycle::Job> job = planner(session, targets);
   if (!job) return {.errors = {job.error().message}};
