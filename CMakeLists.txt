@@ -3,6 +3,7 @@ project(azkctl VERSION 0.1.0 LANGUAGES CXX)
 
 option(AZKCTL_TESTS "Define the test programs" ON)
 set(AZKCTL_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+set(AZKCTL_LIGHT_FLAGS "" CACHE STRING "Further flags for the folders whose speed does not matter")
 
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -70,10 +71,8 @@ target_compile_definitions(cli PRIVATE AZKCTL_VERSION="${PROJECT_VERSION}" AZKCT
 # The flag parser's header takes longer than the rest of the folder, so an edit there does not compile it again.
 set_source_files_properties(src/cli/parser.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON )
 
-# These mostly wait, or run once, and build in two thirds of the time so.
-if(CMAKE_CXX_FLAGS MATCHES "-O2")
-  set_property(TARGET arm blueprint bootstrap cli config convert hcl helm kube lifecycle report APPEND PROPERTY COMPILE_OPTIONS -O1)
-endif()
+# These mostly wait, or run once.
+set_property(TARGET arm blueprint bootstrap cli config convert hcl helm kube lifecycle report APPEND PROPERTY COMPILE_OPTIONS ${AZKCTL_LIGHT_FLAGS})
 
 # Loaded when the first token is needed; see its header.
 add_library(azkctl-login MODULE src/arm/sdk/credentials.cc)

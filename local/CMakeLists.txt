@@ -1,7 +1,5 @@
-# The local cloud, from the bottom up. It spends its life waiting, so it is optimised for a short build.
-if(CMAKE_CXX_FLAGS MATCHES "-O2")
-  add_compile_options(-O1)
-endif()
+# The local cloud, from the bottom up. It spends its life waiting.
+add_compile_options(${AZKCTL_LIGHT_FLAGS})
 azkctl_folder(local/azure NAME local_azure USES core http pki)
 azkctl_folder(local/kubernetes NAME local_kubernetes USES local_azure kube process)
 azkctl_folder(local/sandbox NAME local_sandbox USES local_azure process OpenSSL::SSL)
