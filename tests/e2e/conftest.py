@@ -13,6 +13,7 @@ import sys
 import time
 import urllib.parse
 import urllib.request
+import warnings
 from pathlib import Path
 
 import pytest
@@ -207,6 +208,8 @@ class CloudUser(User):
             assert not any(word in log.read_text() for word in ("Sanitizer", "runtime error")), log.read_text()
         if self.requests() and (SHARED.is_dir() or os.environ.get("CI")):
             check_against_azures_specs(self)
+        elif self.requests():
+            warnings.warn("skipped the check of requests against Azure's specs: it needs ../shared", stacklevel=1)
 
 
 # The types that the shared specs lack.

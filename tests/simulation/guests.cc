@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <openssl/pem.h>
 
+#include "bootstrap/scripts.h"
 #include "core/text.h"
 #include "pki/digest.h"
 #include "yaml/convert.h"
@@ -38,6 +39,28 @@ core::Version installed(const std::string& asked) {
   return version;
 }
 
+// The purpose of the script whose whole text this is; empty for any other.
+std::string purpose_of(const std::string& text) {
+  static const std::array known{bootstrap::init({}, {}, {}, {}),    bootstrap::join({}, {}, {}),
+                                bootstrap::upload_certificates({}), bootstrap::sign("", 0),
+                                bootstrap::trim_members({}, ""),    bootstrap::upgrade({}, ""),
+                                bootstrap::upgrade_kubelet({}),     bootstrap::renew_certificates(0)};
+  const auto found = std::ranges::find(known, text, &bootstrap::Script::text);
+  return found == known.end() ? "" : found->purpose;
+}
+
+// A script for an extension sets its variables from its second line on. Returns the rest.
+std::string take_exports(std::string script, std::map<std::string, std::string>& settings) {
+  const std::size_t second = script.find('\n') + 1;
+  while (std::string_view(script).substr(second).starts_with("export ")) {
+    const std::size_t length = script.find('\n', second) - second;
+    const auto parts = core::split(std::string_view(script).substr(second, length), '\'');
+    settings[std::string(parts[0].substr(7, parts[0].size() - 8))] = parts.at(1);
+    script.erase(second, length + 1);
+  }
+  return script;
+}
+
 std::string tag_of(const core::Version& version) { return fmt::format("v{}", version); }
 
 }  // namespace
@@ -65,36 +88,35 @@ void Guests::step() {
 Result<std::string> Guests::run(const local::azure::Machine& machine, const std::string& script, Settings settings) {
   const std::string& host = machine.computer_name;
   if (powerless.contains(machine.uid)) return fail({});
-  for (const std::string_view line : core::split(script, '\n')) {
-    if (const auto parts = core::split(line, '\''); line.starts_with("export ") && parts.size() == 3)
-      settings[std::string(parts[0].substr(7, parts[0].size() - 8))] = parts[1];
-  }
+  const std::string purpose = purpose_of(take_exports(script, settings));
   const bool is_member = etcd.contains(host) && etcd[host].machine_uid == machine.uid;
-  if (script.contains("# Joins this machine")) return join(machine, settings);
-  if (script.contains("# Makes the first control plane")) {
+  if (purpose == "join") return join(machine, settings);
+  if (purpose == "init") {
     if (!is_member && !etcd.empty()) return fail("a second cluster was founded");
     if (!is_member) start_control_plane(machine, installed(settings["KUBERNETES"]));
     return fmt::format("{}\n{}", tag_of(etcd[host].api_server), authority_.certificate);
   }
   if (!is_member) return fail("this machine is no control plane");
   const core::Time in_a_year = clock_.now() + std::chrono::days(365);
-  if (settings.contains("REQUEST"))
+  if (purpose == "sign")
     return certificate_for(pki::from_base64(settings["REQUEST"]).value(), in_a_year) + authority_.certificate;
-  if (settings.contains("LEAVING")) return trim_members(settings);
-  if (settings.contains("SNAPSHOT")) return upgrade(host, settings);
-  if (script.contains("kubeadm certs renew")) {
+  if (purpose == "members") return trim_members(settings);
+  if (purpose == "upgrade") return upgrade(host, settings);
+  if (purpose == "renew-certificates") {
     core::Time& end = etcd[host].certificates_end;
     if (end < clock_.now() + std::chrono::days(std::stoi(settings["DAYS"]))) end = in_a_year;
     return certificate_for(pki::make_request({.name = host}).value().text, end);
   }
-  if (script.contains("# Upgrades the kubelet")) {
+  if (purpose == "upgrade-kubelet") {
     const core::Version version = installed(settings["KUBERNETES"]);
     if (!core::flag_at(kubernetes_.node(host), "/spec/unschedulable")) return fail("it is not drained");
     if (std::ranges::any_of(etcd, [&](const auto& member) { return member.second.api_server < version; }))
       return fail("the kubelet would be newer than an API server");
     kubernetes_.register_node(host, machine.uid, {}, tag_of(version));
+    return "";
   }
-  return "";
+  if (purpose == "upload-certs") return "";
+  return fail("the simulated machine does not know this script");
 }
 
 Result<std::string> Guests::join(const local::azure::Machine& machine, Settings& settings) {

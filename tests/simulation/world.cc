@@ -210,6 +210,10 @@ Attempt World::run(const std::string& file, const Planner& planner, bool carry_o
   for (const engine::Outcome& outcome : outcomes.value_or(std::vector<engine::Outcome>())) {
     if (!outcome.error.message.empty()) result.errors.push_back(outcome.error.message + outcome.error.excerpt);
   }
+  for (std::size_t i = 0; outcomes && result.errors.empty() && i < outcomes->size(); ++i) {
+    if (const engine::Step& step = job->plan.steps[i]; step.is_change() && (*outcomes)[i].fate != engine::Fate::Done)
+      result.errors.push_back(step.resource.label + " was skipped");
+  }
   kill_after = 0;
   return result;
 }
