@@ -27,7 +27,7 @@ UNKNOWN_TO_ENGINE = {"config", "catalog"}
 
 # The local cloud shares no resource or rule code with azkctl, so that it cannot share a misreading of Azure.
 OPEN_TO_LOCAL = {"local", "data", *LAYERS[0], *LAYERS[1]}
-CLOSED_TO_LOCAL = {"core/resource_id.h", "core/azure_types.h"}
+CLOSED_TO_LOCAL = {"core/resource_id.h", "core/azure_types.h", "core/marks.h"}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 SYSTEM_HEADER = re.compile(r"[a-z_]+|sys/\w+\.h|nlohmann/json_fwd\.hpp")

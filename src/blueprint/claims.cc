@@ -5,16 +5,12 @@
 
 #include "blueprint/declare.h"
 #include "core/azure_types.h"
+#include "core/marks.h"
 
 namespace azkctl::blueprint {
-namespace {
-
-constexpr auto holder_suffix = "-azkctl-claims";
-
-}  // namespace
 
 ResourceId claim_holder_id(const Site& site) {
-  return site.group.provided(types::identity, site.short_name + holder_suffix);
+  return site.group.provided(types::identity, site.short_name + marks::holder_suffix);
 }
 
 engine::Resource claimed(const Site& site, const ResourceId& id, const std::string& noun) {
@@ -44,7 +40,8 @@ Result<> add_claim_holder(engine::Graph& graph, const Site& site) {
 }
 
 bool only_holds_claims(const ResourceId& id) {
-  return id.is_a(types::identity) && (id.name().ends_with(holder_suffix) || id.name().ends_with("-subnet-claims"));
+  return id.is_a(types::identity) &&
+         (id.name().ends_with(marks::holder_suffix) || id.name().ends_with("-subnet-claims"));
 }
 
 }  // namespace azkctl::blueprint

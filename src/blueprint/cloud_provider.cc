@@ -6,6 +6,7 @@
 #include "blueprint/load_balancers.h"
 #include "blueprint/security_groups.h"
 #include "config/defaults.h"
+#include "core/marks.h"
 #include "pki/digest.h"
 
 namespace azkctl::blueprint {
@@ -13,8 +14,6 @@ namespace {
 
 constexpr auto config_secret = "azure-cloud-provider";  // The name that the disk driver looks for.
 constexpr auto control_plane_role = "node-role.kubernetes.io/control-plane";
-
-constexpr auto made_for_tag = "azkctl-made-for";
 
 std::string made_for(const Site& site) { return "v1:" + site.owner; }
 
@@ -26,7 +25,7 @@ std::string provider_cloud(const std::string& cloud) {
 // cloud-provider-azure.sigs.k8s.io/install/configs. It holds no secret, as the machine's identity signs in.
 Json azure_json(const Site& site, const ControllerLogin& login) {
   config::TextMap tags = site.cluster.tags;
-  tags[made_for_tag] = made_for(site);
+  tags[marks::made_for_tag] = made_for(site);
   return {{"cloud", provider_cloud(login.cloud)},
           {"tenantId", core::text_at(*login.identity, "/properties/tenantId")},
           {"subscriptionId", site.subscription.name()},
@@ -154,7 +153,7 @@ Json autoscaler_values(const Site& site, const ControllerLogin& login) {
 }  // namespace
 
 bool is_made_for(const Site& site, const Json& body) {
-  return core::text_at(body, core::child_pointer("/tags", made_for_tag)) == made_for(site);
+  return core::text_at(body, core::child_pointer("/tags", marks::made_for_tag)) == made_for(site);
 }
 
 std::vector<core::Document> provider_objects(const Site& site, const ControllerLogin& login) {
@@ -167,16 +166,16 @@ std::vector<core::Document> provider_objects(const Site& site, const ControllerL
 }
 
 Json storage_class(const Site& site) {
-  return {
-      {"apiVersion", "storage.k8s.io/v1"},
-      {"kind", "StorageClass"},
-      {"metadata",
-       {{"name", "managed-csi"}, {"annotations", {{"storageclass.kubernetes.io/is-default-class", "true"}}}}},
-      {"provisioner", "disk.csi.azure.com"},
-      {"parameters", {{"skuName", "StandardSSD_LRS"}, {"tags", fmt::format("{}={}", made_for_tag, made_for(site))}}},
-      {"reclaimPolicy", "Delete"},
-      {"volumeBindingMode", "WaitForFirstConsumer"},
-      {"allowVolumeExpansion", true}};
+  return {{"apiVersion", "storage.k8s.io/v1"},
+          {"kind", "StorageClass"},
+          {"metadata",
+           {{"name", "managed-csi"}, {"annotations", {{"storageclass.kubernetes.io/is-default-class", "true"}}}}},
+          {"provisioner", "disk.csi.azure.com"},
+          {"parameters",
+           {{"skuName", "StandardSSD_LRS"}, {"tags", fmt::format("{}={}", marks::made_for_tag, made_for(site))}}},
+          {"reclaimPolicy", "Delete"},
+          {"volumeBindingMode", "WaitForFirstConsumer"},
+          {"allowVolumeExpansion", true}};
 }
 
 Json chart_values(const Site& site, const ControllerLogin& login, std::string_view chart) {

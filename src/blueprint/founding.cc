@@ -10,19 +10,12 @@
 #include "config/codec.h"
 #include "config/defaults.h"
 #include "core/azure_types.h"
+#include "core/marks.h"
 #include "engine/ownership.h"
 #include "pki/short_hash.h"
 
 namespace azkctl::blueprint {
 namespace {
-
-constexpr auto pod_range_tag = "/tags/azkctl-pod-range";
-constexpr auto service_range_tag = "/tags/azkctl-service-range";
-constexpr auto dns_tag = "/tags/azkctl-dns-address";
-constexpr auto plugin_tag = "/tags/azkctl-plugin";
-constexpr auto outbound_tag = "/tags/azkctl-outbound";
-constexpr auto private_tag = "/tags/azkctl-private";
-constexpr auto api_server_tag = "/tags/azkctl-api-server";
 
 // A version without a patch was whichever the control plane had, so a patch of it is no downgrade.
 engine::Verdict same_release(const Json& wanted, const Json& live) {
@@ -37,7 +30,7 @@ std::vector<engine::Field> cluster_facts(const config::Cluster& cluster) {
   const auto as_set = [](const std::vector<std::string>& items) { return std::set(items.begin(), items.end()); };
   const Json api_server{as_set(kubeadm.cert_sans), as_set(kubeadm.admission_plugins)};
   std::vector<engine::Field> facts = network_facts(cluster);
-  facts.push_back(fixed_field(api_server_tag, pki::short_hash(core::dump(api_server), 4),
+  facts.push_back(fixed_field(marks::api_server_tag, pki::short_hash(core::dump(api_server), 4),
                               !kubeadm.cert_sans.empty() || !kubeadm.admission_plugins.empty(),
                               "spec.controlPlane.kubeadm.certSANs or admissionPlugins, by their hash,"));
   return facts;
@@ -55,37 +48,39 @@ std::vector<engine::Field> network_facts(const config::Cluster& cluster) {
   const auto fact = [](const char* tag, const auto& value, const char* origin) {
     return fixed_field(tag, fmt::to_string(value), true, origin);
   };
-  return {fact(pod_range_tag, *config::pod_cidr(cluster), "spec.network.podCidr"),
-          fact(service_range_tag, config::service_cidr(cluster), "spec.network.serviceCidr"),
-          fixed_field(dns_tag, network.dns_service_ip ? Json(fmt::to_string(*network.dns_service_ip)) : Json(),
+  return {fact(marks::pod_range_tag, *config::pod_cidr(cluster), "spec.network.podCidr"),
+          fact(marks::service_range_tag, config::service_cidr(cluster), "spec.network.serviceCidr"),
+          fixed_field(marks::dns_tag, network.dns_service_ip ? Json(fmt::to_string(*network.dns_service_ip)) : Json(),
                       network.dns_service_ip.has_value(), "spec.network.dnsServiceIP"),
-          fact(plugin_tag, config::plugin(cluster), "spec.network.plugin"),
-          fact(outbound_tag, config::outbound_type(cluster), "spec.network.outbound.type"),
-          fact(private_tag, config::is_private(cluster), "spec.controlPlane.private")};
+          fact(marks::plugin_tag, config::plugin(cluster), "spec.network.plugin"),
+          fact(marks::outbound_tag, config::outbound_type(cluster), "spec.network.outbound.type"),
+          fact(marks::private_tag, config::is_private(cluster), "spec.controlPlane.private")};
 }
 
 void keep_cluster_facts(config::Cluster& cluster, const Json& set) {
   config::Network& network = cluster.network;
-  keep(cluster.kubernetes_version, core::parse_version(core::text_at(set, upgrading_tag)));
-  keep(cluster.kubernetes_version, core::parse_version(core::text_at(set, version_tag)));
-  keep(network.pod_cidr, core::parse_cidr(core::text_at(set, pod_range_tag)));
-  keep(network.service_cidr, core::parse_cidr(core::text_at(set, service_range_tag)));
-  keep(network.dns_service_ip, core::parse_ipv4(core::text_at(set, dns_tag)));
-  keep(network.plugin, config::parse_choice<config::Plugin>(core::text_at(set, plugin_tag)));
-  keep(network.outbound.type, config::parse_choice<config::OutboundType>(core::text_at(set, outbound_tag)));
-  if (!cluster.control_plane.is_private) cluster.control_plane.is_private = core::text_at(set, private_tag) == "true";
+  keep(cluster.kubernetes_version, core::parse_version(core::text_at(set, marks::upgrading_tag)));
+  keep(cluster.kubernetes_version, core::parse_version(core::text_at(set, marks::version_tag)));
+  keep(network.pod_cidr, core::parse_cidr(core::text_at(set, marks::pod_range_tag)));
+  keep(network.service_cidr, core::parse_cidr(core::text_at(set, marks::service_range_tag)));
+  keep(network.dns_service_ip, core::parse_ipv4(core::text_at(set, marks::dns_tag)));
+  keep(network.plugin, config::parse_choice<config::Plugin>(core::text_at(set, marks::plugin_tag)));
+  keep(network.outbound.type, config::parse_choice<config::OutboundType>(core::text_at(set, marks::outbound_tag)));
+  if (!cluster.control_plane.is_private)
+    cluster.control_plane.is_private = core::text_at(set, marks::private_tag) == "true";
 }
 
 std::vector<engine::Field> founding_facts(const Site& site, const MachineGroup& group) {
   const bool is_pool = group.duty == Duty::Worker;
   std::vector<engine::Field> facts = is_pool ? std::vector<engine::Field>() : cluster_facts(site.cluster);
   // The control plane's is written by `kubeadm init` and by each upgrade.
-  facts.push_back(compared(fixed_field(version_tag, fmt::to_string(installation(site, group).kubernetes), is_pool,
-                                       is_pool ? group.at("kubernetesVersion") : "spec.kubernetesVersion"),
+  facts.push_back(compared(fixed_field(marks::version_tag, fmt::to_string(installation(site, group).kubernetes),
+                                       is_pool, is_pool ? group.at("kubernetesVersion") : "spec.kubernetesVersion"),
                            same_release));
   if (const std::optional<int> pods = group.pool.max_pods)
-    facts.push_back(absent_as(fixed_field(max_pods_tag, std::to_string(*pods), true, group.at("maxPods")), "110"));
-  facts.push_back(creation_field(subnet_tag, group.subnet.name()));
+    facts.push_back(
+        absent_as(fixed_field(marks::max_pods_tag, std::to_string(*pods), true, group.at("maxPods")), "110"));
+  facts.push_back(creation_field(marks::subnet_tag, group.subnet.name()));
   return facts;
 }
 
@@ -118,7 +113,7 @@ const Json& live_set(const Site& site, std::string_view pool, const engine::Stat
 
 const Json& live_stand_in_set(const Site& site, std::string_view pool, const engine::State& state) {
   const Json& set = live_set(site, stand_in_name(pool), state);
-  return core::text_at(set, core::child_pointer("/tags", replaces_tag)) == pool ? set : *core::Document();
+  return core::text_at(set, core::child_pointer("/tags", marks::replaces_tag)) == pool ? set : *core::Document();
 }
 
 }  // namespace azkctl::blueprint

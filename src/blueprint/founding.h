@@ -10,16 +10,6 @@
 
 namespace azkctl::blueprint {
 
-inline constexpr auto version_tag = "/tags/azkctl-kubernetes";  // As it was asked for, so maybe without a patch.
-
-// On the control plane's set once `kubeadm init` has ended: the hash of the authority's key, and the exact version.
-inline constexpr auto authority_tag = "/tags/azkctl-authority";
-inline constexpr auto running_tag = "/tags/azkctl-running";
-inline constexpr auto upgrading_tag = "/tags/azkctl-upgrading";  // The exact version, once one machine has it.
-
-inline constexpr auto subnet_tag = "/tags/azkctl-subnet";
-inline constexpr auto max_pods_tag = "/tags/azkctl-max-pods";
-
 std::vector<engine::Field> founding_facts(const Site& site, const MachineGroup& group);
 
 // The part that a tenant has too, and its reverse.

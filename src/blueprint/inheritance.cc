@@ -7,6 +7,7 @@
 #include "config/codec.h"
 #include "config/defaults.h"
 #include "core/azure_types.h"
+#include "core/marks.h"
 
 namespace azkctl::blueprint {
 namespace {
@@ -79,17 +80,17 @@ void inherit(auto& machines, const Site& site, const MachineGroup& group, const 
     if (!machines.update_domains) machines.update_domains = number_at(set, "/properties/platformUpdateDomainCount");
   }
   for (const config::Subnet& subnet : config::subnets(site.cluster)) {
-    if (!machines.subnet && subnet.name == core::text_at(set, subnet_tag)) machines.subnet = subnet.name;
+    if (!machines.subnet && subnet.name == core::text_at(set, marks::subnet_tag)) machines.subnet = subnet.name;
   }
   if (!machines.image) machines.image = image_of(core::at(profile, "/storageProfile/imageReference"));
   inherit_disks(machines, core::at(profile, "/storageProfile"), group.duty);
 }
 
 void inherit_in_pool(config::NodePool& pool, const Site& site, const Json& set, const Json& profile) {
-  const auto version = core::parse_version(core::text_at(set, version_tag));
+  const auto version = core::parse_version(core::text_at(set, marks::version_tag));
   if (version && !pool.kubernetes_version && !site.cluster.source.is_written("spec.kubernetesVersion"))
     pool.kubernetes_version = *version;
-  if (const auto pods = core::parse_integer(core::text_at(set, max_pods_tag)); pods && !pool.max_pods)
+  if (const auto pods = core::parse_integer(core::text_at(set, marks::max_pods_tag)); pods && !pool.max_pods)
     pool.max_pods = static_cast<int>(*pods);
   if (core::text_at(profile, "/priority") != "Spot" || pool.compute == config::Compute::AvailabilitySet) return;
   config::Spot& spot = pool.spot ? *pool.spot : pool.spot.emplace();

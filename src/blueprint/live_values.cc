@@ -7,6 +7,7 @@
 #include "blueprint/stand_in.h"
 #include "config/defaults.h"
 #include "config/tenants.h"
+#include "core/marks.h"
 #include "core/resource_id.h"
 #include "core/text.h"
 
@@ -15,7 +16,7 @@ namespace {
 
 void keep_live_subnet(const config::Cluster& cluster, config::NodePool& pool, const Json& managed_cluster) {
   for (const Json& profile : core::list_at(managed_cluster, "/properties/agentPoolProfiles")) {
-    const bool stands_in = core::text_at(profile, core::child_pointer("/tags", replaces_tag)) == pool.name;
+    const bool stands_in = core::text_at(profile, core::child_pointer("/tags", marks::replaces_tag)) == pool.name;
     if (!core::equals_ignoring_case(core::text_at(profile, "/name"), pool.name) && (!stands_in || pool.subnet))
       continue;
     const std::string live = ResourceId(core::text_at(profile, "/vnetSubnetID")).name();

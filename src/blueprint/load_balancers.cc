@@ -8,12 +8,10 @@
 #include "blueprint/spoke.h"
 #include "config/defaults.h"
 #include "core/azure_types.h"
+#include "core/marks.h"
 
 namespace azkctl::blueprint {
 namespace {
-
-constexpr auto api_item = "azkctl-api";
-constexpr auto outbound_item = "azkctl-outbound";
 
 bool leaves_by_balancer(const Site& site) {
   return config::outbound_type(site.cluster) == config::OutboundType::LoadBalancer;
@@ -45,9 +43,9 @@ engine::Field outbound_rule(const ResourceId& id, const Json& frontends, const c
   Json links = Json::array();
   for (const Json& frontend : frontends)
     links.push_back(link_to(id.child("frontendIPConfigurations", core::text_at(frontend, "/name"))));
-  return shared_list(
-      "/properties/outboundRules",
-      Json::array({named_item(outbound_item, {{"protocol", "All"},
+  return shared_list("/properties/outboundRules",
+                     Json::array({named_item(marks::outbound_item,
+                                             {{"protocol", "All"},
                                               {"frontendIPConfigurations", links},
                                               {"backendAddressPool", link_to(id.child("backendAddressPools", pool))},
                                               {"allocatedOutboundPorts", ports},
@@ -59,29 +57,30 @@ engine::Resource api_load_balancer(const Site& site, const MachineGroup& control
   const bool is_private = config::is_private(site.cluster);
   const ResourceId source = is_private ? control_plane.subnet : api_address(site).target;
   const Json frontends =
-      Json::array({named_item(api_item, {{is_private ? "subnet" : "publicIPAddress", link_to(source)}})});
-  engine::Resource resource = balancer(site, id, frontends, api_item);
+      Json::array({named_item(marks::api_item, {{is_private ? "subnet" : "publicIPAddress", link_to(source)}})});
+  engine::Resource resource = balancer(site, id, frontends, marks::api_item);
   resource.after.push_back(source);
   resource.fields.push_back(
-      shared_list("/properties/probes", Json::array({named_item(api_item, {{"protocol", "Https"},
-                                                                           {"port", bootstrap::api_port},
-                                                                           {"requestPath", "/readyz"},
-                                                                           {"intervalInSeconds", 5},
-                                                                           {"probeThreshold", 1}})})));
+      shared_list("/properties/probes", Json::array({named_item(marks::api_item, {{"protocol", "Https"},
+                                                                                  {"port", bootstrap::api_port},
+                                                                                  {"requestPath", "/readyz"},
+                                                                                  {"intervalInSeconds", 5},
+                                                                                  {"probeThreshold", 1}})})));
   resource.fields.push_back(shared_list(
       "/properties/loadBalancingRules",
-      Json::array(
-          {named_item(api_item, {{"protocol", "Tcp"},
-                                 {"frontendPort", bootstrap::api_port},
-                                 {"backendPort", bootstrap::api_port},
-                                 {"frontendIPConfiguration", link_to(id.child("frontendIPConfigurations", api_item))},
-                                 {"backendAddressPool", link_to(id.child("backendAddressPools", api_item))},
-                                 {"probe", link_to(id.child("probes", api_item))},
-                                 {"enableFloatingIP", false},
-                                 {"enableTcpReset", true},
-                                 {"disableOutboundSnat", true}})})));
+      Json::array({named_item(
+          marks::api_item, {{"protocol", "Tcp"},
+                            {"frontendPort", bootstrap::api_port},
+                            {"backendPort", bootstrap::api_port},
+                            {"frontendIPConfiguration", link_to(id.child("frontendIPConfigurations", marks::api_item))},
+                            {"backendAddressPool", link_to(id.child("backendAddressPools", marks::api_item))},
+                            {"probe", link_to(id.child("probes", marks::api_item))},
+                            {"enableFloatingIP", false},
+                            {"enableTcpReset", true},
+                            {"disableOutboundSnat", true}})})));
   // A NIC can be behind only one public load balancer, so this one is the control plane's way out too.
-  if (!is_private && leaves_by_balancer(site)) resource.fields.push_back(outbound_rule(id, frontends, api_item, 0));
+  if (!is_private && leaves_by_balancer(site))
+    resource.fields.push_back(outbound_rule(id, frontends, marks::api_item, 0));
   return resource;
 }
 
@@ -89,11 +88,11 @@ engine::Resource api_load_balancer(const Site& site, const MachineGroup& control
 engine::Resource outbound_load_balancer(const Site& site) {
   Json frontends = Json::array();
   for (const ResourceId& address : outbound_addresses(site))
-    frontends.push_back(
-        named_item(fmt::format("{}-{}", outbound_item, frontends.size() + 1), {{"publicIPAddress", link_to(address)}}));
-  engine::Resource resource = balancer(site, service_balancer(site), frontends, outbound_item);
-  resource.fields.push_back(
-      outbound_rule(resource.id, frontends, outbound_item, site.cluster.network.outbound.ports_per_node.value_or(0)));
+    frontends.push_back(named_item(fmt::format("{}-{}", marks::outbound_item, frontends.size() + 1),
+                                   {{"publicIPAddress", link_to(address)}}));
+  engine::Resource resource = balancer(site, service_balancer(site), frontends, marks::outbound_item);
+  resource.fields.push_back(outbound_rule(resource.id, frontends, marks::outbound_item,
+                                          site.cluster.network.outbound.ports_per_node.value_or(0)));
   resource.after.append_range(outbound_addresses(site));
   return resource;
 }
@@ -115,11 +114,12 @@ engine::Graph load_balancers(const Site& site, const MachineGroup& first) {
 
 std::vector<ResourceId> backend_pools(const Site& site, const MachineGroup& group) {
   std::vector<ResourceId> pools;
-  if (group.duty == Duty::ControlPlane) pools.push_back(api_balancer(site).child("backendAddressPools", api_item));
+  if (group.duty == Duty::ControlPlane)
+    pools.push_back(api_balancer(site).child("backendAddressPools", marks::api_item));
   const bool has_a_public_one =
       group.duty == Duty::Bastion || (group.duty == Duty::ControlPlane && !config::is_private(site.cluster));
   if (leaves_by_balancer(site) && !has_a_public_one)
-    pools.push_back(service_balancer(site).child("backendAddressPools", outbound_item));
+    pools.push_back(service_balancer(site).child("backendAddressPools", marks::outbound_item));
   return pools;
 }
 

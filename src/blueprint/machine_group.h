@@ -9,9 +9,6 @@
 
 namespace azkctl::blueprint {
 
-// On a group's set and on each of its machines, also after the pool has left the file.
-inline constexpr auto pool_tag = "azkctl-pool";
-
 inline constexpr auto default_image_offer = "ubuntu-24_04-lts";
 
 enum class Duty { ControlPlane, Worker, Bastion };

@@ -7,6 +7,7 @@
 #include "blueprint/load_balancers.h"
 #include "blueprint/security_groups.h"
 #include "config/defaults.h"
+#include "core/marks.h"
 #include "engine/compare.h"
 #include "pki/digest.h"
 #include "pki/discarded.h"
@@ -176,7 +177,7 @@ void add_first_boot(Profile& profile) {
                             .upkeep = profile.group.has_model ? engine::Upkeep::WriteOnly : engine::Upkeep::AtCreation,
                             .shown = fmt::format("(cloud-init: containerd and Kubernetes {})", wanted.kubernetes)});
   if (profile.group.has_model)
-    profile.fields.push_back(mutable_field("/tags/azkctl-cloud-init", bootstrap::fingerprint(wanted)));
+    profile.fields.push_back(mutable_field(marks::cloud_init_tag, bootstrap::fingerprint(wanted)));
 }
 
 void add_spot(Profile& profile) {

@@ -10,6 +10,7 @@
 #include "bootstrap/kubeadm.h"
 #include "config/defaults.h"
 #include "core/azure_types.h"
+#include "core/marks.h"
 #include "engine/compare.h"
 
 namespace azkctl::blueprint {
@@ -17,7 +18,7 @@ namespace {
 
 engine::Resource member_of(const Site& site, const MachineGroup& group, const ResourceId& id, const std::string& noun) {
   engine::Resource resource = located(site, id, noun);
-  resource.fields.push_back(mutable_field(core::child_pointer("/tags", pool_tag), group.pool.name));
+  resource.fields.push_back(mutable_field(core::child_pointer("/tags", marks::pool_tag), group.pool.name));
   return resource;
 }
 
@@ -140,7 +141,7 @@ Result<engine::Graph> machines(const Site& site, const MachineGroup& group, cons
   engine::Graph graph;
   if (group.duty == Duty::Bastion) {
     graph.push_back(public_address(site, group.name));
-    graph.back().fields.push_back(mutable_field(core::child_pointer("/tags", pool_tag), group.pool.name));
+    graph.back().fields.push_back(mutable_field(core::child_pointer("/tags", marks::pool_tag), group.pool.name));
   } else {
     graph.push_back(group.set.is_a(types::scale_set) ? scale_set(site, group) : availability_set(site, group, inputs));
     graph.back().fields.append_range(founding_facts(site, group));

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/azure_types.h"
+#include "core/marks.h"
 #include "engine/ownership.h"
 
 namespace azkctl::blueprint {
@@ -15,9 +16,11 @@ void add_protection(engine::Graph& graph, const Site& site) {
            (site.cluster.plane == config::Plane::Aks ? each.id == site.managed_cluster
                                                      : each.id == site.identity || each.id.is_a(types::security_group));
   });
-  if (bearer != graph.end()) bearer->tags[std::string(protection_tag)] = "true";
+  if (bearer != graph.end()) bearer->tags[std::string(marks::protection_tag)] = "true";
 }
 
-bool is_protected(const Json& body) { return engine::tags_of(body, engine::Mark::TopTags).contains(protection_tag); }
+bool is_protected(const Json& body) {
+  return engine::tags_of(body, engine::Mark::TopTags).contains(marks::protection_tag);
+}
 
 }  // namespace azkctl::blueprint

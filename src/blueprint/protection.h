@@ -9,8 +9,6 @@
 
 namespace azkctl::blueprint {
 
-inline constexpr std::string_view protection_tag = "azkctl-protected";
-
 // Tags one resource that lasts as long as the cluster, if it is to be protected.
 void add_protection(engine::Graph& graph, const Site& site);
 

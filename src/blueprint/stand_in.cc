@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "blueprint/declare.h"
+#include "core/marks.h"
 #include "engine/compare.h"
 #include "engine/ownership.h"
 #include "pki/digest.h"
@@ -38,7 +39,7 @@ std::string stand_in_name(std::string_view pool) {
 const Json& live_stand_in(const Site& site, const std::string& pool, const engine::State& state) {
   const ResourceId id = site.pool(stand_in_name(pool));
   const Json& body = engine::body_in(state, id);
-  const bool is_it = engine::tags_of(body, engine::Mark::PropertyTags)[replaces_tag] == pool &&
+  const bool is_it = engine::tags_of(body, engine::Mark::PropertyTags)[marks::replaces_tag] == pool &&
                      engine::owner_of(body, engine::Mark::PropertyTags, id).identity == site.owner;
   return is_it ? body : *core::Document();
 }

@@ -8,9 +8,6 @@
 
 namespace azkctl::blueprint {
 
-// On a stand-in: the name of its pool.
-inline constexpr auto replaces_tag = "azkctl-replaces";
-
 // Six characters at most, as a Windows pool's.
 std::string stand_in_name(std::string_view pool);
 

@@ -9,15 +9,10 @@
 #include "config/defaults.h"
 #include "config/tenants.h"
 #include "core/azure_types.h"
+#include "core/marks.h"
 
 namespace azkctl::blueprint {
 namespace {
-
-constexpr auto operator_tag = "/tags/azkctl-operator";
-constexpr auto namespace_tag = "/tags/azkctl-namespace";
-constexpr auto datastore_tag = "/tags/azkctl-datastore";
-constexpr auto port_tag = "/tags/azkctl-port";
-constexpr auto vnet_tag = "/tags/azkctl-vnet";
 
 std::string hosted_path(std::string_view key) { return fmt::format("spec.controlPlane.hosted.{}", key); }
 
@@ -30,16 +25,16 @@ std::pair<std::string, std::string> group_and_name(const Json& identity, const c
 }
 
 void keep_hosted_facts(config::Hosted& hosted, const config::Source& source, const Json& identity) {
-  const auto [group, name] = group_and_name(identity, management_tag);
+  const auto [group, name] = group_and_name(identity, marks::management_tag);
   if (!hosted.management_resource_group && core::equals_ignoring_case(name, hosted.management_cluster))
     hosted.management_resource_group = group;
-  if (!hosted.namespace_name) hosted.namespace_name = core::text_at(identity, namespace_tag);
+  if (!hosted.namespace_name) hosted.namespace_name = core::text_at(identity, marks::namespace_tag);
   if (!source.is_written(hosted_path("operator")))
-    hosted.operator_kind =
-        config::parse_choice<config::Operator>(core::text_at(identity, operator_tag)).value_or(hosted.operator_kind);
-  if (!source.is_written(hosted_path("dataStore"))) hosted.data_store = core::text_at(identity, datastore_tag);
+    hosted.operator_kind = config::parse_choice<config::Operator>(core::text_at(identity, marks::operator_tag))
+                               .value_or(hosted.operator_kind);
+  if (!source.is_written(hosted_path("dataStore"))) hosted.data_store = core::text_at(identity, marks::datastore_tag);
   if (!source.is_written(hosted_path("port")))
-    hosted.port = static_cast<int>(core::parse_integer(core::text_at(identity, port_tag)).value_or(hosted.port));
+    hosted.port = static_cast<int>(core::parse_integer(core::text_at(identity, marks::port_tag)).value_or(hosted.port));
 }
 
 }  // namespace
@@ -59,24 +54,25 @@ std::vector<engine::Field> tenant_facts(const Site& site) {
   std::vector<engine::Field> facts = network_facts(site.cluster);
   // Only a Service makes a tenant public.
   std::ranges::find(facts, "spec.controlPlane.private", &engine::Field::origin)->upkeep = engine::Upkeep::Always;
-  facts.append_range(std::array{fact(management_tag, core::lower(place_of(management_id(site))), "managementCluster"),
-                                fact(operator_tag, fmt::to_string(hosted.operator_kind), "operator"),
-                                fact(namespace_tag, config::tenant_namespace(site.cluster), "namespace"),
-                                fact(datastore_tag, hosted.data_store, "dataStore"),
-                                fact(port_tag, std::to_string(hosted.port), "port"),
-                                fixed_field(vnet_tag, place_of(site.vnet), true, "spec.network.vnet"),
-                                mutable_field(version_tag, fmt::to_string(config::kubeadm_version(site.cluster)))});
+  facts.append_range(
+      std::array{fact(marks::management_tag, core::lower(place_of(management_id(site))), "managementCluster"),
+                 fact(marks::operator_tag, fmt::to_string(hosted.operator_kind), "operator"),
+                 fact(marks::namespace_tag, config::tenant_namespace(site.cluster), "namespace"),
+                 fact(marks::datastore_tag, hosted.data_store, "dataStore"),
+                 fact(marks::port_tag, std::to_string(hosted.port), "port"),
+                 fixed_field(marks::vnet_tag, place_of(site.vnet), true, "spec.network.vnet"),
+                 mutable_field(marks::version_tag, fmt::to_string(config::kubeadm_version(site.cluster)))});
   return facts;
 }
 
 void keep_tenant_facts(config::Cluster& cluster, const Site& site, const engine::State& state) {
   const Json& identity = founding_record(site, state);
-  if (!core::text_at(identity, management_tag).empty()) {
+  if (!core::text_at(identity, marks::management_tag).empty()) {
     keep_cluster_facts(cluster, identity);
     keep_hosted_facts(*cluster.control_plane.hosted, cluster.source, identity);
   }
   if (cluster.network.vnet) return;
-  const auto [group, name] = group_and_name(identity, vnet_tag);
+  const auto [group, name] = group_and_name(identity, marks::vnet_tag);
   const ResourceId management = management_id({cluster, site.subscription.name()});
   const ResourceId subnet(
       core::text_at(engine::body_in(state, management), "/properties/agentPoolProfiles/0/vnetSubnetID"));
@@ -89,7 +85,7 @@ void keep_tenant_facts(config::Cluster& cluster, const Site& site, const engine:
 
 config::Cluster as_recorded(const Site& site, const Json& identity) {
   config::Cluster cluster = site.cluster;
-  const std::string management = group_and_name(identity, management_tag).second;
+  const std::string management = group_and_name(identity, marks::management_tag).second;
   if (management.empty()) return cluster;
   keep_cluster_facts(cluster, identity);
   keep_hosted_facts(cluster.control_plane.hosted.emplace(config::Hosted{.management_cluster = management}), {},

@@ -8,9 +8,6 @@
 
 namespace azkctl::blueprint {
 
-// The management cluster's identity in ownership marks.
-inline constexpr auto management_tag = "/tags/azkctl-management";
-
 ResourceId management_id(const Site& tenant);
 
 std::vector<engine::Field> tenant_facts(const Site& site);

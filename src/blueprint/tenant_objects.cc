@@ -7,6 +7,7 @@
 
 #include "config/defaults.h"
 #include "config/tenants.h"
+#include "core/marks.h"
 #include "core/text.h"
 #include "pki/short_hash.h"
 
@@ -156,15 +157,15 @@ Json tenant_control_plane(const Site& site, const PlaneInputs& inputs) {
             {"networkProfile", plane_network(site, inputs)},
             {"addons", plane_addons(site, inputs.version)}};
   const std::string hash = pki::short_hash(core::dump(spec), 8);
-  spec["controlPlane"]["deployment"]["additionalMetadata"]["annotations"][spec_annotation] = hash;
+  spec["controlPlane"]["deployment"]["additionalMetadata"]["annotations"][marks::spec_annotation] = hash;
 
   Json plane{{"apiVersion", fmt::format("{}/v1alpha1", api_group(hosted.operator_kind))},
              {"kind", "TenantControlPlane"},
              {"metadata", tenant_metadata(site, site.cluster.name)},
              {"spec", spec}};
   if (!inputs.public_address.empty()) {
-    core::put(plane, public_name_pointer, inputs.public_name);
-    core::put(plane, public_address_pointer, inputs.public_address);
+    core::put(plane, marks::public_name_pointer, inputs.public_name);
+    core::put(plane, marks::public_address_pointer, inputs.public_address);
   }
   return plane;
 }

@@ -14,13 +14,6 @@ namespace azkctl::blueprint {
 inline constexpr int public_api_port = 443;
 std::string public_service_name(const config::Cluster& tenant);
 
-// On the TenantControlPlane: the public address's DNS name, and the address itself.
-inline constexpr auto public_name_pointer = "/metadata/annotations/azkctl~1public-name";
-inline constexpr auto public_address_pointer = "/metadata/annotations/azkctl~1public-address";
-
-// A hash of its spec. The operator copies it to the Deployment, which shows that it has acted on that spec.
-inline constexpr auto spec_annotation = "azkctl/spec";
-
 std::string_view api_group(config::Operator kind);
 
 // A label is unique in its region, so the default has a part that comes from the tenant's id.

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "config/defaults.h"
+#include "core/marks.h"
 #include "core/text.h"
 #include "yaml/convert.h"
 
@@ -81,7 +82,7 @@ std::string text_of(Json document) {
 
 config::TextMap node_labels(const config::NodePool& pool) {
   config::TextMap labels = pool.labels;
-  labels["azkctl/pool"] = pool.name;
+  labels[marks::pool_label] = pool.name;
   if (pool.spot) labels.emplace("kubernetes.azure.com/scalesetpriority", "spot");
   return labels;
 }

@@ -48,7 +48,7 @@ constexpr auto encoding_functions = std::to_array<hcl::Function>({
 Result<std::string> read_source(const std::filesystem::path& path) {
   if (std::error_code ignored; std::filesystem::is_other(path, ignored))
     return fail(path.string() + " is no regular file");
-  return TRY(core::read_text(path, hcl::largest_source));
+  return core::read_text(path, hcl::largest_source);
 }
 
 Result<std::vector<Declaration>> read_declarations(const std::filesystem::path& folder) {

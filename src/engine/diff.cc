@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "core/marks.h"
 #include "engine/compare.h"
 #include "engine/ownership.h"
 #include "engine/secret_fields.h"
@@ -115,7 +116,7 @@ void diff_tags(const Resource& resource, const Json& live, const Json& update, s
     // An old value may have been a variable's.
     if ((resource.sent_whole || !after.contains(key)) && !secrets::is_plain_text(core::text_at(value_in(before), "")))
       secret_tags.insert(pointer);
-    (key.starts_with(record_tag) ? record : changes)
+    (key.starts_with(marks::record_tag) ? record : changes)
         .push_back({path, secrets::without_secrets(value_in(before), pointer, secret_tags),
                     secrets::without_secrets(value_in(after), pointer, resource.secrets)});
   }

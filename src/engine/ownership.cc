@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "core/marks.h"
 #include "pki/short_hash.h"
 #include "secrets/shown.h"
 
@@ -14,7 +15,6 @@ namespace {
 
 constexpr std::string_view format_version = "v1";
 constexpr std::string_view description_pointer = "/properties/description";
-constexpr std::string_view description_prefix = "azkctl-owner=";
 
 // Azure allows 256 characters in a tag's value, so a longer record goes on in azkctl-record-2 and so forth.
 constexpr std::size_t longest_tag_value = 256;
@@ -49,7 +49,7 @@ std::string safe_hash(const Json& without_secrets) {
 bool is_bare_hash(const std::string& hash) { return !hash.empty() && hash.front() != safe_hash_sign; }
 
 std::string record_tag_name(std::size_t index) {
-  return index == 0 ? std::string(record_tag) : fmt::format("{}-{}", record_tag, index + 1);
+  return index == 0 ? std::string(marks::record_tag) : fmt::format("{}-{}", marks::record_tag, index + 1);
 }
 
 // Leaves only ASCII without spaces, so that the record can be cut anywhere. It has no ',' or '=' either, because the
@@ -145,7 +145,7 @@ Record read_record(const Json& body, Mark mark, const ResourceId& id) {
 
 void write_record(Json& body, Mark mark, const ResourceId& id, const Record& record) {
   Tags tags = tags_of(body, mark);
-  std::erase_if(tags, [](const auto& tag) { return core::lower(tag.first).starts_with(record_tag); });
+  std::erase_if(tags, [](const auto& tag) { return core::lower(tag.first).starts_with(marks::record_tag); });
   const std::string text = record_text(record, id);
   for (std::size_t i = 0; i * longest_tag_value < text.size(); ++i) {
     tags[record_tag_name(i)] = text.substr(i * longest_tag_value, longest_tag_value);
@@ -165,10 +165,10 @@ Tags tags_of(const Json& body, Mark mark) {
 }
 
 Owner owner_of(const Json& body, Mark mark, const ResourceId& id) {
-  std::string text = tags_of(body, mark)[std::string(owner_tag)];
+  std::string text = tags_of(body, mark)[std::string(marks::owner_tag)];
   if (const std::string description = core::text_at(body, description_pointer);
-      mark == Mark::Description && description.starts_with(description_prefix)) {
-    text = description.substr(description_prefix.size());
+      mark == Mark::Description && description.starts_with(marks::description_prefix)) {
+    text = description.substr(marks::description_prefix.size());
   }
   const auto parts = core::split(text, ':');
   if (parts.size() < 2) return {};
@@ -193,14 +193,14 @@ void mark_as_owned(Json& body, const Resource& resource) {
   if (resource.mark == Mark::Claim) return;
   const std::string owner = fmt::format("{}:{}:{}", format_version, resource.owner, seal_of(resource.id));
   if (resource.mark == Mark::Description) {
-    core::put(body, description_pointer, std::string(description_prefix) + owner);
+    core::put(body, description_pointer, std::string(marks::description_prefix) + owner);
     return;
   }
   const Record before = read_record(body, resource.mark, resource.id);
   Tags tags = tags_of(body, resource.mark);
   for (const std::string& key : before.tag_keys) tags.erase(key);
   for (const auto& [key, value] : resource.tags) tags[key] = value;
-  tags[std::string(owner_tag)] = owner;
+  tags[std::string(marks::owner_tag)] = owner;
   core::put(body, tags_pointer(resource.mark), tags);
 
   Record record = record_of(resource);

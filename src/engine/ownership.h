@@ -11,9 +11,6 @@
 
 namespace azkctl::engine {
 
-inline constexpr std::string_view owner_tag = "azkctl-owner";
-inline constexpr std::string_view record_tag = "azkctl-record";
-
 // What the last write declared, so that a later one can tell what was dropped from the file.
 struct Record {
   std::set<std::string, core::LessIgnoringCase> tag_keys;

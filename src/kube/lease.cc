@@ -2,13 +2,15 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/marks.h"
 #include "core/text.h"
 
 namespace azkctl::kube {
 namespace {
 
 constexpr auto lease_collection = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases";
-constexpr auto lease_path = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/azkctl";
+const std::string lease_path =
+    std::string("/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/") + marks::lease_name;
 
 // A Lease's times must have six decimals.
 std::string micro_time(core::Time time) {
@@ -34,7 +36,7 @@ Result<Lease> read_lease(const Client& client) {
 Result<> write_lease(const Client& client, const Lease& lease) {
   Json object{{"apiVersion", "coordination.k8s.io/v1"},
               {"kind", "Lease"},
-              {"metadata", {{"name", "azkctl"}}},
+              {"metadata", {{"name", marks::lease_name}}},
               {"spec",
                {{"holderIdentity", lease.holder},
                 {"acquireTime", micro_time(lease.acquired)},

@@ -2,12 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/marks.h"
 #include "http/url.h"
 
 namespace azkctl::kube {
 namespace {
 
-constexpr auto cordon_mark = "azkctl/cordoned";
 constexpr auto unbalanced_label = "node.kubernetes.io/exclude-from-external-load-balancers";
 
 Node node_of(const Json& object) {
@@ -16,10 +16,10 @@ Node node_of(const Json& object) {
       .pool = core::text_at(object, "/metadata/labels/kubernetes.azure.com~1agentpool"),
       .version = core::text_at(object, "/status/nodeInfo/kubeletVersion"),
       .cordoned = core::flag_at(object, "/spec/unschedulable"),
-      .cordoned_by_us = core::at(object, "/metadata/annotations").contains(cordon_mark),
+      .cordoned_by_us = core::at(object, "/metadata/annotations").contains(marks::cordon_mark),
       .is_control_plane = core::at(object, "/metadata/labels").contains("node-role.kubernetes.io/control-plane"),
       .created = core::parse_timestamp(core::text_at(object, "/metadata/creationTimestamp")).value_or(core::Time())};
-  if (node.pool.empty()) node.pool = core::text_at(object, core::child_pointer("/metadata/labels", pool_label));
+  if (node.pool.empty()) node.pool = core::text_at(object, core::child_pointer("/metadata/labels", marks::pool_label));
   for (const Json& taint : core::list_at(object, "/spec/taints"))
     node.awaits_cloud |= core::text_at(taint, "/key") == "node.cloudprovider.kubernetes.io/uninitialized";
   for (const Json& condition : core::list_at(object, "/status/conditions")) {
@@ -38,7 +38,7 @@ Result<> set_cordon(const Client& client, const std::string& node, bool cordoned
   const std::string path = "/api/v1/nodes/" + http::escape(node);
   const Result<Json> live = client.get(path);
   if (!live) return live.error().code == "NotFound" ? Result<>() : std::unexpected(live.error());
-  Json patch{{"metadata", {{"annotations", {{cordon_mark, or_null("v1")}}}}},
+  Json patch{{"metadata", {{"annotations", {{marks::cordon_mark, or_null("v1")}}}}},
              {"spec", {{"unschedulable", or_null(true)}}}};
   if (const Json& label = core::at(*live, core::child_pointer("/metadata/labels", unbalanced_label));
       label.is_null() || label == "azkctl")

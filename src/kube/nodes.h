@@ -8,9 +8,6 @@
 
 namespace azkctl::kube {
 
-// Names a node's pool outside AKS.
-inline constexpr auto pool_label = "azkctl/pool";
-
 struct Node {
   std::string name;
   std::string pool;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "core/marks.h"
 #include "http/url.h"
 #include "kube/discovery.h"
 #include "lifecycle/object_diff.h"
@@ -10,9 +11,6 @@
 
 namespace azkctl::lifecycle {
 namespace {
-
-constexpr auto chart_label = "azkctl/chart";
-constexpr auto minor_label = "azkctl/kubernetes";
 
 // Helm keeps each revision of a release in a Secret, whose labels tell its state.
 struct Revision {
@@ -39,7 +37,8 @@ Result<std::vector<Revision>> list_revisions(const kube::Client& client, const s
     };
     revisions.push_back({label("name"), core::text_at(secret, "/metadata/namespace"),
                          core::text_at(secret, "/metadata/name"), core::parse_integer(label("version")).value_or(0),
-                         label("status"), label(owner_label), label(chart_label), label(minor_label)});
+                         label("status"), label(marks::owner_label), label(marks::chart_label),
+                         label(marks::minor_label)});
   }
   std::ranges::sort(revisions, {}, &Revision::number);
   return revisions;
@@ -94,7 +93,7 @@ Result<> apply_definitions(const Releases& releases, const helm::Helm& helm, con
   for (const kube::Manifest& manifest : manifests) {
     const std::optional<kube::Location> location = TRY(discovery.locate(client, manifest.name));
     if (!location) return fail(fmt::format("{}: the cluster has no kind {}", manifest.place, manifest.name.kind));
-    TRY(client.apply(location->path, *manifest.object, "azkctl"));
+    TRY(client.apply(location->path, *manifest.object, marks::field_manager));
   }
   return {};
 }
@@ -192,14 +191,15 @@ Result<> converge_release(const Work& work, const Releases& releases, const helm
   if (latest) TRY(let_disk_controller_make_way(releases, release));
   if (const auto definitions = helm::definitions_for(release, version.value_or("")))
     TRY(apply_definitions(releases, helm, *definitions, version));
-  std::string labels = fmt::format("{}={},{}={}", owner_label, releases.owner, chart_label, release.source);
-  if (!release.rendered_for.empty()) labels += fmt::format(",{}={}", minor_label, release.rendered_for);
+  std::string labels =
+      fmt::format("{}={},{}={}", marks::owner_label, releases.owner, marks::chart_label, release.source);
+  if (!release.rendered_for.empty()) labels += fmt::format(",{}={}", marks::minor_label, release.rendered_for);
   return helm.upgrade(release, version, labels, permit);
 }
 
 Result<std::vector<InstalledRelease>> installed_releases(const kube::Client& client, const std::string& owner) {
   std::map<std::pair<std::string, std::string>, InstalledRelease> latest;
-  for (const Revision& each : TRY(list_revisions(client, "", fmt::format("{}={}", owner_label, owner))))
+  for (const Revision& each : TRY(list_revisions(client, "", fmt::format("{}={}", marks::owner_label, owner))))
     latest[{each.space, each.release}] = {each.release, each.space, each.status};
   return latest | std::views::values | std::ranges::to<std::vector>();
 }

@@ -5,6 +5,7 @@
 
 #include "arm/api.h"
 #include "blueprint/claims.h"
+#include "core/marks.h"
 #include "engine/compare.h"
 #include "engine/ownership.h"
 
@@ -21,7 +22,7 @@ bool is_ownerless(const engine::Resource& resource, const engine::State& state) 
 
 Json as_adopted(const engine::Resource& resource, Json body) {
   engine::mark_as_owned(body, resource);
-  if (resource.id.is_a(types::managed_cluster)) core::put(body, core::child_pointer("/tags", adopted_tag), "v1");
+  if (resource.id.is_a(types::managed_cluster)) core::put(body, core::child_pointer("/tags", marks::adopted_tag), "v1");
   return body;
 }
 
@@ -153,7 +154,8 @@ Result<std::vector<std::string>> leave_networks_unowned(engine::Graph& graph, st
   std::vector<std::string> notes;
   for (const Target& target : targets) {
     const blueprint::Site site = target.site();
-    const bool is_adopted = engine::tags_of(body_in(state, site.id), engine::Mark::TopTags).contains(adopted_tag);
+    const bool is_adopted =
+        engine::tags_of(body_in(state, site.id), engine::Mark::TopTags).contains(marks::adopted_tag);
     if (is_adopted || (adopting && is_ownerless({.id = site.id}, state))) TRY(leave_unowned(graph, site, state, notes));
   }
   return notes;

@@ -10,9 +10,6 @@
 
 namespace azkctl::lifecycle {
 
-// On the cluster, beside the usual marks.
-inline constexpr auto adopted_tag = "azkctl-adopted";
-
 // Makes the graph use an adopted cluster's network as it is, whatever the file says of it. Returns notes on where
 // the two differ. With `adopting`, a cluster that has no owner counts as adopted.
 Result<std::vector<std::string>> leave_networks_unowned(engine::Graph& graph, std::span<const Target> targets,

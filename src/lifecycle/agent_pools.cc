@@ -6,6 +6,7 @@
 #include "arm/api.h"
 #include "blueprint/changes.h"
 #include "blueprint/stand_in.h"
+#include "core/marks.h"
 #include "engine/ownership.h"
 #include "lifecycle/departures.h"
 #include "lifecycle/draining.h"
@@ -16,9 +17,6 @@ namespace azkctl::lifecycle {
 namespace {
 
 constexpr auto count_pointer = "/properties/count";
-
-// On a pool that `roll` is replacing, which nothing else tells from its successor.
-constexpr auto retiring_tag = "azkctl-retiring";
 
 int count_of(const Json& pool) { return static_cast<int>(core::integer_at(pool, count_pointer)); }
 
@@ -83,7 +81,7 @@ class AgentPool final : public Side {
                   "run this where the API answers, or pass --infra-only and --drain skip", reached.error().code);
     const int count = TRY(hold_.take(work, resource_));
     if (marks_ && !std::exchange(marked_, true))
-      TRY(work.driver.amend(resource_, {{"properties", {{"tags", {{retiring_tag, "v1"}}}}}}));
+      TRY(work.driver.amend(resource_, {{"properties", {{"tags", {{marks::retiring_tag, "v1"}}}}}}));
     return count;
   }
 
@@ -155,14 +153,14 @@ void add_replacement(Job& job, const Session& session, const blueprint::Site& si
   const Json& live = body_in(job.state, step.id);
   const Json& live_stand_in = blueprint::live_stand_in(site, spec.name, job.state);
   const bool is_asked = std::ranges::contains(options.roll, spec.name) && !live.is_null() && live_stand_in.is_null();
-  const bool is_rolled = is_asked || engine::tags_of(live, step.resource.mark).contains(retiring_tag);
+  const bool is_rolled = is_asked || engine::tags_of(live, step.resource.mark).contains(marks::retiring_tag);
   if (step.action != engine::Action::Replace && !is_rolled && live_stand_in.is_null()) return;
 
   const Json& model = live.is_null() ? live_stand_in : live;
   const engine::Resource pool = blueprint::successor(step.resource, model);
   engine::Resource stand_in = pool;
   stand_in.id = site.pool(blueprint::stand_in_name(spec.name));
-  stand_in.tags[blueprint::replaces_tag] = spec.name;
+  stand_in.tags[marks::replaces_tag] = spec.name;
   const auto api = options.infra_only ? nullptr : job.api(session, site);
   const std::string objection = objection_to_replacing(job, site, step, options);
   plan_replacement(job, site, step, step.action == engine::Action::Replace ? step.reason : "it is to get fresh nodes",

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/marks.h"
 #include "lifecycle/machine_growth.h"
 #include "lifecycle/run_command.h"
 #include "pki/certificate.h"
@@ -28,7 +29,7 @@ Result<> renew_certificates(const Work& work, const SelfManaged& cluster) {
   if (work.session.stop.stop_requested()) return core::interrupted();
   if (!failures.empty()) return 2 * failures.size() < machines.size() ? Result<>() : std::unexpected(failures[0]);
   Json patch;
-  core::put(patch, certificates_tag, core::timestamp(earliest));
+  core::put(patch, marks::certificates_tag, core::timestamp(earliest));
   TRY(work.driver.amend({.id = set, .owner = cluster.site.owner}, patch));
   return {};
 }
@@ -37,7 +38,7 @@ Result<> renew_certificates(const Work& work, const SelfManaged& cluster) {
 
 ResourceId add_certificate_renewal(Job& job, const SharedCluster& cluster, std::vector<ResourceId> after) {
   const Json& set = body_in(job.state, cluster->control_plane().set);
-  core::Time end = core::parse_timestamp(core::text_at(set, certificates_tag)).value_or(core::Time::max());
+  core::Time end = core::parse_timestamp(core::text_at(set, marks::certificates_tag)).value_or(core::Time::max());
   if (!cluster->blind) {
     const auto served = [](const kube::Client& client) { return client.certificate(std::chrono::seconds(15)); };
     end = std::min(end, cluster->api->client().and_then(served).and_then(pki::expiry).value_or(end));

@@ -5,7 +5,6 @@
 
 namespace azkctl::lifecycle {
 
-inline constexpr auto certificates_tag = "/tags/azkctl-certificates-end";
 inline constexpr auto certificate_lifetime = std::chrono::days(365);
 
 // The step that renews them near their end. It needs no API. Returns its id.

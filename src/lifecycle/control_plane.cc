@@ -6,6 +6,7 @@
 #include "blueprint/founding.h"
 #include "config/defaults.h"
 #include "core/azure_types.h"
+#include "core/marks.h"
 #include "lifecycle/certificates.h"
 #include "lifecycle/joining.h"
 #include "lifecycle/kubeadm_api.h"
@@ -25,7 +26,7 @@ using namespace std::chrono_literals;
 Result<> initialise(const Work& work, const SelfManaged& cluster) {
   const blueprint::MachineGroup& group = cluster.control_plane();
   const engine::State state = TRY(read_machines(work.session, group.set));
-  if (!core::text_at(body_in(state, group.set), blueprint::authority_tag).empty()) return {};
+  if (!core::text_at(body_in(state, group.set), marks::authority_tag).empty()) return {};
   const std::vector<Machine> machines = machines_in(state, group);
   if (machines.empty()) return fail("Azure lists no control-plane machine");
 
@@ -38,10 +39,10 @@ Result<> initialise(const Work& work, const SelfManaged& cluster) {
   const Result<core::Version> version = core::parse_version(core::split(output, '\n')[0]);
   if (!hash || !version) return fail(machines[0].host + " did not report its version and its certificate authority");
   Json tags;
-  core::put(tags, blueprint::version_tag, fmt::to_string(config::kubeadm_version(cluster.site.cluster)));
-  core::put(tags, blueprint::running_tag, fmt::to_string(*version));
-  core::put(tags, blueprint::authority_tag, *hash);
-  core::put(tags, certificates_tag, core::timestamp(machines[0].created + certificate_lifetime));
+  core::put(tags, marks::version_tag, fmt::to_string(config::kubeadm_version(cluster.site.cluster)));
+  core::put(tags, marks::running_tag, fmt::to_string(*version));
+  core::put(tags, marks::authority_tag, *hash);
+  core::put(tags, marks::certificates_tag, core::timestamp(machines[0].created + certificate_lifetime));
   TRY(work.driver.amend({.id = group.set, .owner = cluster.site.owner}, tags));
   return {};
 }
@@ -140,7 +141,7 @@ ResourceId control_plane_id(const SelfManaged& cluster) {
 void add_control_plane(Job& job, const SharedCluster& cluster) {
   const blueprint::Site& site = cluster->site;
   const blueprint::MachineGroup& group = cluster->control_plane();
-  const bool is_new = core::text_at(body_in(job.state, group.set), blueprint::authority_tag).empty();
+  const bool is_new = core::text_at(body_in(job.state, group.set), marks::authority_tag).empty();
   std::vector<ResourceId> machines;
   for (const engine::Step* step : steps_of(job, group)) machines.push_back(step->id);
   const std::vector<ResourceId> first(machines.begin(), machines.begin() + (group.has_model ? 1 : 2));

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "blueprint/stand_in.h"
+#include "core/marks.h"
 #include "kube/lease.h"
 #include "kube/nodes.h"
 #include "lifecycle/draining.h"
@@ -66,7 +67,7 @@ Result<> warn_of_budgets(const kube::Client& client, std::vector<std::string>& w
 
 bool selects_pool(const Json& pod_spec, const std::string& pool) {
   const auto is_pool_label = [](const std::string& key) {
-    return key == "agentpool" || key == "kubernetes.azure.com/agentpool" || key == kube::pool_label;
+    return key == "agentpool" || key == "kubernetes.azure.com/agentpool" || key == marks::pool_label;
   };
   for (const auto& [key, value] : core::at(pod_spec, "/nodeSelector").items()) {
     if (is_pool_label(key) && value == pool) return true;

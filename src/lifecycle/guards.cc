@@ -9,6 +9,7 @@
 #include "blueprint/protection.h"
 #include "config/defaults.h"
 #include "core/azure_types.h"
+#include "core/marks.h"
 #include "engine/ownership.h"
 #include "lifecycle/mistaken_file.h"
 #include "lifecycle/power.h"
@@ -55,7 +56,7 @@ ResourceId api_firewall(const blueprint::Site& site) {
 
 Ranges firewall_ranges(const Json& security_group) {
   for (const Json& rule : core::list_at(security_group, "/properties/securityRules")) {
-    if (core::text_at(rule, "/name") != "azkctl-api") continue;
+    if (core::text_at(rule, "/name") != marks::api_item) continue;
     Json sources = core::list_at(rule, "/properties/sourceAddressPrefixes");
     sources.push_back(core::text_at(rule, "/properties/sourceAddressPrefix"));
     return ranges_among(sources);
@@ -165,7 +166,7 @@ void note_lifts(Job& job, const blueprint::Site& site) {
   if (!other_region(job.state, site).empty() || is_stopped(live)) return;
   if (!cluster.deletion_protection) {
     add_lift(job, protected_by(job.state, site.owner), blueprint::protection_path,
-             {{"tags", {{blueprint::protection_tag, nullptr}}}});
+             {{"tags", {{marks::protection_tag, nullptr}}}});
   }
   const bool opens = cluster.control_plane.authorized_ranges.empty() && !omits_ranges(cluster);
   if (opens && !core::list_at(live, blueprint::ranges_pointer).empty())

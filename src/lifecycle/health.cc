@@ -6,6 +6,7 @@
 #include "arm/api.h"
 #include "blueprint/stand_in.h"
 #include "config/defaults.h"
+#include "core/marks.h"
 #include "engine/ownership.h"
 #include "lifecycle/machine_health.h"
 #include "lifecycle/power.h"
@@ -98,10 +99,10 @@ Result<> describe_managed_cluster(const Session& session, const blueprint::Site&
 }  // namespace
 
 void note_stand_in(const std::string& pool, const Json& tags, Health& health) {
-  if (!tags.contains(blueprint::replaces_tag)) return;
+  if (!tags.contains(marks::replaces_tag)) return;
   health.notes.push_back(
       fmt::format("pool {} stands in for {}, which is being replaced; if no run is at work, `azkctl apply` goes on",
-                  pool, core::text_at(tags, core::child_pointer("", blueprint::replaces_tag))));
+                  pool, core::text_at(tags, core::child_pointer("", marks::replaces_tag))));
 }
 
 Result<Health> examine_health(const Session& session, const Target& target) {

@@ -5,6 +5,7 @@
 
 #include "blueprint/founding.h"
 #include "config/defaults.h"
+#include "core/marks.h"
 #include "lifecycle/entra.h"
 #include "lifecycle/power.h"
 #include "lifecycle/readiness.h"
@@ -18,7 +19,7 @@ std::string owner_label_value(const blueprint::Site& site) { return "v1-" + pki:
 Result<std::optional<Finding>> blind_finding(Job& job, const Session& session, const blueprint::Site& site) {
   const bool on_aks = site.cluster.plane == config::Plane::Aks;
   const Json& cluster = on_aks ? body_in(job.state, site.id) : blueprint::founding_record(site, job.state);
-  if (on_aks ? cluster.is_null() : core::text_at(cluster, blueprint::authority_tag).empty())
+  if (on_aks ? cluster.is_null() : core::text_at(cluster, marks::authority_tag).empty())
     return Finding{engine::Action::Create, "the cluster is new"};
   if (core::text_at(cluster, "/properties/provisioningState") == "Creating")
     return Finding{engine::Action::Unknown, "the cluster is still being created"};

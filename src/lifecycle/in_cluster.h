@@ -10,7 +10,6 @@
 
 namespace azkctl::lifecycle {
 
-inline constexpr auto owner_label = "azkctl/owner";
 std::string owner_label_value(const blueprint::Site& site);
 
 // What a look into the cluster says must be done.

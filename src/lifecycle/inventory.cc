@@ -3,15 +3,15 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "core/marks.h"
 #include "pki/short_hash.h"
 
 namespace azkctl::lifecycle {
 namespace {
 
 constexpr auto config_maps = "/api/v1/namespaces/kube-system/configmaps";
-constexpr auto inventory_name = "azkctl-manifests";
 
-std::string inventory_path() { return fmt::format("{}/{}", config_maps, inventory_name); }
+std::string inventory_path() { return fmt::format("{}/{}", config_maps, marks::inventory_name); }
 
 // Without the API version: an object stays itself when its manifest moves to a newer one. "v1" is this format's.
 std::string inventory_key(const kube::ObjectName& name) {
@@ -48,7 +48,7 @@ Result<> Inventory::put(const kube::Client& client, const Entry& entry) {
   if (entry.is_implied) value["implied"] = true;
   const Json stored{{"apiVersion", "v1"},
                     {"kind", "ConfigMap"},
-                    {"metadata", {{"name", inventory_name}}},
+                    {"metadata", {{"name", marks::inventory_name}}},
                     {"data", {{inventory_key(name), core::dump(value)}}}};
   Result<Json> written = client.merge_patch(inventory_path(), stored);
   if (!written && written.error().code == "NotFound") written = client.create(config_maps, stored);

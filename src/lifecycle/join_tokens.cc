@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "core/marks.h"
 #include "http/url.h"
 #include "kube/nodes.h"
 #include "pki/digest.h"
@@ -26,9 +27,9 @@ std::string random_word(std::size_t length) {
 }  // namespace
 
 Result<std::vector<JoinToken>> list_tokens(const kube::Client& client) {
-  const Json secrets =
-      TRY(client.list(fmt::format("{}?labelSelector={}&fieldSelector={}", system_secrets,
-                                  http::escape(kube::pool_label), http::escape("type=bootstrap.kubernetes.io/token"))));
+  const Json secrets = TRY(
+      client.list(fmt::format("{}?labelSelector={}&fieldSelector={}", system_secrets, http::escape(marks::pool_label),
+                              http::escape("type=bootstrap.kubernetes.io/token"))));
   std::vector<JoinToken> tokens;
   for (const Json& secret : secrets) {
     const auto value = [&](const char* key) {
@@ -36,7 +37,7 @@ Result<std::vector<JoinToken>> list_tokens(const kube::Client& client) {
     };
     tokens.push_back({.id = value("token-id"),
                       .text = core::Secret(value("token-id") + "." + value("token-secret")),
-                      .pool = core::text_at(secret, core::child_pointer("/metadata/labels", kube::pool_label)),
+                      .pool = core::text_at(secret, core::child_pointer("/metadata/labels", marks::pool_label)),
                       .expires = core::parse_timestamp(value("expiration")).value_or(core::Time())});
   }
   std::ranges::sort(tokens, std::greater(), &JoinToken::expires);
@@ -51,7 +52,7 @@ Result<JoinToken> make_token(const kube::Client& client, const std::string& pool
       system_secrets, {{"apiVersion", "v1"},
                        {"kind", "Secret"},
                        {"type", "bootstrap.kubernetes.io/token"},
-                       {"metadata", {{"name", "bootstrap-token-" + id}, {"labels", {{kube::pool_label, pool}}}}},
+                       {"metadata", {{"name", "bootstrap-token-" + id}, {"labels", {{marks::pool_label, pool}}}}},
                        {"stringData",
                         {{"description", fmt::format("Made by azkctl for the pool {}.", pool)},
                          {"token-id", id},

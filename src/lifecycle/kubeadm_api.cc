@@ -8,6 +8,7 @@
 #include "blueprint/load_balancers.h"
 #include "config/defaults.h"
 #include "core/file.h"
+#include "core/marks.h"
 #include "lifecycle/run_command.h"
 #include "pki/certificate.h"
 #include "pki/short_hash.h"
@@ -37,11 +38,10 @@ Result<KubeadmApi::Facts> KubeadmApi::read_facts() {
   const Json& set = blueprint::live_set(written, config::control_plane_pool, sets);
   if (set.is_null())
     return fail(fmt::format("the cluster {} does not exist", written.cluster.name), {}, "ResourceNotFound");
-  Facts found{
-      .authority_hash = core::text_at(set, blueprint::authority_tag),
-      .version = core::text_at(
-          set, core::at(set, blueprint::upgrading_tag).is_null() ? blueprint::running_tag : blueprint::upgrading_tag),
-      .control_plane = ResourceId(core::text_at(set, "/id"))};
+  Facts found{.authority_hash = core::text_at(set, marks::authority_tag),
+              .version = core::text_at(
+                  set, core::at(set, marks::upgrading_tag).is_null() ? marks::running_tag : marks::upgrading_tag),
+              .control_plane = ResourceId(core::text_at(set, "/id"))};
   if (found.authority_hash.empty())
     return fail("its control plane has not been initialised", "`azkctl apply` does that");
 

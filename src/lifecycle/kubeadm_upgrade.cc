@@ -5,6 +5,7 @@
 
 #include "blueprint/founding.h"
 #include "config/defaults.h"
+#include "core/marks.h"
 #include "lifecycle/built_in_addons.h"
 #include "lifecycle/departures.h"
 #include "lifecycle/draining.h"
@@ -24,8 +25,8 @@ std::optional<core::Version> tagged_version(const Json& set, const char* tag) {
 // The versions that the control plane is yet to be given. One that an earlier run began comes first.
 std::vector<core::Version> stages(const Json& set, const core::Version& wanted) {
   std::vector<core::Version> versions;
-  std::optional<core::Version> reached = tagged_version(set, blueprint::running_tag);
-  if (const auto begun = tagged_version(set, blueprint::upgrading_tag)) versions.push_back(*(reached = begun));
+  std::optional<core::Version> reached = tagged_version(set, marks::running_tag);
+  if (const auto begun = tagged_version(set, marks::upgrading_tag)) versions.push_back(*(reached = begun));
   if (!reached || wanted.covers(*reached) || wanted < *reached) return versions;
   for (int minor = reached->minor + 1; minor < wanted.minor; ++minor) versions.push_back({wanted.major, minor});
   versions.push_back(wanted);
@@ -91,13 +92,13 @@ Result<> upgrade_control_plane(const Work& work, const SelfManaged& cluster, con
     if (!is_first) continue;
     work.tell(fmt::format("etcd's snapshot is {} on {}", snapshot_file(version), machine.host));
     installation.kubernetes = TRY(core::parse_version(core::trim(output)));
-    TRY(record(work, cluster, {{blueprint::upgrading_tag, fmt::to_string(installation.kubernetes)}}));
+    TRY(record(work, cluster, {{marks::upgrading_tag, fmt::to_string(installation.kubernetes)}}));
   }
   for (const Machine& machine : machines) TRY(upgrade_kubelet(work, cluster, machine, installation));
   return record(work, cluster,
-                {{blueprint::version_tag, fmt::to_string(config::kubeadm_version(cluster.site.cluster))},
-                 {blueprint::running_tag, fmt::to_string(installation.kubernetes)},
-                 {blueprint::upgrading_tag, nullptr}});
+                {{marks::version_tag, fmt::to_string(config::kubeadm_version(cluster.site.cluster))},
+                 {marks::running_tag, fmt::to_string(installation.kubernetes)},
+                 {marks::upgrading_tag, nullptr}});
 }
 
 // The cluster as a file with this version would describe it.
@@ -112,8 +113,8 @@ SharedCluster at_version(const SelfManaged& cluster, const core::Version& versio
 std::string version_refusal(const engine::State& state, const blueprint::Site& site) {
   const Json& set = blueprint::founding_record(site, state);
   const core::Version wanted = config::kubeadm_version(site.cluster);
-  std::optional<core::Version> reached = tagged_version(set, blueprint::upgrading_tag);
-  if (!reached) reached = tagged_version(set, blueprint::running_tag);
+  std::optional<core::Version> reached = tagged_version(set, marks::upgrading_tag);
+  if (!reached) reached = tagged_version(set, marks::running_tag);
   if (!reached) return {};
   if (wanted < *reached && !wanted.covers(*reached))
     return fmt::format(
@@ -128,7 +129,7 @@ std::string version_refusal(const engine::State& state, const blueprint::Site& s
   }
   // Pools follow only once the control plane has arrived.
   for (const LiveGroup& group : live_groups(state, site)) {
-    const auto version = tagged_version(body_in(state, group.id), blueprint::version_tag);
+    const auto version = tagged_version(body_in(state, group.id), marks::version_tag);
     if (version && group.pool != config::control_plane_pool && plane != *reached)
       pools.emplace_back(group.pool, *version);
   }
@@ -147,7 +148,7 @@ ResourceId add_kubeadm_upgrade(Job& job, const SharedCluster& cluster, const Loc
   const Json& set = body_in(job.state, group.set);
   const core::Version wanted = config::kubeadm_version(cluster->site.cluster);
   const std::vector<Machine> machines = machines_in(job.state, group);
-  Json before = core::text_at(set, blueprint::running_tag);
+  Json before = core::text_at(set, marks::running_tag);
   for (const core::Version& version : stages(set, wanted)) {
     const std::string reason = fmt::format("kubeadm upgrades it in place; etcd's snapshot goes to {} on {}",
                                            snapshot_file(version), machines.empty() ? group.name : machines[0].host);

@@ -7,6 +7,7 @@
 #include "blueprint/roles.h"
 #include "config/defaults.h"
 #include "core/azure_types.h"
+#include "core/marks.h"
 #include "engine/ownership.h"
 #include "lifecycle/agent_pools.h"
 #include "lifecycle/departures.h"
@@ -147,7 +148,7 @@ void clear_bare_hashes(Job& job, const engine::Resource& resource) {
   Json patch;
   for (const auto& [key, value] : engine::tags_of(live, resource.mark)) {
     const std::string tag = core::child_pointer(pointer, key);
-    if (key.starts_with(engine::record_tag)) core::put(patch, tag, core::at(cleared, tag));
+    if (key.starts_with(marks::record_tag)) core::put(patch, tag, core::at(cleared, tag));
   }
   // Before any deletion edits its claims.
   for (engine::Step& other : job.plan.steps) {

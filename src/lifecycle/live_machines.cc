@@ -4,6 +4,7 @@
 
 #include "arm/api.h"
 #include "config/defaults.h"
+#include "core/marks.h"
 #include "engine/ownership.h"
 
 namespace azkctl::lifecycle {
@@ -91,6 +92,6 @@ std::vector<LiveGroup> live_groups(const engine::State& state, const blueprint::
   return groups;
 }
 
-std::string pool_of(const Json& body) { return core::text_at(body, core::child_pointer("/tags", blueprint::pool_tag)); }
+std::string pool_of(const Json& body) { return core::text_at(body, core::child_pointer("/tags", marks::pool_tag)); }
 
 }  // namespace azkctl::lifecycle

@@ -6,6 +6,7 @@
 #include "arm/api.h"
 #include "blueprint/founding.h"
 #include "config/defaults.h"
+#include "core/marks.h"
 #include "lifecycle/certificates.h"
 #include "lifecycle/join_tokens.h"
 #include "lifecycle/kubeadm_api.h"
@@ -27,7 +28,7 @@ PoolHealth group_health(const engine::State& state, const LiveGroup& group) {
                   .vm_size = group.vm_size,
                   .os = "Linux",
                   .spot = group.spot,
-                  .version = core::text_at(set, blueprint::version_tag),
+                  .version = core::text_at(set, marks::version_tag),
                   .state = core::text_at(set, "/properties/provisioningState"),
                   .count = group.count,
                   .autoscale = group.autoscale};
@@ -59,10 +60,10 @@ void add_unfinished_work(const Session& session, const engine::State& state, con
           fmt::format("the last operation on {} failed{}", each.host, reason_of_failure(session, each.id)));
   }
   note_stand_in(group.pool, core::at(set, "/tags"), health);
-  if (core::at(set, "/tags").contains(renewal_tag) || !core::at(set, blueprint::upgrading_tag).is_null())
+  if (core::at(set, "/tags").contains(marks::renewal_tag) || !core::at(set, marks::upgrading_tag).is_null())
     health.notes.push_back(
         fmt::format("pool {} is being upgraded or renewed; if no run is at work, `azkctl apply` goes on", group.pool));
-  const auto end = core::parse_timestamp(core::text_at(set, certificates_tag));
+  const auto end = core::parse_timestamp(core::text_at(set, marks::certificates_tag));
   if (end && *end < session.clock.now())
     health.problems.push_back(fmt::format(
         "the control plane's certificates may have ended at {}; `azkctl apply` renews them", core::timestamp(*end)));
@@ -90,10 +91,10 @@ Result<engine::State> describe_machines(const Session& session, const Target& ta
   if (set.is_null()) return state;
 
   health.location = core::text_at(set, "/location");
-  health.version = core::text_at(set, blueprint::running_tag);
+  health.version = core::text_at(set, marks::running_tag);
   health.state = health.version.empty() ? "Creating" : "Succeeded";
   if (health.version.empty()) {
-    health.version = core::text_at(set, blueprint::version_tag);
+    health.version = core::text_at(set, marks::version_tag);
     health.problems.emplace_back("the control plane is not initialised; `azkctl apply` does that");
   }
   if (site.cluster.plane != config::Plane::Hosted) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "core/marks.h"
 #include "lifecycle/addons.h"
 #include "lifecycle/objects.h"
 #include "lifecycle/service_accounts.h"
@@ -40,7 +41,7 @@ bool describes(const kube::Manifest& manifest, const kube::ObjectName& listed) {
 
 ObjectChoice dropped_from(const std::vector<kube::Manifest>& manifests, const blueprint::Site& site) {
   return [manifests, owner = owner_label_value(site)](const Json& object) {
-    return core::text_at(object, core::child_pointer("/metadata/labels", owner_label)) == owner &&
+    return core::text_at(object, core::child_pointer("/metadata/labels", marks::owner_label)) == owner &&
            std::ranges::none_of(manifests, std::bind_back(describes, kube::name_of(object)));
   };
 }

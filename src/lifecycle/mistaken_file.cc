@@ -6,6 +6,7 @@
 #include "blueprint/tenant.h"
 #include "config/defaults.h"
 #include "core/azure_types.h"
+#include "core/marks.h"
 #include "engine/ownership.h"
 #include "lifecycle/holdings.h"
 #include "lifecycle/live_machines.h"
@@ -25,7 +26,7 @@ std::optional<config::Plane> other_plane(const engine::State& state, const bluep
   for (const auto& [id, body] : state) {
     if (!is_live_and_ours(site, id, *body)) continue;
     if (id == site.managed_cluster) planes.insert(config::Plane::Aks);
-    if (!core::text_at(*body, blueprint::management_tag).empty()) planes.insert(config::Plane::Hosted);
+    if (!core::text_at(*body, marks::management_tag).empty()) planes.insert(config::Plane::Hosted);
     if (pool_of(*body) == config::control_plane_pool) planes.insert(config::Plane::Kubeadm);
     has_machines = has_machines || !pool_of(*body).empty();
   }

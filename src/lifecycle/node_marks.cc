@@ -4,12 +4,13 @@
 #include <nlohmann/json.hpp>
 
 #include "bootstrap/kubeadm.h"
+#include "core/marks.h"
 #include "http/url.h"
 
 namespace azkctl::lifecycle {
 namespace {
 
-constexpr auto marks_record = "/api/v1/namespaces/kube-system/configmaps/azkctl-nodes";
+const std::string marks_record = std::string("/api/v1/namespaces/kube-system/configmaps/") + marks::nodes_record_name;
 
 std::string taint_key(const Json& taint) {
   return core::text_at(taint, "/key") + ":" + core::text_at(taint, "/effect");
@@ -40,7 +41,7 @@ Result<Marking> examine_marks(const SelfManaged& cluster) {
         core::parse_json(core::text_at(stored.value_or(nullptr), core::child_pointer("/data", key))).value_or(nullptr);
     if (recorded != keys_of(pool)) marking.record[key] = core::dump(keys_of(pool));
     for (const Json& node : nodes) {
-      if (core::text_at(node, core::child_pointer("/metadata/labels", kube::pool_label)) != pool.name) continue;
+      if (core::text_at(node, core::child_pointer("/metadata/labels", marks::pool_label)) != pool.name) continue;
       if (Json patch = marks_patch(node, pool, recorded); !patch.is_null())
         marking.patches[core::text_at(node, "/metadata/name")] = std::move(patch);
     }
@@ -61,7 +62,8 @@ Result<> write_marks(const SelfManaged& cluster) {
   for (const auto& [node, patch] : marking.patches) TRY(patch_node(client, node, patch));
   if (marking.record.is_null()) return {};
   TRY(client.apply(marks_record,
-                   {{"apiVersion", "v1"}, {"kind", "ConfigMap"}, {"metadata", {{"name", "azkctl-nodes"}}}}, "azkctl"));
+                   {{"apiVersion", "v1"}, {"kind", "ConfigMap"}, {"metadata", {{"name", marks::nodes_record_name}}}},
+                   marks::field_manager));
   TRY(client.merge_patch(marks_record, {{"data", marking.record}}));
   return {};
 }
@@ -96,7 +98,7 @@ Json marks_patch(const Json& node, const config::NodePool& pool, const Json& rec
 }
 
 Result<> mark_new_nodes(const kube::Client& client, const config::NodePool& pool) {
-  const std::string selector = http::escape(fmt::format("{}={}", kube::pool_label, pool.name));
+  const std::string selector = http::escape(fmt::format("{}={}", marks::pool_label, pool.name));
   for (const Json& node : TRY(client.list("/api/v1/nodes?labelSelector=" + selector))) {
     if (const Json patch = marks_patch(node, pool, nullptr); !patch.is_null())
       TRY(patch_node(client, core::text_at(node, "/metadata/name"), patch));

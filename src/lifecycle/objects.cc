@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "core/marks.h"
 #include "http/url.h"
 #include "lifecycle/object_diff.h"
 #include "lifecycle/object_losses.h"
@@ -11,8 +12,6 @@
 
 namespace azkctl::lifecycle {
 namespace {
-
-constexpr auto field_manager = "azkctl";
 
 // Where the server refuses a value it quotes it, and of a pod's spec all that differs.
 std::string refusal_of(const kube::Manifest& manifest, const Json& live, const std::string& message) {
@@ -48,7 +47,7 @@ Result<std::string> Objects::apply(const kube::Manifest& manifest, const engine:
 
   if (listing_ == Listing::Listed)
     TRY(inventory_->put(client, {.name = location->name, .is_implied = manifest.is_implied}));
-  const Result<Json> applied = client.apply(location->path, labelled(manifest), field_manager);
+  const Result<Json> applied = client.apply(location->path, labelled(manifest), marks::field_manager);
   if (!applied) {
     // A new namespace gets its default account a moment later, and refuses pods until then.
     if (applied.error().message.contains("serviceaccount \"default\" not found")) return applied.error().message;
@@ -106,7 +105,7 @@ Result<Finding> Objects::compare(const kube::Manifest& manifest, const Sighting&
 
   const bool ours = owns(*live);
   const Result<Json> applied =
-      client.apply(location->path, ours ? labelled(manifest) : *manifest.object, field_manager, true);
+      client.apply(location->path, ours ? labelled(manifest) : *manifest.object, marks::field_manager, true);
   if (!applied && (applied.error().code == core::codes::interrupted || is_passing(applied.error()) ||
                    kube::is_denied(applied.error())))
     return std::unexpected(applied.error());
@@ -121,7 +120,7 @@ Result<Finding> Objects::compare(const kube::Manifest& manifest, const Sighting&
   }
   return Finding{Refuse,
                  fmt::format("{}: one of this name exists that azkctl did not create; to hand it over, label it {}={}",
-                             manifest.place, owner_label, owner_)};
+                             manifest.place, marks::owner_label, owner_)};
 }
 
 Result<kube::Client> Objects::connect() {
@@ -131,12 +130,12 @@ Result<kube::Client> Objects::connect() {
 }
 
 bool Objects::owns(const Json& live) const {
-  return core::text_at(live, core::child_pointer("/metadata/labels", owner_label)) == owner_;
+  return core::text_at(live, core::child_pointer("/metadata/labels", marks::owner_label)) == owner_;
 }
 
 Json Objects::labelled(const kube::Manifest& manifest) const {
   Json object = *manifest.object;
-  core::put(object, core::child_pointer("/metadata/labels", owner_label), owner_);
+  core::put(object, core::child_pointer("/metadata/labels", marks::owner_label), owner_);
   return object;
 }
 

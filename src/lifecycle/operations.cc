@@ -6,6 +6,7 @@
 #include "arm/api.h"
 #include "blueprint/protection.h"
 #include "core/azure_types.h"
+#include "core/marks.h"
 #include "engine/ownership.h"
 #include "lifecycle/power.h"
 
@@ -15,7 +16,7 @@ namespace {
 // Empty if the change is harmless. The changes of channel that reimage:
 // learn.microsoft.com/azure/aks/auto-upgrade-node-os-image.
 std::string_view hidden_harm(const engine::FieldChange& change) {
-  if (change.path == fmt::format("tags.{}", blueprint::protection_tag) && change.to->is_null())
+  if (change.path == fmt::format("tags.{}", marks::protection_tag) && change.to->is_null())
     return "the deletion protection is lifted";
   if (change.path.ends_with(".adminGroupObjectIDs") && change.to->empty())
     return "it loses its last admin group; without local accounts or a role, nobody can then administer it";

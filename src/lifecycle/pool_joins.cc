@@ -7,6 +7,7 @@
 
 #include "arm/api.h"
 #include "config/defaults.h"
+#include "core/marks.h"
 #include "core/task_group.h"
 #include "lifecycle/control_plane.h"
 #include "lifecycle/joining.h"
@@ -18,7 +19,6 @@
 namespace azkctl::lifecycle {
 namespace {
 
-constexpr auto join_extension = "azkctl-join";
 constexpr auto token_lifetime = std::chrono::days(365);
 constexpr std::size_t most_joins_at_once = 50;
 
@@ -26,7 +26,7 @@ constexpr std::size_t most_joins_at_once = 50;
 std::string stamp_in(const Json& scale_set) {
   for (const Json& extension :
        core::list_at(scale_set, "/properties/virtualMachineProfile/extensionProfile/extensions")) {
-    if (core::text_at(extension, "/name") == join_extension)
+    if (core::text_at(extension, "/name") == marks::join_extension)
       return core::text_at(extension, "/properties/forceUpdateTag");
   }
   return {};
@@ -132,7 +132,7 @@ Result<> update_model(const Work& work, const SelfManaged& cluster, const bluepr
         {"protectedSettings",
          {{"script", pki::base64(bootstrap::self_contained(joining.script(cluster, group)).reveal())}}}};
     TRY(work.session.arm.run({.method = "PUT",
-                              .path = arm::path_of(group.set.child("extensions", join_extension)),
+                              .path = arm::path_of(group.set.child("extensions", marks::join_extension)),
                               .body = Json{{"properties", properties}}}));
   }
   return delete_old_tokens(work, cluster, group, token.id);

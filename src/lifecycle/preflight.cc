@@ -10,6 +10,7 @@
 #include "blueprint/grants.h"
 #include "blueprint/stand_in.h"
 #include "config/defaults.h"
+#include "core/marks.h"
 #include "core/task_group.h"
 #include "http/url.h"
 #include "lifecycle/catalog_update.h"
@@ -208,11 +209,10 @@ rules::LiveCluster live_cluster(const blueprint::Site& site, const engine::State
   rules::LiveCluster cluster;
   for (const LiveGroup& group : live_groups(state, site)) {
     cluster.exists = true;
-    cluster.pools[name_for_rules(group.pool)] = {
-        .vm_size = group.vm_size,
-        .nodes = group.count,
-        .spot = group.spot,
-        .subnet = core::text_at(body_in(state, group.id), blueprint::subnet_tag)};
+    cluster.pools[name_for_rules(group.pool)] = {.vm_size = group.vm_size,
+                                                 .nodes = group.count,
+                                                 .spot = group.spot,
+                                                 .subnet = core::text_at(body_in(state, group.id), marks::subnet_tag)};
   }
   return cluster;
 }

@@ -7,6 +7,7 @@
 
 #include "config/defaults.h"
 #include "core/azure_types.h"
+#include "core/marks.h"
 #include "core/text_file.h"
 #include "hcl/syntax.h"
 #include "hcl/write.h"
@@ -89,7 +90,8 @@ std::string provisioner_locals(const Job& job, const blueprint::Site& site, cons
       {"subnet_ids", hcl::write_map({subnets.begin(), subnets.end()})}};
   std::erase_if(file.inner("locals").attributes, [&](const auto& local) { return user.locals.contains(local.first); });
   if (user.uses_azurerm && !user.configures_azurerm) file.inner(R"(provider "azurerm")").inner("features");
-  file.inner(fmt::format(R"(output "{}")", state_mark)).attributes = {{"value", hcl::quote(state_mark_of(site))}};
+  file.inner(fmt::format(R"(output "{}")", marks::state_mark)).attributes = {
+      {"value", hcl::quote(state_mark_of(site))}};
   return hcl::write(file);
 }
 
@@ -200,10 +202,11 @@ Result<> add_provisioner(Job& job, const Session& session, const Target& target,
         shared.string(), provisioner_name, run->workspace.string()));
   }
   // A backend may be shared, and its state is anyone's until it has the mark.
-  const bool lacks_mark = user.has_backend && plan && !plan->managed.empty() && TRY(run->output(state_mark)).empty();
+  const bool lacks_mark =
+      user.has_backend && plan && !plan->managed.empty() && TRY(run->output(marks::state_mark)).empty();
   if (lacks_mark && destroys) TRY(check_unmarked_state(*run));
   if (!follows_changes && !lacks_mark && plan->changes.empty()) return {};
-  if (lacks_mark && !destroys) step.fields.push_back({fmt::format("output.{}", state_mark), {}, Json("create")});
+  if (lacks_mark && !destroys) step.fields.push_back({fmt::format("output.{}", marks::state_mark), {}, Json("create")});
 
   if (!user.has_backend && !destroys)
     job.plan.notes.push_back(

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/file.h"
+#include "core/marks.h"
 #include "hcl/write.h"
 #include "pki/short_hash.h"
 
@@ -124,7 +125,7 @@ Result<TerraformRun> open_workspace(const Session& session, const blueprint::Sit
   TRY(take_over_shared(run, site, source, generated, exists));
   TRY(lay_out(source, run.workspace, generated));
   TRY(run.init());
-  if (const std::string mark = TRY(run.output(state_mark)); !mark.empty() && mark != state_mark_of(site)) {
+  if (const std::string mark = TRY(run.output(marks::state_mark)); !mark.empty() && mark != state_mark_of(site)) {
     return fail(fmt::format("its state is that of the cluster {}", core::printable(mark)), own_state_advice);
   }
   return run;

@@ -9,8 +9,6 @@
 
 namespace azkctl::lifecycle {
 
-// The output by which a state says whose it is, wherever it is stored.
-inline constexpr auto state_mark = "azkctl_cluster";
 inline constexpr auto own_state_advice =
     "give each cluster a state of its own, as with local.resource_group_name in the backend's key";
 std::string state_mark_of(const blueprint::Site& site);

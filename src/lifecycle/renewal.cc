@@ -6,6 +6,7 @@
 #include "arm/api.h"
 #include "blueprint/founding.h"
 #include "config/defaults.h"
+#include "core/marks.h"
 #include "lifecycle/departures.h"
 #include "lifecycle/draining.h"
 #include "lifecycle/machine_growth.h"
@@ -18,7 +19,7 @@ namespace {
 // Kubernetes itself gives a node's pods up after so long.
 constexpr auto longest_silence = std::chrono::minutes(5);
 
-const std::string renewal_pointer = core::child_pointer("/tags", renewal_tag);
+const std::string renewal_pointer = core::child_pointer("/tags", marks::renewal_tag);
 
 struct Renewal {
   SharedCluster cluster;
@@ -69,7 +70,8 @@ Result<std::optional<core::Time>> fix_cutoff(const Work& work, const Renewal& re
   if (mark.contains('@')) return core::parse_timestamp(mark.substr(mark.find('@') + 1));
   core::Time newest;
   for (const Machine& machine : TRY(settled_machines(work, renewal.set.id))) newest = std::max(newest, machine.created);
-  TRY(work.driver.amend(renewal.set, {{"tags", {{renewal_tag, fmt::format("{}@{}", mark, core::timestamp(newest))}}}}));
+  TRY(work.driver.amend(renewal.set,
+                        {{"tags", {{marks::renewal_tag, fmt::format("{}@{}", mark, core::timestamp(newest))}}}}));
   return newest;
 }
 
@@ -118,7 +120,7 @@ Result<> renew(const Work& work, Renewal renewal) {
   }
   TRY(grow(work, *renewal.cluster, renewal.group, renewal.count));
   if (!renewal.group.pool.autoscale) TRY(shrink(work, *renewal.cluster, renewal.group, renewal.count));
-  TRY(work.driver.amend(renewal.set, {{"tags", {{renewal_tag, nullptr}}}}));
+  TRY(work.driver.amend(renewal.set, {{"tags", {{marks::renewal_tag, nullptr}}}}));
   return {};
 }
 
@@ -139,7 +141,7 @@ bool only_pins_the_patch(const SelfManaged& cluster, const blueprint::MachineGro
   const engine::Diff difference = engine::diff(step.resource, live);
   if (cluster.blind || difference.causes != std::vector{group.at("kubernetesVersion")}) return false;
   const core::Version wanted = blueprint::installation(cluster.site, group).kubernetes;
-  const auto asked_before = core::parse_version(core::text_at(live, blueprint::version_tag));
+  const auto asked_before = core::parse_version(core::text_at(live, marks::version_tag));
   return asked_before && asked_before->covers(wanted) &&
          std::ranges::all_of(cluster.nodes, [&](const kube::Node& node) {
            return node.pool != group.pool.name || core::parse_version(node.version) == wanted;

@@ -9,8 +9,6 @@
 
 namespace azkctl::lifecycle {
 
-inline constexpr auto renewal_tag = "azkctl-renew";
-
 // Adds the step, if the group needs it, and takes over from the group's own steps what they cannot do. Returns its id.
 ResourceId add_renewal(Job& job, const SharedCluster& cluster, const blueprint::MachineGroup& group,
                        std::vector<ResourceId> after);

@@ -8,6 +8,7 @@
 #include "blueprint/founding.h"
 #include "blueprint/load_balancers.h"
 #include "core/azure_types.h"
+#include "core/marks.h"
 #include "lifecycle/built_in_addons.h"
 #include "lifecycle/control_plane.h"
 #include "lifecycle/kubeadm_upgrade.h"
@@ -30,7 +31,7 @@ std::string objection_to(const Job& job, const blueprint::Site& site, const blue
   if (ResourceId(core::text_at(set, "/id")) != group.set)
     return fmt::format("{} cannot change: {}", group.at("compute"),
                        blueprint::change_of(group.at("compute"), site.cluster.plane)->remark);
-  if (!core::text_at(set, blueprint::authority_tag).empty() && machines_in(job.state, group.set).empty())
+  if (!core::text_at(set, marks::authority_tag).empty() && machines_in(job.state, group.set).empty())
     return "every control-plane machine is gone, and the cluster's data with them; `azkctl destroy` clears the way for "
            "a new cluster";
   return version_refusal(job.state, site);
@@ -41,9 +42,10 @@ bool needs_kubernetes(Job& job, const blueprint::Site& site, const blueprint::Ma
   const Json& set = blueprint::live_set(site, group.pool.name, job.state);
   if (!blueprint::live_stand_in_set(site, group.pool.name, job.state).is_null()) return true;
   if (set.is_null()) return false;
-  if (ResourceId(core::text_at(set, "/id")) != group.set || core::at(set, "/tags").contains(renewal_tag)) return true;
+  if (ResourceId(core::text_at(set, "/id")) != group.set || core::at(set, "/tags").contains(marks::renewal_tag))
+    return true;
   // Without the tag, `kubeadm init` may still have run.
-  const bool is_founded = !core::text_at(set, blueprint::authority_tag).empty();
+  const bool is_founded = !core::text_at(set, marks::authority_tag).empty();
   if (group.duty == blueprint::Duty::ControlPlane &&
       (surplus_in(job.state, group) > 0 || (is_founded && needs_upgrade(job.state, site))))
     return true;

@@ -7,6 +7,7 @@
 #include "blueprint/founding.h"
 #include "blueprint/stand_in.h"
 #include "config/defaults.h"
+#include "core/marks.h"
 #include "kube/drain.h"
 #include "lifecycle/machine_growth.h"
 #include "lifecycle/machine_removal.h"
@@ -69,7 +70,7 @@ class MachineSet final : public Side {
   Result<engine::Graph> graph(int count) const {
     const int start = group_.has_model ? starting_count(group_.pool, count) : config::initial_count(group_.pool);
     engine::Graph resources = TRY(graph_at(*cluster_, group_, start));
-    if (!replaces_.empty()) resources[0].tags[blueprint::replaces_tag] = replaces_;
+    if (!replaces_.empty()) resources[0].tags[marks::replaces_tag] = replaces_;
     return resources;
   }
 
@@ -77,7 +78,7 @@ class MachineSet final : public Side {
   Result<Condition> condition(const engine::State& state) const {
     if (!state.contains(set_)) return Condition::Absent;
     const engine::Plan plan = engine::make_plan(TRY(graph(0)), state);
-    const bool is_marked = core::at(body_in(state, set_), "/tags").contains(renewal_tag);
+    const bool is_marked = core::at(body_in(state, set_), "/tags").contains(marks::renewal_tag);
     if (set_ == group_.set && !plan.has(engine::Action::Replace) && !plan.has(engine::Action::Roll) && !is_marked)
       return Condition::Current;
     const bool has_failed = engine::phase_of(body_in(state, set_)) == engine::Phase::Failed ||

@@ -7,6 +7,7 @@
 #include "blueprint/founding.h"
 #include "blueprint/tenant.h"
 #include "blueprint/tenant_objects.h"
+#include "core/marks.h"
 #include "http/url.h"
 #include "pki/certificate.h"
 #include "pki/digest.h"
@@ -85,7 +86,7 @@ Result<TenantApi::Facts> TenantApi::read_facts() {
   return Facts{.endpoint = {address, address, static_cast<int>(*port)},
                .authority_hash = TRY(pki::key_hash(internal.connection.ca_pem)),
                .version = version ? fmt::to_string(*version) : "",
-               .is_private = public_server(*plane, blueprint::public_address_pointer).empty()};
+               .is_private = public_server(*plane, marks::public_address_pointer).empty()};
 }
 
 // A public tenant goes by its DNS name, unless from here only its address answers.
@@ -93,8 +94,8 @@ Result<core::Secret> TenantApi::fetch_kubeconfig() {
   const auto [plane, internal] = TRY(handout());
   kube::Access named = internal;
   kube::Access numbered = internal;
-  named.server = public_server(*plane, blueprint::public_name_pointer);
-  numbered.server = public_server(*plane, blueprint::public_address_pointer);
+  named.server = public_server(*plane, marks::public_name_pointer);
+  numbered.server = public_server(*plane, marks::public_address_pointer);
   if (numbered.server.empty()) return kube::write_kubeconfig(internal);
   const auto answers = [&](const kube::Access& access) {
     return session().connect(access).certificate(probe_patience).has_value();
@@ -105,7 +106,7 @@ Result<core::Secret> TenantApi::fetch_kubeconfig() {
 // A name may take longer to resolve than a run takes.
 Result<core::Secret> TenantApi::find_way(const core::Secret& kubeconfig) {
   auto [plane, access] = TRY(handout());
-  access.server = public_server(*plane, blueprint::public_address_pointer);
+  access.server = public_server(*plane, marks::public_address_pointer);
   return access.server.empty() ? MachineApi::find_way(kubeconfig) : kube::write_kubeconfig(access);
 }
 
@@ -114,7 +115,7 @@ Result<> TenantApi::describe(Health& health) {
   const Json plane = TRY(find_object(client, home.plane_path()));
   const std::string place = fmt::format("{}/{} in {}", home.space, home.name, home.management.cluster.name);
   if (plane.is_null()) return fail("there is no TenantControlPlane " + place);
-  health.endpoint = core::text_at(plane, blueprint::public_name_pointer);
+  health.endpoint = core::text_at(plane, marks::public_name_pointer);
   if (health.endpoint.empty()) health.endpoint = core::text_at(plane, "/status/controlPlaneEndpoint");
   const std::string summary = fmt::format("the control plane is {}: {}", place, plane_summary(home, plane));
   if (TRY(is_rolled_out(client, home, plane))) {

@@ -5,6 +5,7 @@
 
 #include "arm/api.h"
 #include "config/defaults.h"
+#include "core/marks.h"
 #include "lifecycle/guards.h"
 #include "lifecycle/readiness.h"
 
@@ -25,7 +26,7 @@ Result<Finding> examine_namespace(const Hosting& hosting) {
 // One that exists is used as it is.
 Result<std::string> make_namespace(const Work& /*work*/, const Hosting& hosting) {
   if (TRY(examine_namespace(hosting)).action == engine::Action::Keep) return "";
-  const Json metadata{{"name", hosting.home.space}, {"labels", {{owner_label, shared_by_tenants}}}};
+  const Json metadata{{"name", hosting.home.space}, {"labels", {{marks::owner_label, marks::shared_by_tenants}}}};
   const Result<Json> made =
       TRY(hosting.api->client())
           .create("/api/v1/namespaces", {{"apiVersion", "v1"}, {"kind", "Namespace"}, {"metadata", metadata}});
@@ -79,7 +80,7 @@ Result<> Hosting::await(const Work& work, core::Duration patience,
 }
 
 bool Hosting::owns(const Json& object) const {
-  return core::text_at(object, core::child_pointer("/metadata/labels", owner_label)) ==
+  return core::text_at(object, core::child_pointer("/metadata/labels", marks::owner_label)) ==
          owner_label_value(cluster->site);
 }
 

@@ -5,6 +5,7 @@
 
 #include "blueprint/tenant_objects.h"
 #include "config/tenants.h"
+#include "core/marks.h"
 #include "http/url.h"
 
 namespace azkctl::lifecycle {
@@ -107,7 +108,7 @@ Result<bool> is_rolled_out(const kube::Client& management, const Home& home, con
   const Json& wanted = core::at(plane, "/spec/controlPlane/deployment");
   const Json deployment = TRY(find_object(
       management, fmt::format("/apis/apps/v1/namespaces/{}/deployments/{}", http::escape(home.space), home.name)));
-  const std::string hash = core::child_pointer("/annotations", blueprint::spec_annotation);
+  const std::string hash = core::child_pointer("/annotations", marks::spec_annotation);
   return core::text_at(deployment, "/metadata" + hash) == core::text_at(wanted, "/additionalMetadata" + hash) &&
          core::at(deployment, "/status/observedGeneration") == core::at(deployment, "/metadata/generation") &&
          std::ranges::all_of(std::array{"/status/replicas", "/status/updatedReplicas", "/status/readyReplicas"},

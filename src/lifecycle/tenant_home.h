@@ -8,10 +8,6 @@
 
 namespace azkctl::lifecycle {
 
-// The owner label of what tenants share: the operator, cert-manager and namespaces. It is no cluster's own, so that
-// no cluster prunes them.
-inline constexpr auto shared_by_tenants = "v1-tenants";
-
 struct Home {
   explicit Home(const blueprint::Site& tenant);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "core/marks.h"
 #include "http/url.h"
 #include "lifecycle/addons.h"
 #include "lifecycle/readiness.h"
@@ -14,7 +15,7 @@ namespace {
 // Its definitions tell nothing: they come before the rest, and stay when it is uninstalled.
 Result<Finding> examine_installation(const Releases& releases, const helm::Release& release) {
   const kube::Client client = TRY(releases.api->client());
-  const std::string ours = fmt::format("owner=helm,name={},{}={}", release.name, owner_label, releases.owner);
+  const std::string ours = fmt::format("owner=helm,name={},{}={}", release.name, marks::owner_label, releases.owner);
   const Json revisions = TRY(
       client.list(fmt::format("/api/v1/namespaces/{}/secrets?labelSelector={}", release.space, http::escape(ours))));
   const auto succeeded = [](const Json& each) { return core::text_at(each, "/metadata/labels/status") == "deployed"; };
@@ -42,7 +43,7 @@ Result<ResourceId> add_operator(Job& job, const Session& session, const blueprin
                                 const std::optional<Finding>& blind) {
   const Home home(tenant);
   const blueprint::Site management = home.management.site();
-  const Releases releases{session, job.api(session, management), shared_by_tenants};
+  const Releases releases{session, job.api(session, management), marks::shared_by_tenants};
   // The management cluster's own add-ons may be these very ones.
   std::vector<ResourceId> after = in_cluster_steps(job, management);
   after.push_back(job.if_planned(readiness_id(management)));

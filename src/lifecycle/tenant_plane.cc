@@ -6,6 +6,7 @@
 #include "blueprint/founding.h"
 #include "config/defaults.h"
 #include "core/azure_types.h"
+#include "core/marks.h"
 #include "http/url.h"
 #include "lifecycle/catalog_update.h"
 #include "lifecycle/control_plane.h"
@@ -88,7 +89,7 @@ Result<std::string> missing_datastore(const Hosting& hosting) {
 Result<Finding> examine_plane(const Hosting& hosting, const engine::State& state) {
   using enum engine::Action;
   const Json& record = blueprint::founding_record(hosting.cluster->site, state);
-  const bool has_run = !core::text_at(record, blueprint::authority_tag).empty();
+  const bool has_run = !core::text_at(record, marks::authority_tag).empty();
   if (hosting.blind)
     return has_run && hosting.blind->action == Create ? Finding{Refuse, plane_is_gone} : *hosting.blind;
   const kube::Client client = TRY(hosting.api->client());
@@ -105,7 +106,7 @@ Result<Finding> examine_plane(const Hosting& hosting, const engine::State& state
   if (wanted.is_null()) return Finding{Update, "its certificate is to cover a new public address"};
   Finding finding = TRY(hosting.examine(wanted));
   std::erase_if(finding.fields,
-                [](const engine::FieldChange& each) { return each.path.ends_with(blueprint::spec_annotation); });
+                [](const engine::FieldChange& each) { return each.path.ends_with(marks::spec_annotation); });
   if (const core::Version asked = config::kubeadm_version(hosting.cluster->site.cluster);
       finding.action == Update && next_version(*hosting.cluster, live) != asked)
     finding.reason = fmt::format("it goes on to {}, a minor at a time", asked);
@@ -113,7 +114,7 @@ Result<Finding> examine_plane(const Hosting& hosting, const engine::State& state
   if (!TRY(is_rolled_out(client, hosting.home, live)))
     return Finding{Update, "its rollout is awaited: " + plane_summary(hosting.home, live)};
   const bool is_recorded =
-      "v" + core::text_at(record, blueprint::running_tag) == core::text_at(live, "/spec/kubernetes/version");
+      "v" + core::text_at(record, marks::running_tag) == core::text_at(live, "/spec/kubernetes/version");
   return is_recorded ? Finding() : Finding{Update, "its version is yet to be recorded"};
 }
 
@@ -164,15 +165,15 @@ Result<MachineApi::Facts> await_rollout(const Work& work, const Hosting& hosting
 
 // The tags say that no other control plane may ever take its place.
 Result<> converge_plane(const Work& work, const Hosting& hosting, engine::Step identity) {
-  const bool has_run = !core::text_at(*work.driver.known(identity.id), blueprint::authority_tag).empty();
+  const bool has_run = !core::text_at(*work.driver.known(identity.id), marks::authority_tag).empty();
   const core::Version asked = config::kubeadm_version(hosting.cluster->site.cluster);
   MachineApi::Facts facts;
   do {
     TRY(write_plane(work, hosting, has_run));
     facts = TRY(await_rollout(work, hosting));
   } while (TRY(core::parse_version(facts.version)).minor < asked.minor);
-  identity.resource.fields.push_back({.pointer = blueprint::running_tag, .value = Json(facts.version)});
-  identity.resource.fields.push_back({.pointer = blueprint::authority_tag, .value = Json(facts.authority_hash)});
+  identity.resource.fields.push_back({.pointer = marks::running_tag, .value = Json(facts.version)});
+  identity.resource.fields.push_back({.pointer = marks::authority_tag, .value = Json(facts.authority_hash)});
   return work.driver.carry_out(identity);
 }
 

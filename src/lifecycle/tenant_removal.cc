@@ -7,6 +7,7 @@
 #include "arm/api.h"
 #include "blueprint/founding.h"
 #include "blueprint/tenant.h"
+#include "core/marks.h"
 #include "engine/ownership.h"
 #include "kube/contents.h"
 #include "lifecycle/in_cluster.h"
@@ -17,7 +18,7 @@ namespace azkctl::lifecycle {
 namespace {
 
 std::string owner_in(const Json& object) {
-  return core::text_at(object, core::child_pointer("/metadata/labels", owner_label));
+  return core::text_at(object, core::child_pointer("/metadata/labels", marks::owner_label));
 }
 
 // A private cluster's address swallows packets, so the first try is brief.
@@ -35,7 +36,8 @@ Result<std::vector<std::string>> remains_of(const kube::Client& client, const Ho
   }
   if (!paths.empty()) return paths;
   const Json space = TRY(find_object(client, home.namespace_path()));
-  if (owner_in(space) != shared_by_tenants || core::text_at(space, "/status/phase") == "Terminating") return paths;
+  if (owner_in(space) != marks::shared_by_tenants || core::text_at(space, "/status/phase") == "Terminating")
+    return paths;
   if (TRY(kube::contents_of(client, space)).empty()) paths.push_back(home.namespace_path());
   return paths;
 }
@@ -72,7 +74,7 @@ Result<Finding> examine_remains(Job& job, const Session& session, const blueprin
   });
   if (remains) return remains->empty() ? Finding() : Finding{engine::Action::Delete, "with all of the cluster's data"};
   if (remains.error().code == core::codes::interrupted) return std::unexpected(remains.error());
-  if (!core::text_at(blueprint::founding_record(site, job.state), blueprint::authority_tag).empty())
+  if (!core::text_at(blueprint::founding_record(site, job.state), marks::authority_tag).empty())
     return Finding{engine::Action::Delete, fmt::format("with all of the cluster's data, if {} answers by then: {}",
                                                        management.cluster.name, remains.error().message)};
   job.plan.notes.push_back(fmt::format("what {} may have in {} stays, since that cannot be asked: {}",
@@ -124,7 +126,7 @@ Result<std::set<std::string>> staying_tenants(Job& job, const Session& session, 
   const auto identities = session.arm.list(arm::list_path(management.subscription, types::identity));
   if (!identities && identities.error().code != "AuthorizationFailed") return std::unexpected(identities.error());
   for (const core::Document& identity : identities.value_or(std::vector<core::Document>())) {
-    if (core::text_at(*identity, blueprint::management_tag) != management.owner) continue;
+    if (core::text_at(*identity, marks::management_tag) != management.owner) continue;
     const std::string owner =
         engine::owner_of(*identity, engine::Mark::TopTags, ResourceId(core::text_at(*identity, "/id"))).identity;
     const auto parts = core::split(owner, '/');

@@ -9,6 +9,7 @@
 
 #include "catalog/node.h"
 #include "config/defaults.h"
+#include "core/marks.h"
 #include "core/text.h"
 
 namespace azkctl::placement {
@@ -92,7 +93,7 @@ scheduler::Group group_of(const Cluster& cluster, const NodePool& pool, const ca
   if (on_aks(cluster)) {
     add_aks_labels(cluster, pool, size, labels);
   } else {
-    labels["azkctl/pool"] = pool.name;
+    labels[marks::pool_label] = pool.name;
   }
   for (const config::Taint& taint : pool.taints)
     group.taints.push_back({taint.key, taint.value.value_or(""), std::string(format_as(taint.effect))});
@@ -161,7 +162,7 @@ void add_control_plane(const Cluster& cluster, const catalog::Catalog& catalog, 
   Pool& pool = layout.pools.back();
   pool.path = "spec.controlPlane.kubeadm";
   pool.is_control_plane = true;
-  for (const int group : pool.groups()) layout.groups[group].labels.erase("azkctl/pool");
+  for (const int group : pool.groups()) layout.groups[group].labels.erase(marks::pool_label);
 }
 
 }  // namespace

@@ -1,0 +1,104 @@
+// The names under which azkctl stores anything in Azure, Kubernetes and Terraform. Every later release must read them,
+// so none ever changes. docs/state.md has their formats.
+#pragma once
+
+#include <string_view>
+
+namespace azkctl::marks {
+
+// Tags on whatever is ours. The record goes on in azkctl-record-2 and so forth.
+inline constexpr std::string_view owner_tag = "azkctl-owner";
+inline constexpr std::string_view record_tag = "azkctl-record";
+
+// Where a role assignment, which takes no tag, has its owner.
+inline constexpr std::string_view description_prefix = "azkctl-owner=";
+
+// The end of the name of the identity whose record has the claims.
+inline constexpr auto holder_suffix = "-azkctl-claims";
+
+// Tags on a cluster.
+inline constexpr std::string_view protection_tag = "azkctl-protected";
+inline constexpr auto adopted_tag = "azkctl-adopted";
+
+// A tag on a temporary pool, with the name of the pool that it replaces.
+inline constexpr auto replaces_tag = "azkctl-replaces";
+
+// A tag on a pool that `roll` is replacing, which nothing else tells from its successor.
+inline constexpr auto retiring_tag = "azkctl-retiring";
+
+// A tag on a set and on each of its machines, also after the pool has left the file.
+inline constexpr auto pool_tag = "azkctl-pool";
+
+// A tag on a set whose machines are being renewed.
+inline constexpr auto renewal_tag = "azkctl-renew";
+
+// A tag on what the cloud controller and the disk driver make.
+inline constexpr auto made_for_tag = "azkctl-made-for";
+
+// The tags from here on are JSON pointers. These say what a set's machines are made with. The version is as it was
+// asked for, so maybe without a patch.
+inline constexpr auto version_tag = "/tags/azkctl-kubernetes";
+inline constexpr auto subnet_tag = "/tags/azkctl-subnet";
+inline constexpr auto max_pods_tag = "/tags/azkctl-max-pods";
+inline constexpr auto cloud_init_tag = "/tags/azkctl-cloud-init";
+
+// On the control plane's set, or a tenant's identity: what the cluster was made with.
+inline constexpr auto pod_range_tag = "/tags/azkctl-pod-range";
+inline constexpr auto service_range_tag = "/tags/azkctl-service-range";
+inline constexpr auto dns_tag = "/tags/azkctl-dns-address";
+inline constexpr auto plugin_tag = "/tags/azkctl-plugin";
+inline constexpr auto outbound_tag = "/tags/azkctl-outbound";
+inline constexpr auto private_tag = "/tags/azkctl-private";
+inline constexpr auto api_server_tag = "/tags/azkctl-api-server";
+
+// There too, once `kubeadm init` has ended: the hash of the authority's key, the exact version, that of an upgrade once
+// one machine has it, and a time before which no certificate ends.
+inline constexpr auto authority_tag = "/tags/azkctl-authority";
+inline constexpr auto running_tag = "/tags/azkctl-running";
+inline constexpr auto upgrading_tag = "/tags/azkctl-upgrading";
+inline constexpr auto certificates_tag = "/tags/azkctl-certificates-end";
+
+// On a tenant's identity. The first has its management cluster's identity, as in an owner tag.
+inline constexpr auto management_tag = "/tags/azkctl-management";
+inline constexpr auto operator_tag = "/tags/azkctl-operator";
+inline constexpr auto namespace_tag = "/tags/azkctl-namespace";
+inline constexpr auto datastore_tag = "/tags/azkctl-datastore";
+inline constexpr auto port_tag = "/tags/azkctl-port";
+inline constexpr auto vnet_tag = "/tags/azkctl-vnet";
+
+// Names in Azure: of a rule or a probe for the API, of the outbound rule, and of a scale set's extension.
+inline constexpr auto api_item = "azkctl-api";
+inline constexpr auto outbound_item = "azkctl-outbound";
+inline constexpr auto join_extension = "azkctl-join";
+
+// A label on objects and releases, and its value on what tenants share: the operator, cert-manager and namespaces. That
+// is no cluster's own, so that no cluster prunes them.
+inline constexpr auto owner_label = "azkctl/owner";
+inline constexpr auto shared_by_tenants = "v1-tenants";
+
+// Labels on a release.
+inline constexpr auto chart_label = "azkctl/chart";
+inline constexpr auto minor_label = "azkctl/kubernetes";
+
+// On a node: its pool outside AKS, and that we have cordoned it.
+inline constexpr auto pool_label = "azkctl/pool";
+inline constexpr auto cordon_mark = "azkctl/cordoned";
+
+// Annotations on a TenantControlPlane. The operator copies the hash of the spec to the Deployment, which shows that it
+// has acted on that spec.
+inline constexpr auto public_name_pointer = "/metadata/annotations/azkctl~1public-name";
+inline constexpr auto public_address_pointer = "/metadata/annotations/azkctl~1public-address";
+inline constexpr auto spec_annotation = "azkctl/spec";
+
+// The owner of the fields that we apply.
+inline constexpr auto field_manager = "azkctl";
+
+// In kube-system: the ConfigMaps of the manifests and of the nodes' labels, and the Lease.
+inline constexpr auto inventory_name = "azkctl-manifests";
+inline constexpr auto nodes_record_name = "azkctl-nodes";
+inline constexpr auto lease_name = "azkctl";
+
+// The output by which a Terraform state says whose it is, wherever it is stored.
+inline constexpr auto state_mark = "azkctl_cluster";
+
+}  // namespace azkctl::marks
