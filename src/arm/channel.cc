@@ -13,12 +13,12 @@ namespace {
 using namespace std::chrono_literals;
 
 // How long one request may be tried, by what stands in its way.
-struct Patience {
+struct RetryLimit {
   int attempts = 1;
   core::Duration time = 1h;
 };
 
-Patience patience_for(Remedy remedy) {
+RetryLimit retry_limit_for(Remedy remedy) {
   switch (remedy) {
     case Remedy::Retry: return {.attempts = 10};
     case Remedy::Wait: return {.attempts = 1000};
@@ -71,12 +71,12 @@ Result<http::Response> Channel::exchange(http::Request request) {
     const Failure failure = response ? failure_of(*response) : Failure{};
     const Remedy remedy = response ? remedy_for(failure) : Remedy::Retry;
     // A machine that is offline should hear so at once; a long run should outlast a lost connection.
-    const Patience patience = response ? patience_for(remedy) : Patience{.attempts = ever_reached_ ? 20 : 4};
+    const RetryLimit limit = response ? retry_limit_for(remedy) : RetryLimit{.attempts = ever_reached_ ? 20 : 4};
     // Told to wait, we know that the service works: the stumbles of a long wait do not add up.
     if (remedy == Remedy::Wait || remedy == Remedy::Replicate)
       attempts[Remedy::Retry] = attempts[Remedy::RenewToken] = 0;
     const int attempt = ++attempts[remedy];
-    if (attempt >= patience.attempts || clock_.now() - start >= patience.time) return response;
+    if (attempt >= limit.attempts || clock_.now() - start >= limit.time) return response;
     if (remedy != Remedy::RenewToken) TRY(pause(std::max(failure.retry_after.value_or(backoff(attempt)), backoff(1))));
   }
 }

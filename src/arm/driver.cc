@@ -76,7 +76,7 @@ Result<core::Document> Driver::amend(const engine::Resource& resource, const Jso
     Json body = *live;
     body.merge_patch(patch);
     if (live->is_null() || (body == *live && engine::phase_of(*live) != engine::Phase::Failed)) return true;
-    if (const std::string refusal = trespass(resource, *live); !refusal.empty())
+    if (const std::string refusal = ownership_conflict(resource, *live); !refusal.empty())
       return fail(fmt::format("{}: {}", resource.id, refusal));
     for (const std::string& pointer : resource.not_resent) core::erase(body, pointer);
     // Compute takes a PATCH, which spares what it never returns. AKS takes one only for tags.
@@ -136,13 +136,13 @@ Result<Driver::Progress> Driver::write(const engine::Resource& resource, const c
     for (const auto& [id, pool] : pools_shown_by(resource.id, *known(resource.id))) remember(id, pool);
     return Progress::Finished;
   }
-  if (const std::string refusal = trespass(resource, *live); !refusal.empty()) {
-    if (resource.tenure == engine::Tenure::Owned) return fail(fmt::format("{}: {}", resource.id, refusal));
+  if (const std::string refusal = ownership_conflict(resource, *live); !refusal.empty()) {
+    if (resource.ownership == engine::Ownership::Owned) return fail(fmt::format("{}: {}", resource.id, refusal));
     return Progress::Finished;
   }
   const engine::Diff difference = engine::diff(resource, *live);
   if (!difference.refusals.empty()) return fail(core::join(difference.refusals, "; "));
-  if (difference.toll == engine::Toll::Replace)
+  if (difference.node_impact == engine::NodeImpact::Replace)
     return fail(fmt::format("{} has changed since the plan, and now needs replacing", resource.id));
   const bool failed = engine::phase_of(*live) == engine::Phase::Failed;
   if (difference.fields.empty() && difference.resent.empty() && !failed) return Progress::Finished;
@@ -159,7 +159,7 @@ Result<Driver::Progress> Driver::write(const engine::Resource& resource, const c
 Result<> Driver::remove(const engine::Resource& resource, engine::Permit permit) {
   const core::Document live = TRY(read_settled(resource));
   if (!live->is_null()) {
-    if (const std::string refusal = trespass(resource, *live); !refusal.empty())
+    if (const std::string refusal = ownership_conflict(resource, *live); !refusal.empty())
       return fail(fmt::format("{}: {}", resource.id, refusal));
     const Result<core::Document> deleted = client_.run({.method = "DELETE", .path = path_of(resource)}, permit);
     if (!deleted && !is_part_of_its_parent(resource, deleted.error())) return std::unexpected(deleted.error());
@@ -178,11 +178,11 @@ Result<> Driver::release(const engine::Resource& claimed) {
 
 // An identity has no ETag, so the steps that edit one holder take turns.
 Result<> Driver::edit_holder(const ResourceId& holder, const std::function<void(Json&)>& edit) {
-  const auto take_turn = [&] {
+  const auto take_lease = [&] {
     const std::scoped_lock lock(mutex_);
     return busy_holders_.insert(holder).second;
   };
-  while (!take_turn()) TRY(client_.channel().pause(std::chrono::milliseconds(50)));
+  while (!take_lease()) TRY(client_.channel().pause(std::chrono::milliseconds(50)));
   Result<> result = until_finished(client_.channel(), holder, [&]() -> Result<bool> {
     const core::Document live = TRY(read_holder(holder));
     Json body = *live;
@@ -228,9 +228,9 @@ Result<> Driver::put(const engine::Resource& resource, Json body, const core::Do
   return {};
 }
 
-std::string Driver::trespass(const engine::Resource& resource, const Json& live) const {
+std::string Driver::ownership_conflict(const engine::Resource& resource, const Json& live) const {
   const std::scoped_lock lock(mutex_);
-  return engine::trespass(resource, live, state_);
+  return engine::ownership_conflict(resource, live, state_);
 }
 
 void Driver::remember(const ResourceId& id, const core::Document& body) {

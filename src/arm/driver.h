@@ -39,7 +39,7 @@ class Driver {
   Result<core::Document> read_holder(const ResourceId& holder);
   Result<core::Document> read_settled(const engine::Resource& resource);
   Result<> put(const engine::Resource& resource, Json body, const core::Document& live, const char* method = "PUT");
-  std::string trespass(const engine::Resource& resource, const Json& live) const;
+  std::string ownership_conflict(const engine::Resource& resource, const Json& live) const;
   void remember(const ResourceId& id, const core::Document& body);
 
   Client& client_;

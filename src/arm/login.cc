@@ -17,10 +17,10 @@ namespace {
 Error refusal_of(const http::Response& response) {
   const std::string description =
       core::text_at(core::parse_json(response.body).value_or(nullptr), "/error_description");
-  const bool passing = response.status == 408 || response.status == 429 || response.status >= 500;
+  const bool is_transient = response.status == 408 || response.status == 429 || response.status >= 500;
   return {.message = description.empty() ? fmt::format("HTTP {}", response.status)
                                          : description.substr(0, description.find_first_of("\r\n")),
-          .code = passing ? core::codes::unreachable : ""};
+          .code = is_transient ? core::codes::unreachable : ""};
 }
 
 // Keeps the cause of a failure, in better words than the SDK has for it.

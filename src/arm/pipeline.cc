@@ -37,15 +37,15 @@ http::Request assertion_request(const Pipeline& pipeline, const Cloud& cloud) {
 Result<core::Secret> fetch_assertion(const Pipeline& pipeline, const Cloud& cloud, http::Transport& transport,
                                      const std::stop_token& stop) {
   const bool is_github = pipeline.provider == Provider::GitHubActions;
-  const std::string trouble = fmt::format("{} gave no assertion", is_github ? "GitHub Actions" : "Azure Pipelines");
+  const std::string problem = fmt::format("{} gave no assertion", is_github ? "GitHub Actions" : "Azure Pipelines");
   const Result<http::Response> response = transport.send(assertion_request(pipeline, cloud), stop);
-  if (!response) return core::fail_in(trouble, response.error());
+  if (!response) return core::fail_in(problem, response.error());
 
   const Json body = core::parse_json(response->body).value_or(nullptr);
   const std::string assertion = core::text_at(body, is_github ? "/value" : "/oidcToken");
   if (response->ok() && !assertion.empty()) return core::Secret(assertion);
   const std::string said = core::text_at(body, "/message");
-  const std::string message = fmt::format("{}: HTTP {}{}{}", trouble, response->status, said.empty() ? "" : ": ", said);
+  const std::string message = fmt::format("{}: HTTP {}{}{}", problem, response->status, said.empty() ? "" : ": ", said);
   if (response->status == 408 || response->status == 429 || response->status >= 500)
     return fail(message, {}, core::codes::unreachable);
   return fail(message, is_github ? "the job needs `permissions: {id-token: write}`"

@@ -164,21 +164,21 @@ TEST_F(Replay, AnActionsResultComesFromItsLocation) {
 }
 
 TEST_F(Replay, EachRecordedErrorIsRetriedOnlyIfItCanPass) {
-  const std::map<std::string, Remedy> passing{{"AnotherOperationInProgress", Remedy::Wait},
-                                              {"ReferencedResourceNotProvisioned", Remedy::Wait},
-                                              {"RetryableError", Remedy::Wait},
-                                              {"FailedIdentityOperation", Remedy::Wait},
-                                              {"PrincipalNotFound", Remedy::Replicate},
-                                              {"PreconditionFailed", Remedy::Reread},
-                                              {"GetVnetError", Remedy::Retry},
-                                              {"BadGatewayConnection", Remedy::Retry},
-                                              {"GatewayTimeout", Remedy::Retry}};
+  const std::map<std::string, Remedy> transient{{"AnotherOperationInProgress", Remedy::Wait},
+                                                {"ReferencedResourceNotProvisioned", Remedy::Wait},
+                                                {"RetryableError", Remedy::Wait},
+                                                {"FailedIdentityOperation", Remedy::Wait},
+                                                {"PrincipalNotFound", Remedy::Replicate},
+                                                {"PreconditionFailed", Remedy::Reread},
+                                                {"GetVnetError", Remedy::Retry},
+                                                {"BadGatewayConnection", Remedy::Retry},
+                                                {"GatewayTimeout", Remedy::Retry}};
   for (const Recorded& error : recording("errors-catalogue")) {
     const std::string code = core::text_at(error.body, error.body.contains("error") ? "/error/code" : "/code");
     SCOPED_TRACE(code + " " + std::to_string(error.response.status));
     const Failure failure = failure_of(error.response);
 
-    EXPECT_EQ(remedy_for(failure), passing.contains(code)         ? passing.at(code)
+    EXPECT_EQ(remedy_for(failure), transient.contains(code)       ? transient.at(code)
                                    : error.response.status == 503 ? Remedy::Retry
                                                                   : Remedy::GiveUp);
     EXPECT_EQ(failure.has(code), !code.empty());

@@ -107,7 +107,7 @@ engine::Field mode_field(const Site& site, const Inputs& inputs, const Pool& poo
       undoable_field("/properties/mode", format_as(mode), pool.spec.mode.has_value(), pool.origin("mode"));
   // AKS must have a System pool at every moment. So for once a default moves a live pool: when the last one is dropped.
   if (mode == config::Mode::System && !pool.spec.mode && !inputs.keeps_a_system_pool)
-    field.upkeep = engine::Upkeep::Always;
+    field.update_policy = engine::UpdatePolicy::Always;
   for (const config::NodePool& other : site.cluster.node_pools) {
     if (mode == config::Mode::User && config::mode(site.cluster, other) == config::Mode::System)
       field.after.push_back(site.pool(other.name));
@@ -134,7 +134,7 @@ Fields upgrade_fields(const Site& site, const Pool& pool) {
         site.cluster, *version, "/properties/orchestratorVersion", "/properties/currentOrchestratorVersion",
         spec.kubernetes_version ? pool.origin("kubernetesVersion") : "spec.kubernetesVersion"));
     // A new pool gets the very patch that the control plane runs, which may be above the file's.
-    if (!spec.kubernetes_version) fields.back().upkeep = engine::Upkeep::Follower;
+    if (!spec.kubernetes_version) fields.back().update_policy = engine::UpdatePolicy::Follower;
   }
   return fields;
 }

@@ -22,8 +22,9 @@ namespace {
 
 engine::Resource resource_group(const Site& site) {
   engine::Resource group = located(site, site.group, "group");
-  group.tenure = engine::Tenure::OwnedIfAbsent;
-  group.fields[0].upkeep = engine::Upkeep::AtCreation;  // Its location is only where Azure keeps its records.
+  group.ownership = engine::Ownership::OwnedIfAbsent;
+  group.fields[0].update_policy =
+      engine::UpdatePolicy::AtCreation;  // Its location is only where Azure keeps its records.
   return group;
 }
 
@@ -41,7 +42,7 @@ Result<> finish_graph(engine::Graph& graph, const Site& site, const Entries& ent
   graph.append_range(entries.of(Stage::AfterCluster));
   for (const engine::Resource& entry : entries.graph) {
     const auto makes_it = [&](const engine::Resource& each) {
-      return each.id == entry.id && each.tenure != engine::Tenure::Borrowed;
+      return each.id == entry.id && each.ownership != engine::Ownership::Borrowed;
     };
     if (std::ranges::count_if(graph, makes_it) > 1)
       return fail(fmt::format("spec.resources: the cluster makes {} by itself", entry.id),

@@ -38,7 +38,7 @@ TEST(Blueprint, EveryExampleGivesItsGoldenBodies) {
       for (const engine::Field& field : resource.fields) {
         if (!field.shown.empty()) core::put(body, field.pointer, field.shown);
       }
-      if (resource.tenure != engine::Tenure::Borrowed)
+      if (resource.ownership != engine::Ownership::Borrowed)
         requests.push_back({{"PUT", resource.id.text()}, {"body", body}});
     }
     support::expect_golden("tests/golden/" + folder.path().filename().string() + ".json",

@@ -54,10 +54,11 @@ void apply_change_table(engine::Graph& graph, config::Plane plane) {
     for (engine::Field& field : resource.fields) {
       const std::optional<Change> change = field.origin.empty() ? std::nullopt : change_of(field.origin, plane);
       if (!change) continue;
-      if (change->way == Way::Refuse) field.way_out = change->remark;
-      if (change->way == Way::Replace) field.toll = engine::Toll::Replace;
+      if (change->way == Way::Refuse) field.remedy = change->remark;
+      if (change->way == Way::Replace) field.node_impact = engine::NodeImpact::Replace;
       // AKS upgrades its control plane without touching a node.
-      if (change->way == Way::Roll && !resource.id.is_a(types::managed_cluster)) field.toll = engine::Toll::Roll;
+      if (change->way == Way::Roll && !resource.id.is_a(types::managed_cluster))
+        field.node_impact = engine::NodeImpact::Roll;
     }
   }
 }

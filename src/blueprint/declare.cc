@@ -8,7 +8,7 @@
 namespace azkctl::blueprint {
 
 using engine::Field;
-using engine::Upkeep;
+using engine::UpdatePolicy;
 
 engine::Resource located(const Site& site, const ResourceId& id, const std::string& noun) {
   return {.id = id,
@@ -27,7 +27,7 @@ engine::Resource public_address(const Site& site, const std::string& name) {
 }
 
 engine::Resource borrowed(const Site& site, const ResourceId& id, const std::string& noun) {
-  return {.id = id, .label = noun + " " + id.name(), .owner = site.owner, .tenure = engine::Tenure::Borrowed};
+  return {.id = id, .label = noun + " " + id.name(), .owner = site.owner, .ownership = engine::Ownership::Borrowed};
 }
 
 Field mutable_field(std::string pointer, Json value, std::string origin) {
@@ -37,7 +37,7 @@ Field mutable_field(std::string pointer, Json value, std::string origin) {
 Field undoable_field(std::string pointer, Json value, bool written, std::string origin) {
   return {.pointer = std::move(pointer),
           .value = std::move(value),
-          .upkeep = written ? Upkeep::Undoable : Upkeep::Fallback,
+          .update_policy = written ? UpdatePolicy::Undoable : UpdatePolicy::Fallback,
           .origin = std::move(origin)};
 }
 
@@ -48,7 +48,7 @@ Field optional_field(std::string pointer, const Json& value) {
 Field fixed_field(std::string pointer, Json value, bool written, std::string origin) {
   return {.pointer = std::move(pointer),
           .value = std::move(value),
-          .upkeep = written ? Upkeep::Fixed : Upkeep::AtCreation,
+          .update_policy = written ? UpdatePolicy::Fixed : UpdatePolicy::AtCreation,
           .origin = std::move(origin)};
 }
 

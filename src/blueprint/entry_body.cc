@@ -118,7 +118,7 @@ Result<> declare_body(engine::Resource& resource, const Site& site, Json body, c
   }
   if (location.is_null()) return {};
   engine::Field region = compared(fixed_field("/location", location, true, path + ".location"), same_region);
-  region.way_out = "give the entry another name, and prune the old one";
+  region.remedy = "give the entry another name, and prune the old one";
   resource.fields.insert(resource.fields.begin(), std::move(region));
   return {};
 }

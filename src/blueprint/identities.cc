@@ -54,7 +54,8 @@ std::vector<engine::Field> entra_fields(const config::Cluster& cluster) {
   constexpr auto managed = "/properties/aadProfile/managed";
   constexpr auto origin = "spec.controlPlane.aks.entra";
   if (!entra)
-    return {{.pointer = managed, .upkeep = engine::Upkeep::Undo, .compare = entra_stays_on, .origin = origin}};
+    return {
+        {.pointer = managed, .update_policy = engine::UpdatePolicy::Undo, .compare = entra_stays_on, .origin = origin}};
   return {undoable_field(managed, true, true, origin),
           compared(mutable_field("/properties/aadProfile/adminGroupObjectIDs", entra->admin_groups),
                    engine::as_set_ignoring_case),
@@ -67,7 +68,7 @@ std::vector<engine::Field> entra_fields(const config::Cluster& cluster) {
 // The issuer cannot be turned off again: learn.microsoft.com/azure/aks/use-oidc-issuer.
 std::vector<engine::Field> federation_fields(bool is_on) {
   constexpr auto webhook = "/properties/securityProfile/workloadIdentity/enabled";
-  if (!is_on) return {{.pointer = webhook, .value = Json(false), .upkeep = engine::Upkeep::Undo}};
+  if (!is_on) return {{.pointer = webhook, .value = Json(false), .update_policy = engine::UpdatePolicy::Undo}};
   return {mutable_field("/properties/oidcIssuerProfile/enabled", true),
           undoable_field(webhook, true, true, "spec.workloadIdentities")};
 }

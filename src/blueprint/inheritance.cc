@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "blueprint/founding.h"
+#include "blueprint/creation_settings.h"
 #include "config/codec.h"
 #include "config/defaults.h"
 #include "core/azure_types.h"
@@ -105,10 +105,10 @@ void inherit_in_pool(config::NodePool& pool, const Site& site, const Json& set, 
 void inherit_from_machines(config::Cluster& cluster, const Site& site, const MachineGroup& group,
                            const engine::State& state) {
   const Json& own = live_set(site, group.pool.name, state);
-  const Json& stand_in = live_stand_in_set(site, group.pool.name, state);
-  const Json& set = own.is_null() ? stand_in : own;
+  const Json& temporary_pool = live_temporary_pool_set(site, group.pool.name, state);
+  const Json& set = own.is_null() ? temporary_pool : own;
   if (set.is_null() || group.duty == Duty::Bastion) return;
-  const Json& profile = profile_in(profile_in(set, state).is_null() ? stand_in : set, state);
+  const Json& profile = profile_in(profile_in(set, state).is_null() ? temporary_pool : set, state);
   if (group.duty == Duty::Worker) {
     config::NodePool& pool = *std::ranges::find(cluster.node_pools, group.pool.name, &config::NodePool::name);
     inherit(pool, site, group, set, profile);

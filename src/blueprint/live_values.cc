@@ -4,7 +4,7 @@
 
 #include "blueprint/identities.h"
 #include "blueprint/network_profile.h"
-#include "blueprint/stand_in.h"
+#include "blueprint/temporary_pool.h"
 #include "config/defaults.h"
 #include "config/tenants.h"
 #include "core/marks.h"

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "blueprint/stand_in.h"
+#include "blueprint/temporary_pool.h"
 #include "config/defaults.h"
 #include "core/azure_types.h"
 #include "core/text.h"
@@ -59,9 +59,9 @@ std::vector<MachineGroup> machine_groups(const Site& site) {
   return groups;
 }
 
-MachineGroup stand_in_for(const Site& site, const MachineGroup& group) {
+MachineGroup temporary_pool_for(const Site& site, const MachineGroup& group) {
   config::NodePool pool = group.pool;
-  pool.name = stand_in_name(pool.name);
+  pool.name = temporary_pool_name(pool.name);
   return group_of(site, group.duty, std::move(pool), group.origin);
 }
 

@@ -30,7 +30,7 @@ struct MachineGroup {
 // The control plane comes first, and the bastion last.
 std::vector<MachineGroup> machine_groups(const Site& site);
 
-MachineGroup stand_in_for(const Site& site, const MachineGroup& group);
+MachineGroup temporary_pool_for(const Site& site, const MachineGroup& group);
 
 // The scale set or availability set of a live VM or instance; empty for anything else.
 ResourceId set_around(const ResourceId& id, const Json& body);

@@ -172,10 +172,11 @@ void add_account(Profile& profile, const std::optional<std::string>& public_key)
 void add_first_boot(Profile& profile) {
   if (profile.group.duty == Duty::Bastion) return;
   const bootstrap::Installation wanted = installation(profile.site, profile.group);
-  profile.fields.push_back({.pointer = profile.pointer("/osProfile/customData"),
-                            .value = Json(pki::base64(bootstrap::cloud_init(wanted))),
-                            .upkeep = profile.group.has_model ? engine::Upkeep::WriteOnly : engine::Upkeep::AtCreation,
-                            .shown = fmt::format("(cloud-init: containerd and Kubernetes {})", wanted.kubernetes)});
+  profile.fields.push_back(
+      {.pointer = profile.pointer("/osProfile/customData"),
+       .value = Json(pki::base64(bootstrap::cloud_init(wanted))),
+       .update_policy = profile.group.has_model ? engine::UpdatePolicy::WriteOnly : engine::UpdatePolicy::AtCreation,
+       .shown = fmt::format("(cloud-init: containerd and Kubernetes {})", wanted.kubernetes)});
   if (profile.group.has_model)
     profile.fields.push_back(mutable_field(marks::cloud_init_tag, bootstrap::fingerprint(wanted)));
 }

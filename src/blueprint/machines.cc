@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "blueprint/creation_settings.h"
 #include "blueprint/declare.h"
-#include "blueprint/founding.h"
 #include "blueprint/machine_profile.h"
 #include "blueprint/patch.h"
 #include "bootstrap/kubeadm.h"
@@ -144,7 +144,7 @@ Result<engine::Graph> machines(const Site& site, const MachineGroup& group, cons
     graph.back().fields.push_back(mutable_field(core::child_pointer("/tags", marks::pool_tag), group.pool.name));
   } else {
     graph.push_back(group.set.is_a(types::scale_set) ? scale_set(site, group) : availability_set(site, group, inputs));
-    graph.back().fields.append_range(founding_facts(site, group));
+    graph.back().fields.append_range(creation_settings(site, group));
   }
   if (group.has_model) {
     add_model(graph.back(), site, group, inputs);

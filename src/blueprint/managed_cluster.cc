@@ -102,7 +102,7 @@ std::vector<engine::Field> linux_fields(const config::Ssh& ssh, const Inputs& in
                                                        "spec.ssh.publicKeyFile"),
                                            same_ssh_key)
                                 : engine::Field{.pointer = keys,
-                                                .upkeep = engine::Upkeep::AtCreation,
+                                                .update_policy = engine::UpdatePolicy::AtCreation,
                                                 .generated = engine::Generated::SshPublicKeys}};
 }
 
@@ -115,7 +115,7 @@ std::vector<engine::Field> windows_fields(const config::Cluster& cluster) {
     return {};
   return {creation_field("/properties/windowsProfile/adminUsername", "azureuser"),
           {.pointer = "/properties/windowsProfile/adminPassword",
-           .upkeep = engine::Upkeep::AtCreation,
+           .update_policy = engine::UpdatePolicy::AtCreation,
            .generated = engine::Generated::Password}};
 }
 

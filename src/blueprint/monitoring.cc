@@ -73,7 +73,7 @@ engine::Resource diagnostic_setting(const Site& site, const config::Monitoring& 
                     compared(mutable_field("/properties/logs", logs), same_enabled_logs),
                     {.pointer = "/properties/logAnalyticsDestinationType",
                      .value = Json("Dedicated"),
-                     .upkeep = engine::Upkeep::WriteOnly}};
+                     .update_policy = engine::UpdatePolicy::WriteOnly}};
   return setting;
 }
 

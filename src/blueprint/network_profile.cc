@@ -94,8 +94,10 @@ std::vector<engine::Field> outbound_fields(const Site& site) {
           0)};
   // AKS keeps the user's addresses until a request names another source, even if that is its default of one address.
   const std::string count = in_profile("loadBalancerProfile/managedOutboundIPs/count");
-  if (!outbound.addresses.empty()) fields.push_back({.pointer = count, .upkeep = engine::Upkeep::Undoable});
-  if (!has_own && ips == 1) fields.push_back({.pointer = count, .value = Json(ips), .upkeep = engine::Upkeep::Undo});
+  if (!outbound.addresses.empty())
+    fields.push_back({.pointer = count, .update_policy = engine::UpdatePolicy::Undoable});
+  if (!has_own && ips == 1)
+    fields.push_back({.pointer = count, .value = Json(ips), .update_policy = engine::UpdatePolicy::Undo});
   return fields;
 }
 

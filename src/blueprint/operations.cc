@@ -87,7 +87,7 @@ void declare_addons(ClusterSettings& settings, const config::Operations& wanted)
     const std::optional<std::string>& rotation = wanted.key_vault_secrets->rotation;
     settings.part("keyVaultSecrets.rotation", vault + "/config/enableSecretRotation", rotation ? "true" : "false",
                   "false");
-    if (!rotation) settings.fields.back().upkeep = engine::Upkeep::Follower;
+    if (!rotation) settings.fields.back().update_policy = engine::UpdatePolicy::Follower;
     if (rotation) settings.part("keyVaultSecrets.rotation", vault + "/config/rotationPollInterval", *rotation, "2m");
   }
 

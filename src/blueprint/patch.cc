@@ -40,11 +40,11 @@ void patch_leaf(engine::Resource& resource, const std::string& pointer, const Js
 
   engine::Field patched{.pointer = pointer,
                         .value = value,
-                        .upkeep = engine::Upkeep::Patched,
+                        .update_policy = engine::UpdatePolicy::Patched,
                         .origin = origin + "." + engine::dotted(pointer)};
   const auto replaced = std::ranges::find(resource.fields, pointer, &engine::Field::pointer);
-  if (replaced != resource.fields.end() && replaced->upkeep == engine::Upkeep::Fixed)
-    patched.upkeep = engine::Upkeep::Fixed;
+  if (replaced != resource.fields.end() && replaced->update_policy == engine::UpdatePolicy::Fixed)
+    patched.update_policy = engine::UpdatePolicy::Fixed;
   std::erase_if(resource.fields, [&](const engine::Field& field) { return is_at_or_below(field.pointer, pointer); });
   resource.fields.push_back(std::move(patched));
 }

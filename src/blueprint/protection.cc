@@ -12,7 +12,7 @@ void add_protection(engine::Graph& graph, const Site& site) {
   if (!site.cluster.deletion_protection) return;
   // Outside AKS the identity may be someone else's, but the security group of the first machines never is.
   const auto bearer = std::ranges::find_if(graph, [&](const engine::Resource& each) {
-    return each.tenure == engine::Tenure::Owned && !each.sent_whole &&
+    return each.ownership == engine::Ownership::Owned && !each.sent_whole &&
            (site.cluster.plane == config::Plane::Aks ? each.id == site.managed_cluster
                                                      : each.id == site.identity || each.id.is_a(types::security_group));
   });

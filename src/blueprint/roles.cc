@@ -67,7 +67,7 @@ engine::Resource resource_of(const Site& site, const Assignment& assignment) {
                                                                                      principal.key, assignment.guid)),
                             .label = fmt::format("role {} for {} on {}", role, principal.name, scope.name()),
                             .owner = site.owner,
-                            .tenure = engine::Tenure::OwnedIfAbsent,
+                            .ownership = engine::Ownership::OwnedIfAbsent,
                             .mark = engine::Mark::Description,
                             .fields = {creation_field("/properties/roleDefinitionId", definition.text())},
                             .name_seed = assignment_seed(site, scope, assignment.guid),

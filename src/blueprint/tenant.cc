@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "blueprint/creation_settings.h"
 #include "blueprint/declare.h"
-#include "blueprint/founding.h"
 #include "config/codec.h"
 #include "config/defaults.h"
 #include "config/tenants.h"
@@ -53,7 +53,8 @@ std::vector<engine::Field> tenant_facts(const Site& site) {
   const auto place_of = [](const ResourceId& id) { return fmt::format("{}/{}", id.group().name(), id.name()); };
   std::vector<engine::Field> facts = network_facts(site.cluster);
   // Only a Service makes a tenant public.
-  std::ranges::find(facts, "spec.controlPlane.private", &engine::Field::origin)->upkeep = engine::Upkeep::Always;
+  std::ranges::find(facts, "spec.controlPlane.private", &engine::Field::origin)->update_policy =
+      engine::UpdatePolicy::Always;
   facts.append_range(
       std::array{fact(marks::management_tag, core::lower(place_of(management_id(site))), "managementCluster"),
                  fact(marks::operator_tag, fmt::to_string(hosted.operator_kind), "operator"),
@@ -66,7 +67,7 @@ std::vector<engine::Field> tenant_facts(const Site& site) {
 }
 
 void keep_tenant_facts(config::Cluster& cluster, const Site& site, const engine::State& state) {
-  const Json& identity = founding_record(site, state);
+  const Json& identity = creation_record(site, state);
   if (!core::text_at(identity, marks::management_tag).empty()) {
     keep_cluster_facts(cluster, identity);
     keep_hosted_facts(*cluster.control_plane.hosted, cluster.source, identity);

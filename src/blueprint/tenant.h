@@ -1,4 +1,4 @@
-// What Azure records of a tenant. It has no control-plane machines, so its founding facts are tags on its identity.
+// What Azure records of a tenant. It has no control-plane machines, so its creation settings are tags on its identity.
 #pragma once
 
 #include <vector>

@@ -31,7 +31,8 @@ void strip_marks(Json& holder) {
 void adopt_live_values(engine::Resource& resource, const Json& live) {
   for (engine::Field& field : resource.fields) {
     const Json& value = core::at(live, field.pointer);
-    const bool is_loose = field.upkeep == engine::Upkeep::AtCreation || field.upkeep == engine::Upkeep::Fallback;
+    const bool is_loose = field.update_policy == engine::UpdatePolicy::AtCreation ||
+                          field.update_policy == engine::UpdatePolicy::Fallback;
     const bool is_plain = !value.is_structured() || field.value->is_null();
     const bool differs =
         !value.is_string() || !core::equals_ignoring_case(value.get<std::string>(), core::text_at(*field.value, ""));
@@ -78,10 +79,10 @@ Result<Subject> subject_of(const config::Cluster& cluster, blueprint::Inputs inp
     std::erase_if(subject.graph, [](const engine::Resource& each) { return each.id.is_a(types::role_assignment); });
   for (engine::Resource& resource : subject.graph) {
     const auto makes_it = [&](const engine::Resource& other) {
-      return other.id == resource.id && other.tenure != engine::Tenure::Borrowed;
+      return other.id == resource.id && other.ownership != engine::Ownership::Borrowed;
     };
     if (std::ranges::any_of(earlier, [&](const Subject& each) { return std::ranges::any_of(each.graph, makes_it); }))
-      resource.tenure = engine::Tenure::Borrowed;
+      resource.ownership = engine::Ownership::Borrowed;
   }
   return subject;
 }
@@ -97,7 +98,7 @@ void take_live(Subject& subject, const engine::Plan& plan, const engine::State& 
     subject.live[resource.id] = live;
     adopt_live_values(resource, live);
     if (resource.id.is_a(types::group) && engine::owner_of(live, resource.mark, resource.id).identity != owner)
-      resource.tenure = engine::Tenure::Borrowed;
+      resource.ownership = engine::Ownership::Borrowed;
   }
 }
 

@@ -60,8 +60,8 @@ class ArmTemplate {
 
   Exported write() {
     for (const engine::Resource& resource : subject_.graph) {
-      if (!is_exported(resource) || resource.tenure == engine::Tenure::Borrowed || resource.id.is_a(types::group) ||
-          made_.contains(resource.id))
+      if (!is_exported(resource) || resource.ownership == engine::Ownership::Borrowed ||
+          resource.id.is_a(types::group) || made_.contains(resource.id))
         continue;
       add(resource);
     }

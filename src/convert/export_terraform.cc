@@ -134,7 +134,7 @@ Exported export_terraform(const Subject& subject) {
     const bool is_window = id.is_a(types::maintenance_window) && resource.api_version.empty();
     if (!is_exported(resource) || id == default_pool || is_window) continue;
     Json body = writer.begin(resource);
-    if (resource.tenure == engine::Tenure::Borrowed) {
+    if (resource.ownership == engine::Ownership::Borrowed) {
       for (const auto& [type, name] : data_sources) {
         if (id.is_a(type) && is_within_reach(writer, id)) writer.look_up(name, id);
       }

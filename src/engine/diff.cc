@@ -63,11 +63,11 @@ void write_field(Json& body, const Field& field, const Json& azures) {
 }
 
 Verdict judge(const Field& field, const SecretSight& sight, const Json& live, const Record& before, const Record& now) {
-  if (field.upkeep == Upkeep::AtCreation || field.upkeep == Upkeep::WriteOnly) return {true};
-  const bool undoes = field.upkeep == Upkeep::Fallback || field.upkeep == Upkeep::Undo;
+  if (field.update_policy == UpdatePolicy::AtCreation || field.update_policy == UpdatePolicy::WriteOnly) return {true};
+  const bool undoes = field.update_policy == UpdatePolicy::Fallback || field.update_policy == UpdatePolicy::Undo;
   if (undoes && !before.written.contains(field.pointer)) return {true};
   // Azure does not return some fields, and puts its default back where a patch says null.
-  if (field.upkeep == Upkeep::Patched && (live.is_null() || field.value->is_null())) {
+  if (field.update_policy == UpdatePolicy::Patched && (live.is_null() || field.value->is_null())) {
     if (!now.patched.contains(field.pointer)) return {true};  // The receipt for the whole body covers it.
     const auto sent = before.patched.find(field.pointer);
     return {sent != before.patched.end() && sent->second == now.patched.at(field.pointer)};
@@ -77,9 +77,9 @@ Verdict judge(const Field& field, const SecretSight& sight, const Json& live, co
                     : field.compare                     ? field.compare(wanted, live)
                                                         : ignoring_case(wanted, live);
   verdict.same = verdict.same && !sight.differs;
-  if (!verdict.same && field.upkeep == Upkeep::Fixed && field.toll == Toll::None && verdict.refusal.empty()) {
-    verdict.refusal =
-        field.way_out.empty() ? "that takes a rebuild, which azkctl never does implicitly" : field.way_out;
+  if (!verdict.same && field.update_policy == UpdatePolicy::Fixed && field.node_impact == NodeImpact::None &&
+      verdict.refusal.empty()) {
+    verdict.refusal = field.remedy.empty() ? "that takes a rebuild, which azkctl never does implicitly" : field.remedy;
   }
   return verdict;
 }
@@ -90,9 +90,9 @@ std::string in_words(const Json& value) {
                                                 : core::dump(value);
 }
 
-void note_toll(Diff& result, const Field& field) {
-  if (field.toll == Toll::None || field.toll < result.toll) return;
-  if (std::exchange(result.toll, field.toll) != field.toll) result.causes.clear();
+void note_node_impact(Diff& result, const Field& field) {
+  if (field.node_impact == NodeImpact::None || field.node_impact < result.node_impact) return;
+  if (std::exchange(result.node_impact, field.node_impact) != field.node_impact) result.causes.clear();
   if (!std::ranges::contains(result.causes, field.origin)) result.causes.push_back(field.origin);
 }
 
@@ -181,7 +181,7 @@ Diff diff(const Resource& resource, const Json& live) {
     }
     result.fields.push_back(change);
     result.after.append_range(field.after);
-    note_toll(result, field);
+    note_node_impact(result, field);
     write_field(update, field, value.azures);
     if (field.written_alone) write_field(update_alone, field, value.azures);
   }
@@ -189,7 +189,7 @@ Diff diff(const Resource& resource, const Json& live) {
 
   result.partial = update_alone != live && update_alone != update;
   for (const Field& field : resource.fields) {
-    if (field.upkeep == Upkeep::WriteOnly) write_field(update, field, {});
+    if (field.update_policy == UpdatePolicy::WriteOnly) write_field(update, field, {});
   }
   if (resource.sent_whole) update = whole_body(resource, live);
   if (result.fields.empty() && resource.receipt != receipt_for(resource)) {
@@ -205,7 +205,7 @@ Diff diff(const Resource& resource, const Json& live) {
 }
 
 FieldChange change_of(const Resource& resource, const Field& field, const Json& live) {
-  const bool is_opaque = field.upkeep == Upkeep::Patched;
+  const bool is_opaque = field.update_policy == UpdatePolicy::Patched;
   return {dotted(field.pointer),
           is_opaque ? secrets::without_free_text(live, field.pointer, resource.secrets, *field.value)
                     : secrets::without_secrets(live, field.pointer, resource.secrets),
@@ -215,7 +215,8 @@ FieldChange change_of(const Resource& resource, const Field& field, const Json& 
 std::vector<FieldChange> initial_fields(const Resource& resource) {
   std::vector<FieldChange> changes;
   for (const Field& field : resource.fields) {
-    if (is_blank(*field.value) || field.routine || field.upkeep == Upkeep::Follower || field.upkeep == Upkeep::Undo)
+    if (is_blank(*field.value) || field.routine || field.update_policy == UpdatePolicy::Follower ||
+        field.update_policy == UpdatePolicy::Undo)
       continue;
     if (std::ranges::contains(resource.not_resent, field.pointer)) continue;
     changes.push_back({.path = dotted(field.pointer),

@@ -22,8 +22,8 @@ struct Diff {
   std::vector<std::string> resent;  // The paths of secrets that cannot be compared. `update` has them.
   std::vector<ResourceId> after;
 
-  Toll toll = Toll::None;           // The highest among the changed fields,
-  std::vector<std::string> causes;  // and the origins of those that have it.
+  NodeImpact node_impact = NodeImpact::None;  // The highest among the changed fields,
+  std::vector<std::string> causes;            // and the origins of those that have it.
 
   // The live body with the changes made. If a field must be written alone it holds only that, and is `partial`.
   core::Document update;

@@ -35,24 +35,25 @@ TEST(Diff, ZeroIsNotAbsence) {
 }
 
 TEST(Diff, ADefaultComesBackOnlyWhenItsLineIsDropped) {
-  const Resource written = declaring({{"/count", Json(5), Upkeep::Undoable}});
-  const Resource omitted = declaring({{"/count", Json(3), Upkeep::Fallback}});
+  const Resource written = declaring({{"/count", Json(5), UpdatePolicy::Undoable}});
+  const Resource omitted = declaring({{"/count", Json(3), UpdatePolicy::Fallback}});
 
   EXPECT_EQ(core::at(*diff(omitted, created(written)).update, "/count"), 3);
   EXPECT_TRUE(diff(omitted, created(omitted, R"({"count": 5})")).fields.empty());
 }
 
 TEST(Diff, AFieldThatAzureNeverReturnsComparesByItsTaggedHash) {
-  const Resource before = declaring({{"/motd", Json("hello"), Upkeep::Patched}});
+  const Resource before = declaring({{"/motd", Json("hello"), UpdatePolicy::Patched}});
   const Json live = created(before, R"({"motd": null})");
 
   EXPECT_TRUE(diff(before, live).fields.empty());
-  EXPECT_EQ(diff(declaring({{"/motd", Json("goodbye"), Upkeep::Patched}}), live).fields.at(0).path, "motd");
+  EXPECT_EQ(diff(declaring({{"/motd", Json("goodbye"), UpdatePolicy::Patched}}), live).fields.at(0).path, "motd");
 }
 
 TEST(Diff, ASecretIsMaskedAtAnyDepth) {
   const auto with_secret = [](const char* secret) {
-    Resource resource = declaring({{"/logins", Json::array({{{"user", "u"}, {"word", secret}}}), Upkeep::Patched}});
+    Resource resource =
+        declaring({{"/logins", Json::array({{{"user", "u"}, {"word", secret}}}), UpdatePolicy::Patched}});
     resource.secrets = {"/logins/0/word"};
     return resource;
   };

@@ -22,9 +22,9 @@ std::string_view format_as(Harm harm);
 
 struct Effect {
   Harm harm = Harm::None;
-  std::string what;     // For people, as "the disk data-0". The same thing must always have the same words.
-  ResourceId id;        // If set, the step may delete this and what lies within it.
-  std::string way_out;  // What a refusal advises, beside any flag.
+  std::string what;    // For people, as "the disk data-0". The same thing must always have the same words.
+  ResourceId id;       // If set, the step may delete this and what lies within it.
+  std::string remedy;  // What a refusal advises, beside any flag.
 
   // Whether it takes --delete-data.
   bool loses_data() const { return harm == Harm::Data || harm == Harm::Foreign; }

@@ -30,15 +30,15 @@ std::string_view format_as(Harm harm) {
 std::string objection(std::span<const Effect> effects, Consent consent) {
   Effects lost;
   for (const Effect& effect : effects) {
-    if (effect.harm == Harm::Guard) return fmt::format("{}; {}", effect.what, effect.way_out);
+    if (effect.harm == Harm::Guard) return fmt::format("{}; {}", effect.what, effect.remedy);
     if (effect.harm == Harm::Cluster && !consent.destroys)
-      return fmt::format("it would delete {}, which only `azkctl destroy` does; {}", effect.what, effect.way_out);
+      return fmt::format("it would delete {}, which only `azkctl destroy` does; {}", effect.what, effect.remedy);
     if (effect.loses_data() && !consent.deletes_data) lost.push_back(effect);
   }
   if (lost.empty()) return {};
-  const std::string& way_out = lost.front().way_out;
-  return fmt::format("it would delete {}; {}{}pass --delete-data", first_few(lost), way_out,
-                     way_out.empty() ? "" : ", or ");
+  const std::string& remedy = lost.front().remedy;
+  return fmt::format("it would delete {}; {}{}pass --delete-data", first_few(lost), remedy,
+                     remedy.empty() ? "" : ", or ");
 }
 
 void judge(Plan& plan, Consent consent) {

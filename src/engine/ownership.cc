@@ -113,8 +113,8 @@ Record record_of(const Resource& resource) {
   Record record{.claims = resource.claims};
   for (const auto& [key, value] : resource.tags) record.tag_keys.insert(key);
   for (const Field& field : resource.fields) {
-    if (field.upkeep == Upkeep::Undoable) record.written.insert(field.pointer);
-    if (field.upkeep == Upkeep::Patched && !resource.sent_whole) {
+    if (field.update_policy == UpdatePolicy::Undoable) record.written.insert(field.pointer);
+    if (field.update_policy == UpdatePolicy::Patched && !resource.sent_whole) {
       record.patched[field.pointer] =
           safe_hash(secrets::without_secrets(*field.value, field.pointer, resource.secrets));
     }
@@ -239,7 +239,7 @@ std::string receipt_for(const Resource& resource) {
   if (!resource.sent_whole) {
     std::string written;
     for (const Field& field : resource.fields) {
-      if (resource.mark == Mark::Claim && field.upkeep == Upkeep::Undoable) written += receipt_for(field);
+      if (resource.mark == Mark::Claim && field.update_policy == UpdatePolicy::Undoable) written += receipt_for(field);
     }
     return written;
   }

@@ -17,8 +17,8 @@ TEST(Ownership, ReadsAndWritesFormatVersionOne) {
     "Cost centre": "42"}})");
   const Resource resource{.id = a_vnet,
                           .owner = "shop/shop",
-                          .fields = {{.pointer = "/properties/count", .upkeep = Upkeep::Undoable},
-                                     {.pointer = "/properties/x", .upkeep = Upkeep::Patched}},
+                          .fields = {{.pointer = "/properties/count", .update_policy = UpdatePolicy::Undoable},
+                                     {.pointer = "/properties/x", .update_policy = UpdatePolicy::Patched}},
                           .tags = {{"Cost centre", "42"}},
                           .claims = {{a_vnet.child("subnets", "nodes"), {}}}};
 

@@ -18,8 +18,8 @@ void plan_existing(Step& step, const Resource& resource, const Json& live) {
     refuse(step, core::join(difference.refusals, "; "));
     return;
   }
-  if (difference.toll != Toll::None) {
-    const bool rolls = difference.toll == Toll::Roll;
+  if (difference.node_impact != NodeImpact::None) {
+    const bool rolls = difference.node_impact == NodeImpact::Roll;
     step.action = rolls ? Action::Roll : Action::Replace;
     step.reason = fmt::format("a change of {} takes {}", core::join(difference.causes, " and "),
                               rolls ? "new nodes" : "a new pool");
@@ -50,19 +50,19 @@ Step plan_step(const Resource& declared, const State& state) {
   for (const Reference& reference : declared.references) step.resource.after.push_back(reference.target);
 
   const auto live = resolved || declared.name_seed.empty() ? state.find(resource.id) : state.end();
-  if (live == state.end() && resource.tenure == Tenure::Borrowed) {
+  if (live == state.end() && resource.ownership == Ownership::Borrowed) {
     refuse(step, "the file says that it exists, and it does not");
   } else if (live == state.end()) {
     step.action = Action::Create;
     step.reason = "it does not exist";
     step.fields = initial_fields(resource);
-  } else if (std::string refusal = trespass(resource, *live->second, state); refusal.empty()) {
+  } else if (std::string refusal = ownership_conflict(resource, *live->second, state); refusal.empty()) {
     plan_existing(step, resource, *live->second);
     if (step.action == Action::Keep && birthmark_of(resource, *live->second) != noted_birthmark(resource, state)) {
       step.action = Action::Update;
       step.reason = "its claim is to note what tells it from a namesake";
     }
-  } else if (resource.tenure == Tenure::Owned) {
+  } else if (resource.ownership == Ownership::Owned) {
     refuse(step, std::move(refusal));
   }
   return step;
@@ -96,8 +96,8 @@ Plan make_plan(const Graph& graph, const State& state) {
   return plan;
 }
 
-std::string trespass(const Resource& resource, const Json& live, const State& state) {
-  if (resource.tenure == Tenure::Borrowed) return "it is someone else's";
+std::string ownership_conflict(const Resource& resource, const Json& live, const State& state) {
+  if (resource.ownership == Ownership::Borrowed) return "it is someone else's";
   const Owner owner = owner_of(resource, live, state);
   if (owner.identity.empty()) return "one of this name exists that azkctl did not create; choose another name";
   if (owner.identity != resource.owner)

@@ -57,7 +57,7 @@ struct Plan {
 Plan make_plan(const Graph& graph, const State& state);
 
 // Why this live resource may not be written as ours; empty if it may.
-std::string trespass(const Resource& resource, const Json& live, const State& state);
+std::string ownership_conflict(const Resource& resource, const Json& live, const State& state);
 
 // The state without what is being deleted and what lies within that.
 State surviving(const State& state);

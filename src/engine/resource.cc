@@ -45,7 +45,8 @@ std::optional<Resource> resolve(const Resource& resource, const State& state) {
     const std::string value = value_of(reference, state);
     if (value.empty()) return std::nullopt;
     if (reference.placeholder.empty()) {
-      resolved.fields.push_back({.pointer = reference.pointer, .value = Json(value), .upkeep = Upkeep::Fixed});
+      resolved.fields.push_back(
+          {.pointer = reference.pointer, .value = Json(value), .update_policy = UpdatePolicy::Fixed});
     } else {
       for (Field& field : resolved.fields) field.value = with_replaced(*field.value, reference.placeholder, value);
     }
@@ -62,7 +63,8 @@ std::optional<Resource> resolve(const Resource& resource, const State& state) {
 Json creation_body(const Resource& resource) {
   Json body = Json::object();
   for (const Field& field : resource.fields) {
-    const bool is_left_to_azure = field.upkeep == Upkeep::Follower || field.upkeep == Upkeep::Undo;
+    const bool is_left_to_azure =
+        field.update_policy == UpdatePolicy::Follower || field.update_policy == UpdatePolicy::Undo;
     if (!field.value->is_null() && !is_left_to_azure) core::put(body, field.pointer, *field.value);
   }
   mark_as_owned(body, resource);

@@ -17,20 +17,20 @@ namespace azkctl::engine {
 using Tags = std::map<std::string, std::string, core::LessIgnoringCase>;
 
 // How a field is kept true once its resource exists.
-enum class Upkeep {
+enum class UpdatePolicy {
   Always,      // A difference is written.
   Undoable,    // Like Always, and recorded as written, so that dropping it brings its Fallback back.
   Fallback,    // The default of an Undoable field. It is sent at creation, and once more when that field is dropped.
   Undo,        // Like Fallback, but left to Azure at creation.
   Follower,    // Left to Azure at creation, and like Always from then on.
-  Fixed,       // A difference is refused, unless the field has a Toll.
+  Fixed,       // A difference is refused, unless the field has a NodeImpact.
   AtCreation,  // Never compared.
   WriteOnly,   // Azure never returns it. It is not compared, and goes along with every write.
   Patched,     // The user's own ARM path. Azure may never return it, so a hash of its value is recorded too.
 };
 
 // What it takes for running nodes to get a field's new value.
-enum class Toll { None, Roll, Replace };
+enum class NodeImpact { None, Roll, Replace };
 
 struct Verdict {
   bool same = true;
@@ -47,11 +47,11 @@ enum class Generated { No, Password, SshPublicKeys, SshKeyData };
 struct Field {
   std::string pointer;
   core::Document value;  // Null: left out at creation, removed in an update.
-  Upkeep upkeep = Upkeep::Always;
+  UpdatePolicy update_policy = UpdatePolicy::Always;
   Comparison compare;  // Empty: `ignoring_case`.
   std::string origin;  // The path in the user's file.
-  Toll toll = Toll::None;
-  std::string_view way_out;  // What a refusal advises.
+  NodeImpact node_impact = NodeImpact::None;
+  std::string_view remedy;  // What a refusal advises.
 
   std::string read_from;        // Where the live value is, if not at `pointer`.
   core::Document absent_means;  // Azure's default, where Azure leaves it out of replies.
@@ -72,7 +72,7 @@ struct Reference {
   std::string placeholder;           // or else the text that stands for it within other fields' values.
 };
 
-enum class Tenure {
+enum class Ownership {
   Owned,          // One of this name that is not ours is refused.
   OwnedIfAbsent,  // One that is not ours is used as it is.
   Borrowed,       // Must exist, and is never written.
@@ -97,7 +97,7 @@ struct Resource {
   ResourceId id;
   std::string label;  // For people, as "pool batch".
   std::string owner;  // The cluster's identity.
-  Tenure tenure = Tenure::Owned;
+  Ownership ownership = Ownership::Owned;
   Mark mark = Mark::TopTags;
 
   std::vector<Field> fields;

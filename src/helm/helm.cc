@@ -10,8 +10,8 @@ namespace azkctl::helm {
 namespace {
 
 // Helm's own limit holds for each hook and for the wait, so ours is a few times that.
-constexpr auto helm_timeout = "--timeout=10m";
-constexpr auto helm_patience = std::chrono::minutes(45);
+constexpr auto timeout_flag = "--timeout=10m";
+constexpr auto helm_timeout = std::chrono::minutes(45);
 
 // Flags are written --NAME=VALUE and the operands follow "--", so that no text of the user's can pass for a flag.
 Result<std::string> invoke(const Helm& helm, const Release& release, std::vector<std::string> arguments,
@@ -27,7 +27,7 @@ Result<std::string> invoke(const Helm& helm, const Release& release, std::vector
                                                    .arguments = std::move(arguments),
                                                    .shared_descriptor = kubeconfig.descriptor(),
                                                    .environment = helm.program.environment},
-                                                  input, helm_patience, helm.clock, helm.stop));
+                                                  input, helm_timeout, helm.clock, helm.stop));
   if (output.succeeded) return output.text;
   const auto complaint = output.errors.rfind("Error: ", output.errors.find("\nError: ") + 1);
   const std::string_view words =
@@ -44,7 +44,7 @@ Result<std::vector<std::string>> overwrite_flags(const Helm& helm) {
   if (major == 0) {
     const process::Output version = TRY(process::run(
         {.program = helm.program.path, .arguments = {"version", "--short"}, .environment = helm.program.environment},
-        "", helm_patience, helm.clock, helm.stop));
+        "", helm_timeout, helm.clock, helm.stop));
     major = version.text.starts_with("v3.") ? 3 : 4;
   }
   if (major == 3) return {};
@@ -90,7 +90,7 @@ Result<std::string> Helm::upgraded_objects(const Release& release, const std::op
 Result<> Helm::upgrade(const Release& release, const std::optional<std::string>& version, const std::string& labels,
                        engine::Permit /*permit*/) const {
   std::vector<std::string> arguments{"upgrade",    "--install",       "--create-namespace", "--reset-values",
-                                     "--values=-", "--history-max=5", helm_timeout,         "--labels=" + labels};
+                                     "--values=-", "--history-max=5", timeout_flag,         "--labels=" + labels};
   arguments.append_range(TRY(overwrite_flags(*this)));
   if (release.waits) arguments.emplace_back("--wait");
   arguments.append_range(chart_flags(release, version));
@@ -105,7 +105,7 @@ Result<std::string> Helm::render(const Release& release, const std::optional<std
 }
 
 Result<> Helm::uninstall(const Release& release, engine::Permit /*permit*/) const {
-  TRY(invoke(*this, release, {"uninstall", "--ignore-not-found", "--wait", helm_timeout}));
+  TRY(invoke(*this, release, {"uninstall", "--ignore-not-found", "--wait", timeout_flag}));
   return {};
 }
 

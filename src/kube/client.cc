@@ -21,10 +21,10 @@ bool needs_permit(const std::string& method, const std::string& path) {
 Client::Client(std::shared_ptr<http::Transport> transport, std::string server, core::Secret token, std::stop_token stop)
     : transport_(std::move(transport)), server_(std::move(server)), token_(std::move(token)), stop_(std::move(stop)) {}
 
-Client Client::brief(core::Duration patience) const {
+Client Client::brief(core::Duration timeout) const {
   Client copy = *this;
   copy.stop_ = {};
-  copy.patience_ = patience;
+  copy.timeout_ = timeout;
   return copy;
 }
 
@@ -75,8 +75,8 @@ Result<> Client::remove(const std::string& path) const {
   return {};
 }
 
-Result<std::string> Client::certificate(core::Duration patience) const {
-  return TRY(transport_->send({.url = server_ + "/version", .timeout = patience, .wants_certificate = true}, stop_))
+Result<std::string> Client::certificate(core::Duration timeout) const {
+  return TRY(transport_->send({.url = server_ + "/version", .timeout = timeout, .wants_certificate = true}, stop_))
       .certificate;
 }
 
@@ -88,7 +88,7 @@ Result<Json> Client::send(const std::string& method, const std::string& path, co
                         .url = server_ + path,
                         .headers = {{"Accept", "application/json"}},
                         .body = body,
-                        .timeout = patience_};
+                        .timeout = timeout_};
   if (!body.empty()) request.headers["Content-Type"] = content_type;
   if (!token_.empty()) request.headers["Authorization"] = "Bearer " + token_.reveal();
 

@@ -36,7 +36,7 @@ class Client {
   Client(std::shared_ptr<http::Transport> transport, std::string server, core::Secret token, std::stop_token stop);
 
   // One whose requests end after so long, and not with the run: for what must still be said when that is stopped.
-  Client brief(core::Duration patience) const;
+  Client brief(core::Duration timeout) const;
 
   // One that asks for a token before each request, for tokens that expire within a run.
   Client with_tokens(TokenSource source) const;
@@ -62,7 +62,7 @@ class Client {
   Result<> remove(const std::string& path) const;
 
   // The API server's own, in PEM.
-  Result<std::string> certificate(core::Duration patience) const;
+  Result<std::string> certificate(core::Duration timeout) const;
 
   Result<Json> send(const std::string& method, const std::string& path, const std::string& body = {},
                     const std::string& content_type = "application/json") const;
@@ -72,7 +72,7 @@ class Client {
   std::string server_;
   core::Secret token_;
   std::stop_token stop_;
-  core::Duration patience_ = std::chrono::minutes(1);
+  core::Duration timeout_ = std::chrono::minutes(1);
   bool is_guarded_ = false;
 };
 

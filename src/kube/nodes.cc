@@ -27,7 +27,7 @@ Node node_of(const Json& object) {
     node.ready = core::text_at(condition, "/status") == "True";
     node.is_silent = core::text_at(condition, "/status") == "Unknown";
     node.changed = core::parse_timestamp(core::text_at(condition, "/lastTransitionTime")).value_or(node.created);
-    if (!node.ready) node.trouble = core::printable(core::text_at(condition, "/message"));
+    if (!node.ready) node.problem = core::printable(core::text_at(condition, "/message"));
   }
   return node;
 }

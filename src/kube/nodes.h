@@ -13,7 +13,7 @@ struct Node {
   std::string pool;
   std::string version;
   bool ready = false;
-  std::string trouble;     // The kubelet's words for why it is not ready.
+  std::string problem;     // The kubelet's words for why it is not ready.
   bool is_silent = false;  // Its kubelet has stopped reporting.
   bool cordoned = false;
   bool cordoned_by_us = false;

@@ -19,9 +19,9 @@ class RetryingTransport final : public http::Transport {
           response ? response->status > 501 || (response->status == 429 && !request.url.ends_with("/eviction"))
                    : response.error().code == core::codes::unreachable;
       // Whoever cannot reach it at all should hear so at once.
-      const core::Duration patience =
+      const core::Duration timeout =
           std::min<core::Duration>(request.timeout, std::chrono::seconds(ever_reached_ ? 10 : 1));
-      if (!passes || clock_.now() + pause - start > patience) return response;
+      if (!passes || clock_.now() + pause - start > timeout) return response;
       if (!clock_.sleep_for(pause, stop)) return core::interrupted();
     }
   }

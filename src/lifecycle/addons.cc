@@ -57,30 +57,30 @@ Result<std::optional<Revision>> latest_revision(const Releases& releases, const 
 
 std::string_view without_v(std::string_view version) { return version.substr(version.starts_with('v') ? 1 : 0); }
 
-Result<Finding> examine_release(const Releases& releases, const helm::Release& release,
-                                const std::optional<Revision>& latest) {
+Result<PlannedAction> examine_release(const Releases& releases, const helm::Release& release,
+                                      const std::optional<Revision>& latest) {
   using enum engine::Action;
   const bool ours = latest && latest->owner == releases.owner;
-  if (!release.enabled) return ours ? Finding{Delete, "it is no longer enabled"} : Finding{};
-  if (!latest) return Finding{Create, "it is not installed"};
+  if (!release.enabled) return ours ? PlannedAction{Delete, "it is no longer enabled"} : PlannedAction{};
+  if (!latest) return PlannedAction{Create, "it is not installed"};
   if (!ours)
-    return Finding{Refuse,
-                   "a release of this name exists that azkctl did not install; choose another name or namespace"};
+    return PlannedAction{Refuse,
+                         "a release of this name exists that azkctl did not install; choose another name or namespace"};
   if (latest->status != "deployed")
-    return Finding{Update, fmt::format("its release was left as {}, so it is applied again", latest->status)};
+    return PlannedAction{Update, fmt::format("its release was left as {}, so it is applied again", latest->status)};
 
   const helm::Helm helm = TRY(helm_for(releases));
-  Finding finding{Update, "it differs from the file"};
-  if (latest->chart != release.source) finding.fields.push_back({"chart", Json(latest->chart), Json(release.source)});
+  PlannedAction planned{Update, "it differs from the file"};
+  if (latest->chart != release.source) planned.fields.push_back({"chart", Json(latest->chart), Json(release.source)});
   if (latest->rendered_for != release.rendered_for)
-    finding.fields.push_back({"kubernetes", Json(latest->rendered_for), Json(release.rendered_for)});
+    planned.fields.push_back({"kubernetes", Json(latest->rendered_for), Json(release.rendered_for)});
   if (release.version) {
     const std::string installed = TRY(helm.installed_version(release));
     if (without_v(installed) != without_v(*release.version))
-      finding.fields.push_back({"version", Json(installed), Json(*release.version)});
+      planned.fields.push_back({"version", Json(installed), Json(*release.version)});
   }
-  finding.fields.append_range(value_changes(TRY(helm.installed_values(release)), *release.values, release.secrets));
-  return finding.fields.empty() ? Finding{} : finding;
+  planned.fields.append_range(value_changes(TRY(helm.installed_values(release)), *release.values, release.secrets));
+  return planned.fields.empty() ? PlannedAction{} : planned;
 }
 
 // They are left behind when the release goes, as Helm leaves a chart's own.
@@ -152,32 +152,32 @@ Result<std::vector<helm::Release>> dropped_releases(const Releases& releases,
 }  // namespace
 
 Result<engine::Step> release_step(const Releases& releases, const blueprint::Site& site, const helm::Release& release,
-                                  const std::optional<Finding>& blind) {
-  Finding finding;
-  if (!blind) {
+                                  const std::optional<PlannedAction>& api_unreachable) {
+  PlannedAction planned;
+  if (!api_unreachable) {
     const std::optional<Revision> latest = TRY(latest_revision(releases, release));
-    finding = TRY(examine_release(releases, release, latest));
-    if (finding.action != engine::Action::Keep && finding.action != engine::Action::Refuse)
-      finding.losses = TRY(losses_of_change(releases, release, latest));
-  } else if (release.enabled || blind->action == engine::Action::Unknown) {
-    finding = *blind;
+    planned = TRY(examine_release(releases, release, latest));
+    if (planned.action != engine::Action::Keep && planned.action != engine::Action::Refuse)
+      planned.losses = TRY(losses_of_change(releases, release, latest));
+  } else if (release.enabled || api_unreachable->action == engine::Action::Unknown) {
+    planned = *api_unreachable;
   }
-  if (finding.action == engine::Action::Unknown)
-    finding.losses.push_back({engine::Harm::Unseen, "any data of its chart"});
-  engine::Step step = in_cluster_step(site, "add-on", release.space, release.name, std::move(finding));
+  if (planned.action == engine::Action::Unknown)
+    planned.losses.push_back({engine::Harm::Unseen, "any data of its chart"});
+  engine::Step step = in_cluster_step(site, "add-on", release.space, release.name, std::move(planned));
   step.effects.push_back({.what = "its chart's objects", .id = step.id});
   return step;
 }
 
 Result<> converge_release(const Work& work, const Releases& releases, const helm::Release& release) {
   const std::optional<Revision> latest = TRY(latest_revision(releases, release));
-  const Finding finding = TRY(examine_release(releases, release, latest));
-  if (finding.action == engine::Action::Keep) return {};
-  if (finding.action == engine::Action::Refuse) return fail(finding.reason);
+  const PlannedAction planned = TRY(examine_release(releases, release, latest));
+  if (planned.action == engine::Action::Keep) return {};
+  if (planned.action == engine::Action::Refuse) return fail(planned.reason);
   const engine::Permit permit = TRY(work.pass.permit(work.step.id));
   TRY(work.pass.admit(TRY(losses_of_change(releases, release, latest))));
   const helm::Helm helm = TRY(helm_for(releases));
-  if (finding.action == engine::Action::Delete) return helm.uninstall(release, permit);
+  if (planned.action == engine::Action::Delete) return helm.uninstall(release, permit);
 
   const std::optional<std::string> version = TRY(version_for(helm, release, latest));
   if (latest && is_uninstalled_first(release, *latest)) TRY(helm.uninstall(release, permit));
@@ -205,8 +205,8 @@ Result<std::vector<InstalledRelease>> installed_releases(const kube::Client& cli
 }
 
 Result<> add_addons(Job& job, const Session& session, const blueprint::Site& site,
-                    const std::vector<helm::Release>& releases, const std::optional<Finding>& blind, bool prune,
-                    ObjectChoice is_pruned) {
+                    const std::vector<helm::Release>& releases, const std::optional<PlannedAction>& api_unreachable,
+                    bool prune, ObjectChoice is_pruned) {
   const Releases cluster{session, job.api(session, site), owner_label_value(site), std::move(is_pruned)};
   const std::vector<ResourceId> manifests = in_cluster_steps(job, site);
   const auto add = [&](const helm::Release& release, engine::Step step) {
@@ -216,13 +216,13 @@ Result<> add_addons(Job& job, const Session& session, const blueprint::Site& sit
   };
 
   for (const helm::Release& release : releases) {
-    if (release.built_in.empty()) add(release, TRY(release_step(cluster, site, release, blind)));
+    if (release.built_in.empty()) add(release, TRY(release_step(cluster, site, release, api_unreachable)));
   }
-  if (blind) return {};
+  if (api_unreachable) return {};
   const std::vector<helm::Release> dropped = TRY(dropped_releases(cluster, releases));
   for (const helm::Release& release : dropped) {
     if (prune) {
-      engine::Step step = TRY(release_step(cluster, site, release, blind));
+      engine::Step step = TRY(release_step(cluster, site, release, api_unreachable));
       step.reason = "it is no longer in the file";
       add(release, std::move(step));
     } else {

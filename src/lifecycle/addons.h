@@ -17,9 +17,9 @@ struct Releases {
   ObjectChoice is_pruned;  // The manifests' objects that this run deletes. May be empty.
 };
 
-// `blind` is from `blind_finding`.
+// `api_unreachable` is from `action_if_api_unreachable`.
 Result<engine::Step> release_step(const Releases& releases, const blueprint::Site& site, const helm::Release& release,
-                                  const std::optional<Finding>& blind);
+                                  const std::optional<PlannedAction>& api_unreachable);
 Result<> converge_release(const Work& work, const Releases& releases, const helm::Release& release);
 
 struct InstalledRelease {
@@ -31,7 +31,7 @@ Result<std::vector<InstalledRelease>> installed_releases(const kube::Client& cli
 
 // The user's own, after the manifests.
 Result<> add_addons(Job& job, const Session& session, const blueprint::Site& site,
-                    const std::vector<helm::Release>& releases, const std::optional<Finding>& blind, bool prune,
-                    ObjectChoice is_pruned);
+                    const std::vector<helm::Release>& releases, const std::optional<PlannedAction>& api_unreachable,
+                    bool prune, ObjectChoice is_pruned);
 
 }  // namespace azkctl::lifecycle

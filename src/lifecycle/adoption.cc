@@ -34,8 +34,8 @@ std::vector<engine::FieldChange> differences(const engine::Resource& resource, c
     const Json& value = core::at(live, field.pointer);
     const engine::FieldChange change = engine::change_of(resource, field, value);
     const bool is_readable = *change.to == *field.value;
-    if (field.upkeep == engine::Upkeep::Patched && is_readable && (value.is_null() || field.value->is_null()) &&
-        !engine::exactly(*field.value, value).same)
+    if (field.update_policy == engine::UpdatePolicy::Patched && is_readable &&
+        (value.is_null() || field.value->is_null()) && !engine::exactly(*field.value, value).same)
       found.push_back(change);
   }
   for (const auto& [key, value] : engine::tags_of(live, resource.mark)) {
@@ -115,14 +115,14 @@ Result<> leave_unowned(engine::Graph& graph, const blueprint::Site& site, const 
   bool has_own_subnet = false;
   for (engine::Resource& resource : graph) {
     const ResourceId& id = resource.id;
-    if (resource.owner != site.owner || resource.tenure != engine::Tenure::Owned || can_be_adopted(id)) continue;
+    if (resource.owner != site.owner || resource.ownership != engine::Ownership::Owned || can_be_adopted(id)) continue;
     if (is_ownerless(resource, state)) {
       for (const engine::FieldChange& change : engine::diff(resource, body_in(state, id)).fields) {
         if (!change.path.starts_with("tags."))
           notes.push_back(
               fmt::format("{} is not azkctl's, so its {} stays unlike the file's", resource.label, change.path));
       }
-      resource.tenure = engine::Tenure::Borrowed;
+      resource.ownership = engine::Ownership::Borrowed;
       borrowed.insert(id);
     } else if (id.is_a(types::subnet) && borrowed.contains(resource.holder)) {
       return fail(fmt::format("{} would be new in the VNet {}, which was not adopted with the cluster", resource.label,
@@ -141,7 +141,7 @@ Result<> leave_unowned(engine::Graph& graph, const blueprint::Site& site, const 
     if (resource.rank != 0 || (resource.id.is_a(types::identity) && !blueprint::only_holds_claims(resource.id)))
       return false;
     if (resource.id == blueprint::claim_holder_id(site)) return resource.claims.empty();
-    return !has_own_subnet && !state.contains(resource.id) && resource.tenure == engine::Tenure::Owned &&
+    return !has_own_subnet && !state.contains(resource.id) && resource.ownership == engine::Ownership::Owned &&
            !can_be_adopted(resource.id);
   });
   return {};

@@ -5,7 +5,7 @@
 
 #include "arm/api.h"
 #include "blueprint/changes.h"
-#include "blueprint/stand_in.h"
+#include "blueprint/temporary_pool.h"
 #include "core/marks.h"
 #include "engine/ownership.h"
 #include "lifecycle/departures.h"
@@ -117,17 +117,18 @@ class AgentPool final : public Side {
 
 Condition condition_of(const engine::Resource& pool, const Json& live, bool is_outdated = false) {
   if (live.is_null()) return Condition::Absent;
-  if (!is_outdated && engine::diff(pool, live).toll != engine::Toll::Replace) return Condition::Current;
+  if (!is_outdated && engine::diff(pool, live).node_impact != engine::NodeImpact::Replace) return Condition::Current;
   return engine::phase_of(live) == engine::Phase::Failed ? Condition::Broken : Condition::Outdated;
 }
 
 // Empty if nothing stands in the way.
 std::string objection_to_replacing(const Job& job, const blueprint::Site& site, const engine::Step& step,
                                    const ApplyOptions& options) {
-  const std::string name = blueprint::stand_in_name(step.id.name());
+  const std::string name = blueprint::temporary_pool_name(step.id.name());
   const bool is_taken = job.state.contains(site.pool(name)) ||
                         std::ranges::contains(site.cluster.node_pools, name, &config::NodePool::name);
-  if (is_taken && blueprint::live_stand_in(site, step.id.name(), job.state).is_null()) return taken_name_refusal(name);
+  if (is_taken && blueprint::live_temporary_pool(site, step.id.name(), job.state).is_null())
+    return taken_name_refusal(name);
   const auto subnet = std::ranges::find(step.fields, "properties.vnetSubnetID", &engine::FieldChange::path);
   const auto vnet_of = [](const core::Document& id) { return ResourceId(core::text_at(*id, "")).parent(); };
   if (step.action == engine::Action::Replace && subnet != step.fields.end() &&
@@ -151,35 +152,36 @@ void add_replacement(Job& job, const Session& session, const blueprint::Site& si
                      const ApplyOptions& options) {
   engine::Step& step = *job.find(site.pool(spec.name));
   const Json& live = body_in(job.state, step.id);
-  const Json& live_stand_in = blueprint::live_stand_in(site, spec.name, job.state);
-  const bool is_asked = std::ranges::contains(options.roll, spec.name) && !live.is_null() && live_stand_in.is_null();
+  const Json& live_temporary_pool = blueprint::live_temporary_pool(site, spec.name, job.state);
+  const bool is_asked =
+      std::ranges::contains(options.roll, spec.name) && !live.is_null() && live_temporary_pool.is_null();
   const bool is_rolled = is_asked || engine::tags_of(live, step.resource.mark).contains(marks::retiring_tag);
-  if (step.action != engine::Action::Replace && !is_rolled && live_stand_in.is_null()) return;
+  if (step.action != engine::Action::Replace && !is_rolled && live_temporary_pool.is_null()) return;
 
-  const Json& model = live.is_null() ? live_stand_in : live;
+  const Json& model = live.is_null() ? live_temporary_pool : live;
   const engine::Resource pool = blueprint::successor(step.resource, model);
-  engine::Resource stand_in = pool;
-  stand_in.id = site.pool(blueprint::stand_in_name(spec.name));
-  stand_in.tags[marks::replaces_tag] = spec.name;
+  engine::Resource temporary_pool = pool;
+  temporary_pool.id = site.pool(blueprint::temporary_pool_name(spec.name));
+  temporary_pool.tags[marks::replaces_tag] = spec.name;
   const auto api = options.infra_only ? nullptr : job.api(session, site);
   const std::string objection = objection_to_replacing(job, site, step, options);
   plan_replacement(job, site, step, step.action == engine::Action::Replace ? step.reason : "it is to get fresh nodes",
                    {.pool = std::make_shared<AgentPool>(pool, spec, api, is_asked),
-                    .stand_in = std::make_shared<AgentPool>(stand_in, spec, api, false),
+                    .temporary_pool = std::make_shared<AgentPool>(temporary_pool, spec, api, false),
                     .pool_is = condition_of(step.resource, live, is_rolled),
-                    .stand_in_is = condition_of(stand_in, live_stand_in),
+                    .temporary_is = condition_of(temporary_pool, live_temporary_pool),
                     .disruption = {.pool = spec.name,
                                    .nodes = count_of(model),
                                    .wanted = starting_count(spec, count_of(model)),
-                                   .by_stand_in = true}});
-  step.effects.push_back({.what = "its temporary pool", .id = stand_in.id});
+                                   .by_temporary_pool = true}});
+  step.effects.push_back({.what = "its temporary pool", .id = temporary_pool.id});
   if (!objection.empty()) engine::refuse(step, objection);
   // The cluster must be allowed into a new subnet first.
   for (const engine::Step& other : job.plan.steps) {
     const bool grants = other.id.is_a(types::role_assignment) && other.resource.owner == site.owner;
     if (grants) step.resource.after.push_back(other.resource.id);
   }
-  if (!live_stand_in.is_null()) job.spoken_for.insert(stand_in.id);
+  if (!live_temporary_pool.is_null()) job.spoken_for.insert(temporary_pool.id);
 }
 
 // First those that an earlier run began to drain, then those that do no work, then the newest.
@@ -212,7 +214,7 @@ Result<> remove_surplus(const Work& work, ClusterApi& api, std::size_t count) {
 
 Result<> shrink_agent_pool(const Work& work, ClusterApi& api, std::size_t count) {
   if (const Result<> answer = probe(api); !answer && is_out_of_reach(answer.error()))
-    return admit_blind_departure(work, answer.error());
+    return admit_unseen_departure(work, answer.error());
   AutoscalerHold hold;
   std::ignore = TRY(hold.take(work, work.step.resource));
   return remove_surplus(work, api, count).transform_error([&](Error error) {

@@ -12,7 +12,7 @@ namespace azkctl::lifecycle {
 namespace {
 
 // The control plane, or a pool.
-struct Climber {
+struct UpgradeTarget {
   engine::Resource resource;
   std::string key;  // Of its version.
   core::Version from;
@@ -28,65 +28,65 @@ bool takes_pools_along(const Json& cluster) {
   return channel == "patch" || channel == "stable" || channel == "rapid";
 }
 
-Climber climber_of(Job& job, const ResourceId& id) {
+UpgradeTarget upgrade_target_of(Job& job, const ResourceId& id) {
   const bool is_pool = id.is_a(types::agent_pool);
   const Json& live = body_in(job.state, id);
   const auto running = is_pool ? "/properties/currentOrchestratorVersion" : "/properties/currentKubernetesVersion";
-  Climber climber{.resource = {.id = id},
-                  .key = is_pool ? "orchestratorVersion" : "kubernetesVersion",
-                  .from = core::parse_version(core::text_at(live, running)).value_or(core::Version()),
-                  .nodes = static_cast<int>(core::integer_at(live, "/properties/count"))};
-  climber.to = climber.from;
-  climber.with_pools = takes_pools_along(live);
+  UpgradeTarget upgraded{.resource = {.id = id},
+                         .key = is_pool ? "orchestratorVersion" : "kubernetesVersion",
+                         .from = core::parse_version(core::text_at(live, running)).value_or(core::Version()),
+                         .nodes = static_cast<int>(core::integer_at(live, "/properties/count"))};
+  upgraded.to = upgraded.from;
+  upgraded.with_pools = takes_pools_along(live);
   const engine::Step* step = job.find(id);
-  if (step == nullptr) return climber;
-  climber.resource = step->resource;
-  const auto change = std::ranges::find(step->fields, "properties." + climber.key, &engine::FieldChange::path);
+  if (step == nullptr) return upgraded;
+  upgraded.resource = step->resource;
+  const auto change = std::ranges::find(step->fields, "properties." + upgraded.key, &engine::FieldChange::path);
   if (change != step->fields.end())
-    climber.to = core::parse_version(core::text_at(*change->to, "")).value_or(climber.from);
-  if (live.is_null()) climber.from = climber.to;
-  return climber;
+    upgraded.to = core::parse_version(core::text_at(*change->to, "")).value_or(upgraded.from);
+  if (live.is_null()) upgraded.from = upgraded.to;
+  return upgraded;
 }
 
 // As `az aks upgrade` does, it names every pool where those must go along.
-Result<> raise_version(const Work& work, Climber climber, const core::Version& version) {
-  Json patch{{"properties", {{climber.key, fmt::to_string(version)}}}};
-  if (climber.with_pools) {
-    const core::Document live = TRY(work.session.arm.settle(arm::path_of(climber.resource.id)));
+Result<> raise_version(const Work& work, UpgradeTarget upgraded, const core::Version& version) {
+  Json patch{{"properties", {{upgraded.key, fmt::to_string(version)}}}};
+  if (upgraded.with_pools) {
+    const core::Document live = TRY(work.session.arm.settle(arm::path_of(upgraded.resource.id)));
     Json& profiles = patch["properties"]["agentPoolProfiles"] = core::list_at(*live, "/properties/agentPoolProfiles");
     for (Json& profile : profiles) profile["orchestratorVersion"] = fmt::to_string(version);
-    climber.resource.not_resent.clear();
+    upgraded.resource.not_resent.clear();
   }
-  TRY(work.driver.amend(climber.resource, patch));
+  TRY(work.driver.amend(upgraded.resource, patch));
   return {};
 }
 
 // Returns the step's id.
-ResourceId add_hop(Job& job, const Climber& climber, int minor, const std::vector<ResourceId>& after) {
-  const core::Version hop{climber.from.major, minor};
-  const core::Version before = minor == climber.from.minor + 1 ? climber.from : core::Version{hop.major, minor - 1};
-  const ResourceId id = climber.resource.id.child("upgrade", fmt::to_string(hop));
+ResourceId add_hop(Job& job, const UpgradeTarget& upgraded, int minor, const std::vector<ResourceId>& after) {
+  const core::Version hop{upgraded.from.major, minor};
+  const core::Version before = minor == upgraded.from.minor + 1 ? upgraded.from : core::Version{hop.major, minor - 1};
+  const ResourceId id = upgraded.resource.id.child("upgrade", fmt::to_string(hop));
 
-  job.add({.action = climber.resource.id.is_a(types::agent_pool) ? engine::Action::Roll : engine::Action::Update,
-           .resource = {.id = id, .label = climber.resource.label, .owner = climber.resource.owner, .after = after},
+  job.add({.action = upgraded.resource.id.is_a(types::agent_pool) ? engine::Action::Roll : engine::Action::Update,
+           .resource = {.id = id, .label = upgraded.resource.label, .owner = upgraded.resource.owner, .after = after},
            .id = id,
-           .reason = fmt::format("upgrades go one minor at a time, so {} comes before {}", hop, climber.to),
-           .fields = {{"properties." + climber.key, Json(fmt::to_string(before)), Json(fmt::to_string(hop))}},
-           .nodes = climber.nodes},
-          [climber, hop](const Work& work) { return raise_version(work, climber, hop); });
-  if (const bool is_pool = climber.resource.id.is_a(types::agent_pool); is_pool || climber.with_pools) {
+           .reason = fmt::format("upgrades go one minor at a time, so {} comes before {}", hop, upgraded.to),
+           .fields = {{"properties." + upgraded.key, Json(fmt::to_string(before)), Json(fmt::to_string(hop))}},
+           .nodes = upgraded.nodes},
+          [upgraded, hop](const Work& work) { return raise_version(work, upgraded, hop); });
+  if (const bool is_pool = upgraded.resource.id.is_a(types::agent_pool); is_pool || upgraded.with_pools) {
     declare_departure(job, job.plan.steps.back(),
-                      {Departure::Kind::ByAzure, is_pool ? nodes_of({climber.resource.id.name()}) : all_nodes()});
+                      {Departure::Kind::ByAzure, is_pool ? nodes_of({upgraded.resource.id.name()}) : all_nodes()});
   }
   return id;
 }
 
 // The pools' own steps then find their version written.
-void upgrade_with_pools(Job& job, const blueprint::Site& site, const Climber& plane,
-                        const std::vector<Climber>& pools) {
+void upgrade_with_pools(Job& job, const blueprint::Site& site, const UpgradeTarget& plane,
+                        const std::vector<UpgradeTarget>& pools) {
   engine::Step& step = *job.find(site.id);
   step.reason += "; with an upgrade channel, AKS upgrades every pool along with it";
-  for (const Climber& pool : pools) step.nodes += pool.nodes;
+  for (const UpgradeTarget& pool : pools) step.nodes += pool.nodes;
   job.departures[site.id] = {Departure::Kind::ByAzure, all_nodes()};
   job.tasks[site.id] = [plane](const Work& work) -> Result<> {
     TRY(raise_version(work, plane, plane.to));
@@ -104,17 +104,17 @@ void upgrade_with_pools(Job& job, const blueprint::Site& site, const Climber& pl
 }  // namespace
 
 void add_aks_upgrade(Job& job, const blueprint::Site& site) {
-  const Climber plane = climber_of(job, site.id);
+  const UpgradeTarget plane = upgrade_target_of(job, site.id);
   if (!job.state.contains(site.id) || plane.from == core::Version()) return;
   std::set<ResourceId> pool_ids;
   for (const config::NodePool& pool : site.cluster.node_pools) pool_ids.insert(site.pool(pool.name));
   for (const auto& [id, body] : job.state) {
     if (id.is_a(types::agent_pool) && id.parent() == site.id) pool_ids.insert(id);
   }
-  std::vector<Climber> pools;
+  std::vector<UpgradeTarget> pools;
   int lowest = plane.from.minor;
   for (const ResourceId& id : pool_ids) {
-    const Climber pool = climber_of(job, id);
+    const UpgradeTarget pool = upgrade_target_of(job, id);
     if (pool.to == core::Version()) continue;
     const std::string objection = skew_objection(id.name(), pool.to, plane.to);
     if (!objection.empty() && (pool.from != pool.to || plane.from != plane.to || !job.state.contains(id))) {
@@ -130,10 +130,10 @@ void add_aks_upgrade(Job& job, const blueprint::Site& site) {
   const std::size_t first_hop = job.plan.steps.size();
   std::vector<ResourceId> done;
   for (int minor = lowest + 1; minor < plane.to.minor; ++minor) {
-    const auto passes = [&](const Climber& each) { return each.from.minor < minor && minor < each.to.minor; };
+    const auto passes = [&](const UpgradeTarget& each) { return each.from.minor < minor && minor < each.to.minor; };
     if (passes(plane)) done.push_back(add_hop(job, plane, minor, done));
     const std::vector<ResourceId> before_pools = done;
-    for (const Climber& pool : pools | std::views::filter(passes))
+    for (const UpgradeTarget& pool : pools | std::views::filter(passes))
       done.push_back(add_hop(job, pool, minor, before_pools));
   }
   const auto own_step = std::ranges::find(job.plan.steps, site.id, &engine::Step::id);

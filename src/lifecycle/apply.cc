@@ -7,22 +7,22 @@
 #include "blueprint/blueprint.h"
 #include "blueprint/grants.h"
 #include "blueprint/roles.h"
-#include "blueprint/stand_in.h"
+#include "blueprint/temporary_pool.h"
 #include "engine/ownership.h"
 #include "lifecycle/adoption.h"
 #include "lifecycle/agent_pools.h"
 #include "lifecycle/aks_upgrade.h"
 #include "lifecycle/departures.h"
+#include "lifecycle/drain_warnings.h"
 #include "lifecycle/entra.h"
 #include "lifecycle/failed_cluster.h"
-#include "lifecycle/foresight.h"
 #include "lifecycle/guards.h"
-#include "lifecycle/holdings.h"
 #include "lifecycle/leftovers.h"
 #include "lifecycle/machine_removal.h"
 #include "lifecycle/manifests.h"
 #include "lifecycle/mistaken_file.h"
 #include "lifecycle/operations.h"
+#include "lifecycle/owned_resources.h"
 #include "lifecycle/peerings.h"
 #include "lifecycle/power.h"
 #include "lifecycle/readiness.h"
@@ -48,7 +48,7 @@ Result<blueprint::Inputs> gather_inputs(const Session& session, const Target& ta
   const blueprint::Site site = target.site();
   inputs.keeps_a_system_pool = std::ranges::any_of(target.cluster.node_pools, [&](const config::NodePool& pool) {
     const ResourceId id = site.pool(pool.name);
-    const Json& live = state.contains(id) ? body_in(state, id) : blueprint::live_stand_in(site, pool.name, state);
+    const Json& live = state.contains(id) ? body_in(state, id) : blueprint::live_temporary_pool(site, pool.name, state);
     return pool.mode ? pool.mode == config::Mode::System : core::text_at(live, "/properties/mode") == "System";
   });
   for (const blueprint::Grant& assignment : blueprint::written_grants(site)) {
@@ -69,12 +69,12 @@ Result<> join_graph(engine::Graph& whole, const engine::Graph& part, const engin
     const auto earlier = std::ranges::find(std::span(whole).first(before), resource.id, &engine::Resource::id);
     if (earlier == std::span(whole).first(before).end()) {
       whole.push_back(resource);
-    } else if (resource.tenure == engine::Tenure::Owned && earlier->tenure == engine::Tenure::Owned) {
+    } else if (resource.ownership == engine::Ownership::Owned && earlier->ownership == engine::Ownership::Owned) {
       return fail(
           fmt::format("the clusters {} and {} would both create {}", earlier->owner, resource.owner, resource.label),
           "let one of them use it as existing");
-    } else if (resource.tenure != engine::Tenure::Borrowed &&
-               (earlier->tenure == engine::Tenure::Borrowed ||
+    } else if (resource.ownership != engine::Ownership::Borrowed &&
+               (earlier->ownership == engine::Ownership::Borrowed ||
                 engine::owner_of(resource, body_in(state, resource.id), state).identity == resource.owner)) {
       *earlier = resource;
     }
@@ -104,8 +104,8 @@ void drop_what_follows_refusals(engine::Plan& plan, const engine::State& state) 
   std::vector<ResourceId> strangers;
   for (const engine::Step& step : plan.steps) {
     const bool refused = step.action == engine::Action::Refuse;
-    if (refused &&
-        (!state.contains(step.id) || !engine::trespass(step.resource, body_in(state, step.id), state).empty()))
+    if (refused && (!state.contains(step.id) ||
+                    !engine::ownership_conflict(step.resource, body_in(state, step.id), state).empty()))
       strangers.push_back(step.id);
   }
   std::erase_if(plan.steps,
@@ -116,17 +116,17 @@ Result<> add_kubernetes(Job& job, const Session& session, Target& target, const 
                         const blueprint::Inputs& inputs, const ApplyOptions& options) {
   const bool prune = options.prune;
   const blueprint::Site site = target.site();
-  std::optional<Finding> blind;
+  std::optional<PlannedAction> api_unreachable;
   if (target.cluster.plane == config::Plane::Aks) {
     add_readiness(job, session, site, prune);
     // With nothing to apply or prune, Kubernetes is not asked at all, so that such a plan needs only the right to read.
     if (files.manifests.empty() && files.releases.empty() && !prune) return {};
-    blind = TRY(blind_finding(job, session, site));
+    api_unreachable = TRY(action_if_api_unreachable(job, session, site));
   } else {
     TRY(keep_tenant_ranges(job, session, target));
-    blind = TRY(add_self_managed(job, session, target, files, inputs, options.roll));
+    api_unreachable = TRY(add_self_managed(job, session, target, files, inputs, options.roll));
   }
-  return add_manifests_and_addons(job, session, site, files, blind, prune);
+  return add_manifests_and_addons(job, session, site, files, api_unreachable, prune);
 }
 
 }  // namespace
@@ -194,8 +194,8 @@ Result<Job> plan_apply(const Session& session, std::span<const Target> targets, 
     leave_roles_to_others(job, site);
     TRY(add_node_losses(job, session, live[i].site(), options.infra_only ? Sight::IfItAnswers : Sight::Needed));
     if (options.infra_only) continue;
-    TRY(add_foresight(job, session, live[i].site(), options.catalog));
-    add_turn(job, session, site);
+    TRY(add_drain_warnings(job, session, live[i].site(), options.catalog));
+    require_lease(job, session, site);
   }
   refuse_changes_while_stopped(job);
   order_deletions(job.plan.steps);

@@ -43,7 +43,8 @@ struct BuiltIns {
     const kube::Manifest planned = manifest_of(make(cluster->site, known_login()));
     const auto is_it = [&](const kube::Manifest& each) { return format_as(each.name) == format_as(planned.name); };
     if (planned.name.kind == "StorageClass" && std::ranges::any_of(files.manifests, is_it)) return {};
-    add(object_step(cluster->site, planned.name, cluster->blind ? *cluster->blind : TRY(objects->examine(planned))),
+    add(object_step(cluster->site, planned.name,
+                    cluster->api_unreachable ? *cluster->api_unreachable : TRY(objects->examine(planned))),
         [cluster = cluster, objects = objects, make](const Work& work) {
           const kube::Manifest manifest =
               manifest_of(make(cluster->site, login(*cluster, work.driver.known(cluster->site.identity))));
@@ -69,7 +70,8 @@ struct BuiltIns {
     helm::Release release = *std::ranges::find(files.releases, chart, &helm::Release::built_in);
     release.waits = waits;
     const Releases releases{cluster->session, cluster->api, owner_label_value(cluster->site)};
-    add(TRY(release_step(releases, cluster->site, with_values(*cluster, release, known_login()), cluster->blind)),
+    add(TRY(release_step(releases, cluster->site, with_values(*cluster, release, known_login()),
+                         cluster->api_unreachable)),
         [cluster = cluster, releases, release](const Work& work) {
           return converge_release(
               work, releases,

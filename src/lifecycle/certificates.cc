@@ -39,15 +39,15 @@ Result<> renew_certificates(const Work& work, const SelfManaged& cluster) {
 ResourceId add_certificate_renewal(Job& job, const SharedCluster& cluster, std::vector<ResourceId> after) {
   const Json& set = body_in(job.state, cluster->control_plane().set);
   core::Time end = core::parse_timestamp(core::text_at(set, marks::certificates_tag)).value_or(core::Time::max());
-  if (!cluster->blind) {
+  if (!cluster->api_unreachable) {
     const auto served = [](const kube::Client& client) { return client.certificate(std::chrono::seconds(15)); };
     end = std::min(end, cluster->api->client().and_then(served).and_then(pki::expiry).value_or(end));
   }
-  Finding finding;
+  PlannedAction planned;
   if (end < cluster->session.clock.now() + renewal_margin)
-    finding = {engine::Action::Update, "they end at " + core::timestamp(end) + "; each control plane restarts in turn"};
+    planned = {engine::Action::Update, "they end at " + core::timestamp(end) + "; each control plane restarts in turn"};
   const engine::Step step =
-      cluster->step("certificates", "certificates of the control plane", finding, std::move(after));
+      cluster->step("certificates", "certificates of the control plane", planned, std::move(after));
   job.add(step, [cluster](const Work& work) { return renew_certificates(work, *cluster); });
   return step.id;
 }

@@ -101,7 +101,7 @@ bool is_out_of_reach(const Error& error) {
   return error.code == core::codes::unreachable || error.code == kube::needs_plugin;
 }
 
-bool is_passing(const Error& error) {
+bool is_transient(const Error& error) {
   return std::ranges::contains(config::words(core::codes::unreachable, "ServiceUnavailable", "InternalError", "Timeout",
                                              "ServerTimeout", "TooManyRequests", "Conflict"),
                                error.code);

@@ -58,6 +58,6 @@ std::shared_ptr<ClusterApi> open_api(const Session& session, const blueprint::Si
 bool is_out_of_reach(const Error& error);
 
 // Whether the same request to Kubernetes may succeed in a moment.
-bool is_passing(const Error& error);
+bool is_transient(const Error& error);
 
 }  // namespace azkctl::lifecycle

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "blueprint/founding.h"
+#include "blueprint/creation_settings.h"
 #include "config/defaults.h"
 #include "core/azure_types.h"
 #include "core/marks.h"
@@ -79,13 +79,13 @@ Result<> reach_api(const Work& work, const SelfManaged& cluster, bool is_new) {
   TRY(cluster.api->sign_in());
   const config::Cluster& described = cluster.site.cluster;
   const bool is_private = config::is_private(described);
-  const core::Duration patience = !is_new ? 20s : is_private ? 45s : 3min;
-  const Result<> answered = work.wait_until(patience, [&]() -> Result<std::string> {
+  const core::Duration timeout = !is_new ? 20s : is_private ? 45s : 3min;
+  const Result<> answered = work.wait_until(timeout, [&]() -> Result<std::string> {
     const kube::Client client = TRY(cluster.api->client());
     TRY(client.get("/version"));
     return "";
   });
-  if (answered) return work.take_turn(*cluster.api);
+  if (answered) return work.take_lease(*cluster.api);
   if (!is_out_of_reach(answered.error())) return answered;
   if (!is_private) return fail(answered.error().message, "is this machine's address in controlPlane.authorizedRanges?");
   return fail(
@@ -146,8 +146,9 @@ void add_control_plane(Job& job, const SharedCluster& cluster) {
   for (const engine::Step* step : steps_of(job, group)) machines.push_back(step->id);
   const std::vector<ResourceId> first(machines.begin(), machines.begin() + (group.has_model ? 1 : 2));
 
-  const Finding fresh{engine::Action::Create, "the control plane is not initialised"};
-  job.add(cluster->step("init", "kubeadm init", is_new ? fresh : Finding(), is_new ? first : std::vector<ResourceId>()),
+  const PlannedAction fresh{engine::Action::Create, "the control plane is not initialised"};
+  job.add(cluster->step("init", "kubeadm init", is_new ? fresh : PlannedAction(),
+                        is_new ? first : std::vector<ResourceId>()),
           [cluster](const Work& work) { return initialise(work, *cluster); });
   const ResourceId certificates = add_certificate_renewal(job, cluster, {cluster->step_id("init")});
   // The security group may be what lets this machine in.
@@ -160,8 +161,9 @@ void add_control_plane(Job& job, const SharedCluster& cluster) {
   machines.push_back(add_renewal(job, cluster, group, machines));
   const auto joined = std::ranges::count_if(machines_in(job.state, group),
                                             [&](const Machine& each) { return has_joined(each, cluster->nodes); });
-  const Finding others =
-      group.pool.count == 1 ? Finding() : cluster->blind.value_or(finding_for_joins(*group.pool.count - joined));
+  const PlannedAction others = group.pool.count == 1
+                                   ? PlannedAction()
+                                   : cluster->api_unreachable.value_or(finding_for_joins(*group.pool.count - joined));
   job.add(cluster->step("join-" + group.pool.name, "kubeadm join of the other control planes", others, machines),
           [cluster, &group](const Work& work) { return join_control_planes(work, *cluster, group); });
 }

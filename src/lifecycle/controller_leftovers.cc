@@ -6,10 +6,10 @@
 #include "arm/api.h"
 #include "blueprint/cloud_provider.h"
 #include "config/defaults.h"
-#include "lifecycle/holdings.h"
 #include "lifecycle/live_machines.h"
 #include "lifecycle/machine_api.h"
 #include "lifecycle/node_group_data.h"
+#include "lifecycle/owned_resources.h"
 
 namespace azkctl::lifecycle {
 namespace {
@@ -32,7 +32,7 @@ void add_plain_deletion(Job& job, const blueprint::Site& site, const ResourceId&
 
 // Its volume may have been given the policy Retain since the plan. By now the API may be gone with its load balancer.
 Result<> see_that_it_is_disposable(const Work& work, ClusterApi& api) {
-  if (!api.client().and_then([](const kube::Client& client) { return client.brief(probe_patience).get("/version"); }))
+  if (!api.client().and_then([](const kube::Client& client) { return client.brief(probe_timeout).get("/version"); }))
     return {};
   const auto policies = reclaim_policies(api);
   if (!policies || !policies->contains(work.step.id) || policies->at(work.step.id) == "Delete") return {};

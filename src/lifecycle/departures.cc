@@ -33,7 +33,7 @@ struct Census {
 // A private cluster's address swallows packets, so a look that may fail is brief.
 Result<Census> take_census(ClusterApi& api, Sight sight) {
   kube::Client client = TRY(api.client());
-  if (sight == Sight::IfItAnswers) TRY(client.brief(probe_patience).get("/version"));
+  if (sight == Sight::IfItAnswers) TRY(client.brief(probe_timeout).get("/version"));
   Census census{.nodes = TRY(kube::list_nodes(client))};
   census.data = TRY(kube::read_node_data(client));
   return census;
@@ -45,7 +45,7 @@ engine::Effects volume_losses(const kube::NodeData& data, bool destroys) {
     const bool goes_with_cluster = destroys && data.disposable.contains(volume);
     effects.push_back({.harm = goes_with_cluster ? engine::Harm::Cluster : engine::Harm::Data,
                        .what = volume,
-                       .way_out = "move the data off the nodes and delete the volume"});
+                       .remedy = "move the data off the nodes and delete the volume"});
   }
   return effects;
 }
@@ -65,7 +65,7 @@ void add_losses(Job& job, engine::Step& step, const Departure& departure, const 
 
 // Azure's own drain heeds budgets, but not a pod's mark against eviction.
 Result<> await_pinned_pods(const Work& work, ClusterApi& api, const NodePick& pick) {
-  Result<> left = work.wait_until(work.draining.patience, [&]() -> Result<std::string> {
+  Result<> left = work.wait_until(work.draining.timeout, [&]() -> Result<std::string> {
     const kube::NodeData data = TRY(take_census(api, Sight::Needed)).on(pick);
     return data.pinned_pods.empty() ? "" : *data.pinned_pods.begin();
   });
@@ -78,7 +78,7 @@ Result<> await_pinned_pods(const Work& work, ClusterApi& api, const NodePick& pi
 Result<> look_again(const Work& work, ClusterApi& api, const NodePick& pick, Sight sight, bool destroys) {
   Result<Census> census = take_census(api, sight);
   if (!census && census.error().code == core::codes::interrupted) return std::unexpected(census.error());
-  if (!census) return sight == Sight::Needed ? admit_blind_departure(work, census.error()) : Result<>();
+  if (!census) return sight == Sight::Needed ? admit_unseen_departure(work, census.error()) : Result<>();
   if (sight == Sight::Needed && work.draining.manner == Drain::Evict && !census->on(pick).pinned_pods.empty()) {
     TRY(await_pinned_pods(work, api, pick));
     census = TRY(take_census(api, sight));
@@ -145,7 +145,7 @@ Result<> admit_departure(const Work& work, ClusterApi& api, const std::vector<st
   });
 }
 
-Result<> admit_blind_departure(const Work& work, const Error& cause) {
+Result<> admit_unseen_departure(const Work& work, const Error& cause) {
   if (work.pass.admit(std::array{engine::Effect{engine::Harm::Data, unseen_volumes}})) return {};
   return fail("its nodes stay, since local volumes on them cannot be looked for: " + cause.message,
               "run this where Kubernetes answers, or pass --infra-only to go on unseen");

@@ -28,6 +28,6 @@ Result<> add_node_losses(Job& job, const Session& session, const blueprint::Site
 Result<> admit_departure(const Work& work, ClusterApi& api, const std::vector<std::string>& names);
 
 // For nodes that are to go unseen, because of `cause`. Only --delete-data allows that.
-Result<> admit_blind_departure(const Work& work, const Error& cause);
+Result<> admit_unseen_departure(const Work& work, const Error& cause);
 
 }  // namespace azkctl::lifecycle

@@ -10,9 +10,9 @@
 #include "lifecycle/data_types.h"
 #include "lifecycle/departures.h"
 #include "lifecycle/guards.h"
-#include "lifecycle/holdings.h"
 #include "lifecycle/mistaken_file.h"
 #include "lifecycle/node_group_data.h"
+#include "lifecycle/owned_resources.h"
 #include "lifecycle/power.h"
 #include "lifecycle/provisioner.h"
 #include "lifecycle/sparing.h"
@@ -208,7 +208,7 @@ Result<Job> plan_destroy(const Session& session, std::span<const Target> targets
     if (refuse_other_kind(job, target.site()) || refuse_other_region(job, target.site())) return job;
   }
   Resources owned;
-  for (const Target& target : targets) owned.append_range(TRY(holdings(job.state, target.site().owner)));
+  for (const Target& target : targets) owned.append_range(TRY(owned_resources(job.state, target.site().owner)));
   for (const Target& target : targets) disown_existing_subnets(job, target.site(), owned);
   for (const Target& target : targets) add_what_is_not_ours(job, target.site(), owned);
 
@@ -232,7 +232,7 @@ Result<Job> plan_destroy(const Session& session, std::span<const Target> targets
   }
   order_deletions(job.plan.steps);
   for (const Target& target : targets) {
-    if (job.plan.has_changes() && !options.infra_only) add_turn(job, session, target.site());
+    if (job.plan.has_changes() && !options.infra_only) require_lease(job, session, target.site());
   }
   return job;
 }

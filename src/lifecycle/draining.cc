@@ -22,7 +22,7 @@ Result<> drain(const Work& work, ClusterApi& api, const kube::NodeChoice& chosen
       return std::ranges::contains(batch, node.name, &kube::Node::name);
     };
     kube::Residents residents;
-    TRY(work.wait_until(work.draining.patience, [&]() -> Result<std::string> {
+    TRY(work.wait_until(work.draining.timeout, [&]() -> Result<std::string> {
       const std::vector<std::string> remaining =
           TRY(kube::drain_once(TRY(work.deleting_client(api)), is_in_it, force, residents));
       return remaining.empty() ? "" : "draining; " + remaining.back();

@@ -18,7 +18,7 @@ Result<> drain_then(const Work& work, ClusterApi& api, const kube::NodeChoice& c
 Result<> retire_nodes(const Work& work, ClusterApi& api, const std::vector<std::string>& names,
                       const std::function<Result<>()>& remove);
 
-// Rides out passing errors, as in the moments in which etcd changes its members.
+// Rides out transient errors, as in the moments in which etcd changes its members.
 Result<std::vector<kube::Node>> list_nodes_patiently(const Work& work, ClusterApi& api);
 
 // Steps that drain run one at a time in a cluster, so that no pod is chased from one pool to the next and back.

@@ -17,7 +17,7 @@ namespace {
 constexpr auto one_node = "/api/v1/nodes?limit=1";
 
 // Azure says up to five: learn.microsoft.com/azure/aks/entra-id-authorization.
-constexpr auto role_patience = std::chrono::minutes(6);
+constexpr auto role_timeout = std::chrono::minutes(6);
 
 bool is_kubernetes_role(const std::string& guid) {
   return blueprint::role_name(guid).starts_with("Azure Kubernetes Service RBAC ");
@@ -141,7 +141,7 @@ void order_after_access(Job& job, const blueprint::Site& site) {
 
 Result<> await_admittance(const Work& work, const kube::Client& client, bool is_new) {
   Error refusal;
-  const Result<> admitted = work.wait_until(is_new ? role_patience : core::Duration(), [&]() -> Result<std::string> {
+  const Result<> admitted = work.wait_until(is_new ? role_timeout : core::Duration(), [&]() -> Result<std::string> {
     const Result<Json> nodes = client.get(one_node);
     refusal = nodes ? Error() : nodes.error();
     if (!nodes && !kube::is_denied(refusal)) return std::unexpected(refusal);

@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include "blueprint/founding.h"
+#include "blueprint/creation_settings.h"
 #include "blueprint/guards.h"
 #include "blueprint/protection.h"
 #include "config/defaults.h"
@@ -21,9 +21,9 @@ namespace {
 using Ranges = std::vector<core::Cidr>;
 
 std::string kept_note(const config::Cluster& cluster, std::string_view path, const std::string& value,
-                      std::string_view way_out) {
+                      std::string_view remedy) {
   return fmt::format("{} keeps {}: {}, which the file omits{}", cluster.name, path.substr(path.rfind('.') + 1), value,
-                     way_out.empty() ? "" : fmt::format("; only a written `{}` lifts it", way_out));
+                     remedy.empty() ? "" : fmt::format("; only a written `{}` lifts it", remedy));
 }
 
 std::string ranges_note(const config::Cluster& cluster, const auto& ranges) {
@@ -140,7 +140,7 @@ std::vector<std::string> keep_guards(Target& live, const engine::State& state) {
 Result<> keep_tenant_ranges(Job& job, const Session& session, Target& live) {
   const blueprint::Site site = live.site();
   if (live.cluster.plane != config::Plane::Hosted || !omits_ranges(live.cluster) ||
-      blueprint::founding_record(site, job.state).is_null())
+      blueprint::creation_record(site, job.state).is_null())
     return {};
   const Home home(site);
   const Result<Ranges> ranges =
@@ -156,7 +156,7 @@ Result<> admit_tenant_ranges(const Work& work, const kube::Client& management, c
   if (!omits_ranges(tenant.cluster) || TRY(tenant_ranges(management, Home(tenant))).empty()) return {};
   return work.pass.admit(std::array{engine::Effect{.harm = engine::Harm::Guard,
                                                    .what = "it has authorizedRanges that the plan could not see",
-                                                   .way_out = "run this again to keep them, or write `[]`"}});
+                                                   .remedy = "run this again to keep them, or write `[]`"}});
 }
 
 void note_lifts(Job& job, const blueprint::Site& site) {
@@ -205,12 +205,12 @@ std::optional<Job> protection_refusals(const Job& job, std::span<const Target> t
                      .what = !is_tagged                           ? "the file has deletionProtection"
                              : target.cluster.deletion_protection ? "it has deletionProtection"
                                                                   : "it still has deletionProtection in Azure",
-                     .way_out = !is_tagged ? "write `deletionProtection: false` first"
-                                : is_lifted_in_file
-                                    ? "`azkctl apply` with this file lifts that"
-                                    : "write `deletionProtection: false`, and run `azkctl apply` first"}};
+                     .remedy = !is_tagged ? "write `deletionProtection: false` first"
+                               : is_lifted_in_file
+                                   ? "`azkctl apply` with this file lifts that"
+                                   : "write `deletionProtection: false`, and run `azkctl apply` first"}};
     if (is_tagged && is_stopped(body_in(job.state, site.id)))
-      step.effects[0].way_out += ", once `azkctl start` has started the cluster";
+      step.effects[0].remedy += ", once `azkctl start` has started the cluster";
     refusals.add(std::move(step));
   }
   refusals.judge();

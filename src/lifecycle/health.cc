@@ -4,13 +4,13 @@
 #include <nlohmann/json.hpp>
 
 #include "arm/api.h"
-#include "blueprint/stand_in.h"
+#include "blueprint/temporary_pool.h"
 #include "config/defaults.h"
 #include "core/marks.h"
 #include "engine/ownership.h"
+#include "lifecycle/cluster_problems.h"
 #include "lifecycle/machine_health.h"
 #include "lifecycle/power.h"
-#include "lifecycle/troubles.h"
 
 namespace azkctl::lifecycle {
 namespace {
@@ -50,7 +50,7 @@ Result<> add_nodes(ClusterApi& api, bool is_public, Health& health) {
   Result<std::vector<kube::Node>> nodes = api.client().and_then(kube::list_nodes);
   if (!nodes && nodes.error().code == core::codes::interrupted) return std::unexpected(nodes.error());
   if (!nodes) {
-    const bool is_down = is_public && is_passing(nodes.error());
+    const bool is_down = is_public && is_transient(nodes.error());
     (is_down ? health.problems : health.notes).push_back("the nodes are unknown: " + nodes.error().message);
     return {};
   }
@@ -66,7 +66,7 @@ Result<> add_nodes(ClusterApi& api, bool is_public, Health& health) {
   for (const kube::Node& node : health.nodes) {
     if (node.ready) continue;
     health.problems.push_back(
-        fmt::format("node {} has been NotReady since {}: {}", node.name, core::timestamp(node.changed), node.trouble));
+        fmt::format("node {} has been NotReady since {}: {}", node.name, core::timestamp(node.changed), node.problem));
   }
   return {};
 }
@@ -91,14 +91,14 @@ Result<> describe_managed_cluster(const Session& session, const blueprint::Site&
     const std::string& name = health.pools.back().name;
     if (engine::phase_of(*pool) == engine::Phase::Failed)
       health.problems.push_back(fmt::format("the last operation on pool {} {}", name, failure_words(*pool)));
-    note_stand_in(name, core::at(*pool, "/properties/tags"), health);
+    note_temporary_pool(name, core::at(*pool, "/properties/tags"), health);
   }
   return {};
 }
 
 }  // namespace
 
-void note_stand_in(const std::string& pool, const Json& tags, Health& health) {
+void note_temporary_pool(const std::string& pool, const Json& tags, Health& health) {
   if (!tags.contains(marks::replaces_tag)) return;
   health.notes.push_back(
       fmt::format("pool {} stands in for {}, which is being replaced; if no run is at work, `azkctl apply` goes on",
@@ -124,7 +124,7 @@ Result<Health> examine_health(const Session& session, const Target& target) {
   const std::shared_ptr<ClusterApi> api = open_api(session, site);
   TRY(add_nodes(*api, !config::is_private(target.cluster), health));
   if (health.nodes.empty()) return health;
-  TRY(add_troubles(TRY(api->client()), site, session.clock.now(), health));
+  TRY(add_problems(TRY(api->client()), site, session.clock.now(), health));
   if (!on_aks) add_machines_without_nodes(machines, site, health);
   if (!on_aks) TRY(add_expiries(session, site, machines, *api, health));
   return health;

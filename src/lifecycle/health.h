@@ -44,7 +44,7 @@ struct Health {
 };
 
 // If these tags say that the pool is a temporary one.
-void note_stand_in(const std::string& pool, const Json& tags, Health& health);
+void note_temporary_pool(const std::string& pool, const Json& tags, Health& health);
 
 Result<Health> examine_health(const Session& session, const Target& target);
 

@@ -13,7 +13,7 @@ namespace azkctl::lifecycle {
 std::string owner_label_value(const blueprint::Site& site);
 
 // What a look into the cluster says must be done.
-struct Finding {
+struct PlannedAction {
   engine::Action action = engine::Action::Keep;
   std::string reason;
   std::vector<engine::FieldChange> fields;
@@ -21,12 +21,13 @@ struct Finding {
 };
 
 // What holds for every step while the cluster cannot be asked; nothing if it can.
-Result<std::optional<Finding>> blind_finding(Job& job, const Session& session, const blueprint::Site& site);
+Result<std::optional<PlannedAction>> action_if_api_unreachable(Job& job, const Session& session,
+                                                               const blueprint::Site& site);
 
 // These steps follow the wait for nodes, and run one at a time in the order in which they were added.
 engine::Step in_cluster_step(const blueprint::Site& site, const std::string& kind, const std::string& space,
-                             const std::string& name, Finding finding);
-engine::Step object_step(const blueprint::Site& site, const kube::ObjectName& name, Finding finding);
+                             const std::string& name, PlannedAction planned);
+engine::Step object_step(const blueprint::Site& site, const kube::ObjectName& name, PlannedAction planned);
 
 // Those so far that make or keep something.
 std::vector<ResourceId> in_cluster_steps(const Job& job, const blueprint::Site& site);

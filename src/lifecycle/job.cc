@@ -14,13 +14,13 @@ using namespace std::chrono_literals;
 class JobDriver final : public engine::Driver {
  public:
   JobDriver(const Session& session, const Job& job, engine::Events& events)
-      : session_(session), job_(job), events_(events), arm_(session.arm, job.state), turns_(session) {}
+      : session_(session), job_(job), events_(events), arm_(session.arm, job.state), leases_(session) {}
 
   Result<> carry_out(const engine::Step& step, const engine::Pass& pass) override {
-    const Work work{session_, step, pass, arm_, events_, turns_, job_.draining};
+    const Work work{session_, step, pass, arm_, events_, leases_, job_.draining};
     // What `destroy` deletes first may be the way to the API.
     const bool needs_lease = step.is_change() && !job_.consent.destroys;
-    TRY(needs_lease ? turns_.confirm(std::bind_front(&Work::tell, &work)) : turns_.check());
+    TRY(needs_lease ? leases_.confirm(std::bind_front(&Work::tell, &work)) : leases_.check());
     const auto task = job_.tasks.find(step.resource.id);
     return task == job_.tasks.end() ? work.carry_out() : task->second(work);
   }
@@ -30,7 +30,7 @@ class JobDriver final : public engine::Driver {
   const Job& job_;
   engine::Events& events_;
   arm::Driver arm_;
-  Turns turns_;
+  Leases leases_;
 };
 
 // The parts of a step delete by that step's pass, not by their own.
@@ -87,17 +87,17 @@ bool changes_access(const Job& job, const blueprint::Site& site) {
 
 }  // namespace
 
-Result<> Work::wait_until(core::Duration patience, const std::function<Result<std::string>()>& attempt) const {
+Result<> Work::wait_until(core::Duration timeout, const std::function<Result<std::string>()>& attempt) const {
   const core::Time start = session.clock.now();
   std::string shown;
   while (true) {
-    TRY(turns.check());
+    TRY(leases.check());
     const Result<std::string> waiting = attempt();
     if (waiting && waiting->empty()) return {};
-    if (!waiting && !is_passing(waiting.error())) return std::unexpected(waiting.error());
+    if (!waiting && !is_transient(waiting.error())) return std::unexpected(waiting.error());
 
     const core::Duration elapsed = session.clock.now() - start;
-    if (elapsed >= patience) {
+    if (elapsed >= timeout) {
       if (!waiting) return std::unexpected(waiting.error());
       return fail(fmt::format(
           "after {}: {}",
@@ -170,11 +170,11 @@ std::shared_ptr<ClusterApi> Job::api(const Session& session, const blueprint::Si
 
 ResourceId Job::if_planned(const ResourceId& step) { return *optional_steps.insert(step).first; }
 
-ResourceId turn_id(const blueprint::Site& site) { return site.id.child("kubernetes", "lease"); }
+ResourceId lease_id(const blueprint::Site& site) { return site.id.child("kubernetes", "lease"); }
 
-void add_turn(Job& job, const Session& session, const blueprint::Site& site) {
+void require_lease(Job& job, const Session& session, const blueprint::Site& site) {
   if (is_stopped(body_in(job.state, site.id))) return;  // No Kubernetes runs that could hold one.
-  const ResourceId id = turn_id(site);
+  const ResourceId id = lease_id(site);
   for (engine::Step& step : job.plan.steps) {
     if (step.resource.owner == site.owner) step.resource.after.push_back(id);
   }
@@ -187,7 +187,7 @@ void add_turn(Job& job, const Session& session, const blueprint::Site& site) {
            .id = id},
           [api = job.api(session, site), planned_at, may_be_denied](const Work& work) {
             std::ignore = api->sign_in();  // A step that needs Kubernetes will say why it cannot be had.
-            const Result<> taken = work.take_turn(*api, planned_at);
+            const Result<> taken = work.take_lease(*api, planned_at);
             return !taken && may_be_denied && kube::is_denied(taken.error()) ? Result<>() : taken;
           });
 }

@@ -9,8 +9,8 @@
 #include "engine/executor.h"
 #include "kube/nodes.h"
 #include "lifecycle/cluster_api.h"
+#include "lifecycle/leases.h"
 #include "lifecycle/session.h"
-#include "lifecycle/turns.h"
 
 namespace azkctl::lifecycle {
 
@@ -18,7 +18,7 @@ enum class Drain { Evict, Force, Skip };
 
 struct Draining {
   Drain manner = Drain::Evict;
-  core::Duration patience = std::chrono::minutes(10);
+  core::Duration timeout = std::chrono::minutes(10);
 
   // For a plan, after "its nodes are".
   std::string in_words() const {
@@ -37,8 +37,8 @@ struct Disruption {
   std::string pool;
   int nodes = 0;   // Now,
   int wanted = 0;  // and in the end.
-  int surge = 0;   // Without a stand-in, so many new ones come before an old one goes.
-  bool by_stand_in = false;
+  int surge = 0;   // Without a temporary pool, so many new ones come before an old one goes.
+  bool by_temporary_pool = false;
 };
 
 // From all of a cluster's nodes, those that are meant.
@@ -62,12 +62,12 @@ struct Work {
   const engine::Pass& pass;
   arm::Driver& driver;
   engine::Events& events;
-  Turns& turns;
+  Leases& leases;
   Draining draining;
 
   void tell(const std::string& progress) const { events.progressed(step, progress); }
-  Result<> take_turn(ClusterApi& api, const std::optional<std::string>& planned_at = {}) const {
-    return turns.take(api, planned_at, std::bind_front(&Work::tell, this));
+  Result<> take_lease(ClusterApi& api, const std::optional<std::string>& planned_at = {}) const {
+    return leases.take(api, planned_at, std::bind_front(&Work::tell, this));
   }
 
   // Each of these fails unless the step has declared what it deletes. Inside a cluster that is the step's own id.
@@ -81,10 +81,10 @@ struct Work {
   Result<> run_within(engine::Plan part, const ResourceId& whole = {}) const;
 
   // Calls `attempt` until it returns no words for what it still waits on, and shows those words as progress. When
-  // `patience` has run out they become the error. A passing error from Kubernetes counts as waiting.
-  Result<> wait_until(core::Duration patience, const std::function<Result<std::string>()>& attempt) const;
+  // `timeout` has run out they become the error. A transient error from Kubernetes counts as waiting.
+  Result<> wait_until(core::Duration timeout, const std::function<Result<std::string>()>& attempt) const;
 
-  // Repeats `attempt` for a while, as long as its errors are passing ones.
+  // Repeats `attempt` for a while, as long as its errors are transient.
   Result<> persist(const std::function<Result<>()>& attempt) const;
 };
 
@@ -119,8 +119,8 @@ struct Job {
 };
 
 // Makes all of the cluster's steps wait for its lease. Call it once they are in the plan.
-void add_turn(Job& job, const Session& session, const blueprint::Site& site);
-ResourceId turn_id(const blueprint::Site& site);
+void require_lease(Job& job, const Session& session, const blueprint::Site& site);
+ResourceId lease_id(const blueprint::Site& site);
 
 // The code of a step's error when nothing went wrong, but something is left undone. Its message says why.
 inline constexpr auto left_undone = "LeftUndone";

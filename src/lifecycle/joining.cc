@@ -53,7 +53,7 @@ Result<> join_machine(const Work& work, const SelfManaged& cluster, const Machin
   return core::fail_in(machine.host + " has not joined", joined.error());
 }
 
-Finding finding_for_joins(std::int64_t waiting) {
+PlannedAction finding_for_joins(std::int64_t waiting) {
   if (waiting <= 0) return {engine::Action::Confirm};
   return {engine::Action::Update, fmt::format("{} yet to join", core::counted(waiting, "machine"))};
 }

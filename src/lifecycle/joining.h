@@ -29,6 +29,6 @@ Result<> join_machine(const Work& work, const SelfManaged& cluster, const Machin
                       const bootstrap::Script& script);
 
 // The step runs in any case, because machines come and go between a plan and its run.
-Finding finding_for_joins(std::int64_t waiting);
+PlannedAction finding_for_joins(std::int64_t waiting);
 
 }  // namespace azkctl::lifecycle

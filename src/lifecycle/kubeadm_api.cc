@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "arm/api.h"
-#include "blueprint/founding.h"
+#include "blueprint/creation_settings.h"
 #include "blueprint/load_balancers.h"
 #include "config/defaults.h"
 #include "core/file.h"
@@ -45,7 +45,7 @@ Result<KubeadmApi::Facts> KubeadmApi::read_facts() {
   if (found.authority_hash.empty())
     return fail("its control plane has not been initialised", "`azkctl apply` does that");
 
-  const Target live{blueprint::with_founding_facts(written, sets), target().subscription};
+  const Target live{blueprint::with_creation_settings(written, sets), target().subscription};
   found.endpoint = TRY(read_endpoint(session(), live.site()));
   found.is_private = config::is_private(live.cluster);
   return found;

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "blueprint/founding.h"
+#include "blueprint/creation_settings.h"
 #include "config/defaults.h"
 #include "core/marks.h"
 #include "lifecycle/built_in_addons.h"
@@ -111,7 +111,7 @@ SharedCluster at_version(const SelfManaged& cluster, const core::Version& versio
 }  // namespace
 
 std::string version_refusal(const engine::State& state, const blueprint::Site& site) {
-  const Json& set = blueprint::founding_record(site, state);
+  const Json& set = blueprint::creation_record(site, state);
   const core::Version wanted = config::kubeadm_version(site.cluster);
   std::optional<core::Version> reached = tagged_version(set, marks::upgrading_tag);
   if (!reached) reached = tagged_version(set, marks::running_tag);
@@ -140,7 +140,7 @@ std::string version_refusal(const engine::State& state, const blueprint::Site& s
 }
 
 bool needs_upgrade(const engine::State& state, const blueprint::Site& site) {
-  return !stages(blueprint::founding_record(site, state), config::kubeadm_version(site.cluster)).empty();
+  return !stages(blueprint::creation_record(site, state), config::kubeadm_version(site.cluster)).empty();
 }
 
 ResourceId add_kubeadm_upgrade(Job& job, const SharedCluster& cluster, const LocalFiles& files, ResourceId after) {

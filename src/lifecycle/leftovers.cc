@@ -11,9 +11,9 @@
 #include "engine/ownership.h"
 #include "lifecycle/agent_pools.h"
 #include "lifecycle/departures.h"
-#include "lifecycle/holdings.h"
 #include "lifecycle/live_machines.h"
 #include "lifecycle/machine_removal.h"
+#include "lifecycle/owned_resources.h"
 #include "lifecycle/readiness.h"
 #include "lifecycle/sparing.h"
 
@@ -175,7 +175,7 @@ void note_foreign_pools(Job& job, const blueprint::Site& site, const std::vector
 }  // namespace
 
 Result<> add_leftovers(Job& job, const Session& session, const blueprint::Site& site, const ApplyOptions& options) {
-  const std::vector<engine::Resource> owned = TRY(holdings(job.state, site.owner));
+  const std::vector<engine::Resource> owned = TRY(owned_resources(job.state, site.owner));
   note_foreign_pools(job, site, owned);
   std::vector<ResourceId> earlier;
   for (const engine::Step& step : job.plan.steps) {
@@ -204,7 +204,7 @@ Result<> add_leftovers(Job& job, const Session& session, const blueprint::Site& 
 }
 
 Result<> await_deletions(Job& job, const engine::State& seen, const blueprint::Site& site) {
-  const std::vector<engine::Resource> owned = TRY(holdings(seen, site.owner));
+  const std::vector<engine::Resource> owned = TRY(owned_resources(seen, site.owner));
   for (const engine::Resource& resource : owned) {
     const bool is_going = engine::phase_of(body_in(seen, resource.id)) == engine::Phase::Deleting;
     if (is_going && !std::ranges::contains(job.plan.steps, resource.id, &engine::Step::id))

@@ -28,7 +28,7 @@ Result<core::Secret> MachineApi::find_way(const core::Secret& kubeconfig) {
   const Facts cluster = TRY(facts());
   if (!cluster.is_private) return kubeconfig;
   kube::Access access = TRY(kube::read_access(kubeconfig));
-  const Result<std::string> direct = session().connect(access).certificate(probe_patience);
+  const Result<std::string> direct = session().connect(access).certificate(probe_timeout);
   if (direct) return kubeconfig;
   if (direct.error().code == core::codes::interrupted) return std::unexpected(direct.error());
   // A certificate that does not fit is some other host's, on a network of the same range.

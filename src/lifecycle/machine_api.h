@@ -17,7 +17,7 @@ namespace azkctl::lifecycle {
 inline constexpr auto renewal_margin = std::chrono::days(60);
 
 // An address that is not routed from here swallows packets, so a try must be brief.
-inline constexpr auto probe_patience = std::chrono::seconds(4);
+inline constexpr auto probe_timeout = std::chrono::seconds(4);
 
 // An internal API is tried directly, and then through the bastion.
 class MachineApi : public ClusterApi {

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "arm/api.h"
-#include "blueprint/founding.h"
+#include "blueprint/creation_settings.h"
 #include "config/defaults.h"
 #include "core/marks.h"
 #include "lifecycle/certificates.h"
@@ -59,7 +59,7 @@ void add_unfinished_work(const Session& session, const engine::State& state, con
       health.problems.push_back(
           fmt::format("the last operation on {} failed{}", each.host, reason_of_failure(session, each.id)));
   }
-  note_stand_in(group.pool, core::at(set, "/tags"), health);
+  note_temporary_pool(group.pool, core::at(set, "/tags"), health);
   if (core::at(set, "/tags").contains(marks::renewal_tag) || !core::at(set, marks::upgrading_tag).is_null())
     health.notes.push_back(
         fmt::format("pool {} is being upgraded or renewed; if no run is at work, `azkctl apply` goes on", group.pool));
@@ -87,7 +87,7 @@ Result<engine::State> describe_machines(const Session& session, const Target& ta
   const engine::State& state = survey.state();
   const Target live = with_live_values(target, state);
   const blueprint::Site site = live.site();
-  const Json& set = blueprint::founding_record(site, state);
+  const Json& set = blueprint::creation_record(site, state);
   if (set.is_null()) return state;
 
   health.location = core::text_at(set, "/location");

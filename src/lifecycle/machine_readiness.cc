@@ -12,13 +12,13 @@
 namespace azkctl::lifecycle {
 namespace {
 
-constexpr auto machine_patience = std::chrono::minutes(15);
+constexpr auto machine_timeout = std::chrono::minutes(15);
 
 // Empty if nothing. Without a network plugin, no node is Ready until the user installs one.
 std::string what_ails(const SelfManaged& cluster, const kube::Node* node) {
   if (node == nullptr) return "it has no Node";
   if (config::plugin(cluster.site.cluster) == config::Plugin::None) return {};
-  if (!node->ready) return node->trouble.empty() ? "it is not Ready" : node->trouble;
+  if (!node->ready) return node->problem.empty() ? "it is not Ready" : node->problem;
   return node->awaits_cloud ? "the cloud node manager has not initialised it" : "";
 }
 
@@ -71,19 +71,19 @@ Result<> tidy_cordons(const Work& work, const SelfManaged& cluster) {
 }
 
 // Empty once it runs.
-Result<std::string> controller_trouble(const kube::Client& client) {
+Result<std::string> controller_problem(const kube::Client& client) {
   const Json pods =
       TRY(client.list("/api/v1/namespaces/kube-system/pods?labelSelector=component%3Dcloud-controller-manager"));
-  std::string trouble = "it has no pod";
+  std::string problem = "it has no pod";
   for (const Json& pod : pods) {
-    trouble = "its pod is " + core::text_at(pod, "/status/phase");
+    problem = "its pod is " + core::text_at(pod, "/status/phase");
     for (const Json& condition : core::list_at(pod, "/status/conditions") | std::views::reverse) {
       const bool holds = core::text_at(condition, "/status") == "True";
       if (holds && core::text_at(condition, "/type") == "Ready") return "";
-      if (!holds && condition.contains("message")) trouble = core::printable(core::text_at(condition, "/message"));
+      if (!holds && condition.contains("message")) problem = core::printable(core::text_at(condition, "/message"));
     }
   }
-  return "the cloud controller is not ready: " + trouble;
+  return "the cloud controller is not ready: " + problem;
 }
 
 }  // namespace
@@ -92,7 +92,7 @@ Result<> await_group(const Work& work, const SelfManaged& cluster, const bluepri
                      bool awaits_all, const std::function<std::vector<Machine>(const engine::State&)>& choose) {
   std::vector<Machine> machines;
   core::Time listed;
-  return work.wait_until(machine_patience, [&]() -> Result<std::string> {
+  return work.wait_until(machine_timeout, [&]() -> Result<std::string> {
     if (const core::Time now = work.session.clock.now(); now - listed > std::chrono::seconds(30)) {
       machines = choose(TRY(read_machines(work.session, group.set)));
       listed = now;
@@ -122,7 +122,7 @@ Result<> await_foundation(const Work& work, const SelfManaged& cluster, bool has
   TRY(await_groups(work, cluster, std::span(cluster.groups).first(1), {}));
   if (!has_cloud_controller) return {};
   // A new role takes minutes to hold.
-  return work.wait_until(std::chrono::minutes(10), [&] { return cluster.api->client().and_then(controller_trouble); });
+  return work.wait_until(std::chrono::minutes(10), [&] { return cluster.api->client().and_then(controller_problem); });
 }
 
 }  // namespace azkctl::lifecycle

@@ -81,7 +81,7 @@ Result<> delete_spare_nics(const Work& work, const blueprint::Site& site, const 
   engine::Plan plan;
   for (const core::Document& nic : TRY(work.session.arm.list(arm::list_path(site.group, types::nic)))) {
     const engine::Resource resource{.id = ResourceId(core::text_at(*nic, "/id")), .owner = site.owner};
-    if (pool_of(*nic) == pool && engine::trespass(resource, *nic, {}).empty())
+    if (pool_of(*nic) == pool && engine::ownership_conflict(resource, *nic, {}).empty())
       plan.steps.push_back(part_deletion(resource));
   }
   return work.run_within(plan, set);

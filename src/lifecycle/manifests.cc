@@ -14,7 +14,7 @@ namespace {
 using engine::Action;
 
 // Enough for a new definition to be served, or a new webhook to answer.
-constexpr auto object_patience = std::chrono::minutes(2);
+constexpr auto object_timeout = std::chrono::minutes(2);
 
 bool is_custom(const kube::ObjectName& name) {
   const std::string group = name.group();
@@ -51,11 +51,12 @@ struct ManifestPlanner {
   const blueprint::Site& site;
   const std::vector<kube::Manifest>& manifests;
   std::shared_ptr<Objects> objects;
-  std::optional<Finding> blind;
+  std::optional<PlannedAction> api_unreachable;
   std::vector<kube::Manifest> changed;
 
-  engine::Step step_for(const kube::ObjectName& name, Finding finding, const std::vector<ResourceId>& after) const {
-    engine::Step step = object_step(site, name, std::move(finding));
+  engine::Step step_for(const kube::ObjectName& name, PlannedAction planned,
+                        const std::vector<ResourceId>& after) const {
+    engine::Step step = object_step(site, name, std::move(planned));
     step.resource.after.append_range(after);
     return step;
   }
@@ -65,19 +66,20 @@ struct ManifestPlanner {
     const auto completed = [manifest, identity](const Json& body) {
       return identity.empty() ? manifest : with_client_id(manifest, body);
     };
-    Result<Finding> finding = blind ? *blind : objects->examine(completed(body_in(job.state, identity)));
-    if (!finding && !is_passing(finding.error()) && !kube::is_denied(finding.error()))
-      return core::fail_in(manifest.place, finding.error());
-    if (!finding) finding = Finding{Action::Unknown, finding.error().message};
+    Result<PlannedAction> planned =
+        api_unreachable ? *api_unreachable : objects->examine(completed(body_in(job.state, identity)));
+    if (!planned && !is_transient(planned.error()) && !kube::is_denied(planned.error()))
+      return core::fail_in(manifest.place, planned.error());
+    if (!planned) planned = PlannedAction{Action::Unknown, planned.error().message};
     // The dry run went by a schema that is about to change, and the new one takes a moment to hold.
-    const bool by_old_schema = finding->action == Action::Refuse &&
+    const bool by_old_schema = planned->action == Action::Refuse &&
                                std::ranges::any_of(changed, std::bind_back(is_definition_of, manifest.name));
-    if (by_old_schema) finding = Finding{Action::Unknown, "its definition changes first"};
-    if (finding->action != Action::Keep) changed.push_back(manifest);
+    if (by_old_schema) planned = PlannedAction{Action::Unknown, "its definition changes first"};
+    if (planned->action != Action::Keep) changed.push_back(manifest);
 
-    job.add(step_for(manifest.name, *std::move(finding), after), [objects = objects, completed, identity,
+    job.add(step_for(manifest.name, *std::move(planned), after), [objects = objects, completed, identity,
                                                                   by_old_schema](const Work& work) {
-      return work.wait_until(object_patience, [&]() -> Result<std::string> {
+      return work.wait_until(object_timeout, [&]() -> Result<std::string> {
         Result<std::string> waiting = objects->apply(completed(*work.driver.known(identity)), work.pass);
         return !waiting && by_old_schema && waiting.error().code.empty() ? waiting.error().message : std::move(waiting);
       });
@@ -110,7 +112,7 @@ struct ManifestPlanner {
       note_staying(name, "while it holds " + occupant);
       return {};
     }
-    for (engine::Effect& effect : step.effects) effect.way_out = "put it back among the manifests";
+    for (engine::Effect& effect : step.effects) effect.remedy = "put it back among the manifests";
     step.effects.push_back({.what = step.resource.label, .id = step.id});
     job.add(std::move(step), [objects = objects, name](const Work& work) {
       return work.persist([&]() -> Result<> {
@@ -155,11 +157,13 @@ struct ManifestPlanner {
 }  // namespace
 
 Result<> add_manifests_and_addons(Job& job, const Session& session, const blueprint::Site& site,
-                                  const LocalFiles& files, const std::optional<Finding>& blind, bool prune) {
+                                  const LocalFiles& files, const std::optional<PlannedAction>& api_unreachable,
+                                  bool prune) {
   if (!files.releases.empty()) TRY(helm::require(session.helm));
   ManifestPlanner planner{
       job, site, files.manifests,
-      std::make_shared<Objects>(job.api(session, site), owner_label_value(site), Objects::Listing::Listed), blind};
+      std::make_shared<Objects>(job.api(session, site), owner_label_value(site), Objects::Listing::Listed),
+      api_unreachable};
 
   // A custom kind that no manifest defines may be an add-on's, as cert-manager's issuers are.
   const auto awaits_addons = [&](const kube::Manifest& manifest) {
@@ -170,16 +174,16 @@ Result<> add_manifests_and_addons(Job& job, const Session& session, const bluepr
     if (!awaits_addons(manifest)) TRY(planner.add(manifest, {}));
   }
   const std::vector<ResourceId> early = in_cluster_steps(job, site);
-  TRY(add_addons(job, session, site, files.releases, planner.blind, prune,
+  TRY(add_addons(job, session, site, files.releases, planner.api_unreachable, prune,
                  prune && files.has_manifests ? dropped_from(files.manifests, site) : ObjectChoice()));
   for (const kube::Manifest& manifest : files.manifests) {
     if (awaits_addons(manifest)) TRY(planner.add(manifest, early));
   }
 
-  if (!planner.blind) return planner.add_dropped(prune, files.has_manifests);
-  if (prune && planner.blind->action == Action::Unknown) {
+  if (!planner.api_unreachable) return planner.add_dropped(prune, files.has_manifests);
+  if (prune && planner.api_unreachable->action == Action::Unknown) {
     job.plan.notes.push_back(fmt::format("dropped manifests and add-ons of {} cannot be pruned now: {}",
-                                         site.cluster.name, planner.blind->reason));
+                                         site.cluster.name, planner.api_unreachable->reason));
   }
   return {};
 }

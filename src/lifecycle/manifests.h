@@ -6,8 +6,9 @@
 
 namespace azkctl::lifecycle {
 
-// `blind` is from `blind_finding`.
+// `api_unreachable` is from `action_if_api_unreachable`.
 Result<> add_manifests_and_addons(Job& job, const Session& session, const blueprint::Site& site,
-                                  const LocalFiles& files, const std::optional<Finding>& blind, bool prune);
+                                  const LocalFiles& files, const std::optional<PlannedAction>& api_unreachable,
+                                  bool prune);
 
 }  // namespace azkctl::lifecycle

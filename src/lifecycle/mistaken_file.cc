@@ -8,8 +8,8 @@
 #include "core/azure_types.h"
 #include "core/marks.h"
 #include "engine/ownership.h"
-#include "lifecycle/holdings.h"
 #include "lifecycle/live_machines.h"
+#include "lifecycle/owned_resources.h"
 
 namespace azkctl::lifecycle {
 namespace {
@@ -74,7 +74,7 @@ std::string other_region(const engine::State& state, const blueprint::Site& site
     std::erase(name, ' ');
     return name;
   };
-  for (const engine::Resource& each : holdings(state, site.owner).value_or(std::vector<engine::Resource>())) {
+  for (const engine::Resource& each : owned_resources(state, site.owner).value_or(std::vector<engine::Resource>())) {
     const std::string region = bare(core::text_at(body_in(state, each.id), "/location"));
     if (!region.empty() && each.rank == 0 && !each.id.is_a(types::group))
       return region == bare(site.cluster.location) ? "" : region;

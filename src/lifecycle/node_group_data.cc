@@ -115,7 +115,7 @@ Result<engine::Effects> node_group_losses(const Session& session, const Resource
   if (!disks && disks.error().code == "AuthorizationFailed") {
     return engine::Effects{{.harm = engine::Harm::Data,
                             .what = "whatever this login may not see in " + group.name(),
-                            .way_out = "get the right to read that group"}};
+                            .remedy = "get the right to read that group"}};
   }
   if (!disks) return std::unexpected(disks.error());
 
@@ -132,9 +132,9 @@ Result<engine::Effects> node_group_losses(const Session& session, const Resource
   effects.append_range(TRY(disk_losses(*disks, made, api)));
   std::erase_if(effects, [&](const engine::Effect& effect) { return deleted_first.contains(effect.id); });
   for (engine::Effect& effect : effects) {
-    effect.way_out = fmt::format("Azure deletes {} with the cluster, so move them to another group", group.name());
+    effect.remedy = fmt::format("Azure deletes {} with the cluster, so move them to another group", group.name());
     if (is_stopped(body) && effect.id.is_a(types::disk))
-      effect.way_out += " (after `azkctl start`, Kubernetes can tell which disks are disposable)";
+      effect.remedy += " (after `azkctl start`, Kubernetes can tell which disks are disposable)";
   }
   return effects;
 }

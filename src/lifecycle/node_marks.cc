@@ -107,15 +107,15 @@ Result<> mark_new_nodes(const kube::Client& client, const config::NodePool& pool
 }
 
 Result<ResourceId> add_node_marks(Job& job, const SharedCluster& cluster, std::vector<ResourceId> after) {
-  Finding finding = cluster->blind.value_or(Finding{engine::Action::Confirm});
-  if (!cluster->blind) {
+  PlannedAction planned = cluster->api_unreachable.value_or(PlannedAction{engine::Action::Confirm});
+  if (!cluster->api_unreachable) {
     const Marking marking = TRY(examine_marks(*cluster));
-    if (!marking.record.is_null()) finding = {engine::Action::Update, "the pools have other keys than are recorded"};
+    if (!marking.record.is_null()) planned = {engine::Action::Update, "the pools have other keys than are recorded"};
     if (!marking.patches.empty())
-      finding = {engine::Action::Update,
+      planned = {engine::Action::Update,
                  fmt::format("they differ from the file on {}", core::counted(std::ssize(marking.patches), "node"))};
   }
-  const engine::Step step = cluster->step("labels", "node labels and taints", std::move(finding), std::move(after));
+  const engine::Step step = cluster->step("labels", "node labels and taints", std::move(planned), std::move(after));
   job.add(step, [cluster](const Work& work) { return work.persist([&] { return write_marks(*cluster); }); });
   return step.id;
 }

@@ -30,16 +30,16 @@ std::string run_hash(const kube::Manifest& manifest) {
 
 }  // namespace
 
-Result<Finding> Objects::examine(const kube::Manifest& manifest) {
+Result<PlannedAction> Objects::examine(const kube::Manifest& manifest) {
   return compare(manifest, TRY(look_up(manifest.name)));
 }
 
 Result<std::string> Objects::apply(const kube::Manifest& manifest, const engine::Pass& pass) {
   const Sighting sighting = TRY(look_up(manifest.name));
-  const Finding finding = TRY(compare(manifest, sighting));
-  if (finding.action == engine::Action::Keep) return "";
-  if (finding.action == engine::Action::Refuse) return fail(finding.reason);
-  TRY(pass.admit(finding.losses));
+  const PlannedAction planned = TRY(compare(manifest, sighting));
+  if (planned.action == engine::Action::Keep) return "";
+  if (planned.action == engine::Action::Refuse) return fail(planned.reason);
+  TRY(pass.admit(planned.losses));
   const auto& [client, location, live] = sighting;
   if (!location)
     return fmt::format("{}: the cluster has no kind {} in {}", manifest.place, manifest.name.kind,
@@ -94,33 +94,33 @@ Result<Objects::Sighting> Objects::look_up(const kube::ObjectName& name) {
   return sighting;
 }
 
-Result<Finding> Objects::compare(const kube::Manifest& manifest, const Sighting& sighting) {
+Result<PlannedAction> Objects::compare(const kube::Manifest& manifest, const Sighting& sighting) {
   using enum engine::Action;
   const auto& [client, location, live] = sighting;
   const Inventory::Entry* entry = location ? inventory_->find(location->name) : nullptr;
   const std::string ran = run_hash(manifest);
   const bool is_listed = listing_ == Listing::Unlisted ||
                          (entry != nullptr && entry->ran == ran && entry->is_implied == manifest.is_implied);
-  if (live->is_null()) return is_listed && !ran.empty() ? Finding{} : Finding{Create, "it does not exist"};
+  if (live->is_null()) return is_listed && !ran.empty() ? PlannedAction{} : PlannedAction{Create, "it does not exist"};
 
   const bool ours = owns(*live);
   const Result<Json> applied =
       client.apply(location->path, ours ? labelled(manifest) : *manifest.object, marks::field_manager, true);
-  if (!applied && (applied.error().code == core::codes::interrupted || is_passing(applied.error()) ||
+  if (!applied && (applied.error().code == core::codes::interrupted || is_transient(applied.error()) ||
                    kube::is_denied(applied.error())))
     return std::unexpected(applied.error());
-  if (!applied) return Finding{Refuse, refusal_of(manifest, *live, applied.error().message)};
+  if (!applied) return PlannedAction{Refuse, refusal_of(manifest, *live, applied.error().message)};
 
   std::vector<engine::FieldChange> changes = object_changes(*live, *applied);
   if (changes.empty())
-    return ours && !is_listed ? Finding{Update, "it is yet to be entered in the inventory"} : Finding{};
+    return ours && !is_listed ? PlannedAction{Update, "it is yet to be entered in the inventory"} : PlannedAction{};
   if (ours) {
     engine::Effects losses = TRY(scale_down_losses(client, *live, *applied));
-    return Finding{Update, "it differs from " + manifest.place, std::move(changes), std::move(losses)};
+    return PlannedAction{Update, "it differs from " + manifest.place, std::move(changes), std::move(losses)};
   }
-  return Finding{Refuse,
-                 fmt::format("{}: one of this name exists that azkctl did not create; to hand it over, label it {}={}",
-                             manifest.place, marks::owner_label, owner_)};
+  return PlannedAction{
+      Refuse, fmt::format("{}: one of this name exists that azkctl did not create; to hand it over, label it {}={}",
+                          manifest.place, marks::owner_label, owner_)};
 }
 
 Result<kube::Client> Objects::connect() {

@@ -22,7 +22,7 @@ class Objects {
   Objects(std::shared_ptr<ClusterApi> api, std::string owner, Listing listing)
       : api_(std::move(api)), owner_(std::move(owner)), listing_(listing) {}
 
-  Result<Finding> examine(const kube::Manifest& manifest);
+  Result<PlannedAction> examine(const kube::Manifest& manifest);
 
   // One attempt. Returns what it must wait for, or nothing when the object is as its manifest says.
   Result<std::string> apply(const kube::Manifest& manifest, const engine::Pass& pass);
@@ -48,7 +48,7 @@ class Objects {
   };
 
   Result<Sighting> look_up(const kube::ObjectName& name);
-  Result<Finding> compare(const kube::Manifest& manifest, const Sighting& sighting);
+  Result<PlannedAction> compare(const kube::Manifest& manifest, const Sighting& sighting);
   Result<kube::Client> connect();
   bool owns(const Json& live) const;
   Json labelled(const kube::Manifest& manifest) const;

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "arm/api.h"
-#include "blueprint/founding.h"
+#include "blueprint/creation_settings.h"
 #include "blueprint/load_balancers.h"
 #include "config/defaults.h"
 #include "lifecycle/kubeadm_api.h"
@@ -119,7 +119,7 @@ class OutputReader {
     Survey survey(session_);
     TRY(survey.find(std::span(&target, 1)));
     Target live = with_live_values(target, survey.state());
-    if (blueprint::founding_record(live.site(), survey.state()).is_null()) return absent(live.site());
+    if (blueprint::creation_record(live.site(), survey.state()).is_null()) return absent(live.site());
     TRY(settle_network(session_, std::span(&live, 1), std::span(&target, 1), survey.state()));
     const blueprint::Site site = live.site();
     const bool is_tenant = live.cluster.plane == config::Plane::Hosted;

@@ -54,18 +54,18 @@ bool lasts(const SelfManaged& cluster, const std::vector<JoinToken>& tokens) {
   return !tokens.empty() && tokens[0].expires - cluster.session.clock.now() > renewal_margin;
 }
 
-Result<Finding> examine_model(const SelfManaged& cluster, const blueprint::MachineGroup& group, const Json& set) {
+Result<PlannedAction> examine_model(const SelfManaged& cluster, const blueprint::MachineGroup& group, const Json& set) {
   using enum engine::Action;
   const std::string stamp = stamp_in(set);
-  if (stamp.empty()) return Finding{Create, "its scale set has none"};
-  if (cluster.blind) return *cluster.blind;
+  if (stamp.empty()) return PlannedAction{Create, "its scale set has none"};
+  if (cluster.api_unreachable) return *cluster.api_unreachable;
   const std::vector<JoinToken> tokens = TRY(tokens_of(cluster, group));
-  if (tokens.empty()) return Finding{Update, "it has expired or was deleted"};
-  if (!lasts(cluster, tokens)) return Finding{Update, "its end is " + core::timestamp(tokens[0].expires)};
+  if (tokens.empty()) return PlannedAction{Update, "it has expired or was deleted"};
+  if (!lasts(cluster, tokens)) return PlannedAction{Update, "its end is " + core::timestamp(tokens[0].expires)};
   const Joining joining = TRY(prepare_joining(cluster, group));
   if (cluster.is_upgraded || stamp != stamp_for(cluster, group, joining, tokens[0]))
-    return Finding{Update, "new machines are to join with other settings"};
-  return tokens.size() > 1 ? Finding{Update, "an older one is still to be deleted"} : Finding();
+    return PlannedAction{Update, "new machines are to join with other settings"};
+  return tokens.size() > 1 ? PlannedAction{Update, "an older one is still to be deleted"} : PlannedAction();
 }
 
 Result<JoinToken> lasting_token(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group) {
@@ -105,7 +105,7 @@ Result<ResourceId> add_model_step(Job& job, const SharedCluster& cluster, const 
   const Json& live = body_in(job.state, group.set);
   const bool is_replaced = job.find(group.set)->action == engine::Action::Replace;
   engine::Step step = cluster->step("token-" + group.pool.name, "join token of pool " + group.pool.name,
-                                    is_replaced ? Finding() : TRY(examine_model(*cluster, group, live)), after);
+                                    is_replaced ? PlannedAction() : TRY(examine_model(*cluster, group, live)), after);
   if (stamp_in(live).empty()) {
     step.resource.after.push_back(group.set);
   } else if (engine::Step& set = *job.find(group.set); set.is_change() && step.is_change()) {
@@ -182,7 +182,7 @@ Result<ResourceId> add_pool_join(Job& job, const SharedCluster& cluster, const b
     if (group.has_model) waiting += config::initial_count(group.pool);
   }
   const engine::Step step = cluster->step("join-" + group.pool.name, "kubeadm join of pool " + group.pool.name,
-                                          cluster->blind.value_or(finding_for_joins(waiting)), after);
+                                          cluster->api_unreachable.value_or(finding_for_joins(waiting)), after);
   job.add(step, [cluster, &group, model_is_new](const Work& work) {
     return join_workers(work, *cluster, group, model_is_new);
   });

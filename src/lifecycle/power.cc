@@ -34,7 +34,7 @@ Result<> switch_power(const Work& work, const PowerSwitch& wanted) {
   arm::Client& client = work.session.arm;
   const engine::Resource& cluster = work.step.resource;
   const core::Document before = TRY(client.settle(arm::path_of(cluster.id)));
-  if (before->is_null() || !engine::trespass(cluster, *before, {}).empty())
+  if (before->is_null() || !engine::ownership_conflict(cluster, *before, {}).empty())
     return fail("since the plan, it has been deleted or another has taken its place");
   if (has_switched(*before, wanted)) return {};
   const Result<core::Document> sent = client.run({.method = "POST", .path = arm::path_of(cluster.id, wanted.action)});
@@ -58,7 +58,7 @@ Result<engine::Step> power_step(Job& job, const Session& session, const blueprin
     return step;
   }
   job.state[site.id] = live;
-  if (!engine::trespass(step.resource, *live, {}).empty()) {
+  if (!engine::ownership_conflict(step.resource, *live, {}).empty()) {
     engine::refuse(step, "it is not this file's; `azkctl plan` says whose it is");
   } else if (has_switched(*live, wanted)) {
     job.plan.notes.push_back(fmt::format("{} is {} already", step.resource.label, core::lower(wanted.state)));
@@ -87,7 +87,7 @@ Result<> await_started_nodes(const Work& work, ClusterApi& api, const ResourceId
   engine::State state{{cluster, live}};
   for (const core::Document& pool : pools) state[ResourceId(core::text_at(*pool, "/id"))] = pool;
   arm::Driver knowing(work.session.arm, state);
-  return await_agent_pools({work.session, work.step, work.pass, knowing, work.events, work.turns, work.draining}, api,
+  return await_agent_pools({work.session, work.step, work.pass, knowing, work.events, work.leases, work.draining}, api,
                            cluster, state);
 }
 
@@ -114,10 +114,10 @@ Result<Job> plan_stop(const Session& session, std::span<const Target> targets, c
           fmt::format("{}: the control plane of {} stops with it", target.cluster.name, fmt::join(tenants, ", ")));
     }
     job.tasks[site.id] = [api = job.api(session, site),
-                          takes_turn = !options.infra_only &&
-                                       !is_stopped(body_in(job.state, site.id))](const Work& work) -> Result<> {
+                          takes_lease = !options.infra_only &&
+                                        !is_stopped(body_in(job.state, site.id))](const Work& work) -> Result<> {
       // No other run may be at work. The lease is given back at once, since later no Kubernetes could take it.
-      if (takes_turn) TRY(Turns(work.session).take(*api, {}, std::bind_front(&Work::tell, &work)));
+      if (takes_lease) TRY(Leases(work.session).take(*api, {}, std::bind_front(&Work::tell, &work)));
       return switch_power(work, switch_off);
     };
     job.departures[site.id] = {Departure::Kind::ByAzure, all_nodes()};

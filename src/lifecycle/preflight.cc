@@ -6,17 +6,17 @@
 #include <nlohmann/json.hpp>
 
 #include "arm/api.h"
-#include "blueprint/founding.h"
+#include "blueprint/creation_settings.h"
 #include "blueprint/grants.h"
-#include "blueprint/stand_in.h"
+#include "blueprint/temporary_pool.h"
 #include "config/defaults.h"
 #include "core/marks.h"
 #include "core/task_group.h"
 #include "http/url.h"
+#include "lifecycle/batch_reader.h"
 #include "lifecycle/catalog_update.h"
 #include "lifecycle/entra.h"
 #include "lifecycle/fact_replies.h"
-#include "lifecycle/inquiry.h"
 #include "lifecycle/live_machines.h"
 #include "lifecycle/survey.h"
 #include "rules/live.h"
@@ -27,7 +27,7 @@ namespace {
 
 // One cluster's facts, while they are gathered.
 struct Dossier {
-  Inquiry& inquiry;
+  BatchReader& reader;
   const catalog::Catalog& catalog;
   const blueprint::Site site;
   rules::Facts& facts;
@@ -47,7 +47,7 @@ void ask_about_machines(const Dossier& dossier) {
   // The list is megabytes long, and takes Azure seconds.
   if (!std::ranges::all_of(machines, is_settled)) {
     const std::string& region = dossier.site.cluster.location;
-    dossier.inquiry.list(skus_path(dossier.site.subscription, region), [=](const Result<Documents>& items) {
+    dossier.reader.list(skus_path(dossier.site.subscription, region), [=](const Result<Documents>& items) {
       dossier.facts.skus = items.and_then([&](Documents wanted) -> Result<std::vector<catalog::Sku>> {
         if (wanted.empty()) return fail("Azure lists no sizes in " + region);
         std::erase_if(wanted, [&](const core::Document& item) {
@@ -59,8 +59,8 @@ void ask_about_machines(const Dossier& dossier) {
       });
     });
   }
-  dossier.inquiry.list(dossier.regional_path("Compute", "usages", "2024-07-01"),
-                       [=](const Result<Documents>& usages) { dossier.facts.quotas = usages.transform(quotas_from); });
+  dossier.reader.list(dossier.regional_path("Compute", "usages", "2024-07-01"),
+                      [=](const Result<Documents>& usages) { dossier.facts.quotas = usages.transform(quotas_from); });
 }
 
 void ask_about_versions(const Dossier& dossier) {
@@ -70,7 +70,7 @@ void ask_about_versions(const Dossier& dossier) {
       (!cluster.kubernetes_version && std::ranges::none_of(cluster.node_pools, has_version))) {
     return;
   }
-  dossier.inquiry.get(
+  dossier.reader.get(
       versions_path(dossier.site.subscription, cluster.location), [=](const Result<core::Document>& reply) {
         dossier.facts.versions = reply.transform([](const core::Document& body) { return versions_from(*body); });
       });
@@ -85,7 +85,7 @@ void ask_about_providers(const Dossier& dossier) {
   if (operations.azure_policy == true) names.push_back("Microsoft.PolicyInsights");
   for (const char* name : names) {
     const std::string path = fmt::format("{}/providers/{}?api-version=2024-11-01", dossier.site.subscription, name);
-    dossier.inquiry.get(path, [=](const Result<core::Document>& reply) {
+    dossier.reader.get(path, [=](const Result<core::Document>& reply) {
       dossier.facts.providers[name] = reply.transform([](const core::Document& body) {
         const std::string state = core::text_at(*body, "/registrationState");
         return state == "Registered" || state == "Registering";
@@ -96,7 +96,7 @@ void ask_about_providers(const Dossier& dossier) {
 
 void ask_about_route_table(const Dossier& dossier, const ResourceId& id) {
   if (!id.is_a(types::route_table)) return;
-  dossier.inquiry.get(arm::path_of(id), [=](const Result<core::Document>& reply) {
+  dossier.reader.get(arm::path_of(id), [=](const Result<core::Document>& reply) {
     dossier.facts.route_tables[id.text()] =
         reply.transform([](const core::Document& body) { return route_table_from(*body); });
   });
@@ -119,9 +119,9 @@ void ask_about_network(const Dossier& dossier) {
   ask_about_route_table(dossier, dossier.site.route_table);
   // Without its usages, a subnet's own list of addresses in use will do.
   const auto usages = std::make_shared<Documents>();
-  dossier.inquiry.list(arm::path_of(dossier.site.vnet, "/usages"),
-                       [=](const Result<Documents>& items) { *usages = items.value_or(Documents{}); });
-  dossier.inquiry.get(arm::path_of(dossier.site.vnet), [=](const Result<core::Document>& reply) {
+  dossier.reader.list(arm::path_of(dossier.site.vnet, "/usages"),
+                      [=](const Result<Documents>& items) { *usages = items.value_or(Documents{}); });
+  dossier.reader.get(arm::path_of(dossier.site.vnet), [=](const Result<core::Document>& reply) {
     if (reply) {
       take_vnet(dossier, **reply, *usages);
     } else {
@@ -162,7 +162,7 @@ void ask_about_right(const Dossier& dossier, const ResourceId& scope) {
       scope == group || is_made_here || (vnet && !vnet->existing && scope.lies_within(dossier.site.vnet));
   const std::string path = fmt::format("{}/providers/Microsoft.Authorization/permissions?api-version=2022-04-01",
                                        http::escape_path(group.text()));
-  dossier.inquiry.list(path, [=](const Result<Documents>& roles) {
+  dossier.reader.list(path, [=](const Result<Documents>& roles) {
     dossier.facts.role_rights[(is_final ? group : scope).name()] =
         roles.and_then([&](const Documents& found) -> Result<bool> {
           if (found.empty()) return fail("Azure tells it only for a group that exists and in which you have a role");
@@ -198,8 +198,8 @@ rules::ByName<rules::Overlap> overlaps_in(const Job* job, const ResourceId& clus
   rules::ByName<rules::Overlap> overlaps;
   if (job == nullptr || !job->disruptions.contains(cluster)) return overlaps;
   for (const Disruption& each : job->disruptions.at(cluster)) {
-    const int beside = each.by_stand_in ? each.wanted : each.surge;
-    overlaps[name_for_rules(each.pool)] = {beside, beside + each.wanted, blueprint::stand_in_name(each.pool)};
+    const int beside = each.by_temporary_pool ? each.wanted : each.surge;
+    overlaps[name_for_rules(each.pool)] = {beside, beside + each.wanted, blueprint::temporary_pool_name(each.pool)};
   }
   return overlaps;
 }
@@ -232,7 +232,7 @@ Result<std::vector<core::Diagnostic>> preflight(const Session& session, std::spa
   if (std::ranges::none_of(std::array{Create, Update, Roll, Replace}, is_planned) &&
       (std::ranges::none_of(targets, has_entra) || std::ranges::none_of(job->plan.steps, drops_role)))
     return {};
-  Inquiry inquiry(session);
+  BatchReader reader(session);
   std::vector<Result<engine::State>> states(job == nullptr ? targets.size() : 0);
   core::TaskGroup tasks(session.clock);
   for (std::size_t i = 0; i < states.size(); ++i)
@@ -256,9 +256,9 @@ Result<std::vector<core::Diagnostic>> preflight(const Session& session, std::spa
     // A look at a cluster that has Entra already may be a Reader's, who is not meant to get in.
     if (job != nullptr || !uses_entra(body_in(state, targets[i].site().id)))
       own.admittance = foresee_admittance(session, targets[i].site(), job);
-    gather({inquiry, catalog, {cluster, targets[i].subscription}, own}, job);
+    gather({reader, catalog, {cluster, targets[i].subscription}, own}, job);
   }
-  TRY(inquiry.finish());
+  TRY(reader.finish());
   return rules::check_live(settled, facts, catalog);
 }
 

@@ -12,7 +12,7 @@
 #include "hcl/syntax.h"
 #include "hcl/write.h"
 #include "lifecycle/data_types.h"
-#include "lifecycle/holdings.h"
+#include "lifecycle/owned_resources.h"
 #include "lifecycle/provisioner_workspace.h"
 #include "lifecycle/survey.h"
 #include "pki/digest.h"
@@ -115,8 +115,8 @@ engine::Effects terraform_losses(const TerraformPlan& plan, const TerraformRun& 
     if (change.action != "delete" && change.action != "replace") continue;
     effects.push_back({.harm = terraform_type_holds_no_data(change.type) ? engine::Harm::None : engine::Harm::Data,
                        .what = change.address,
-                       .way_out = fmt::format("take what is to stay out of its state (`{} -chdir={} state rm`)",
-                                              run.program.path.filename().string(), run.workspace.string())});
+                       .remedy = fmt::format("take what is to stay out of its state (`{} -chdir={} state rm`)",
+                                             run.program.path.filename().string(), run.workspace.string())});
   }
   return effects;
 }
@@ -178,7 +178,7 @@ Result<> add_provisioner(Job& job, const Session& session, const Target& target,
   const blueprint::Site site = live.site();
   const std::filesystem::path source = provisioner_folder(target.cluster);
   const UserTerraform user = TRY(read_user_terraform(source, program));
-  const bool exists = !TRY(holdings(job.state, site.owner)).empty();
+  const bool exists = !TRY(owned_resources(job.state, site.owner)).empty();
   const Result<TerraformRun> run =
       open_workspace(session, site, std::move(program), source, provisioner_locals(job, site, user), exists);
   if (!run) return core::fail_in(std::string(provisioner_name), run.error());
@@ -212,7 +212,7 @@ Result<> add_provisioner(Job& job, const Session& session, const Target& target,
     job.plan.notes.push_back(
         fmt::format("{} has no backend block, so its state is only in {}", provisioner_name, run->workspace.string()));
   if (destroys) destroy_first(job, id, *plan);
-  step.resource.after.push_back(job.if_planned(turn_id(site)));
+  step.resource.after.push_back(job.if_planned(lease_id(site)));
   job.add(provisioner_step(std::move(step), plan ? std::optional(*plan) : std::nullopt, *run, destroys),
           [run = *run, destroys](const Work& work) -> Result<> {
             TRY(work.pass.admit(terraform_losses(TRY(run.plan(destroys)), run)));

@@ -12,10 +12,10 @@ namespace azkctl::lifecycle {
 namespace {
 
 // AKS itself gives up on a node after 15 minutes.
-constexpr auto node_patience = std::chrono::minutes(15);
+constexpr auto node_timeout = std::chrono::minutes(15);
 
 // A new cluster's name takes a while to resolve, and new authorized ranges up to two minutes to hold.
-constexpr auto new_api_patience = std::chrono::minutes(3);
+constexpr auto new_api_timeout = std::chrono::minutes(3);
 
 struct AwaitedPool {
   ResourceId id;
@@ -51,8 +51,8 @@ std::string shortfall(const AwaitedPool& pool, const Json& body, std::vector<kub
   if (ready >= least && !shrinking) return {};
 
   std::string words = fmt::format("pool {} has {} of {} Ready", pool.id.name(), ready, core::counted(least, "node"));
-  const auto troubled = std::ranges::find_if(nodes, [](const kube::Node& node) { return !node.trouble.empty(); });
-  return troubled != nodes.end() ? fmt::format("{} ({}: {})", words, troubled->name, troubled->trouble) : words;
+  const auto unwell = std::ranges::find_if(nodes, [](const kube::Node& node) { return !node.problem.empty(); });
+  return unwell != nodes.end() ? fmt::format("{} ({}: {})", words, unwell->name, unwell->problem) : words;
 }
 
 Result<kube::Client> reach(const Work& work, ClusterApi& api, const Awaited& awaited, const Json& cluster) {
@@ -60,10 +60,10 @@ Result<kube::Client> reach(const Work& work, ClusterApi& api, const Awaited& awa
   Result<kube::Client> client = api.client();
   Result<> answered = client.transform([](const kube::Client&) {});
   if (client) {
-    const core::Duration patience =
-        awaited.cluster_changed && !is_private ? new_api_patience : core::Duration(std::chrono::seconds(1));
+    const core::Duration timeout =
+        awaited.cluster_changed && !is_private ? new_api_timeout : core::Duration(std::chrono::seconds(1));
     answered = work.wait_until(
-        patience, [&] { return client->get("/version").transform([](const Json&) { return std::string(); }); });
+        timeout, [&] { return client->get("/version").transform([](const Json&) { return std::string(); }); });
     if (uses_entra(cluster) && (answered || kube::is_denied(answered.error())))
       answered = await_admittance(work, *client, awaited.cluster_changed || awaited.grants_roles);
   }
@@ -86,9 +86,9 @@ Result<> await_nodes(const Work& work, ClusterApi& api, const Awaited& awaited) 
   if (is_stopped(*cluster)) return fail("the cluster is stopped", "start it with `azkctl start`", left_undone);
   if (awaited.cluster_changed && uses_entra(*cluster)) api.forget();  // It may have handed out a certificate before.
   const kube::Client client = TRY(reach(work, api, awaited, *cluster));
-  TRY(work.take_turn(api));
+  TRY(work.take_lease(api));
 
-  return work.wait_until(node_patience, [&]() -> Result<std::string> {
+  return work.wait_until(node_timeout, [&]() -> Result<std::string> {
     const std::vector<kube::Node> nodes = TRY(kube::list_nodes(client));
     for (const kube::Node& node : nodes) {
       const bool stays =

@@ -82,7 +82,7 @@ Result<std::vector<Stake>> stakes_of(const ReleaseLosses& of) {
 
 // `is_removed` is asked of the release's own objects, with their rendering in `chart` unless that is a hook.
 engine::Effects losses_at(std::string_view event, const helm::Release& release, const std::vector<Stake>& stakes,
-                          const std::vector<Json>& chart, const auto& is_removed, std::string_view way_out) {
+                          const std::vector<Json>& chart, const auto& is_removed, std::string_view remedy) {
   engine::Effects effects;
   for (const Stake& stake : stakes) {
     const Json* rendered = rendering_of(release, chart, stake.object);
@@ -92,7 +92,7 @@ engine::Effects losses_at(std::string_view event, const helm::Release& release, 
         !(is_of_release(release, stake.object) && is_removed(stake.object, events.empty() ? rendered : nullptr)))
       continue;
     for (engine::Effect effect : stake.losses) {
-      effect.way_out = is_made_anew ? "it goes with a hook of the chart, so make that an ordinary object" : way_out;
+      effect.remedy = is_made_anew ? "it goes with a hook of the chart, so make that an ordinary object" : remedy;
       effects.push_back(std::move(effect));
     }
   }
@@ -140,7 +140,7 @@ Result<engine::Effects> tenant_losses(const ReleaseLosses& of) {
     for (const Json& plane : *planes) {
       effects.push_back({.harm = engine::Harm::Cluster,
                          .what = "the control plane of the tenant " + core::text_at(plane, "/metadata/name"),
-                         .way_out = "keep the add-on, or destroy its tenants first"});
+                         .remedy = "keep the add-on, or destroy its tenants first"});
     }
   }
   return effects;

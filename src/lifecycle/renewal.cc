@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "arm/api.h"
-#include "blueprint/founding.h"
+#include "blueprint/creation_settings.h"
 #include "config/defaults.h"
 #include "core/marks.h"
 #include "lifecycle/departures.h"
@@ -139,7 +139,7 @@ int final_count(const blueprint::MachineGroup& group, const engine::Step& step, 
 bool only_pins_the_patch(const SelfManaged& cluster, const blueprint::MachineGroup& group, const engine::Step& step,
                          const Json& live) {
   const engine::Diff difference = engine::diff(step.resource, live);
-  if (cluster.blind || difference.causes != std::vector{group.at("kubernetesVersion")}) return false;
+  if (cluster.api_unreachable || difference.causes != std::vector{group.at("kubernetesVersion")}) return false;
   const core::Version wanted = blueprint::installation(cluster.site, group).kubernetes;
   const auto asked_before = core::parse_version(core::text_at(live, marks::version_tag));
   return asked_before && asked_before->covers(wanted) &&
@@ -169,7 +169,7 @@ std::string mark_set(const Renewal& renewal, engine::Step& step, const Json& liv
 // Returns the step that those of its machines call for that are dead, differ or are too many.
 engine::Step single_out(Job& job, Renewal& renewal) {
   const SelfManaged& cluster = *renewal.cluster;
-  const bool is_founded = !cluster.blind || cluster.blind->action != engine::Action::Create;
+  const bool is_founded = !cluster.api_unreachable || cluster.api_unreachable->action != engine::Action::Create;
   const std::vector<Machine> machines = machines_in(job.state, renewal.set.id);
   engine::Step found;
   for (const Machine& machine : machines) {
@@ -191,7 +191,8 @@ engine::Step single_out(Job& job, Renewal& renewal) {
   if (const int surplus = surplus_in(job.state, renewal.group); surplus > 0)
     return {.action = engine::Action::Update, .reason = "members leave etcd, one at a time", .nodes = surplus};
   // A dead member shows only from within.
-  if (cluster.blind && is_founded) return {.action = engine::Action::Unknown, .reason = cluster.blind->reason};
+  if (cluster.api_unreachable && is_founded)
+    return {.action = engine::Action::Unknown, .reason = cluster.api_unreachable->reason};
   return found;
 }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "blueprint/stand_in.h"
+#include "blueprint/temporary_pool.h"
 #include "lifecycle/departures.h"
 #include "lifecycle/draining.h"
 
@@ -20,22 +20,22 @@ Result<> move_pods(const Work& work, const Side& from, const Side& to, int least
 
 Result<> replace(const Work& work, const Replacement& replacement) {
   const Side& pool = *replacement.pool;
-  const Side& stand_in = *replacement.stand_in;
+  const Side& temporary_pool = *replacement.temporary_pool;
   // The file has changed again since an earlier run began, so both must go: first the one that cannot take pods.
-  const bool both_go = must_go(replacement.pool_is) && must_go(replacement.stand_in_is);
-  if (both_go && replacement.pool_is == Condition::Broken && replacement.stand_in_is != Condition::Broken) {
-    TRY(stand_in.await(work));
+  const bool both_go = must_go(replacement.pool_is) && must_go(replacement.temporary_is);
+  if (both_go && replacement.pool_is == Condition::Broken && replacement.temporary_is != Condition::Broken) {
+    TRY(temporary_pool.await(work));
     TRY(pool.retire(work));
-    return move_pods(work, stand_in, pool);
+    return move_pods(work, temporary_pool, pool);
   }
   if (both_go) {
     if (replacement.pool_is != Condition::Broken) TRY(pool.await(work));
-    TRY(stand_in.retire(work));
+    TRY(temporary_pool.retire(work));
   }
   // A broken pool may have been emptied meanwhile, for its cluster's sake.
   const int least = replacement.pool_is == Condition::Broken ? replacement.disruption.nodes : 0;
-  if (must_go(replacement.pool_is)) TRY(move_pods(work, pool, stand_in, least));
-  return move_pods(work, stand_in, pool);
+  if (must_go(replacement.pool_is)) TRY(move_pods(work, pool, temporary_pool, least));
+  return move_pods(work, temporary_pool, pool);
 }
 
 }  // namespace
@@ -43,23 +43,24 @@ Result<> replace(const Work& work, const Replacement& replacement) {
 void plan_replacement(Job& job, const blueprint::Site& site, engine::Step& step, std::string why,
                       const Replacement& replacement) {
   const Disruption& disruption = replacement.disruption;
-  const std::string stand_in = blueprint::stand_in_name(disruption.pool);
+  const std::string temporary_pool = blueprint::temporary_pool_name(disruption.pool);
   if (step.action == engine::Action::Create) step.fields.clear();
   step.action = engine::Action::Replace;
   step.nodes = disruption.nodes;
   step.usual = {};
   step.reason = must_go(replacement.pool_is)
-                    ? fmt::format("{}; its pods move twice, to the temporary pool {} and back", why, stand_in)
-                    : fmt::format("an earlier run left the temporary pool {}, whose pods move back", stand_in);
+                    ? fmt::format("{}; its pods move twice, to the temporary pool {} and back", why, temporary_pool)
+                    : fmt::format("an earlier run left the temporary pool {}, whose pods move back", temporary_pool);
   if (job.draining.manner == Drain::Skip) step.reason += "; its nodes are not drained";
   step.resource.exclusion = draining_key(site);
-  declare_departure(job, step, {Departure::Kind::Removed, nodes_of({disruption.pool, stand_in})});
+  declare_departure(job, step, {Departure::Kind::Removed, nodes_of({disruption.pool, temporary_pool})});
   job.tasks[step.resource.id] = [replacement](const Work& work) { return replace(work, replacement); };
   job.disruptions[site.id].push_back(disruption);
 }
 
-std::string taken_name_refusal(const std::string& stand_in) {
-  return fmt::format("its replacement needs the pool name {}; add a pool of another name and prune this one", stand_in);
+std::string taken_name_refusal(const std::string& temporary_pool) {
+  return fmt::format("its replacement needs the pool name {}; add a pool of another name and prune this one",
+                     temporary_pool);
 }
 
 int starting_count(const config::NodePool& pool, int live) {

@@ -1,6 +1,6 @@
 // Replacing a pool, on AKS and elsewhere. The new nodes are always Ready before the old ones are drained:
 //
-//   pool (old)  ->  pool (old) + stand-in  ->  stand-in  ->  stand-in + pool  ->  pool
+//   pool (old)  ->  pool (old) + temporary pool  ->  temporary pool  ->  temporary pool + pool  ->  pool
 //
 // A run that finds any of these stages goes on from it.
 #pragma once
@@ -13,7 +13,7 @@
 
 namespace azkctl::lifecycle {
 
-// The pool or its stand-in.
+// The pool or its temporary pool.
 class Side {
  public:
   virtual ~Side() = default;
@@ -38,9 +38,9 @@ enum class Condition { Absent, Current, Outdated, Broken };  // Broken: outdated
 
 struct Replacement {
   std::shared_ptr<const Side> pool;
-  std::shared_ptr<const Side> stand_in;
+  std::shared_ptr<const Side> temporary_pool;
   Condition pool_is = Condition::Outdated;
-  Condition stand_in_is = Condition::Absent;
+  Condition temporary_is = Condition::Absent;
   Disruption disruption;
 };
 
@@ -48,7 +48,7 @@ struct Replacement {
 void plan_replacement(Job& job, const blueprint::Site& site, engine::Step& step, std::string why,
                       const Replacement& replacement);
 
-std::string taken_name_refusal(const std::string& stand_in);
+std::string taken_name_refusal(const std::string& temporary_pool);
 
 // The count that a new side starts with, where the other has `live`.
 int starting_count(const config::NodePool& pool, int live);

@@ -9,7 +9,7 @@
 namespace azkctl::lifecycle {
 namespace {
 
-constexpr auto script_patience = std::chrono::minutes(30);
+constexpr auto script_timeout = std::chrono::minutes(30);
 
 // On Linux, named parameters become environment variables:
 // learn.microsoft.com/azure/virtual-machines/linux/run-command-managed.
@@ -25,7 +25,7 @@ Json command_body(const Machine& machine, const bootstrap::Script& script) {
             {"parameters", settings},
             {"protectedParameters", secrets},
             {"asyncExecution", false},
-            {"timeoutInSeconds", script_patience / std::chrono::seconds(1)}}}};
+            {"timeoutInSeconds", script_timeout / std::chrono::seconds(1)}}}};
 }
 
 std::unexpected<Error> script_failure(const Machine& machine, const bootstrap::Script& script, const Json& view) {
@@ -54,7 +54,7 @@ Result<std::string> run_script(const Session& session, const Machine& machine, c
     const std::string state = core::text_at(view, "/executionState");
     if (state == "Succeeded" && core::integer_at(view, "/exitCode") == 0) return core::text_at(view, "/output");
     const bool has_ended = std::ranges::contains(config::words("Succeeded", "Failed", "TimedOut", "Canceled"), state);
-    if (has_ended || command->is_null() || session.clock.now() - start > script_patience)
+    if (has_ended || command->is_null() || session.clock.now() - start > script_timeout)
       return script_failure(machine, script, view);
     TRY(session.arm.channel().pause(std::chrono::seconds(5)));
   }

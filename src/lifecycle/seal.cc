@@ -62,7 +62,7 @@ Result<Seal> seal(const Job& job, std::string_view inputs, std::string salt) {
   const auto hash_of = [&](const Json& value) { return pki::hex(pki::sha256(key + core::dump(value))); };
   Seal sealed{.salt = std::move(salt), .inputs = pki::hex(pki::sha256(key))};
   for (const engine::Step& step : job.plan.steps) {
-    if (job.state.contains(step.id) && step.resource.tenure == engine::Tenure::Owned)
+    if (job.state.contains(step.id) && step.resource.ownership == engine::Ownership::Owned)
       sealed.resources[step.id] = hash_of(steady_part(step.id, body_in(job.state, step.id)));
     if (!step.is_change()) continue;
     SealedChange change{.action = std::string(format_as(step.action)), .id = step.id, .label = step.resource.label};

@@ -12,8 +12,8 @@ Seal seal_with(const std::vector<std::pair<std::string, std::string>>& actions_a
 }
 
 TEST(Seal, LetsWhatWasUnknownTurnOutAsItWill) {
-  const Seal blind = seal_with({{"unknown", "a"}, {"unknown", "b"}, {"create", "c"}});
-  EXPECT_TRUE(movements(blind, seal_with({{"create", "C"}, {"update", "a"}})).empty());
+  const Seal api_unreachable = seal_with({{"unknown", "a"}, {"unknown", "b"}, {"create", "c"}});
+  EXPECT_TRUE(movements(api_unreachable, seal_with({{"create", "C"}, {"update", "a"}})).empty());
 }
 
 TEST(Seal, AdmitsNothingThatThePlanDidNotName) {

@@ -5,7 +5,7 @@
 
 #include "blueprint/changes.h"
 #include "blueprint/cloud_provider.h"
-#include "blueprint/founding.h"
+#include "blueprint/creation_settings.h"
 #include "blueprint/load_balancers.h"
 #include "core/azure_types.h"
 #include "core/marks.h"
@@ -40,7 +40,7 @@ std::string objection_to(const Job& job, const blueprint::Site& site, const blue
 // New machines must join, and old ones be drained.
 bool needs_kubernetes(Job& job, const blueprint::Site& site, const blueprint::MachineGroup& group) {
   const Json& set = blueprint::live_set(site, group.pool.name, job.state);
-  if (!blueprint::live_stand_in_set(site, group.pool.name, job.state).is_null()) return true;
+  if (!blueprint::live_temporary_pool_set(site, group.pool.name, job.state).is_null()) return true;
   if (set.is_null()) return false;
   if (ResourceId(core::text_at(set, "/id")) != group.set || core::at(set, "/tags").contains(marks::renewal_tag))
     return true;
@@ -101,13 +101,13 @@ SelfManaged::SelfManaged(const Session& run, Target described, std::shared_ptr<M
   std::erase_if(groups, [](const blueprint::MachineGroup& group) { return group.duty == blueprint::Duty::Bastion; });
 }
 
-engine::Step SelfManaged::step(const std::string& name, std::string label, Finding finding,
+engine::Step SelfManaged::step(const std::string& name, std::string label, PlannedAction planned,
                                std::vector<ResourceId> after) const {
-  return {.action = finding.action,
+  return {.action = planned.action,
           .resource = {.id = step_id(name), .label = std::move(label), .owner = site.owner, .after = std::move(after)},
           .id = step_id(name),
-          .reason = std::move(finding.reason),
-          .fields = std::move(finding.fields)};
+          .reason = std::move(planned.reason),
+          .fields = std::move(planned.fields)};
 }
 
 void add_machine_refusals(Job& job, const blueprint::Site& site, const engine::State& contents, bool infra_only) {
@@ -134,16 +134,16 @@ void add_machine_refusals(Job& job, const blueprint::Site& site, const engine::S
   }
 }
 
-Result<std::optional<Finding>> add_self_managed(Job& job, const Session& session, const Target& target,
-                                                const LocalFiles& files, const blueprint::Inputs& inputs,
-                                                const std::vector<std::string>& rolled) {
+Result<std::optional<PlannedAction>> add_self_managed(Job& job, const Session& session, const Target& target,
+                                                      const LocalFiles& files, const blueprint::Inputs& inputs,
+                                                      const std::vector<std::string>& rolled) {
   const auto cluster = std::make_shared<SelfManaged>(
       session, target, std::static_pointer_cast<MachineApi>(job.api(session, target.site())));
   cluster->inputs = inputs;
   cluster->rolled = rolled;
   cluster->is_upgraded = needs_upgrade(job.state, cluster->site);
-  cluster->blind = TRY(blind_finding(job, session, cluster->site));
-  if (!cluster->blind) cluster->nodes = TRY(cluster->api->client().and_then(kube::list_nodes));
+  cluster->api_unreachable = TRY(action_if_api_unreachable(job, session, cluster->site));
+  if (!cluster->api_unreachable) cluster->nodes = TRY(cluster->api->client().and_then(kube::list_nodes));
 
   if (cluster->is_hosted()) {
     TRY(add_hosted_control_plane(job, cluster));
@@ -159,7 +159,7 @@ Result<std::optional<Finding>> add_self_managed(Job& job, const Session& session
   shrink_after_growing(job, cluster, joins);
   needed.push_back(TRY(add_node_marks(job, cluster, joins)));
   add_machine_readiness(job, cluster, needed);
-  return cluster->blind;
+  return cluster->api_unreachable;
 }
 
 std::vector<engine::Step*> steps_of(Job& job, const blueprint::MachineGroup& group) {

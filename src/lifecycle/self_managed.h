@@ -35,7 +35,8 @@ struct SelfManaged {
 
   // The id of one of those steps, as "init".
   ResourceId step_id(const std::string& name) const { return site.id.child("bootstrap", name); }
-  engine::Step step(const std::string& name, std::string label, Finding finding, std::vector<ResourceId> after) const;
+  engine::Step step(const std::string& name, std::string label, PlannedAction planned,
+                    std::vector<ResourceId> after) const;
 
   const Session& session;
   Target target;
@@ -48,7 +49,7 @@ struct SelfManaged {
 
   // As the plan saw them.
   bool is_upgraded = false;
-  std::optional<Finding> blind;
+  std::optional<PlannedAction> api_unreachable;
   std::vector<kube::Node> nodes;
 };
 using SharedCluster = std::shared_ptr<const SelfManaged>;
@@ -57,9 +58,9 @@ using SharedCluster = std::shared_ptr<const SelfManaged>;
 void add_machine_refusals(Job& job, const blueprint::Site& site, const engine::State& contents, bool infra_only);
 
 // Ends with the step `readiness_id`. Returns what holds while the cluster cannot be asked.
-Result<std::optional<Finding>> add_self_managed(Job& job, const Session& session, const Target& target,
-                                                const LocalFiles& files, const blueprint::Inputs& inputs,
-                                                const std::vector<std::string>& rolled);
+Result<std::optional<PlannedAction>> add_self_managed(Job& job, const Session& session, const Target& target,
+                                                      const LocalFiles& files, const blueprint::Inputs& inputs,
+                                                      const std::vector<std::string>& rolled);
 
 // The steps of the resources that make up the group.
 std::vector<engine::Step*> steps_of(Job& job, const blueprint::MachineGroup& group);

@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "arm/api.h"
-#include "blueprint/founding.h"
-#include "blueprint/stand_in.h"
+#include "blueprint/creation_settings.h"
+#include "blueprint/temporary_pool.h"
 #include "config/defaults.h"
 #include "core/marks.h"
 #include "kube/drain.h"
@@ -100,10 +100,10 @@ class MachineSet final : public Side {
 
 // The replacement sees to all that either side has, also beyond the file's count.
 void take_over(Job& job, const blueprint::Site& site, const blueprint::MachineGroup& group, engine::Step& set) {
-  const std::string stand_in = blueprint::stand_in_name(group.pool.name);
+  const std::string temporary_pool = blueprint::temporary_pool_name(group.pool.name);
   for (const auto& [id, body] : job.state) {
     const std::string pool = pool_of(*body);
-    if (id.lies_within(site.group) && (pool == group.pool.name || pool == stand_in)) job.spoken_for.insert(id);
+    if (id.lies_within(site.group) && (pool == group.pool.name || pool == temporary_pool)) job.spoken_for.insert(id);
   }
   for (const std::string& name : blueprint::machine_names(group)) {
     for (const std::string_view type : {types::nic, types::vm}) {
@@ -133,32 +133,34 @@ Result<> add_set_replacement(Job& job, const SharedCluster& cluster, const bluep
                              const std::vector<ResourceId>& after) {
   const blueprint::Site& site = cluster->site;
   const Json& live = blueprint::live_set(site, group.pool.name, job.state);
-  const Json& live_stand_in = blueprint::live_stand_in_set(site, group.pool.name, job.state);
-  const ResourceId live_id(core::text_at(live.is_null() ? live_stand_in : live, "/id"));
+  const Json& live_temporary_pool = blueprint::live_temporary_pool_set(site, group.pool.name, job.state);
+  const ResourceId live_id(core::text_at(live.is_null() ? live_temporary_pool : live, "/id"));
   const bool changes_kind = !live.is_null() && live_id != group.set;
-  if (!changes_kind && !differs_beyond_renewal(job, group) && live_stand_in.is_null()) return {};
+  if (!changes_kind && !differs_beyond_renewal(job, group) && live_temporary_pool.is_null()) return {};
 
-  const blueprint::MachineGroup other = blueprint::stand_in_for(site, group);
+  const blueprint::MachineGroup other = blueprint::temporary_pool_for(site, group);
   const auto pool = std::make_shared<MachineSet>(cluster, group, live, "");
-  const auto stand_in = std::make_shared<MachineSet>(cluster, other, live_stand_in, group.pool.name);
+  const auto temporary_pool = std::make_shared<MachineSet>(cluster, other, live_temporary_pool, group.pool.name);
   const auto nodes = static_cast<int>(machines_in(job.state, live_id).size());
   engine::Step& step = *job.find(group.set);
   take_over(job, site, group, step);
   step.resource.after.append_range(after);
-  plan_replacement(
-      job, site, step, changes_kind ? fmt::format("a change of {} takes a new pool", group.at("compute")) : step.reason,
-      {.pool = pool,
-       .stand_in = stand_in,
-       .pool_is = TRY(pool->condition(job.state)),
-       .stand_in_is = TRY(stand_in->condition(job.state)),
-       .disruption = {
-           .pool = group.pool.name, .nodes = nodes, .wanted = starting_count(group.pool, nodes), .by_stand_in = true}});
-  for (const ResourceId& set : {other.set, live_id, ResourceId(core::text_at(live_stand_in, "/id"))})
+  plan_replacement(job, site, step,
+                   changes_kind ? fmt::format("a change of {} takes a new pool", group.at("compute")) : step.reason,
+                   {.pool = pool,
+                    .temporary_pool = temporary_pool,
+                    .pool_is = TRY(pool->condition(job.state)),
+                    .temporary_is = TRY(temporary_pool->condition(job.state)),
+                    .disruption = {.pool = group.pool.name,
+                                   .nodes = nodes,
+                                   .wanted = starting_count(group.pool, nodes),
+                                   .by_temporary_pool = true}});
+  for (const ResourceId& set : {other.set, live_id, ResourceId(core::text_at(live_temporary_pool, "/id"))})
     step.effects.push_back({.what = "its machines", .id = set});
   const bool is_taken = std::ranges::contains(site.cluster.node_pools, other.pool.name, &config::NodePool::name) ||
                         job.state.contains(other.set) ||
                         !blueprint::live_set(site, other.pool.name, job.state).is_null();
-  if (is_taken && live_stand_in.is_null()) engine::refuse(step, taken_name_refusal(other.pool.name));
+  if (is_taken && live_temporary_pool.is_null()) engine::refuse(step, taken_name_refusal(other.pool.name));
   return {};
 }
 

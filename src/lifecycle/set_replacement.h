@@ -1,4 +1,4 @@
-// Replacing a self-managed pool whose set cannot take the change, by way of a stand-in.
+// Replacing a self-managed pool whose set cannot take the change, by way of a temporary pool.
 #pragma once
 
 #include "lifecycle/self_managed.h"

@@ -8,7 +8,7 @@
 #include "engine/ownership.h"
 #include "http/url.h"
 #include "lifecycle/data_types.h"
-#include "lifecycle/holdings.h"
+#include "lifecycle/owned_resources.h"
 
 namespace azkctl::lifecycle {
 namespace {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "arm/api.h"
-#include "blueprint/founding.h"
+#include "blueprint/creation_settings.h"
 #include "blueprint/grants.h"
 #include "blueprint/live_values.h"
 #include "blueprint/roles.h"
@@ -11,7 +11,7 @@
 #include "blueprint/tenant.h"
 #include "config/defaults.h"
 #include "engine/ownership.h"
-#include "lifecycle/holdings.h"
+#include "lifecycle/owned_resources.h"
 #include "lifecycle/unmanaged_roles.h"
 
 namespace azkctl::lifecycle {
@@ -183,7 +183,7 @@ void Survey::read_at_version(const ResourceId& id, const std::string& api_versio
 
 void Survey::read_one(const ResourceId& id, const std::string& path) {
   if (!asked_.insert(path).second) return;
-  inquiry_.get(path, [this, id](const Result<core::Document>& body) {
+  reader_.get(path, [this, id](const Result<core::Document>& body) {
     if (!body && !error_) error_ = body.error();
     if (!body || (*body)->is_null()) return;
     state_[id] = *body;
@@ -195,7 +195,7 @@ void Survey::read_one(const ResourceId& id, const std::string& path) {
 
 void Survey::read_list(const std::string& path, engine::State& into, std::function<void()> if_forbidden) {
   if (!asked_.insert(path).second) return;
-  inquiry_.list(path, [this, &into, if_forbidden = std::move(if_forbidden)](const Result<Documents>& items) {
+  reader_.list(path, [this, &into, if_forbidden = std::move(if_forbidden)](const Result<Documents>& items) {
     if (items) {
       for (const core::Document& item : *items) into[ResourceId(core::text_at(*item, "/id"))] = item;
     } else if (items.error().code == "AuthorizationFailed" && if_forbidden) {
@@ -220,7 +220,7 @@ void Survey::read_roles(const Target& target) {
 }
 
 Result<> Survey::finish() {
-  TRY(inquiry_.finish());
+  TRY(reader_.finish());
   if (error_) return std::unexpected(*error_);
   return {};
 }
@@ -229,7 +229,7 @@ Target with_live_values(const Target& target, const engine::State& state) {
   const blueprint::Site site = target.site();
   return {target.cluster.plane == config::Plane::Aks
               ? blueprint::with_live_values(target.cluster, body_in(state, site.id))
-              : blueprint::with_founding_facts(site, state),
+              : blueprint::with_creation_settings(site, state),
           target.subscription};
 }
 

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "engine/resource.h"
-#include "lifecycle/inquiry.h"
+#include "lifecycle/batch_reader.h"
 #include "lifecycle/session.h"
 
 namespace azkctl::lifecycle {
@@ -15,7 +15,7 @@ namespace azkctl::lifecycle {
 // Gathers a State. Its reads run side by side, and each is made once.
 class Survey {
  public:
-  explicit Survey(const Session& session) : inquiry_(session) {}
+  explicit Survey(const Session& session) : reader_(session) {}
 
   // The clusters, their pools, groups and role assignments, and whatever else carries their mark.
   Result<> find(std::span<const Target> targets);
@@ -37,7 +37,7 @@ class Survey {
   void read_one(const ResourceId& id, const std::string& path);
   Result<> finish();
 
-  Inquiry inquiry_;
+  BatchReader reader_;
   std::set<std::string, core::LessIgnoringCase> asked_;
   std::set<ResourceId> closed_subscriptions_;  // Those whose role assignments we may not list.
   engine::State state_;

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "arm/api.h"
-#include "blueprint/founding.h"
+#include "blueprint/creation_settings.h"
 #include "blueprint/tenant.h"
 #include "blueprint/tenant_objects.h"
 #include "core/marks.h"
@@ -42,7 +42,7 @@ Result<TenantApi::Management> TenantApi::management() {
   if (const std::scoped_lock lock(mutex_); management_) return *management_;
   const blueprint::Site site = target().site();
   const engine::State state{{site.identity, TRY(session().arm.get(arm::path_of(site.identity)))}};
-  const Json& identity = blueprint::founding_record(site, state);
+  const Json& identity = blueprint::creation_record(site, state);
   if (identity.is_null())
     return fail(fmt::format("the cluster {} does not exist", site.cluster.name), {}, "ResourceNotFound");
   const Target recorded{blueprint::as_recorded(site, identity), target().subscription};
@@ -98,7 +98,7 @@ Result<core::Secret> TenantApi::fetch_kubeconfig() {
   numbered.server = public_server(*plane, marks::public_address_pointer);
   if (numbered.server.empty()) return kube::write_kubeconfig(internal);
   const auto answers = [&](const kube::Access& access) {
-    return session().connect(access).certificate(probe_patience).has_value();
+    return session().connect(access).certificate(probe_timeout).has_value();
   };
   return kube::write_kubeconfig(named.server.empty() || (!answers(named) && answers(numbered)) ? numbered : named);
 }
@@ -123,7 +123,7 @@ Result<> TenantApi::describe(Health& health) {
     return {};
   }
   health.problems.push_back(summary + ", and its rollout is not finished");
-  health.problems.append_range(TRY(plane_troubles(client, home)));
+  health.problems.append_range(TRY(plane_problems(client, home)));
   return {};
 }
 

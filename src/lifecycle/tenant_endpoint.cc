@@ -16,11 +16,11 @@ kube::Manifest tenant_manifest(const Json& object) {
   return {.name = kube::name_of(object), .object = object, .place = "spec.controlPlane.hosted"};
 }
 
-Result<Finding> examine_namespace(const Hosting& hosting) {
+Result<PlannedAction> examine_namespace(const Hosting& hosting) {
   const Json live = TRY(find_object(TRY(hosting.api->client()), hosting.home.namespace_path()));
-  if (live.is_null()) return Finding{engine::Action::Create, "it does not exist"};
+  if (live.is_null()) return PlannedAction{engine::Action::Create, "it does not exist"};
   const bool is_going = core::text_at(live, "/status/phase") == "Terminating";
-  return is_going ? Finding{engine::Action::Create, "it is being deleted, which is awaited"} : Finding();
+  return is_going ? PlannedAction{engine::Action::Create, "it is being deleted, which is awaited"} : PlannedAction();
 }
 
 // One that exists is used as it is.
@@ -34,11 +34,11 @@ Result<std::string> make_namespace(const Work& /*work*/, const Hosting& hosting)
   return made.transform([](const Json&) { return std::string(); });
 }
 
-Result<Finding> examine_public_service(const Hosting& hosting) {
+Result<PlannedAction> examine_public_service(const Hosting& hosting) {
   const blueprint::Site& site = hosting.cluster->site;
   if (!config::is_private(site.cluster)) return hosting.examine(blueprint::public_service(site));
   const Json live = TRY(find_object(TRY(hosting.api->client()), hosting.home.public_service_path()));
-  return hosting.owns(live) ? Finding{engine::Action::Delete, "the cluster is private"} : Finding();
+  return hosting.owns(live) ? PlannedAction{engine::Action::Delete, "the cluster is private"} : PlannedAction();
 }
 
 Result<std::string> converge_public_service(const Work& work, const Hosting& hosting) {
@@ -58,19 +58,19 @@ Hosting::Hosting(Job& job, SharedCluster tenant)
       api(job.api(cluster->session, home.management.site())),
       objects(std::make_shared<Objects>(api, owner_label_value(cluster->site), Objects::Listing::Unlisted)) {}
 
-Result<> Hosting::await(const Work& work, core::Duration patience,
+Result<> Hosting::await(const Work& work, core::Duration timeout,
                         const std::function<Result<std::string>()>& attempt) const {
   // Before this, being unready is no news.
   const core::Time overdue = work.session.clock.now() + std::chrono::seconds(15);
-  std::vector<std::string> troubles;
-  Result<> result = work.wait_until(patience, [&]() -> Result<std::string> {
+  std::vector<std::string> problems;
+  Result<> result = work.wait_until(timeout, [&]() -> Result<std::string> {
     std::string waiting = TRY(attempt());
     if (waiting.empty() || work.session.clock.now() < overdue) return waiting;
-    troubles = TRY(plane_troubles(TRY(api->client()), home));
-    return troubles.empty() ? waiting : fmt::format("{}; {}", waiting, troubles.back());
+    problems = TRY(plane_problems(TRY(api->client()), home));
+    return problems.empty() ? waiting : fmt::format("{}; {}", waiting, problems.back());
   });
   if (result || result.error().code == core::codes::interrupted) return result;
-  result.error().excerpt = core::join(troubles, "\n");
+  result.error().excerpt = core::join(problems, "\n");
   if (result.error().help.empty() && result.error().code.empty()) {
     result.error().help =
         fmt::format("in {}, see `kubectl describe pods,services --namespace {}` and the log of {}'s own pod",
@@ -84,10 +84,10 @@ bool Hosting::owns(const Json& object) const {
          owner_label_value(cluster->site);
 }
 
-Result<Finding> Hosting::examine(const Json& object) const {
-  Result<Finding> finding = objects->examine(tenant_manifest(object));
-  if (!finding && is_passing(finding.error())) return Finding{engine::Action::Unknown, finding.error().message};
-  return finding;
+Result<PlannedAction> Hosting::examine(const Json& object) const {
+  Result<PlannedAction> planned = objects->examine(tenant_manifest(object));
+  if (!planned && is_transient(planned.error())) return PlannedAction{engine::Action::Unknown, planned.error().message};
+  return planned;
 }
 
 Result<std::string> Hosting::apply(const Work& work, const Json& object) const {
@@ -104,13 +104,13 @@ Result<ResourceId> add_tenant_endpoint(Job& job, const std::shared_ptr<const Hos
   };
   // The identity says where these are, so it comes first.
   job.add(cluster.step("namespace", fmt::format("namespace {} in {}", home.space, home.management.cluster.name),
-                       hosting->blind ? *hosting->blind : TRY(examine_namespace(*hosting)),
+                       hosting->api_unreachable ? *hosting->api_unreachable : TRY(examine_namespace(*hosting)),
                        {job.if_planned(readiness_id(home.management.site())), cluster.site.identity}),
           persisting(make_namespace));
 
-  Finding finding = hosting->blind ? *hosting->blind : TRY(examine_public_service(*hosting));
-  if (config::is_private(cluster.site.cluster) && finding.action == engine::Action::Create) finding = {};
-  job.add(cluster.step("public-service", fmt::format("Service {}/{}", home.space, home.public_service), finding,
+  PlannedAction planned = hosting->api_unreachable ? *hosting->api_unreachable : TRY(examine_public_service(*hosting));
+  if (config::is_private(cluster.site.cluster) && planned.action == engine::Action::Create) planned = {};
+  job.add(cluster.step("public-service", fmt::format("Service {}/{}", home.space, home.public_service), planned,
                        {cluster.step_id("namespace")}),
           persisting(converge_public_service));
   job.plan.steps.back().effects.push_back({.what = "its public address", .id = cluster.step_id("public-service")});

@@ -18,20 +18,20 @@ struct Hosting {
   Hosting(Job& job, SharedCluster tenant);
 
   // Waits as `Work::wait_until` does. What may be the cause goes into the progress, and into the error.
-  Result<> await(const Work& work, core::Duration patience, const std::function<Result<std::string>()>& attempt) const;
+  Result<> await(const Work& work, core::Duration timeout, const std::function<Result<std::string>()>& attempt) const;
 
   // Whether the tenant's steps made this object.
   bool owns(const Json& object) const;
 
   // Like `objects->examine`, but a webhook that is away makes it Unknown.
-  Result<Finding> examine(const Json& object) const;
+  Result<PlannedAction> examine(const Json& object) const;
   Result<std::string> apply(const Work& work, const Json& object) const;
 
   SharedCluster cluster;
   Home home;
   std::shared_ptr<ClusterApi> api;  // The management cluster's, as the next two.
   std::shared_ptr<Objects> objects;
-  std::optional<Finding> blind;
+  std::optional<PlannedAction> api_unreachable;
 };
 
 // Returns the id of the last step.

@@ -117,7 +117,7 @@ Result<bool> is_rolled_out(const kube::Client& management, const Home& home, con
                              });
 }
 
-Result<std::vector<std::string>> plane_troubles(const kube::Client& management, const Home& home) {
+Result<std::vector<std::string>> plane_problems(const kube::Client& management, const Home& home) {
   std::vector<std::string> lines = TRY(warnings_of(management, home));
   lines.append_range(TRY(failing_containers(management, home)));
   const std::vector<Json> operators = TRY(deployments_of(management, core::lower(format_as(home.kind))));

@@ -39,6 +39,6 @@ Result<bool> is_rolled_out(const kube::Client& management, const Home& home, con
 
 // What may be holding it up, a line each and the most telling last: Warning events, then containers that fail, and
 // an operator that does not run.
-Result<std::vector<std::string>> plane_troubles(const kube::Client& management, const Home& home);
+Result<std::vector<std::string>> plane_problems(const kube::Client& management, const Home& home);
 
 }  // namespace azkctl::lifecycle

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "arm/api.h"
-#include "blueprint/founding.h"
+#include "blueprint/creation_settings.h"
 #include "blueprint/tenant.h"
 #include "config/defaults.h"
 #include "config/tenants.h"
@@ -65,7 +65,7 @@ Result<> settle_tenant(const Session& session, std::span<Target> settled, std::s
   const auto listed = std::ranges::find(settled, id, [](const Target& each) { return each.site().id; });
   const config::Cluster* management = listed != settled.end() ? &listed->cluster : nullptr;
   if (management == nullptr && !state.contains(id))
-    return without_management(tenant.site(), id, !blueprint::founding_record(tenant.site(), state).is_null());
+    return without_management(tenant.site(), id, !blueprint::creation_record(tenant.site(), state).is_null());
 
   if (!tenant.cluster.network.vnet) {
     blueprint::use_vnet(tenant.cluster, state.contains(id) ? TRY(vnet_of_management(session, id, body_in(state, id)))

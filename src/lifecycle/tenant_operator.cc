@@ -13,19 +13,19 @@ namespace azkctl::lifecycle {
 namespace {
 
 // Its definitions tell nothing: they come before the rest, and stay when it is uninstalled.
-Result<Finding> examine_installation(const Releases& releases, const helm::Release& release) {
+Result<PlannedAction> examine_installation(const Releases& releases, const helm::Release& release) {
   const kube::Client client = TRY(releases.api->client());
   const std::string ours = fmt::format("owner=helm,name={},{}={}", release.name, marks::owner_label, releases.owner);
   const Json revisions = TRY(
       client.list(fmt::format("/api/v1/namespaces/{}/secrets?labelSelector={}", release.space, http::escape(ours))));
   const auto succeeded = [](const Json& each) { return core::text_at(each, "/metadata/labels/status") == "deployed"; };
   if (!revisions.empty() && std::ranges::none_of(revisions, succeeded))
-    return Finding{engine::Action::Update, "its installation was not finished"};
-  if (!TRY(deployments_of(client, release.name)).empty()) return Finding();
-  if (revisions.empty()) return Finding{engine::Action::Create, "tenants need it, and it is not installed"};
-  return Finding{engine::Action::Refuse,
-                 fmt::format("its Deployment was deleted; bring it back with `helm rollback {} 1 --namespace {}`",
-                             release.name, release.space)};
+    return PlannedAction{engine::Action::Update, "its installation was not finished"};
+  if (!TRY(deployments_of(client, release.name)).empty()) return PlannedAction();
+  if (revisions.empty()) return PlannedAction{engine::Action::Create, "tenants need it, and it is not installed"};
+  return PlannedAction{engine::Action::Refuse,
+                       fmt::format("its Deployment was deleted; bring it back with `helm rollback {} 1 --namespace {}`",
+                                   release.name, release.space)};
 }
 
 // The operator's own pod and its etcd start side by side with the tenant's other steps, which wait for what they need.
@@ -40,7 +40,7 @@ Result<std::vector<helm::Release>> operator_releases(const blueprint::Site& tena
 }  // namespace
 
 Result<ResourceId> add_operator(Job& job, const Session& session, const blueprint::Site& tenant,
-                                const std::optional<Finding>& blind) {
+                                const std::optional<PlannedAction>& api_unreachable) {
   const Home home(tenant);
   const blueprint::Site management = home.management.site();
   const Releases releases{session, job.api(session, management), marks::shared_by_tenants};
@@ -52,18 +52,18 @@ Result<ResourceId> add_operator(Job& job, const Session& session, const blueprin
   for (const helm::Release& release : needed) {
     const ResourceId id = management.id.child("operators", release.name);
     if (job.find(id) == nullptr) {
-      const Finding finding = blind ? *blind : TRY(examine_installation(releases, release));
+      const PlannedAction planned = api_unreachable ? *api_unreachable : TRY(examine_installation(releases, release));
       const std::string label = fmt::format("{} in {}", release.name, management.cluster.name);
-      job.add({.action = finding.action,
+      job.add({.action = planned.action,
                .resource = {.id = id, .label = label, .owner = management.owner, .after = after},
                .id = id,
-               .reason = finding.reason,
+               .reason = planned.reason,
                .effects = {{.what = "what its chart no longer has", .id = id}}},
               [releases, release](const Work& work) -> Result<> {
                 // Another tenant's run may be installing it right now.
-                TRY(work.take_turn(*releases.api));
+                TRY(work.take_lease(*releases.api));
                 return work.persist([&]() -> Result<> {
-                  const Finding now = TRY(examine_installation(releases, release));
+                  const PlannedAction now = TRY(examine_installation(releases, release));
                   if (now.action == engine::Action::Refuse) return fail(now.reason);
                   return now.action == engine::Action::Keep ? Result<>() : converge_release(work, releases, release);
                 });

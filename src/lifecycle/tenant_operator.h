@@ -9,8 +9,9 @@
 
 namespace azkctl::lifecycle {
 
-// Returns the id of the last step. `blind` is the management cluster's, whose own steps must be in the job by now.
+// Returns the id of the last step. `api_unreachable` is the management cluster's, whose own steps must be in the job by
+// now.
 Result<ResourceId> add_operator(Job& job, const Session& session, const blueprint::Site& tenant,
-                                const std::optional<Finding>& blind);
+                                const std::optional<PlannedAction>& api_unreachable);
 
 }  // namespace azkctl::lifecycle

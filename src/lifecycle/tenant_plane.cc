@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "blueprint/founding.h"
+#include "blueprint/creation_settings.h"
 #include "config/defaults.h"
 #include "core/azure_types.h"
 #include "core/marks.h"
@@ -20,7 +20,7 @@ namespace azkctl::lifecycle {
 namespace {
 
 // A new operator's etcd gets its disks meanwhile.
-constexpr auto plane_patience = std::chrono::minutes(15);
+constexpr auto plane_timeout = std::chrono::minutes(15);
 
 constexpr auto plane_is_gone =
     "it is gone, and the cluster's data and keys with it; `azkctl destroy` clears the way for a new cluster";
@@ -86,44 +86,47 @@ Result<std::string> missing_datastore(const Hosting& hosting) {
                      names.empty() ? "" : ", only " + core::join(names, ", "));
 }
 
-Result<Finding> examine_plane(const Hosting& hosting, const engine::State& state) {
+Result<PlannedAction> examine_plane(const Hosting& hosting, const engine::State& state) {
   using enum engine::Action;
-  const Json& record = blueprint::founding_record(hosting.cluster->site, state);
+  const Json& record = blueprint::creation_record(hosting.cluster->site, state);
   const bool has_run = !core::text_at(record, marks::authority_tag).empty();
-  if (hosting.blind)
-    return has_run && hosting.blind->action == Create ? Finding{Refuse, plane_is_gone} : *hosting.blind;
+  if (hosting.api_unreachable)
+    return has_run && hosting.api_unreachable->action == Create ? PlannedAction{Refuse, plane_is_gone}
+                                                                : *hosting.api_unreachable;
   const kube::Client client = TRY(hosting.api->client());
   const Json live = TRY(find_object(client, hosting.home.plane_path()));
-  if (live.is_null()) return has_run ? Finding{Refuse, plane_is_gone} : Finding{Create, "it does not exist"};
+  if (live.is_null())
+    return has_run ? PlannedAction{Refuse, plane_is_gone} : PlannedAction{Create, "it does not exist"};
   if (!hosting.owns(live))
-    return Finding{Refuse, "one of this name exists that is not this cluster's; choose another name or namespace"};
+    return PlannedAction{Refuse,
+                         "one of this name exists that is not this cluster's; choose another name or namespace"};
   if (!core::at(live, "/metadata/deletionTimestamp").is_null())
-    return Finding{Refuse, "it is being deleted; `azkctl destroy` finishes that"};
+    return PlannedAction{Refuse, "it is being deleted; `azkctl destroy` finishes that"};
   if (std::string objection = version_objection(*hosting.cluster, live); !objection.empty())
-    return Finding{Refuse, std::move(objection)};
+    return PlannedAction{Refuse, std::move(objection)};
 
   const Json wanted = TRY(wanted_plane(hosting, live, [&](const ResourceId& id) { return body_in(state, id); }));
-  if (wanted.is_null()) return Finding{Update, "its certificate is to cover a new public address"};
-  Finding finding = TRY(hosting.examine(wanted));
-  std::erase_if(finding.fields,
+  if (wanted.is_null()) return PlannedAction{Update, "its certificate is to cover a new public address"};
+  PlannedAction planned = TRY(hosting.examine(wanted));
+  std::erase_if(planned.fields,
                 [](const engine::FieldChange& each) { return each.path.ends_with(marks::spec_annotation); });
   if (const core::Version asked = config::kubeadm_version(hosting.cluster->site.cluster);
-      finding.action == Update && next_version(*hosting.cluster, live) != asked)
-    finding.reason = fmt::format("it goes on to {}, a minor at a time", asked);
-  if (finding.action != Keep) return finding;
+      planned.action == Update && next_version(*hosting.cluster, live) != asked)
+    planned.reason = fmt::format("it goes on to {}, a minor at a time", asked);
+  if (planned.action != Keep) return planned;
   if (!TRY(is_rolled_out(client, hosting.home, live)))
-    return Finding{Update, "its rollout is awaited: " + plane_summary(hosting.home, live)};
+    return PlannedAction{Update, "its rollout is awaited: " + plane_summary(hosting.home, live)};
   const bool is_recorded =
       "v" + core::text_at(record, marks::running_tag) == core::text_at(live, "/spec/kubernetes/version");
-  return is_recorded ? Finding() : Finding{Update, "its version is yet to be recorded"};
+  return is_recorded ? PlannedAction() : PlannedAction{Update, "its version is yet to be recorded"};
 }
 
 // Azure's cloud controller would try for ever.
 Result<std::string> why_no_address(const Hosting& hosting) {
   const blueprint::Site& site = hosting.cluster->site;
   const std::string label = blueprint::dns_label(site);
-  const std::vector<std::string> troubles = TRY(plane_troubles(TRY(hosting.api->client()), hosting.home));
-  if (std::ranges::any_of(troubles, [&](const std::string& line) {
+  const std::vector<std::string> problems = TRY(plane_problems(TRY(hosting.api->client()), hosting.home));
+  if (std::ranges::any_of(problems, [&](const std::string& line) {
         return line.contains("DnsRecordInUse") && line.contains(fmt::format(" {}.", label));
       }))
     return fail(fmt::format("another address in {} has the DNS label {}", site.cluster.location, label),
@@ -133,7 +136,7 @@ Result<std::string> why_no_address(const Hosting& hosting) {
 
 Result<> write_plane(const Work& work, const Hosting& hosting, bool has_run) {
   const core::Time start = work.session.clock.now();
-  return hosting.await(work, plane_patience, [&]() -> Result<std::string> {
+  return hosting.await(work, plane_timeout, [&]() -> Result<std::string> {
     const Json live = TRY(find_object(TRY(hosting.api->client()), hosting.home.plane_path()));
     if (live.is_null() && has_run) return fail(plane_is_gone);
     TRY(admit_tenant_ranges(work, TRY(hosting.api->client()), hosting.cluster->site));
@@ -152,7 +155,7 @@ Result<> write_plane(const Work& work, const Hosting& hosting, bool has_run) {
 Result<MachineApi::Facts> await_rollout(const Work& work, const Hosting& hosting) {
   auto& api = static_cast<TenantApi&>(*hosting.cluster->api);
   MachineApi::Facts facts;
-  TRY(hosting.await(work, plane_patience, [&]() -> Result<std::string> {
+  TRY(hosting.await(work, plane_timeout, [&]() -> Result<std::string> {
     const kube::Client client = TRY(hosting.api->client());
     const Json live = TRY(client.get(hosting.home.plane_path()));
     if (!TRY(is_rolled_out(client, hosting.home, live))) return "rolling out: " + plane_summary(hosting.home, live);
@@ -195,7 +198,7 @@ Result<> reach_tenant(const Work& work, const Hosting& hosting, bool has_changed
     }
     return "";
   }));
-  return work.take_turn(*cluster.api);
+  return work.take_lease(*cluster.api);
 }
 
 }  // namespace
@@ -203,8 +206,8 @@ Result<> reach_tenant(const Work& work, const Hosting& hosting, bool has_changed
 Result<> add_hosted_control_plane(Job& job, const SharedCluster& cluster) {
   const blueprint::Site& site = cluster->site;
   const auto hosting = std::make_shared<Hosting>(job, cluster);
-  hosting->blind = TRY(blind_finding(job, cluster->session, hosting->home.management.site()));
-  const std::vector<ResourceId> after{TRY(add_operator(job, cluster->session, site, hosting->blind)),
+  hosting->api_unreachable = TRY(action_if_api_unreachable(job, cluster->session, hosting->home.management.site()));
+  const std::vector<ResourceId> after{TRY(add_operator(job, cluster->session, site, hosting->api_unreachable)),
                                       TRY(add_tenant_endpoint(job, hosting))};
 
   const engine::Step plane = cluster->step(

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "arm/api.h"
-#include "blueprint/founding.h"
+#include "blueprint/creation_settings.h"
 #include "blueprint/tenant.h"
 #include "core/marks.h"
 #include "engine/ownership.h"
@@ -24,7 +24,7 @@ std::string owner_in(const Json& object) {
 // A private cluster's address swallows packets, so the first try is brief.
 Result<kube::Client> reach_management(ClusterApi& api) {
   kube::Client client = TRY(api.client());
-  TRY(client.certificate(probe_patience));
+  TRY(client.certificate(probe_timeout));
   return client;
 }
 
@@ -61,35 +61,37 @@ Result<> remove_tenant(const Work& work, ClusterApi& api, const Home& home, cons
 }
 
 // Keep: there is nothing to remove, as far as can be told.
-Result<Finding> examine_remains(Job& job, const Session& session, const blueprint::Site& site, const Home& home) {
+Result<PlannedAction> examine_remains(Job& job, const Session& session, const blueprint::Site& site, const Home& home) {
   const blueprint::Site management = home.management.site();
   // The default datastore lies within the management cluster.
   if (job.find(management.id) != nullptr && site.cluster.control_plane.hosted->data_store == "default")
-    return Finding();
+    return PlannedAction();
   const engine::Phase phase = engine::phase_of(*TRY(session.arm.get(arm::path_of(management.id))));
-  if (phase == engine::Phase::Absent || phase == engine::Phase::Deleting) return Finding();
+  if (phase == engine::Phase::Absent || phase == engine::Phase::Deleting) return PlannedAction();
 
   const auto remains = reach_management(*job.api(session, management)).and_then([&](const kube::Client& client) {
     return remains_of(client, home, owner_label_value(site));
   });
-  if (remains) return remains->empty() ? Finding() : Finding{engine::Action::Delete, "with all of the cluster's data"};
+  if (remains)
+    return remains->empty() ? PlannedAction() : PlannedAction{engine::Action::Delete, "with all of the cluster's data"};
   if (remains.error().code == core::codes::interrupted) return std::unexpected(remains.error());
-  if (!core::text_at(blueprint::founding_record(site, job.state), marks::authority_tag).empty())
-    return Finding{engine::Action::Delete, fmt::format("with all of the cluster's data, if {} answers by then: {}",
-                                                       management.cluster.name, remains.error().message)};
+  if (!core::text_at(blueprint::creation_record(site, job.state), marks::authority_tag).empty())
+    return PlannedAction{engine::Action::Delete,
+                         fmt::format("with all of the cluster's data, if {} answers by then: {}",
+                                     management.cluster.name, remains.error().message)};
   job.plan.notes.push_back(fmt::format("what {} may have in {} stays, since that cannot be asked: {}",
                                        site.cluster.name, management.cluster.name, remains.error().message));
-  return Finding();
+  return PlannedAction();
 }
 
 // The control plane outlasts the machines and disks, so that a rerun can still ask which disks are retained. The
 // identity, which says where it is, outlasts the control plane.
 Result<> add_tenant_removal(Job& job, const Session& session, const Target& target) {
-  const Target recorded{blueprint::as_recorded(target.site(), blueprint::founding_record(target.site(), job.state)),
+  const Target recorded{blueprint::as_recorded(target.site(), blueprint::creation_record(target.site(), job.state)),
                         target.subscription};
   const blueprint::Site site = recorded.site();
   const Home home(site);
-  const Finding finding = TRY(examine_remains(job, session, site, home));
+  const PlannedAction planned = TRY(examine_remains(job, session, site, home));
   const ResourceId id = site.id.child("bootstrap", "tenant-control-plane");
   engine::Resource resource{
       .id = id, .label = fmt::format("TenantControlPlane {}/{}", home.space, home.name), .owner = site.owner};
@@ -103,10 +105,10 @@ Result<> add_tenant_removal(Job& job, const Session& session, const Target& targ
       resource.after.push_back(step.id);
     }
   }
-  job.add({.action = finding.action,
+  job.add({.action = planned.action,
            .resource = resource,
            .id = id,
-           .reason = finding.reason,
+           .reason = planned.reason,
            .effects = {{engine::Harm::Cluster, resource.label, id}}},
           [api = job.api(session, home.management.site()), home, owner = owner_label_value(site)](const Work& work) {
             return remove_tenant(work, *api, home, owner);

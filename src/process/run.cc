@@ -10,11 +10,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Result<> await(Child& child, const Command& command, core::Duration patience, core::Clock& clock,
+Result<> await(Child& child, const Command& command, core::Duration timeout, core::Clock& clock,
                const std::stop_token& stop) {
   for (const core::Time start = clock.now(); child.running();) {
     const core::Duration elapsed = clock.now() - start;
-    if (elapsed > patience)
+    if (elapsed > timeout)
       return fail(fmt::format("{} has not ended after {} minutes", command.program.string(), elapsed / 1min));
     if (!clock.sleep_for(std::clamp<core::Duration>(elapsed / 10, 2ms, 200ms), stop)) return core::interrupted();
   }
@@ -32,7 +32,7 @@ Result<MemoryFile> MemoryFile::holding(std::string_view content) {
   return MemoryFile(std::move(file));
 }
 
-Result<Output> run(Command command, std::string_view input, core::Duration patience, core::Clock& clock,
+Result<Output> run(Command command, std::string_view input, core::Duration timeout, core::Clock& clock,
                    const std::stop_token& stop, Role role) {
   const MemoryFile given = TRY(MemoryFile::holding(input));
   const MemoryFile text = TRY(MemoryFile::holding(""));
@@ -42,10 +42,10 @@ Result<Output> run(Command command, std::string_view input, core::Duration patie
   command.error_log = errors.path();
 
   Child child = TRY(Child::start(command, role));
-  if (const Result<> ended = await(child, command, patience, clock, stop); !ended) {
+  if (const Result<> ended = await(child, command, timeout, clock, stop); !ended) {
     if (role == Role::Keeper) {
       child.ask_to_end();
-      std::ignore = await(child, command, patience, clock, {});
+      std::ignore = await(child, command, timeout, clock, {});
     }
     return std::unexpected(ended.error());
   }

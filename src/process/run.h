@@ -33,9 +33,9 @@ struct Output {
   std::string errors;
 };
 
-// With `input` for its standard input. When `stop` fires or `patience` has run out, a worker is killed. A keeper is
+// With `input` for its standard input. When `stop` fires or `timeout` has run out, a worker is killed. A keeper is
 // asked to end, once, and is awaited for as long again.
-Result<Output> run(Command command, std::string_view input, core::Duration patience, core::Clock& clock,
+Result<Output> run(Command command, std::string_view input, core::Duration timeout, core::Clock& clock,
                    const std::stop_token& stop, Role role = Role::Worker);
 
 }  // namespace azkctl::process

@@ -16,7 +16,7 @@ bool has_a_place_in_order(const engine::Resource& resource);
 
 // Includes claimed resources that no longer exist, as their claims must still be released. What a later release
 // wrote is an error.
-Result<std::vector<engine::Resource>> holdings(const engine::State& state, const std::string& owner);
+Result<std::vector<engine::Resource>> owned_resources(const engine::State& state, const std::string& owner);
 
 // Of the resource alone, by its type. `live` is null if only a claim on it is left.
 engine::Effect effect_of_deleting(const engine::Resource& resource, const Json& live);

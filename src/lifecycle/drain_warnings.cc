@@ -1,9 +1,9 @@
-#include "lifecycle/foresight.h"
+#include "lifecycle/drain_warnings.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "blueprint/stand_in.h"
+#include "blueprint/temporary_pool.h"
 #include "core/marks.h"
 #include "kube/lease.h"
 #include "kube/nodes.h"
@@ -88,7 +88,7 @@ void warn_of_selectors(const std::vector<Json>& objects, const std::string& pool
     warnings.push_back(
         fmt::format("{} selects pool {} by name, so it cannot run on {} meanwhile; select a label of "
                     "the pool's own instead",
-                    described(object), pool, blueprint::stand_in_name(pool)));
+                    described(object), pool, blueprint::temporary_pool_name(pool)));
   }
 }
 
@@ -130,7 +130,7 @@ Result<> look_ahead(Job& job, const kube::Client& client, const blueprint::Site&
   if (job.draining.manner == Drain::Evict) TRY(warn_of_budgets(client, warnings));
   const std::vector<Json> objects = TRY(live_objects(client));
   for (const Disruption& each : job.disruptions[site.id]) {
-    if (each.by_stand_in) warn_of_selectors(objects, each.pool, warnings);
+    if (each.by_temporary_pool) warn_of_selectors(objects, each.pool, warnings);
   }
   warn_of_misfits(as_it_will_be(job, site), catalog, objects, warnings);
   return {};
@@ -138,7 +138,8 @@ Result<> look_ahead(Job& job, const kube::Client& client, const blueprint::Site&
 
 }  // namespace
 
-Result<> add_foresight(Job& job, const Session& session, const blueprint::Site& site, const catalog::Catalog& catalog) {
+Result<> add_drain_warnings(Job& job, const Session& session, const blueprint::Site& site,
+                            const catalog::Catalog& catalog) {
   const auto moves_pods = [&](const engine::Step& step) { return step.resource.owner == site.owner && step.nodes > 0; };
   if (std::ranges::none_of(job.plan.steps, moves_pods)) return {};
   const Result<> seen = job.api(session, site)->client().and_then([&](const kube::Client& client) {

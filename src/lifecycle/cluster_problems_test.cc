@@ -1,4 +1,4 @@
-#include "lifecycle/troubles.h"
+#include "lifecycle/cluster_problems.h"
 
 #include <gtest/gtest.h>
 
@@ -16,19 +16,19 @@ class WithoutDns final : public http::Transport {
   }
 };
 
-TEST(Troubles, ASystemWorkloadHasFiveMinutesToStart) {
+TEST(Problems, ASystemWorkloadHasFiveMinutesToStart) {
   const kube::Client client(std::make_shared<WithoutDns>(), "https://api.invalid", {}, {});
   const config::Cluster cluster{.name = "shop", .resource_group = "shop"};
-  const std::vector<std::string> finding{"Deployment kube-system/coredns has 0 of 2 pods ready"};
+  const std::vector<std::string> planned{"Deployment kube-system/coredns has 0 of 2 pods ready"};
 
   Health early;
-  ASSERT_TRUE(add_troubles(client, {cluster, "s"}, *core::parse_timestamp("2026-01-01T12:04:59Z"), early));
-  EXPECT_EQ(early.notes, finding);
+  ASSERT_TRUE(add_problems(client, {cluster, "s"}, *core::parse_timestamp("2026-01-01T12:04:59Z"), early));
+  EXPECT_EQ(early.notes, planned);
   EXPECT_TRUE(early.problems.empty());
 
   Health late;
-  ASSERT_TRUE(add_troubles(client, {cluster, "s"}, *core::parse_timestamp("2026-01-01T12:05:00Z"), late));
-  EXPECT_EQ(late.problems, finding);
+  ASSERT_TRUE(add_problems(client, {cluster, "s"}, *core::parse_timestamp("2026-01-01T12:05:00Z"), late));
+  EXPECT_EQ(late.problems, planned);
 }
 
 }  // namespace

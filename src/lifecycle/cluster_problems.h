@@ -8,6 +8,6 @@ namespace azkctl::lifecycle {
 
 // Releases that failed, system and add-on workloads that lack pods, drains that were cut short, and who holds the
 // lease.
-Result<> add_troubles(const kube::Client& client, const blueprint::Site& site, core::Time now, Health& health);
+Result<> add_problems(const kube::Client& client, const blueprint::Site& site, core::Time now, Health& health);
 
 }  // namespace azkctl::lifecycle

@@ -1,4 +1,4 @@
-// A pool's name cannot be had twice, so a pool is replaced by way of a temporary one: its stand-in.
+// A pool's name cannot be had twice, so a pool is replaced by way of a temporary pool.
 #pragma once
 
 #include <string>
@@ -9,10 +9,10 @@
 namespace azkctl::blueprint {
 
 // Six characters at most, as a Windows pool's.
-std::string stand_in_name(std::string_view pool);
+std::string temporary_pool_name(std::string_view pool);
 
-// The body of an AKS pool's stand-in; null if it has none.
-const Json& live_stand_in(const Site& site, const std::string& pool, const engine::State& state);
+// The body of an AKS pool's temporary pool; null if it has none.
+const Json& live_temporary_pool(const Site& site, const std::string& pool, const engine::State& state);
 
 // An AKS pool that is to take the place of a live one: what the file leaves out, it has from that one.
 engine::Resource successor(engine::Resource pool, const Json& live);

@@ -1,4 +1,4 @@
-#include "lifecycle/holdings.h"
+#include "lifecycle/owned_resources.h"
 
 #include <array>
 
@@ -103,7 +103,7 @@ std::vector<engine::Resource> claimed_by(const engine::Resource& holder, const e
                                     .rank = claim.rank,
                                     .exclusion = id.parent() == id.group() ? "" : id.parent().text(),
                                     .api_version = claim.api_version};
-    if (!state.contains(id) || engine::trespass(resource, body_in(state, id), state).empty())
+    if (!state.contains(id) || engine::ownership_conflict(resource, body_in(state, id), state).empty())
       resources.push_back(resource);
   }
   return resources;
@@ -117,7 +117,7 @@ bool has_a_place_in_order(const engine::Resource& resource) {
 
 bool is_of_our_kinds(const ResourceId& id) { return kind_of(id) != own_kinds.end(); }
 
-Result<std::vector<engine::Resource>> holdings(const engine::State& state, const std::string& owner) {
+Result<std::vector<engine::Resource>> owned_resources(const engine::State& state, const std::string& owner) {
   std::vector<engine::Resource> owned;
   std::vector<engine::Resource> claimed;
   for (const auto& [id, body] : state) {

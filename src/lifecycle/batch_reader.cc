@@ -1,4 +1,4 @@
-#include "lifecycle/inquiry.h"
+#include "lifecycle/batch_reader.h"
 
 #include <utility>
 
@@ -6,17 +6,17 @@
 
 namespace azkctl::lifecycle {
 
-void Inquiry::get(const std::string& path, std::function<void(const Result<core::Document>&)> use) {
+void BatchReader::get(const std::string& path, std::function<void(const Result<core::Document>&)> use) {
   uses_.push_back({path, false, [use = std::move(use)](const Result<Documents>& answer) {
                      use(answer.transform([](const Documents& one) { return one.front(); }));
                    }});
 }
 
-void Inquiry::list(const std::string& path, std::function<void(const Result<Documents>&)> use) {
+void BatchReader::list(const std::string& path, std::function<void(const Result<Documents>&)> use) {
   uses_.push_back({path, true, std::move(use)});
 }
 
-Result<> Inquiry::finish() {
+Result<> BatchReader::finish() {
   while (!uses_.empty()) {
     const std::vector<Use> round = std::exchange(uses_, {});
     core::TaskGroup tasks(session_.clock);
@@ -31,7 +31,7 @@ Result<> Inquiry::finish() {
   return {};
 }
 
-Result<Documents> Inquiry::fetch(const Use& use) const {
+Result<Documents> BatchReader::fetch(const Use& use) const {
   if (use.is_list) return session_.arm.list(use.path);
   return Documents{TRY(session_.arm.get(use.path))};
 }

@@ -1,11 +1,11 @@
-#include "blueprint/founding.h"
+#include "blueprint/creation_settings.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "blueprint/declare.h"
 #include "blueprint/inheritance.h"
-#include "blueprint/stand_in.h"
+#include "blueprint/temporary_pool.h"
 #include "blueprint/tenant.h"
 #include "config/codec.h"
 #include "config/defaults.h"
@@ -70,7 +70,7 @@ void keep_cluster_facts(config::Cluster& cluster, const Json& set) {
     cluster.control_plane.is_private = core::text_at(set, marks::private_tag) == "true";
 }
 
-std::vector<engine::Field> founding_facts(const Site& site, const MachineGroup& group) {
+std::vector<engine::Field> creation_settings(const Site& site, const MachineGroup& group) {
   const bool is_pool = group.duty == Duty::Worker;
   std::vector<engine::Field> facts = is_pool ? std::vector<engine::Field>() : cluster_facts(site.cluster);
   // The control plane's is written by `kubeadm init` and by each upgrade.
@@ -84,7 +84,7 @@ std::vector<engine::Field> founding_facts(const Site& site, const MachineGroup& 
   return facts;
 }
 
-config::Cluster with_founding_facts(const Site& site, const engine::State& state) {
+config::Cluster with_creation_settings(const Site& site, const engine::State& state) {
   config::Cluster cluster = site.cluster;
   if (cluster.plane == config::Plane::Hosted) keep_tenant_facts(cluster, site, state);
   for (const MachineGroup& group : machine_groups(site)) {
@@ -95,7 +95,7 @@ config::Cluster with_founding_facts(const Site& site, const engine::State& state
   return cluster;
 }
 
-const Json& founding_record(const Site& site, const engine::State& state) {
+const Json& creation_record(const Site& site, const engine::State& state) {
   if (site.cluster.plane != config::Plane::Hosted) return live_set(site, config::control_plane_pool, state);
   const Json& identity = engine::body_in(state, site.identity);
   const bool is_ours = engine::owner_of(identity, engine::Mark::TopTags, site.identity).identity == site.owner;
@@ -111,8 +111,8 @@ const Json& live_set(const Site& site, std::string_view pool, const engine::Stat
   return *core::Document();
 }
 
-const Json& live_stand_in_set(const Site& site, std::string_view pool, const engine::State& state) {
-  const Json& set = live_set(site, stand_in_name(pool), state);
+const Json& live_temporary_pool_set(const Site& site, std::string_view pool, const engine::State& state) {
+  const Json& set = live_set(site, temporary_pool_name(pool), state);
   return core::text_at(set, core::child_pointer("/tags", marks::replaces_tag)) == pool ? set : *core::Document();
 }
 

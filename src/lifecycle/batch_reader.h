@@ -14,9 +14,9 @@ using Documents = std::vector<core::Document>;
 
 // Makes each request once, and all that are open at the same time. What to do with an answer is said when it is asked
 // for, and runs on the caller's thread, in `finish`; it may ask for more.
-class Inquiry {
+class BatchReader {
  public:
-  explicit Inquiry(const Session& session) : session_(session) {}
+  explicit BatchReader(const Session& session) : session_(session) {}
 
   void get(const std::string& path, std::function<void(const Result<core::Document>&)> use);
   void list(const std::string& path, std::function<void(const Result<Documents>&)> use);

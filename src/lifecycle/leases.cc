@@ -1,4 +1,4 @@
-#include "lifecycle/turns.h"
+#include "lifecycle/leases.h"
 
 #include <fmt/format.h>
 
@@ -11,15 +11,15 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto between_renewals = 3s;
-constexpr auto lease_request_patience = 5s;
+constexpr auto lease_request_timeout = 5s;
 // Enough for a control plane of one machine to restart.
 constexpr auto longest_lapse = 5min;
-constexpr auto turn_taken = "TurnTaken";
+constexpr auto lease_taken = "TurnTaken";
 constexpr auto changed_since = "another run has changed the cluster since the plan was made";
 
 std::unexpected<Error> held_by(const kube::Lease& lease) {
   return fail(fmt::format("{} has been changing the cluster since {}", lease.holder, core::timestamp(lease.acquired)),
-              "let that run end, then run this again", turn_taken);
+              "let that run end, then run this again", lease_taken);
 }
 
 // Whether Kubernetes itself has said no, as against a certificate that does not fit.
@@ -30,7 +30,7 @@ Result<> acquire(const Session& session, const kube::Client& client, const std::
                  const std::optional<std::string>& planned_at, const std::function<void(const std::string&)>& tell) {
   const kube::Lease first = TRY(kube::read_lease(client));
   if (planned_at && first.revision != *planned_at && first.holder != holder)
-    return first.holder.empty() ? fail(changed_since, "run this again", turn_taken) : held_by(first);
+    return first.holder.empty() ? fail(changed_since, "run this again", lease_taken) : held_by(first);
   const core::Time start = session.clock.now();
   if (!first.holder.empty() && first.holder != holder && start - first.renewed < 1h) {
     tell(fmt::format("{} holds the lease; seeing whether that run is alive", first.holder));
@@ -46,30 +46,30 @@ Result<> acquire(const Session& session, const kube::Client& client, const std::
 
 }  // namespace
 
-Turns::Turns(const Session& session)
+Leases::Leases(const Session& session)
     : session_(session),
       holder_(fmt::format("{} (run {})", session.person, pki::hex(pki::random_bytes(3)))),
       keepers_(session.clock) {}
 
-Turns::~Turns() { done_.request_stop(); }
+Leases::~Leases() { done_.request_stop(); }
 
-Result<> Turns::take(ClusterApi& api, const std::optional<std::string>& planned_at,
-                     const std::function<void(const std::string&)>& tell) {
+Result<> Leases::take(ClusterApi& api, const std::optional<std::string>& planned_at,
+                      const std::function<void(const std::string&)>& tell) {
   if (const std::scoped_lock lock(mutex_); renewed_.contains(&api)) return {};
   const Result<kube::Client> client =
-      api.client().transform([](const kube::Client& usual) { return usual.brief(lease_request_patience); });
+      api.client().transform([](const kube::Client& usual) { return usual.brief(lease_request_timeout); });
   Result<> acquired = client.transform([](const kube::Client&) {});
   for (int tries = 3; client && tries > 0; --tries) {
     acquired = acquire(session_, *client, holder_, planned_at, tell);
-    if (acquired || !is_passing(acquired.error()) || is_out_of_reach(acquired.error())) break;
+    if (acquired || !is_transient(acquired.error()) || is_out_of_reach(acquired.error())) break;
   }
   if (session_.stop.stop_requested()) return core::interrupted();
   if (!acquired) {
     Error error = acquired.error();
-    if (error.code == turn_taken) return acquired;
+    if (error.code == lease_taken) return acquired;
     if (error.code == "Conflict") return fail("another run keeps taking the cluster's lease", "run this again");
     // A cluster whose API is broken must still be mended or destroyed. Nobody else gets its lease either.
-    if (!client || is_passing(error) || is_out_of_reach(error) || !is_an_answer(error)) return {};
+    if (!client || is_transient(error) || is_out_of_reach(error) || !is_an_answer(error)) return {};
     error.help = "get the right to write Leases in kube-system, or pass --infra-only to go on without one";
     return core::fail_in("the lease that keeps two runs apart cannot be had", std::move(error));
   }
@@ -80,13 +80,13 @@ Result<> Turns::take(ClusterApi& api, const std::optional<std::string>& planned_
   return {};
 }
 
-Result<> Turns::check() const {
+Result<> Leases::check() const {
   const std::scoped_lock lock(mutex_);
   return lost_ ? std::unexpected(*lost_) : Result<>();
 }
 
 // The API may be down for all, or be out of this machine's reach alone while another run takes over.
-Result<> Turns::confirm(const std::function<void(const std::string&)>& tell) const {
+Result<> Leases::confirm(const std::function<void(const std::string&)>& tell) const {
   if (has_lapsed()) tell("waiting until the cluster's lease can be renewed");
   for (const core::Time start = session_.clock.now(); check() && has_lapsed();) {
     if (session_.clock.now() - start >= longest_lapse) {
@@ -98,13 +98,13 @@ Result<> Turns::confirm(const std::function<void(const std::string&)>& tell) con
   return check();
 }
 
-bool Turns::has_lapsed() const {
+bool Leases::has_lapsed() const {
   const core::Time now = session_.clock.now();
   const std::scoped_lock lock(mutex_);
   return std::ranges::any_of(renewed_, [&](const auto& held) { return now - held.second >= lease_duration; });
 }
 
-void Turns::keep(const ClusterApi* api, const kube::Client& client) {
+void Leases::keep(const ClusterApi* api, const kube::Client& client) {
   for (bool goes_on = true; goes_on;) {
     goes_on = session_.clock.sleep_for(between_renewals, done_.get_token());
     Result<kube::Lease> lease = kube::read_lease(client);

@@ -1,4 +1,4 @@
-#include "lifecycle/troubles.h"
+#include "lifecycle/cluster_problems.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -58,7 +58,7 @@ Result<> add_lacking_pods(const kube::Client& client, const std::vector<Installe
 
 }  // namespace
 
-Result<> add_troubles(const kube::Client& client, const blueprint::Site& site, core::Time now, Health& health) {
+Result<> add_problems(const kube::Client& client, const blueprint::Site& site, core::Time now, Health& health) {
   const kube::Lease lease = TRY(kube::read_lease(client));
   const bool is_at_work = !lease.holder.empty() && now - lease.renewed < 2 * lease.duration;
   if (is_at_work)

@@ -1,4 +1,4 @@
-#include "blueprint/stand_in.h"
+#include "blueprint/temporary_pool.h"
 
 #include <nlohmann/json.hpp>
 
@@ -15,7 +15,7 @@ namespace {
 std::vector<std::string_view> left_behind(const engine::Resource& pool, const Json& live) {
   const auto changes = [&](const std::string& key) {
     const auto field = std::ranges::find(pool.fields, "/properties/" + key, &engine::Field::pointer);
-    return field != pool.fields.end() && field->upkeep == engine::Upkeep::Fixed &&
+    return field != pool.fields.end() && field->update_policy == engine::UpdatePolicy::Fixed &&
            !engine::ignoring_case(*field->value, core::at(live, field->pointer)).same;
   };
   std::vector<std::string_view> keys{"currentOrchestratorVersion", "eTag",  "nodeImageVersion", "powerState",
@@ -31,13 +31,13 @@ std::vector<std::string_view> left_behind(const engine::Resource& pool, const Js
 
 }  // namespace
 
-std::string stand_in_name(std::string_view pool) {
+std::string temporary_pool_name(std::string_view pool) {
   const std::string name = core::lower(pool);
   return name.substr(0, 3) + pki::hex(pki::sha256(name)).substr(0, 3);
 }
 
-const Json& live_stand_in(const Site& site, const std::string& pool, const engine::State& state) {
-  const ResourceId id = site.pool(stand_in_name(pool));
+const Json& live_temporary_pool(const Site& site, const std::string& pool, const engine::State& state) {
+  const ResourceId id = site.pool(temporary_pool_name(pool));
   const Json& body = engine::body_in(state, id);
   const bool is_it = engine::tags_of(body, engine::Mark::PropertyTags)[marks::replaces_tag] == pool &&
                      engine::owner_of(body, engine::Mark::PropertyTags, id).identity == site.owner;
@@ -48,8 +48,9 @@ engine::Resource successor(engine::Resource pool, const Json& live) {
   const engine::Record record = engine::read_record(live, pool.mark, pool.id);
   const std::vector<std::string_view> dropped = left_behind(pool, live);
   for (engine::Field& field : pool.fields) {
-    const bool is_omitted = field.upkeep == engine::Upkeep::AtCreation ||
-                            (field.upkeep == engine::Upkeep::Fallback && !record.written.contains(field.pointer));
+    const bool is_omitted =
+        field.update_policy == engine::UpdatePolicy::AtCreation ||
+        (field.update_policy == engine::UpdatePolicy::Fallback && !record.written.contains(field.pointer));
     if (is_omitted && !std::ranges::contains(dropped, core::split(field.pointer, '/').at(2)))
       field.value = core::at(live, field.pointer);
   }

@@ -1,4 +1,5 @@
-// Runs take turns at a cluster, by a Lease within it. Where its API is out of reach, only If-Match keeps them apart.
+// One run at a time changes a cluster, by a Lease within it. Where its API is out of reach, only If-Match keeps runs
+// apart.
 #pragma once
 
 #include <map>
@@ -14,12 +15,12 @@ namespace azkctl::lifecycle {
 inline constexpr auto lease_duration = std::chrono::seconds(15);
 
 // The leases of one run. It renews them while it lives, and then frees them. Safe to use from many threads.
-class Turns {
+class Leases {
  public:
-  explicit Turns(const Session& session);
-  Turns(const Turns&) = delete;
-  Turns& operator=(const Turns&) = delete;
-  ~Turns();
+  explicit Leases(const Session& session);
+  Leases(const Leases&) = delete;
+  Leases& operator=(const Leases&) = delete;
+  ~Leases();
 
   // Waits out a lease that nobody renews, and fails with the name of a holder who does. It also fails if the plan saw
   // the lease, and it is no longer of that revision, or if Kubernetes refuses the lease. Only where no API works does
