@@ -7,6 +7,8 @@
 #include "config/defaults.h"
 #include "config/shape.h"
 #include "core/text.h"
+#include "core/text_file.h"
+#include "tests/support/files.h"
 #include "yaml/convert.h"
 
 namespace azkctl::config {
@@ -120,7 +122,9 @@ RC_GTEST_PROP(Decode, FindsTheSameHoweverTheFileIsSaved, ()) {
   std::string windows = "\xFF\xFE";
   for (const char c : "---\n# A comment\n" + clean)
     windows += c == '\n' ? std::string("\r\0\n\0", 4) : std::string{c, '\0'};
-  RC_ASSERT(findings_of(windows) == findings_of(clean));
+  const support::ScratchFolder folder;
+  RC_ASSERT(core::create_file(folder.path() / "cluster.yaml", windows).has_value());
+  RC_ASSERT(findings_of(core::read_text(folder.path() / "cluster.yaml").value()) == findings_of(clean));
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ from test_import import imported, planned
 
 EXAMPLES = sorted(ROOT.glob("examples/*/cluster.yaml"))
 AWKWARD = {"a b": '${x} $${y} %{z} "q" \\', "größe": "[concat('a')]", "for": "FILL_IN", "n": "1.10"}
+AS_WRITTEN = json.dumps(AWKWARD, ensure_ascii=False).replace("${", "$${")
 KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl test\n"
 PATCH = {
     "aadProfile": {"managed": True, "enableAzureRBAC": True},
@@ -21,7 +22,7 @@ PATCH = {
     "ingressProfile": {"webAppRouting": {"enabled": True}},
     "storageProfile": {"fileCSIDriver": {"enabled": False}},
 }
-ELABORATE = f"""tags: {json.dumps(AWKWARD, ensure_ascii=False)}, ssh: {{user: ops, publicKeyFile: ssh.pub}},
+ELABORATE = f"""tags: {AS_WRITTEN}, ssh: {{user: ops, publicKeyFile: ssh.pub}},
   controlPlane: {{aks: {{tier: Standard, upgradeChannel: NodeImage, arm: {{properties: {json.dumps(PATCH)}}}}}}},
   network: {{subnets: [{{name: a, cidr: 10.224.0.0/20}}, {{name: b, cidr: 10.224.16.0/20}}],
             outbound: {{type: NatGateway, ips: 2}}}},
@@ -75,7 +76,7 @@ def test_every_template_fits_azures_specs_and_depends_only_on_its_own(user, shar
 
 def test_a_secret_becomes_an_input_and_text_stays_text(user):
     windows = {"windowsProfile": {"adminPassword": "hunter2-Hunter2!", "adminUsername": "ops"}}
-    user.describe(f"tags: {json.dumps(AWKWARD)}, controlPlane: {{aks: {{arm: {{properties: {json.dumps(windows)}}}}}}}")
+    user.describe(f"tags: {AS_WRITTEN}, controlPlane: {{aks: {{arm: {{properties: {json.dumps(windows)}}}}}}}")
     for tool in ("terraform", "arm"):
         user.azkctl("export", tool, "--out", "out")
     files = {path.name: path.read_text() for path in (user.home / "out").iterdir()}
