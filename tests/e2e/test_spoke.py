@@ -17,7 +17,7 @@ ENTRIES = """resources: [
   {name: guard, type: Microsoft.Network/networkSecurityGroups, apiVersion: 2024-03-01},
   {name: out, type: Microsoft.Network/publicIPAddresses, apiVersion: 2024-03-01,
    body: {sku: {name: Standard}, properties: {publicIPAllocationMethod: Static, idleTimeoutInMinutes: 10}}},
-  {name: card, type: Microsoft.Network/networkInterfaces, apiVersion: 2024-03-01, body: {tags: {note: '${x} "q"'},
+  {name: card, type: Microsoft.Network/networkInterfaces, apiVersion: 2024-03-01, body: {tags: {note: '$${x} "q"'},
    properties: {ipConfigurations: [{name: a, properties: {subnet: {id: $id(VNet/nodes)}}}]}}}]"""
 LOCK = "{name: keep, type: Microsoft.Authorization/locks, apiVersion: 2020-05-01, parent: Cluster}"
 
