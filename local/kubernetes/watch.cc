@@ -31,8 +31,10 @@ void Watch::listen(const kube::Access& access, const std::string& path, core::Cl
     received_ += data;
   };
   const auto transport = http::make_curl_transport(access.connection);
+  // Without a version, the server first waits for its cache to reach etcd's newest. With etcd 3.4.16 that of a quiet
+  // collection never does, and the watch fails.
   do {
-    std::ignore = transport->send({.url = access.server + path + "?watch=true",
+    std::ignore = transport->send({.url = access.server + path + "?watch=true&resourceVersion=0",
                                    .headers = {{"Authorization", "Bearer " + access.token.reveal()}},
                                    .timeout = std::chrono::minutes(30),
                                    .on_data = receive},
