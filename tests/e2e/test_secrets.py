@@ -274,7 +274,9 @@ def test_an_import_copies_no_secret_and_escapes_placeholders(user):
       type      = "Microsoft.Web/sites@2023-12-01"
       name      = "web"
       parent_id = azurerm_kubernetes_cluster.shop.id
-      body      = { properties = { pin = 48291300, motto = var.owner, settings = [{ name = "API_TOKEN", value = "MkPair" }] } }
+      body      = {
+        properties = { pin = 48291300, motto = var.owner, settings = [{ name = "API_TOKEN", value = "MkPair" }] }
+      }
     """
     user.write(
         "infra/main.tf",
