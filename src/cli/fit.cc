@@ -30,8 +30,8 @@ struct Manifests {
   std::map<std::string, std::string> texts;  // By file.
   std::vector<core::Diagnostic> diagnostics;
 
-  void add(const std::string& file, std::string text) {
-    const auto [entry, is_new] = texts.try_emplace(file, std::move(text));
+  void add(const std::string& file, std::string_view text) {
+    const auto [entry, is_new] = texts.try_emplace(file, text);
     if (is_new)
       documents.append_range(std::views::as_rvalue(workload::parse_documents(entry->second, file, diagnostics)));
   }

@@ -69,7 +69,7 @@ struct Filler {
     }
     // What opens outside ASCII can only be text, and must still meet the check for typographic quotes.
     node.quoted = node.quoted || static_cast<unsigned char>(node.text.front()) < 0x80;
-    if (node.filling != yaml::Filling::Undeclared && !(is_opaque && purpose == Purpose::Print))
+    if (node.filling != yaml::Filling::Undeclared && (!is_opaque || purpose != Purpose::Print))
       node.text = filled_in(node.text, node.position);
   }
 
