@@ -123,7 +123,10 @@ Result<> add_tenant_removal(Job& job, const Session& session, const Target& targ
 Result<std::set<std::string>> staying_tenants(Job& job, const Session& session, const blueprint::Site& management,
                                               std::span<const Target> going) {
   std::set<std::string> known;  // As owner labels.
-  for (const Target& target : going) known.insert(owner_label_value(target.site()));
+  for (const Target& target : going) {
+    // A namesake in another subscription has the same label.
+    if (target.site().subscription == management.subscription) known.insert(owner_label_value(target.site()));
+  }
   std::set<std::string> names;
   const auto identities = session.arm.list(arm::list_path(management.subscription, types::identity));
   if (!identities && identities.error().code != "AuthorizationFailed") return std::unexpected(identities.error());

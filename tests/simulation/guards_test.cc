@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "local/azure/directory.h"
+#include "local/azure/subscriptions.h"
 #include "tests/simulation/whole_world.h"
 
 namespace azkctl::simulation {
@@ -52,6 +53,13 @@ TEST(MistakenFile, OfAnotherKindOrRegionIsRefusedBeforeAnyWrite) {
     EXPECT_EQ(world.destroy(file_of(live)).error(), "");
     EXPECT_EQ(world.ids(), Lines());
   }
+}
+
+TEST_F(DayTwo, AManagementClusterStaysWhenTheFilePutsItsTenantInAnotherSubscription) {
+  change_to(file_of(Kind::Tenant));
+  const std::string slip = fmt::format("subscription: {}", local::azure::hub_subscription_id);
+  EXPECT_TRUE(destroy(file_of(Kind::Tenant, slip)).says("it runs the control plane of shop"));
+  EXPECT_EQ(changes_sent, 0);
 }
 
 TEST_F(DayTwo, MembersOfEtcdGoOnlyWithKubernetesEvenIfItSeemsNeverToHaveRun) {
