@@ -1,13 +1,13 @@
 # How a source folder becomes targets.
 
-# azkctl_embed(ROOT FOLDER): makes each file in ROOT/FOLDER that is no code available as a string_view literal:
+# azkctl_embed(ROOT FOLDER): makes each file beneath ROOT/FOLDER that is no code available as a string_view literal:
 #
 #   constexpr std::string_view sizes =
 #   #include "data/sizes.csv.inc"
 #       ;
 function(azkctl_embed root folder)
-  file(GLOB files RELATIVE ${root} LIST_DIRECTORIES false CONFIGURE_DEPENDS ${root}/${folder}/*)
-  list(FILTER files EXCLUDE REGEX "\\.(cc|h|md)$|CMakeLists.txt$")
+  file(GLOB_RECURSE files RELATIVE ${root} CONFIGURE_DEPENDS ${root}/${folder}/*)
+  list(FILTER files EXCLUDE REGEX "\\.(cc|h|md)$|CMakeLists.txt$|/charts/|/__pycache__/")
   foreach(file IN LISTS files)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${root}/${file})
     file(READ ${root}/${file} text)
@@ -30,46 +30,73 @@ function(azkctl_embed_tree folder)
   file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/embedded/${folder}.inc CONTENT "@rows@" @ONLY)
 endfunction()
 
-# azkctl_unity(TARGET): compiles the target as one file. The JSON and test headers cost seconds each time they are
-# instantiated, so this is several times faster. Its price: file-local names must differ within a folder.
+# azkctl_unity(TARGET): compiles each folder of the target as one file. The JSON and test headers cost seconds each time
+# they are instantiated, so this is several times faster. Its price: file-local names must differ within a folder.
 function(azkctl_unity target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()
 
-# azkctl_test(NAME SOURCES file... USES target...): a GoogleTest program, built by the target `tests`.
+# azkctl_precompile(NAME FLAG...): a target whose precompiled header serves all that is compiled with these flags.
+function(azkctl_precompile name)
+  file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/${name}.cc CONTENT "")
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${CMAKE_BINARY_DIR}/${name}.cc)
+  target_compile_options(${name} PRIVATE ${ARGN})
+  target_link_libraries(${name} PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+  target_precompile_headers(${name} PRIVATE ${CMAKE_SOURCE_DIR}/cmake/precompiled.h)
+endfunction()
+azkctl_precompile(usual_headers)
+azkctl_precompile(light_headers ${AZKCTL_LIGHT_FLAGS})
+if(AZKCTL_TESTS)
+  azkctl_precompile(test_headers -O0)
+  target_link_libraries(test_headers PRIVATE GTest::gtest)
+  target_precompile_headers(test_headers PRIVATE <gtest/gtest.h>)
+endif()
+
+# azkctl_test(NAME SOURCES file... [SHARDS count] USES target...): a GoogleTest program, built by the target `tests`.
 function(azkctl_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SHARDS" "SOURCES;USES")
   if(NOT AZKCTL_TESTS OR NOT arg_SOURCES)
     return()
   endif()
   add_executable(${name} EXCLUDE_FROM_ALL ${arg_SOURCES})
-  azkctl_unity(${name})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
   target_compile_options(${name} PRIVATE -O0)
+  target_precompile_headers(${name} REUSE_FROM test_headers)
   target_compile_definitions(${name} PRIVATE AZKCTL_SOURCE_DIR="${CMAKE_SOURCE_DIR}")
   target_link_libraries(${name} PRIVATE ${arg_USES} GTest::gtest_main ${RAPIDCHECK_LIBRARY})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
-  add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=20261225" TIMEOUT 600)
   add_dependencies(tests ${name})
+  if(NOT arg_SHARDS)
+    set(arg_SHARDS 1)
+  endif()
+  foreach(shard RANGE 1 ${arg_SHARDS})
+    math(EXPR index "${shard} - 1")
+    add_test(NAME ${name}.${shard} COMMAND ${name})
+    set_tests_properties(${name}.${shard} PROPERTIES COST ${arg_SHARDS} TIMEOUT 1200 ENVIRONMENT
+                         "RC_PARAMS=seed=20261225;GTEST_TOTAL_SHARDS=${arg_SHARDS};GTEST_SHARD_INDEX=${index}")
+  endforeach()
 endfunction()
 add_custom_target(tests)
 
-# azkctl_folder(PATH [NAME target] USES target...): the folder's library, and its *_test.cc files as one test program.
-# A main.cc is left for add_executable.
+# azkctl_folder(PATH [NAME target] [LIGHT|SHARED] USES target...): one library of the folder with those within it, and
+# one test program of their *_test.cc files. A main.cc and sdk/ are left out. LIGHT code mostly waits, or runs once, and
+# gets AZKCTL_LIGHT_FLAGS. SHARED code can be linked into a module too.
 function(azkctl_folder path)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME" "USES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "LIGHT;SHARED" "NAME" "USES")
   cmake_path(GET path FILENAME name)
   if(arg_NAME)
     set(name ${arg_NAME})
   endif()
-  file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_SOURCE_DIR}/${path}/*.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${CMAKE_SOURCE_DIR}/${path}/*.cc)
   set(tests ${sources})
   list(FILTER tests INCLUDE REGEX "_test\\.cc$")
-  list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cc$")
-  if(NOT sources)
-    add_library(${name} INTERFACE)
-    return()
-  endif()
+  list(FILTER sources EXCLUDE REGEX "(_test|/main|/sdk/[a-z]+)\\.cc$")
 
   if(path MATCHES "^src/(.*)")
     azkctl_embed(${CMAKE_SOURCE_DIR}/src ${CMAKE_MATCH_1})
@@ -79,5 +106,13 @@ function(azkctl_folder path)
   add_library(${name} STATIC ${sources})
   azkctl_unity(${name})
   target_link_libraries(${name} PUBLIC ${arg_USES})
+  if(arg_SHARED)
+    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  elseif(arg_LIGHT)
+    target_compile_options(${name} PRIVATE ${AZKCTL_LIGHT_FLAGS})
+    target_precompile_headers(${name} REUSE_FROM light_headers)
+  else()
+    target_precompile_headers(${name} REUSE_FROM usual_headers)
+  endif()
   azkctl_test(${name}_test SOURCES ${tests} USES ${name})
 endfunction()

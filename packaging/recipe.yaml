@@ -39,6 +39,7 @@ requirements:
     - libiconv ${{ pins["libiconv"] }}
     - nlohmann_json ${{ pins["nlohmann_json"] }}
     - openssl ${{ pins["openssl"] }}
+    - re2 ${{ pins["re2"] }}
     - yaml ${{ pins["yaml"] }}
   run:
     - etcd ${{ pins["etcd"] }}

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "core/cidr.h"
+#include "base/core/cidr.h"
 #include "local/addons/cluster.h"
 
 namespace azkctl::local::addons {

@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "pki/digest.h"
-#include "yaml/convert.h"
-#include "yaml/parse.h"
+#include "base/pki/digest.h"
+#include "base/yaml/convert.h"
+#include "base/yaml/parse.h"
 
 namespace azkctl::local::addons {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "http/transport.h"
+#include "base/http/transport.h"
 
 namespace azkctl::local::addons {
 

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/yaml/convert.h"
+#include "base/yaml/parse.h"
 #include "tests/support/files.h"
-#include "yaml/convert.h"
-#include "yaml/parse.h"
 
 namespace azkctl::local::addons {
 namespace {

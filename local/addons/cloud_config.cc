@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/yaml/convert.h"
+#include "base/yaml/parse.h"
 #include "local/azure/resource_id.h"
 #include "local/kubernetes/volumes.h"
-#include "yaml/convert.h"
-#include "yaml/parse.h"
 
 namespace azkctl::local::addons {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/result.h"
-#include "local/azure/guest.h"
+#include "base/core/result.h"
+#include "local/azure/compute/guest.h"
 
 namespace azkctl::local::addons {
 

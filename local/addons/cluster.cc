@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/pki/digest.h"
 #include "local/addons/caller.h"
 #include "local/kubernetes/site.h"
-#include "pki/digest.h"
 
 namespace azkctl::local::addons {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kube/client.h"
+#include "clients/kube/client.h"
 #include "local/azure/cloud.h"
 #include "local/sandbox/guests.h"
 

@@ -5,10 +5,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/pki/digest.h"
+#include "base/yaml/convert.h"
+#include "base/yaml/parse.h"
 #include "local/addons/passes.h"
-#include "pki/digest.h"
-#include "yaml/convert.h"
-#include "yaml/parse.h"
 
 namespace azkctl::local::addons {
 namespace {

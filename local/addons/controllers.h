@@ -6,7 +6,7 @@
 #include <string>
 #include <thread>
 
-#include "kube/client.h"
+#include "clients/kube/client.h"
 #include "local/azure/cloud.h"
 #include "local/sandbox/guests.h"
 

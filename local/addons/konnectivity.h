@@ -5,7 +5,7 @@
 #include <string>
 #include <thread>
 
-#include "kube/client.h"
+#include "clients/kube/client.h"
 #include "local/sandbox/guests.h"
 
 namespace azkctl::local::addons {

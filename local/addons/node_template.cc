@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "core/text.h"
+#include "base/core/text.h"
 #include "local/azure/catalog.h"
 
 namespace azkctl::local::addons {

@@ -1,7 +1,7 @@
 // What the autoscaler expects of a scale set's next node. Pure.
 #pragma once
 
-#include "core/json.h"
+#include "base/core/json.h"
 
 namespace azkctl::local::addons {
 

@@ -10,9 +10,9 @@
 #include <nlohmann/json.hpp>
 #include <openssl/evp.h>
 
+#include "base/pki/digest.h"
 #include "local/azure/resource_id.h"
 #include "local/kubernetes/load_balancers.h"
-#include "pki/digest.h"
 
 namespace azkctl::local::addons {
 namespace {

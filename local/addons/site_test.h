@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <string>
 
+#include "base/pki/digest.h"
 #include "local/addons/balancer.h"
 #include "local/azure/cloud_test.h"
-#include "pki/digest.h"
 
 namespace azkctl::local::addons {
 

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "core/version.h"
+#include "base/core/version.h"
+#include "base/pki/digest.h"
 #include "local/kubernetes/control_plane.h"
 #include "local/kubernetes/loopback.h"
 #include "local/kubernetes/site.h"
-#include "pki/digest.h"
 
 namespace azkctl::local::addons {
 namespace {

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <string>
 
-#include "core/clock.h"
-#include "kube/client.h"
+#include "base/core/clock.h"
+#include "clients/kube/client.h"
 
 namespace azkctl::local::addons {
 

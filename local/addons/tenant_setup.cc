@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "pki/digest.h"
-#include "process/run.h"
+#include "base/pki/digest.h"
+#include "base/process/run.h"
 
 namespace azkctl::local::addons {
 namespace {

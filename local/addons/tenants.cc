@@ -6,7 +6,7 @@
 #include "local/addons/cluster.h"
 #include "local/addons/hosted_plane.h"
 #include "local/addons/tenant_operator.h"
-#include "local/azure/node_group.h"
+#include "local/azure/aks/node_group.h"
 #include "local/kubernetes/load_balancers.h"
 #include "local/sandbox/topology.h"
 

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "http/url.h"
-#include "pki/digest.h"
+#include "base/http/url.h"
+#include "base/pki/digest.h"
 
 namespace azkctl::local::azure {
 

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <utility>
 
-#include "core/clock.h"
-#include "core/json.h"
-#include "http/transport.h"
+#include "base/core/clock.h"
+#include "base/core/json.h"
+#include "base/http/transport.h"
 #include "local/azure/resource_id.h"
 
 namespace azkctl::local::azure {

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "core/text.h"
+#include "base/core/text.h"
 
 namespace azkctl::local::azure {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/version.h"
+#include "base/core/version.h"
 
 namespace azkctl::local::azure {
 

@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "core/clock.h"
-#include "core/json.h"
-#include "core/secret.h"
-#include "http/transport.h"
+#include "base/core/clock.h"
+#include "base/core/json.h"
+#include "base/core/secret.h"
+#include "base/http/transport.h"
+#include "local/azure/compute/guest.h"
 #include "local/azure/faults.h"
-#include "local/azure/guest.h"
 
 namespace azkctl::local::azure {
 

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "pki/digest.h"
+#include "base/pki/digest.h"
 
 namespace azkctl::local::azure {
 namespace {

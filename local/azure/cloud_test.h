@@ -8,8 +8,8 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include "core/simulated_clock.h"
-#include "http/url.h"
+#include "base/core/simulated_clock.h"
+#include "base/http/url.h"
 #include "local/azure/cloud.h"
 #include "local/azure/resource_id.h"
 

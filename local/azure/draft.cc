@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/pki/digest.h"
 #include "local/azure/catalog.h"
-#include "pki/digest.h"
 
 namespace azkctl::local::azure {
 namespace {

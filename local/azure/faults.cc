@@ -10,7 +10,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/text.h"
+#include "base/core/text.h"
 
 namespace azkctl::local::azure {
 namespace {

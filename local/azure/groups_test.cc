@@ -1,5 +1,5 @@
+#include "base/pki/digest.h"
 #include "local/azure/cloud_test.h"
-#include "pki/digest.h"
 
 namespace azkctl::local::azure {
 namespace {

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "http/url.h"
+#include "base/http/url.h"
 
 namespace azkctl::local::azure {
 

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "local/azure/pool_machines.h"
+#include "local/azure/aks/pool_machines.h"
 #include "local/azure/records.h"
 
 namespace azkctl::local::azure {

@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/pki/digest.h"
 #include "local/azure/draft.h"
 #include "local/azure/records.h"
-#include "pki/digest.h"
 
 namespace azkctl::local::azure {
 namespace {

@@ -6,12 +6,12 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "http/url.h"
+#include "base/http/url.h"
+#include "base/pki/digest.h"
+#include "local/azure/aks/power.h"
+#include "local/azure/compute/guest_tasks.h"
 #include "local/azure/groups.h"
-#include "local/azure/guest_tasks.h"
-#include "local/azure/power.h"
 #include "local/azure/records.h"
-#include "pki/digest.h"
 
 namespace azkctl::local::azure {
 namespace {

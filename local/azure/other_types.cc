@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "local/azure/cluster_links.h"
+#include "local/azure/aks/cluster_links.h"
 #include "local/azure/draft.h"
 #include "local/azure/groups.h"
 #include "local/azure/listing.h"

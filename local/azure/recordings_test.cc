@@ -4,8 +4,8 @@
 #include <regex>
 #include <set>
 
-#include "core/file.h"
-#include "local/azure/compute_test.h"
+#include "base/core/file.h"
+#include "local/azure/compute/compute_test.h"
 
 namespace azkctl::local::azure {
 namespace {

@@ -6,10 +6,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "local/azure/cluster_links.h"
+#include "base/pki/digest.h"
+#include "local/azure/aks/cluster_links.h"
 #include "local/azure/draft.h"
 #include "local/azure/subscriptions.h"
-#include "pki/digest.h"
 
 namespace azkctl::local::azure {
 namespace {

@@ -5,25 +5,25 @@
 
 #include <fmt/format.h>
 
-#include "local/azure/federation.h"
+#include "local/azure/aks/maintenance.h"
+#include "local/azure/aks/managed_cluster.h"
+#include "local/azure/aks/pool_machines.h"
+#include "local/azure/aks/power.h"
+#include "local/azure/aks/versions.h"
+#include "local/azure/compute/instances.h"
+#include "local/azure/compute/quota.h"
+#include "local/azure/compute/scripts.h"
 #include "local/azure/groups.h"
-#include "local/azure/instances.h"
-#include "local/azure/maintenance.h"
-#include "local/azure/managed_cluster.h"
+#include "local/azure/identity/federation.h"
+#include "local/azure/identity/roles.h"
 #include "local/azure/monitoring.h"
-#include "local/azure/network.h"
+#include "local/azure/network/network.h"
+#include "local/azure/network/peering.h"
 #include "local/azure/offers.h"
 #include "local/azure/operations.h"
 #include "local/azure/other_types.h"
-#include "local/azure/peering.h"
-#include "local/azure/pool_machines.h"
-#include "local/azure/power.h"
-#include "local/azure/quota.h"
 #include "local/azure/resources.h"
-#include "local/azure/roles.h"
-#include "local/azure/scripts.h"
 #include "local/azure/subscriptions.h"
-#include "local/azure/versions.h"
 
 namespace azkctl::local::azure {
 namespace {

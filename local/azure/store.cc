@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/cidr.h"
-#include "core/text.h"
+#include "base/core/cidr.h"
+#include "base/core/text.h"
 #include "local/azure/resource_id.h"
 
 namespace azkctl::local::azure {

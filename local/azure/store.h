@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/json.h"
+#include "base/core/json.h"
 
 namespace azkctl::local::azure {
 

@@ -1,4 +1,4 @@
-#include "local/azure/compute_test.h"
+#include "local/azure/compute/compute_test.h"
 
 namespace azkctl::local::azure {
 namespace {

@@ -5,10 +5,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "core/file.h"
-#include "local/azure/cluster_access.h"
+#include "base/core/file.h"
+#include "base/pki/digest.h"
+#include "local/azure/aks/cluster_access.h"
 #include "local/kubernetes/loopback.h"
-#include "pki/digest.h"
 
 namespace azkctl::local::kubernetes {
 namespace {

@@ -7,12 +7,12 @@
 #include <utility>
 #include <vector>
 
-#include "core/clock.h"
-#include "core/json.h"
-#include "kube/client.h"
+#include "base/core/clock.h"
+#include "base/core/json.h"
+#include "base/process/child.h"
+#include "clients/kube/client.h"
 #include "local/azure/cloud.h"
 #include "local/kubernetes/programs.h"
-#include "process/child.h"
 
 namespace azkctl::local::kubernetes {
 

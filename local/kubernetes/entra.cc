@@ -5,11 +5,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "core/file.h"
-#include "http/url.h"
-#include "local/azure/cluster_access.h"
-#include "local/azure/directory.h"
-#include "local/azure/login.h"
+#include "base/core/file.h"
+#include "base/http/url.h"
+#include "local/azure/aks/cluster_access.h"
+#include "local/azure/identity/directory.h"
+#include "local/azure/identity/login.h"
 
 namespace azkctl::local::kubernetes {
 namespace {

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <string>
 
-#include "kube/client.h"
+#include "clients/kube/client.h"
 #include "local/azure/cloud.h"
 
 namespace azkctl::local::kubernetes {

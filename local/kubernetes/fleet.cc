@@ -6,7 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "local/azure/power.h"
+#include "local/azure/aks/power.h"
 #include "local/azure/types.h"
 #include "local/kubernetes/control_plane.h"
 

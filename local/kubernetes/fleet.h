@@ -8,7 +8,7 @@
 #include <string>
 #include <thread>
 
-#include "core/clock.h"
+#include "base/core/clock.h"
 #include "local/azure/cloud.h"
 #include "local/kubernetes/entra.h"
 #include "local/kubernetes/programs.h"

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "local/azure/node_group.h"
+#include "local/azure/aks/node_group.h"
 
 namespace azkctl::local::kubernetes {
 namespace {

@@ -1,8 +1,8 @@
 #include "local/kubernetes/loopback.h"
 
-#include "core/file.h"
-#include "core/text.h"
-#include "http/loopback.h"
+#include "base/core/file.h"
+#include "base/core/text.h"
+#include "base/http/loopback.h"
 
 namespace azkctl::local::kubernetes {
 

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <string_view>
 
-#include "core/result.h"
-#include "pki/certificate.h"
+#include "base/core/result.h"
+#include "base/pki/certificate.h"
 
 namespace azkctl::local::kubernetes {
 

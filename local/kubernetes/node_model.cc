@@ -8,10 +8,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "core/text.h"
+#include "base/core/text.h"
+#include "local/azure/aks/node_group.h"
+#include "local/azure/aks/pool_machines.h"
 #include "local/azure/catalog.h"
-#include "local/azure/node_group.h"
-#include "local/azure/pool_machines.h"
 
 namespace azkctl::local::kubernetes {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "core/json.h"
+#include "base/core/json.h"
 
 namespace azkctl::local::kubernetes {
 

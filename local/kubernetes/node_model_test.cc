@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include "core/quantity.h"
+#include "base/core/quantity.h"
 
 namespace azkctl::local::kubernetes {
 namespace {

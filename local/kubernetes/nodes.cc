@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "local/azure/aks/node_group.h"
 #include "local/azure/catalog.h"
-#include "local/azure/network.h"
-#include "local/azure/node_group.h"
+#include "local/azure/network/network.h"
 #include "local/kubernetes/node_model.h"
 #include "local/kubernetes/system.h"
 

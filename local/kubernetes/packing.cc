@@ -6,8 +6,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/quantity.h"
-#include "core/text.h"
+#include "base/core/quantity.h"
+#include "base/core/text.h"
 
 namespace azkctl::local::kubernetes {
 namespace {

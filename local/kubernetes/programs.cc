@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "process/program.h"
+#include "base/process/program.h"
 
 namespace azkctl::local::kubernetes {
 

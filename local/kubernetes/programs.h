@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <span>
 
-#include "core/result.h"
+#include "base/core/result.h"
 
 namespace azkctl::local::kubernetes {
 

@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/pki/digest.h"
 #include "local/azure/call.h"
 #include "local/kubernetes/node_model.h"
-#include "pki/digest.h"
 
 namespace azkctl::local::kubernetes {
 

@@ -6,10 +6,10 @@
 #include <string>
 #include <string_view>
 
-#include "core/cidr.h"
-#include "core/clock.h"
-#include "core/json.h"
-#include "kube/client.h"
+#include "base/core/cidr.h"
+#include "base/core/clock.h"
+#include "base/core/json.h"
+#include "clients/kube/client.h"
 #include "local/azure/cloud.h"
 
 namespace azkctl::local::kubernetes {

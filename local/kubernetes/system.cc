@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "core/text.h"
+#include "base/core/text.h"
 #include "local/kubernetes/node_model.h"
 
 namespace azkctl::local::kubernetes {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "core/quantity.h"
-#include "core/text.h"
+#include "base/core/quantity.h"
+#include "base/core/text.h"
 #include "local/azure/resource_id.h"
 #include "local/kubernetes/node_model.h"
 #include "local/kubernetes/site.h"

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "kube/client.h"
+#include "clients/kube/client.h"
 
 namespace azkctl::local::kubernetes {
 

@@ -6,9 +6,9 @@
 #include <thread>
 #include <vector>
 
-#include "core/clock.h"
-#include "core/json.h"
-#include "kube/client.h"
+#include "base/core/clock.h"
+#include "base/core/json.h"
+#include "clients/kube/client.h"
 
 namespace azkctl::local::kubernetes {
 

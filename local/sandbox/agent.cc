@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/process/run.h"
 #include "local/sandbox/provisioning.h"
-#include "process/run.h"
 
 namespace azkctl::local::sandbox {
 

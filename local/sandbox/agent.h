@@ -3,7 +3,7 @@
 
 #include <stop_token>
 
-#include "local/azure/guest.h"
+#include "local/azure/compute/guest.h"
 #include "local/sandbox/sandbox.h"
 
 namespace azkctl::local::sandbox {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/file.h"
+#include "base/core/file.h"
 
 namespace azkctl::local::sandbox {
 

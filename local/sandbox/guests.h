@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "core/cidr.h"
-#include "core/result.h"
-#include "local/azure/guest.h"
-#include "process/run.h"
+#include "base/core/cidr.h"
+#include "base/core/result.h"
+#include "base/process/run.h"
+#include "local/azure/compute/guest.h"
 
 namespace azkctl::local::sandbox {
 

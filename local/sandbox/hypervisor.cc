@@ -7,8 +7,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/pki/digest.h"
 #include "local/sandbox/agent.h"
-#include "pki/digest.h"
 
 namespace azkctl::local::sandbox {
 namespace {

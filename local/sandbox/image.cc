@@ -6,11 +6,11 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "core/text.h"
+#include "base/core/text.h"
+#include "base/pki/digest.h"
+#include "base/process/program.h"
+#include "base/process/run.h"
 #include "local/sandbox/tools.h"
-#include "pki/digest.h"
-#include "process/program.h"
-#include "process/run.h"
 
 namespace azkctl::local::sandbox {
 namespace {

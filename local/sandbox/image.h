@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/result.h"
+#include "base/core/result.h"
 
 namespace azkctl::local::sandbox {
 

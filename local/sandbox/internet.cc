@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <net/if.h>
 
-#include "core/clock.h"
+#include "base/core/clock.h"
 #include "local/sandbox/relay.h"
 #include "local/sandbox/tools.h"
 

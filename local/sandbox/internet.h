@@ -7,7 +7,7 @@
 #include <span>
 #include <thread>
 
-#include "core/cidr.h"
+#include "base/core/cidr.h"
 #include "local/sandbox/image.h"
 #include "local/sandbox/network_namespace.h"
 

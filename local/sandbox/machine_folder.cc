@@ -6,12 +6,12 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "core/clock.h"
-#include "core/file.h"
-#include "core/json.h"
+#include "base/core/clock.h"
+#include "base/core/file.h"
+#include "base/core/json.h"
+#include "base/pki/digest.h"
 #include "local/azure/resource_id.h"
 #include "local/sandbox/tools.h"
-#include "pki/digest.h"
 
 namespace azkctl::local::sandbox {
 namespace {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/json.h"
-#include "process/child.h"
+#include "base/core/json.h"
+#include "base/process/child.h"
 
 namespace azkctl::local::sandbox {
 

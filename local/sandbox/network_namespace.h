@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/file.h"
-#include "process/child.h"
+#include "base/core/file.h"
+#include "base/process/child.h"
 
 namespace azkctl::local::sandbox {
 

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "core/file.h"
+#include "base/core/file.h"
 
 namespace azkctl::local::sandbox {
 namespace {

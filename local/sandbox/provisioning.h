@@ -1,7 +1,7 @@
 // The files that a machine boots with.
 #pragma once
 
-#include "local/azure/guest.h"
+#include "local/azure/compute/guest.h"
 #include "local/sandbox/image.h"
 #include "local/sandbox/machine_folder.h"
 

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <thread>
 
-#include "local/azure/guest.h"
+#include "local/azure/compute/guest.h"
 #include "local/sandbox/drives.h"
 #include "local/sandbox/image.h"
 #include "local/sandbox/machine_folder.h"

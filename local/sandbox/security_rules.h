@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/cidr.h"
-#include "core/json.h"
+#include "base/core/cidr.h"
+#include "base/core/json.h"
 
 namespace azkctl::local::sandbox {
 

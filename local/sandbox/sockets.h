@@ -4,8 +4,8 @@
 #include <chrono>
 #include <stop_token>
 
-#include "core/cidr.h"
-#include "core/file.h"
+#include "base/core/cidr.h"
+#include "base/core/file.h"
 #include "local/sandbox/network_namespace.h"
 
 namespace azkctl::local::sandbox {

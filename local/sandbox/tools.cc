@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/text.h"
-#include "process/program.h"
-#include "process/run.h"
+#include "base/core/text.h"
+#include "base/process/program.h"
+#include "base/process/run.h"
 
 namespace azkctl::local::sandbox {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "process/child.h"
+#include "base/process/child.h"
 
 namespace azkctl::local::sandbox {
 

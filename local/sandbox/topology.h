@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "core/cidr.h"
-#include "core/json.h"
-#include "core/text.h"
-#include "local/azure/guest.h"
+#include "base/core/cidr.h"
+#include "base/core/json.h"
+#include "base/core/text.h"
+#include "local/azure/compute/guest.h"
 #include "local/sandbox/guests.h"
 
 namespace azkctl::local::sandbox {

@@ -6,12 +6,12 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/process/child.h"
+#include "base/process/program.h"
 #include "local/azure/types.h"
 #include "local/server/journal.h"
 #include "local/server/locks.h"
 #include "local/server/machines.h"
-#include "process/child.h"
-#include "process/program.h"
 
 namespace azkctl::local::server {
 namespace {

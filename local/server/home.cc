@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "core/file.h"
-#include "core/text.h"
+#include "base/core/file.h"
+#include "base/core/text.h"
 
 namespace azkctl::local::server {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "core/result.h"
+#include "base/core/result.h"
 
 namespace azkctl::local::server {
 

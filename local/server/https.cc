@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 #include <httplib.h>
 
-#include "core/file.h"
+#include "base/core/file.h"
 #include "local/azure/faults.h"
 
 namespace azkctl::local::server {

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "http/transport.h"
-#include "pki/certificate.h"
+#include "base/http/transport.h"
+#include "base/pki/certificate.h"
 
 namespace azkctl::local::server {
 

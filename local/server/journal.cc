@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <unistd.h>
 
-#include "core/text.h"
+#include "base/core/text.h"
 
 namespace azkctl::local::server {
 

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <utility>
 
-#include "core/file.h"
-#include "core/json.h"
+#include "base/core/file.h"
+#include "base/core/json.h"
 
 namespace azkctl::local::server {
 

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <optional>
 
-#include "core/clock.h"
-#include "core/file.h"
+#include "base/core/clock.h"
+#include "base/core/file.h"
 
 namespace azkctl::local::server {
 

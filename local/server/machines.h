@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/json.h"
+#include "base/core/json.h"
 #include "local/sandbox/image.h"
 #include "local/server/home.h"
 

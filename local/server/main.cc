@@ -6,11 +6,11 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include "core/text.h"
-#include "local/azure/directory.h"
+#include "base/core/text.h"
+#include "base/process/program.h"
+#include "local/azure/identity/directory.h"
 #include "local/server/commands.h"
 #include "local/server/daemon.h"
-#include "process/program.h"
 
 namespace azkctl::local::server {
 namespace {

@@ -3,18 +3,18 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "blueprint/agent_pool.h"
+#include "blueprint/aks/agent_pool.h"
+#include "blueprint/aks/features.h"
+#include "blueprint/aks/identities.h"
+#include "blueprint/aks/managed_cluster.h"
 #include "blueprint/changes.h"
 #include "blueprint/claims.h"
 #include "blueprint/declare.h"
 #include "blueprint/entries.h"
-#include "blueprint/identities.h"
-#include "blueprint/managed_cluster.h"
+#include "blueprint/machines/self_managed.h"
 #include "blueprint/network.h"
-#include "blueprint/operations.h"
 #include "blueprint/protection.h"
 #include "blueprint/roles.h"
-#include "blueprint/self_managed.h"
 #include "blueprint/spoke.h"
 
 namespace azkctl::blueprint {
@@ -72,7 +72,7 @@ Result<engine::Graph> build(const config::Cluster& cluster, const Inputs& inputs
       if (earlier.rank != 0) first.push_back(earlier.id);
     }
     engine::Graph own = TRY(self_managed(site, inputs));
-    for (engine::Resource& resource : own) resource.after.append_range(first);
+    for (engine::Resource& resource : own) resource.needs.append_range(first);
     graph.append_range(own);
     TRY(finish_graph(graph, site, entries));
     return graph;
@@ -82,12 +82,12 @@ Result<engine::Graph> build(const config::Cluster& cluster, const Inputs& inputs
   const engine::Graph pools = TRY(agent_pools(site, inputs));
   graph.append_range(grants.before_cluster);
   engine::Resource managed = TRY(managed_cluster(site, inputs, pools));
-  for (const engine::Resource& earlier : graph) managed.after.push_back(earlier.id);
+  for (const engine::Resource& earlier : graph) managed.needs.push_back(earlier.id);
   graph.push_back(std::move(managed));
   graph.append_range(workload_identities(site));
   graph.append_range(grants.after_cluster);
   graph.append_range(pools);
-  add_operations(graph, site, inputs);
+  add_feature_resources(graph, site, inputs);
   TRY(finish_graph(graph, site, entries));
   return graph;
 }

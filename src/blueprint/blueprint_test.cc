@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "blueprint/cloud_provider.h"
-#include "blueprint/machine_group.h"
+#include "base/pki/digest.h"
+#include "blueprint/machines/cloud_provider.h"
+#include "blueprint/machines/machine_group.h"
 #include "bootstrap/kubeadm.h"
 #include "config/decode.h"
-#include "pki/digest.h"
 #include "tests/support/files.h"
 
 namespace azkctl::blueprint {

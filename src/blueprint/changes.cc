@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "core/azure_types.h"
-#include "core/text.h"
+#include "base/core/azure_types.h"
+#include "base/core/text.h"
 
 namespace azkctl::blueprint {
 namespace {
@@ -32,8 +32,9 @@ std::vector<Change> change_table() {
   for (const std::string_view line : core::split(changes_text, '\n')) {
     if (line.empty() || line.starts_with('#')) continue;
     const std::vector<std::string_view> cells = core::split(line, '|');
-    const auto way = std::ranges::find(ways, core::trim(cells.at(2))) - ways.begin();
-    table.push_back({core::trim(cells[0]), core::trim(cells[1]), static_cast<Way>(way), core::trim(cells.at(3))});
+    const auto kind = std::ranges::find(ways, core::trim(cells.at(2))) - ways.begin();
+    table.push_back(
+        {core::trim(cells[0]), core::trim(cells[1]), static_cast<ChangeKind>(kind), core::trim(cells.at(3))});
   }
   return table;
 }
@@ -54,10 +55,10 @@ void apply_change_table(engine::Graph& graph, config::Plane plane) {
     for (engine::Field& field : resource.fields) {
       const std::optional<Change> change = field.origin.empty() ? std::nullopt : change_of(field.origin, plane);
       if (!change) continue;
-      if (change->way == Way::Refuse) field.remedy = change->remark;
-      if (change->way == Way::Replace) field.node_impact = engine::NodeImpact::Replace;
+      if (change->kind == ChangeKind::Refuse) field.remedy = change->remark;
+      if (change->kind == ChangeKind::Replace) field.node_impact = engine::NodeImpact::Replace;
       // AKS upgrades its control plane without touching a node.
-      if (change->way == Way::Roll && !resource.id.is_a(types::managed_cluster))
+      if (change->kind == ChangeKind::Roll && !resource.id.is_a(types::managed_cluster))
         field.node_impact = engine::NodeImpact::Roll;
     }
   }

@@ -10,12 +10,12 @@
 
 namespace azkctl::blueprint {
 
-enum class Way { InPlace, Roll, Replace, Refuse };
+enum class ChangeKind { InPlace, Roll, Replace, Refuse };
 
 struct Change {
   std::string_view key;     // As `spec.nodePools[].vmSize`.
   std::string_view planes;  // Their names in lower case, or "all".
-  Way way = Way::Refuse;
+  ChangeKind kind = ChangeKind::Refuse;
   std::string_view remark;  // For a refusal, the way out.
 };
 

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/core/azure_types.h"
+#include "base/core/marks.h"
 #include "blueprint/declare.h"
-#include "core/azure_types.h"
-#include "core/marks.h"
 
 namespace azkctl::blueprint {
 
@@ -20,7 +20,7 @@ engine::Resource claimed(const Site& site, const ResourceId& id, const std::stri
           .mark = engine::Mark::Claim,
           .holder = claim_holder_id(site),
           .rank = rank_of(Stage::AfterCluster),
-          .after = {id.parent(), claim_holder_id(site)}};
+          .needs = {id.parent(), claim_holder_id(site)}};
 }
 
 Result<> add_claim_holder(engine::Graph& graph, const Site& site) {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/azure_types.h"
+#include "base/core/azure_types.h"
 #include "engine/compare.h"
 
 namespace azkctl::blueprint {
@@ -16,7 +16,7 @@ engine::Resource located(const Site& site, const ResourceId& id, const std::stri
           .owner = site.owner,
           .fields = {fixed_field("/location", site.cluster.location, true, "spec.location")},
           .tags = {site.cluster.tags.begin(), site.cluster.tags.end()},
-          .after = {site.group}};
+          .needs = {site.group}};
 }
 
 engine::Resource public_address(const Site& site, const std::string& name) {

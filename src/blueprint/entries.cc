@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/core/azure_types.h"
 #include "blueprint/entry_body.h"
 #include "config/defaults.h"
-#include "core/azure_types.h"
 
 namespace azkctl::blueprint {
 namespace {
@@ -153,7 +153,7 @@ class EntryReader {
     named.push_back(id->parent());
     for (const ResourceId& each : named) {
       for (ResourceId outer = each; !outer.empty(); outer = outer.parent()) {
-        if (!std::ranges::contains(resource.after, outer)) resource.after.push_back(outer);
+        if (!std::ranges::contains(resource.needs, outer)) resource.needs.push_back(outer);
       }
     }
     result_.graph.push_back(std::move(resource));
@@ -174,14 +174,14 @@ class EntryReader {
     for (engine::Resource& resource : graph) {
       const bool locks = resource.id.is_a("Microsoft.Authorization/locks");
       resource.rank = locks ? rank_of(Stage::AfterCluster, ranks_per_stage - 1) : 0;
-      for (const ResourceId& id : resource.after) resource.rank = std::max(resource.rank, rank_of(stage_needed_by(id)));
+      for (const ResourceId& id : resource.needs) resource.rank = std::max(resource.rank, rank_of(stage_needed_by(id)));
     }
     std::optional<std::size_t> raised;
     for (std::size_t round = 0; round == 0 || (raised && round <= graph.size()); ++round) {
       raised.reset();
       for (std::size_t i = 0; i < graph.size(); ++i) {
         for (const engine::Resource& other : graph) {
-          if (graph[i].rank > other.rank || !std::ranges::contains(graph[i].after, other.id)) continue;
+          if (graph[i].rank > other.rank || !std::ranges::contains(graph[i].needs, other.id)) continue;
           graph[i].rank = other.rank + 1;
           raised = raised.value_or(i);
         }

@@ -45,12 +45,7 @@ bool is_returned_as(const Json& wanted, const Json& live) {
 }
 
 engine::Verdict same_region(const Json& wanted, const Json& live) {
-  const auto bare = [](const Json& region) {
-    std::string name = core::lower(core::text_at(region, ""));
-    std::erase(name, ' ');
-    return name;
-  };
-  return {live.is_null() || bare(wanted) == bare(live)};
+  return {live.is_null() || core::region_name(core::text_at(wanted, "")) == core::region_name(core::text_at(live, ""))};
 }
 
 bool is_of_provider(const ResourceId& id, std::initializer_list<std::string_view> providers) {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "blueprint/machine_group.h"
-#include "blueprint/operations.h"
+#include "blueprint/aks/features.h"
+#include "blueprint/machines/machine_group.h"
 #include "blueprint/spoke.h"
 #include "config/defaults.h"
 
@@ -29,7 +29,7 @@ std::vector<Grant> aks_grants(const Site& site) {
     grants.push_back(cluster_grant(site, "Network Contributor", site.route_table));
   if (!site.kubelet_identity.empty())
     grants.push_back(cluster_grant(site, "Managed Identity Operator", site.kubelet_identity));
-  grants.append_range(operations_grants(site));
+  grants.append_range(feature_grants(site));
   for (const std::string& registry : site.cluster.registries)
     grants.push_back({principal_of(site, config::Identity::Kubelet), "AcrPull", ResourceId(registry)});
   return grants;

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/core/azure_types.h"
 #include "blueprint/declare.h"
 #include "blueprint/entries.h"
 #include "blueprint/spoke.h"
 #include "config/defaults.h"
-#include "core/azure_types.h"
 #include "engine/compare.h"
 
 namespace azkctl::blueprint {
@@ -25,8 +25,8 @@ engine::Graph nat_gateway(const Site& site) {
     graph.push_back(public_address(site, fmt::format("{}-{}", gateway.id.name(), number)));
     addresses.push_back(graph.back().id);
   }
-  gateway.after.append_range(addresses);
-  gateway.after.append_range(prefixes);
+  gateway.needs.append_range(addresses);
+  gateway.needs.append_range(prefixes);
   gateway.fields.push_back(creation_field("/sku/name", "Standard"));
   gateway.fields.push_back(
       compared(mutable_field("/properties/publicIpAddresses", links_to(addresses)), engine::as_set_ignoring_case));
@@ -64,7 +64,7 @@ engine::Resource new_subnet(const Site& site, const config::Subnet& subnet, std:
                             .owner = site.owner,
                             .mark = engine::Mark::Claim,
                             .holder = holder,
-                            .after = {site.vnet, holder},
+                            .needs = {site.vnet, holder},
                             .exclusion = site.vnet.text()};
   resource.fields.push_back(fixed_field("/properties/addressPrefix", fmt::to_string(*subnet.cidr),
                                         !site.cluster.network.subnets.empty(),
@@ -74,7 +74,7 @@ engine::Resource new_subnet(const Site& site, const config::Subnet& subnet, std:
     const ResourceId id = word ? linked(site, *word) : otherwise;
     const Json link = id.empty() ? Json() : Json{{"id", id.text()}};
     resource.fields.push_back(word || id.empty() ? optional_field(pointer, link) : mutable_field(pointer, link));
-    if (!id.empty()) resource.after.push_back(id);
+    if (!id.empty()) resource.needs.push_back(id);
   };
   if (!gateway.empty()) attach("/properties/natGateway", {}, gateway);
   attach("/properties/routeTable", subnet.route_table, site.route_table);

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/azure_types.h"
-#include "core/marks.h"
+#include "base/core/azure_types.h"
+#include "base/core/marks.h"
 #include "engine/ownership.h"
 
 namespace azkctl::blueprint {

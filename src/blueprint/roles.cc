@@ -5,11 +5,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/core/azure_types.h"
+#include "base/pki/digest.h"
 #include "blueprint/declare.h"
 #include "blueprint/grants.h"
 #include "config/scalars.h"
-#include "core/azure_types.h"
-#include "pki/digest.h"
 
 namespace azkctl::blueprint {
 namespace {
@@ -71,7 +71,7 @@ engine::Resource resource_of(const Site& site, const Assignment& assignment) {
                             .mark = engine::Mark::Description,
                             .fields = {creation_field("/properties/roleDefinitionId", definition.text())},
                             .name_seed = assignment_seed(site, scope, assignment.guid),
-                            .after = {scope}};
+                            .needs = {scope}};
   // With the type given, Azure does not look for a principal that may not have replicated yet.
   if (!principal.type.empty()) resource.fields.push_back(creation_field("/properties/principalType", principal.type));
   if (principal.object_id.empty()) {
@@ -123,7 +123,7 @@ Result<Grants> role_assignments(const Site& site, const Inputs& inputs) {
                                           scope.lies_within(site.managed_cluster));
     const bool is_for_cluster = !source.empty() && (source == site.identity || source == site.kubelet_identity);
     engine::Resource resource = resource_of(site, assignment);
-    if (needs_cluster) resource.after.push_back(site.managed_cluster);
+    if (needs_cluster) resource.needs.push_back(site.managed_cluster);
     const bool early = !on_aks || (is_for_cluster && !needs_cluster);
     (early ? result.before_cluster : result.after_cluster).push_back(std::move(resource));
   }

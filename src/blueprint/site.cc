@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/core/azure_types.h"
+#include "base/core/text.h"
 #include "config/defaults.h"
-#include "core/azure_types.h"
-#include "core/text.h"
 
 namespace azkctl::blueprint {
 

@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "base/core/resource_id.h"
 #include "config/cluster.h"
-#include "core/resource_id.h"
 
 namespace azkctl::blueprint {
 

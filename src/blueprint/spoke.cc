@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/core/azure_types.h"
+#include "base/pki/short_hash.h"
 #include "blueprint/declare.h"
 #include "blueprint/entries.h"
 #include "config/defaults.h"
-#include "core/azure_types.h"
-#include "pki/short_hash.h"
 
 namespace azkctl::blueprint {
 namespace {
@@ -18,7 +18,7 @@ engine::Resource peering_side(const Site& site, const ResourceId& from, const st
   side.label += " of " + from.name();
   side.rank = rank_of(Stage::BeforeCluster);
   side.exclusion = from.text();
-  side.after.push_back(to);
+  side.needs.push_back(to);
   side.fields = {fixed_field(remote_vnet_pointer, to.text(), true, origin + ".vnet"),
                  mutable_field("/properties/allowVirtualNetworkAccess", true)};
   return side;
@@ -51,8 +51,8 @@ engine::Graph peerings(const Site& site) {
                                                           : creation_field(transit, false));
       // Azure refuses to peer with a VNet while one of its subnets is being written.
       for (const config::Subnet& subnet : config::subnets(site.cluster))
-        theirs.after.push_back(site.subnet(subnet.name));
-      ours.after.push_back(theirs.id);
+        theirs.needs.push_back(site.subnet(subnet.name));
+      ours.needs.push_back(theirs.id);
       graph.push_back(std::move(theirs));
     }
     graph.push_back(std::move(ours));

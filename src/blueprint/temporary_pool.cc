@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/core/marks.h"
+#include "base/pki/digest.h"
 #include "blueprint/declare.h"
-#include "core/marks.h"
 #include "engine/compare.h"
 #include "engine/ownership.h"
-#include "pki/digest.h"
 
 namespace azkctl::blueprint {
 namespace {

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/core/marks.h"
+#include "base/core/text.h"
+#include "base/yaml/convert.h"
 #include "config/defaults.h"
-#include "core/marks.h"
-#include "core/text.h"
-#include "yaml/convert.h"
 
 namespace azkctl::bootstrap {
 namespace {

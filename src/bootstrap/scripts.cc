@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "core/text.h"
-#include "pki/digest.h"
-#include "pki/short_hash.h"
-#include "yaml/convert.h"
+#include "base/core/text.h"
+#include "base/pki/digest.h"
+#include "base/pki/short_hash.h"
+#include "base/yaml/convert.h"
 
 namespace azkctl::bootstrap {
 namespace {

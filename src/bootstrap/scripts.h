@@ -9,9 +9,9 @@
 #include <span>
 #include <string>
 
-#include "core/clock.h"
-#include "core/secret.h"
-#include "core/version.h"
+#include "base/core/clock.h"
+#include "base/core/secret.h"
+#include "base/core/version.h"
 
 namespace azkctl::bootstrap {
 

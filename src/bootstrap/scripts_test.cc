@@ -4,10 +4,10 @@
 #include <nlohmann/json.hpp>
 #include <rapidcheck/gtest.h>
 
+#include "base/process/run.h"
+#include "base/yaml/convert.h"
+#include "base/yaml/parse.h"
 #include "bootstrap/kubeadm.h"
-#include "process/run.h"
-#include "yaml/convert.h"
-#include "yaml/parse.h"
 
 namespace azkctl::bootstrap {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "base/core/text.h"
 #include "catalog/table.h"
-#include "core/text.h"
 
 namespace azkctl::catalog {
 namespace {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/core/result.h"
 #include "catalog/size.h"
-#include "core/result.h"
 
 namespace azkctl::catalog {
 

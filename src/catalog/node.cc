@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "core/text.h"
+#include "base/core/text.h"
 
 namespace azkctl::catalog {
 namespace {

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "base/core/version.h"
 #include "catalog/size.h"
-#include "core/version.h"
 
 namespace azkctl::catalog {
 

@@ -1,7 +1,7 @@
 #include "catalog/node.h"
 
+#include "base/core/text.h"
 #include "catalog/catalog.h"
-#include "core/text.h"
 #include "tests/support/files.h"
 
 namespace azkctl::catalog {

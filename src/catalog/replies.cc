@@ -5,8 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/core/text.h"
 #include "catalog/table.h"
-#include "core/text.h"
 
 namespace azkctl::catalog {
 namespace {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/core/json.h"
 #include "catalog/catalog.h"
-#include "core/json.h"
 
 namespace azkctl::catalog {
 

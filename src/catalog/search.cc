@@ -4,7 +4,7 @@
 #include <limits>
 #include <tuple>
 
-#include "core/text.h"
+#include "base/core/text.h"
 
 namespace azkctl::catalog {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/text.h"
+#include "base/core/text.h"
 
 namespace azkctl::catalog {
 namespace {

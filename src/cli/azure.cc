@@ -5,9 +5,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "arm/api.h"
-#include "cli/token.h"
-#include "kube/retries.h"
+#include "cli/commands/token.h"
+#include "cli/provisioner.h"
+#include "clients/arm/api.h"
+#include "clients/kube/retries.h"
 #include "report/request_log.h"
 
 namespace azkctl::cli {
@@ -76,6 +77,7 @@ Azure::Azure(const Context& context, const Endpoint& endpoint, arm::Login login)
                state_folder().empty() ? "" : state_folder() / "credentials",
                who_runs_this()} {
   session_.entra = token_plugin(context, session_.helm);
+  session_.terraform = std::bind_front(terraform_for, std::cref(context));
   session_.entra.token = [this] {
     return sign_in_directly_or_by_proxy(login_, channel_.cloud(), *transport_, session_.stop, arm::aks_audience);
   };
@@ -87,8 +89,8 @@ Result<std::string> Azure::default_subscription() {
   return *default_subscription_;
 }
 
-Result<std::vector<lifecycle::Target>> Azure::targets(std::span<const config::Cluster> clusters) {
-  std::vector<lifecycle::Target> targets;
+Result<std::vector<Target>> Azure::targets(std::span<const config::Cluster> clusters) {
+  std::vector<Target> targets;
   for (const config::Cluster& cluster : clusters) {
     std::string subscription = cluster.subscription ? *cluster.subscription : TRY(default_subscription());
     targets.push_back({cluster, std::move(subscription)});
@@ -96,10 +98,10 @@ Result<std::vector<lifecycle::Target>> Azure::targets(std::span<const config::Cl
   return targets;
 }
 
-Result<std::string> Azure::subscription_heading(std::span<const lifecycle::Target> targets) {
+Result<std::string> Azure::subscription_heading(std::span<const Target> targets) {
   std::set<std::string> seen;
   std::string heading;
-  for (const lifecycle::Target& target : targets) {
+  for (const Target& target : targets) {
     if (!seen.insert(target.subscription).second) continue;
     const Result<core::Document> body = client_.get(arm::path_of(ResourceId::of_subscription(target.subscription)));
     if (!body && body.error().code != "AuthorizationFailed") return std::unexpected(body.error());

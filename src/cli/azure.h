@@ -8,7 +8,7 @@
 #include "cli/command.h"
 #include "cli/environment.h"
 #include "cli/interruption.h"
-#include "lifecycle/session.h"
+#include "job/session.h"
 
 namespace azkctl::cli {
 
@@ -19,7 +19,7 @@ class Azure {
 
   Azure(const Context& context, const Endpoint& endpoint, arm::Login login);
 
-  const lifecycle::Session& session() const { return session_; }
+  const Session& session() const { return session_; }
 
   // For what needs no token.
   http::Transport& transport() const { return *transport_; }
@@ -27,10 +27,10 @@ class Azure {
   // The configured subscription, or else the only one that the login can see.
   Result<std::string> default_subscription();
 
-  Result<std::vector<lifecycle::Target>> targets(std::span<const config::Cluster> clusters);
+  Result<std::vector<Target>> targets(std::span<const config::Cluster> clusters);
 
   // A line for each of the targets' subscriptions, with its name.
-  Result<std::string> subscription_heading(std::span<const lifecycle::Target> targets);
+  Result<std::string> subscription_heading(std::span<const Target> targets);
 
  private:
   Interruption interruption_;
@@ -39,7 +39,7 @@ class Azure {
   std::unique_ptr<http::Transport> transport_;
   arm::Channel channel_;
   arm::Client client_;
-  lifecycle::Session session_;
+  Session session_;
   std::optional<std::string> default_subscription_;
 };
 

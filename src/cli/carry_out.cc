@@ -1,12 +1,14 @@
 #include "cli/carry_out.h"
 
+#include <ranges>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/provisioner.h"
+#include "cli/redaction.h"
 #include "config/defaults.h"
-#include "lifecycle/guards.h"
-#include "pki/digest.h"
+#include "ops/apply.h"
+#include "planes/guards.h"
 #include "report/cost.h"
 #include "report/plan.h"
 
@@ -35,11 +37,11 @@ class RedactedProgress final : public report::Progress {
   const Console& console_;
 };
 
-Result<std::vector<engine::Outcome>> run_job(Context& context, const Prepared& prepared, const lifecycle::Job& job) {
+Result<std::vector<engine::Outcome>> run_with_progress(Context& context, const Prepared& prepared, const Job& job) {
   const Console& console = context.console;
-  const lifecycle::Session& session = prepared.azure->session();
+  const Session& session = prepared.azure->session();
   RedactedProgress progress(console, session.clock, context.debug ? nullptr : console.screen());
-  std::vector<engine::Outcome> outcomes = TRY(lifecycle::run(session, job, progress));
+  std::vector<engine::Outcome> outcomes = TRY(run_job(session, job, progress));
   for (engine::Outcome& outcome : outcomes) outcome.error = console.redacted(std::move(outcome.error));
   return outcomes;
 }
@@ -47,9 +49,9 @@ Result<std::vector<engine::Outcome>> run_job(Context& context, const Prepared& p
 // Returns what was done, in words.
 Result<std::string> lift_guards(Context& context, const Prepared& prepared, bool yes) {
   if (!yes) TRY(obtain_consent(context, prepared, "Lift only the guards?"));
-  const lifecycle::Job lifts = lifecycle::lifts_alone(prepared.job);
+  const Job lifts = planes::lifts_alone(prepared.job);
   std::vector<std::string> done;
-  for (const auto& [step, outcome] : std::views::zip(lifts.plan.steps, TRY(run_job(context, prepared, lifts)))) {
+  for (const auto& [step, outcome] : std::views::zip(lifts.steps, TRY(run_with_progress(context, prepared, lifts)))) {
     if (outcome.fate == engine::Fate::Skipped) return core::interrupted();
     if (outcome.fate != engine::Fate::Done) return core::fail_in(step.resource.label, outcome.error);
     done.push_back(fmt::format("{}: {}", step.resource.label, step.reason));
@@ -57,42 +59,18 @@ Result<std::string> lift_guards(Context& context, const Prepared& prepared, bool
   return core::join(done, "; ") + "; nothing else was changed";
 }
 
-// A chart or a webhook may quote what a manifest has put into the cluster.
-void learn_secrets(const lifecycle::LocalFiles& files, secrets::Redactor& redactor) {
-  for (const kube::Manifest& manifest : files.manifests) {
-    redactor.allow(format_as(manifest.name));
-    if (manifest.name.kind == "CustomResourceDefinition") continue;
-    redactor.learn(*manifest.object, secrets::caught_in(*manifest.object));
-    if (manifest.name.kind != "Secret") continue;
-    for (const Json& text : core::at(*manifest.object, "/stringData")) redactor.learn(core::text_at(text, ""));
-    for (const Json& text : core::at(*manifest.object, "/data"))
-      redactor.learn(pki::from_base64(core::text_at(text, "")).value_or(core::text_at(text, "")));
-  }
-}
-
-// Some forms cut long lines, and a part of a secret would not be known for one.
-void redact(engine::Plan& plan, const secrets::Redactor& redactor) {
-  using enum secrets::Words;
-  for (engine::Step& step : plan.steps) {
-    const bool quotes_a_server = step.action == engine::Action::Refuse || step.action == engine::Action::Unknown;
-    step.reason = redactor(step.reason, quotes_a_server ? Others : Own);
-    for (engine::FieldChange& change : step.fields)
-      change = {change.path, redactor.within(*change.from, Own), redactor.within(*change.to, Own)};
-  }
-}
-
-Result<lifecycle::Draining> draining_of(const JobFlags& flags) {
-  using enum lifecycle::Drain;
+Result<Draining> draining_of(const JobFlags& flags) {
+  using enum Drain;
   const std::string_view text = flags.drain_timeout;
   const int seconds = text.ends_with('s') ? 1 : text.ends_with('m') ? 60 : text.ends_with('h') ? 3600 : 0;
   const std::int64_t amount = core::parse_integer(text.substr(0, text.size() - 1)).value_or(0);
   if (seconds == 0 || amount < 1 || amount > 100'000)
     return fail(fmt::format("--drain-timeout: '{}' is no length of time", text), "write it as 90s, 10m or 2h",
                 wrong_usage);
-  return lifecycle::Draining{flags.drain == "force"  ? Force
-                             : flags.drain == "skip" ? Skip
-                                                     : Evict,
-                             std::chrono::seconds(amount * seconds)};
+  return Draining{flags.drain == "force"  ? Force
+                  : flags.drain == "skip" ? Skip
+                                          : Evict,
+                  std::chrono::seconds(amount * seconds)};
 }
 
 Result<> check_pools_to_roll(std::span<const std::string> names, std::span<const config::Cluster> clusters) {
@@ -111,7 +89,7 @@ Result<> check_pools_to_roll(std::span<const std::string> names, std::span<const
 // A step that ends as `left_undone` has said why, and does not fail the run.
 bool is_shortfall(const engine::Step& step, const engine::Outcome& outcome) {
   if (outcome.fate == engine::Fate::Done || step.action == engine::Action::Keep) return false;
-  return outcome.error.code != lifecycle::left_undone;
+  return outcome.error.code != left_undone;
 }
 
 }  // namespace
@@ -122,7 +100,7 @@ Option delete_data_option(bool& deletes) {
   return {"--delete-data", "Also delete the data, and other people's things, that the plan names", &deletes};
 }
 
-std::vector<Option> removal_options(lifecycle::RemovalOptions& options, bool& yes) {
+std::vector<Option> removal_options(RemovalOptions& options, bool& yes) {
   return {delete_data_option(options.delete_data),
           {"--infra-only", "Go on without the cluster's lease", &options.infra_only},
           yes_option(yes)};
@@ -145,7 +123,7 @@ std::vector<Option> job_options(JobFlags& flags) {
 }
 
 Result<Prepared> prepare_apply(Context& context, const JobFlags& flags) {
-  lifecycle::ApplyOptions options = flags.options;
+  ApplyOptions options = flags.options;
   options.draining = TRY(draining_of(flags));
   Checked checked = TRY(check_cluster_file(context));
   options.catalog = checked.catalog;
@@ -153,7 +131,7 @@ Result<Prepared> prepare_apply(Context& context, const JobFlags& flags) {
   TRY(check_pools_to_roll(options.roll, clusters));
   if (options.infra_only && !options.roll.empty() && clusters[0].plane != config::Plane::Aks)
     return fail("new machines must join Kubernetes", "leave out --infra-only", wrong_usage);
-  std::vector<lifecycle::LocalFiles> files;
+  std::vector<incluster::LocalFiles> files;
   files.reserve(clusters.size());
   for (config::Cluster& cluster : clusters) {
     if (const std::string mirror = variable("AZKCTL_MIRROR_CHARTS"); !mirror.empty())
@@ -162,31 +140,30 @@ Result<Prepared> prepare_apply(Context& context, const JobFlags& flags) {
                                       {"AZKCTL_MIRROR_PACKAGES", &cluster.mirrors.packages}}) {
       if (!*field && !variable(name).empty()) *field = variable(name);
     }
-    files.push_back(TRY(lifecycle::read_local_files(cluster, variable("HOME"))));
+    files.push_back(TRY(incluster::read_local_files(cluster, variable("HOME"))));
     learn_secrets(files.back(), context.console.redactor());
   }
 
   Prepared prepared{.azure = TRY(Azure::open(context)), .checked = std::move(checked), .files = std::move(files)};
   prepared.targets = TRY(prepared.azure->targets(clusters));
-  prepared.job = TRY(lifecycle::plan_apply(prepared.azure->session(), prepared.targets, prepared.files, options));
-  TRY(add_provisioners(context, prepared));
-  redact(prepared.job.plan, context.console.redactor());
-  prepared.job.judge();
-  if (!prepared.job.plan.has(engine::Action::Refuse))
-    prepared.cost = lifecycle::cost_change(prepared.job, prepared.targets, prepared.checked.catalog);
+  prepared.job = TRY(ops::plan_apply(prepared.azure->session(), prepared.targets, prepared.files, options));
+  redact(prepared.job, context.console.redactor());
+  TRY(prepared.job.seal());
+  if (!prepared.job.has(engine::Action::Refuse))
+    prepared.cost = ops::cost_change(prepared.job, prepared.targets, prepared.checked.catalog);
   return prepared;
 }
 
 Result<std::string> plan_for_people(const Prepared& prepared, const report::Style& style) {
-  std::string text = report::plan_text(prepared.job.plan, style);
-  if (!prepared.job.plan.has_changes()) return text;
+  std::string text = report::plan_text(prepared.job, style);
+  if (!prepared.job.has_changes()) return text;
   const std::string cost = prepared.cost ? report::cost_change_text(*prepared.cost) : "";
   return fmt::format("{}\n{}{}", TRY(prepared.azure->subscription_heading(prepared.targets)), text, cost);
 }
 
 Result<std::vector<engine::Outcome>> carry_out(Context& context, const Prepared& prepared, bool yes) {
   Console& console = context.console;
-  const engine::Plan& plan = prepared.job.plan;
+  const engine::Plan& plan = prepared.job;
   if (context.wants_json()) {
     console.say(TRY(plan_for_people(prepared, console.style())));
   } else {
@@ -196,15 +173,15 @@ Result<std::vector<engine::Outcome>> carry_out(Context& context, const Prepared&
     if (context.wants_json()) console.result_json(report::plan_json(plan));
     const engine::Step& first = *std::ranges::find(plan.steps, engine::Action::Refuse, &engine::Step::action);
     return fail(fmt::format("{}: {}", first.resource.label, first.reason),
-                prepared.job.lifts.empty() ? "nothing was changed" : TRY(lift_guards(context, prepared, yes)));
+                prepared.job.lifts.size() == 0 ? "nothing was changed" : TRY(lift_guards(context, prepared, yes)));
   }
   if (plan.has_changes() && !yes) TRY(obtain_consent(context, prepared, "Go ahead?"));
-  return run_job(context, prepared, prepared.job);
+  return run_with_progress(context, prepared, prepared.job);
 }
 
 Exit conclude(Context& context, const Prepared& prepared, std::span<const engine::Outcome> outcomes,
               std::string_view command) {
-  const engine::Plan& plan = prepared.job.plan;
+  const engine::Plan& plan = prepared.job;
   context.console.say(report::outcomes_text(plan, outcomes, context.console.style()));
   if (context.wants_json()) context.console.result_json(report::plan_json(plan, outcomes));
 

@@ -6,8 +6,8 @@
 
 #include "cli/azure.h"
 #include "cli/load.h"
-#include "lifecycle/apply.h"
-#include "lifecycle/cost_change.h"
+#include "incluster/local_files.h"
+#include "ops/cost_change.h"
 
 namespace azkctl::cli {
 
@@ -15,11 +15,11 @@ Option yes_option(bool& yes);
 Option delete_data_option(bool& deletes);
 
 // Of `destroy` and `stop`.
-std::vector<Option> removal_options(lifecycle::RemovalOptions& options, bool& yes);
+std::vector<Option> removal_options(RemovalOptions& options, bool& yes);
 
 // Of `plan`, `apply` and `roll`.
 struct JobFlags {
-  lifecycle::ApplyOptions options;
+  ApplyOptions options;
   std::string drain = "evict";
   std::string drain_timeout = "10m";
 };
@@ -28,11 +28,11 @@ std::vector<Option> job_options(JobFlags& flags);
 // The file, the cloud, and the job that would bring the one to the other.
 struct Prepared {
   std::unique_ptr<Azure> azure;
-  std::vector<lifecycle::Target> targets;
-  lifecycle::Job job;
+  std::vector<Target> targets;
+  Job job;
   Checked checked;  // `destroy` has none of these.
-  std::vector<lifecycle::LocalFiles> files;
-  std::optional<lifecycle::CostChange> cost;
+  std::vector<incluster::LocalFiles> files;
+  std::optional<ops::CostChange> cost;
   bool follows_saved_plan = false;
 };
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/core/file.h"
+#include "base/http/url.h"
 #include "cli/environment.h"
-#include "core/file.h"
-#include "http/url.h"
 #include "report/diagnostics.h"
 
 namespace azkctl::cli {

@@ -6,8 +6,8 @@
 #include <variant>
 #include <vector>
 
+#include "base/core/result.h"
 #include "cli/console.h"
-#include "core/result.h"
 
 namespace azkctl::cli {
 

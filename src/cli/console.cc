@@ -10,9 +10,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/core/file.h"
+#include "base/core/text.h"
 #include "cli/environment.h"
-#include "core/file.h"
-#include "core/text.h"
 #include "report/diagnostics.h"
 
 namespace azkctl::cli {

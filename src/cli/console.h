@@ -6,10 +6,10 @@
 #include <stop_token>
 #include <string_view>
 
-#include "core/json.h"
+#include "base/core/json.h"
+#include "base/secrets/redactor.h"
 #include "report/progress.h"
 #include "report/style.h"
-#include "secrets/redactor.h"
 
 namespace azkctl::cli {
 

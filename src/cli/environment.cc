@@ -6,11 +6,11 @@
 #include <nlohmann/json.hpp>
 #include <unistd.h>
 
+#include "base/core/text_file.h"
+#include "base/process/program.h"
 #include "cli/command.h"
 #include "cli/pipeline_login.h"
 #include "config/scalars.h"
-#include "core/text_file.h"
-#include "process/program.h"
 
 namespace azkctl::cli {
 namespace {

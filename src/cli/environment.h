@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "arm/login.h"
-#include "http/curl_transport.h"
-#include "process/program.h"
+#include "base/http/curl_transport.h"
+#include "base/process/program.h"
+#include "clients/arm/login.h"
 
 namespace azkctl::cli {
 

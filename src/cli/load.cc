@@ -5,11 +5,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/core/text_file.h"
 #include "cli/catalog_cache.h"
 #include "cli/variables.h"
-#include "config/layers.h"
 #include "config/scalars.h"
-#include "core/text_file.h"
+#include "config/layers.h"
 #include "report/diagnostics.h"
 #include "report/markdown.h"
 

@@ -4,11 +4,11 @@
 #include <span>
 #include <vector>
 
+#include "base/yaml/node.h"
 #include "cli/command.h"
 #include "config/decode.h"
 #include "config/variables.h"
 #include "rules/check.h"
-#include "yaml/node.h"
 
 namespace azkctl::cli {
 

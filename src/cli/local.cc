@@ -1,8 +1,8 @@
 #include "cli/local.h"
 
+#include "base/process/child.h"
+#include "base/process/program.h"
 #include "cli/environment.h"
-#include "process/child.h"
-#include "process/program.h"
 
 namespace azkctl::cli {
 

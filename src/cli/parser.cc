@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include "core/text.h"
+#include "base/core/text.h"
 
 namespace azkctl::cli {
 namespace {

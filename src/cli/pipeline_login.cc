@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "arm/pipeline.h"
+#include "base/core/cidr.h"
+#include "base/http/url.h"
 #include "cli/environment.h"
-#include "core/cidr.h"
-#include "http/url.h"
+#include "clients/arm/pipeline.h"
 
 namespace azkctl::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "arm/login.h"
-#include "http/curl_transport.h"
+#include "base/http/curl_transport.h"
+#include "clients/arm/login.h"
 
 namespace azkctl::cli {
 

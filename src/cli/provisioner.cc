@@ -2,12 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "cli/environment.h"
 #include "cli/pipeline_login.h"
-#include "core/text_file.h"
-#include "hcl/syntax.h"
-#include "lifecycle/adoption.h"
-#include "lifecycle/provisioner.h"
-#include "lifecycle/provisioner_workspace.h"
+#include "cli/redaction.h"
+#include "terraform/provisioner/provisioner.h"
 
 namespace azkctl::cli {
 namespace {
@@ -60,37 +58,12 @@ Result<process::Program> find_terraform(const Context& context, const std::strin
   return program;
 }
 
-void learn_literals(const hcl::Expression& expression, secrets::Redactor& redactor) {
-  if (expression.form == hcl::Form::Literal) redactor.learn(expression.value.text);
-  for (const hcl::Expression& part : expression.parts) learn_literals(part, redactor);
-}
-
-// The program quotes values in its errors, unless they are marked as sensitive.
-void learn_terraform_secrets(const process::Program& program, const std::filesystem::path& folder,
-                             secrets::Redactor& redactor) {
-  for (const std::string_view setting : program.environment) {
-    const std::string_view name = setting.substr(0, setting.find('='));
-    if (name.starts_with("TF_VAR_") || secrets::is_secret_name(name))
-      redactor.learn(setting.substr(std::min(name.size() + 1, setting.size())));
-  }
-  for (const std::filesystem::path& path : lifecycle::folder_entries(folder)) {
-    if (path.extension() != ".tfvars") continue;
-    const hcl::Block file = hcl::parse_file(core::read_text(path).value_or(""), path).value_or(hcl::Block());
-    for (const hcl::Attribute& attribute : file.attributes) learn_literals(attribute.expression, redactor);
-  }
-}
-
 }  // namespace
 
-Result<> add_provisioners(const Context& context, Prepared& prepared) {
-  if (prepared.job.plan.has(engine::Action::Refuse) || lifecycle::only_adopts(prepared.job)) return {};
-  for (const lifecycle::Target& target : prepared.targets) {
-    if (lifecycle::provisioner_folder(target.cluster).empty()) continue;
-    const process::Program program = TRY(find_terraform(context, target.subscription));
-    learn_terraform_secrets(program, lifecycle::provisioner_folder(target.cluster), context.console.redactor());
-    TRY(lifecycle::add_provisioner(prepared.job, prepared.azure->session(), target, program));
-  }
-  return {};
+Result<process::Program> terraform_for(const Context& context, const Target& target) {
+  process::Program program = TRY(find_terraform(context, target.subscription));
+  learn_terraform_secrets(program, provisioner::provisioner_folder(target.cluster), context.console.redactor());
+  return program;
 }
 
 }  // namespace azkctl::cli

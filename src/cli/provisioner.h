@@ -1,11 +1,11 @@
 // Finding tofu or terraform for extras/provisioner, and giving it our cloud and login.
 #pragma once
 
-#include "cli/carry_out.h"
+#include "cli/command.h"
+#include "job/session.h"
 
 namespace azkctl::cli {
 
-// Adds a step to the job for each cluster whose provisioner has anything to do.
-Result<> add_provisioners(const Context& context, Prepared& prepared);
+Result<process::Program> terraform_for(const Context& context, const Target& target);
 
 }  // namespace azkctl::cli

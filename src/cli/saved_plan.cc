@@ -5,12 +5,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/pki/digest.h"
+#include "base/yaml/convert.h"
 #include "cli/variables.h"
-#include "core/file.h"
-#include "lifecycle/provisioner.h"
-#include "lifecycle/seal.h"
-#include "pki/digest.h"
-#include "yaml/convert.h"
+#include "ops/fingerprint.h"
+#include "terraform/provisioner/provisioner.h"
 
 namespace azkctl::cli {
 namespace {
@@ -39,20 +38,19 @@ Result<std::string> inputs_of(const Context& context, const Prepared& prepared) 
   Json inputs = Json::array();
   for (const yaml::Node& document : TRY(merged_documents(context, prepared.checked.file, config::Purpose::Use)))
     inputs.push_back(yaml::to_json(document));
-  for (const lifecycle::LocalFiles& files : prepared.files) {
+  for (const incluster::LocalFiles& files : prepared.files) {
     inputs.push_back(files.ssh_public_key.value_or(""));
     for (const kube::Manifest& manifest : files.manifests) inputs.push_back(*manifest.object);
     for (const helm::Release& release : files.releases) inputs.push_back(release.source);
   }
-  for (const lifecycle::Target& target : prepared.targets)
-    inputs.push_back(TRY(lifecycle::provisioner_sources(target.cluster)));
+  for (const Target& target : prepared.targets) inputs.push_back(TRY(provisioner::provisioner_sources(target.cluster)));
   return core::dump(inputs);
 }
 
 std::vector<std::string> aims_of(const Prepared& prepared) {
   std::vector<std::string> aims;
   aims.reserve(prepared.targets.size());
-  for (const lifecycle::Target& target : prepared.targets)
+  for (const Target& target : prepared.targets)
     aims.push_back(fmt::format("{} in {}", target.site().id, prepared.azure->session().arm.channel().cloud().name));
   return aims;
 }
@@ -85,30 +83,32 @@ Result<> take_over_flags(const SavedPlan& saved, JobFlags& flags) {
   return {};
 }
 
-Json seal_json(const lifecycle::Seal& sealed) {
-  Json result{
-      {"salt", sealed.salt}, {"inputs", sealed.inputs}, {"changes", Json::array()}, {"resources", Json::object()}};
-  for (const lifecycle::SealedChange& change : sealed.changes) {
+Json fingerprint_json(const ops::Fingerprint& fingerprint) {
+  Json result{{"salt", fingerprint.salt},
+              {"inputs", fingerprint.inputs},
+              {"changes", Json::array()},
+              {"resources", Json::object()}};
+  for (const ops::HashedChange& change : fingerprint.changes) {
     result["changes"].push_back({{"action", change.action},
                                  {"id", change.id.text()},
                                  {"label", change.label},
                                  {"paths", change.paths},
                                  {"hash", change.hash}});
   }
-  for (const auto& [id, hash] : sealed.resources) result["resources"][id.text()] = hash;
+  for (const auto& [id, hash] : fingerprint.resources) result["resources"][id.text()] = hash;
   return result;
 }
 
-lifecycle::Seal seal_from(const Json& content) {
-  lifecycle::Seal sealed{.salt = core::text_at(content, "/salt"), .inputs = core::text_at(content, "/inputs")};
+ops::Fingerprint fingerprint_from(const Json& content) {
+  ops::Fingerprint fingerprint{.salt = core::text_at(content, "/salt"), .inputs = core::text_at(content, "/inputs")};
   for (const Json& change : core::list_at(content, "/changes")) {
-    sealed.changes.push_back({core::text_at(change, "/action"), ResourceId(core::text_at(change, "/id")),
-                              core::text_at(change, "/label"), texts_at(change, "/paths"),
-                              core::text_at(change, "/hash")});
+    fingerprint.changes.push_back({core::text_at(change, "/action"), ResourceId(core::text_at(change, "/id")),
+                                   core::text_at(change, "/label"), texts_at(change, "/paths"),
+                                   core::text_at(change, "/hash")});
   }
   for (const auto& [id, hash] : core::at(content, "/resources").items())
-    sealed.resources[ResourceId(id)] = core::text_at(hash, "");
-  return sealed;
+    fingerprint.resources[ResourceId(id)] = core::text_at(hash, "");
+  return fingerprint;
 }
 
 }  // namespace
@@ -127,7 +127,7 @@ Result<> check_place_for_plan(const std::string& path) {
 Result<> save_plan(const std::string& path, const Context& context, JobFlags flags, const Prepared& prepared) {
   const std::string inputs = TRY(inputs_of(context, prepared));
   const config::Variables variables = TRY(declared_variables(context));
-  Json content = seal_json(TRY(lifecycle::seal(prepared.job, inputs, pki::hex(pki::random_bytes(16)))));
+  Json content = fingerprint_json(TRY(ops::fingerprint_of(prepared.job, inputs, pki::hex(pki::random_bytes(16)))));
   content.update({{"kind", plan_kind},
                   {"format", plan_format},
                   {"release", AZKCTL_VERSION},
@@ -167,15 +167,15 @@ Result<> check_still_holds(const SavedPlan& saved, const Context& context, const
                             core::join(aims, " and ")),
                 plan_again);
   }
-  const lifecycle::Seal then = seal_from(*saved.content);
-  const lifecycle::Seal now = TRY(lifecycle::seal(prepared.job, TRY(inputs_of(context, prepared)), then.salt));
+  const ops::Fingerprint then = fingerprint_from(*saved.content);
+  const ops::Fingerprint now = TRY(ops::fingerprint_of(prepared.job, TRY(inputs_of(context, prepared)), then.salt));
   if (now.inputs != then.inputs) {
     return fail(fmt::format("{} is stale: the file has changed since it was made, or a variable, a manifest or "
                             "another file that it names",
                             saved.path),
                 plan_again);
   }
-  const std::vector<std::string> moved = lifecycle::movements(then, now);
+  const std::vector<std::string> moved = ops::movements(then, now);
   if (moved.empty()) return {};
   return std::unexpected(
       Error{.message = fmt::format("{} is stale: the cloud has changed since it was made", saved.path),

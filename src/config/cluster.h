@@ -10,13 +10,13 @@
 #include <variant>
 #include <vector>
 
+#include "base/core/cidr.h"
+#include "base/core/json.h"
+#include "base/core/quantity.h"
+#include "base/core/version.h"
+#include "config/aks_features.h"
 #include "config/choices.h"
-#include "config/operations.h"
 #include "config/source.h"
-#include "core/cidr.h"
-#include "core/json.h"
-#include "core/quantity.h"
-#include "core/version.h"
 
 namespace azkctl::config {
 
@@ -39,7 +39,7 @@ struct Aks {
   std::optional<std::string> node_resource_group;
   UpgradeChannel upgrade_channel = UpgradeChannel::None;
   std::optional<Entra> entra;
-  Operations operations;
+  AksFeatures features;
   core::Document arm;
 };
 

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/core/text.h"
+#include "base/core/utf8.h"
 #include "config/decode.h"
-#include "core/text.h"
-#include "core/utf8.h"
 
 namespace azkctl::config {
 namespace {
@@ -29,14 +29,14 @@ std::string note_on_characters(std::string_view text) {
 std::vector<std::string> keys_of(const Shape& shape) {
   std::vector<std::string> keys;
   keys.reserve(shape.fields.size());
-  for (const Field& field : shape.fields) keys.push_back(field.key);
+  for (const Key& field : shape.fields) keys.push_back(field.key);
   return keys;
 }
 
 // The places in the format that have this key, for a line that is indented to the wrong depth.
 void find_homes(const Shape& shape, const std::string& path, std::string_view key, std::vector<std::string>& homes) {
   if (shape.element) find_homes(*shape.element, path + "[]", key, homes);
-  for (const Field& field : shape.fields) {
+  for (const Key& field : shape.fields) {
     if (field.key == key) homes.push_back(path.empty() ? "the top level" : path);
     find_homes(*field.shape, key_path(path, field.key), key, homes);
   }
@@ -82,7 +82,7 @@ std::string key_path(std::string_view parent, std::string_view key) {
 const Shape* shape_within(const Shape* outer, std::string_view key) {
   static const Shape anything{.kind = Shape::Kind::Free};
   if (is_free_form(outer)) return &anything;
-  const auto field = std::ranges::find(outer->fields, key, &Field::key);
+  const auto field = std::ranges::find(outer->fields, key, &Key::key);
   return (field != outer->fields.end() ? field->shape : outer->element).get();
 }
 
@@ -162,7 +162,7 @@ bool read_fields(const Cursor& cursor, const Shape& shape,
   if (cursor.reading.is_full() || !cursor.fits(shape)) return false;
   std::set<std::string> accounted;
   for (const yaml::Entry& entry : cursor.node.entries) {
-    const auto field = std::ranges::find(shape.fields, entry.key, &Field::key);
+    const auto field = std::ranges::find(shape.fields, entry.key, &Key::key);
     if (field == shape.fields.end()) {
       accounted.insert(reject_unknown_key(cursor, shape, entry).value_or(""));
     } else if (!field->about.planes.has(cursor.reading.plane)) {
@@ -174,7 +174,7 @@ bool read_fields(const Cursor& cursor, const Shape& shape,
       accounted.insert(entry.key);
     }
   }
-  for (const Field& field : shape.fields) {
+  for (const Key& field : shape.fields) {
     if (!field.about.required || accounted.contains(field.key)) continue;
     Cursor{cursor.node, key_path(cursor.path, field.key), cursor.reading}.reject(
         "missing-key", fmt::format("{} needs '{}'", last_key(cursor.path), field.key), field.about.meaning);

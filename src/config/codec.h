@@ -5,10 +5,10 @@
 #include <map>
 #include <span>
 
+#include "base/core/result.h"
+#include "base/yaml/node.h"
 #include "config/shape.h"
 #include "config/source.h"
-#include "core/result.h"
-#include "yaml/node.h"
 
 namespace azkctl::config {
 
@@ -104,7 +104,7 @@ Codec<std::map<std::string, Item>> map(const Codec<Item>& item) {
 // A row of the table: a field, and where its value goes.
 template <typename Owner>
 struct Row {
-  Field field;
+  Key field;
   std::function<void(const Cursor&, Owner&)> read;
 };
 

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/core/text.h"
 #include "config/defaults.h"
 #include "config/mirrors.h"
-#include "core/text.h"
 
 namespace azkctl::config {
 namespace {

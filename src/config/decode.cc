@@ -6,14 +6,14 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include "base/core/text.h"
+#include "base/yaml/convert.h"
 #include "config/consistency.h"
-#include "config/format.h"
+#include "config/keys/format.h"
+#include "config/scalars.h"
 #include "config/layers.h"
 #include "config/opaque.h"
-#include "config/scalars.h"
 #include "config/tenants.h"
-#include "core/text.h"
-#include "yaml/convert.h"
 
 namespace azkctl::config {
 namespace {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/core/secret.h"
 #include "config/cluster.h"
-#include "core/secret.h"
 
 namespace azkctl::config {
 

@@ -4,12 +4,12 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include "base/core/text.h"
+#include "base/core/text_file.h"
+#include "base/yaml/convert.h"
 #include "config/defaults.h"
 #include "config/shape.h"
-#include "core/text.h"
-#include "core/text_file.h"
 #include "tests/support/files.h"
-#include "yaml/convert.h"
 
 namespace azkctl::config {
 namespace {
@@ -93,7 +93,7 @@ TEST(PathSet, KnowsWhatLiesInsideAndAroundAPath) {
 yaml::Node tree_like(const Shape& shape) {
   if (*rc::gen::inRange(0, 20) == 19) return {};
   yaml::Node node{.kind = shape.kind == Shape::Kind::List ? yaml::Kind::Sequence : yaml::Kind::Mapping};
-  for (const Field& field : shape.fields) {
+  for (const Key& field : shape.fields) {
     if (field.about.required || *rc::gen::arbitrary<bool>()) node.set(field.key, tree_like(*field.shape));
   }
   if (shape.kind == Shape::Kind::List) node.items = {tree_like(*shape.element), tree_like(*shape.element)};

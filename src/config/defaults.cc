@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/text.h"
+#include "base/core/text.h"
 
 namespace azkctl::config {
 namespace {

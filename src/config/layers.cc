@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "base/core/text.h"
+#include "base/yaml/parse.h"
+#include "config/shape.h"
 #include "config/opaque.h"
 #include "config/overlay.h"
-#include "config/shape.h"
-#include "core/text.h"
-#include "yaml/parse.h"
 
 namespace azkctl::config {
 namespace {

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <rapidcheck/gtest.h>
 
-#include "yaml/convert.h"
-#include "yaml/parse.h"
+#include "base/yaml/convert.h"
+#include "base/yaml/parse.h"
 
 namespace azkctl::config {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "core/result.h"
+#include "base/core/result.h"
 
 namespace azkctl::config {
 

@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/core/text.h"
+#include "base/yaml/convert.h"
 #include "config/choices.h"
 #include "config/shape.h"
 #include "config/source.h"
-#include "core/text.h"
-#include "yaml/convert.h"
 
 namespace azkctl::config {
 namespace {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
-#include "secrets/net.h"
-#include "yaml/node.h"
+#include "base/secrets/net.h"
+#include "base/yaml/node.h"
 
 namespace azkctl::config {
 

@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
+#include "base/core/text.h"
+#include "base/yaml/parse.h"
 #include "config/shape.h"
 #include "config/source.h"
-#include "core/text.h"
-#include "yaml/parse.h"
 
 namespace azkctl::config {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "yaml/node.h"
+#include "base/yaml/node.h"
 
 namespace azkctl::config {
 

@@ -5,10 +5,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/core/resource_id.h"
+#include "base/core/text.h"
+#include "base/yaml/convert.h"
 #include "config/opaque.h"
-#include "core/resource_id.h"
-#include "core/text.h"
-#include "yaml/convert.h"
 
 namespace azkctl::config {
 namespace {
@@ -170,8 +170,7 @@ Codec<Cluster> constant(std::string_view word) {
 }
 
 Result<std::string> parse_region(std::string_view written) {
-  std::string region = core::lower(written);
-  std::erase(region, ' ');
+  std::string region = core::region_name(written);
   if (region.empty() || !std::ranges::all_of(region, [](unsigned char c) { return std::isalnum(c) != 0; })) {
     return fail(fmt::format("'{}' is not a region", written), "write it as westeurope or West Europe");
   }

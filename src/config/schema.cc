@@ -23,7 +23,7 @@ Json any_of_words(Json exact, const std::vector<std::string>& words) {
 
 Json schema_of(const Shape& shape);
 
-Json field_schema(const Field& field) {
+Json field_schema(const Key& field) {
   Json schema = schema_of(*field.shape);
   // A key without a value counts as omitted.
   if (!field.about.required && field.shape->kind != Shape::Kind::Object) {
@@ -39,7 +39,7 @@ Json field_schema(const Field& field) {
 
 Json object_schema(const Shape& shape) {
   Json schema{{"type", Json::array({"object", "null"})}, {"additionalProperties", false}};
-  for (const Field& field : shape.fields) {
+  for (const Key& field : shape.fields) {
     schema["properties"][field.key] = field_schema(field);
     if (!field.about.required) continue;
     schema["required"].push_back(field.key);

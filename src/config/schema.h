@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "base/core/json.h"
 #include "config/shape.h"
-#include "core/json.h"
 
 namespace azkctl::config {
 

@@ -21,7 +21,7 @@ struct Planes {
 inline constexpr Planes only_aks{.kubeadm = false, .hosted = false};
 inline constexpr Planes outside_aks{.aks = false};
 
-struct Field;
+struct Key;
 
 struct Shape {
   enum class Kind { Text, Integer, Number, Boolean, Choice, List, Map, Object, Free };
@@ -32,7 +32,7 @@ struct Shape {
   std::optional<int> least;          // Integer.
   std::optional<int> most;
   std::shared_ptr<const Shape> element;  // List and Map.
-  std::vector<Field> fields;             // Object.
+  std::vector<Key> fields;               // Object.
 };
 
 // What the table says of a field beside its key and type.
@@ -43,7 +43,7 @@ struct About {
   Planes planes;
 };
 
-struct Field {
+struct Key {
   std::string key;
   std::shared_ptr<const Shape> shape;
   About about;

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/diagnostic.h"
+#include "base/core/diagnostic.h"
 
 namespace azkctl::config {
 

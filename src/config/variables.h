@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/yaml/node.h"
 #include "config/cluster.h"
-#include "yaml/node.h"
 
 namespace azkctl::config {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "config/operations.h"
+#include "config/aks_features.h"
 
 namespace azkctl::config {
 

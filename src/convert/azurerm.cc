@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/core/text.h"
 #include "convert/draft.h"
-#include "core/text.h"
 #include "engine/compare.h"
 
 namespace azkctl::convert {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/json.h"
+#include "base/core/json.h"
 
 namespace azkctl::convert {
 

@@ -3,14 +3,14 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/core/text.h"
+#include "base/secrets/net.h"
+#include "base/yaml/convert.h"
 #include "config/choices.h"
 #include "config/decode.h"
 #include "config/shape.h"
 #include "config/variables.h"
-#include "core/text.h"
 #include "engine/compare.h"
-#include "secrets/net.h"
-#include "yaml/convert.h"
 
 namespace azkctl::convert {
 namespace {
@@ -67,7 +67,7 @@ struct Printer {
                      const std::string& path) {
     std::vector<std::pair<std::string, const config::Shape*>> keys;
     if (shape != nullptr && shape->kind == config::Shape::Kind::Object) {
-      for (const config::Field& field : shape->fields) keys.emplace_back(field.key, field.shape.get());
+      for (const config::Key& field : shape->fields) keys.emplace_back(field.key, field.shape.get());
     } else {
       for (auto item = value.begin(); item != value.end(); ++item) keys.emplace_back(item.key(), nullptr);
     }

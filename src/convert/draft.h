@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/diagnostic.h"
-#include "core/json.h"
+#include "base/core/diagnostic.h"
+#include "base/core/json.h"
 
 namespace azkctl::convert {
 

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "core/marks.h"
+#include "base/core/marks.h"
+#include "base/secrets/shown.h"
 #include "engine/compare.h"
 #include "engine/ownership.h"
 #include "engine/secret_fields.h"
-#include "secrets/shown.h"
 
 namespace azkctl::engine {
 namespace {
@@ -112,13 +112,13 @@ void diff_tags(const Resource& resource, const Json& live, const Json& update, s
     const auto value_in = [&](const Tags& tags) { return tags.contains(key) ? Json(tags.at(key)) : Json(); };
     const std::string pointer = core::child_pointer(tags_pointer(resource.mark), key);
     const std::string path = dotted(tags_pointer(resource.mark)) + "." + key;
-    if (value_in(before) == value_in(after) || std::ranges::contains(changes, path, &FieldChange::path)) continue;
+    if (value_in(before) == value_in(after) || std::ranges::contains(changes, pointer, &FieldChange::pointer)) continue;
     // An old value may have been a variable's.
     if ((resource.sent_whole || !after.contains(key)) && !secrets::is_plain_text(core::text_at(value_in(before), "")))
       secret_tags.insert(pointer);
     (key.starts_with(marks::record_tag) ? record : changes)
         .push_back({path, secrets::without_secrets(value_in(before), pointer, secret_tags),
-                    secrets::without_secrets(value_in(after), pointer, resource.secrets)});
+                    secrets::without_secrets(value_in(after), pointer, resource.secrets), pointer});
   }
   // An old record may have the hash of a secret.
   for (FieldChange& change : record) change = {change.path, Json("as last written"), Json("as of this file")};
@@ -180,7 +180,7 @@ Diff diff(const Resource& resource, const Json& live) {
                                             in_words(*change.to), verdict.refusal));
     }
     result.fields.push_back(change);
-    result.after.append_range(field.after);
+    result.needs.append_range(field.needs);
     note_node_impact(result, field);
     write_field(update, field, value.azures);
     if (field.written_alone) write_field(update_alone, field, value.azures);
@@ -209,7 +209,7 @@ FieldChange change_of(const Resource& resource, const Field& field, const Json& 
   return {dotted(field.pointer),
           is_opaque ? secrets::without_free_text(live, field.pointer, resource.secrets, *field.value)
                     : secrets::without_secrets(live, field.pointer, resource.secrets),
-          secrets::without_secrets(*field.value, field.pointer, resource.secrets)};
+          secrets::without_secrets(*field.value, field.pointer, resource.secrets), field.pointer};
 }
 
 std::vector<FieldChange> initial_fields(const Resource& resource) {
@@ -220,7 +220,8 @@ std::vector<FieldChange> initial_fields(const Resource& resource) {
       continue;
     if (std::ranges::contains(resource.not_resent, field.pointer)) continue;
     changes.push_back({.path = dotted(field.pointer),
-                       .to = field.shown.empty() ? *change_of(resource, field, nullptr).to : Json(field.shown)});
+                       .to = field.shown.empty() ? *change_of(resource, field, nullptr).to : Json(field.shown),
+                       .pointer = field.pointer});
   }
   for (const auto& [key, value] : resource.tags) {
     const std::string pointer = core::child_pointer(tags_pointer(resource.mark), key);

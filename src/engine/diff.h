@@ -10,9 +10,10 @@ namespace azkctl::engine {
 
 // As shown to people, so a secret's value is already masked.
 struct FieldChange {
-  std::string path;  // As `properties.count`.
+  std::string path;  // For people, as `properties.count`.
   core::Document from;
   core::Document to;
+  std::string pointer;  // For code, as `/properties/count`. Empty if it is no place in a body.
 };
 
 struct Diff {
@@ -20,7 +21,7 @@ struct Diff {
   std::vector<std::string> refusals;  // Each names a field that cannot change.
   std::vector<std::string> remarks;
   std::vector<std::string> resent;  // The paths of secrets that cannot be compared. `update` has them.
-  std::vector<ResourceId> after;
+  std::vector<ResourceId> needs;
 
   NodeImpact node_impact = NodeImpact::None;  // The highest among the changed fields,
   std::vector<std::string> causes;            // and the origins of those that have it.

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/resource_id.h"
+#include "base/core/resource_id.h"
 
 namespace azkctl::engine {
 

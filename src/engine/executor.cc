@@ -3,8 +3,7 @@
 #include <mutex>
 #include <set>
 
-#include "core/task_group.h"
-#include "engine/order.h"
+#include "base/core/task_group.h"
 
 namespace azkctl::engine {
 namespace {
@@ -12,8 +11,8 @@ namespace {
 // Hands out the steps that can start, and is told which ended. Not thread-safe.
 class ReadyQueue {
  public:
-  explicit ReadyQueue(const Plan& plan) : plan_(plan), order_(order_of(plan)) {
-    for (std::size_t i = 0; i < plan.steps.size(); ++i) {
+  explicit ReadyQueue(const PassedPlan& passed) : plan_(passed.plan()), order_(passed.order()) {
+    for (std::size_t i = 0; i < plan_.steps.size(); ++i) {
       if (order_.unmet[i] == 0) ready_.insert(i);
     }
   }
@@ -57,7 +56,7 @@ class Execution {
         events_(events),
         clock_(clock),
         stop_(stop),
-        queue_(plan_),
+        queue_(passed),
         outcomes_(plan_.steps.size()),
         tasks_(clock) {}
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/clock.h"
+#include "base/core/clock.h"
 #include "engine/gate.h"
 
 namespace azkctl::engine {

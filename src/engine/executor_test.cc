@@ -4,7 +4,7 @@
 
 #include <gtest/gtest.h>
 
-#include "core/simulated_clock.h"
+#include "base/core/simulated_clock.h"
 
 namespace azkctl::engine {
 namespace {
@@ -15,9 +15,8 @@ using namespace std::chrono_literals;
 class Executor : public testing::Test, public Driver, public Events {
  protected:
   Step& add(const std::string& name, core::Duration takes, const std::vector<std::string>& after = {}) {
-    Step step{.action = Action::Create, .resource = {.id = ResourceId(name)}, .usual = takes};
-    for (const std::string& earlier : after) step.resource.after.emplace_back(earlier);
-    return plan.steps.emplace_back(step);
+    for (const std::string& earlier : after) plan.steps.order({ResourceId(earlier)}, ResourceId(name));
+    return plan.steps.add({.action = Action::Create, .resource = {.id = ResourceId(name)}, .usual = takes});
   }
 
   std::vector<Fate> run() {

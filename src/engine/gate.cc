@@ -6,8 +6,6 @@
 
 #include <fmt/format.h>
 
-#include "engine/order.h"
-
 namespace azkctl::engine {
 namespace {
 
@@ -74,8 +72,8 @@ Result<PassedPlan> PassedPlan::from(Plan plan, Consent consent) {
   judge(plan, consent);
   if (const auto refused = std::ranges::find(plan.steps, Action::Refuse, &Step::action); refused != plan.steps.end())
     return fail(fmt::format("{}: {}", refused->resource.label, refused->reason), "nothing was changed");
-  TRY(check_order(plan));
-  return PassedPlan(std::move(plan), consent);
+  Order order = TRY(plan.steps.seal());
+  return PassedPlan(std::move(plan), std::move(order), consent);
 }
 
 }  // namespace azkctl::engine

@@ -17,7 +17,7 @@ struct Consent {
   bool deletes_data = false;
 };
 
-// Why these effects may not happen, with the way out; empty if they may.
+// Why these effects may not happen, with the remedy; empty if they may.
 std::string objection(std::span<const Effect> effects, Consent consent);
 
 // Refuses each change that the gate objects to.
@@ -53,12 +53,15 @@ class PassedPlan {
   static Result<PassedPlan> from(Plan plan, Consent consent);
 
   const Plan& plan() const { return plan_; }
-  Pass pass_for(std::size_t step) const { return {plan_.steps.at(step), consent_}; }
+  const Order& order() const { return order_; }
+  Pass pass_for(std::size_t step) const { return {plan_.steps[step], consent_}; }
 
  private:
-  PassedPlan(Plan plan, Consent consent) : plan_(std::move(plan)), consent_(consent) {}
+  PassedPlan(Plan plan, Order order, Consent consent)
+      : plan_(std::move(plan)), order_(std::move(order)), consent_(consent) {}
 
   Plan plan_;
+  Order order_;
   Consent consent_;
 };
 

@@ -5,11 +5,19 @@
 namespace azkctl::engine {
 namespace {
 
-Step step_named(const std::string& name, const std::vector<std::string>& after = {}, Effects effects = {}) {
-  Step step{
-      .action = Action::Delete, .resource = {.id = ResourceId(name), .label = name}, .effects = std::move(effects)};
-  for (const std::string& earlier : after) step.resource.after.emplace_back(earlier);
-  return step;
+struct Named {
+  std::string name;
+  std::vector<std::string> after;
+  Effects effects;
+};
+
+Plan plan_of(const std::vector<Named>& steps) {
+  Plan plan;
+  for (const auto& [name, after, effects] : steps) {
+    plan.steps.add({.action = Action::Delete, .resource = {.id = ResourceId(name), .label = name}, .effects = effects});
+    for (const std::string& earlier : after) plan.steps.order({ResourceId(earlier)}, ResourceId(name));
+  }
+  return plan;
 }
 
 TEST(Gate, EachHarmNeedsItsOwnConsent) {
@@ -23,20 +31,20 @@ TEST(Gate, EachHarmNeedsItsOwnConsent) {
                                        {Harm::Guard, "----"}}) {
     std::string passed;
     for (const Consent consent : {Consent{false, false}, {true, false}, {false, true}, {true, true}})
-      passed += PassedPlan::from({.steps = {step_named("a", {}, {{harm}})}}, consent) ? '+' : '-';
+      passed += PassedPlan::from(plan_of({{"a", {}, {{harm}}}}), consent) ? '+' : '-';
     EXPECT_EQ(passed, verdicts) << format_as(harm);
   }
 }
 
-TEST(Gate, ARefusalNamesWhatWouldBeLostAndTheWayOut) {
+TEST(Gate, ARefusalNamesWhatWouldBeLostAndTheRemedy) {
   Effects effects;
   for (const char* name : {"a", "b", "c", "d", "e", "f"}) effects.push_back({Harm::Data, name, {}, "move them"});
   EXPECT_EQ(objection(effects, {}), "it would delete a, b, c, d and 2 more; move them, or pass --delete-data");
 }
 
 TEST(Gate, APassCoversOnlyWhatItsStepDeclared) {
-  const Plan plan{.steps = {step_named("a", {}, {{Harm::Data, "the disk", ResourceId("/pool")}, {Harm::Scratch}}),
-                            step_named("b", {}, {{Harm::Unseen}})}};
+  const Plan plan = plan_of({Named{"a", {}, {{Harm::Data, "the disk", ResourceId("/pool")}, {Harm::Scratch}}},
+                             Named{"b", {}, {{Harm::Unseen}}}});
   const PassedPlan passed = PassedPlan::from(plan, {.deletes_data = true}).value();
   EXPECT_TRUE(passed.pass_for(0).permit(ResourceId("/POOL/machines/1")));
   EXPECT_FALSE(passed.pass_for(0).permit(ResourceId("/pool2")));
@@ -46,17 +54,17 @@ TEST(Gate, APassCoversOnlyWhatItsStepDeclared) {
   EXPECT_TRUE(passed.pass_for(0).admit(plan.steps[0].effects));
   EXPECT_FALSE(passed.pass_for(0).admit(later));
   EXPECT_TRUE(passed.pass_for(1).admit(later));
-  EXPECT_FALSE(PassedPlan::from({.steps = {plan.steps[1]}}, {}).value().pass_for(0).admit(later));
+  EXPECT_FALSE(PassedPlan::from(plan_of({{"b", {}, {{Harm::Unseen}}}}), {}).value().pass_for(0).admit(later));
 }
 
 TEST(Gate, APlanThatCouldNotFinishDoesNotStart) {
-  const auto fault_of = [](std::vector<Step> steps) {
-    return PassedPlan::from({.steps = std::move(steps)}, {}).error_or(Error()).message;
+  const auto fault_of = [](const std::vector<Named>& steps) {
+    return PassedPlan::from(plan_of(steps), {}).error_or(Error()).message;
   };
-  EXPECT_EQ(fault_of({step_named("a"), step_named("b", {"a"})}), "");
-  EXPECT_EQ(fault_of({step_named("a"), step_named("A")}), "the plan has two steps for A");
-  EXPECT_EQ(fault_of({step_named("a", {"b"})}), "a waits for b, which the plan lacks");
-  EXPECT_EQ(fault_of({step_named("a", {"b"}), step_named("b", {"a"}), step_named("c")}),
+  EXPECT_EQ(fault_of({Named{"a"}, Named{"b", {"a"}}}), "");
+  EXPECT_EQ(fault_of({Named{"a"}, Named{"A"}}), "the plan has two steps for A");
+  EXPECT_EQ(fault_of({Named{"a", {"b"}}}), "a waits for b, which the plan lacks");
+  EXPECT_EQ(fault_of({Named{"a", {"b"}}, Named{"b", {"a"}}, Named{"c"}}),
             "steps wait in a circle, so these could never start: a, b");
 }
 

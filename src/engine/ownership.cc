@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "core/marks.h"
-#include "pki/short_hash.h"
-#include "secrets/shown.h"
+#include "base/core/marks.h"
+#include "base/pki/short_hash.h"
+#include "base/secrets/shown.h"
 
 namespace azkctl::engine {
 namespace {
@@ -27,7 +27,7 @@ constexpr auto birth_pointers = std::to_array<std::string_view>(
      "/properties/creationTime", "/properties/timeCreated"});
 
 std::string short_hash(std::string_view text) { return pki::short_hash(text, 4); }
-std::string seal_of(const ResourceId& id) { return short_hash(core::lower(id.text())); }
+std::string checksum_of(const ResourceId& id) { return short_hash(core::lower(id.text())); }
 
 std::string birthmark_at(std::size_t place, const Json& live) {
   const std::string value = place < birth_pointers.size() ? core::text_at(live, birth_pointers.at(place)) : "";
@@ -173,7 +173,7 @@ Owner owner_of(const Json& body, Mark mark, const ResourceId& id) {
   const auto parts = core::split(text, ':');
   if (parts.size() < 2) return {};
   if (parts[0] != format_version) return {.identity = std::string(parts[1]), .later_format = true};
-  return parts.back() == seal_of(id) ? Owner{.identity = std::string(parts[1])} : Owner{};
+  return parts.back() == checksum_of(id) ? Owner{.identity = std::string(parts[1])} : Owner{};
 }
 
 Owner owner_of(const Resource& resource, const Json& live, const State& state) {
@@ -191,7 +191,7 @@ Owner owner_of(const Resource& resource, const Json& live, const State& state) {
 
 void mark_as_owned(Json& body, const Resource& resource) {
   if (resource.mark == Mark::Claim) return;
-  const std::string owner = fmt::format("{}:{}:{}", format_version, resource.owner, seal_of(resource.id));
+  const std::string owner = fmt::format("{}:{}:{}", format_version, resource.owner, checksum_of(resource.id));
   if (resource.mark == Mark::Description) {
     core::put(body, description_pointer, std::string(marks::description_prefix) + owner);
     return;

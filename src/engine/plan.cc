@@ -13,7 +13,7 @@ namespace {
 void plan_existing(Step& step, const Resource& resource, const Json& live) {
   Diff difference = diff(resource, live);
   step.fields = std::move(difference.fields);
-  step.resource.after.append_range(difference.after);
+  step.resource.needs.append_range(difference.needs);
   if (!difference.refusals.empty()) {
     refuse(step, core::join(difference.refusals, "; "));
     return;
@@ -25,9 +25,9 @@ void plan_existing(Step& step, const Resource& resource, const Json& live) {
                               rolls ? "new nodes" : "a new pool");
     return;
   }
-  const Phase phase = phase_of(live);
-  if (phase == Phase::Failed) difference.remarks.emplace_back("its last operation failed, so it is sent again");
-  if (phase == Phase::Running) {
+  const Status status = status_of(live);
+  if (status == Status::Failed) difference.remarks.emplace_back("its last operation failed, so it is sent again");
+  if (status == Status::Running) {
     difference.remarks.push_back(
         fmt::format("it is {}, which is awaited", core::text_at(live, "/properties/provisioningState")));
   }
@@ -47,7 +47,7 @@ Step plan_step(const Resource& declared, const State& state) {
   const std::optional<Resource> resolved = resolve(declared, state);
   const Resource& resource = resolved ? *resolved : declared;
   Step step{.resource = declared, .id = resource.id};
-  for (const Reference& reference : declared.references) step.resource.after.push_back(reference.target);
+  for (const Reference& reference : declared.references) step.resource.needs.push_back(reference.target);
 
   const auto live = resolved || declared.name_seed.empty() ? state.find(resource.id) : state.end();
   if (live == state.end() && resource.ownership == Ownership::Borrowed) {
@@ -70,17 +70,6 @@ Step plan_step(const Resource& declared, const State& state) {
 
 }  // namespace
 
-std::string_view format_as(Action action) {
-  static constexpr auto names = std::to_array<std::string_view>(
-      {"keep", "confirm", "create", "update", "roll", "replace", "delete", "refuse", "unknown"});
-  return names.at(std::to_underlying(action));
-}
-
-void refuse(Step& step, std::string reason) {
-  step.action = Action::Refuse;
-  step.reason = std::move(reason);
-}
-
 bool Plan::has(Action action) const { return std::ranges::contains(steps, action, &Step::action); }
 bool Plan::has_changes() const { return std::ranges::any_of(steps, &Step::is_change); }
 bool Plan::has_drift() const {
@@ -92,7 +81,7 @@ bool Plan::has_drift() const {
 Plan make_plan(const Graph& graph, const State& state) {
   const State remaining = surviving(state);
   Plan plan;
-  for (const Resource& resource : graph) plan.steps.push_back(plan_step(resource, remaining));
+  for (const Resource& resource : graph) plan.steps.add(plan_step(resource, remaining));
   return plan;
 }
 
@@ -108,7 +97,7 @@ std::string ownership_conflict(const Resource& resource, const Json& live, const
 State surviving(const State& state) {
   State remaining = state;
   for (const auto& [id, body] : state) {
-    if (phase_of(*body) != Phase::Deleting) continue;
+    if (status_of(*body) != Status::Deleting) continue;
     std::erase_if(remaining, [&](const auto& entry) { return entry.first.lies_within(id); });
   }
   return remaining;

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/pki/digest.h"
 #include "engine/ownership.h"
-#include "pki/digest.h"
 
 namespace azkctl::engine {
 namespace {
@@ -71,12 +71,18 @@ Json creation_body(const Resource& resource) {
   return body;
 }
 
-Phase phase_of(const Json& live) {
-  if (live.is_null()) return Phase::Absent;
+Status status_of(const Json& live) {
+  if (live.is_null()) return Status::Absent;
   const std::string state = core::lower(core::text_at(live, "/properties/provisioningState"));
-  if (state.empty() || state == "succeeded") return Phase::Succeeded;
-  if (state == "failed" || state == "canceled") return Phase::Failed;
-  return state == "deleting" ? Phase::Deleting : Phase::Running;
+  if (state.empty() || state == "succeeded") return Status::Succeeded;
+  if (state == "failed" || state == "canceled") return Status::Failed;
+  return state == "deleting" ? Status::Deleting : Status::Running;
+}
+
+bool is_stopped(const Json& live) {
+  const std::string doing = core::text_at(live, "/properties/provisioningState");
+  return doing == "Stopping" ||
+         (doing != "Starting" && core::text_at(live, "/properties/powerState/code") == "Stopped");
 }
 
 }  // namespace azkctl::engine

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "core/json.h"
-#include "core/resource_id.h"
-#include "core/text.h"
-#include "secrets/net.h"
+#include "base/core/json.h"
+#include "base/core/resource_id.h"
+#include "base/core/text.h"
+#include "base/secrets/net.h"
 
 namespace azkctl::engine {
 
@@ -61,7 +61,7 @@ struct Field {
   bool routine = false;         // The same on every such resource, so a plan does not list it at creation.
   bool written_alone = false;   // Azure takes this change only in a request of its own.
   Generated generated = Generated::No;
-  std::vector<ResourceId> after;  // What must be done first when this field changes.
+  std::vector<ResourceId> needs;  // What must be done first when this field changes.
 };
 
 // A value that another resource has only once it exists.
@@ -112,8 +112,8 @@ struct Resource {
   Claims claims;      // The other side of that.
   int rank = 0;       // For its claim.
 
-  std::vector<ResourceId> after;
-  std::string exclusion;  // Resources with the same key lock one parent, and are written in turn.
+  std::vector<ResourceId> needs;  // What must exist first. A run that does not make one takes it for granted.
+  std::string exclusion;          // Resources with the same key lock one parent, and are written in turn.
 
   // Parts of the live body that an update leaves out, because they have requests of their own.
   std::vector<std::string> not_resent;
@@ -140,9 +140,12 @@ std::optional<Resource> resolve(const Resource& resource, const State& state);
 // The body that creates it, with its ownership mark. Generated fields are left for the driver.
 Json creation_body(const Resource& resource);
 
-enum class Phase { Absent, Running, Deleting, Failed, Succeeded };
+enum class Status { Absent, Running, Deleting, Failed, Succeeded };
 
 // From `provisioningState`. A resource without one has succeeded.
-Phase phase_of(const Json& live);
+Status status_of(const Json& live);
+
+// From `powerState`. One that is on its way there counts.
+bool is_stopped(const Json& live);
 
 }  // namespace azkctl::engine

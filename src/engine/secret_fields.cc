@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "secrets/shown.h"
+#include "base/secrets/shown.h"
 
 namespace azkctl::engine {
 namespace {

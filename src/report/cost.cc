@@ -3,7 +3,6 @@
 #include <cmath>
 #include <set>
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
@@ -96,14 +95,14 @@ Json cost_json(std::span<const ClusterCost> costs) {
   return {{"monthlyUsd", in_cents(total_of(costs))}, {"pools", std::move(pools)}, {"leftOut", left_out(costs)}};
 }
 
-std::string cost_change_text(const lifecycle::CostChange& change) {
+std::string cost_change_text(const ops::CostChange& change) {
   if (range_in_dollars(change.before) == range_in_dollars(change.after)) return {};
   return fmt::format("Cost: {} a month ({}). Left out: {}.\n", range_in_dollars(change.after),
                      range_in_dollars(change.after - change.before, true),
                      core::printable(core::join(left_out(change.unpriced), "; ")));
 }
 
-Json cost_change_json(const lifecycle::CostChange& change) {
+Json cost_change_json(const ops::CostChange& change) {
   return {{"monthlyUsd", in_cents(change.after)},
           {"beforeMonthlyUsd", in_cents(change.before)},
           {"changeMonthlyUsd", in_cents(change.after - change.before)},

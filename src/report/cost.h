@@ -6,9 +6,8 @@
 #include <string_view>
 
 #include "catalog/search.h"
-#include "lifecycle/cost_change.h"
+#include "ops/cost_change.h"
 #include "report/style.h"
-#include "rules/cost.h"
 
 namespace azkctl::report {
 
@@ -28,10 +27,10 @@ std::string cost_text(std::span<const ClusterCost> costs, const Style& style);
 Json cost_json(std::span<const ClusterCost> costs);
 
 // One line, or none if the cost stays.
-std::string cost_change_text(const lifecycle::CostChange& change);
+std::string cost_change_text(const ops::CostChange& change);
 
 // {"monthlyUsd", "beforeMonthlyUsd", "changeMonthlyUsd", "leftOut"}.
-Json cost_change_json(const lifecycle::CostChange& change);
+Json cost_change_json(const ops::CostChange& change);
 
 std::string sizes_text(std::span<const catalog::Listing> listings, const catalog::Query& query, const Style& style);
 Json sizes_json(std::span<const catalog::Listing> listings, const catalog::Query& query);

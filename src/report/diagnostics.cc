@@ -7,10 +7,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/core/text.h"
+#include "base/core/utf8.h"
+#include "base/secrets/quoted_line.h"
 #include "config/decode.h"
-#include "core/text.h"
-#include "core/utf8.h"
-#include "secrets/quoted_line.h"
 
 namespace azkctl::report {
 namespace {

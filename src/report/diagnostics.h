@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/diagnostic.h"
-#include "core/json.h"
+#include "base/core/diagnostic.h"
+#include "base/core/json.h"
 #include "report/style.h"
 
 namespace azkctl::config {

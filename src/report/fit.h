@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "core/json.h"
-#include "placement/fit.h"
+#include "base/core/json.h"
+#include "fit/placement/fit.h"
 #include "report/style.h"
 
 namespace azkctl::report {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "placement/fit.h"
+#include "fit/placement/fit.h"
 
 namespace azkctl::report {
 

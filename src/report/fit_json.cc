@@ -22,7 +22,7 @@ Json workload_json(const placement::Fit& fit, std::size_t number) {
   const placement::WorkloadFit& row = fit.workloads[number];
   const workload::Workload& workload = row.workload;
   Json json{{"kind", workload.kind},
-            {"namespace", workload.pod.space},
+            {"namespace", workload.pod.namespace_name},
             {"name", workload.name},
             {"replicas", row.placed + row.pending},
             {"placed", row.placed},

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/text.h"
+#include "base/core/text.h"
 #include "report/cost.h"
 #include "report/fit.h"
 #include "report/fit_cost.h"

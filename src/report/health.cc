@@ -6,9 +6,9 @@
 namespace azkctl::report {
 namespace {
 
-std::string pool_table(const lifecycle::Health& health, const Style& style) {
+std::string pool_table(const planes::Health& health, const Style& style) {
   std::vector<std::vector<std::string>> rows{{"POOL", "MODE", "SIZE", "OS", "READY", "AUTOSCALE", "VERSION", "STATE"}};
-  for (const lifecycle::PoolHealth& pool : health.pools) {
+  for (const planes::PoolHealth& pool : health.pools) {
     rows.push_back({pool.name, pool.mode, pool.vm_size + (pool.spot ? " (Spot)" : ""), pool.os,
                     fmt::format("{}/{}", pool.ready ? fmt::to_string(*pool.ready) : "?", pool.count),
                     pool.autoscale ? fmt::format("{}-{}", pool.autoscale->min, pool.autoscale->max) : "-", pool.version,
@@ -17,7 +17,7 @@ std::string pool_table(const lifecycle::Health& health, const Style& style) {
   return table(rows, style);
 }
 
-std::string node_table(const lifecycle::Health& health, const Style& style) {
+std::string node_table(const planes::Health& health, const Style& style) {
   std::vector<std::vector<std::string>> rows{{"NODE", "POOL", "STATUS", "VERSION"}};
   for (const kube::Node& node : health.nodes) {
     rows.push_back({node.name, node.pool,
@@ -27,7 +27,7 @@ std::string node_table(const lifecycle::Health& health, const Style& style) {
   return table(rows, style);
 }
 
-std::string expiry_table(const lifecycle::Health& health, const Style& style) {
+std::string expiry_table(const planes::Health& health, const Style& style) {
   std::vector<std::vector<std::string>> rows{{"CREDENTIAL", "ENDS"}};
   for (const auto& [what, end] : health.expiries) rows.push_back({what, core::timestamp(end)});
   return table(rows, style);
@@ -35,7 +35,7 @@ std::string expiry_table(const lifecycle::Health& health, const Style& style) {
 
 }  // namespace
 
-std::string health_text(const lifecycle::Health& health, const Style& style) {
+std::string health_text(const planes::Health& health, const Style& style) {
   std::string text =
       fmt::format("{}: {}\n", style(Tone::Strong, "cluster " + health.name),
                   health.problems.empty() ? style(Tone::Good, health.state) : style(Tone::Bad, health.state));
@@ -54,9 +54,9 @@ std::string health_text(const lifecycle::Health& health, const Style& style) {
   return text;
 }
 
-Json health_json(const lifecycle::Health& health) {
+Json health_json(const planes::Health& health) {
   Json pools = Json::array();
-  for (const lifecycle::PoolHealth& pool : health.pools) {
+  for (const planes::PoolHealth& pool : health.pools) {
     pools.push_back(
         {{"name", pool.name},
          {"mode", pool.mode},

@@ -3,12 +3,12 @@
 
 #include <string>
 
-#include "lifecycle/health.h"
+#include "planes/health.h"
 #include "report/style.h"
 
 namespace azkctl::report {
 
-std::string health_text(const lifecycle::Health& health, const Style& style);
-Json health_json(const lifecycle::Health& health);
+std::string health_text(const planes::Health& health, const Style& style);
+Json health_json(const planes::Health& health);
 
 }  // namespace azkctl::report

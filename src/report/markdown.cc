@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/utf8.h"
+#include "base/core/utf8.h"
 #include "report/plan.h"
 
 namespace azkctl::report {

@@ -18,8 +18,8 @@ engine::Step step_to(Action action, std::string label, std::string reason,
 
 TEST(Markdown, KeepsOthersTextInCodeThatItCannotClose) {
   const std::string hostile = "``` @all <b>\n# [x](y)";
-  const engine::Plan plan{.steps = {step_to(Action::Update, "pool a", hostile, {{"tags.a", Json(), Json(hostile)}})},
-                          .warnings = {"`"}};
+  engine::Plan plan{.warnings = {"`"}};
+  plan.steps.add(step_to(Action::Update, "pool a", hostile, {{"tags.a", Json(), Json(hostile)}}));
   EXPECT_EQ(plan_markdown(plan, {"shop"}, "Subscription *x*\n", "Cost: $1 ($2)\n"), R"-(### `shop`: 1 to update
 
 `Subscription *x*`
@@ -46,8 +46,9 @@ TEST(Markdown, KeepsOthersTextInCodeThatItCannotClose) {
 
 TEST(Markdown, FitsACommentAndStillShowsWhatIsDeleted) {
   engine::Plan plan{.notes = std::vector(100, std::string(5000, 'n'))};
-  plan.steps.resize(2000, step_to(Action::Create, "pool new", "", {{"tags.a", Json(), Json(std::string(150, 'x'))}}));
-  plan.steps.push_back(step_to(Action::Delete, "pool old", "it is no longer in the file"));
+  for (int i = 0; i < 2000; ++i)
+    plan.steps.add(step_to(Action::Create, "pool new", "", {{"tags.a", Json(), Json(std::string(150, 'x'))}}));
+  plan.steps.add(step_to(Action::Delete, "pool old", "it is no longer in the file"));
   const std::string text = plan_markdown(plan, {"shop"}, "", "");
   EXPECT_LT(text.size(), 65'536U);
   EXPECT_TRUE(text.starts_with("### `shop`: 2000 to create, 1 to delete\n\n- **delete** `pool old`"));

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "lifecycle/job.h"
+#include "job/work.h"
 #include "report/diagnostics.h"
 
 namespace azkctl::report {
@@ -84,7 +84,7 @@ std::string step_text(const engine::Step& step, bool several_clusters, const Sty
   if (step.action != Action::Create)
     text += fmt::format(": {}{}", step.action == Action::Refuse ? "refused: " : "", core::printable(step.reason));
   text += "\n";
-  for (const auto& [path, from, to] : step.fields) {
+  for (const auto& [path, from, to, pointer] : step.fields) {
     const bool is_new = step.action == Action::Create;
     const std::string before = is_new ? "" : value_text(*from, is_new) + " -> ";
     text +=
@@ -96,7 +96,7 @@ std::string step_text(const engine::Step& step, bool several_clusters, const Sty
 std::string_view result_name(const engine::Outcome& outcome) {
   switch (outcome.fate) {
     case engine::Fate::Done: return "done";
-    case engine::Fate::Failed: return outcome.error.code == lifecycle::left_undone ? "skipped" : "failed";
+    case engine::Fate::Failed: return outcome.error.code == left_undone ? "skipped" : "failed";
     case engine::Fate::Interrupted: return "interrupted";
     case engine::Fate::Skipped: break;
   }
@@ -140,7 +140,8 @@ Json plan_json(const engine::Plan& plan, std::span<const engine::Outcome> outcom
     const engine::Step& step = plan.steps[i];
     if (!step.is_change()) continue;
     Json fields = Json::array();
-    for (const auto& [path, from, to] : step.fields) fields.push_back({{"path", path}, {"from", *from}, {"to", *to}});
+    for (const auto& [path, from, to, pointer] : step.fields)
+      fields.push_back({{"path", path}, {"from", *from}, {"to", *to}});
     Json change{{"action", format_as(step.action)},
                 {"id", step.id.text()},
                 {"reason", step.reason},
@@ -166,7 +167,7 @@ std::string outcomes_text(const engine::Plan& plan, std::span<const engine::Outc
     const Error& error = outcomes[i].error;
     if (outcomes[i].fate == engine::Fate::Failed) {
       text += error_text(core::fail_in(step.resource.label, error).error(), style,
-                         error.code == lifecycle::left_undone ? core::Severity::Warning : core::Severity::Error);
+                         error.code == left_undone ? core::Severity::Warning : core::Severity::Error);
     } else if (outcomes[i].fate != engine::Fate::Done && step.is_change()) {
       left.push_back(step.resource.label);
     }

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/secrets/shown.h"
 #include "config/choices.h"
-#include "secrets/shown.h"
 
 namespace azkctl::report {
 namespace {

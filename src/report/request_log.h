@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "http/transport.h"
-#include "secrets/redactor.h"
+#include "base/http/transport.h"
+#include "base/secrets/redactor.h"
 
 namespace azkctl::report {
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "core/text.h"
-#include "http/url.h"
+#include "base/core/text.h"
+#include "base/http/url.h"
 #include "report/diagnostics.h"
 
 namespace azkctl::report {

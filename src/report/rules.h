@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/json.h"
+#include "base/core/json.h"
 #include "report/style.h"
 #include "rules/rule_book.h"
 

@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "core/text.h"
-#include "core/utf8.h"
+#include "base/core/text.h"
+#include "base/core/utf8.h"
 
 namespace azkctl::report {
 

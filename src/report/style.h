@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/clock.h"
+#include "base/core/clock.h"
 
 namespace azkctl::report {
 

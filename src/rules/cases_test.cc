@@ -5,13 +5,13 @@
 #include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
-#include "core/file.h"
-#include "core/text.h"
+#include "base/core/file.h"
+#include "base/core/text.h"
+#include "base/yaml/convert.h"
+#include "base/yaml/parse.h"
+#include "rules/aks_features.h"
 #include "rules/check.h"
-#include "rules/operations.h"
 #include "rules/rule_book.h"
-#include "yaml/convert.h"
-#include "yaml/parse.h"
 
 namespace azkctl::rules {
 namespace {

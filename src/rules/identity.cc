@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "rules/live_review.h"
+#include "rules/live/live_review.h"
 #include "rules/spelling.h"
 
 namespace azkctl::rules {

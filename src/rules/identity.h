@@ -1,7 +1,7 @@
 // Rules for a cluster's identities, and for signing in to it through Microsoft Entra ID.
 #pragma once
 
-#include "rules/facts.h"
+#include "rules/live/facts.h"
 #include "rules/review.h"
 
 namespace azkctl::rules {

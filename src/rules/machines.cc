@@ -91,9 +91,9 @@ Demand added_demand(const LiveCluster& live, const Machines& machines, std::int6
     const auto held = [&](const std::string& name) {
       return live.pools.contains(name) ? live.pools.at(name).nodes * held_by_each(live.pools.at(name)) : 0;
     };
-    const auto& [beside, at_most, stand_in] = overlap->second;
+    const auto& [beside, at_most, temporary_pool] = overlap->second;
     const std::int64_t peak = std::max<std::int64_t>(
-        0, std::max(beside * for_each_node, (at_most * for_each_node) - held(machines.name)) - held(stand_in));
+        0, std::max(beside * for_each_node, (at_most * for_each_node) - held(machines.name)) - held(temporary_pool));
     return {peak, peak, peak};
   }
   const LivePool* pool = running(live, machines);

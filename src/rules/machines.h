@@ -10,7 +10,7 @@
 
 #include "catalog/size.h"
 #include "config/cluster.h"
-#include "rules/facts.h"
+#include "rules/live/facts.h"
 
 namespace azkctl::rules {
 

@@ -41,7 +41,7 @@ std::string sections_of(const config::Shape& shape, const std::string& path) {
   std::string own = fmt::format("\n## {}\n\n| Key | Value | Meaning |\n|---|---|---|\n",
                                 path.empty() ? "The top level" : "`" + path + "`");
   std::string inner;
-  for (const config::Field& field : shape.fields) {
+  for (const config::Key& field : shape.fields) {
     own += fmt::format("| {0}`{1}`{0} | {2} | {3} |\n", field.about.required ? "**" : "", field.key,
                        form_of(*field.shape), config::describe(field.about));
     inner += sections_of(*field.shape, path.empty() ? field.key : path + "." + field.key);

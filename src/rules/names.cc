@@ -1,8 +1,8 @@
 // Rules for the names of the cluster, its groups, its pools and its tags.
 #include <fmt/format.h>
 
+#include "base/core/utf8.h"
 #include "config/defaults.h"
-#include "core/utf8.h"
 #include "rules/review.h"
 #include "rules/spelling.h"
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "base/core/text.h"
 #include "config/cluster.h"
-#include "core/text.h"
 
 namespace azkctl::rules {
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "core/diagnostic.h"
+#include "base/core/diagnostic.h"
 
 namespace azkctl::rules {
 

@@ -1,7 +1,7 @@
 #include "rules/rule_book.h"
 
-#include "core/text.h"
-#include "yaml/parse.h"
+#include "base/core/text.h"
+#include "base/yaml/parse.h"
 
 namespace azkctl::rules {
 namespace {

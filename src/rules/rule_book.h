@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/diagnostic.h"
+#include "base/core/diagnostic.h"
 
 namespace azkctl::rules {
 

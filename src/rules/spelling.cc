@@ -2,7 +2,7 @@
 
 #include <cctype>
 
-#include "core/text.h"
+#include "base/core/text.h"
 
 namespace azkctl::rules {
 

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include "config/defaults.h"
-#include "placement/layout.h"
-#include "placement/system.h"
+#include "fit/placement/layout.h"
+#include "fit/placement/system.h"
 #include "rules/review.h"
 
 namespace azkctl::rules {

@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "core/file.h"
+#include "base/core/file.h"
 #include "tests/simulation/world.h"
 
 namespace azkctl::simulation {

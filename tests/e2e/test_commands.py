@@ -142,14 +142,18 @@ def test_a_rebuild_is_refused_by_name_and_nothing_is_written(records):
 
 def test_the_include_check_finds_each_kind_of_wrong_include(user):
     wrong = {
-        "src/core/a.cc": '"cli/command.h"',
-        "src/arm/a.cc": '"kube/client.h"',
+        "src/base/core/a.cc": '"cli/command.h"',
+        "src/clients/arm/a.cc": '"clients/kube/client.h"',
+        "src/ops/a.cc": '"planes/aks/plane.h"',
+        "src/ops/b.cc": '"job/job.h"\nbool on_aks = cluster.plane == aks;',
         "src/engine/a.cc": '"config/cluster.h"',
-        "src/yaml/a.h": "<fmt/format.h>",
+        "src/base/yaml/a.h": "<fmt/format.h>",
         "local/azure/a.cc": '"rules/check.h"',
     }
-    for file, header in (wrong | {"src/arm/fine.cc": '"engine/plan.h"'}).items():
+    for file, header in (wrong | {"src/clients/arm/fine.cc": '"engine/plan.h"'}).items():
         user.write(file, f"#include {header}\n")
+    for number in range(26):
+        user.write(f"src/pools/a{number}.cc", "")
 
     found = user.run([sys.executable, ROOT / "tools" / "check_includes.py", user.home], expect=1).stderr
-    assert {line.split(":")[0] for line in found.splitlines()} == set(wrong)
+    assert {line.split(":")[0] for line in found.splitlines()} == {*wrong, "src/pools"}

@@ -55,7 +55,7 @@ def paths_in(value, above=()):
     ],
 )
 def test_every_generated_value_exists_in_the_real_chart(shared, chart, version):
-    assert f'"{version}"' in (ROOT / "src/helm/release.cc").read_text()
+    assert f'"{version}"' in (ROOT / "src/clients/helm/release.cc").read_text()
     known = documented_paths((shared / "samples" / "chart-values" / f"{chart}-{version}.values.yaml").read_text())
     ours = paths_in(json.loads((GOLDEN / "values.json").read_text())[chart])
     assert len(ours) >= 5 and ours - known == set()

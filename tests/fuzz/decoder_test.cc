@@ -8,13 +8,13 @@
 #include <random>
 #include <set>
 
-#include "core/text.h"
+#include "base/core/text.h"
+#include "base/yaml/convert.h"
+#include "base/yaml/parse.h"
 #include "rules/check.h"
 #include "rules/cost.h"
 #include "rules/rule_book.h"
 #include "tests/support/files.h"
-#include "yaml/convert.h"
-#include "yaml/parse.h"
 
 namespace azkctl {
 namespace {

@@ -1,6 +1,6 @@
 // AKS pools are shrunk, replaced and upgraded under their pods.
 
-#include "core/azure_types.h"
+#include "base/core/azure_types.h"
 #include "tests/simulation/whole_world.h"
 
 namespace azkctl::simulation {
@@ -74,7 +74,7 @@ TEST_F(DayTwo, ABudgetThatBlocksIsNamedAndOverriddenOnlyWhenAsked) {
   EXPECT_EQ(get(shop_pool("work"), "/properties/vmSize"), "Standard_D4ds_v5");
   for (const Json& node : kubernetes.list("/api/v1/nodes")) EXPECT_FALSE(core::flag_at(node, "/spec/unschedulable"));
 
-  options.draining.manner = lifecycle::Drain::Force;
+  options.draining.manner = Drain::Force;
   change_to(aks_file(large_pool));
 }
 
@@ -204,8 +204,8 @@ TEST_F(DayTwo, AnotherRunsLeaseStopsThisOneUnlessThatRunIsDead) {
   kubernetes_wire = nullptr;
   const core::Time start = clock.now();
   change_to(aks_file(small_pool));
-  EXPECT_GE(clock.now() - start, lifecycle::lease_duration);
-  EXPECT_LT(clock.now() - start, 2 * lifecycle::lease_duration);
+  EXPECT_GE(clock.now() - start, lease_duration);
+  EXPECT_LT(clock.now() - start, 2 * lease_duration);
 }
 
 TEST_F(DayTwo, ARunThatHasLostItsLeaseStops) {

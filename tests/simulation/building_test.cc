@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "core/azure_types.h"
+#include "base/core/azure_types.h"
 #include "tests/simulation/hub.h"
 
 namespace azkctl::simulation {
@@ -155,6 +155,14 @@ TEST_F(Simulation, APlanOnlyReadsAndNeedsFewRequests) {
 
   converge(file);
   EXPECT_LE(requests, 8);
+}
+
+TEST_F(Simulation, TheLiveChecksStopARunBeforeItsFirstWrite) {
+  checks_live = true;
+  const Attempt refused = apply(shop({}, "{name: system, vmSize: Standard_D64ds_v5, count: 200}"));
+  EXPECT_TRUE(refused.says("quota")) << refused.error();
+  EXPECT_TRUE(writes.empty());
+  converge(shop());
 }
 
 }  // namespace

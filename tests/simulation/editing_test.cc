@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "core/azure_types.h"
+#include "base/core/azure_types.h"
 #include "tests/simulation/world.h"
 
 namespace azkctl::simulation {
@@ -82,7 +82,7 @@ TEST_F(Simulation, ADroppedArmPathIsReportedOnceAndItsValueStays) {
   EXPECT_EQ(get(shop_pool("work"), "/properties/nodeLabels"), json_of("{a: b, patched: 'yes'}"));
 
   const Attempt dropped = converge(shop_with_work("labels: {a: b}"));
-  EXPECT_TRUE(dropped.plan.steps.back().reason.contains("no longer sets properties.scaleDownMode"));
+  EXPECT_TRUE(std::prev(dropped.plan.steps.end())->reason.contains("no longer sets properties.scaleDownMode"));
   EXPECT_EQ(get(shop_pool("work"), "/properties/scaleDownMode"), "Deallocate");
 }
 
@@ -120,7 +120,7 @@ TEST_F(Simulation, WhatNeedsARebuildIsRefusedByNameBeforeAnyWrite) {
 
 TEST_F(Simulation, WhatAksCannotChangeInAPoolReplacesIt) {
   converge(shop_with_work("count: 1"));
-  options.draining.manner = lifecycle::Drain::Skip;
+  options.draining.manner = Drain::Skip;
   for (const char* keys :
        {"maxPods: 50", "zones: [1]", "osSku: AzureLinux", "os: Windows", "spot: {}", "osDisk: {sizeGiB: 64}"})
     EXPECT_EQ(converge(shop_with_work(std::string("count: 1, ") + keys)).changes(), Lines({"replace pool work"}))

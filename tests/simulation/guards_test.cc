@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "local/azure/directory.h"
+#include "local/azure/identity/directory.h"
 #include "local/azure/subscriptions.h"
 #include "tests/simulation/whole_world.h"
 

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <openssl/pem.h>
 
+#include "base/core/text.h"
+#include "base/pki/digest.h"
+#include "base/yaml/convert.h"
+#include "base/yaml/parse.h"
 #include "bootstrap/scripts.h"
-#include "core/text.h"
-#include "pki/digest.h"
-#include "yaml/convert.h"
-#include "yaml/parse.h"
 
 namespace azkctl::simulation {
 namespace {

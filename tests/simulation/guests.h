@@ -6,8 +6,8 @@
 #include <set>
 #include <string>
 
-#include "core/version.h"
-#include "pki/certificate.h"
+#include "base/core/version.h"
+#include "base/pki/certificate.h"
 #include "tests/simulation/kubernetes.h"
 
 namespace azkctl::simulation {

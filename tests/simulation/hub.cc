@@ -1,6 +1,6 @@
 #include "tests/simulation/hub.h"
 
-#include "core/file.h"
+#include "base/core/file.h"
 
 namespace azkctl::simulation {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include "core/azure_types.h"
-#include "local/azure/directory.h"
+#include "base/core/azure_types.h"
+#include "local/azure/identity/directory.h"
 #include "tests/simulation/world.h"
 
 namespace azkctl::simulation {

@@ -1,7 +1,7 @@
 // Identities, Entra sign-in, and logins that have fewer rights than an owner.
 
+#include "base/pki/web_token.h"
 #include "engine/ownership.h"
-#include "pki/web_token.h"
 #include "tests/simulation/identity_files.h"
 #include "tests/simulation/whole_world.h"
 

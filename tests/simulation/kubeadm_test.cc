@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/azure_types.h"
+#include "base/core/azure_types.h"
 #include "tests/simulation/whole_world.h"
 
 namespace azkctl::simulation {

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "core/azure_types.h"
-#include "core/text.h"
-#include "http/url.h"
+#include "base/core/azure_types.h"
+#include "base/core/text.h"
+#include "base/http/url.h"
+#include "base/pki/digest.h"
+#include "local/azure/aks/pool_machines.h"
 #include "local/azure/call.h"
-#include "local/azure/pool_machines.h"
-#include "pki/digest.h"
 
 namespace azkctl::simulation {
 namespace {
@@ -56,6 +56,8 @@ Result<http::Response> Kubernetes::serve(const http::Request& request) {
   if (path == "/version") return answer(Json::object());
   if (path == "/apis") return answer({{"groups", Json::array()}});
   if (path == "/api/v1") return answer({{"resources", served_kinds()}});
+  if (path == "/apis/storage.k8s.io/v1")
+    return answer({{"resources", {{{"name", "storageclasses"}, {"kind", "StorageClass"}, {"namespaced", false}}}}});
   if (path.ends_with("/selfsubjectaccessreviews")) return answer({{"status", {{"allowed", true}}}});
   if (path.starts_with(pods_path))
     return evict(std::string(core::split(path.substr(pods_path.size()), '/')[0]), path.ends_with("/eviction"));
@@ -124,10 +126,10 @@ http::Response Kubernetes::evict(const std::string& pod, bool heeds_budget) {
 
 Json Kubernetes::list(const std::string& collection, const std::string& label_selector) const {
   Json items = Json::array();
-  const bool is_of_all_namespaces = collection == "/api/v1/persistentvolumeclaims";
+  const bool is_of_all_namespaces = collection == "/api/v1/persistentvolumeclaims" || collection == "/api/v1/secrets";
   const std::string start = is_of_all_namespaces ? "/api/v1/namespaces/" : collection + "/";
   for (auto each = objects.lower_bound(start); each != objects.end() && each->first.starts_with(start); ++each) {
-    if (is_of_all_namespaces && !each->first.contains("/persistentvolumeclaims/")) continue;
+    if (is_of_all_namespaces && !each->first.contains(collection.substr(collection.rfind('/')) + "/")) continue;
     if (is_selected(each->second, label_selector)) items.push_back(each->second);
   }
   return items;

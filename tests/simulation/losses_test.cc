@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "arm/api.h"
+#include "clients/arm/api.h"
 #include "tests/simulation/whole_world.h"
 
 namespace azkctl::simulation {
@@ -119,7 +119,7 @@ TEST(Marks, APodThatAsksToStayBlocksAsABudgetDoes) {
     EXPECT_TRUE(world.kubernetes.pods.contains("web-1"));
     EXPECT_EQ(world.plan(after).changes().size(), 1);
 
-    world.options.draining.manner = lifecycle::Drain::Force;
+    world.options.draining.manner = Drain::Force;
     EXPECT_EQ(world.apply(after).error(), "");
   }
 }
@@ -182,20 +182,24 @@ TEST_F(DayTwo, AStepThatHasNotDeclaredADeletionCannotMakeIt) {
   start_serving(*this, aks_file(two_nodes));
   const ResourceId pool(get(shop_pool("work"), "/id"));
   kubernetes.objects["/api/v1/namespaces/db"] = Json::object();
-  std::shared_ptr<lifecycle::ClusterApi> api;
+  std::shared_ptr<ClusterApi> api;
   const engine::Resource resource{.id = pool, .owner = "shop/shop", .mark = engine::Mark::PropertyTags};
-  const auto send = [&](const lifecycle::Work& work, const char* method, const char* action) {
+  const auto send = [&](const Work& work, const char* method, const char* action) {
     return work.session.arm.run({method, arm::path_of(pool, action)}).transform([](const auto&) {});
   };
-  for (const lifecycle::Task& task : std::vector<lifecycle::Task>{
-           [&](const auto& work) { return work.remove(resource); },
-           [&](const auto& work) { return work.run_within({.steps = {{engine::Action::Delete, resource}}}, pool); },
-           [&](const auto& work) { return send(work, "DELETE", ""); },
-           [&](const auto& work) { return send(work, "POST", "/deleteMachines"); },
-           [&](const auto& /*work*/) { return api->client()->remove("/api/v1/namespaces/db"); }}) {
-    amend_job = [&](lifecycle::Job& job) {
+  for (const Task& task :
+       std::vector<Task>{[&](const auto& work) { return work.remove(resource); },
+                         [&](const auto& work) {
+                           engine::Plan part;
+                           part.steps.add({engine::Action::Delete, resource});
+                           return work.run_within(part, pool);
+                         },
+                         [&](const auto& work) { return send(work, "DELETE", ""); },
+                         [&](const auto& work) { return send(work, "POST", "/deleteMachines"); },
+                         [&](const auto& /*work*/) { return api->client()->remove("/api/v1/namespaces/db"); }}) {
+    amend_job = [&](Job& job) {
       api = job.apis.begin()->second;
-      job.add({.action = engine::Action::Update, .resource = {.id = ResourceId("/new")}}, task);
+      job.steps.add({.action = engine::Action::Update, .resource = {.id = ResourceId("/new")}}, {}, task);
     };
     const std::string error = apply(aks_file(two_nodes)).error();
     EXPECT_TRUE(error.contains("has not passed the gate") || error.contains("does not say that this step")) << error;

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "core/azure_types.h"
-#include "core/resource_id.h"
-#include "kube/kubeconfig.h"
-#include "pki/digest.h"
+#include "base/core/azure_types.h"
+#include "base/core/resource_id.h"
+#include "base/pki/digest.h"
+#include "clients/kube/kubeconfig.h"
 
 namespace azkctl::simulation {
 namespace {

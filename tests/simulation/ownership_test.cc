@@ -1,6 +1,6 @@
 // What azkctl did not create, it never deletes or overwrites.
 
-#include "core/azure_types.h"
+#include "base/core/azure_types.h"
 #include "tests/simulation/world.h"
 
 namespace azkctl::simulation {

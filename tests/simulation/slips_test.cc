@@ -226,7 +226,7 @@ TEST(Slips, LoseSomethingOnceTheRuleForDataIsTakenOut) {
   std::map<std::string, int> tally;
   const auto loses = [&](int seed) {
     Careless careless(seed);
-    careless.world.amend_job = [](lifecycle::Job& job) { job.consent.deletes_data = true; };
+    careless.world.amend_job = [](Job& job) { job.consent.deletes_data = true; };
     return !careless.play(tally).empty();
   };
   EXPECT_TRUE(std::ranges::any_of(std::views::iota(0, 200), loses));

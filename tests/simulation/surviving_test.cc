@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "planes/machines/run_command.h"
 #include "tests/simulation/hub.h"
 #include "tests/simulation/whole_world.h"
 
@@ -40,25 +41,34 @@ std::vector<Journey> journeys() {
     return tenant_file(fmt::format("count: 2, vmSize: Standard_{}", keys),
                        fmt::format("kubernetesVersion: '{}'", version));
   };
-  return {{"AksCreate", "", aks("D4ds_v5", "1.33")},
-          {"AksReplace", aks("D4ds_v5", "1.33"), aks("D8ds_v5", "1.33")},
-          {"AksShrink", aks_file("vmSize: Standard_D4ds_v5, count: 4"), aks_file("vmSize: Standard_D4ds_v5, count: 1")},
-          {"AksUpgrade", aks("D4ds_v5", "1.33"), aks("D4ds_v5", "1.35")},
-          {"AksDestroy", aks("D4ds_v5", "1.33"), ""},
-          {"BaselineCreate", "", example("baseline")},
-          {"BaselineDestroy", example("baseline"), ""},
-          {"KubeadmCreate", "", own("D4ds_v5", "1.33", "count: 3")},
-          {"KubeadmReplace", own("D4ds_v5"), own("D4ds_v5, zones: [1]")},
-          {"KubeadmReplaceVms", own("D4ds_v5, compute: AvailabilitySet"), own("D4ds_v5, osDisk: {sizeGiB: 99}")},
-          {"KubeadmRollVms", own("D4ds_v5, compute: AvailabilitySet"), own("D8ds_v5")},
-          {"KubeadmRollControlPlane", own("D4ds_v5"), own("D4ds_v5", "1.33", "count: 1, vmSize: Standard_D8s_v5")},
-          {"KubeadmUpgrade", own("D4ds_v5", "1.33", "count: 3"), own("D4ds_v5", "1.35", "count: 3")},
-          {"KubeadmDestroy", own("D4ds_v5"), ""},
-          {"TenantCreate", "", tenant("D4ds_v5")},
-          {"TenantReplace", tenant("D4ds_v5"), tenant("D4ds_v5, zones: [1]")},
-          {"TenantUpgrade", tenant("D4ds_v5"), tenant("D4ds_v5", "1.35")},
-          {"TenantDestroy", tenant("D4ds_v5"), "", hub_file().size()},
-          {"TenantDestroyWithItsHost", tenant("D4ds_v5"), ""}};
+  const auto with_addons = [](const char* web, const char* cache) {
+    constexpr auto chart = "chart: app, repository: 'https://charts.example'";
+    return aks_file("vmSize: Standard_D4ds_v5, count: 1",
+                    fmt::format("addons: [{{name: web, {0}, {1}}}, {{name: cache, {0}, {2}}}]", chart, web, cache));
+  };
+  return {
+      {"AksCreate", "", aks("D4ds_v5", "1.33")},
+      {"AksReplace", aks("D4ds_v5", "1.33"), aks("D8ds_v5", "1.33")},
+      {"AksShrink", aks_file("vmSize: Standard_D4ds_v5, count: 4"), aks_file("vmSize: Standard_D4ds_v5, count: 1")},
+      {"AksUpgrade", aks("D4ds_v5", "1.33"), aks("D4ds_v5", "1.35")},
+      {"AksDestroy", aks("D4ds_v5", "1.33"), ""},
+      {"AddonsInstall", aks_file("vmSize: Standard_D4ds_v5, count: 1"), with_addons("version: 1.0.0", "enabled: true")},
+      {"AddonsUpgradeAndUninstall", with_addons("version: 1.0.0", "enabled: true"),
+       with_addons("version: 1.1.0, values: {replicas: 2}", "enabled: false")},
+      {"BaselineCreate", "", example("baseline")},
+      {"BaselineDestroy", example("baseline"), ""},
+      {"KubeadmCreate", "", own("D4ds_v5", "1.33", "count: 3")},
+      {"KubeadmReplace", own("D4ds_v5"), own("D4ds_v5, zones: [1]")},
+      {"KubeadmReplaceVms", own("D4ds_v5, compute: AvailabilitySet"), own("D4ds_v5, osDisk: {sizeGiB: 99}")},
+      {"KubeadmRollVms", own("D4ds_v5, compute: AvailabilitySet"), own("D8ds_v5")},
+      {"KubeadmRollControlPlane", own("D4ds_v5"), own("D4ds_v5", "1.33", "count: 1, vmSize: Standard_D8s_v5")},
+      {"KubeadmUpgrade", own("D4ds_v5", "1.33", "count: 3"), own("D4ds_v5", "1.35", "count: 3")},
+      {"KubeadmDestroy", own("D4ds_v5"), ""},
+      {"TenantCreate", "", tenant("D4ds_v5")},
+      {"TenantReplace", tenant("D4ds_v5"), tenant("D4ds_v5, zones: [1]")},
+      {"TenantUpgrade", tenant("D4ds_v5"), tenant("D4ds_v5", "1.35")},
+      {"TenantDestroy", tenant("D4ds_v5"), "", hub_file().size()},
+      {"TenantDestroyWithItsHost", tenant("D4ds_v5"), ""}};
 }
 
 class Surviving : public testing::TestWithParam<Journey> {
@@ -66,8 +76,9 @@ class Surviving : public testing::TestWithParam<Journey> {
   // Someone else's, in the cluster's own group.
   static constexpr auto theirs = "/resourceGroups/shop/providers/Microsoft.Network/publicIPAddresses/theirs";
 
-  static std::unique_ptr<World> prepared_world() {
-    auto world = std::make_unique<World>(Reach::Kubernetes);
+  static std::unique_ptr<World> prepared_world(unsigned seed = 0) {
+    auto world = std::make_unique<World>(Reach::Kubernetes, seed);
+    world->has_helm = true;
     world->put(shop_group, "{location: eastus2}");
     world->put(theirs, "{location: eastus2, sku: {name: Standard}, properties: {publicIPAllocationMethod: Static}}");
     GetParam().prepare(*world);
@@ -123,18 +134,52 @@ Wire flaky_kubernetes(unsigned seed) {
   };
 }
 
+void make_flaky(World& world, unsigned seed) {
+  world.cloud.add_fault(*local::azure::parse_fault(fmt::format("flaky:rate=20,seed={}", seed)));
+  world.kubernetes_wire = flaky_kubernetes(seed);
+}
+
 // The soak run has 84 seeds for each journey.
 TEST_P(Surviving, AFifthOfAllRequestsFailing) {
   const int seeds = rounds(GetParam().name.starts_with("Tenant") ? 1 : 5, 84);
   for (int seed = 1; seed <= seeds && !HasFailure(); ++seed) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
-    const std::unique_ptr<World> world = prepared_world();
+    const std::unique_ptr<World> world = prepared_world(seed);
     const Json before = world->get(theirs);
-    world->cloud.add_fault(*local::azure::parse_fault(fmt::format("flaky:rate=20,seed={}", seed)));
-    world->kubernetes_wire = flaky_kubernetes(seed);
+    make_flaky(*world, seed);
     EXPECT_EQ(GetParam().run(*world).error(), "");
     ASSERT_TRUE(world->clock.sleep_for(std::chrono::minutes(1), {}));  // No read is stale for longer.
     expect_as_undisturbed(*world, before);
+  }
+}
+
+// Each request with its time and its body: of a run with faults that is killed halfway, and of the one after it.
+TEST_P(Surviving, ASeedNamesOneRun) {
+  const auto log_of = [&](unsigned seed) {
+    const std::unique_ptr<World> world = prepared_world(seed);
+    make_flaky(*world, seed);
+    Lines log;
+    for (Wire* wire : {&world->wire, &world->kubernetes_wire}) {
+      *wire = [&, inner = *wire](const http::Request& request, const auto& deliver) {
+        log.push_back(fmt::format("{} {} {} {}", world->clock.now().time_since_epoch().count(), request.method,
+                                  request.url, request.body));
+        return inner ? inner(request, deliver) : deliver();
+      };
+    }
+    world->kill_after = (changes + 1) / 2;
+    GetParam().run(*world);
+    EXPECT_EQ(GetParam().run(*world).error(), "");
+    return log;
+  };
+  Lines earlier;
+  for (int seed = 1; seed <= rounds(GetParam().name.ends_with("Create") ? 2 : 1, 5); ++seed) {
+    const Lines first = log_of(seed);
+    const Lines second = log_of(seed);
+    const auto [one, other] = std::ranges::mismatch(first, second);
+    ASSERT_TRUE(first == second) << "seed " << seed << ":\n"
+                                 << (one == first.end() ? "" : *one) << "\n"
+                                 << (other == second.end() ? "" : *other);
+    EXPECT_TRUE(first != std::exchange(earlier, first));
   }
 }
 
@@ -149,6 +194,23 @@ TEST_F(DayTwo, ALostReplyToTheFirstWriteOfTheInventoryIsAbsorbed) {
   };
   change_to(aks_file("vmSize: Standard_D4ds_v5", "workloadIdentities: [{name: web, namespace: shop}]"));
   EXPECT_EQ(posts, 2);
+}
+
+TEST_F(DayTwo, AMachineFailsAScriptThatItDoesNotKnow) {
+  const std::string file = kubeadm_file("count: 1, vmSize: Standard_D4ds_v5");
+  change_to(file);
+  amend_job = [](Job& job) {
+    const ResourceId set = std::ranges::find(job.steps, "scale set shop-control-plane", [](const engine::Step& step) {
+                             return step.resource.label;
+                           })->id;
+    job.steps.add({.action = engine::Action::Update, .resource = {.id = ResourceId("/new")}}, {},
+                  [machine = planes::machines_in(job.state, set).at(0)](const Work& work) {
+                    bootstrap::Script script = bootstrap::trim_members(std::array{machine.host}, "");
+                    script.text += "true\n";
+                    return planes::run_script(work.session, machine, script).transform([](const std::string&) {});
+                  });
+  };
+  EXPECT_TRUE(apply(file).says("the simulated machine does not know this script"));
 }
 
 TEST_F(DayTwo, AStaleListAfterALostDeletionIsReadAgain) {
@@ -198,7 +260,7 @@ TEST(Edits, ThatRollReplaceAndUpgradeEndAsAFreshCreateWould) {
   for (int seed = 0; seed < rounds(2, 40) && !HasFailure(); ++seed) {
     std::mt19937 random(seed);
     int minor = 31;
-    World world(Reach::Kubernetes);
+    World world(Reach::Kubernetes, seed);
     start_serving(world, random_edit(random, seed % 2 == 0, minor));
     for (int edit = 0; edit < 5 && !HasFailure(); ++edit) {
       const std::string file = random_edit(random, seed % 2 == 0, minor);

@@ -69,6 +69,13 @@ Json essence(World& world) {
   Json state{{"nodes", node_lines(world)},
              {"etcd", world.guests.etcd.size()},
              {"secrets", world.kubernetes.list("/api/v1/namespaces/kube-system/secrets").size()}};
+  for (const Json& revision : world.kubernetes.list("/api/v1/secrets", "owner=helm")) {
+    const Json parts = parts_of(revision, {"/metadata/labels/name", "/metadata/labels/status", "/data/version"});
+    if (parts[1] != "superseded") state["releases"].push_back(parts);
+  }
+  for (const auto& [path, object] : world.kubernetes.objects) {
+    if (path.contains("/configmaps/")) state["configMaps"].push_back({path, core::at(object, "/data/version")});
+  }
   if (world.management) {
     world.management->step();
     for (const auto& [path, object] : world.management->cluster.objects) {

@@ -4,17 +4,19 @@
 
 #include <fmt/format.h>
 
-#include "arm/api.h"
+#include "base/core/file.h"
+#include "base/yaml/convert.h"
+#include "base/yaml/parse.h"
+#include "clients/arm/api.h"
+#include "clients/kube/retries.h"
 #include "config/layers.h"
-#include "core/file.h"
-#include "kube/retries.h"
-#include "lifecycle/destroy.h"
-#include "lifecycle/guards.h"
-#include "lifecycle/power.h"
-#include "local/azure/directory.h"
+#include "local/azure/identity/directory.h"
+#include "ops/destroy.h"
+#include "ops/power.h"
+#include "ops/preflight.h"
+#include "planes/guards.h"
+#include "tests/simulation/helm.h"
 #include "tests/support/permit.h"
-#include "yaml/convert.h"
-#include "yaml/parse.h"
 
 namespace azkctl::simulation {
 namespace {
@@ -89,11 +91,11 @@ bool Attempt::says(std::string_view words) const {
 const engine::Step& Attempt::step(const std::string& label) const {
   const auto found = std::ranges::find_if(
       plan.steps, [&](const engine::Step& each) { return each.is_change() && each.resource.label == label; });
-  return plan.steps.at(found - plan.steps.begin());
+  return plan.steps[found - plan.steps.begin()];
 }
 
-World::World(Reach reach)
-    : cloud(clock, {.time_scale = 1, .real_machines = reach == Reach::Kubernetes}), reach_(reach) {
+World::World(Reach reach, unsigned seed)
+    : dice(seed), cloud(clock, {.time_scale = 1, .real_machines = reach == Reach::Kubernetes}), reach_(reach) {
   options.infra_only = reach == Reach::Azure;
 }
 
@@ -107,17 +109,15 @@ void World::host_a_tenant() {
   if (!management && reach_ == Reach::Kubernetes) management.emplace(cloud, clock, kubernetes, guests);
 }
 
-// There is no helm here, so the built-in add-ons are off.
-Result<lifecycle::Job> World::plan_apply(const lifecycle::Session& session, std::span<const lifecycle::Target> targets,
-                                         bool prune) const {
-  std::vector<lifecycle::LocalFiles> files(targets.size());
+Result<Job> World::plan_apply(const Session& session, std::span<const Target> targets, bool prune) const {
+  std::vector<incluster::LocalFiles> files(targets.size());
   for (std::size_t i = 0; reach_ == Reach::Kubernetes && i < targets.size(); ++i) {
-    files[i] = TRY(lifecycle::read_local_files(targets[i].cluster, home_.path()));
-    for (helm::Release& release : files[i].releases) release.enabled = false;
+    files[i] = TRY(incluster::read_local_files(targets[i].cluster, home_.path()));
+    for (helm::Release& release : files[i].releases) release.enabled = release.enabled && has_helm;
   }
-  lifecycle::ApplyOptions asked = options;
+  ApplyOptions asked = options;
   asked.prune = prune;
-  return lifecycle::plan_apply(session, targets, files, asked);
+  return ops::plan_apply(session, targets, files, asked);
 }
 
 Result<http::Response> World::deliver(const http::Request& request, bool to_kubernetes) {
@@ -142,21 +142,20 @@ Attempt World::apply(const std::string& file, bool prune) {
   return run(file, [&](const auto& session, auto targets) { return plan_apply(session, targets, prune); }, true);
 }
 Attempt World::destroy(const std::string& file, bool delete_data) {
-  return run(file, std::bind_back(lifecycle::plan_destroy, lifecycle::RemovalOptions{delete_data, skips_lease}), true);
+  return run(file, std::bind_back(ops::plan_destroy, RemovalOptions{delete_data, skips_lease}), true);
 }
 
 Attempt World::stop_cluster(const std::string& file) {
-  return run(file, std::bind_back(lifecycle::plan_stop, lifecycle::RemovalOptions{options.delete_data, skips_lease}),
-             true);
+  return run(file, std::bind_back(ops::plan_stop, RemovalOptions{options.delete_data, skips_lease}), true);
 }
 Attempt World::start_cluster(const std::string& file) {
-  return run(file, std::bind_back(lifecycle::plan_start, !options.infra_only), true);
+  return run(file, std::bind_back(ops::plan_start, !options.infra_only), true);
 }
 
 Attempt World::run(const std::string& file, const Planner& planner, bool carry_out) {
   const config::File decoded = config::decode({{"cluster.yaml", file}}, variables);
   if (!decoded.diagnostics.empty()) return {.errors = {decoded.diagnostics[0].message}};
-  std::vector<lifecycle::Target> targets;
+  std::vector<Target> targets;
   targets.reserve(decoded.clusters.size());
   for (const config::Cluster& cluster : decoded.clusters)
     targets.push_back({cluster, cluster.subscription.value_or(azure::subscription_id)});
@@ -187,31 +186,42 @@ Attempt World::run(const std::string& file, const Planner& planner, bool carry_o
   const auto connect = [&](const kube::Access& access) {
     return kube::Client(kube::with_retries(over(kubernetes_wire, true), clock), access.server, {}, stop_.get_token());
   };
-  const lifecycle::Session session{connection.client,  clock,
-                                   stop_.get_token(),  connect,
-                                   {{"/absent/helm"}}, {},
-                                   home_.path(),       home_.path() / "credentials",
-                                   "tester",           {token, {"azkctl", "token"}}};
+  const auto helm = [&](const process::Command& command, std::string_view input, auto&&...) -> Result<process::Output> {
+    process::Output output = run_helm(command, input, connect);
+    if (stop_.stop_requested()) return core::interrupted();
+    return output;
+  };
+  const Session session{connection.client, clock,
+                        stop_.get_token(), connect,
+                        {{"helm"}, helm},  {},
+                        home_.path(),      home_.path() / "credentials",
+                        "tester",          {token, {"azkctl", "token"}}};
 
-  Result<lifecycle::Job> job = planner(session, targets);
+  Result<Job> job = planner(session, targets);
   if (!job) return {.errors = {job.error().message}};
   if (amend_job) amend_job(*job);
-  job->judge();
-  Attempt result{.plan = job->plan};
-  for (const engine::Step& step : job->plan.steps) {
+  if (const Result<> sealed = job->seal(); !sealed) return {.errors = {sealed.error().message}};
+  Attempt result{.plan = {job->steps, job->notes, job->warnings}};
+  for (const engine::Step& step : job->steps) {
     if (step.action == engine::Action::Refuse) result.errors.push_back(step.reason);
   }
+  if (checks_live) {
+    for (const core::Diagnostic& found :
+         ops::preflight(session, decoded.clusters, targets, options.catalog, &*job).value()) {
+      if (found.severity == core::Severity::Error) return {.errors = {found.message}};
+    }
+  }
   if (!carry_out) return result;
-  if (!result.errors.empty()) job = lifecycle::lifts_alone(*job);
+  if (!result.errors.empty()) job = planes::lifts_alone(*job);
   if (at_the_prompt) std::exchange(at_the_prompt, {})();
   NoEvents events;
-  const auto outcomes = lifecycle::run(session, *job, events);
+  const auto outcomes = run_job(session, *job, events);
   if (!outcomes) result.errors.push_back(outcomes.error().message);
   for (const engine::Outcome& outcome : outcomes.value_or(std::vector<engine::Outcome>())) {
     if (!outcome.error.message.empty()) result.errors.push_back(outcome.error.message + outcome.error.excerpt);
   }
   for (std::size_t i = 0; outcomes && result.errors.empty() && i < outcomes->size(); ++i) {
-    if (const engine::Step& step = job->plan.steps[i]; step.is_change() && (*outcomes)[i].fate != engine::Fate::Done)
+    if (const engine::Step& step = job->steps[i]; step.is_change() && (*outcomes)[i].fate != engine::Fate::Done)
       result.errors.push_back(step.resource.label + " was skipped");
   }
   kill_after = 0;

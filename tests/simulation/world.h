@@ -10,10 +10,11 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
+#include "base/core/simulated_clock.h"
 #include "config/variables.h"
-#include "core/simulated_clock.h"
-#include "lifecycle/apply.h"
 #include "local/azure/cloud.h"
+#include "ops/apply.h"
+#include "tests/simulation/dice.h"
 #include "tests/simulation/management.h"
 #include "tests/support/files.h"
 
@@ -44,10 +45,11 @@ using Wire = std::function<Result<http::Response>(const http::Request& request,
 // With only Azure, every run is `--infra-only`.
 enum class Reach { Azure, Kubernetes };
 
-// Each call of `plan`, `apply` or `destroy` is a new azkctl that knows nothing but the file.
+// Each call of `plan`, `apply` or `destroy` is a new azkctl that knows nothing but the file. The same seed and the
+// same calls give the same requests, in the same order and at the same times.
 class World {
  public:
-  explicit World(Reach reach = Reach::Azure);
+  explicit World(Reach reach = Reach::Azure, unsigned seed = 0);
 
   Attempt plan(const std::string& file, bool prune = false);
   Attempt apply(const std::string& file, bool prune = false);
@@ -78,6 +80,7 @@ class World {
   // A VNet, a subnet and a route table in the group corp-network, as examples/existing-network expects them.
   void lay_existing_network();
 
+  Dice dice;
   core::SimulatedClock clock;
   local::azure::Cloud cloud;
   Kubernetes kubernetes{cloud, clock};
@@ -85,25 +88,26 @@ class World {
   std::optional<Management> management;
   Wire wire;
   Wire kubernetes_wire;
-  lifecycle::ApplyOptions options;
+  ApplyOptions options;
   config::Variables variables;
-  std::function<void(lifecycle::Job&)> amend_job;  // Before the gate judges it.
-  std::function<void()> at_the_prompt;             // What happens between the next plan and its steps.
-  bool hosts_tenants = true;                       // A file with a tenant calls `host_a_tenant`.
-  bool skips_lease = false;                        // `destroy --infra-only`.
-  std::string login = "owner";                     // Which of the local cloud's azkctl has.
-  bool loses_home = true;                          // With a kill.
-  int kill_after = 0;                              // The next run is killed once so many of its changes have arrived.
-  std::vector<http::Request> writes;               // Of the last run: its PUTs and DELETEs to ARM.
-  int changes_sent = 0;  // Of the last run: all that changes Azure or Kubernetes, but for the lease.
-  int requests = 0;      // Of the last run, to ARM.
+  std::function<void(Job&)> amend_job;  // Before the gate judges it.
+  std::function<void()> at_the_prompt;  // What happens between the next plan and its steps.
+  bool hosts_tenants = true;            // A file with a tenant calls `host_a_tenant`.
+  bool has_helm = false;                // Without it, every add-on is disabled.
+  bool checks_live = false;             // As `apply` does before its first write.
+  bool skips_lease = false;             // `destroy --infra-only`.
+  std::string login = "owner";          // Which of the local cloud's azkctl has.
+  bool loses_home = true;               // With a kill.
+  int kill_after = 0;                   // The next run is killed once so many of its changes have arrived.
+  std::vector<http::Request> writes;    // Of the last run: its PUTs and DELETEs to ARM.
+  int changes_sent = 0;                 // Of the last run: all that changes Azure or Kubernetes, but for the lease.
+  int requests = 0;                     // Of the last run, to ARM.
 
  private:
-  using Planner = std::function<Result<lifecycle::Job>(const lifecycle::Session&, std::span<const lifecycle::Target>)>;
+  using Planner = std::function<Result<Job>(const Session&, std::span<const Target>)>;
 
   Attempt run(const std::string& file, const Planner& planner, bool carry_out);
-  Result<lifecycle::Job> plan_apply(const lifecycle::Session& session, std::span<const lifecycle::Target> targets,
-                                    bool prune) const;
+  Result<Job> plan_apply(const Session& session, std::span<const Target> targets, bool prune) const;
   Result<http::Response> deliver(const http::Request& request, bool to_kubernetes);
   void as_someone_else(const std::string& method, const std::string& id, const Json& body);
 

@@ -7,7 +7,7 @@
 
 #include <gtest/gtest.h>
 
-#include "core/file.h"
+#include "base/core/file.h"
 
 namespace azkctl::support {
 

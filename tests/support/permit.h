@@ -7,7 +7,8 @@ namespace azkctl::support {
 
 inline engine::Permit permit() {
   const ResourceId id("/thing");
-  const engine::Plan plan{.steps = {{.action = engine::Action::Delete, .effects = {{.id = id}}}}};
+  engine::Plan plan;
+  plan.steps.add({.action = engine::Action::Delete, .effects = {{.id = id}}});
   return engine::PassedPlan::from(plan, {}).value().pass_for(0).permit(id).value();
 }
 

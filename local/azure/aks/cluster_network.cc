@@ -1,0 +1,243 @@
+#include "local/azure/aks/cluster_network.h"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "local/azure/aks/cluster_links.h"
+#include "local/azure/aks/node_group.h"
+#include "local/azure/draft.h"
+#include "local/azure/network/network.h"
+
+namespace azkctl::local::azure {
+namespace {
+
+constexpr auto pool_subnet_pointer = "/properties/vnetSubnetID";
+
+const Json& profile_of(const Json& cluster) { return core::at(cluster, "/properties/networkProfile"); }
+
+std::optional<core::Cidr> range_at(const Json& profile, std::string_view pointer) {
+  const auto range = core::parse_cidr(core::text_at(profile, pointer));
+  return range ? std::optional(*range) : std::nullopt;
+}
+
+// A cluster that names no plugin gets the overlay; one that names `azure` alone does not.
+Answer<> shape_plugin(Json& profile) {
+  if (!profile.contains("networkPlugin"))
+    profile.update({{"networkPlugin", "azure"}, {"networkPluginMode", "overlay"}});
+  const std::string plugin = core::text_at(profile, "/networkPlugin");
+  const std::string policy = core::text_at(profile, "/networkPolicy");
+  const bool overlay = profile.contains("networkPluginMode");
+  const bool cilium = core::text_at(profile, "/networkDataplane") == "cilium";
+  if (plugin != "azure" && (overlay || cilium || policy == "azure")) {
+    return refuse("InvalidParameter", "Overlay, Cilium and the network policy azure need the network plugin azure.");
+  }
+  if (plugin == "none" && policy != "none") return refuse("InvalidParameter", "A network policy needs a plugin.");
+  if (policy != "none" && cilium != (policy == "cilium")) {
+    return refuse("InvalidParameter", "The Cilium dataplane and the Cilium network policy go only with each other.");
+  }
+  if (plugin == "azure" && !overlay && profile.contains("podCidr")) {
+    return refuse("InvalidParameter", "With the network plugin azure, podCidr needs networkPluginMode overlay.");
+  }
+  if (cilium) profile["networkPolicy"] = "cilium";
+  if (plugin == "azure") put_default(profile, "/networkDataplane", "azure");
+  if (overlay || plugin == "kubenet") put_default(profile, "/podCidr", "10.244.0.0/16");
+  return {};
+}
+
+// https://learn.microsoft.com/azure/aks/concepts-network-cni-overview#aks-cni-networking-prerequisites
+Answer<> shape_ranges(Json& profile) {
+  for (const std::string key : {"serviceCidr", "podCidr"}) {
+    if (!profile.contains(key)) continue;
+    const auto range = range_at(profile, "/" + key);
+    if (!range) return refuse("InvalidParameter", fmt::format("{} is no IPv4 range.", key));
+    for (const auto* reserved : {"169.254.0.0/16", "172.30.0.0/16", "172.31.0.0/16", "192.0.2.0/24"}) {
+      if (!range->overlaps(*core::parse_cidr(reserved))) continue;
+      return refuse("InvalidParameter", fmt::format("{} {} overlaps {}, which AKS reserves.", key, *range, reserved));
+    }
+    profile[key + "s"] = Json::array({profile[key]});
+  }
+  const core::Cidr services = *range_at(profile, "/serviceCidr");
+  if (services.prefix < 12) return refuse("InvalidParameter", "serviceCidr is larger than /12.");
+  if (const auto pods = range_at(profile, "/podCidr"); pods && pods->overlaps(services)) {
+    return refuse("PodCidrOverlapServiceCidr", fmt::format("podCidr {} overlaps serviceCidr {}.", *pods, services));
+  }
+  const auto dns = core::parse_ipv4(core::text_at(profile, "/dnsServiceIP"));
+  if (!dns || !services.contains(*dns) || *dns <= services.at(1)) {
+    return refuse("DnsServiceIpOutOfServiceCidr",
+                  fmt::format("dnsServiceIP must lie in {}, and not be its first address.", services));
+  }
+  return {};
+}
+
+Answer<> shape_outbound(Json& profile) {
+  const std::string type = core::text_at(profile, "/outboundType");
+  Json& balancer = profile["loadBalancerProfile"];
+  if (type != "managedNATGateway") profile.erase("natGatewayProfile");
+  if (type != "loadBalancer") balancer = {{"backendPoolType", balancer["backendPoolType"]}};
+  if (type == "loadBalancer" && !balancer.contains("outboundIPs") && !balancer.contains("outboundIPPrefixes")) {
+    put_default(balancer, "/managedOutboundIPs/count", 1);
+  }
+  if (type == "managedNATGateway") {
+    put_default(profile, "/natGatewayProfile/managedOutboundIPProfile/count", 1);
+    put_default(profile, "/natGatewayProfile/idleTimeoutInMinutes", 4);
+  }
+  const auto of_balancer = core::integer_at(balancer, "/managedOutboundIPs/count", 1);
+  const auto of_gateway = core::integer_at(profile, "/natGatewayProfile/managedOutboundIPProfile/count", 1);
+  if (of_balancer < 1 || of_balancer > 100 || of_gateway < 1 || of_gateway > 16) {
+    return refuse("InvalidParameter", "A load balancer has 1 to 100 outbound addresses, and a NAT gateway 1 to 16.");
+  }
+  return {};
+}
+
+// https://learn.microsoft.com/azure/aks/api-server-authorized-ip-ranges#limitations
+Answer<> shape_access(Json& properties) {
+  const Json& ranges = core::list_at(properties, "/apiServerAccessProfile/authorizedIPRanges");
+  const bool is_private = core::flag_at(properties, "/apiServerAccessProfile/enablePrivateCluster");
+  if (ranges.size() > (is_private ? 0 : 200)) {
+    return refuse("InvalidParameter", "A public cluster has up to 200 authorized ranges, and a private one none.");
+  }
+  for (const Json& range : ranges) {
+    const std::string text = core::text_at(range, "");
+    if (core::parse_ipv4(text.substr(0, text.find('/')))) continue;
+    return refuse("InvalidParameter", fmt::format("The authorized range {} is no IPv4 range.", core::dump(range)));
+  }
+  if (ranges.empty()) core::erase(properties, "/apiServerAccessProfile/authorizedIPRanges");
+  if (is_private) {
+    put_default(properties, "/apiServerAccessProfile/privateDNSZone", "system");
+    put_default(properties, "/apiServerAccessProfile/enablePrivateClusterPublicFQDN", true);
+  }
+  return {};
+}
+
+// https://learn.microsoft.com/azure/aks/egress-outboundtype. `subnet` is null in a managed network.
+Answer<> check_way_out(const Store& store, const std::string& type, const Json& subnet) {
+  if (type == "managedNATGateway" && !subnet.is_null()) {
+    return refuse("InvalidParameter", "On a subnet of your own, the outbound type is userAssignedNATGateway.");
+  }
+  if (type == "userAssignedNATGateway" && core::at(subnet, "/properties/natGateway").is_null()) {
+    return refuse("SubnetNotAssociatedWithNATGateway", "userAssignedNATGateway needs a subnet with a NAT gateway.");
+  }
+  if (type != "userDefinedRouting") return {};
+  const std::string table = core::text_at(subnet, "/properties/routeTable/id");
+  if (table.empty()) {
+    return refuse("ExistingRouteTableNotAssociatedWithSubnet", "userDefinedRouting needs a subnet with a route table.");
+  }
+  const bool leads_out = std::ranges::any_of(store.below(table), [](const core::Document& route) {
+    return core::text_at(*route, "/properties/addressPrefix") == "0.0.0.0/0" &&
+           core::text_at(*route, "/properties/nextHopType").starts_with("Virtual");
+  });
+  if (leads_out) return {};
+  return refuse("RouteTableMissingDefaultRouteError",
+                fmt::format("{} leads 0.0.0.0/0 to no appliance or gateway.", table));
+}
+
+// The service range may overlap no subnet of the network, and the pod range none with nodes.
+Answer<> check_overlaps(const Store& store, const Json& profile, const std::string& subnet_id) {
+  const core::Document managed = Json{{"properties", {{"addressPrefix", managed_subnet_range}}}};
+  const core::Document own = subnet_id.empty() ? managed : store.find(subnet_id);
+  for (const core::Document& subnet :
+       subnet_id.empty() ? std::vector{managed} : store.below(parse_id(subnet_id).root, subnet_type)) {
+    const auto range = range_of(*subnet);
+    if (!range || !range->overlaps(*range_at(profile, "/serviceCidr"))) continue;
+    return refuse("ServiceCidrOverlapExistingSubnetsCidr", fmt::format("serviceCidr {} overlaps the subnet {}.",
+                                                                       core::text_at(profile, "/serviceCidr"), *range));
+  }
+  if (const auto pods = range_at(profile, "/podCidr"), nodes = range_of(*own);
+      pods && nodes && pods->overlaps(*nodes)) {
+    return refuse("PodCidrOverlapExistingSubnetsCidr",
+                  fmt::format("podCidr {} overlaps the subnet {}.", *pods, *nodes));
+  }
+  return {};
+}
+
+Answer<> check_room(const Store& store, const Json& cluster, const std::string& subnet_id, std::int64_t needed) {
+  std::int64_t left = usable_addresses(*store.find(subnet_id));
+  for (const std::string& user : store.users_of(subnet_id)) {
+    const bool is_own_pool = is_within(user, node_group_of(cluster)) && parse_id(user).is(scale_set_type);
+    if (!is_own_pool) left -= addresses_held(*store.find(user));
+  }
+  if (needed <= left) return {};
+  return refuse("InsufficientSubnetSize",
+                fmt::format("The nodes need {} addresses, and {} has {} left for them.", needed, subnet_id, left));
+}
+
+// https://learn.microsoft.com/azure/aks/configure-load-balancer-standard#configure-the-allocated-outbound-ports
+Answer<> check_reach(const Json& profile, std::int64_t most_nodes) {
+  const std::int64_t ports = core::integer_at(profile, "/loadBalancerProfile/allocatedOutboundPorts");
+  const std::int64_t addresses =
+      std::max(core::integer_at(profile, "/loadBalancerProfile/managedOutboundIPs/count"),
+               std::ssize(core::list_at(profile, "/loadBalancerProfile/outboundIPs/publicIPs")));
+  if (ports < 0 || ports > 64'000 || ports % 8 != 0 || (addresses > 0 && ports * most_nodes > 64'000 * addresses)) {
+    return refuse("InvalidLoadBalancerProfileAllocatedOutboundPorts",
+                  fmt::format("{} ports for each of {} nodes are no multiple of 8, or more than {} addresses have.",
+                              ports, most_nodes, addresses));
+  }
+  const auto pods = range_at(profile, "/podCidr");
+  if (pods && profile.contains("networkPluginMode") && std::cmp_less(pods->size() / 256, most_nodes)) {
+    return refuse("InsufficientSubnetSize",
+                  fmt::format("podCidr {} has no /24 for each of {} nodes.", *pods, most_nodes));
+  }
+  return {};
+}
+
+}  // namespace
+
+Answer<> shape_cluster_network(const Draft& draft) {
+  TRY(shape_outbound_source(draft));
+  Json& properties = draft.body["properties"];
+  for (const auto step : {shape_plugin, shape_ranges, shape_outbound}) TRY(step(properties["networkProfile"]));
+  return shape_access(properties);
+}
+
+Answer<> shape_pool_subnet(const Subscription& subscription, const Draft& draft) {
+  const Store& store = subscription.store;
+  const std::vector<core::Document> others = store.below(draft.id.root, pool_type);
+  const std::string usual = others.empty() ? "" : core::text_at(*others[0], pool_subnet_pointer);
+  if (!usual.empty()) put_default(draft.body, pool_subnet_pointer, usual);
+
+  const std::string id = core::text_at(draft.body, pool_subnet_pointer);
+  const ResourceId subnet = parse_id(id);
+  if (!others.empty() && !core::equals_ignoring_case(subnet.root, parse_id(usual).root)) {
+    return refuse("InvalidParameter", "All agent pools of a cluster lie in one virtual network.");
+  }
+  if (id.empty()) return {};
+  if (!subnet.is(subnet_type) || !store.contains(id) ||
+      core::at(*store.find(subnet.root), "/location") != core::at(*store.find(draft.id.root), "/location")) {
+    return refuse("SubnetNotFound", fmt::format("The cluster's region has no subnet {}.", id));
+  }
+  return {};
+}
+
+Answer<> check_cluster_network(const Subscription& subscription, const Json& cluster,
+                               std::span<const core::Document> pools) {
+  const Store& store = subscription.store;
+  std::map<std::string, std::int64_t, core::LessIgnoringCase> needed;  // By subnet; "" is the managed one.
+  std::int64_t most_nodes = 0;
+  for (const core::Document& pool : pools) {
+    const std::int64_t count = core::integer_at(*pool, "/properties/count");
+    needed[core::text_at(*pool, pool_subnet_pointer)] += count * addresses_per_node(cluster, *pool);
+    most_nodes += core::integer_at(*pool, "/properties/maxCount", count);
+  }
+  for (const auto& [subnet, addresses] : needed) {
+    if (core::text_at(cluster, state_pointer) == "Creating") TRY(check_overlaps(store, profile_of(cluster), subnet));
+    TRY(check_way_out(store, core::text_at(profile_of(cluster), "/outboundType"), *store.find(subnet)));
+    if (!subnet.empty()) TRY(check_room(store, cluster, subnet, addresses));
+  }
+  TRY(check_cluster_links(subscription, cluster));
+  return check_reach(profile_of(cluster), most_nodes);
+}
+
+bool pods_use_node_subnet(const Json& cluster) {
+  return core::text_at(profile_of(cluster), "/networkPlugin") == "azure" &&
+         !profile_of(cluster).contains("networkPluginMode");
+}
+
+std::int64_t addresses_per_node(const Json& cluster, const Json& pool) {
+  const bool with_pods = pods_use_node_subnet(cluster) && core::at(pool, "/properties/podSubnetID").is_null();
+  return 1 + (with_pods ? core::integer_at(pool, "/properties/maxPods") : 0);
+}
+
+}  // namespace azkctl::local::azure

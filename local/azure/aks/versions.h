@@ -1,0 +1,20 @@
+// Which Kubernetes versions AKS accepts, and what it makes of them.
+#pragma once
+
+#include <string>
+
+#include "base/core/version.h"
+#include "local/azure/call.h"
+#include "local/azure/subscription.h"
+
+namespace azkctl::local::azure {
+
+// The patch that a version stands for: `current` if it is one of its own, else its newest.
+Answer<core::Version> resolve_version(const std::string& asked, const std::string& current);
+
+// A version that the cloud has stored, or 0.0 if there is none at the pointer.
+core::Version version_at(const Json& resource, std::string_view pointer);
+
+Answer<Reply> list_kubernetes_versions(Subscription& subscription, const Call& call);
+
+}  // namespace azkctl::local::azure

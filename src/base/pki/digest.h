@@ -1,0 +1,24 @@
+// Hashes, random values and their encodings. Bytes are held in strings.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "base/core/result.h"
+
+namespace azkctl::pki {
+
+std::string sha256(std::string_view bytes);
+std::string random_bytes(std::size_t count);
+
+std::string hex(std::string_view bytes);
+std::string base64(std::string_view bytes);
+Result<std::string> from_base64(std::string_view text);
+
+std::string random_uuid();
+
+// The version 5 UUID of a name in the URL namespace (RFC 9562): the same name always gives the same UUID.
+std::string name_uuid(std::string_view name);
+
+}  // namespace azkctl::pki

@@ -1,0 +1,34 @@
+#include "base/process/program.h"
+
+#include <system_error>
+
+#include <unistd.h>
+
+#include "base/core/text.h"
+
+namespace azkctl::process {
+
+std::filesystem::path own_path() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/exe", ignored);
+}
+
+std::vector<std::filesystem::path> search_folders(std::string_view path) {
+  std::vector<std::filesystem::path> folders;
+  for (const std::string_view folder : core::split(path, ':')) {
+    if (folder.starts_with('/')) folders.emplace_back(folder);
+  }
+  return folders;
+}
+
+std::optional<std::filesystem::path> find_program(std::string_view name,
+                                                  std::span<const std::filesystem::path> folders) {
+  for (const std::filesystem::path& folder : folders) {
+    std::filesystem::path file = folder / name;
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(file, ignored) && ::access(file.c_str(), X_OK) == 0) return file;
+  }
+  return std::nullopt;
+}
+
+}  // namespace azkctl::process

@@ -1,0 +1,165 @@
+#include "blueprint/aks/agent_pool.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "blueprint/aks/version_field.h"
+#include "blueprint/declare.h"
+#include "blueprint/patch.h"
+#include "config/defaults.h"
+#include "engine/compare.h"
+
+namespace azkctl::blueprint {
+namespace {
+
+using Fields = std::vector<engine::Field>;
+
+// A pool, and its path in the file.
+struct Pool {
+  const config::NodePool& spec;
+  std::string path;
+
+  std::string origin(std::string_view key) const { return fmt::format("{}.{}", path, key); }
+};
+
+template <typename Value>
+Json text_or_null(const std::optional<Value>& value) {
+  return value ? Json(fmt::to_string(*value)) : Json();
+}
+
+// In Azure's own letter case where we know it. A newer name passes as written.
+Json os_sku_of(const config::NodePool& pool) {
+  for (const char* known : {"Ubuntu", "Ubuntu2204", "Ubuntu2404", "AzureLinux", "AzureLinux3", "AzureContainerLinux",
+                            "Windows2019", "Windows2022", "Windows2025"}) {
+    if (pool.os_sku && core::equals_ignoring_case(*pool.os_sku, known)) return known;
+  }
+  return text_or_null(pool.os_sku);
+}
+
+engine::Field pod_subnet_field(const Site& site, const Pool& pool) {
+  const std::optional<std::string>& name = pool.spec.pod_subnet;
+  return compared(
+      fixed_field("/properties/podSubnetID", name ? Json(site.subnet(*name).text()) : Json(), name.has_value(),
+                  pool.origin("podSubnet")),
+      [](const Json& wanted, const Json& live) -> engine::Verdict {
+        if (!engine::is_blank(live)) return engine::ignoring_case(wanted, live);
+        return {false, "a cluster has pod subnets from its start or never; build a second one and move the workloads"};
+      });
+}
+
+Fields machine_fields(const Site& site, const Pool& pool) {
+  const config::NodePool& spec = pool.spec;
+  Json zones;
+  for (const int zone : spec.zones.value_or(std::vector<int>())) zones.push_back(fmt::to_string(zone));
+  const auto subnet = config::subnet(site.cluster, spec);
+  const auto& disk = spec.os_disk;
+  return {
+      creation_field("/properties/type", "VirtualMachineScaleSets"),
+      fixed_field("/properties/vmSize", spec.vm_size, true, pool.origin("vmSize")),
+      fixed_field("/properties/osType", format_as(config::os(spec)), spec.os.has_value(), pool.origin("os")),
+      fixed_field("/properties/osSKU", os_sku_of(spec), spec.os_sku.has_value(), pool.origin("osSku")),
+      fixed_field("/properties/osDiskType", text_or_null(disk.type), disk.type.has_value(), pool.origin("osDisk.type")),
+      fixed_field("/properties/osDiskSizeGB", disk.size_gib ? Json(*disk.size_gib) : Json(), disk.size_gib.has_value(),
+                  pool.origin("osDisk.sizeGiB")),
+      compared(fixed_field("/properties/availabilityZones", zones, spec.zones.has_value(), pool.origin("zones")),
+               engine::as_set),
+      fixed_field("/properties/maxPods", config::max_pods(site.cluster, spec), spec.max_pods.has_value(),
+                  pool.origin("maxPods")),
+      // Compared even if omitted: `with_live_values` has filled it in, unless the file no longer lists the subnet.
+      fixed_field("/properties/vnetSubnetID", subnet ? Json(site.subnet(subnet->name).text()) : Json(), true,
+                  pool.origin("subnet")),
+      pod_subnet_field(site, pool),
+  };
+}
+
+Fields spot_fields(const Pool& pool) {
+  if (!pool.spec.spot) return {};
+  const config::Spot& spot = *pool.spec.spot;
+  return {
+      absent_as(fixed_field("/properties/scaleSetPriority", "Spot", true, pool.origin("spot")), "Regular"),
+      absent_as(fixed_field("/properties/scaleSetEvictionPolicy",
+                            format_as(spot.eviction_policy.value_or(config::EvictionPolicy::Delete)),
+                            spot.eviction_policy.has_value(), pool.origin("spot.evictionPolicy")),
+                "Delete"),
+      absent_as(fixed_field("/properties/spotMaxPrice", spot.max_price.value_or(-1), spot.max_price.has_value(),
+                            pool.origin("spot.maxPrice")),
+                -1),
+  };
+}
+
+Fields size_fields(const Pool& pool) {
+  const config::NodePool& spec = pool.spec;
+  const int count = config::initial_count(spec);
+  if (!spec.autoscale) {
+    return {absent_as(undoable_field("/properties/count", count, spec.count.has_value(), pool.origin("count")), 0),
+            mutable_field("/properties/enableAutoScaling", false), mutable_field("/properties/minCount", nullptr),
+            mutable_field("/properties/maxCount", nullptr)};
+  }
+  // The autoscaler owns the count, and an update sends the live one back.
+  return {creation_field("/properties/count", count), mutable_field("/properties/enableAutoScaling", true),
+          mutable_field("/properties/minCount", spec.autoscale->min),
+          mutable_field("/properties/maxCount", spec.autoscale->max)};
+}
+
+engine::Field mode_field(const Site& site, const Inputs& inputs, const Pool& pool) {
+  const config::Mode mode = config::mode(site.cluster, pool.spec);
+  engine::Field field =
+      undoable_field("/properties/mode", format_as(mode), pool.spec.mode.has_value(), pool.origin("mode"));
+  // AKS must have a System pool at every moment. So for once a default moves a live pool: when the last one is dropped.
+  if (mode == config::Mode::System && !pool.spec.mode && !inputs.keeps_a_system_pool)
+    field.update_policy = engine::UpdatePolicy::Always;
+  for (const config::NodePool& other : site.cluster.node_pools) {
+    if (mode == config::Mode::User && config::mode(site.cluster, other) == config::Mode::System)
+      field.needs.push_back(site.pool(other.name));
+  }
+  return field;
+}
+
+// AKS adds a label and a taint of its own to a Spot pool.
+Fields scheduling_fields(const Pool& pool) {
+  Json taints = Json::array();
+  for (const config::Taint& taint : pool.spec.taints) taints.push_back(format_as(taint));
+  Fields fields{compared(mutable_field("/properties/nodeLabels", pool.spec.labels), engine::exactly),
+                compared(mutable_field("/properties/nodeTaints", taints), engine::as_set)};
+  for (engine::Field& field : fields) field.foreign_prefix = "kubernetes.azure.com/";
+  return fields;
+}
+
+Fields upgrade_fields(const Site& site, const Pool& pool) {
+  const config::NodePool& spec = pool.spec;
+  Fields fields{undoable_field("/properties/upgradeSettings/maxSurge", text_or_null(config::max_surge(spec)),
+                               spec.max_surge.has_value(), pool.origin("maxSurge"))};
+  if (const auto version = spec.kubernetes_version ? spec.kubernetes_version : site.cluster.kubernetes_version) {
+    fields.push_back(version_field(
+        site.cluster, *version, "/properties/orchestratorVersion", "/properties/currentOrchestratorVersion",
+        spec.kubernetes_version ? pool.origin("kubernetesVersion") : "spec.kubernetesVersion"));
+    // A new pool gets the very patch that the control plane runs, which may be above the file's.
+    if (!spec.kubernetes_version) fields.back().update_policy = engine::UpdatePolicy::Follower;
+  }
+  return fields;
+}
+
+}  // namespace
+
+Result<engine::Graph> agent_pools(const Site& site, const Inputs& inputs) {
+  engine::Graph graph;
+  for (const config::NodePool& spec : site.cluster.node_pools) {
+    const Pool pool{spec, config::item_path("spec.nodePools", graph.size())};
+    // The file's tags are the cluster's, and AKS passes those on to every pool's machines.
+    engine::Resource resource{.id = site.pool(spec.name),
+                              .label = "pool " + spec.name,
+                              .owner = site.owner,
+                              .mark = engine::Mark::PropertyTags,
+                              .fields = {mode_field(site, inputs, pool)},
+                              .needs = {site.managed_cluster}};
+    for (const Fields& fields : {machine_fields(site, pool), spot_fields(pool), size_fields(pool),
+                                 scheduling_fields(pool), upgrade_fields(site, pool)}) {
+      resource.fields.append_range(fields);
+    }
+    TRY(apply_patch(resource, *spec.arm, site.cluster.source, pool.origin("arm")));
+    graph.push_back(std::move(resource));
+  }
+  return graph;
+}
+
+}  // namespace azkctl::blueprint

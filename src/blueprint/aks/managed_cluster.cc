@@ -1,0 +1,144 @@
+#include "blueprint/aks/managed_cluster.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "blueprint/aks/features.h"
+#include "blueprint/aks/identities.h"
+#include "blueprint/aks/network_profile.h"
+#include "blueprint/aks/version_field.h"
+#include "blueprint/declare.h"
+#include "blueprint/guards.h"
+#include "blueprint/patch.h"
+#include "config/defaults.h"
+#include "engine/compare.h"
+
+namespace azkctl::blueprint {
+namespace {
+
+constexpr auto profiles_pointer = "/properties/agentPoolProfiles";
+
+// A pool in the create request runs the control plane's version, and the first is a System pool:
+// learn.microsoft.com/azure/aks/create-node-pools.
+Json pools_at_creation(const config::Cluster& cluster, const engine::Graph& pools) {
+  const auto is_system = [&](const config::NodePool& pool) {
+    return config::mode(cluster, pool) == config::Mode::System;
+  };
+  const auto in_step = [&](const config::NodePool& pool) {
+    return !pool.kubernetes_version || pool.kubernetes_version == cluster.kubernetes_version;
+  };
+  const auto first = std::ranges::max_element(
+      cluster.node_pools, {}, [&](const config::NodePool& pool) { return std::pair(is_system(pool), in_step(pool)); });
+
+  Json profiles = Json::array();
+  for (std::size_t i = 0; i < pools.size(); ++i) {
+    const config::NodePool& pool = cluster.node_pools[i];
+    if (&pool != &*first && !in_step(pool)) continue;
+    Json profile = engine::creation_body(pools[i])["properties"];
+    profile["name"] = pool.name;
+    profiles.insert(&pool == &*first ? profiles.begin() : profiles.end(), std::move(profile));
+  }
+  return profiles;
+}
+
+// A pool's `properties` are its profile.
+secrets::Places secrets_of_profiles(const Json& profiles, const engine::Graph& pools) {
+  constexpr std::string_view outer = "/properties";
+  secrets::Places places;
+  for (std::size_t i = 0; i < profiles.size(); ++i) {
+    for (const engine::Resource& pool : pools) {
+      if (pool.id.name() != core::text_at(profiles[i], "/name")) continue;
+      for (const std::string& place : pool.secrets) {
+        if (place.starts_with(outer))
+          places.insert(fmt::format("{}/{}{}", profiles_pointer, i, place.substr(outer.size())));
+      }
+    }
+  }
+  return places;
+}
+
+std::vector<engine::Field> control_plane_fields(const config::Cluster& cluster) {
+  const config::ControlPlane& plane = cluster.control_plane;
+  const config::Aks& aks = plane.aks;
+  Json ranges = Json::array();
+  for (const core::Cidr range : plane.authorized_ranges) ranges.push_back(fmt::to_string(range));
+  const std::string channel = aks.upgrade_channel == config::UpgradeChannel::NodeImage
+                                  ? "node-image"
+                                  : core::lower(format_as(aks.upgrade_channel));
+  return {
+      creation_field("/sku/name", "Base"),
+      absent_as(mutable_field("/sku/tier", format_as(aks.tier)), "Free"),
+      fixed_field("/properties/dnsPrefix", config::dns_prefix(cluster), aks.dns_prefix.has_value(),
+                  "spec.controlPlane.aks.dnsPrefix"),
+      fixed_field("/properties/nodeResourceGroup", config::node_resource_group(cluster),
+                  aks.node_resource_group.has_value(), "spec.controlPlane.aks.nodeResourceGroup"),
+      creation_field("/properties/enableRBAC", true),
+      absent_as(mutable_field("/properties/autoUpgradeProfile/upgradeChannel", channel), "none"),
+      absent_as(fixed_field(private_pointer, plane.is_private.value_or(false), plane.is_private.has_value(),
+                            "spec.controlPlane.private"),
+                false),
+      ranges.empty() && !cluster.source.is_written(ranges_path)
+          ? creation_field(ranges_pointer, ranges)
+          : compared(mutable_field(ranges_pointer, ranges), engine::as_set),
+  };
+}
+
+// A key's comment, and the newline after it, are no part of the key.
+engine::Verdict same_ssh_key(const Json& wanted, const Json& live) {
+  const auto key_of = [](const Json& keys) {
+    const std::string line(core::trim(core::text_at(keys, "/0/keyData")));
+    return line.substr(0, line.find(' ', line.find(' ') + 1));
+  };
+  return {key_of(wanted) == key_of(live)};
+}
+
+// AKS needs no key at all, unless the file names a user.
+std::vector<engine::Field> linux_fields(const config::Ssh& ssh, const Inputs& inputs) {
+  if (!ssh.user && !inputs.ssh_public_key) return {};
+  constexpr auto keys = "/properties/linuxProfile/ssh/publicKeys";
+  return {fixed_field("/properties/linuxProfile/adminUsername", ssh.user.value_or("azureuser"), ssh.user.has_value(),
+                      "spec.ssh.user"),
+          inputs.ssh_public_key ? compared(fixed_field(keys, Json::array({{{"keyData", *inputs.ssh_public_key}}}), true,
+                                                       "spec.ssh.publicKeyFile"),
+                                           same_ssh_key)
+                                : engine::Field{.pointer = keys,
+                                                .update_policy = engine::UpdatePolicy::AtCreation,
+                                                .generated = engine::Generated::SshPublicKeys}};
+}
+
+// A Windows profile cannot be added later, so every cluster that could ever have a Windows pool gets one:
+// learn.microsoft.com/azure/aks/create-node-pools.
+std::vector<engine::Field> windows_fields(const config::Cluster& cluster) {
+  const config::Plugin plugin = config::plugin(cluster);
+  if (plugin == config::Plugin::Kubenet || plugin == config::Plugin::None ||
+      config::dataplane(cluster) == config::Dataplane::Cilium)
+    return {};
+  return {creation_field("/properties/windowsProfile/adminUsername", "azureuser"),
+          {.pointer = "/properties/windowsProfile/adminPassword",
+           .update_policy = engine::UpdatePolicy::AtCreation,
+           .generated = engine::Generated::Password}};
+}
+
+}  // namespace
+
+Result<engine::Resource> managed_cluster(const Site& site, const Inputs& inputs, const engine::Graph& pools) {
+  const config::Cluster& cluster = site.cluster;
+  engine::Resource resource = located(site, site.managed_cluster, "cluster");
+  if (cluster.kubernetes_version) {
+    resource.fields.push_back(version_field(cluster, *cluster.kubernetes_version, "/properties/kubernetesVersion",
+                                            "/properties/currentKubernetesVersion", "spec.kubernetesVersion"));
+  }
+  for (const auto& fields : {control_plane_fields(cluster), network_profile(site), linux_fields(cluster.ssh, inputs),
+                             windows_fields(cluster)}) {
+    resource.fields.append_range(fields);
+  }
+  resource.fields.append_range(feature_fields(site, inputs));
+  declare_identities(resource, site);
+  resource.fields.push_back(creation_field(profiles_pointer, pools_at_creation(cluster, pools)));
+  resource.secrets = secrets_of_profiles(*resource.fields.back().value, pools);
+  resource.not_resent = {profiles_pointer};
+  TRY(apply_patch(resource, *cluster.control_plane.aks.arm, cluster.source, "spec.controlPlane.aks.arm"));
+  return resource;
+}
+
+}  // namespace azkctl::blueprint

@@ -1,0 +1,135 @@
+#include "blueprint/aks/network_profile.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/azure_types.h"
+#include "blueprint/declare.h"
+#include "blueprint/entries.h"
+#include "blueprint/spoke.h"
+#include "config/defaults.h"
+#include "engine/compare.h"
+
+namespace azkctl::blueprint {
+namespace {
+
+using config::OutboundType;
+using config::Plugin;
+
+std::string in_profile(std::string_view key) { return fmt::format("/properties/networkProfile/{}", key); }
+
+engine::Field fixed_in_profile(std::string_view key, Json value, bool written, std::string_view file_key) {
+  return fixed_field(in_profile(key), std::move(value), written, fmt::format("spec.network.{}", file_key));
+}
+
+std::vector<engine::Field> plugin_fields(const config::Cluster& cluster) {
+  const config::Network& network = cluster.network;
+  const Plugin plugin = config::plugin(cluster);
+  const bool is_azure_cni = plugin == Plugin::Azure || plugin == Plugin::AzureOverlay;
+  const std::string dataplane = core::lower(format_as(config::dataplane(cluster)));
+  std::vector<engine::Field> fields{
+      fixed_in_profile("networkPlugin", is_azure_cni ? "azure" : core::lower(format_as(plugin)),
+                       network.plugin.has_value(), "plugin"),
+      fixed_in_profile("networkPluginMode", plugin == Plugin::AzureOverlay ? Json("overlay") : Json(),
+                       network.plugin.has_value(), "plugin"),
+      absent_as(fixed_in_profile("networkPolicy", core::lower(format_as(config::policy(cluster))),
+                                 network.policy.has_value(), "policy"),
+                "none"),
+  };
+  // Only Azure CNI has a choice of dataplane.
+  if (is_azure_cni || dataplane != "azure") {
+    fields.push_back(absent_as(
+        fixed_in_profile("networkDataplane", dataplane, network.dataplane.has_value(), "dataplane"), "azure"));
+  }
+  return fields;
+}
+
+std::vector<engine::Field> address_fields(const config::Cluster& cluster) {
+  const config::Network& network = cluster.network;
+  const auto pods = config::pod_cidr(cluster);
+  return {
+      fixed_in_profile("podCidr", pods ? Json(fmt::to_string(*pods)) : Json(), network.pod_cidr.has_value(), "podCidr"),
+      fixed_in_profile("serviceCidr", fmt::to_string(config::service_cidr(cluster)), network.service_cidr.has_value(),
+                       "serviceCidr"),
+      fixed_in_profile("dnsServiceIP", fmt::to_string(config::dns_service_ip(cluster)),
+                       network.dns_service_ip.has_value(), "dnsServiceIP"),
+  };
+}
+
+engine::Field own_address_field(const Site& site, std::string_view type, const char* key, const std::string& list) {
+  const Json links = links_to(own_addresses(site, type));
+  return compared(
+      optional_field(in_profile("loadBalancerProfile/") + key, links.empty() ? Json() : Json{{list, links}}),
+      [pointer = "/" + list](const Json& wanted, const Json& live) {
+        return engine::as_set_ignoring_case(core::at(wanted, pointer), core::at(live, pointer));
+      });
+}
+
+// AKS manages a NAT gateway only in a VNet of its own: learn.microsoft.com/azure/aks/egress-outboundtype.
+std::vector<engine::Field> outbound_fields(const Site& site) {
+  const config::Outbound& outbound = site.cluster.network.outbound;
+  const auto type_is = [&](const char* word) {
+    return fixed_in_profile("outboundType", word, outbound.type.has_value(), "outbound.type");
+  };
+  const int ips = config::outbound_ips(site.cluster);
+  switch (config::outbound_type(site.cluster)) {
+    case OutboundType::UserDefinedRouting: return {type_is("userDefinedRouting")};
+    case OutboundType::NatGateway:
+      if (!site.vnet.empty()) return {type_is("userAssignedNATGateway")};
+      return {type_is("managedNATGateway"),
+              absent_as(mutable_field(in_profile("natGatewayProfile/managedOutboundIPProfile/count"), ips), 1)};
+    case OutboundType::LoadBalancer: break;
+  }
+  // AKS takes exactly one source of outbound addresses, and the user's patch may name another.
+  const Json& patched = core::at(*site.cluster.control_plane.aks.arm, in_profile("loadBalancerProfile"));
+  const bool has_own = !outbound.addresses.empty() || !core::at(patched, "/outboundIPs").is_null() ||
+                       !core::at(patched, "/outboundIPPrefixes").is_null();
+  std::vector<engine::Field> fields{
+      type_is("loadBalancer"), own_address_field(site, types::public_ip, "outboundIPs", "publicIPs"),
+      own_address_field(site, types::public_ip_prefix, "outboundIPPrefixes", "publicIPPrefixes"),
+      has_own ? mutable_field(in_profile("loadBalancerProfile/managedOutboundIPs"), nullptr)
+              : absent_as(mutable_field(in_profile("loadBalancerProfile/managedOutboundIPs/count"), ips), 1),
+      absent_as(
+          mutable_field(in_profile("loadBalancerProfile/allocatedOutboundPorts"), outbound.ports_per_node.value_or(0)),
+          0)};
+  // AKS keeps the user's addresses until a request names another source, even if that is its default of one address.
+  const std::string count = in_profile("loadBalancerProfile/managedOutboundIPs/count");
+  if (!outbound.addresses.empty())
+    fields.push_back({.pointer = count, .update_policy = engine::UpdatePolicy::Undoable});
+  if (!has_own && ips == 1)
+    fields.push_back({.pointer = count, .value = Json(ips), .update_policy = engine::UpdatePolicy::Undo});
+  return fields;
+}
+
+}  // namespace
+
+std::vector<engine::Field> network_profile(const Site& site) {
+  std::vector<engine::Field> fields = plugin_fields(site.cluster);
+  fields.append_range(address_fields(site.cluster));
+  fields.push_back(creation_field(in_profile("loadBalancerSku"), "standard"));
+  fields.append_range(outbound_fields(site));
+  if (const std::optional<std::string>& zone = site.cluster.network.private_dns_zone) {
+    fields.push_back(fixed_field("/properties/apiServerAccessProfile/privateDNSZone",
+                                 config::own_dns_zone(site.cluster) ? linked(site, *zone).text() : core::lower(*zone),
+                                 true, "spec.network.privateDnsZone"));
+  }
+  return fields;
+}
+
+std::optional<Plugin> plugin_of(const Json& managed_cluster) {
+  const std::string plugin = core::lower(core::text_at(managed_cluster, in_profile("networkPlugin")));
+  if (plugin == "azure")
+    return core::text_at(managed_cluster, in_profile("networkPluginMode")).empty() ? Plugin::Azure
+                                                                                   : Plugin::AzureOverlay;
+  if (plugin == "kubenet") return Plugin::Kubenet;
+  return plugin == "none" ? std::optional(Plugin::None) : std::nullopt;
+}
+
+std::optional<OutboundType> outbound_type_of(const Json& managed_cluster) {
+  const std::string type = core::lower(core::text_at(managed_cluster, in_profile("outboundType")));
+  if (type == "loadbalancer") return OutboundType::LoadBalancer;
+  if (type == "userdefinedrouting") return OutboundType::UserDefinedRouting;
+  return type.ends_with("natgateway") ? std::optional(OutboundType::NatGateway) : std::nullopt;
+}
+
+}  // namespace azkctl::blueprint

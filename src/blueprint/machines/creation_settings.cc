@@ -1,0 +1,119 @@
+#include "blueprint/machines/creation_settings.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/azure_types.h"
+#include "base/core/marks.h"
+#include "base/pki/short_hash.h"
+#include "blueprint/declare.h"
+#include "blueprint/machines/inheritance.h"
+#include "blueprint/machines/tenant.h"
+#include "blueprint/temporary_pool.h"
+#include "config/defaults.h"
+#include "config/codec.h"
+#include "engine/ownership.h"
+
+namespace azkctl::blueprint {
+namespace {
+
+// A version without a patch was whichever the control plane had, so a patch of it is no downgrade.
+engine::Verdict same_release(const Json& wanted, const Json& live) {
+  const Result<core::Version> next = core::parse_version(core::text_at(wanted, ""));
+  const Result<core::Version> present = core::parse_version(core::text_at(live, ""));
+  if (!next || !present || next->covers(*present)) return {next && present};
+  return {false, *next < *present ? "Kubernetes cannot be downgraded; write the version that runs, or none" : ""};
+}
+
+std::vector<engine::Field> cluster_facts(const config::Cluster& cluster) {
+  const config::Kubeadm& kubeadm = *cluster.control_plane.kubeadm;
+  const auto as_set = [](const std::vector<std::string>& items) { return std::set(items.begin(), items.end()); };
+  const Json api_server{as_set(kubeadm.cert_sans), as_set(kubeadm.admission_plugins)};
+  std::vector<engine::Field> facts = network_facts(cluster);
+  facts.push_back(fixed_field(marks::api_server_tag, pki::short_hash(core::dump(api_server), 4),
+                              !kubeadm.cert_sans.empty() || !kubeadm.admission_plugins.empty(),
+                              "spec.controlPlane.kubeadm.certSANs or admissionPlugins, by their hash,"));
+  return facts;
+}
+
+template <typename Value>
+void keep(std::optional<Value>& field, const auto& live) {
+  if (!field && live) field = *live;
+}
+
+}  // namespace
+
+std::vector<engine::Field> network_facts(const config::Cluster& cluster) {
+  const config::Network& network = cluster.network;
+  const auto fact = [](const char* tag, const auto& value, const char* origin) {
+    return fixed_field(tag, fmt::to_string(value), true, origin);
+  };
+  return {fact(marks::pod_range_tag, *config::pod_cidr(cluster), "spec.network.podCidr"),
+          fact(marks::service_range_tag, config::service_cidr(cluster), "spec.network.serviceCidr"),
+          fixed_field(marks::dns_tag, network.dns_service_ip ? Json(fmt::to_string(*network.dns_service_ip)) : Json(),
+                      network.dns_service_ip.has_value(), "spec.network.dnsServiceIP"),
+          fact(marks::plugin_tag, config::plugin(cluster), "spec.network.plugin"),
+          fact(marks::outbound_tag, config::outbound_type(cluster), "spec.network.outbound.type"),
+          fact(marks::private_tag, config::is_private(cluster), "spec.controlPlane.private")};
+}
+
+void keep_cluster_facts(config::Cluster& cluster, const Json& set) {
+  config::Network& network = cluster.network;
+  keep(cluster.kubernetes_version, core::parse_version(core::text_at(set, marks::upgrading_tag)));
+  keep(cluster.kubernetes_version, core::parse_version(core::text_at(set, marks::version_tag)));
+  keep(network.pod_cidr, core::parse_cidr(core::text_at(set, marks::pod_range_tag)));
+  keep(network.service_cidr, core::parse_cidr(core::text_at(set, marks::service_range_tag)));
+  keep(network.dns_service_ip, core::parse_ipv4(core::text_at(set, marks::dns_tag)));
+  keep(network.plugin, config::parse_choice<config::Plugin>(core::text_at(set, marks::plugin_tag)));
+  keep(network.outbound.type, config::parse_choice<config::OutboundType>(core::text_at(set, marks::outbound_tag)));
+  if (!cluster.control_plane.is_private)
+    cluster.control_plane.is_private = core::text_at(set, marks::private_tag) == "true";
+}
+
+std::vector<engine::Field> creation_settings(const Site& site, const MachineGroup& group) {
+  const bool is_pool = group.duty == Duty::Worker;
+  std::vector<engine::Field> facts = is_pool ? std::vector<engine::Field>() : cluster_facts(site.cluster);
+  // The control plane's is written by `kubeadm init` and by each upgrade.
+  facts.push_back(compared(fixed_field(marks::version_tag, fmt::to_string(installation(site, group).kubernetes),
+                                       is_pool, is_pool ? group.at("kubernetesVersion") : "spec.kubernetesVersion"),
+                           same_release));
+  if (const std::optional<int> pods = group.pool.max_pods)
+    facts.push_back(
+        absent_as(fixed_field(marks::max_pods_tag, std::to_string(*pods), true, group.at("maxPods")), "110"));
+  facts.push_back(creation_field(marks::subnet_tag, group.subnet.name()));
+  return facts;
+}
+
+config::Cluster with_creation_settings(const Site& site, const engine::State& state) {
+  config::Cluster cluster = site.cluster;
+  if (cluster.plane == config::Plane::Hosted) keep_tenant_facts(cluster, site, state);
+  for (const MachineGroup& group : machine_groups(site)) {
+    const Json& set = live_set(site, group.pool.name, state);
+    if (group.duty == Duty::ControlPlane && !set.is_null()) keep_cluster_facts(cluster, set);
+    inherit_from_machines(cluster, site, group, state);
+  }
+  return cluster;
+}
+
+const Json& creation_record(const Site& site, const engine::State& state) {
+  if (site.cluster.plane != config::Plane::Hosted) return live_set(site, config::control_plane_pool, state);
+  const Json& identity = engine::body_in(state, site.identity);
+  const bool is_ours = engine::owner_of(identity, engine::Mark::TopTags, site.identity).identity == site.owner;
+  return is_ours ? identity : *core::Document();
+}
+
+const Json& live_set(const Site& site, std::string_view pool, const engine::State& state) {
+  for (const std::string_view type : {types::scale_set, types::availability_set}) {
+    const ResourceId id = site.named(type, core::lower(pool));
+    const Json& body = engine::body_in(state, id);
+    if (engine::owner_of(body, engine::Mark::TopTags, id).identity == site.owner) return body;
+  }
+  return *core::Document();
+}
+
+const Json& live_temporary_pool_set(const Site& site, std::string_view pool, const engine::State& state) {
+  const Json& set = live_set(site, temporary_pool_name(pool), state);
+  return core::text_at(set, core::child_pointer("/tags", marks::replaces_tag)) == pool ? set : *core::Document();
+}
+
+}  // namespace azkctl::blueprint

@@ -1,0 +1,31 @@
+// What a self-managed cluster was made with and Azure does not know of, such as its version and its ranges. Tags on
+// the machines' sets record it, so that a change can be refused and an omitted line keeps its value.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "blueprint/machines/machine_group.h"
+#include "engine/resource.h"
+
+namespace azkctl::blueprint {
+
+std::vector<engine::Field> creation_settings(const Site& site, const MachineGroup& group);
+
+// The part that a tenant has too, and its reverse.
+std::vector<engine::Field> network_facts(const config::Cluster& cluster);
+void keep_cluster_facts(config::Cluster& cluster, const Json& set);
+
+// What has the cluster's own tags: its control plane's set, or a tenant's identity. Null if there is none.
+const Json& creation_record(const Site& site, const engine::State& state);
+
+// The cluster with what its live machines were made with in place of omitted fields.
+config::Cluster with_creation_settings(const Site& site, const engine::State& state);
+
+// The set of ours that has the pool's name, of whichever kind; null if there is none.
+const Json& live_set(const Site& site, std::string_view pool, const engine::State& state);
+
+// The same for the pool's temporary pool.
+const Json& live_temporary_pool_set(const Site& site, std::string_view pool, const engine::State& state);
+
+}  // namespace azkctl::blueprint

@@ -1,0 +1,105 @@
+#include "blueprint/machines/security_groups.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/azure_types.h"
+#include "blueprint/declare.h"
+#include "blueprint/machines/load_balancers.h"
+#include "config/defaults.h"
+
+namespace azkctl::blueprint {
+namespace {
+
+constexpr int ssh_port = 22;
+
+// Azure's own rules let in the whole VNet, with its peers and gateways. The cloud controller's start at priority 500,
+// so a Service on port 22 still comes before our refusal.
+struct Firewall {
+  const Site& site;
+  engine::Resource resource;
+  Json rules = Json::array();
+
+  void add(const std::string& name, int priority, const char* access, int port,
+           const std::vector<std::string>& sources) {
+    if (sources.empty()) return;
+    // Only the singular takes a service tag.
+    const bool is_one = sources.size() == 1;
+    rules.push_back(named_item("azkctl-" + name, {{"priority", priority},
+                                                  {"direction", "Inbound"},
+                                                  {"access", access},
+                                                  {"protocol", "Tcp"},
+                                                  {"sourceAddressPrefix", is_one ? Json(sources[0]) : Json()},
+                                                  {"sourceAddressPrefixes", is_one ? Json::array() : Json(sources)},
+                                                  {"sourcePortRange", "*"},
+                                                  {"destinationAddressPrefix", "*"},
+                                                  {"destinationPortRange", std::to_string(port)}}));
+    if (!is_one) rules.back()["properties"].erase("sourceAddressPrefix");
+  }
+
+  // A stand-in for an address that another resource has only once it exists.
+  std::string address_of(const ResourceId& id, std::vector<std::string> pointers) {
+    resource.references.push_back(
+        {.target = id, .sources = std::move(pointers), .placeholder = fmt::format("(the address of {})", id.name())});
+    return resource.references.back().placeholder;
+  }
+};
+
+std::vector<std::string> as_text(const std::vector<core::Cidr>& ranges) {
+  std::set<std::string> texts;
+  for (const core::Cidr range : ranges) texts.insert(fmt::to_string(range));
+  return {texts.begin(), texts.end()};
+}
+
+// Nodes reach a public API from their egress addresses, so those are let in too. Azure refuses a rule whose ranges
+// overlap, so they have one of their own.
+void guard_api(Firewall& firewall) {
+  const Site& site = firewall.site;
+  const std::vector<std::string> ranges = as_text(site.cluster.control_plane.authorized_ranges);
+  const bool is_private = config::is_private(site.cluster);
+  if (ranges.empty()) {
+    if (!is_private) firewall.add("api", 200, "Allow", bootstrap::api_port, {"Internet"});
+    return;
+  }
+  std::vector<std::string> nodes;
+  if (is_private) {
+    for (const config::Subnet& subnet : config::subnets(site.cluster))
+      nodes.push_back(firewall.address_of(site.subnet(subnet.name),
+                                          {"/properties/addressPrefix", "/properties/addressPrefixes/0"}));
+    firewall.add("no-api", 4001, "Deny", bootstrap::api_port, {"*"});
+    firewall.add("api-probe", 202, "Allow", bootstrap::api_port, {"AzureLoadBalancer"});
+  } else {
+    for (const ResourceId& address : egress_addresses(site))
+      nodes.push_back(firewall.address_of(address, {"/properties/ipAddress"}));
+  }
+  firewall.add("api", 200, "Allow", bootstrap::api_port, ranges);
+  firewall.add("api-for-nodes", 201, "Allow", bootstrap::api_port, nodes);
+}
+
+std::vector<std::string> ssh_sources(Firewall& firewall, Duty duty) {
+  const config::Cluster& cluster = firewall.site.cluster;
+  if (duty == Duty::Bastion) return as_text(cluster.bastion->allowed_ranges);
+  if (!cluster.ssh.public_key_file) return {};
+  if (!cluster.bastion) return {"VirtualNetwork"};
+  return {firewall.address_of(firewall.site.named(types::nic, config::bastion_pool),
+                              {"/properties/ipConfigurations/0/properties/privateIPAddress"})};
+}
+
+}  // namespace
+
+ResourceId security_group_of(const Site& site, Duty duty) {
+  return site.named(types::security_group, duty == Duty::ControlPlane ? config::control_plane_pool
+                                           : duty == Duty::Bastion    ? config::bastion_pool
+                                                                      : "nodes");
+}
+
+engine::Resource security_group(const Site& site, Duty duty) {
+  Firewall firewall{site, located(site, security_group_of(site, duty), "security group")};
+  if (duty == Duty::ControlPlane) guard_api(firewall);
+  firewall.add("ssh", 100, "Allow", ssh_port, ssh_sources(firewall, duty));
+  firewall.add("no-ssh", 4000, "Deny", ssh_port, {"*"});
+  firewall.resource.fields.push_back(shared_list("/properties/securityRules", firewall.rules));
+  return std::move(firewall.resource);
+}
+
+}  // namespace azkctl::blueprint

@@ -1,0 +1,175 @@
+#include "blueprint/machines/tenant_objects.h"
+
+#include <set>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/marks.h"
+#include "base/core/text.h"
+#include "base/pki/short_hash.h"
+#include "config/defaults.h"
+#include "config/tenants.h"
+
+namespace azkctl::blueprint {
+namespace {
+
+Json tenant_metadata(const Site& site, const std::string& name) {
+  Json metadata{{"name", name}, {"namespace", config::tenant_namespace(site.cluster)}};
+  if (const auto& labels = site.cluster.control_plane.hosted->labels; !labels.empty()) metadata["labels"] = labels;
+  return metadata;
+}
+
+std::set<std::string> authorized_ranges(const Site& site) {
+  std::set<std::string> ranges;
+  for (const core::Cidr range : site.cluster.control_plane.authorized_ranges) ranges.insert(fmt::to_string(range));
+  return ranges;
+}
+
+Json resources_json(const config::Resources& resources) {
+  Json written = Json::object();
+  for (const auto& [name, amount] : resources.requests) written["requests"][name] = fmt::to_string(amount);
+  for (const auto& [name, amount] : resources.limits) written["limits"][name] = fmt::to_string(amount);
+  return written;
+}
+
+// Of two arguments with one name, the operator takes the later.
+Json extra_arguments(const config::Hosted& hosted) {
+  std::vector<std::string> of_controller_manager{"--cloud-provider=external"};
+  of_controller_manager.append_range(hosted.extra_args.controller_manager);
+  Json arguments{{"controllerManager", of_controller_manager}};
+  if (!hosted.extra_args.api_server.empty()) arguments["apiServer"] = hosted.extra_args.api_server;
+  if (!hosted.extra_args.scheduler.empty()) arguments["scheduler"] = hosted.extra_args.scheduler;
+  return arguments;
+}
+
+Json plane_deployment(const Site& site) {
+  const config::Hosted& hosted = *site.cluster.control_plane.hosted;
+  const auto [api_server, controller_manager, scheduler] = config::plane_resources(site.cluster);
+  Json deployment{{"replicas", hosted.replicas},
+                  {"extraArgs", extra_arguments(hosted)},
+                  {"resources",
+                   {{"apiServer", resources_json(api_server)},
+                    {"controllerManager", resources_json(controller_manager)},
+                    {"scheduler", resources_json(scheduler)}}}};
+  // The operator adds the pods' selector.
+  for (const char* key : {"topology.kubernetes.io/zone", "kubernetes.io/hostname"}) {
+    deployment["topologySpreadConstraints"].push_back(
+        {{"maxSkew", 1}, {"topologyKey", key}, {"whenUnsatisfiable", "ScheduleAnyway"}});
+  }
+  if (!hosted.labels.empty()) {
+    for (const char* key : {"additionalMetadata", "podAdditionalMetadata"}) deployment[key]["labels"] = hosted.labels;
+  }
+  if (const auto& mirror = site.cluster.mirrors.images) deployment["registrySettings"]["registry"] = *mirror;
+  return deployment;
+}
+
+Json internal_service(const config::Hosted& hosted) {
+  Json metadata{{"annotations", {{"service.beta.kubernetes.io/azure-load-balancer-internal", "true"}}}};
+  if (!hosted.labels.empty()) metadata["labels"] = hosted.labels;
+  return {{"serviceType", "LoadBalancer"}, {"additionalMetadata", metadata}};
+}
+
+// The list adds to the API server's own defaults.
+Json plane_kubernetes(const config::Hosted& hosted, const core::Version& version) {
+  std::set<std::string> plugins(hosted.admission_plugins.begin(), hosted.admission_plugins.end());
+  plugins.insert("NodeRestriction");
+  return {{"version", fmt::format("v{}", version)},
+          {"kubelet", {{"cgroupfs", "systemd"}}},
+          {"admissionControllers", plugins}};
+}
+
+// The operator never takes source ranges off its Service, so there always are some.
+Json plane_network(const Site& site, const PlaneInputs& inputs) {
+  const config::Cluster& cluster = site.cluster;
+  std::set<std::string> sources = authorized_ranges(site);
+  if (sources.empty() || !config::is_private(cluster)) {
+    sources = {"0.0.0.0/0"};
+  } else {
+    sources.insert_range(inputs.worker_ranges);
+  }
+  Json network{{"port", cluster.control_plane.hosted->port},
+               {"podCidr", fmt::to_string(*config::pod_cidr(cluster))},
+               {"serviceCidr", fmt::to_string(config::service_cidr(cluster))},
+               {"dnsServiceIPs", Json::array({fmt::to_string(config::dns_service_ip(cluster))})},
+               {"loadBalancerSourceRanges", sources}};
+  std::set<std::string> names{inputs.public_name, inputs.public_address};
+  names.insert_range(cluster.control_plane.hosted->cert_sans);
+  names.erase("");
+  if (!names.empty()) network["certSANs"] = names;
+  return network;
+}
+
+// Konnectivity's default tag has the tenant's minor, and may not exist yet. 0.34 is the last that Kamaji's manual
+// names.
+Json plane_addons(const Site& site, const core::Version& version) {
+  const std::string tag = fmt::format("v0.{}.0", std::min(version.minor, 34));
+  Json server{{"port", site.cluster.control_plane.hosted->konnectivity_port}, {"version", tag}};
+  if (const auto& mirror = site.cluster.mirrors.images) server["image"] = *mirror + "/kas-network-proxy/proxy-server";
+  const Json agent{{"version", tag}, {"tolerations", Json::array({{{"operator", "Exists"}}})}};
+  return {{"coreDNS", Json::object()},
+          {"kubeProxy", Json::object()},
+          {"konnectivity", {{"server", server}, {"agent", agent}}}};
+}
+
+}  // namespace
+
+std::string public_service_name(const config::Cluster& tenant) {
+  constexpr std::size_t room = 63 - std::string_view("-public").size();
+  const std::string& name = tenant.name;
+  return (name.size() <= room ? name : name.substr(0, room - 8) + pki::short_hash(name, 4)) + "-public";
+}
+
+// Steward's own Azure guide says .io, which its code never had.
+std::string_view api_group(config::Operator kind) {
+  return kind == config::Operator::Kamaji ? "kamaji.clastix.io" : "steward.butlerlabs.dev";
+}
+
+std::string dns_label(const Site& site) {
+  return site.cluster.control_plane.hosted->dns_label.value_or(
+      fmt::format("{}-{}", site.short_name.substr(0, 54), pki::short_hash(core::lower(site.id.text()), 4)));
+}
+
+Json public_service(const Site& site) {
+  const config::Hosted& hosted = *site.cluster.control_plane.hosted;
+  Json metadata = tenant_metadata(site, public_service_name(site.cluster));
+  metadata["annotations"]["service.beta.kubernetes.io/azure-dns-label-name"] = dns_label(site);
+  const Json port{
+      {"name", "kube-apiserver"}, {"protocol", "TCP"}, {"port", public_api_port}, {"targetPort", hosted.port}};
+  Json spec{{"type", "LoadBalancer"},
+            {"selector", {{fmt::format("{}/name", api_group(hosted.operator_kind)), site.cluster.name}}},
+            {"ports", Json::array({port})}};
+  if (const std::set<std::string> ranges = authorized_ranges(site); !ranges.empty())
+    spec["loadBalancerSourceRanges"] = ranges;
+  return {{"apiVersion", "v1"}, {"kind", "Service"}, {"metadata", metadata}, {"spec", spec}};
+}
+
+Json tenant_control_plane(const Site& site, const PlaneInputs& inputs) {
+  const config::Hosted& hosted = *site.cluster.control_plane.hosted;
+  // By default a-b/c and a/b-c would share their data, which the operator does not check.
+  const std::string schema =
+      "tenant_" + pki::short_hash(fmt::format("{}/{}", config::tenant_namespace(site.cluster), site.cluster.name), 8);
+  Json spec{{"dataStore", hosted.data_store},
+            {"dataStoreSchema", schema},
+            {"dataStoreUsername", schema},
+            {"controlPlane", {{"deployment", plane_deployment(site)}, {"service", internal_service(hosted)}}},
+            {"kubernetes", plane_kubernetes(hosted, inputs.version)},
+            {"networkProfile", plane_network(site, inputs)},
+            {"addons", plane_addons(site, inputs.version)}};
+  const std::string hash = pki::short_hash(core::dump(spec), 8);
+  spec["controlPlane"]["deployment"]["additionalMetadata"]["annotations"][marks::spec_annotation] = hash;
+
+  Json plane{{"apiVersion", fmt::format("{}/v1alpha1", api_group(hosted.operator_kind))},
+             {"kind", "TenantControlPlane"},
+             {"metadata", tenant_metadata(site, site.cluster.name)},
+             {"spec", spec}};
+  if (!inputs.public_address.empty()) {
+    core::put(plane, marks::public_name_pointer, inputs.public_name);
+    core::put(plane, marks::public_address_pointer, inputs.public_address);
+  }
+  return plane;
+}
+
+std::string operator_root(config::Operator kind) { return fmt::format("/apis/{}/v1alpha1", api_group(kind)); }
+
+}  // namespace azkctl::blueprint

@@ -1,0 +1,35 @@
+// A tenant's objects in its management cluster.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/core/json.h"
+#include "blueprint/site.h"
+
+namespace azkctl::blueprint {
+
+// Workers use the operator's own Service, on an internal load balancer. People use a second one, on this port.
+inline constexpr int public_api_port = 443;
+std::string public_service_name(const config::Cluster& tenant);
+
+std::string_view api_group(config::Operator kind);
+std::string operator_root(config::Operator kind);  // As /apis/GROUP/VERSION.
+
+// A label is unique in its region, so the default has a part that comes from the tenant's id.
+std::string dns_label(const Site& site);
+
+Json public_service(const Site& site);
+
+// What only the live clusters can tell.
+struct PlaneInputs {
+  core::Version version;  // With its patch.
+  std::string public_name;
+  std::string public_address;
+  std::vector<std::string> worker_ranges;
+};
+
+Json tenant_control_plane(const Site& site, const PlaneInputs& inputs);
+
+}  // namespace azkctl::blueprint

@@ -1,0 +1,86 @@
+#include "blueprint/machines/tenant.h"
+
+#include <nlohmann/json.hpp>
+
+#include "blueprint/machines/cloud_provider.h"
+#include "blueprint/machines/tenant_objects.h"
+#include "config/decode.h"
+#include "tests/support/files.h"
+
+namespace azkctl::blueprint {
+namespace {
+
+config::Cluster tenant_with(const std::string& hosted, const std::string& plane = {}, const std::string& name = "red") {
+  const config::File file = config::decode(
+      "{metadata: {name: " + name + "}, spec: {location: eastus2, controlPlane: {hosted: {managementCluster: hub, " +
+          hosted + "}, " + plane + "}, nodePools: [{name: work, vmSize: Standard_D4s_v5}]}}",
+      "cluster.yaml");
+  EXPECT_TRUE(file.diagnostics.empty());
+  return file.clusters.at(0);
+}
+
+Json plane_spec(const config::Cluster& tenant) {
+  return tenant_control_plane({tenant, "0"}, {.version = {1, 34, 3}, .worker_ranges = {"10.225.0.0/22"}})["spec"];
+}
+
+// tests/e2e/test_hosted.py gives these to a real API server that has the operators' own definitions.
+TEST(Tenant, EveryKeyGivesItsGoldenObjectsForBothOperators) {
+  Json objects = Json::array();
+  for (const std::string kind : {"Steward", "Kamaji"}) {
+    config::Cluster tenant = tenant_with(
+        "operator: " + kind +
+            ", namespace: default, replicas: 5, dataStore: fast, dnsLabel: red-api, certSANs: [api.example.com], "
+            "port: 7443, konnectivityPort: 9132, admissionPlugins: [PodSecurity], labels: {team: red}, "
+            "extraArgs: {apiServer: [--v=1], controllerManager: [--v=2], scheduler: [--v=3]}, "
+            "resources: {apiServer: {requests: {cpu: 1.5, memory: 1G}}, scheduler: {limits: {memory: 1Gi}}}",
+        "authorizedRanges: [203.0.113.0/24]", core::lower(kind) + "-tenant");
+    tenant.mirrors.images = "mirror.example.com";
+    const Site site(tenant, "0");
+    objects.push_back(tenant_control_plane(site, {{1, 35, 1}, "red-api.eastus2.cloudapp.azure.com", "198.18.0.9"}));
+    objects.push_back(public_service(site));
+  }
+  const Json list{{"apiVersion", "v1"}, {"kind", "List"}, {"items", objects}};
+  support::expect_golden("tests/golden/hosted/objects.json", core::dump(list, 2) + "\n");
+}
+
+TEST(Tenant, NodeRestrictionIsAlwaysEnabled) {
+  EXPECT_EQ(plane_spec(tenant_with(""))["kubernetes"]["admissionControllers"], Json({"NodeRestriction"}));
+  EXPECT_EQ(
+      plane_spec(tenant_with("admissionPlugins: [Priority, NodeRestriction]"))["kubernetes"]["admissionControllers"],
+      Json({"NodeRestriction", "Priority"}));
+}
+
+TEST(Tenant, AuthorizedRangesNeverShutOutTheWorkers) {
+  const auto sources = [](const std::string& plane) {
+    return plane_spec(tenant_with("", plane))["networkProfile"]["loadBalancerSourceRanges"];
+  };
+  EXPECT_EQ(sources("authorizedRanges: [10.9.0.0/16]"), Json({"0.0.0.0/0"}));
+  EXPECT_EQ(sources("authorizedRanges: [10.9.0.0/16], private: true"), Json({"10.225.0.0/22", "10.9.0.0/16"}));
+  EXPECT_EQ(sources("private: true"), Json({"0.0.0.0/0"}));
+}
+
+TEST(Tenant, NamesThatTheOperatorWouldConfuseKeepTheirDataApart) {
+  EXPECT_NE(plane_spec(tenant_with("namespace: a-b", "", "c"))["dataStoreSchema"],
+            plane_spec(tenant_with("namespace: a", "", "b-c"))["dataStoreSchema"]);
+}
+
+TEST(Tenant, TheLongestNamesStillGiveDistinctLabelsAndServices) {
+  const config::Cluster one = tenant_with("", "", std::string(62, 'a') + "1");
+  const config::Cluster other = tenant_with("", "", std::string(62, 'a') + "2");
+  EXPECT_EQ(public_service_name(one).size(), 63);
+  EXPECT_NE(public_service_name(one), public_service_name(other));
+  EXPECT_EQ(dns_label({one, "0"}).size(), 63);
+  EXPECT_NE(dns_label({one, "0"}), dns_label({other, "0"}));
+  EXPECT_NE(dns_label({one, "0"}), dns_label({one, "1"}));
+}
+
+TEST(Tenant, ItsControllersDoNotAskForAControlPlaneNode) {
+  const config::Cluster tenant = tenant_with("");
+  const auto values = [&](const char* chart) { return chart_values({tenant, "0"}, {}, chart); };
+  EXPECT_TRUE(values("cloud-provider-azure")["cloudControllerManager"].at("nodeSelector").is_null());
+  EXPECT_EQ(values("azuredisk-csi-driver")["controller"]["runOnControlPlane"], false);
+  EXPECT_EQ(values("cluster-autoscaler")["nodeSelector"], Json::object());
+}
+
+}  // namespace
+}  // namespace azkctl::blueprint

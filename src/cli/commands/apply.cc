@@ -1,0 +1,102 @@
+#include <fmt/format.h>
+
+#include "cli/saved_plan.h"
+#include "ops/preflight.h"
+#include "planes/plane.h"
+
+namespace azkctl::cli {
+namespace {
+
+struct ApplyFlags {
+  JobFlags job;
+  bool yes = false;
+  bool no_kubeconfig = false;
+  std::string plan;
+};
+
+// Also when Kubernetes was out of reach, since kubectl may be used from elsewhere.
+Result<> save_kubeconfigs(const Context& context, const Prepared& prepared, std::span<const engine::Outcome> outcomes) {
+  const engine::StepGraph& steps = prepared.job.steps;
+  for (const Target& target : prepared.targets) {
+    const blueprint::Site site = target.site();
+    const auto reached = std::ranges::find(steps, planes::plane_of(site.cluster).api_step(site), &engine::Step::key);
+    if (reached == steps.end()) continue;  // The run only adopted.
+    if (engine::is_stopped(engine::body_in(prepared.job.state, site.id))) continue;
+    const engine::Outcome& outcome = outcomes[reached - steps.begin()];
+    if (outcome.fate != engine::Fate::Done && outcome.error.code != left_undone) continue;
+
+    const kube::Credentials credentials = TRY(prepared.job.apis.at(site.id)->credentials());
+    const std::filesystem::path file = TRY(usual_kubeconfig());
+    const std::string name = TRY(kube::merge_into(file, credentials, kube::Selection::IfNew));
+    context.console.say(fmt::format("The context {} is in {}.\n", name, file.string()));
+  }
+  return {};
+}
+
+Result<Prepared> prepare_as_planned(Context& context, ApplyFlags& flags) {
+  std::optional<SavedPlan> saved;
+  if (!flags.plan.empty()) saved = TRY(open_saved_plan(flags.plan, context, flags.job));
+  Prepared prepared = TRY(prepare_apply(context, flags.job));
+  if (saved) TRY(check_still_holds(*saved, context, prepared));
+  prepared.follows_saved_plan = saved.has_value();
+  return prepared;
+}
+
+Result<Exit> run_apply(Context& context, ApplyFlags& flags) {
+  const Prepared prepared = TRY(prepare_as_planned(context, flags));
+  const Checked& checked = prepared.checked;
+  const std::vector<core::Diagnostic> found = TRY(ops::preflight(prepared.azure->session(), checked.file.clusters,
+                                                                 prepared.targets, checked.catalog, &prepared.job));
+  TRY(tell_diagnostics(context, checked.file, found));
+  const std::vector<engine::Outcome> outcomes = TRY(carry_out(context, prepared, flags.yes));
+  const bool saves =
+      !flags.no_kubeconfig && !flags.job.options.infra_only && !prepared.azure->session().stop.stop_requested();
+  const Result<> saved = saves ? save_kubeconfigs(context, prepared, outcomes) : Result<>();
+  const Exit exit = conclude(context, prepared, outcomes, flags.job.options.roll.empty() ? "apply" : "roll");
+  if (!saved) return core::fail_in("the cluster stands, but its kubeconfig was not saved", saved.error());
+  return exit;
+}
+
+std::vector<Option> apply_options(ApplyFlags& flags) {
+  std::vector<Option> options = job_options(flags.job);
+  options.push_back({"--no-kubeconfig", "Leave your kubeconfig alone", &flags.no_kubeconfig});
+  options.push_back(yes_option(flags.yes));
+  return options;
+}
+
+}  // namespace
+
+Command apply_command() {
+  const auto flags = std::make_shared<ApplyFlags>();
+  std::vector<Option> options = apply_options(*flags);
+  options.push_back({"--plan", "Go on only if this plan from `plan --out` still holds", &flags->plan, "FILE"});
+  return {.name = "apply",
+          .summary = "Make the cloud match the file, and return when the nodes are Ready",
+          .examples = R"(azkctl apply
+azkctl apply -f prod.yaml --yes    # without a terminal
+azkctl apply --plan prod.plan      # what was reviewed, or nothing
+azkctl apply --prune               # also drain and remove dropped pools)",
+          .reads_file = true,
+          .connects = true,
+          .options = options,
+          .run = [flags](Context& context) { return run_apply(context, *flags); }};
+}
+
+Command roll_command() {
+  const auto flags = std::make_shared<ApplyFlags>();
+  std::vector<Option> options = apply_options(*flags);
+  options.push_back({.names = "POOL",
+                     .help = "The pools; on a kubeadm cluster also control-plane",
+                     .target = &flags->job.options.roll,
+                     .required = true});
+  return {.name = "roll",
+          .summary = "Apply the file, and give pools fresh nodes on the newest image",
+          .examples = R"(azkctl roll batch
+azkctl roll system batch --drain-timeout 1h)",
+          .reads_file = true,
+          .connects = true,
+          .options = options,
+          .run = [flags](Context& context) { return run_apply(context, *flags); }};
+}
+
+}  // namespace azkctl::cli

@@ -1,0 +1,184 @@
+#include "report/fit.h"
+
+#include <fstream>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <unistd.h>
+
+#include "base/core/text_file.h"
+#include "cli/load.h"
+#include "clients/kube/manifest.h"
+#include "report/diagnostics.h"
+
+namespace azkctl::cli {
+namespace {
+
+struct FitFlags {
+  std::vector<std::string> paths;
+  std::string namespace_name = "default";
+  std::string losses;
+  std::string page;
+  bool peak = false;
+  bool suggest = false;
+  bool nodes = false;
+  bool trace = false;
+};
+
+struct Manifests {
+  std::vector<workload::Document> documents;
+  std::map<std::string, std::string> texts;  // By file.
+  std::vector<core::Diagnostic> diagnostics;
+
+  void add(const std::string& file, std::string_view text) {
+    const auto [entry, is_new] = texts.try_emplace(file, text);
+    if (is_new)
+      documents.append_range(std::views::as_rvalue(workload::parse_documents(entry->second, file, diagnostics)));
+  }
+};
+
+Result<Manifests> read_manifests(const Context& context, std::span<const std::string> paths) {
+  Manifests manifests;
+  for (const std::string& path : paths) {
+    if (path == "-") {
+      manifests.add("<stdin>", TRY(core::read_standard_input(workload::largest_manifest)));
+      continue;
+    }
+    for (const std::filesystem::path& file : TRY(kube::files_below(path))) {
+      if (is_cluster_file(context, file)) continue;
+      manifests.add(file.lexically_normal(), TRY(core::read_text(file, workload::largest_manifest)));
+    }
+  }
+  // An empty pipe means that the program before it failed, and must not pass for "everything fits".
+  if (manifests.documents.empty() && manifests.diagnostics.empty())
+    return fail("there is no Kubernetes object in " + core::join(paths, ", "),
+                "name manifests, or folders with .yaml, .yml or .json files");
+  return manifests;
+}
+
+// File by file, each in the order of its lines. The waived ones go.
+void arrange(std::vector<core::Diagnostic>& diagnostics, const config::Cluster& cluster) {
+  std::erase_if(diagnostics, [&](const core::Diagnostic& each) {
+    return each.severity != core::Severity::Error && std::ranges::any_of(cluster.waive, [&](const std::string& rule) {
+             return core::equals_ignoring_case(rule, each.rule);
+           });
+  });
+  std::ranges::stable_sort(diagnostics, {},
+                           [](const core::Diagnostic& each) { return std::tie(each.file, each.position); });
+}
+
+std::string with_excerpts(std::span<const core::Diagnostic> diagnostics, const Manifests& manifests,
+                          const config::File& file, const report::Style& style) {
+  std::string text;
+  for (const auto run :
+       diagnostics | std::views::chunk_by([](const auto& a, const auto& b) { return a.file == b.file; })) {
+    const auto source = manifests.texts.find(run.front().file);
+    text += source != manifests.texts.end() ? report::diagnostics_text(run, source->second, style)
+                                            : report::diagnostics_text(run, file, style);
+  }
+  return text;
+}
+
+Result<config::Cluster> one_cluster(Context& context, const config::File& file) {
+  if (core::has_errors(file.diagnostics)) TRY(tell_diagnostics(context, file, file.diagnostics));
+  std::vector<config::Cluster> clusters = TRY(chosen_clusters(context, file));
+  if (clusters.size() == 1) return std::move(clusters.front());
+  std::vector<std::string> names;
+  names.reserve(clusters.size());
+  for (config::Cluster& each : clusters) names.push_back(std::move(each.name));
+  return fail(fmt::format("{} has {} clusters", file.name, names.size()),
+              "pick one with --cluster: " + core::join(names, ", "), wrong_usage);
+}
+
+Result<std::vector<placement::Loss>> parse_losses(std::string_view list, const config::Cluster& cluster) {
+  std::vector<placement::Loss> losses;
+  if (list.empty()) return losses;
+  for (const std::string_view word : core::split(list, ',')) {
+    const Result<placement::Loss> loss = placement::parse_loss(core::trim(word), cluster);
+    if (!loss) return fail(loss.error().message, loss.error().help, wrong_usage);
+    losses.push_back(*loss);
+  }
+  return losses;
+}
+
+// Most of what `check` refuses does not change where pods land, so it does not stop the answer.
+std::vector<core::Diagnostic> cluster_errors(const Checked& checked) {
+  const auto first = std::ranges::find(checked.diagnostics, core::Severity::Error, &core::Diagnostic::severity);
+  if (first == checked.diagnostics.end()) return {};
+  return {{core::Severity::Warning, "cluster-errors", first->file, first->position, first->path,
+           "this cluster cannot be built as it is", first->message, "`azkctl check` lists every error"}};
+}
+
+Result<> write_page(const std::filesystem::path& path, const placement::Fit& fit) {
+  std::ofstream file(path, std::ios::binary);
+  if (!(file << report::fit_page(fit) << std::flush)) return core::fail_with_errno("write", path);
+  return {};
+}
+
+Result<Exit> run_fit(Context& context, const FitFlags& flags) {
+  if (std::ranges::contains(context.files, "-") && std::ranges::contains(flags.paths, "-"))
+    return fail("standard input cannot be both the cluster and its workloads",
+                "-f names the cluster's file, and workloads follow without a flag", wrong_usage);
+  Checked checked = TRY(check_cluster_file(context));
+  waive_secret_variables(checked.diagnostics);
+  const config::Cluster cluster = TRY(one_cluster(context, checked.file));
+  const std::vector<placement::Loss> losses = TRY(parse_losses(flags.losses, cluster));
+  Manifests manifests = TRY(read_manifests(context, flags.paths));
+  auto fit = core::has_errors(manifests.diagnostics)
+                 ? std::unexpected(std::vector<core::Diagnostic>())
+                 : placement::fit({cluster, checked.catalog, manifests.documents, flags.namespace_name,
+                                   rules::other_sizes(cluster, checked.catalog), losses, flags.peak, flags.suggest,
+                                   flags.trace});
+  std::vector<core::Diagnostic>& diagnostics = fit ? fit->diagnostics : fit.error();
+  diagnostics.append_range(manifests.diagnostics);
+  if (fit) diagnostics.append_range(cluster_errors(checked));
+  arrange(diagnostics, cluster);
+
+  Console& console = context.console;
+  if (!fit) {
+    console.say(with_excerpts(diagnostics, manifests, checked.file, console.style()));
+    if (context.wants_json())
+      console.result_json({{"workloads", Json::array()},
+                           {"pools", Json::array()},
+                           {"diagnostics", report::diagnostics_json(diagnostics)}});
+    return Exit::Failed;
+  }
+  if (!flags.page.empty()) TRY(write_page(flags.page, *fit));
+  if (context.wants_json()) {
+    console.result_json(report::fit_json(*fit, flags.nodes));
+  } else {
+    const report::Style& style = console.result_style();
+    console.result(report::fit_text(*fit, flags.nodes, style) + "\n");
+    if (!diagnostics.empty()) console.result(with_excerpts(diagnostics, manifests, checked.file, style) + "\n");
+    console.result(report::fit_summary(*fit, style));
+  }
+  return fit->pending() > 0 ? Exit::Failed : Exit::Done;
+}
+
+}  // namespace
+
+Command fit_command() {
+  const auto flags = std::make_shared<FitFlags>();
+  return {
+      .name = "fit",
+      .summary = "Show where workloads will land, what stays Pending and why, and what the autoscaler adds. Offline",
+      .examples = R"(azkctl fit workloads/
+helm template shop ./chart | azkctl fit -
+azkctl fit workloads/ --lose zone=1      # what survives that
+azkctl fit workloads/ --suggest          # the cheapest pools that hold it all
+azkctl fit workloads/ --html fit.html)",
+      .reads_file = true,
+      .options = {{"paths", "Manifests, or folders of them; - is standard input", &flags->paths, "PATH", {}, true},
+                  {"-n,--namespace", "Of the objects that name none [default]", &flags->namespace_name, "NAME"},
+                  {"--peak", "With each HorizontalPodAutoscaler at its maximum", &flags->peak},
+                  {"--lose", "After the loss of zone=N, pool=NAME or spot; commas join several", &flags->losses,
+                   "WHAT"},
+                  {"--suggest", "Also find the cheapest size and count for each pool", &flags->suggest},
+                  {"--nodes", "Also list each node and its pods", &flags->nodes},
+                  {"--trace", "Also list the first 1,000 turns: a pod, its node, and the nodes that could take it",
+                   &flags->trace},
+                  {"--html", "Also draw the answer, as one page", &flags->page, "FILE"}},
+      .run = [flags](Context& context) { return run_fit(context, *flags); }};
+}
+
+}  // namespace azkctl::cli

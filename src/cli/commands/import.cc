@@ -1,0 +1,119 @@
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/text_file.h"
+#include "cli/azure.h"
+#include "cli/catalog_cache.h"
+#include "config/scalars.h"
+#include "convert/import/aks.h"
+#include "convert/import/konvoy.h"
+#include "convert/import/terraform.h"
+#include "ops/adoption.h"
+#include "report/diagnostics.h"
+
+namespace azkctl::cli {
+namespace {
+
+struct ImportFlags {
+  std::string path;
+  convert::Variables variables;
+  std::string subscription;
+};
+
+// No line of the source is shown, as it may hold a secret.
+Result<Exit> print_import(Context& context, convert::Imported imported) {
+  std::ranges::stable_sort(imported.findings, {},
+                           [](const core::Diagnostic& each) { return std::tie(each.file, each.position); });
+  if (context.wants_json()) {
+    context.console.result_json(
+        {{"file", imported.text}, {"diagnostics", report::diagnostics_json(imported.findings)}});
+  } else {
+    context.console.result_unredacted(imported.text);
+  }
+  context.console.say(report::diagnostics_text(imported.findings, "", context.console.style()));
+  return Exit::Done;
+}
+
+Result<Exit> run_import_konvoy(Context& context, std::string path) {
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
+    path = std::filesystem::path(path) / usual_file;
+  const std::string content = TRY(path == "-" ? core::read_standard_input() : core::read_text(path));
+  if (content.empty())
+    return fail(path + " is empty", "a shell empties the file after > first, so write to another name");
+  auto imported = convert::import_konvoy(content, path == "-" ? "<stdin>" : path, open_catalog(context));
+  if (imported) return print_import(context, *std::move(imported));
+  context.console.say(report::diagnostics_text({&imported.error(), 1}, "", context.console.style()));
+  if (context.wants_json())
+    context.console.result_json({{"diagnostics", report::diagnostics_json({&imported.error(), 1})}});
+  return Exit::Failed;
+}
+
+Result<Exit> run_import_terraform(Context& context, const ImportFlags& flags) {
+  for (const std::string& setting : flags.variables.settings) {
+    if (!setting.contains('='))
+      return fail("--var takes NAME=VALUE", "see `azkctl import terraform --help`", wrong_usage);
+  }
+  if (flags.path != "-") return print_import(context, TRY(convert::import_terraform(flags.path, flags.variables)));
+  const std::string content = TRY(core::read_standard_input());
+  return print_import(context, TRY(convert::import_terraform_json(content, "<stdin>")));
+}
+
+Result<Exit> run_import_aks(Context& context, const ImportFlags& flags) {
+  const auto parts = core::split(flags.path, '/');
+  if (parts.size() != 2 || parts[0].empty() || parts[1].empty())
+    return fail(fmt::format("'{}' is not GROUP/NAME", flags.path),
+                "name the cluster's resource group, then the cluster", wrong_usage);
+  config::Cluster cluster{.name = std::string(parts[1]), .resource_group = std::string(parts[0])};
+  if (!flags.subscription.empty()) cluster.subscription = core::lower(flags.subscription);
+  if (cluster.subscription && !config::is_guid(*cluster.subscription))
+    return fail(fmt::format("'{}' is not a GUID", flags.subscription), "use the subscription's id, not its name",
+                wrong_usage);
+
+  const std::unique_ptr<Azure> azure = TRY(Azure::open(context));
+  const std::vector<Target> targets = TRY(azure->targets({&cluster, 1}));
+  const engine::State state = TRY(ops::read_for_import(azure->session(), targets[0]));
+  return print_import(context, TRY(convert::import_aks(targets[0].site().id, cluster.subscription.has_value(), state,
+                                                       open_catalog(context))));
+}
+
+}  // namespace
+
+Command import_command() {
+  const auto flags = std::make_shared<ImportFlags>();
+  const auto source = [&](const char* name, const char* help) {
+    return Option{.names = name, .help = help, .target = &flags->path, .required = true};
+  };
+  const auto repeated = [](Option option) {
+    option.takes_one = true;
+    return option;
+  };
+  return {
+      .name = "import",
+      .summary = "Print a cluster.yaml for a cluster that you have, and list what does not carry over",
+      .formats = {},
+      .subcommands = {
+          {.name = "konvoy",
+           .summary = "From the cluster.yaml of Konvoy 1",
+           .examples = "azkctl import konvoy cluster.yaml > azkctl.yaml",
+           .options = {source("PATH", "The file; - is standard input")},
+           .run = [flags](Context& context) { return run_import_konvoy(context, flags->path); }},
+          {.name = "terraform",
+           .summary = "From .tf files, with no Terraform installed, or from the output of `terraform show -json`",
+           .examples = R"(azkctl import terraform infra/ --var prefix=shop > cluster.yaml
+terraform show -json | azkctl import terraform - > cluster.yaml)",
+           .options = {source("PATH", "The root module's folder, or the JSON; - is standard input"),
+                       repeated({"--var", "A value for a variable", &flags->variables.settings, "NAME=VALUE"}),
+                       repeated({"--var-file", "A .tfvars file, beside those that Terraform reads unasked",
+                                 &flags->variables.files, "FILE"})},
+           .run = [flags](Context& context) { return run_import_terraform(context, *flags); }},
+          {.name = "aks",
+           .summary = "From a live AKS cluster. Only reads",
+           .examples = R"(azkctl import aks my-group/my-cluster > cluster.yaml
+azkctl apply --adopt)",
+           .connects = true,
+           .options = {source("CLUSTER", "As GROUP/NAME"),
+                       {"--subscription", "Its subscription's id [the credential's]", &flags->subscription, "GUID"}},
+           .run = [flags](Context& context) { return run_import_aks(context, *flags); }}}};
+}
+
+}  // namespace azkctl::cli

@@ -1,0 +1,120 @@
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/yaml/convert.h"
+#include "cli/load.h"
+#include "config/layers.h"
+#include "config/opaque.h"
+#include "incluster/local_files.h"
+#include "terraform/provisioner/provisioner.h"
+
+namespace azkctl::cli {
+namespace {
+
+// What is printed has no folder, so whoever reads it again takes its paths from the working one.
+Result<> detach_from_folder(const Context& context, yaml::Node& document, const config::Cluster& cluster) {
+  const std::filesystem::path& folder = cluster.source.folder;
+  std::error_code ignored;
+  if (folder.empty() || std::filesystem::equivalent(folder, ".", ignored)) return {};
+  const auto has_usual = [&](const std::filesystem::path& place) {
+    return std::filesystem::is_directory(place / incluster::usual_manifests, ignored);
+  };
+  if (!cluster.manifests && has_usual(folder)) {
+    yaml::Node& manifests = document.find("spec")->set("manifests", {.kind = yaml::Kind::Sequence});
+    manifests.items.push_back(yaml::text_node(incluster::usual_manifests));
+  } else if (!cluster.manifests && has_usual(".")) {
+    // No value can say "not these": `manifests: []` would have --prune remove all that the cluster has.
+    return fail(fmt::format("{} has no {}, but read from here, the result would take this folder's",
+                            core::printable(folder.string()), incluster::usual_manifests),
+                "write spec.manifests in the file, as `[]` for none, or render it from another folder");
+  }
+  config::rebase_paths(document, folder, {});
+  if (const std::filesystem::path provisioner = provisioner::provisioner_folder(cluster); !provisioner.empty()) {
+    context.console.say(fmt::format("note: {} is found only from a file in {}\n", core::printable(provisioner.string()),
+                                    core::printable(folder.string())));
+  }
+  return {};
+}
+
+void find_nodes(yaml::Node& node, const std::string& pointer, std::map<std::string, yaml::Node*>& nodes) {
+  nodes[pointer] = &node;
+  for (std::size_t i = 0; i < node.items.size(); ++i)
+    find_nodes(node.items[i], fmt::format("{}/{}", pointer, i), nodes);
+  for (yaml::Entry& entry : node.entries) find_nodes(entry.value, core::child_pointer(pointer, entry.key), nodes);
+}
+
+// Of a text that the second net has caught. A variable may be its host, or its password.
+bool has_secret_beside_variables(std::string_view text) {
+  const auto has_shape = [](const std::string& each) { return secrets::without_secret_shapes(each) != each; };
+  const std::string written = config::with_placeholders_as(text, "");
+  return has_shape(written) ||
+         (!core::words_of(written).empty() && !has_shape(config::with_placeholders_as(text, "x")));
+}
+
+// After its key, or that of its list.
+std::string variable_for(const std::string& place) {
+  std::string name;
+  for (const std::string_view key : core::split(place, '/')) {
+    if (!core::parse_integer(key)) name = "SECRET_" + core::join(core::words_of(key), "_");
+  }
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
+  return name;
+}
+
+// A secret that is written out gets a variable too. `taken` counts each name's uses.
+void hide_written_secrets(const Context& context, yaml::Node& document, std::map<std::string, int>& taken) {
+  config::for_each_opaque(document, [&](yaml::Node& opaque, const std::string& path) {
+    std::map<std::string, yaml::Node*> nodes;
+    find_nodes(opaque, "", nodes);
+    for (const std::string& place : secrets::caught_in(yaml::to_json(opaque))) {
+      yaml::Node& node = *nodes.at(place);
+      if (node.filling != yaml::Filling::None && !has_secret_beside_variables(node.text)) continue;
+      std::string name = variable_for(place);
+      if (const int uses = ++taken[name]; uses > 1) name += fmt::format("_{}", uses);
+      node = yaml::text_node(fmt::format("${{{}}}", name));
+      context.console.say(
+          fmt::format("note: {}.{} is a secret, and is printed as {}; --show-secrets prints its value\n", path,
+                      core::printable(engine::dotted(place)), node.text));
+    }
+  });
+}
+
+Result<Exit> run_render(Context& context, bool shows_secrets) {
+  config::File file = TRY(read_cluster_file(context));
+  if (!shows_secrets) waive_secret_variables(file.diagnostics);
+  const std::vector<config::Cluster> chosen = TRY(admit_clusters(context, file, file.diagnostics));
+  std::vector<yaml::Node> documents =
+      TRY(merged_documents(context, file, shows_secrets ? config::Purpose::PrintSecrets : config::Purpose::Print));
+  std::map<std::string, int> names_taken;
+  std::vector<std::string> texts;
+  Json clusters = Json::array();
+  for (std::size_t i = 0; i < documents.size(); ++i) {
+    if (!std::ranges::contains(chosen, file.clusters[i].name, &config::Cluster::name)) continue;
+    TRY(detach_from_folder(context, documents[i], file.clusters[i]));
+    if (!shows_secrets) hide_written_secrets(context, documents[i], names_taken);
+    if (context.wants_json()) {
+      clusters.push_back(yaml::to_json(documents[i]));
+    } else {
+      texts.push_back(yaml::emit(documents[i]));
+    }
+  }
+  context.console.result_unredacted(context.wants_json() ? core::dump({{"clusters", clusters}}, 2) + "\n"
+                                                         : core::join(texts, "---\n"));
+  return Exit::Done;
+}
+
+}  // namespace
+
+Command render_command() {
+  const auto shows_secrets = std::make_shared<bool>();
+  return {
+      .name = "render",
+      .summary = "Print the one file that several files and their variables amount to",
+      .examples = R"(azkctl render -f base.yaml -f prod.yaml
+azkctl render -f base.yaml -f preview.yaml --var PR=42 -o json)",
+      .reads_file = true,
+      .options = {{"--show-secrets", "Also fill in the variables within arm, body and values", shows_secrets.get()}},
+      .run = [shows_secrets](Context& context) { return run_render(context, *shows_secrets); }};
+}
+
+}  // namespace azkctl::cli

@@ -1,0 +1,102 @@
+#include "clients/arm/channel.h"
+
+#include <fmt/format.h>
+
+#include "base/http/url.h"
+#include "base/pki/digest.h"
+#include "clients/arm/allowance.h"
+#include "clients/arm/failure.h"
+
+namespace azkctl::arm {
+namespace {
+
+using namespace std::chrono_literals;
+
+// How long one request may be tried, by what stands in its way.
+struct RetryLimit {
+  int attempts = 1;
+  core::Duration time = 1h;
+};
+
+RetryLimit retry_limit_for(Remedy remedy) {
+  switch (remedy) {
+    case Remedy::Retry: return {.attempts = 10};
+    case Remedy::Wait: return {.attempts = 1000};
+    case Remedy::Replicate: return {.attempts = 100, .time = 10min};
+    case Remedy::RenewToken: return {.attempts = 4};
+    case Remedy::GiveUp:
+    case Remedy::Reread: break;
+  }
+  return {};
+}
+
+// Doubles from a quarter second to half a minute. The random part keeps throttled requests from returning together.
+core::Duration backoff(int attempt) {
+  const core::Duration base = std::min<core::Duration>(250ms * (1U << std::min(attempt - 1, 7)), 30s);
+  return base + base * static_cast<unsigned char>(pki::random_bytes(1)[0]) / 1024;
+}
+
+Result<> check_origin(const std::string& url, const Cloud& cloud) {
+  const http::Url target = TRY(http::parse_url(url));
+  const http::Url own = TRY(http::parse_url(cloud.resource_manager));
+  if (target.same_origin(own) && target.scheme == "https") return {};
+  return fail(fmt::format("refusing to send a token to {}://{}:{}, which is not {}", target.scheme, target.host,
+                          target.port, cloud.resource_manager));
+}
+
+}  // namespace
+
+Channel::Channel(Cloud cloud, http::Transport& transport, TokenCache::SignIn sign_in, core::Clock& clock,
+                 std::stop_token stop)
+    : cloud_(std::move(cloud)),
+      transport_(transport),
+      tokens_(std::move(sign_in), clock),
+      clock_(clock),
+      stop_(std::move(stop)),
+      allowance_(std::make_unique<Allowance>(clock)) {}
+
+Channel::~Channel() = default;
+
+Result<http::Response> Channel::exchange(http::Request request) {
+  TRY(check_origin(request.url, cloud_));
+  request.headers["Accept"] = "application/json";
+  if (!request.body.empty()) request.headers["Content-Type"] = "application/json";
+
+  const core::Time start = clock_.now();
+  std::map<Remedy, int> attempts;
+  while (true) {
+    Result<http::Response> response = send_once(request);
+    if (response ? response->ok() : response.error().code != core::codes::unreachable) return response;
+
+    const Failure failure = response ? failure_of(*response) : Failure{};
+    const Remedy remedy = response ? remedy_for(failure) : Remedy::Retry;
+    // A machine that is offline should hear so at once; a long run should outlast a lost connection.
+    const RetryLimit limit = response ? retry_limit_for(remedy) : RetryLimit{.attempts = ever_reached_ ? 20 : 4};
+    // Told to wait, we know that the service works: the stumbles of a long wait do not add up.
+    if (remedy == Remedy::Wait || remedy == Remedy::Replicate)
+      attempts[Remedy::Retry] = attempts[Remedy::RenewToken] = 0;
+    const int attempt = ++attempts[remedy];
+    if (attempt >= limit.attempts || clock_.now() - start >= limit.time) return response;
+    if (remedy != Remedy::RenewToken) TRY(pause(std::max(failure.retry_after.value_or(backoff(attempt)), backoff(1))));
+  }
+}
+
+Result<> Channel::pause(core::Duration duration) {
+  if (!clock_.sleep_for(duration, stop_)) return core::interrupted();
+  return {};
+}
+
+Result<http::Response> Channel::send_once(http::Request request) {
+  if (stop_.stop_requested()) return core::interrupted();
+  return allowance_->spend(charges_of(request), stop_, [&]() -> Result<http::Response> {
+    const core::Secret token = TRY(tokens_.get());
+    request.headers["Authorization"] = "Bearer " + token.reveal();
+    request.headers["x-ms-client-request-id"] = pki::random_uuid();
+    http::Response response = TRY(transport_.send(request, stop_));
+    ever_reached_ = true;
+    if (response.status == 401) tokens_.discard(token);
+    return response;
+  });
+}
+
+}  // namespace azkctl::arm

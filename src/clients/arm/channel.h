@@ -1,0 +1,46 @@
+// One ARM request with its token, sent again for as long as that can help.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "base/http/transport.h"
+#include "clients/arm/cloud.h"
+#include "clients/arm/token_cache.h"
+
+namespace azkctl::arm {
+
+class Allowance;
+
+// Safe to use from many threads.
+class Channel {
+ public:
+  Channel(Cloud cloud, http::Transport& transport, TokenCache::SignIn sign_in, core::Clock& clock,
+          std::stop_token stop);
+  ~Channel();
+
+  // The first reply that is a success, or a failure that trying again will not mend. `request.url` is absolute, and is
+  // refused unless it is the cloud's own: links in replies come through here too.
+  Result<http::Response> exchange(http::Request request);
+
+  // An error if interrupted.
+  Result<> pause(core::Duration duration);
+
+  const Cloud& cloud() const { return cloud_; }
+  core::Clock& clock() const { return clock_; }
+
+ private:
+  Result<http::Response> send_once(http::Request request);
+
+  Cloud cloud_;
+  http::Transport& transport_;
+  TokenCache tokens_;
+  core::Clock& clock_;
+  std::stop_token stop_;
+  std::unique_ptr<Allowance> allowance_;
+  std::atomic<bool> ever_reached_ = false;
+};
+
+}  // namespace azkctl::arm

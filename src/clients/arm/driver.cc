@@ -1,0 +1,245 @@
+#include "clients/arm/driver.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/pki/discarded.h"
+#include "clients/arm/api.h"
+#include "clients/arm/failure.h"
+#include "engine/ownership.h"
+
+namespace azkctl::arm {
+namespace {
+
+// Calls `attempt` until it reports that it has finished. It starts over when the resource changed under it.
+Result<> until_finished(Channel& channel, const ResourceId& id, const std::function<Result<bool>()>& attempt) {
+  constexpr int most_rounds = 10;
+  for (int round = 0; round < most_rounds; ++round) {
+    const Result<bool> finished = attempt();
+    if (finished && *finished) return {};
+    if (!finished && finished.error().code != changed_meanwhile) return std::unexpected(finished.error());
+    TRY(channel.pause(std::chrono::seconds(round)));
+  }
+  return fail(fmt::format("{} keeps changing while it is written", id), "is someone else applying changes to it?");
+}
+
+// Some children are only settings, as a storage account's blobServices/default, and have no DELETE.
+bool is_part_of_its_parent(const engine::Resource& resource, const Error& error) {
+  return !resource.api_version.empty() && resource.mark == engine::Mark::Claim && error.status == 405;
+}
+
+Json body_with_secrets(const engine::Resource& resource) {
+  Json body = engine::creation_body(resource);
+  for (const engine::Field& field : resource.fields) {
+    if (field.generated == engine::Generated::Password)
+      core::put(body, field.pointer, pki::discarded_password().reveal());
+    if (field.generated == engine::Generated::SshKeyData)
+      core::put(body, field.pointer, pki::discarded_ssh_key().append(pki::discarded_comment));
+    if (field.generated == engine::Generated::SshPublicKeys) {
+      core::put(body, field.pointer, Json::array({{{"keyData", pki::discarded_ssh_key()}}}));
+    }
+  }
+  return body;
+}
+
+// A new cluster shows its pools. Reading each of a hundred again would take a minute of AKS's allowance.
+engine::State pools_shown_by(const ResourceId& cluster, const Json& body) {
+  engine::State pools;
+  for (const Json& profile : core::list_at(body, "/properties/agentPoolProfiles"))
+    pools[cluster.child("agentPools", core::text_at(profile, "/name"))] = Json{{"properties", profile}};
+  return pools;
+}
+
+// Only such a body has no id. It may lack fields too, as those of Spot, and then the pool itself is read.
+bool came_with_its_cluster(const engine::Resource& pool, const Json& shown) {
+  return pool.id.is_a(types::agent_pool) && pool.references.empty() && !shown.contains("id") &&
+         core::text_at(shown, "/properties/provisioningState") == "Succeeded" &&
+         engine::diff(pool, shown).fields.empty();
+}
+
+}  // namespace
+
+Result<> Driver::carry_out(const engine::Step& step) {
+  if (step.action == engine::Action::Create && came_with_its_cluster(step.resource, *known(step.id))) return {};
+  Result<> result = converge(step.resource);
+  // What Azure refused to make is not ours, and someone else may now make it by hand.
+  if (!result && !step.resource.holder.empty()) {
+    const Result<core::Document> live = read_settled(step.resource);
+    if (live && (*live)->is_null()) std::ignore = release(step.resource);
+  }
+  return result;
+}
+
+Result<core::Document> Driver::amend(const engine::Resource& resource, const Json& patch) {
+  TRY(until_finished(client_.channel(), resource.id, [&]() -> Result<bool> {
+    const core::Document live = TRY(read_settled(resource));
+    Json body = *live;
+    body.merge_patch(patch);
+    if (live->is_null() || (body == *live && engine::status_of(*live) != engine::Status::Failed)) return true;
+    if (const std::string refusal = ownership_conflict(resource, *live); !refusal.empty())
+      return fail(fmt::format("{}: {}", resource.id, refusal));
+    for (const std::string& pointer : resource.not_resent) core::erase(body, pointer);
+    // Compute takes a PATCH, which spares what it never returns. AKS takes one only for tags.
+    const bool patches = resource.id.is_a(types::scale_set) || resource.id.is_a(types::availability_set);
+    if (patches)
+      std::erase_if(body.get_ref<Json::object_t&>(), [&](const auto& part) { return !patch.contains(part.first); });
+    TRY(put(resource, std::move(body), live, patches ? "PATCH" : "PUT"));
+    return true;
+  }));
+  return known(resource.id);
+}
+
+core::Document Driver::known(const ResourceId& id) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = state_.find(id);
+  return found != state_.end() ? found->second : core::Document();
+}
+
+Result<> Driver::converge(const engine::Resource& declared) {
+  std::unique_lock lock(mutex_);
+  const std::optional<engine::Resource> resource = engine::resolve(declared, state_);
+  lock.unlock();
+  if (!resource)
+    return fail(fmt::format("{} reports no {}", declared.references[0].target,
+                            engine::dotted(declared.references[0].sources[0])));
+
+  TRY(until_finished(client_.channel(), resource->id, [&]() -> Result<bool> {
+    const core::Document live = TRY(read_settled(*resource));
+    const Result<Progress> progress = write(*resource, live);
+    // Someone has granted the same role under another name, which serves as well.
+    if (!progress && progress.error().code == "RoleAssignmentExists") return true;
+    return TRY(progress) == Progress::Finished;
+  }));
+  // A write's reply may spell a time otherwise than a read does.
+  const bool has_birthmark = !engine::birthmark_of(*resource, *known(resource->id)).empty();
+  return note_write(*resource, has_birthmark ? *TRY(read_settled(*resource)) : Json());
+}
+
+Result<> Driver::note_write(const engine::Resource& claimed, const Json& live) {
+  std::unique_lock lock(mutex_);
+  const std::string noted = engine::noted_birthmark(claimed, state_);
+  lock.unlock();
+  if (claimed.receipt == engine::receipt_for(claimed) && noted == engine::birthmark_of(claimed, live)) return {};
+  return edit_holder(claimed.holder, [&](Json& body) { engine::note_write(body, claimed, live); });
+}
+
+// Otherwise a run that is killed right after the write would leave what it has made looking like a namesake.
+Result<> Driver::forget_birthmark(const engine::Resource& claimed) {
+  if (const std::scoped_lock lock(mutex_); engine::noted_birthmark(claimed, state_).empty()) return {};
+  return edit_holder(claimed.holder, [&](Json& body) { engine::note_write(body, claimed, nullptr); });
+}
+
+Result<Driver::Progress> Driver::write(const engine::Resource& resource, const core::Document& live) {
+  if (live->is_null()) {
+    TRY(forget_birthmark(resource));
+    TRY(put(resource, body_with_secrets(resource), live));
+    for (const auto& [id, pool] : pools_shown_by(resource.id, *known(resource.id))) remember(id, pool);
+    return Progress::Finished;
+  }
+  if (const std::string refusal = ownership_conflict(resource, *live); !refusal.empty()) {
+    if (resource.ownership == engine::Ownership::Owned) return fail(fmt::format("{}: {}", resource.id, refusal));
+    return Progress::Finished;
+  }
+  const engine::Diff difference = engine::diff(resource, *live);
+  if (!difference.refusals.empty()) return fail(core::join(difference.refusals, "; "));
+  if (difference.node_impact == engine::NodeImpact::Replace)
+    return fail(fmt::format("{} has changed since the plan, and now needs replacing", resource.id));
+  const bool failed = engine::status_of(*live) == engine::Status::Failed;
+  if (difference.fields.empty() && difference.resent.empty() && !failed) return Progress::Finished;
+
+  Json body = *difference.update;
+  // After a failure the parts may never have been made, so then they go along.
+  for (const std::string& pointer : resource.not_resent) {
+    if (!failed) core::erase(body, pointer);
+  }
+  TRY(put(resource, std::move(body), live));
+  return difference.partial ? Progress::MoreToWrite : Progress::Finished;
+}
+
+Result<> Driver::remove(const engine::Resource& resource, engine::Permit permit) {
+  const core::Document live = TRY(read_settled(resource));
+  if (!live->is_null()) {
+    if (const std::string refusal = ownership_conflict(resource, *live); !refusal.empty())
+      return fail(fmt::format("{}: {}", resource.id, refusal));
+    const Result<core::Document> deleted = client_.run({.method = "DELETE", .path = path_of(resource)}, permit);
+    if (!deleted && !is_part_of_its_parent(resource, deleted.error())) return std::unexpected(deleted.error());
+    remember(resource.id, {});
+    const std::scoped_lock lock(mutex_);
+    sent_without_etag_.erase(resource.id);
+  }
+  return resource.holder.empty() ? Result<>() : release(resource);
+}
+
+// A claim outlives its resource, never the other way round. Left standing, it would take a stranger's successor for
+// ours.
+Result<> Driver::release(const engine::Resource& claimed) {
+  return edit_holder(claimed.holder, [&](Json& body) { engine::release_claim(body, claimed.holder, claimed.id); });
+}
+
+// An identity has no ETag, so the steps that edit one holder take turns.
+Result<> Driver::edit_holder(const ResourceId& holder, const std::function<void(Json&)>& edit) {
+  const auto take_lease = [&] {
+    const std::scoped_lock lock(mutex_);
+    return busy_holders_.insert(holder).second;
+  };
+  while (!take_lease()) TRY(client_.channel().pause(std::chrono::milliseconds(50)));
+  Result<> result = until_finished(client_.channel(), holder, [&]() -> Result<bool> {
+    const core::Document live = TRY(read_holder(holder));
+    Json body = *live;
+    edit(body);
+    if (body != *live) TRY(put({.id = holder}, std::move(body), live));
+    return true;
+  });
+  const std::scoped_lock lock(mutex_);
+  busy_holders_.erase(holder);
+  return result;
+}
+
+// A read may be older than our last write, and without an ETag nothing would keep it from undoing that.
+Result<core::Document> Driver::read_holder(const ResourceId& holder) {
+  Json body = *TRY(client_.settle(path_of(engine::Resource{.id = holder})));
+  std::unique_lock lock(mutex_);
+  const Json sent = engine::body_in(sent_without_etag_, holder);
+  lock.unlock();
+  if (body.is_null()) body = sent;
+  if (!sent.is_null())
+    engine::write_record(body, engine::Mark::TopTags, holder, engine::read_record(sent, engine::Mark::TopTags, holder));
+  core::Document live = std::move(body);
+  remember(holder, live);
+  return live;
+}
+
+Result<core::Document> Driver::read_settled(const engine::Resource& resource) {
+  core::Document live = TRY(client_.settle(path_of(resource)));
+  remember(resource.id, live);
+  return live;
+}
+
+// `live` is what the body was made from. Where Azure honours it, the write fails if that is no longer so.
+Result<> Driver::put(const engine::Resource& resource, Json body, const core::Document& live, const char* method) {
+  const ResourceId& id = resource.id;
+  http::Headers conditions;
+  if (has_etags(id) && live->is_null()) conditions["If-None-Match"] = "*";
+  if (has_etags(id) && !etag_of(*live).empty()) conditions["If-Match"] = etag_of(*live);
+  const core::Document sent = writable(id, std::move(body));
+  remember(id, TRY(client_.run({.method = method, .path = path_of(resource), .body = sent, .headers = conditions})));
+  const std::scoped_lock lock(mutex_);
+  if (!has_etags(id) && sent->contains("tags")) sent_without_etag_[id] = sent;
+  return {};
+}
+
+std::string Driver::ownership_conflict(const engine::Resource& resource, const Json& live) const {
+  const std::scoped_lock lock(mutex_);
+  return engine::ownership_conflict(resource, live, state_);
+}
+
+void Driver::remember(const ResourceId& id, const core::Document& body) {
+  const std::scoped_lock lock(mutex_);
+  if (body->is_null()) {
+    state_.erase(id);
+  } else {
+    state_[id] = body;
+  }
+}
+
+}  // namespace azkctl::arm

@@ -1,0 +1,46 @@
+// Azure's error bodies, and which of them pass with time.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/core/clock.h"
+#include "base/core/json.h"
+#include "base/http/transport.h"
+
+namespace azkctl::arm {
+
+struct Failure {
+  int status = 0;                  // 200 for an operation that failed after it was accepted.
+  std::vector<std::string> codes;  // From the outermost to the innermost, which is the cause.
+  std::string message;             // The innermost.
+  std::string request_id;
+  std::optional<core::Duration> retry_after;
+  std::string claims;  // In base64: what the token lacks, such as a second factor.
+
+  bool has(std::string_view code) const;
+};
+
+// Reads every shape: wrapped in "error", bare as AKS sends it, nested in "details", HTML or empty.
+Failure failure_of(const http::Response& response);
+
+std::optional<core::Duration> retry_after(const http::Response& response);
+
+enum class Remedy {
+  GiveUp,
+  Retry,      // The service stumbled.
+  Wait,       // Something else holds the resource, or we are throttled.
+  Replicate,  // A new identity has not reached every region yet.
+  RenewToken,
+  Reread,  // The resource changed since it was read.
+};
+Remedy remedy_for(const Failure& failure);
+
+// The code of an error whose remedy is Reread.
+inline constexpr auto changed_meanwhile = "PreconditionFailed";
+
+// "METHOD ID: Code: message (HTTP 400, request id ...)". Its code is Azure's innermost.
+Error error_of(const Failure& failure, const std::string& operation);
+
+}  // namespace azkctl::arm

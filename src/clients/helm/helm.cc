@@ -1,0 +1,113 @@
+#include "clients/helm/helm.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/text.h"
+#include "base/process/run.h"
+
+namespace azkctl::helm {
+namespace {
+
+// Helm's own limit holds for each hook and for the wait, so ours is a few times that.
+constexpr auto timeout_flag = "--timeout=10m";
+constexpr auto helm_timeout = std::chrono::minutes(45);
+
+// Flags are written --NAME=VALUE and the operands follow "--", so that no text of the user's can pass for a flag.
+Result<std::string> invoke(const Helm& helm, const Release& release, std::vector<std::string> arguments,
+                           const std::vector<std::string>& operands = {}, std::string_view input = "") {
+  TRY(require(helm.program));
+  const std::string verb = arguments[0];
+  const process::MemoryFile kubeconfig = TRY(process::MemoryFile::holding(helm.kubeconfig.reveal()));
+  arguments.insert(arguments.end(),
+                   {"--kubeconfig=" + kubeconfig.path(), "--namespace=" + release.namespace_name, "--", release.name});
+  arguments.append_range(operands);
+
+  const process::Output output =
+      TRY(helm.program.run({.program = helm.program.path,
+                            .arguments = std::move(arguments),
+                            .shared_descriptor = kubeconfig.descriptor(),
+                            .environment = helm.program.environment},
+                           input, helm_timeout, helm.clock, helm.stop, process::Role::Worker));
+  if (output.succeeded) return output.text;
+  const auto complaint = output.errors.rfind("Error: ", output.errors.find("\nError: ") + 1);
+  const std::string_view words =
+      std::string_view(output.errors)
+          .substr(complaint == std::string::npos ? 0 : complaint + std::string_view("Error: ").size());
+  return fail(fmt::format("helm {}: {}", verb, core::printable(core::trim(words))));
+}
+
+// Helm 4 applies on the server, and stops at a field that another has written since, as Calico's operator does with its
+// address pools: github.com/tigera/operator/issues/5102. Helm 3 overwrites such a field, and lacks these flags.
+Result<std::vector<std::string>> overwrite_flags(const Helm& helm) {
+  TRY(require(helm.program));
+  std::atomic<int>& major = *helm.program.major_version;
+  if (major == 0) {
+    const process::Output version = TRY(helm.program.run(
+        {.program = helm.program.path, .arguments = {"version", "--short"}, .environment = helm.program.environment},
+        "", helm_timeout, helm.clock, helm.stop, process::Role::Worker));
+    major = version.text.starts_with("v3.") ? 3 : 4;
+  }
+  if (major == 3) return {};
+  return std::vector<std::string>{"--server-side=true", "--force-conflicts"};
+}
+
+std::vector<std::string> chart_flags(const Release& release, const std::optional<std::string>& version) {
+  std::vector<std::string> flags;
+  if (version) flags.push_back("--version=" + *version);
+  if (!release.repository.empty()) flags.push_back("--repo=" + release.repository);
+  return flags;
+}
+
+}  // namespace
+
+Result<> require(const Program& program) {
+  if (!program.path.empty()) return {};
+  return fail("add-ons need the program helm, which is not on PATH",
+              "get it from https://helm.sh, or as conda-forge's kubernetes-helm");
+}
+
+Result<std::string> Helm::installed_version(const Release& release) const {
+  const std::string metadata = TRY(invoke(*this, release, {"get", "metadata", "--output=json"}));
+  return core::text_at(TRY(core::parse_json(metadata)), "/version");
+}
+
+Result<Json> Helm::installed_values(const Release& release) const {
+  return invoke(*this, release, {"get", "values", "--output=json"}).and_then(core::parse_json);
+}
+
+Result<std::string> Helm::installed_objects(const Release& release) const {
+  const std::string hooks = TRY(invoke(*this, release, {"get", "hooks"}));
+  return hooks + "\n---\n" + TRY(invoke(*this, release, {"get", "manifest"}));
+}
+
+// `template` goes on beside a pending revision, where `upgrade --dry-run` would not.
+Result<std::string> Helm::upgraded_objects(const Release& release, const std::optional<std::string>& version) const {
+  std::vector<std::string> arguments{"template", "--is-upgrade", "--dry-run=server", "--values=-"};
+  arguments.append_range(chart_flags(release, version));
+  return invoke(*this, release, arguments, {release.chart}, core::dump(*release.values));
+}
+
+Result<> Helm::upgrade(const Release& release, const std::optional<std::string>& version, const std::string& labels,
+                       engine::Permit /*permit*/) const {
+  std::vector<std::string> arguments{"upgrade",    "--install",       "--create-namespace", "--reset-values",
+                                     "--values=-", "--history-max=5", timeout_flag,         "--labels=" + labels};
+  arguments.append_range(TRY(overwrite_flags(*this)));
+  if (release.waits) arguments.emplace_back("--wait");
+  arguments.append_range(chart_flags(release, version));
+  TRY(invoke(*this, release, arguments, {release.chart}, core::dump(*release.values)));
+  return {};
+}
+
+Result<std::string> Helm::render(const Release& release, const std::optional<std::string>& version) const {
+  std::vector<std::string> arguments{"template", "--include-crds"};
+  arguments.append_range(chart_flags(release, version));
+  return invoke(*this, release, arguments, {release.chart});
+}
+
+Result<> Helm::uninstall(const Release& release, engine::Permit /*permit*/) const {
+  TRY(invoke(*this, release, {"uninstall", "--ignore-not-found", "--wait", timeout_flag}));
+  return {};
+}
+
+}  // namespace azkctl::helm

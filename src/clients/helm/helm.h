@@ -1,0 +1,54 @@
+// The `helm` program, aimed at one cluster.
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "base/core/clock.h"
+#include "base/core/secret.h"
+#include "base/process/program.h"
+#include "base/process/run.h"
+#include "clients/helm/release.h"
+#include "engine/gate.h"
+
+namespace azkctl::helm {
+
+// Its copies share what it has said of itself.
+struct Program : process::Program {
+  std::function<decltype(process::run)> run = process::run;                                 // A simulation has its own.
+  std::shared_ptr<std::atomic<int>> major_version = std::make_shared<std::atomic<int>>(0);  // 0 until it is asked.
+};
+
+// An error that says how to get it, unless it is installed.
+Result<> require(const Program& program);
+
+// The kubeconfig and the values reach it through memory: never the command line, never a disk.
+struct Helm {
+  const Program& program;
+  core::Secret kubeconfig;
+  core::Clock& clock;
+  std::stop_token stop;
+
+  Result<std::string> installed_version(const Release& release) const;
+  Result<Json> installed_values(const Release& release) const;
+
+  // The release's objects and hooks as YAML: those that it has, and those that an upgrade would leave it with.
+  Result<std::string> installed_objects(const Release& release) const;
+  Result<std::string> upgraded_objects(const Release& release, const std::optional<std::string>& version) const;
+
+  // Installs or upgrades, which deletes what the chart no longer renders. `labels` is KEY=VALUE,KEY=VALUE.
+  Result<> upgrade(const Release& release, const std::optional<std::string>& version, const std::string& labels,
+                   engine::Permit permit) const;
+
+  // The chart's objects as YAML, with its default values.
+  Result<std::string> render(const Release& release, const std::optional<std::string>& version) const;
+
+  Result<> uninstall(const Release& release, engine::Permit permit) const;
+};
+
+}  // namespace azkctl::helm

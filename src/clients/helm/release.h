@@ -1,0 +1,40 @@
+// The file's add-ons as Helm releases.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/secrets/net.h"
+#include "config/cluster.h"
+
+namespace azkctl::helm {
+
+struct Release {
+  std::string name;
+  std::string namespace_name;
+  bool enabled = true;
+
+  std::string chart;       // As helm takes it: a name, ALIAS/NAME, an oci:// reference or an absolute path.
+  std::string repository;  // Empty unless the chart is a plain name.
+  std::string source;      // A hash of which chart it is, whatever mirror it comes from; of a local one, its content.
+
+  std::optional<std::string> version;
+  std::optional<std::string> first_version;  // For an installation without `version`. Empty: the newest.
+  core::Document values;
+  secrets::Places secrets;        // Within them.
+  bool follows_previous = false;  // It is a later part of the same add-on.
+  bool waits = true;              // Until its workloads are ready.
+  std::string rendered_for;       // A Kubernetes minor, for a chart that must be applied again when that changes.
+  std::string built_in;           // For one that a self-managed cluster has by default, its usual chart's name.
+};
+
+// The chart with the definitions that this version of a release needs first, if they come apart from it.
+std::optional<Release> definitions_for(const Release& release, std::string_view version);
+
+// The built-in ones, and then the file's in its order. An add-on that is known by name needs no chart or repository,
+// and may be several releases.
+Result<std::vector<Release>> releases_of(const config::Cluster& cluster);
+
+}  // namespace azkctl::helm

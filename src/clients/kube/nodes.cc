@@ -1,0 +1,71 @@
+#include "clients/kube/nodes.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/core/marks.h"
+#include "base/http/url.h"
+
+namespace azkctl::kube {
+namespace {
+
+constexpr auto unbalanced_label = "node.kubernetes.io/exclude-from-external-load-balancers";
+
+Node node_of(const Json& object) {
+  Node node{
+      .name = core::text_at(object, "/metadata/name"),
+      .pool = core::text_at(object, "/metadata/labels/kubernetes.azure.com~1agentpool"),
+      .version = core::text_at(object, "/status/nodeInfo/kubeletVersion"),
+      .cordoned = core::flag_at(object, "/spec/unschedulable"),
+      .cordoned_by_us = core::at(object, "/metadata/annotations").contains(marks::cordon_mark),
+      .is_control_plane = core::at(object, "/metadata/labels").contains("node-role.kubernetes.io/control-plane"),
+      .created = core::parse_timestamp(core::text_at(object, "/metadata/creationTimestamp")).value_or(core::Time())};
+  if (node.pool.empty()) node.pool = core::text_at(object, core::child_pointer("/metadata/labels", marks::pool_label));
+  for (const Json& taint : core::list_at(object, "/spec/taints"))
+    node.awaits_cloud |= core::text_at(taint, "/key") == "node.cloudprovider.kubernetes.io/uninitialized";
+  for (const Json& condition : core::list_at(object, "/status/conditions")) {
+    if (core::text_at(condition, "/type") != "Ready") continue;
+    node.ready = core::text_at(condition, "/status") == "True";
+    node.is_silent = core::text_at(condition, "/status") == "Unknown";
+    node.changed = core::parse_timestamp(core::text_at(condition, "/lastTransitionTime")).value_or(node.created);
+    if (!node.ready) node.problem = core::printable(core::text_at(condition, "/message"));
+  }
+  return node;
+}
+
+// Null removes the keys. The label is ours only with our value: a control plane has it anyway.
+Result<> set_cordon(const Client& client, const std::string& node, bool cordoned) {
+  const auto or_null = [&](const Json& value) { return cordoned ? value : Json(); };
+  const std::string path = "/api/v1/nodes/" + http::escape(node);
+  const Result<Json> live = client.get(path);
+  if (!live) return live.error().code == "NotFound" ? Result<>() : std::unexpected(live.error());
+  Json patch{{"metadata", {{"annotations", {{marks::cordon_mark, or_null("v1")}}}}},
+             {"spec", {{"unschedulable", or_null(true)}}}};
+  if (const Json& label = core::at(*live, core::child_pointer("/metadata/labels", unbalanced_label));
+      label.is_null() || label == "azkctl")
+    patch["metadata"]["labels"][unbalanced_label] = or_null("azkctl");
+  TRY(client.merge_patch(path, patch));
+  return {};
+}
+
+}  // namespace
+
+Result<std::vector<Node>> list_nodes(const Client& client) {
+  const Json objects = TRY(client.list("/api/v1/nodes"));
+  std::vector<Node> nodes;
+  nodes.reserve(objects.size());
+  for (const Json& object : objects) nodes.push_back(node_of(object));
+  return nodes;
+}
+
+Result<Node> get_node(const Client& client, const std::string& node) {
+  return client.get("/api/v1/nodes/" + http::escape(node)).transform(node_of);
+}
+
+Result<> delete_node(const Client& client, const std::string& node) {
+  return client.remove("/api/v1/nodes/" + http::escape(node));
+}
+
+Result<> cordon(const Client& client, const std::string& node) { return set_cordon(client, node, true); }
+Result<> uncordon(const Client& client, const std::string& node) { return set_cordon(client, node, false); }
+
+}  // namespace azkctl::kube

@@ -1,0 +1,35 @@
+// A cluster's nodes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "clients/kube/client.h"
+
+namespace azkctl::kube {
+
+struct Node {
+  std::string name;
+  std::string pool;
+  std::string version;
+  bool ready = false;
+  std::string problem;     // The kubelet's words for why it is not ready.
+  bool is_silent = false;  // Its kubelet has stopped reporting.
+  bool cordoned = false;
+  bool cordoned_by_us = false;
+  bool is_control_plane = false;
+  bool awaits_cloud = false;  // The cloud's node manager has yet to describe it, so nothing is scheduled on it.
+  core::Time created;
+  core::Time changed;  // When it last turned Ready, or ceased to be.
+};
+
+Result<std::vector<Node>> list_nodes(const Client& client);
+
+Result<Node> get_node(const Client& client, const std::string& node);
+Result<> delete_node(const Client& client, const std::string& node);
+
+// Our cordons are marked, so that we lift only our own. They also take the node out of the load balancers.
+Result<> cordon(const Client& client, const std::string& node);
+Result<> uncordon(const Client& client, const std::string& node);
+
+}  // namespace azkctl::kube

@@ -1,0 +1,261 @@
+#include "convert/import/aks.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/azure_types.h"
+#include "base/core/version.h"
+#include "blueprint/roles.h"
+#include "catalog/node.h"
+#include "convert/azurerm.h"
+#include "convert/import/aks_features.h"
+#include "convert/import/aks_file.h"
+#include "convert/import/identities.h"
+#include "convert/import/spoke_file.h"
+#include "engine/diff.h"
+#include "engine/ownership.h"
+
+namespace azkctl::convert {
+namespace {
+
+class LiveCluster {
+ public:
+  LiveCluster(const ResourceId& id, const engine::State& state, const catalog::Catalog& catalog)
+      : id_(id),
+        state_(state),
+        catalog_(catalog),
+        live_(engine::body_in(state, id)),
+        place_{id.group().name() + "/" + id.name()} {}
+
+  Imported import_all(bool names_subscription) {
+    std::vector<ResourceId> pools;
+    for (const auto& [id, body] : state_) {
+      if (id.is_a(types::agent_pool) && id.parent() == id_) pools.push_back(id);
+    }
+    std::ranges::stable_partition(pools, [&](const ResourceId& id) { return property_of(id, "mode") == "System"; });
+    for (const char* key : {"vnetSubnetID", "podSubnetID"}) {
+      for (const ResourceId& pool : pools) add_subnet(ResourceId(property_of(pool, key)));
+    }
+    add_what_is_claimed();
+    describe_cluster(draft_, cluster_settings(), place_, result_);
+    describe_live_features(draft_, id_, state_, place_, result_);
+    if (is_ours(kubelet_identity())) draft_.set("/identity/kubelet", "Create");
+    if (names_subscription) draft_.set("/subscription", id_.subscription().name());
+    for (const ResourceId& pool : pools) {
+      const ResourceId subnet(property_of(pool, "vnetSubnetID"));
+      describe_pool(draft_, pool_settings(pool),
+                    std::ranges::contains(subnets_, subnet) ? Json(subnet.name()) : Json());
+    }
+    for (const auto& [id, body] : state_) {
+      if (id.is_a(types::federated_credential)) add_workload(id);
+    }
+    for (const auto& [id, body] : state_) {
+      if (id.is_a(types::role_assignment)) add_role(id);
+    }
+    draft_.print(result_, is_ours(id_) ? "Imported from Azure."
+                                       : "Imported from Azure. `azkctl apply --adopt` takes the cluster over.");
+    return std::move(result_);
+  }
+
+ private:
+  std::string property_of(const ResourceId& id, std::string_view key) const {
+    return core::text_at(engine::body_in(state_, id), fmt::format("/properties/{}", key));
+  }
+
+  bool is_ours(const ResourceId& id) const {
+    return engine::owner_of(engine::body_in(state_, id), engine::Mark::TopTags, id).identity ==
+           core::lower(place_.file);
+  }
+
+  bool is_claimed(const ResourceId& subnet) const {
+    return std::ranges::any_of(state_, [&](const auto& entry) {
+      return is_ours(entry.first) &&
+             engine::read_record(*entry.second, engine::Mark::TopTags, entry.first).claims.contains(subnet);
+    });
+  }
+
+  // What differs from Azure's defaults, as far as the table knows it. An update keeps all the rest as it is.
+  Json settings_of(Json body, std::string_view table, const std::string& label) {
+    const std::vector<Row> rows = rows_of(table);
+    Json settings = Json::object();
+    for (const Row& row : rows) {
+      if (row.argument.empty() || row.pointer.empty()) continue;
+      const Json value = take(body, row.pointer);
+      if (!row.is_default(value) && (value != 0 || row.counts_zero)) put_deep(settings, row.pointer, value);
+    }
+    for (const std::string& pointer : unmapped(body, rows)) {
+      if (pointer.contains("/identity/")) continue;  // An add-on's, which AKS makes.
+      result_.drop(place_, fmt::format("{} of {} is not in the file", engine::dotted(pointer), label),
+                   "the live cluster keeps it; for a new one, write it under arm:");
+    }
+    return settings;
+  }
+
+  Json cluster_settings() {
+    Json settings = settings_of(live_, "cluster", "the cluster");
+    settings["name"] = id_.name();
+    settings["resourceGroup"] = id_.group().name();
+    if (settings.contains("identity") && settings["identity"].contains("userAssignedIdentities")) {
+      for (Json& identity : settings["identity"]["userAssignedIdentities"]) identity = Json::object();
+      if (is_ours(ResourceId(settings["identity"]["userAssignedIdentities"].begin().key())))
+        settings["identity"] = nullptr;
+    }
+    take(settings, "/properties/aadProfile/tenantID");  // Azure fills it in.
+    // With a channel the version moves by itself, and the file's is a floor.
+    if (const std::string running = property_of(id_, "currentKubernetesVersion");
+        !covers(property_of(id_, "kubernetesVersion"), running))
+      core::put(settings, "/properties/kubernetesVersion", running);
+
+    return settings;
+  }
+
+  static bool covers(const std::string& wanted, const std::string& running) {
+    const Result<core::Version> one = core::parse_version(wanted);
+    const Result<core::Version> other = core::parse_version(running);
+    return !other || (one && one->covers(*other));
+  }
+
+  Json pool_settings(const ResourceId& id) {
+    Json settings = settings_of(engine::body_in(state_, id), "pool", "the pool " + id.name());
+    settings["name"] = id.name();
+    const auto forget_if = [&](const char* key, bool is_usual) {
+      if (is_usual) take(settings, fmt::format("/properties/{}", key));
+    };
+    const std::string version = core::text_at(draft_.at("/kubernetesVersion"), "");
+    forget_if("orchestratorVersion", covers(version, property_of(id, "currentOrchestratorVersion")));
+    forget_if("osSKU", property_of(id, "osSKU") == "Ubuntu");
+    forget_if("count", core::flag_at(settings, "/properties/enableAutoScaling"));
+    if (const std::optional<catalog::Size> size = catalog_.size(property_of(id, "vmSize"))) {
+      const bool is_ephemeral = property_of(id, "osDiskType") == "Ephemeral";
+      const auto gib = static_cast<int>(core::integer_at(settings, "/properties/osDiskSizeGB"));
+      const bool has_usual_size = catalog::aks_os_disk(*size, is_ephemeral, {}).gib == gib;
+      forget_if("osDiskSizeGB", has_usual_size);
+      forget_if("osDiskType",
+                catalog::aks_os_disk(*size, {}, has_usual_size ? std::nullopt : std::optional(gib)).ephemeral ==
+                    is_ephemeral);
+    }
+    return settings;
+  }
+
+  // A network that AKS made lies in the node group, and stays AKS's.
+  void add_subnet(const ResourceId& subnet) {
+    if (subnet.empty() || subnet.lies_within(node_group()) || std::ranges::contains(subnets_, subnet)) return;
+    const ResourceId vnet = subnet.parent();
+    if (subnets_.empty()) {
+      draft_.set("/network/vnet/name", vnet.name());
+      if (is_ours(vnet)) {
+        draft_.set("/network/vnet/cidr", property_of(vnet, "addressSpace/addressPrefixes/0"));
+      } else {
+        draft_.set("/network/vnet/existing", true);
+      }
+      if (vnet.group() != id_.group()) draft_.set("/network/vnet/resourceGroup", vnet.group().name());
+    }
+    Json entry{{"name", subnet.name()}};
+    if (is_claimed(subnet)) entry["cidr"] = property_of(subnet, "addressPrefix");
+    draft_.set(draft_.next_item("/network/subnets"), entry);
+    subnets_.push_back(subnet);
+  }
+
+  void add_what_is_claimed() {
+    engine::Claims claims;
+    for (const auto& [id, body] : state_) {
+      if (is_ours(id)) claims.merge(engine::claims_of(*body, id));
+    }
+    if (!subnets_.empty()) describe_own_network(draft_, subnets_[0].parent(), state_, claims);
+    for (const auto& [id, body] : state_) {
+      if (!id.is_a(types::nat_gateway) || !is_ours(id) || claims.contains(id)) continue;
+      for (const char* list : {"/properties/publicIpAddresses", "/properties/publicIpPrefixes"}) {
+        for (const Json& link : core::list_at(*body, list)) {
+          const ResourceId address(core::text_at(link, "/id"));
+          if (!is_ours(address) || claims.contains(address))
+            draft_.set(draft_.next_item("/network/outbound/addresses"), address.text());
+        }
+      }
+    }
+    for (const auto& [id, claim] : claims) {
+      if (claim.api_version.empty()) continue;
+      result_.drop(place_,
+                   fmt::format("{} ({}) is not in the file: Azure does not tell which parts of it were written",
+                               id.name(), id.type()),
+                   "list it under resources again; until then it stays, unless you pass --prune");
+    }
+  }
+
+  ResourceId node_group() const {
+    return id_.subscription().child(types::group, property_of(id_, "nodeResourceGroup"));
+  }
+
+  ResourceId kubelet_identity() const {
+    return ResourceId(property_of(id_, "identityProfile/kubeletidentity/resourceId"));
+  }
+
+  void add_workload(const ResourceId& credential) {
+    if (property_of(credential, "issuer") != property_of(id_, "oidcIssuerProfile/issuerURL")) return;
+    const ResourceId identity = credential.parent();
+    const bool is_made = is_ours(identity) && core::lower(identity.name()).starts_with(core::lower(id_.name()) + "-");
+    const std::string entry =
+        describe_workload(draft_, property_of(credential, "subject"), is_made ? Json() : Json(identity.text()),
+                          is_made ? identity.name().substr(id_.name().size() + 1) : "");
+    if (is_made && !entry.empty()) workloads_[core::lower(property_of(identity, "principalId"))] = entry;
+  }
+
+  std::string scope_named(const ResourceId& scope) const {
+    const bool is_vnet = !subnets_.empty() && scope == subnets_[0].parent();
+    return scope == id_.group()    ? "ResourceGroup"
+           : scope == node_group() ? "NodeResourceGroup"
+           : scope == id_          ? "Cluster"
+           : is_vnet               ? "VNet"
+                                   : scope.text();
+  }
+
+  // Of other principals' roles, those on the cluster itself and those that azkctl has given.
+  void add_role_of_another(const ResourceId& id, const std::string& principal, const std::string& role) {
+    const std::string owner = engine::owner_of(engine::body_in(state_, id), engine::Mark::Description, id).identity;
+    if (workloads_.contains(principal)) {
+      draft_.set(draft_.next_item(workloads_.at(principal) + "/roles"),
+                 {{"role", role}, {"scope", scope_named(id.parent())}});
+    } else if (id.lies_within(id_) || owner == core::lower(place_.file)) {
+      describe_role_of(draft_, principal, property_of(id, "principalType"), role, scope_named(id.parent()));
+    }
+  }
+
+  void add_role(const ResourceId& id) {
+    const std::string principal = core::lower(property_of(id, "principalId"));
+    const bool is_kubelet = principal == core::lower(property_of(id_, "identityProfile/kubeletidentity/objectId"));
+    const bool is_cluster =
+        core::lower(core::dump(core::at(live_, "/identity"))).contains(fmt::format(R"("principalid":"{}")", principal));
+    const std::string role = blueprint::role_name(ResourceId(property_of(id, "roleDefinitionId")).name());
+    const ResourceId scope = id.parent();
+    if (principal.empty()) return;
+    if (!is_kubelet && !is_cluster) return add_role_of_another(id, principal, role);
+    // AKS itself gives the cluster its node group, and azkctl gives it the kubelet's identity.
+    const bool comes_unasked = (scope == node_group() && role == "Contributor") ||
+                               (scope == kubelet_identity() && role == "Managed Identity Operator");
+    if (is_kubelet || !comes_unasked)
+      describe_role(draft_, is_kubelet, role, scope_named(scope), std::ranges::contains(subnets_, scope));
+  }
+
+  const ResourceId& id_;
+  const engine::State& state_;
+  const catalog::Catalog& catalog_;
+  const Json& live_;
+  Place place_;
+  Imported result_;
+  Draft draft_;
+  std::vector<ResourceId> subnets_;
+  std::map<std::string, std::string> workloads_;  // Their entries' pointers, by their principals.
+};
+
+}  // namespace
+
+Result<Imported> import_aks(const ResourceId& cluster, bool names_subscription, const engine::State& state,
+                            const catalog::Catalog& catalog) {
+  if (!state.contains(cluster)) {
+    return fail(fmt::format("the subscription {} has no AKS cluster {} in the group {}", cluster.subscription().name(),
+                            cluster.name(), cluster.group().name()),
+                "--subscription names another");
+  }
+  return LiveCluster(cluster, state, catalog).import_all(names_subscription);
+}
+
+}  // namespace azkctl::convert

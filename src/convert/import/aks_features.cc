@@ -1,0 +1,148 @@
+#include "convert/import/aks_features.h"
+
+#include <set>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/azure_types.h"
+#include "blueprint/aks/monitoring.h"
+#include "blueprint/protection.h"
+#include "config/autoscaler_profile.h"
+#include "config/windows.h"
+
+namespace azkctl::convert {
+namespace {
+
+void set_under_aks(Draft& draft, std::string_view key, const Json& value, const Json& usual = {}) {
+  if (!value.is_null() && value != usual) draft.set(fmt::format("/controlPlane/aks/{}", key), value);
+}
+
+// Whether the feature is on, so that its settings can follow. If that cannot be known, its key is the gap.
+bool describe_switch(Draft& draft, Json& body, const std::string& pointer, std::string_view key) {
+  const Json enabled = take(body, pointer + "/enabled");
+  set_under_aks(draft, key, enabled == true ? Json::object() : enabled, false);
+  if (enabled != true) take(body, pointer);
+  return enabled == true;
+}
+
+void describe_addons_of_aks(Draft& draft, Json& body) {
+  set_under_aks(draft, "azurePolicy", take(body, "/properties/addonProfiles/azurepolicy/enabled"), false);
+  set_under_aks(draft, "keda", take(body, "/properties/workloadAutoScalerProfile/keda/enabled"), false);
+
+  const std::string vault = "/properties/addonProfiles/azureKeyvaultSecretsProvider";
+  if (describe_switch(draft, body, vault, "keyVaultSecrets")) {
+    const Json rotates = take(body, vault + "/config/enableSecretRotation");
+    const Json interval = take(body, vault + "/config/rotationPollInterval");
+    if (rotates == "true") set_under_aks(draft, "keyVaultSecrets/rotation", interval.is_null() ? Json("2m") : interval);
+    if (is_gap(rotates)) set_under_aks(draft, "keyVaultSecrets/rotation", rotates);
+  }
+  const std::string routing = "/properties/ingressProfile/webAppRouting";
+  if (describe_switch(draft, body, routing, "appRouting")) {
+    set_under_aks(draft, "appRouting/nginx", take(body, routing + "/nginx/defaultIngressControllerType"));
+    set_under_aks(draft, "appRouting/dnsZones", take(body, routing + "/dnsZoneResourceIds"));
+  }
+  // An agent that signs in with the workspace's key has no key in our file, and stays under `arm:`.
+  const std::string agent = "/properties/addonProfiles/omsagent";
+  const Json workspace = core::at(body, agent + "/config/logAnalyticsWorkspaceResourceID");
+  if (core::lower(core::text_at(body, agent + "/config/useAADAuth")) == "true" && !workspace.is_null() &&
+      core::flag_at(body, agent + "/enabled")) {
+    set_under_aks(draft, "monitoring/workspace", workspace);
+    take(body, agent);
+  }
+}
+
+}  // namespace
+
+void describe_features(Draft& draft, Json& body) {
+  set_under_aks(draft, "nodeOsChannel", take(body, "/properties/autoUpgradeProfile/nodeOSUpgradeChannel"));
+  describe_addons_of_aks(draft, body);
+  for (const config::AutoscalerSetting& setting : config::autoscaler_settings()) {
+    const Json value = take(body, setting.pointer());
+    // Azure holds numbers and truth values as text.
+    set_under_aks(draft, fmt::format("autoscaler/{}", setting.key),
+                  is_gap(value) ? value : core::parse_json(core::text_at(value, "")).value_or(value));
+  }
+}
+
+void describe_window(Draft& draft, std::string_view key, const Json& window) {
+  const auto set = [&](std::string_view inner, const Json& value, const Json& usual = {}) {
+    set_under_aks(draft, fmt::format("maintenance/{}/{}", key, inner), value, usual);
+  };
+  for (const config::Cadence& cadence : config::cadences) {
+    const Json& when = core::at(window, fmt::format("/schedule/{}", cadence.schedule));
+    set("day", core::at(when, "/dayOfWeek"));
+    set("week", core::at(when, "/weekIndex"));
+    set("dayOfMonth", core::at(when, "/dayOfMonth"));
+    set("every", core::at(when, core::child_pointer("", cadence.interval)), 1);
+  }
+  set("start", core::at(window, "/startTime"));
+  set("hours", core::at(window, "/durationHours"), 4);
+  set("utcOffset", core::at(window, "/utcOffset"), "+00:00");
+  // Terraform writes a day as a moment.
+  const auto day_of = [](const Json& date) {
+    return is_gap(date) ? date : Json(core::text_at(date, "").substr(0, 10));
+  };
+  Json spans;
+  for (const Json& span : core::list_at(window, "/notAllowedDates"))
+    spans.push_back({{"from", day_of(core::at(span, "/start"))}, {"to", day_of(core::at(span, "/end"))}});
+  set("except", spans);
+}
+
+Json window_of_slots(const Json& time_in_week) {
+  std::set<std::int64_t> hours;
+  for (const Json& hour : core::list_at(time_in_week, "/0/hourSlots")) hours.insert(core::integer_at(hour, "", -1));
+  if (time_in_week.size() != 1 || hours.size() < 4 || *hours.begin() < 0 || *hours.rbegin() > 23 ||
+      *hours.rbegin() - *hours.begin() + 1 != std::ssize(hours))
+    return nullptr;
+  Json window{{"startTime", fmt::format("{:02}:00", *hours.begin())}, {"durationHours", hours.size()}};
+  core::put(window, "/schedule/weekly/dayOfWeek", core::at(time_in_week, "/0/day"));
+  return window;
+}
+
+bool describe_logs(Draft& draft, const Json& workspace, const Json& categories) {
+  const Json present = draft.at("/controlPlane/aks/monitoring/workspace");
+  if (present.is_null()) {
+    set_under_aks(draft, "monitoring/workspace", workspace);
+    set_under_aks(draft, "monitoring/containerInsights", false);
+  } else if (!core::equals_ignoring_case(core::text_at(present, ""), core::text_at(workspace, ""))) {
+    return false;
+  }
+  set_under_aks(draft, "monitoring/logs", categories);
+  return true;
+}
+
+void describe_live_features(Draft& draft, const ResourceId& cluster, const engine::State& state, const Place& place,
+                            Imported& into) {
+  if (blueprint::is_protected(engine::body_in(state, cluster))) draft.set("/deletionProtection", true);
+  if (core::text_at(engine::body_in(state, cluster), "/properties/powerState/code") == "Stopped")
+    into.drop(place, "the cluster is stopped, so its pools' counts are not to be trusted",
+              "start it, and import again");
+  for (const config::WindowKind& kind : config::window_kinds) {
+    const ResourceId id = cluster.child("maintenanceConfigurations", kind.name);
+    const Json& live = engine::body_in(state, id);
+    const Json& window = core::at(live, "/properties/maintenanceWindow");
+    if (!window.is_null()) {
+      describe_window(draft, kind.key, window);
+    } else if (!live.is_null()) {
+      into.drop(place,
+                fmt::format("the maintenance configuration {} is not in the file: it has the older form", kind.name),
+                "the live cluster keeps it");
+    }
+  }
+  for (const auto& [id, body] : state) {
+    if (!id.is_a(types::diagnostic_setting) || id.parent() != cluster) continue;
+    Json categories;
+    for (const Json& log : core::list_at(*body, "/properties/logs")) {
+      if (core::flag_at(log, "/enabled")) categories.push_back(core::at(log, "/category"));
+    }
+    // Azure would refuse a second setting, ours, that sends the same logs to the same workspace.
+    if (id != blueprint::diagnostic_setting_id(cluster) ||
+        !describe_logs(draft, core::at(*body, "/properties/workspaceId"), categories)) {
+      into.drop(place, fmt::format("the diagnostic setting {} is not in the file", core::printable(id.name())),
+                "the live cluster keeps it; for a new one, write controlPlane.aks.monitoring.logs");
+    }
+  }
+}
+
+}  // namespace azkctl::convert

@@ -1,0 +1,68 @@
+// A Terraform configuration as the resources that it would make, with no Terraform installed.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "convert/draft.h"
+#include "terraform/hcl/evaluate.h"
+
+namespace azkctl::convert {
+
+// One resource or data source, after `count` and `for_each`.
+struct Instance {
+  std::string address;  // As `module.net.azurerm_subnet.each["a"]`.
+  std::string type;
+  bool is_data = false;
+  Place place;
+
+  hcl::Value written;  // Its arguments, without those that are null. Inner blocks are lists of objects.
+  std::map<std::string, Place> places;  // By their addresses, as far as they have lines.
+  std::set<std::string> ignored;        // The last names of the paths in `ignore_changes`.
+  bool prevents_destroy = false;
+
+  // As others see it. An argument that cannot be known is a reference to itself, so that its users can be told alike.
+  hcl::Value seen() const;
+};
+
+struct Configuration {
+  std::vector<Instance> instances;
+  std::map<std::string, std::string> paths;  // Of the files that `file` read, by their trimmed content.
+  hcl::Value subscription;                   // The default azurerm provider's.
+  bool is_exact = false;                     // From `terraform show`, so every argument is there, written or not.
+};
+
+// The start of the source of what `file` could not read. Its path follows.
+inline constexpr std::string_view unread_file = "the file ";
+
+struct Variables {
+  std::vector<std::string> files;
+  std::vector<std::string> settings;  // As NAME=VALUE. They count last.
+};
+
+// What cannot be expanded, as a module that has not been fetched, is told in `into`.
+Result<Configuration> read_terraform_folder(const std::filesystem::path& folder, const Variables& variables,
+                                            Imported& into);
+
+// The output of `terraform show -json`, of a state or of a saved plan.
+Result<Configuration> read_terraform_json(std::string_view text, const std::string& file);
+
+// The blocks of a folder's *.tf files, with the overrides merged in. Each has its file's name.
+struct Declaration {
+  hcl::Block block;
+  std::string file;
+};
+Result<std::vector<Declaration>> read_declarations(const std::filesystem::path& folder);
+
+// The file's text as UTF-8, if it is a regular file within the limit.
+Result<std::string> read_source(const std::filesystem::path& path);
+
+// Terraform's functions of files, hashes and YAML. Paths are relative to `root`.
+std::optional<Result<hcl::Value>> call_outside(const std::string& name, const hcl::Items& arguments,
+                                               const std::filesystem::path& root, hcl::Budget& budget,
+                                               Configuration& configuration);
+
+}  // namespace azkctl::convert

@@ -1,0 +1,18 @@
+// Maintenance windows and monitoring in azurerm's words, both ways.
+#pragma once
+
+#include "convert/export/terraform_writer.h"
+#include "convert/import/terraform_reader.h"
+
+namespace azkctl::convert {
+
+// After `describe_cluster`.
+void import_features(TerraformReader& reader, const Instance& cluster, Draft& draft);
+
+// To azurerm, the windows are blocks of the cluster. Call it last, as it adds to the cluster's lifecycle.
+void write_feature_blocks(TerraformWriter& writer, hcl::Section& cluster);
+
+// Writes a data collection rule, its association or a diagnostic setting, and takes from the body what it writes.
+void write_monitoring(TerraformWriter& writer, const engine::Resource& resource, Json& body);
+
+}  // namespace azkctl::convert

@@ -1,0 +1,130 @@
+#include "fit/placement/doubts.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/text.h"
+#include "catalog/node.h"
+#include "fit/placement/warnings.h"
+
+namespace azkctl::placement {
+namespace {
+
+using Doubts = std::vector<core::Diagnostic>;
+
+core::Diagnostic as_note(core::Diagnostic diagnostic) {
+  diagnostic.severity = core::Severity::Note;
+  return diagnostic;
+}
+
+// If not, the outcome stands with the low estimate too.
+bool is_any_node_nearly_full(const Trial& trial, const Outcome& outcome) {
+  const Layout low = lay_out(*trial.cluster, *trial.catalog, Estimate::Low);
+  return std::ranges::any_of(outcome.board.nodes(), [&](const scheduler::Node& node) {
+    return std::ranges::any_of(scheduler::all_resources,
+                               [&](auto each) { return node.used[each] > low.groups[node.group].allocatable[each]; });
+  });
+}
+
+void try_estimate(Trial trial, Estimate estimate, const Outcome& likely, Doubts& doubts) {
+  trial.estimate = estimate;
+  const Outcome other = play(trial);
+  const bool has_windows = std::ranges::any_of(likely.layout.pools, &Pool::windows);
+  const std::string premise =
+      fmt::format("with {:g}% {} memory and disk on each node{}", catalog::estimate_error * 100,
+                  estimate == Estimate::Low ? "less" : "more",
+                  estimate == Estimate::Low && has_windows ? ", and system pods on Windows as on Linux" : "");
+  const std::vector<std::int64_t> before = likely.pending();
+  const std::vector<std::int64_t> after = other.pending();
+  for (int each = 0; each < std::ssize(before); ++each) {
+    if (before[each] == after[each] || likely.workload(each).system) continue;
+    doubts.push_back(remark_on(likely.workload(each), "near-limit",
+                               fmt::format("is near a limit that is an estimate: {}, {} would be pending, not {}",
+                                           premise, core::counted(after[each], "pod"), before[each])));
+  }
+  for (const Pool& pool : likely.layout.pools) {
+    if (likely.size_of(pool) == other.size_of(pool)) continue;
+    core::Diagnostic& doubt = doubts.emplace_back(trial.cluster->source.diagnose(
+        "near-limit", pool.path + ".name",
+        fmt::format("the pool {} is near a limit that is an estimate: {}, it would have {}, not {}", pool.name, premise,
+                    core::counted(other.size_of(pool), "node"), likely.size_of(pool))));
+    doubt.severity = core::Severity::Warning;
+  }
+}
+
+void add_chances(const Trial& trial, const Outcome& outcome, Doubts& doubts) {
+  const auto names = [&](const std::set<int>& pools) {
+    std::vector<std::string> all;
+    all.reserve(pools.size());
+    for (const int each : pools) all.push_back(outcome.layout.pools[each].name);
+    return core::join(all, " or ");
+  };
+  const bool is_random = trial.cluster->plane == config::Plane::Aks;
+  for (const auto& [number, chance] : outcome.chances) {
+    const workload::Workload& workload = outcome.workload(number);
+    if (workload.system) continue;
+    if (chance.pools.size() > 1) {
+      doubts.push_back(as_note(
+          remark_on(workload, "autoscaler-choice",
+                    fmt::format("can make {} grow: {}, and the one that wastes least is shown", names(chance.pools),
+                                is_random ? "AKS's autoscaler picks at random"
+                                          : "the autoscaler weighs all that is pending at that moment"),
+                    "select one pool, if it matters")));
+    }
+    if (!chance.zonal_pools.empty()) {
+      doubts.push_back(as_note(remark_on(workload, "autoscaler-choice",
+                                         fmt::format("needs new nodes of {} in certain zones: the autoscaler assumes a "
+                                                     "zone at random, and Azure picks the real one",
+                                                     names(chance.zonal_pools)),
+                                         "a pool for each zone makes it certain")));
+    }
+  }
+}
+
+void add_unmodelled(const Trial& trial, const Outcome& outcome, Doubts& doubts) {
+  const config::Cluster& cluster = *trial.cluster;
+  const auto note = [&](const std::string& path, std::string message, std::string help = {}) {
+    doubts.push_back(cluster.source.diagnose("not-modelled", path, std::move(message), std::move(help)));
+    doubts.back().severity = core::Severity::Warning;
+  };
+  for (const Pool& pool : outcome.layout.pools) {
+    if (cluster.source.is_written(pool.path + ".arm"))
+      note(pool.path + ".arm", "an arm patch is not modelled: the nodes are taken to be as without it");
+  }
+  for (const char* key :
+       {"autoScalerProfile", "addonProfiles", "nodeProvisioningProfile", "storageProfile", "serviceMeshProfile"}) {
+    if (!core::at(*cluster.control_plane.aks.arm, fmt::format("/properties/{}", key)).is_null())
+      note("spec.controlPlane.aks.arm", fmt::format("{} is not modelled: AKS's defaults are taken", key));
+  }
+  for (const std::string key : {"monitoring", "keyVaultSecrets", "azurePolicy", "appRouting", "keda"}) {
+    if (!cluster.source.is_written("spec.controlPlane.aks." + key)) continue;
+    note("spec.controlPlane.aks." + key, "the pods of AKS's own add-ons are not counted");
+    break;
+  }
+  if (std::ranges::any_of(cluster.addons, &config::Addon::enabled))
+    note("spec.addons", "the add-ons' pods are not counted unless they are in the files",
+         "give their `helm template` output as well");
+  const bool loses_zone = std::ranges::contains(trial.losses, Loss::Kind::Zone, &Loss::kind);
+  for (const Pool& pool : outcome.layout.pools) {
+    if (loses_zone && outcome.layout.sites[pool.first_group].zone == 0)
+      note(pool.path,
+           fmt::format("{} has no zones and is taken to survive, though Azure may have put it in the lost one",
+                       pool.name));
+  }
+}
+
+}  // namespace
+
+Doubts doubts_about(const Trial& trial, const Outcome& outcome) {
+  Doubts doubts;
+  if (is_any_node_nearly_full(trial, outcome)) try_estimate(trial, Estimate::Low, outcome, doubts);
+  if (!outcome.waiting.empty() || !outcome.stranded.empty() || !outcome.chances.empty())
+    try_estimate(trial, Estimate::High, outcome, doubts);
+  add_chances(trial, outcome, doubts);
+  add_unmodelled(trial, outcome, doubts);
+  return doubts;
+}
+
+}  // namespace azkctl::placement

@@ -1,0 +1,57 @@
+#include "fit/scheduler/board.h"
+
+#include <algorithm>
+
+namespace azkctl::scheduler {
+
+Board::Board(const Roster& roster, std::vector<Group> groups)
+    : roster_(&roster),
+      groups_(std::move(groups)),
+      members_(groups_.size()),
+      claims_(roster.claims),
+      homes_(roster.workloads.size()),
+      crowds_(roster.crowds) {
+  for (const Group& group : groups_) {
+    const std::string* zone = workload::find_label(group.labels, workload::disk_zone_label);
+    disk_zones_.push_back(zone != nullptr ? *zone : "");
+  }
+}
+
+int Board::add_node(int group, std::string name) {
+  members_[group].push_back(static_cast<int>(nodes_.size()));
+  nodes_.push_back({.group = group});
+  names_.push_back(std::move(name));
+  return static_cast<int>(nodes_.size()) - 1;
+}
+
+void Board::load(int workload, Node& node) const {
+  const Demand& demand = roster_->demands[workload];
+  const workload::Pod& pod = roster_->workloads[workload].pod;
+  for (const Resource each : all_resources) node.used[each] += demand.need[each];
+  node.scored_cpu += pod.scored_cpu;
+  node.scored_memory += pod.scored_memory;
+  if (!pod.host_ports.empty()) node.port_holders.push_back(workload);
+  for (const auto& [claim, volume] : demand.shared) {
+    if (!volume->disk || std::ranges::contains(node.attached, claim)) continue;
+    node.attached.push_back(claim);
+    ++node.used[Disks];
+  }
+}
+
+void Board::bind(int workload, int node) {
+  const Demand& demand = roster_->demands[workload];
+  load(workload, nodes_[node]);
+  homes_[workload].push_back(node);
+  for (const int crowd : demand.crowds) crowds_[crowd].push_back(node);
+  for (const auto& [number, volume] : demand.shared) {
+    Claim& claim = claims_[number];
+    claim.in_use = true;
+    if (volume->zonal && !claim.zone) claim.zone = disk_zone(nodes_[node].group);
+  }
+}
+
+void Board::keep_disks_of(const Board& other) {
+  for (std::size_t each = 0; each < claims_.size(); ++each) claims_[each].zone = other.claims_[each].zone;
+}
+
+}  // namespace azkctl::scheduler

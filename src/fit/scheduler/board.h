@@ -1,0 +1,77 @@
+// Nodes, and the pods that are on them. Both are only ever added, so that a reader can catch up from where it was.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fit/scheduler/roster.h"
+
+namespace azkctl::scheduler {
+
+// Nodes that differ only in their names.
+struct Group {
+  workload::Labels labels;  // Without the host name.
+  std::vector<workload::Taint> taints;
+  Room allocatable{};
+  std::string gpu_resource;  // As nvidia.com/gpu.
+  bool unreachable = false;  // Its nodes are still registered, and take no pod.
+};
+
+struct Node {
+  int group = 0;
+  Room used{};
+  std::int64_t scored_cpu = 0;
+  std::int64_t scored_memory = 0;
+  std::vector<int> port_holders;      // Workloads.
+  std::vector<std::size_t> attached;  // Shared claims.
+};
+
+struct Claim {
+  bool in_use = false;
+  std::optional<std::string> zone;  // Once a zonal disk is made.
+};
+
+// Workloads, groups and nodes are named by their numbers. A copy is independent, but for the roster.
+class Board {
+ public:
+  Board(const Roster& roster, std::vector<Group> groups);
+
+  int add_node(int group, std::string name);
+
+  // Whether or not it fits.
+  void bind(int workload, int node);
+
+  // Counts a pod into a node that need not be on the board.
+  void load(int workload, Node& node) const;
+
+  // Disks stay where another board had them.
+  void keep_disks_of(const Board& other);
+
+  const Roster& roster() const { return *roster_; }
+  const std::vector<Group>& groups() const { return groups_; }
+  const std::vector<Node>& nodes() const { return nodes_; }
+  const std::vector<int>& members(int group) const { return members_[group]; }
+  const std::string& name_of(int node) const { return names_[node]; }
+  const Claim& claim(std::size_t number) const { return claims_[number]; }
+
+  // The node of each pod, in the order of their placing.
+  const std::vector<int>& homes(int workload) const { return homes_[workload]; }
+  const std::vector<int>& crowd(int number) const { return crowds_[number]; }
+
+  // The zone that a disk would have if it were made for this group's nodes. Empty outside zones.
+  const std::string& disk_zone(int group) const { return disk_zones_[group]; }
+
+ private:
+  const Roster* roster_;
+  std::vector<Group> groups_;
+  std::vector<std::string> disk_zones_;
+  std::vector<std::vector<int>> members_;
+  std::vector<Node> nodes_;
+  std::vector<std::string> names_;
+  std::vector<Claim> claims_;
+  std::vector<std::vector<int>> homes_;
+  std::vector<std::vector<int>> crowds_;
+};
+
+}  // namespace azkctl::scheduler

@@ -1,0 +1,149 @@
+#include "fit/scheduler/roster.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <unordered_map>
+
+#include <fmt/format.h>
+
+#include "base/core/text.h"
+
+namespace azkctl::scheduler {
+namespace {
+
+using workload::Pod;
+using workload::PodTerm;
+
+class Enrolment {
+ public:
+  explicit Enrolment(std::span<const workload::Workload> workloads)
+      : roster_{.workloads = workloads, .demands = std::vector<Demand>(workloads.size())} {
+    for (int each = 0; each < std::ssize(workloads); ++each) {
+      for (const auto& [key, value] : pod_of(each).labels) by_label_[fmt::format("{}={}", key, value)].push_back(each);
+    }
+    for (int each = 0; each < std::ssize(workloads); ++each) {
+      add_needs(each);
+      add_rules(each);
+    }
+    for (Demand& demand : roster_.demands) {
+      std::ranges::sort(demand.crowds);
+      std::ranges::stable_sort(demand.rules, {}, &Rule::kind);
+    }
+    roster_.crowds = members_.size();
+    roster_.claims = claims_.size();
+  }
+
+  Roster roster() && { return std::move(roster_); }
+
+ private:
+  const Pod& pod_of(int workload) const { return roster_.workloads[workload].pod; }
+
+  void add_needs(int workload) {
+    Demand& demand = roster_.demands[workload];
+    for (const auto& [name, amount] : pod_of(workload).requests) demand.need[resource_named(name)] += amount;
+    demand.need[Pods] = 1;
+    for (const workload::Volume& volume : pod_of(workload).volumes) {
+      if (volume.claim.empty()) {
+        demand.need[Disks] += volume.disk ? 1 : 0;
+      } else {
+        demand.shared.push_back({claims_.try_emplace(volume.claim, claims_.size()).first->second, &volume});
+      }
+    }
+  }
+
+  void add_rules(int workload) {
+    using enum Rule::Kind;
+    const Pod& pod = pod_of(workload);
+    const auto own = [&](Rule::Kind kind, int crowd, const PodTerm& term) {
+      roster_.demands[workload].rules.push_back({.kind = kind,
+                                                 .crowd = crowd,
+                                                 .topology_key = term.topology_key,
+                                                 .selector = &term.selector,
+                                                 .weight = term.weight});
+    };
+    for (const PodTerm& term : pod.affinity) {
+      // Only a pod that meets all the terms counts for any of them.
+      own(Join, crowd_of(pod.affinity), term);
+      carry(workload, Weigh, term, 1);
+    }
+    for (const PodTerm& term : pod.anti_affinity) {
+      own(Avoid, crowd_of({&term, 1}), term);
+      carry(workload, Yield, term, 0);
+    }
+    for (const PodTerm& term : pod.preferences) {
+      own(Weigh, crowd_of({&term, 1}), term);
+      carry(workload, Weigh, term, term.weight);
+    }
+    for (const workload::Spread& spread : pod.spreads) {
+      const PodTerm term{.selector = spread.selector, .namespaces = {pod.namespace_name}};
+      const int crowd = crowd_of({&term, 1});
+      roster_.demands[workload].rules.push_back({.kind = Spread,
+                                                 .crowd = crowd,
+                                                 .topology_key = spread.topology_key,
+                                                 .selector = &spread.selector,
+                                                 .spread = &spread});
+    }
+  }
+
+  // A placed pod's term also bears on each later pod that it names.
+  void carry(int carrier, Rule::Kind kind, const PodTerm& term, int weight) {
+    const int named = crowd_of({&term, 1});
+    const auto [entry, is_new] = carried_.try_emplace({named, term.topology_key, weight}, members_.size());
+    const int crowd = entry->second;
+    roster_.demands[carrier].crowds.push_back(crowd);
+    if (!is_new) return;
+    members_.emplace_back();
+    for (const int each : members_[named]) {
+      roster_.demands[each].rules.push_back({kind, crowd, term.topology_key, &term.selector, nullptr, weight, carrier});
+    }
+  }
+
+  int crowd_of(std::span<const PodTerm> terms) {
+    std::string identity;
+    for (const PodTerm& term : terms) {
+      identity += fmt::format("{}\n{}\n{}\n", describe(term.selector), core::join(term.namespaces, " "),
+                              term.space_selector ? describe(*term.space_selector) : "");
+    }
+    const auto [entry, is_new] = selected_.try_emplace(identity, members_.size());
+    if (!is_new) return entry->second;
+    std::vector<int>& members = members_.emplace_back();
+    for (const int each : candidates_for(terms.front().selector)) {
+      if (!std::ranges::all_of(terms, [&](const PodTerm& term) { return selects(term, pod_of(each)); })) continue;
+      members.push_back(each);
+      roster_.demands[each].crowds.push_back(entry->second);
+    }
+    return entry->second;
+  }
+
+  // The workloads that have the selector's rarest label, so that it need not be tried on all.
+  std::vector<int> candidates_for(const workload::Selector& selector) {
+    const std::vector<int>* rarest = nullptr;
+    for (const workload::Requirement& each : selector) {
+      if (each.test != workload::Operator::In || each.values.size() != 1) continue;
+      const std::vector<int>& having = by_label_[each.key + "=" + each.values.front()];
+      if (rarest == nullptr || having.size() < rarest->size()) rarest = &having;
+    }
+    if (rarest != nullptr) return *rarest;
+    std::vector<int> all(roster_.workloads.size());
+    std::ranges::iota(all, 0);
+    return all;
+  }
+
+  Roster roster_;
+  std::unordered_map<std::string, std::vector<int>> by_label_;
+  std::unordered_map<std::string, int> selected_;                  // Crowds, by their terms.
+  std::map<std::tuple<int, std::string_view, int>, int> carried_;  // By the named crowd, the key and the weight.
+  std::vector<std::vector<int>> members_;                          // Of each selected crowd.
+  std::map<std::string_view, std::size_t> claims_;
+};
+
+}  // namespace
+
+Roster enrol(std::span<const workload::Workload> workloads) { return Enrolment(workloads).roster(); }
+
+Resource resource_named(std::string_view name) {
+  return name == "cpu" ? Cpu : name == "memory" ? Memory : name == "ephemeral-storage" ? Storage : Gpus;
+}
+
+}  // namespace azkctl::scheduler

@@ -1,0 +1,69 @@
+// The pods that a set of Kubernetes objects would bring about.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "fit/workload/document.h"
+#include "fit/workload/platform.h"
+
+namespace azkctl::workload {
+
+// Where an object was written.
+struct Origin {
+  std::string file;
+  core::Position position;
+};
+
+struct Range {
+  int min = 1;
+  int max = 1;
+};
+
+// Pods that are all alike.
+struct Workload {
+  std::string kind;
+  std::string name;
+  Origin origin;
+  int replicas = 1;            // Within `range`. A DaemonSet's depend on the nodes.
+  std::optional<Range> range;  // Its HorizontalPodAutoscaler's.
+  bool ordered = false;        // A pod is made only once the one before it runs.
+  bool system = false;         // It comes with the cluster.
+  Pod pod;
+
+  bool is_daemon() const { return kind == "DaemonSet"; }
+  bool is_batch() const { return kind.ends_with("Job"); }
+};
+
+// As "Deployment shop/web".
+std::string format_as(const Workload& workload);
+
+// A number of pods, or a percentage of them.
+struct Share {
+  int amount = 0;
+  bool percent = false;
+
+  std::int64_t of(std::int64_t pods) const { return percent ? ((pods * amount) + 99) / 100 : amount; }
+};
+
+// A PodDisruptionBudget.
+struct Budget {
+  std::string name;
+  Origin origin;
+  PodTerm pods;
+  std::optional<Share> min_available;
+  std::optional<Share> max_unavailable;
+};
+
+struct Inventory {
+  std::vector<Workload> workloads;
+  std::vector<Budget> budgets;
+  std::vector<core::Diagnostic> diagnostics;  // With an error among them, the rest means nothing.
+};
+
+Inventory take_inventory(std::span<const Document> documents, const Platform& platform);
+
+// The scheduler's own constraints, for a pod that has none: its siblings are spread over nodes and zones.
+std::vector<Spread> default_spreads(const Selector& siblings);
+
+}  // namespace azkctl::workload

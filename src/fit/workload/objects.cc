@@ -1,0 +1,142 @@
+#include "fit/workload/objects.h"
+
+#include <array>
+
+#include <fmt/format.h>
+
+#include "base/core/text.h"
+
+namespace azkctl::workload {
+namespace {
+
+struct KnownKind {
+  std::string_view name;
+  std::string_view version;
+  bool has_space = true;
+  std::string_view older_version;  // One that is still served.
+};
+
+constexpr auto known_kinds = std::to_array<KnownKind>({
+    {"Pod", "v1"},
+    {"ReplicationController", "v1"},
+    {"Deployment", "apps/v1"},
+    {"ReplicaSet", "apps/v1"},
+    {"StatefulSet", "apps/v1"},
+    {"DaemonSet", "apps/v1"},
+    {"Job", "batch/v1"},
+    {"CronJob", "batch/v1"},
+    {"HorizontalPodAutoscaler", "autoscaling/v2", true, "autoscaling/v1"},
+    {"PodDisruptionBudget", "policy/v1"},
+    {"LimitRange", "v1"},
+    {"ResourceQuota", "v1"},
+    {"Service", "v1"},
+    {"PersistentVolumeClaim", "v1"},
+    {"PersistentVolume", "v1", false},
+    {"Namespace", "v1", false},
+    {"StorageClass", "storage.k8s.io/v1", false},
+    {"PriorityClass", "scheduling.k8s.io/v1", false},
+    {"RuntimeClass", "node.k8s.io/v1", false},
+});
+
+// Other groups have kinds of the same names, as Volcano's Job.
+bool is_built_in(std::string_view version) {
+  const std::string_view group = version.substr(0, version.find('/'));
+  return !group.contains('.') || group == "storage.k8s.io" || group == "scheduling.k8s.io" || group == "node.k8s.io";
+}
+
+void check_spelling(const Reader& field, const std::string& kind, std::string_view version) {
+  std::vector<std::string> names;
+  for (const KnownKind& each : known_kinds) {
+    if (each.version == version) names.emplace_back(each.name);
+  }
+  const auto meant = core::nearest(kind, names);
+  // The kinds of these two groups are all known. The core group has many more.
+  const bool is_closed = (version == "apps/v1" && kind != "ControllerRevision") || version == "batch/v1";
+  if (!is_closed && !(meant && core::equals_ignoring_case(*meant, kind))) return;
+  field.refuse(fmt::format("{} has no kind '{}'", version, kind),
+               meant ? fmt::format("did you mean '{}'?", *meant) : "it has " + core::join(names, ", "));
+}
+
+}  // namespace
+
+Objects::Objects(std::span<const Document> documents, const std::string& default_space,
+                 std::vector<core::Diagnostic>& findings)
+    : default_space_(default_space) {
+  for (const Document& document : documents) take(Reader(document.root, document.file, findings), {}, {});
+}
+
+void Objects::take(const Reader& field, std::string_view implied_kind, std::string_view implied_version) {
+  if (!field.is_mapping()) {
+    field.refuse("this is no Kubernetes object", "an object is a mapping with apiVersion, kind and metadata");
+    return;
+  }
+  const std::string kind = field["kind"].text(implied_kind);
+  const std::string version = field["apiVersion"].text(implied_version);
+  if (kind == "Kustomization" && (version.empty() || version.starts_with("kustomize.config.k8s.io/"))) {
+    field["kind"].warn("not-modelled", "a Kustomization is not built: its files are read as they are",
+                       "use `kubectl kustomize FOLDER | azkctl fit -`");
+  } else if (kind.empty() || version.empty()) {
+    field.refuse(fmt::format("this is no Kubernetes object: it has no {}", !kind.empty()     ? "apiVersion"
+                                                                           : version.empty() ? "apiVersion and no kind"
+                                                                                             : "kind"),
+                 "give whole objects, as `kubectl apply` takes them; for a chart, the output of `helm template`");
+  } else if (kind.ends_with("List") && field["items"]) {
+    // The items of an API server's PodList do not repeat their kind.
+    for (const Reader& item : field["items"].items()) take(item, kind.substr(0, kind.size() - 4), version);
+  } else if (!is_built_in(version)) {
+    return;
+  } else if (const auto* known = std::ranges::find(known_kinds, kind, &KnownKind::name); known == known_kinds.end()) {
+    check_spelling(field["kind"], kind, version);
+  } else if (version != known->version && version != known->older_version) {
+    field["apiVersion"].refuse(fmt::format("Kubernetes has no {} in {}", kind, version),
+                               fmt::format("use apiVersion: {}", known->version));
+  } else {
+    const Reader metadata = field["metadata"].required().shaped("metadata");
+    const std::string prefix = metadata["name"] ? "" : metadata["generateName"].text();
+    const std::string namespace_name = metadata["namespace"].text();
+    Object object{kind,
+                  !known->has_space        ? ""
+                  : namespace_name.empty() ? default_space_
+                                           : namespace_name,
+                  prefix.empty() ? metadata["name"].required().text() : prefix, field};
+    if (prefix.empty()) {
+      add(std::move(object));
+    } else {
+      objects_.push_back(std::move(object));
+    }
+  }
+}
+
+void Objects::add(Object object) {
+  if (object.name.empty()) return;
+  const auto [entry, is_new] = index_.try_emplace({object.kind, object.namespace_name, object.name}, objects_.size());
+  if (is_new) {
+    objects_.push_back(std::move(object));
+    return;
+  }
+  Object& earlier = objects_[entry->second];
+  // Charts and folders often each bring their namespace.
+  if (object.kind != "Namespace") {
+    object.field["metadata"]["name"].warn("given-twice",
+                                          fmt::format("this {} {} replaces the one at {}:{}", object.kind, object.name,
+                                                      earlier.field.file(), earlier.field.position().line));
+  }
+  earlier = std::move(object);
+}
+
+std::vector<const Object*> Objects::of_kind(const std::string& kind, const std::string& namespace_name) const {
+  std::vector<const Object*> found;
+  for (auto entry = index_.lower_bound({kind, namespace_name, ""});
+       entry != index_.end() && std::get<0>(entry->first) == kind && std::get<1>(entry->first) == namespace_name;
+       ++entry) {
+    found.push_back(&objects_[entry->second]);
+  }
+  return found;
+}
+
+const Object* Objects::find(const std::string& kind, const std::string& namespace_name, const std::string& name) const {
+  const auto found = index_.find({kind, namespace_name, name});
+  return found == index_.end() ? nullptr : &objects_[found->second];
+}
+
+}  // namespace azkctl::workload

@@ -1,0 +1,48 @@
+#include "fit/workload/pod.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace azkctl::workload {
+
+std::int64_t amount_of(const Amounts& amounts, std::string_view resource) {
+  const auto found = amounts.find(resource);
+  return found == amounts.end() ? 0 : found->second;
+}
+
+std::string amount_text(std::string_view resource, std::int64_t amount) {
+  if (resource == "cpu") return amount % 1000 == 0 ? fmt::to_string(amount / 1000) : fmt::format("{}m", amount);
+  if (resource != "memory" && resource != "ephemeral-storage" && !resource.starts_with("hugepages-"))
+    return fmt::to_string(amount);
+  constexpr std::int64_t mib = 1 << 20;
+  constexpr std::int64_t gib = 1 << 30;
+  if (amount < mib) return fmt::format("{} bytes", amount);
+  if (amount < gib) return fmt::format("{} MiB", (amount + (mib / 2)) / mib);
+  if (amount % gib == 0) return fmt::format("{} GiB", amount / gib);
+  return fmt::format("{:.2f} GiB", static_cast<double>(amount) / gib);
+}
+
+std::string format_as(const Taint& taint) {
+  return fmt::format("{}{}{}:{}", taint.key, taint.value.empty() ? "" : "=", taint.value, taint.effect);
+}
+
+bool collide(const HostPort& a, const HostPort& b) {
+  return a.port == b.port && a.protocol == b.protocol &&
+         (a.address.empty() || b.address.empty() || a.address == b.address);
+}
+
+bool tolerates(const Pod& pod, const Taint& taint) {
+  return std::ranges::any_of(pod.tolerations, [&](const Toleration& each) {
+    return (each.key.empty() || each.key == taint.key) && (!each.value || *each.value == taint.value) &&
+           (each.effect.empty() || each.effect == taint.effect);
+  });
+}
+
+bool selects(const PodTerm& term, const Pod& pod) {
+  const bool in_space = std::ranges::contains(term.namespaces, pod.namespace_name) ||
+                        (term.space_selector && matches(*term.space_selector, pod.space_labels));
+  return in_space && matches(term.selector, pod.labels);
+}
+
+}  // namespace azkctl::workload

@@ -1,0 +1,115 @@
+// A pod as the scheduler gets it: after the API server's defaults and admission.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fit/workload/selector.h"
+
+namespace azkctl::workload {
+
+// By the resource's name. CPU is in thousandths, the others are whole.
+using Amounts = std::map<std::string, std::int64_t, std::less<>>;
+
+std::int64_t amount_of(const Amounts& amounts, std::string_view resource);
+
+// "2", "1900m", "5.2 GiB". Sizes are rounded to the digits shown.
+std::string amount_text(std::string_view resource, std::int64_t amount);
+
+// In scoring, a container without a request counts as asking for this.
+inline constexpr std::int64_t unstated_cpu = 100;
+inline constexpr std::int64_t unstated_memory = 200 << 20;
+
+struct Taint {
+  std::string key;
+  std::string value;
+  std::string effect;
+};
+std::string format_as(const Taint& taint);
+
+struct Toleration {
+  std::string key;                   // Empty: any.
+  std::optional<std::string> value;  // None: any.
+  std::string effect;                // Empty: any.
+};
+
+struct HostPort {
+  int port = 0;
+  std::string protocol;
+  std::string address;  // Empty: all of the node's.
+};
+bool collide(const HostPort& a, const HostPort& b);
+
+struct Preference {
+  int weight = 0;
+  Selector selector;
+};
+
+// Other pods, and how near counts as together.
+struct PodTerm {
+  Selector selector;
+  std::vector<std::string> namespaces;
+  std::optional<Selector> space_selector;
+  std::string topology_key;
+  int weight = 0;  // Of a preference. Below zero, it repels.
+};
+
+struct Spread {
+  Selector selector;
+  std::string topology_key;
+  int max_skew = 1;
+  int min_domains = 1;
+  bool required = false;
+  bool honours_affinity = true;
+  bool honours_taints = false;
+};
+
+struct Volume {
+  std::string claim;        // NAMESPACE/NAME if pods share it. Empty: each pod has its own.
+  bool disk = false;        // An Azure disk, which takes one of its node's slots.
+  bool zonal = false;       // It stays in the zone of its first pod.
+  bool premium = false;     // Only sizes with Premium Storage can attach it.
+  bool single_pod = false;  // ReadWriteOncePod.
+  bool outlives_pod = true;
+  Alternatives nodes;  // Where it can be reached. Empty: anywhere.
+};
+
+enum class Os { Unknown, Linux, Windows };
+
+struct Pod {
+  std::string namespace_name;
+  Labels space_labels;
+  Labels labels;
+  int priority = 0;
+
+  Amounts requests;  // Without zeros.
+
+  // With the unstated amounts.
+  std::int64_t scored_cpu = 0;
+  std::int64_t scored_memory = 0;
+
+  std::string node_name;
+  Selector node_selector;
+  Alternatives node_terms;  // Empty: any node.
+  std::vector<Preference> node_preferences;
+  std::vector<Toleration> tolerations;
+  std::vector<HostPort> host_ports;
+  std::vector<Volume> volumes;
+
+  std::vector<PodTerm> affinity;
+  std::vector<PodTerm> anti_affinity;
+  std::vector<PodTerm> preferences;
+  std::vector<Spread> spreads;
+
+  Os os = Os::Unknown;  // What its spec or its images betray. The scheduler does not look at this.
+  std::string hold;     // Why no node can get it, whatever the nodes. Empty if one may.
+};
+
+bool tolerates(const Pod& pod, const Taint& taint);
+
+// Whether the term names this pod.
+bool selects(const PodTerm& term, const Pod& pod);
+
+}  // namespace azkctl::workload

@@ -1,0 +1,59 @@
+#include "incluster/local_files.h"
+
+#include <fmt/format.h>
+
+#include "base/core/text.h"
+#include "base/core/text_file.h"
+#include "incluster/service_accounts.h"
+
+namespace azkctl::incluster {
+namespace {
+
+// Checked here, so that a private key named by mistake never leaves the machine.
+Result<std::string> read_public_key(const std::filesystem::path& path) {
+  std::string key(core::trim(TRY(core::read_text(path))));
+  if ((!key.starts_with("ssh-") && !key.starts_with("ecdsa-")) || !key.contains(' ') || key.contains('\n')) {
+    return fail(fmt::format("{} is not one OpenSSH public key", path.string()), "name the .pub file of the pair");
+  }
+  // learn.microsoft.com/azure/virtual-machines/linux/mac-create-ssh-keys
+  if (!key.starts_with("ssh-rsa ") && !key.starts_with("ssh-ed25519 ")) {
+    return fail(fmt::format("{} is neither an RSA nor an Ed25519 key, and Azure takes no other", path.string()),
+                "make one with `ssh-keygen -t rsa -b 4096`");
+  }
+  return key;
+}
+
+std::vector<std::filesystem::path> manifest_paths(const config::Cluster& cluster, const std::filesystem::path& home) {
+  const std::filesystem::path& folder = cluster.source.folder;
+  std::vector<std::filesystem::path> paths;
+  for (const std::string& path : cluster.manifests.value_or(std::vector<std::string>()))
+    paths.push_back(locate(path, cluster, home));
+  std::error_code ignored;
+  if (const auto usual = folder / usual_manifests;
+      !cluster.manifests &&
+      (std::filesystem::is_directory(usual, ignored) || std::filesystem::is_symlink(usual, ignored)))
+    paths.push_back(usual);
+  return paths;
+}
+
+}  // namespace
+
+std::filesystem::path locate(const std::string& written, const config::Cluster& cluster,
+                             const std::filesystem::path& home) {
+  return written.starts_with("~/") ? home / written.substr(2) : cluster.source.folder / written;
+}
+
+Result<LocalFiles> read_local_files(const config::Cluster& cluster, const std::filesystem::path& home) {
+  const std::vector<std::filesystem::path> paths = manifest_paths(cluster, home);
+  LocalFiles files{.manifests = with_service_accounts(cluster, TRY(kube::load_manifests(paths))),
+                   .has_manifests = cluster.manifests || !paths.empty()};
+  files.releases = TRY(helm::releases_of(cluster));
+  if (cluster.ssh.public_key_file) {
+    const Result<std::string> key = read_public_key(locate(*cluster.ssh.public_key_file, cluster, home));
+    if (!key) return core::fail_in("spec.ssh.publicKeyFile", key.error());
+    files.ssh_public_key = *key;
+  }
+  return files;
+}
+
+}  // namespace azkctl::incluster

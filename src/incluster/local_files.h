@@ -1,0 +1,29 @@
+// The files that a cluster.yaml points at.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clients/helm/release.h"
+#include "clients/kube/manifest.h"
+
+namespace azkctl::incluster {
+
+// Beside the file, unless that lists `manifests`.
+inline constexpr auto usual_manifests = "extras/kubernetes";
+
+struct LocalFiles {
+  std::optional<std::string> ssh_public_key;
+  std::vector<kube::Manifest> manifests;
+  std::vector<helm::Release> releases;
+  bool has_manifests = false;  // A folder that is missing does not say that there are to be none.
+};
+
+// Paths are relative to the cluster's file, or to `home` if they start with "~/".
+std::filesystem::path locate(const std::string& written, const config::Cluster& cluster,
+                             const std::filesystem::path& home);
+
+Result<LocalFiles> read_local_files(const config::Cluster& cluster, const std::filesystem::path& home);
+
+}  // namespace azkctl::incluster

@@ -1,0 +1,140 @@
+#include "incluster/objects.h"
+
+#include <ranges>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/marks.h"
+#include "base/http/url.h"
+#include "base/pki/short_hash.h"
+#include "base/secrets/redactor.h"
+#include "incluster/object_diff.h"
+#include "incluster/object_losses.h"
+#include "incluster/steps.h"
+
+namespace azkctl::incluster {
+namespace {
+
+// Where the server refuses a value it quotes it, and of a pod's spec all that differs.
+std::string refusal_of(const kube::Manifest& manifest, const Json& live, const std::string& message) {
+  const auto quote = manifest.name.kind == "Secret" ? message.find(", got ") : std::string::npos;
+  secrets::Redactor redact;
+  redact.allow(fmt::format("{} {}", manifest.place, manifest.name));
+  for (const Json* object : {&*manifest.object, &live}) redact.learn(*object, hidden_in(*object));
+  return fmt::format("{}: {}", manifest.place, redact(message.substr(0, quote)));
+}
+
+// A Job with a time to live is absent once it has run, and must not be run again for that. Empty for other objects.
+std::string run_hash(const kube::Manifest& manifest) {
+  if (manifest.name.kind != "Job" || core::at(*manifest.object, "/spec/ttlSecondsAfterFinished").is_null()) return {};
+  return pki::short_hash(core::dump(*manifest.object), 8);
+}
+
+}  // namespace
+
+Result<PlannedAction> Objects::examine(const kube::Manifest& manifest) {
+  return compare(manifest, TRY(look_up(manifest.name)));
+}
+
+Result<std::string> Objects::apply(const kube::Manifest& manifest, const engine::Pass& pass) {
+  const Sighting sighting = TRY(look_up(manifest.name));
+  const PlannedAction planned = TRY(compare(manifest, sighting));
+  if (planned.action == engine::Action::Keep) return "";
+  if (planned.action == engine::Action::Refuse) return fail(planned.reason);
+  TRY(pass.admit(planned.losses));
+  const auto& [client, location, live] = sighting;
+  if (!location)
+    return fmt::format("{}: the cluster has no kind {} in {}", manifest.place, manifest.name.kind,
+                       manifest.name.api_version);
+
+  if (listing_ == Listing::Listed)
+    TRY(inventory_->put(client, {.name = location->name, .is_implied = manifest.is_implied}));
+  const Result<Json> applied = client.apply(location->path, labelled(manifest), marks::field_manager);
+  if (!applied) {
+    if (applied.error().code == kube::no_default_account) return applied.error().message;
+    return fail(refusal_of(manifest, *live, applied.error().message), {}, applied.error().code);
+  }
+  if (const std::string ran = run_hash(manifest); !ran.empty()) TRY(inventory_->put(client, {location->name, ran}));
+  return "";
+}
+
+Result<std::vector<Inventory::Entry>> Objects::listed() {
+  TRY(connect());
+  return inventory_->entries() | std::views::values | std::ranges::to<std::vector>();
+}
+
+Result<kube::ClaimsByOwner> Objects::claims() { return kube::claims_by_owner(TRY(connect())); }
+
+Result<engine::Effects> Objects::losses(const kube::ObjectName& name, const kube::ClaimsByOwner& claims) {
+  const Sighting sighting = TRY(look_up(name));
+  if (!owns(*sighting.live)) return engine::Effects();
+  return object_losses(sighting.client, *sighting.live, claims, std::bind_front(&Objects::owns, this));
+}
+
+Result<std::string> Objects::release_within(const kube::ObjectName& name) {
+  if (name.kind != "Namespace") return "";
+  const Json secrets = TRY(TRY(connect()).list(
+      fmt::format("/api/v1/namespaces/{}/secrets?labelSelector=owner%3Dhelm", http::escape(name.name))));
+  return secrets.empty() ? "" : "the release " + core::text_at(secrets, "/0/metadata/labels/name");
+}
+
+Result<> Objects::remove(const kube::ObjectName& name, engine::Permit permit) {
+  const Sighting sighting = TRY(look_up(name));
+  if (owns(*sighting.live))
+    TRY(sighting.client.permitted(permit).remove(sighting.location->path + "?propagationPolicy=Background"));
+  return inventory_->remove(sighting.client, name);
+}
+
+Result<Objects::Sighting> Objects::look_up(const kube::ObjectName& name) {
+  Sighting sighting{TRY(connect())};
+  sighting.location = TRY(discovery_.locate(sighting.client, name));
+  if (!sighting.location) return sighting;
+  sighting.live = TRY(sighting.client.find(sighting.location->path));
+  return sighting;
+}
+
+Result<PlannedAction> Objects::compare(const kube::Manifest& manifest, const Sighting& sighting) {
+  using enum engine::Action;
+  const auto& [client, location, live] = sighting;
+  const Inventory::Entry* entry = location ? inventory_->find(location->name) : nullptr;
+  const std::string ran = run_hash(manifest);
+  const bool is_listed = listing_ == Listing::Unlisted ||
+                         (entry != nullptr && entry->ran == ran && entry->is_implied == manifest.is_implied);
+  if (live->is_null()) return is_listed && !ran.empty() ? PlannedAction{} : PlannedAction{Create, "it does not exist"};
+
+  const bool ours = owns(*live);
+  const Result<Json> applied =
+      client.apply(location->path, ours ? labelled(manifest) : *manifest.object, marks::field_manager, true);
+  if (!applied && (applied.error().code == core::codes::interrupted || is_transient(applied.error()) ||
+                   kube::is_denied(applied.error())))
+    return std::unexpected(applied.error());
+  if (!applied) return PlannedAction{Refuse, refusal_of(manifest, *live, applied.error().message)};
+
+  std::vector<engine::FieldChange> changes = object_changes(*live, *applied);
+  if (changes.empty())
+    return ours && !is_listed ? PlannedAction{Update, "it is yet to be entered in the inventory"} : PlannedAction{};
+  if (ours) {
+    engine::Effects losses = TRY(scale_down_losses(client, *live, *applied));
+    return PlannedAction{Update, "it differs from " + manifest.place, std::move(changes), std::move(losses)};
+  }
+  return PlannedAction{
+      Refuse, fmt::format("{}: one of this name exists that azkctl did not create; to hand it over, label it {}={}",
+                          manifest.place, marks::owner_label, owner_)};
+}
+
+Result<kube::Client> Objects::connect() {
+  kube::Client client = TRY(api_->client());
+  if (!inventory_) inventory_ = TRY(Inventory::read(client));
+  return client;
+}
+
+bool Objects::owns(const Json& live) const { return owner_label_of(live) == owner_; }
+
+Json Objects::labelled(const kube::Manifest& manifest) const {
+  Json object = *manifest.object;
+  core::put(object, core::child_pointer("/metadata/labels", marks::owner_label), owner_);
+  return object;
+}
+
+}  // namespace azkctl::incluster

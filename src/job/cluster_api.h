@@ -1,0 +1,68 @@
+// The way to one cluster's Kubernetes API.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "clients/kube/kubeconfig.h"
+#include "job/session.h"
+
+namespace azkctl {
+
+// Finds the credentials and the route when they are first needed. Safe to use from many threads.
+class ClusterApi {
+ public:
+  ClusterApi(const Session& session, ResourceId cluster) : session_(session), cluster_(std::move(cluster)) {}
+  virtual ~ClusterApi() = default;
+
+  // For people, so they name the API's own address. Getting them only reads.
+  Result<kube::Credentials> credentials();
+
+  // Like `credentials`, but it may write to get them.
+  virtual Result<kube::Credentials> sign_in() { return credentials(); }
+
+  // The same for the local administrator, whom Microsoft Entra ID does not know.
+  virtual Result<kube::Credentials> admin_credentials() { return sign_in(); }
+
+  void forget();  // The credentials have changed.
+
+  Result<kube::Client> client();
+  Result<kube::Client> probed_client();  // After a brief look at whether the address answers.
+
+  // For a program that this run starts. It may lead through a tunnel that ends with the run.
+  Result<core::Secret> kubeconfig();
+
+ protected:
+  const Session& session() const { return session_; }
+
+ private:
+  struct Route {
+    core::Secret kubeconfig;
+    kube::Client client;
+  };
+
+  virtual Result<core::Secret> fetch_kubeconfig() = 0;
+  virtual Result<core::Secret> find_route(const core::Secret& kubeconfig) { return kubeconfig; }
+  Result<Route> route();
+
+  const Session& session_;
+  ResourceId cluster_;
+  std::mutex mutex_;  // Never held during a request.
+  std::optional<kube::Credentials> credentials_;
+  std::optional<Route> route_;
+};
+
+// An address that is not routed from here swallows packets, so a try must be brief.
+inline constexpr auto probe_timeout = std::chrono::seconds(4);
+
+// Also for a second context of the cluster, whose names end in `suffix`.
+kube::Credentials named_after(const ResourceId& cluster, core::Secret kubeconfig, const std::string& suffix = {});
+
+// Whether the error says only that the API cannot be used from this machine.
+bool is_out_of_reach(const Error& error);
+
+// Whether the same request to Kubernetes may succeed in a moment.
+bool is_transient(const Error& error);
+
+}  // namespace azkctl

@@ -1,0 +1,58 @@
+// What a step's task works with while it runs.
+#pragma once
+
+#include "clients/arm/driver.h"
+#include "engine/executor.h"
+#include "job/leases.h"
+
+namespace azkctl {
+
+enum class Drain { Evict, Force, Skip };
+
+struct Draining {
+  Drain manner = Drain::Evict;
+  core::Duration timeout = std::chrono::minutes(10);
+
+  // For a plan, after "its nodes are".
+  std::string in_words() const {
+    return manner == Drain::Skip ? "not drained, because of --drain skip" : "drained first";
+  }
+};
+
+// What a task may use while its step runs.
+struct Work {
+  const Session& session;
+  const engine::Step& step;
+  const engine::Pass& pass;
+  arm::Driver& driver;
+  engine::Events& events;
+  Leases& leases;
+  Draining draining;
+
+  void tell(const std::string& progress) const { events.progressed(step, progress); }
+  Result<> take_lease(ClusterApi& api, const std::optional<std::string>& planned_at = {}) const {
+    return leases.take(api, planned_at, std::bind_front(&Work::tell, this));
+  }
+
+  // Each of these fails unless the step has declared what it deletes. Inside a cluster that is the step's own id.
+  Result<> remove(const engine::Resource& resource) const;
+  Result<kube::Client> deleting_client(ClusterApi& api) const;
+
+  // What the ARM driver would have done with this step.
+  Result<> carry_out() const;
+
+  // Runs these steps side by side with the ARM driver, as a part of this one. What they delete belongs to `whole`.
+  Result<> run_within(engine::Plan part, const ResourceId& whole = {}) const;
+
+  // Calls `attempt` until it returns no words for what it still waits on, and shows those words as progress. When
+  // `timeout` has run out they become the error. A transient error from Kubernetes counts as waiting.
+  Result<> wait_until(core::Duration timeout, const std::function<Result<std::string>()>& attempt) const;
+
+  // Repeats `attempt` for a while, as long as its errors are transient.
+  Result<> persist(const std::function<Result<>()>& attempt) const;
+};
+
+// The code of a step's error when nothing went wrong, but something is left undone. Its message says why.
+inline constexpr auto left_undone = "LeftUndone";
+
+}  // namespace azkctl

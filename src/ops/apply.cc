@@ -1,0 +1,216 @@
+#include "ops/apply.h"
+
+#include <ranges>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "blueprint/roles.h"
+#include "clients/arm/api.h"
+#include "engine/ownership.h"
+#include "incluster/manifests.h"
+#include "ops/adoption.h"
+#include "ops/leftovers.h"
+#include "ops/power.h"
+#include "ops/remarks.h"
+#include "planes/guards.h"
+#include "planes/mistaken_file.h"
+#include "planes/plane.h"
+#include "planes/survey.h"
+#include "pools/departures.h"
+#include "pools/drain_warnings.h"
+#include "resources/owned.h"
+#include "resources/peerings.h"
+#include "resources/unmanaged_roles.h"
+#include "terraform/provisioner/provisioner.h"
+
+namespace azkctl::ops {
+namespace {
+
+// In OData a quote within a string is doubled.
+std::string role_name_filter(std::string_view name) {
+  std::string literal;
+  for (const char c : name) literal.append(c == '\'' ? 2 : 1, c);
+  return fmt::format("roleName eq '{}'", literal);
+}
+
+Result<blueprint::Inputs> gather_inputs(const Session& session, const Target& target,
+                                        const incluster::LocalFiles& files, const catalog::Catalog& catalog,
+                                        const engine::State& state) {
+  blueprint::Inputs inputs{
+      .subscription = target.subscription, .ssh_public_key = files.ssh_public_key, .catalog = catalog};
+  const blueprint::Site site = target.site();
+  for (const blueprint::Grant& assignment : blueprint::written_grants(site)) {
+    if (blueprint::known_role_guid(assignment.role) || inputs.role_guids.contains(assignment.role)) continue;
+    const ResourceId subscription = assignment.scope.subscription();
+    const auto found =
+        TRY(session.arm.list(arm::list_path(subscription, types::role_definition, role_name_filter(assignment.role))));
+    if (!found.empty()) inputs.role_guids[assignment.role] = core::text_at(*found.front(), "/name");
+  }
+  TRY(planes::plane_of(site.cluster).gather_inputs(session, site, state, inputs));
+  return inputs;
+}
+
+// Clusters of one file may share a group, and one may use a network that another makes.
+Result<> join_graph(engine::Graph& whole, const engine::Graph& part, const engine::State& state) {
+  const std::size_t before = whole.size();
+  for (const engine::Resource& resource : part) {
+    const auto earlier = std::ranges::find(std::span(whole).first(before), resource.id, &engine::Resource::id);
+    if (earlier == std::span(whole).first(before).end()) {
+      whole.push_back(resource);
+    } else if (resource.ownership == engine::Ownership::Owned && earlier->ownership == engine::Ownership::Owned) {
+      return fail(
+          fmt::format("the clusters {} and {} would both create {}", earlier->owner, resource.owner, resource.label),
+          "let one of them use it as existing");
+    } else if (resource.ownership != engine::Ownership::Borrowed &&
+               (earlier->ownership == engine::Ownership::Borrowed ||
+                engine::owner_of(resource, body_in(state, resource.id), state).identity == resource.owner)) {
+      *earlier = resource;
+    }
+  }
+  return {};
+}
+
+// A pool whose count the file leaves out keeps the one that it has.
+Target with_all_counts(Target target, const engine::State& state) {
+  const rules::LiveCluster live = planes::plane_of(target.cluster).live_cluster(target.site(), state);
+  for (config::NodePool& pool : target.cluster.node_pools) {
+    if (!pool.count && !pool.autoscale && live.pools.contains(pool.name)) pool.count = live.pools.at(pool.name).nodes;
+  }
+  return target;
+}
+
+// What the phases hand on to each other.
+struct Applying {
+  const Session& session;
+  std::span<const Target> targets;
+  std::span<const incluster::LocalFiles> files;
+  const ApplyOptions& options;
+
+  planes::Survey survey{session};
+  std::vector<Target> live;  // The targets with their live values.
+  std::vector<blueprint::Inputs> inputs;
+  engine::Graph graph;
+  std::vector<std::string> notes;  // On what stays unlike the file.
+  Job job{.consent = {.deletes_data = options.delete_data}, .draining = options.draining};
+  bool only_adopts = false;
+};
+
+Result<> read_what_exists(Applying& run) {
+  TRY(run.survey.find(run.targets));
+  run.job.state = engine::surviving(run.survey.state());
+  for (const Target& target : run.targets) {
+    if (planes::refuse_other_kind(run.job, target.site())) break;
+  }
+  return {};
+}
+
+Result<> describe_resources(Applying& run) {
+  const engine::State& found = run.job.state;
+  for (const auto& [target, files] : std::views::zip(run.targets, run.files)) {
+    const planes::Plane& plane = planes::plane_of(target.cluster);
+    Target& live = run.live.emplace_back(planes::live_target(target, found));
+    TRY(plane.settle_network(run.session, run.live, run.targets, found));
+    run.notes.append_range(plane.keep_guards(live, found));
+    run.inputs.push_back(TRY(gather_inputs(run.session, target, files, run.options.catalog, found)));
+    TRY(join_graph(run.graph, TRY(blueprint::build(live.cluster, run.inputs.back())), found));
+  }
+  TRY(run.survey.complete(run.graph));
+  overlook_stopped_counts(run.graph, found);
+  run.notes.append_range(TRY(leave_networks_unowned(run.graph, run.live, run.survey.state(), run.options.adopt)));
+  return {};
+}
+
+Result<> adopt_if_asked(Applying& run) {
+  std::optional<Job> adoption = run.options.adopt ? plan_adoption(run.graph, run.survey.state()) : std::nullopt;
+  run.only_adopts = adoption.has_value();
+  if (adoption) run.job = *std::move(adoption);
+  return {};
+}
+
+Result<> compare_resources(Applying& run) {
+  Job& job = run.job;
+  job.steps = engine::make_plan(run.graph, run.survey.state()).steps;
+  job.state = engine::surviving(run.survey.state());
+  estimate_durations(job);
+  for (const Target& target : run.live) {
+    const blueprint::Site site = target.site();
+    planes::note_lifts(job, site);
+    resources::check_peerings(job, site);
+    planes::plane_of(site.cluster).add_refusals(job, site, run.survey.contents(), run.options);
+  }
+  drop_what_follows_refusals(job);
+  suggest_adoption(job);
+  refuse_changes_while_stopped(job);
+  add_remarks(job);
+  job.notes.append_range(run.notes);
+  return {};
+}
+
+Result<> change_pools(Applying& run) {
+  for (const Target& target : run.live)
+    planes::plane_of(target.cluster).plan_pools(run.job, run.session, target.site(), run.options);
+  return {};
+}
+
+Result<> add_kubernetes(Applying& run, std::size_t index) {
+  const incluster::LocalFiles& files = run.files[index];
+  Target& live = run.live[index];
+  TRY(planes::plane_of(live.cluster).plan_nodes(run.job, run.session, live, files, run.inputs[index], run.options));
+  // With nothing to apply or prune, Kubernetes is not asked at all, so that such a plan needs only the right to read.
+  if (files.manifests.empty() && files.releases.empty() && !run.options.prune) return {};
+  const blueprint::Site site = live.site();
+  const incluster::Cluster cluster{run.session, site, planes::api_of(run.job, run.session, site),
+                                   TRY(planes::action_if_api_unreachable(run.job, run.session, site))};
+  return incluster::add_manifests_and_addons(run.job, cluster, files, run.options.prune);
+}
+
+Result<> add_cleanup(Applying& run, const blueprint::Site& site) {
+  TRY(add_leftovers(run.job, run.session, site, run.options));
+  resources::add_peering_repairs(run.job, site);
+  return await_deletions(run.job, run.survey.state(), site);
+}
+
+// What the cluster's steps do to its pods and their data, and the lease that keeps other runs from coming between.
+Result<> look_ahead(Applying& run, const Target& live) {
+  const blueprint::Site site = live.site();
+  const std::shared_ptr<ClusterApi> api = planes::api_of(run.job, run.session, site);
+  TRY(pools::add_node_losses(run.job, run.session, site, api,
+                             run.options.infra_only ? pools::Sight::IfItAnswers : pools::Sight::Needed));
+  if (run.options.infra_only) return {};
+  TRY(pools::add_drain_warnings(run.job, with_all_counts(live, run.job.state).site(), *api, run.options.catalog));
+  planes::require_lease(run.job, run.session, site);
+  return {};
+}
+
+// One cluster after the other, since a tenant's steps follow its management cluster's.
+Result<> complete_clusters(Applying& run) {
+  for (std::size_t i = 0; i < run.live.size(); ++i) {
+    const blueprint::Site site = run.live[i].site();
+    if (!run.options.infra_only) TRY(add_kubernetes(run, i));
+    TRY(add_cleanup(run, site));
+    planes::plane_of(site.cluster).complete_steps(run.job, site);
+    resources::leave_roles_to_others(run.job, site);
+    TRY(look_ahead(run, run.live[i]));
+  }
+  refuse_changes_while_stopped(run.job);
+  resources::order_deletions(run.job.steps);
+  return {};
+}
+
+Result<> provision(Applying& run) { return provisioner::add_provisioners(run.job, run.session, run.targets); }
+
+}  // namespace
+
+Result<Job> plan_apply(const Session& session, std::span<const Target> targets,
+                       std::span<const incluster::LocalFiles> files, const ApplyOptions& options) {
+  Applying run{session, targets, files, options};
+  for (const auto phase : {read_what_exists, describe_resources, adopt_if_asked, compare_resources, change_pools,
+                           complete_clusters, provision}) {
+    TRY(phase(run));
+    if (run.only_adopts || run.job.has(engine::Action::Refuse)) break;
+  }
+  return std::move(run.job);
+}
+
+}  // namespace azkctl::ops

@@ -1,0 +1,216 @@
+#include "ops/destroy.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "clients/arm/api.h"
+#include "engine/ownership.h"
+#include "planes/guards.h"
+#include "planes/mistaken_file.h"
+#include "planes/plane.h"
+#include "planes/survey.h"
+#include "pools/departures.h"
+#include "resources/data_types.h"
+#include "resources/owned.h"
+#include "resources/sparing.h"
+#include "resources/unmanaged_roles.h"
+#include "terraform/provisioner/provisioner.h"
+
+namespace azkctl::ops {
+namespace {
+
+using Resources = std::vector<engine::Resource>;
+
+std::vector<std::string> names_not_among(const std::vector<ResourceId>& ids, const std::set<ResourceId>& going) {
+  std::vector<std::string> names;
+  for (const ResourceId& id : ids) {
+    if (!going.contains(id) && !going.contains(id.parent()))
+      names.push_back(fmt::format("{} ({})", id.name(), id.type()));
+  }
+  return names;
+}
+
+// Deleting a group deletes all that is in it, so it is looked into once more at the last moment.
+Result<> delete_group_if_empty(const Work& work, const std::set<ResourceId>& gone) {
+  std::vector<ResourceId> contents;
+  const std::vector<core::Document> listed = TRY(work.session.arm.list(arm::contents_path(work.step.id)));
+  contents.reserve(listed.size());
+  for (const core::Document& item : listed) contents.emplace_back(core::text_at(*item, "/id"));
+  const std::vector<std::string> strangers = names_not_among(contents, gone);
+  if (strangers.empty()) return work.carry_out();
+  return fail("it stays, because it now holds " + core::join(strangers, ", "), {}, left_undone);
+}
+
+// `going` is what Azure deletes along with the steps' own resources.
+void add_group_deletions(Job& job, const Resources& owned, const engine::State& contents, std::set<ResourceId> going,
+                         bool has_provisioner) {
+  for (const engine::Step& step : job.steps) going.insert(step.id);
+  for (const engine::Resource& group : owned) {
+    if (!group.id.is_a(types::group)) continue;
+    std::vector<ResourceId> inside;
+    for (const auto& [id, body] : contents) {
+      // The list may still show what an earlier run has deleted. But an entry whose claim is lost looks the same.
+      const bool lags = !job.state.contains(id) &&
+                        engine::owner_of(*body, engine::Mark::TopTags, id).identity == group.owner &&
+                        (resources::is_of_our_kinds(id) ||
+                         (resources::holds_no_data(id) && resources::collections_within(id).empty()));
+      if (lags) going.insert(id);
+      if (id.lies_within(group.id)) inside.push_back(id);
+    }
+    // Which of them extras/provisioner takes along shows only once it has run.
+    if (const std::vector<std::string> staying = names_not_among(inside, going); !staying.empty() && !has_provisioner) {
+      job.notes.push_back(fmt::format("{} stays: it holds {}", group.label, core::join(staying, ", ")));
+    } else {
+      job.steps.add(resources::deletion(job.state, group,
+                                        staying.empty() ? "azkctl created it, and it holds nothing else"
+                                                        : "azkctl created it; it goes only if it is empty by then"),
+                    {}, [going](const Work& work) { return delete_group_if_empty(work, going); });
+    }
+  }
+}
+
+// What stays of a network of ours in which someone else has something: the VNet alone.
+bool vnet_stays(const Job& job, const ResourceId& vnet, const Resources& owned) {
+  return !std::ranges::contains(owned, vnet, &engine::Resource::id) ||
+         !resources::strangers_in_vnet(job.state, vnet, owned).empty();
+}
+
+// A guest's subnet goes by itself, since its gateway and its claim must not go before it.
+bool goes_with_vnet(const Job& job, const engine::Resource& subnet, const Resources& owned) {
+  return subnet.holder == subnet.id.parent() && !vnet_stays(job, subnet.holder, owned);
+}
+
+// A subnet of someone else's whose traffic leaves through this gateway or address; empty if there is none.
+std::string stranger_behind(const Job& job, const ResourceId& id, const Resources& owned) {
+  const Json& body = body_in(job.state, id);
+  if (id.is_a(types::public_ip))
+    return stranger_behind(job, ResourceId(core::text_at(body, "/properties/natGateway/id")), owned);
+  if (!id.is_a(types::nat_gateway)) return {};
+  for (const Json& attached : core::list_at(body, "/properties/subnets")) {
+    const ResourceId subnet(core::text_at(attached, "/id"));
+    if (!std::ranges::contains(owned, subnet, &engine::Resource::id)) return subnet.name();
+  }
+  return {};
+}
+
+// The file's word that a subnet is someone else's counts for more than an old claim.
+void disown_existing_subnets(Job& job, const blueprint::Site& site, Resources& owned) {
+  for (const config::Subnet& subnet : site.cluster.network.subnets) {
+    const auto is_it = [&](const engine::Resource& each) {
+      return each.owner == site.owner && each.id == site.subnet(subnet.name);
+    };
+    if (!subnet.cidr && std::erase_if(owned, is_it) > 0)
+      job.notes.push_back(fmt::format("subnet {} stays: the file lists it as existing", subnet.name));
+  }
+}
+
+void add_what_is_not_ours(Job& job, const blueprint::Site& site, const Resources& owned) {
+  const auto is_foreign = [&](const ResourceId& id) {
+    return job.state.contains(id) && !std::ranges::contains(owned, id, &engine::Resource::id);
+  };
+  if (is_foreign(site.id))
+    engine::refuse(job.steps.add(whole_cluster(site)), "azkctl did not create it, so it does not delete it");
+  if (is_foreign(site.group))
+    job.notes.push_back(fmt::format("group {} stays: it was not created for this cluster", site.group.name()));
+}
+
+void add_deletions(Job& job, const Resources& owned) {
+  for (const engine::Resource& resource : owned) {
+    const ResourceId& id = resource.id;
+    // A stopped cluster would refuse the deletion of a window.
+    const bool goes_with_parent =
+        id.is_a(types::agent_pool) ||
+        (id.is_a(types::maintenance_window) && engine::is_stopped(body_in(job.state, id.parent()))) ||
+        (id.is_a(types::subnet) && goes_with_vnet(job, resource, owned));
+    if (goes_with_parent || id.is_a(types::group)) continue;
+    if (id.is_a(types::vnet) && vnet_stays(job, id, owned)) {
+      job.notes.push_back(fmt::format("{} stays: it holds {}", resource.label,
+                                      core::join(resources::strangers_in_vnet(job.state, id, owned), ", ")));
+    } else if (const std::string subnet = stranger_behind(job, id, owned); !subnet.empty()) {
+      job.notes.push_back(fmt::format("{} stays: the subnet {} uses it", resource.label, subnet));
+    } else {
+      job.steps.add(resources::deletion(job.state, resource, "azkctl created it"));
+    }
+  }
+}
+
+// What the phases hand on to each other.
+struct Destroying {
+  const Session& session;
+  std::span<const Target> targets;
+  const RemovalOptions& options;
+
+  planes::Survey survey{session};
+  planes::Destruction found{targets, survey.contents()};
+  Job job{.consent = {.destroys = true, .deletes_data = options.delete_data}};
+  bool is_refused_whole = false;
+};
+
+Result<> read_what_is_left(Destroying& run) {
+  TRY(run.survey.find(run.targets));
+  run.job.state = run.survey.state();
+  run.is_refused_whole = std::ranges::any_of(run.targets, [&](const Target& target) {
+    return planes::refuse_other_kind(run.job, target.site()) || planes::refuse_other_region(run.job, target.site());
+  });
+  return {};
+}
+
+Result<> delete_what_is_ours(Destroying& run) {
+  Resources& owned = run.found.owned;
+  for (const Target& target : run.targets)
+    owned.append_range(TRY(resources::owned_resources(run.job.state, target.site().owner)));
+  for (const Target& target : run.targets) disown_existing_subnets(run.job, target.site(), owned);
+  for (const Target& target : run.targets) add_what_is_not_ours(run.job, target.site(), owned);
+  add_deletions(run.job, owned);
+  return {};
+}
+
+Result<> heed_protection(Destroying& run) {
+  std::optional<Job> refused = planes::protection_refusals(run.job, run.targets);
+  run.is_refused_whole = refused.has_value();
+  if (refused) run.job = *std::move(refused);
+  return {};
+}
+
+Result<> find_what_goes_along(Destroying& run) {
+  TRY(resources::spare_data(run.job, run.session, run.found.owned));
+  for (const Target& target : run.targets) {
+    const blueprint::Site site = target.site();
+    TRY(planes::plane_of(target.cluster).plan_destroy(run.job, run.session, site, run.found));
+    TRY(pools::add_node_losses(run.job, run.session, site, planes::api_of(run.job, run.session, site),
+                               pools::Sight::IfItAnswers));
+  }
+  for (const Target& target : run.targets)
+    TRY(planes::plane_of(target.cluster).plan_parting(run.job, run.session, target, run.found));
+  return {};
+}
+
+Result<> delete_empty_groups(Destroying& run) {
+  add_group_deletions(run.job, run.found.owned, run.found.contents, run.found.going_along,
+                      !run.targets.empty() && !provisioner::provisioner_folder(run.targets[0].cluster).empty());
+  return {};
+}
+
+Result<> put_in_order(Destroying& run) {
+  for (const Target& target : run.targets) resources::leave_roles_to_others(run.job, target.site());
+  resources::order_deletions(run.job.steps);
+  for (const Target& target : run.targets) {
+    if (run.job.has_changes() && !run.options.infra_only) planes::require_lease(run.job, run.session, target.site());
+  }
+  return run.job.has(engine::Action::Refuse) ? Result<>()
+                                             : provisioner::add_provisioners(run.job, run.session, run.targets);
+}
+
+}  // namespace
+
+Result<Job> plan_destroy(const Session& session, std::span<const Target> targets, const RemovalOptions& options) {
+  Destroying run{session, targets, options};
+  for (const auto phase : {read_what_is_left, delete_what_is_ours, heed_protection, find_what_goes_along,
+                           delete_empty_groups, put_in_order}) {
+    TRY(phase(run));
+    if (run.is_refused_whole) break;
+  }
+  return std::move(run.job);
+}
+
+}  // namespace azkctl::ops

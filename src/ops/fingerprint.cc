@@ -1,0 +1,111 @@
+#include "ops/fingerprint.h"
+
+#include <set>
+
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/azure_types.h"
+#include "base/pki/digest.h"
+#include "base/pki/slow_hash.h"
+
+namespace azkctl::ops {
+namespace {
+
+// The autoscaler and AKS's image updates go on while a plan waits for its reviewer.
+void drop_what_moves_by_itself(Json& value) {
+  if (value.is_object()) {
+    if (core::flag_at(value, "/enableAutoScaling")) value.erase("count");
+    for (const char* key : {"eTag", "etag", "systemData", "status", "nodeImageVersion"}) value.erase(key);
+  }
+  if (!value.is_structured()) return;
+  for (Json& item : value) drop_what_moves_by_itself(item);
+}
+
+// Networks, load balancers and machines are also written by Kubernetes' controllers and by other clusters. Of those,
+// the fields that we declare show in the plan itself.
+Json steady_part(const ResourceId& id, const Json& live) {
+  if (!id.is_a(types::managed_cluster) && !id.is_a(types::agent_pool)) return core::at(live, "/tags");
+  Json body = live;
+  drop_what_moves_by_itself(body);
+  return body;
+}
+
+bool is_unknown(const HashedChange& change) { return change.action == format_as(engine::Action::Unknown); }
+
+std::string deed_of(const HashedChange& change) {
+  const bool lists_paths = !change.paths.empty() && change.action != format_as(engine::Action::Create);
+  return lists_paths ? fmt::format("{} ({})", change.action, fmt::join(change.paths, ", ")) : change.action;
+}
+
+// By the resource, since one may have several steps.
+using ChangesById = std::map<ResourceId, std::vector<const HashedChange*>>;
+
+ChangesById changes_by_id(const Fingerprint& fingerprint) {
+  ChangesById changes;
+  for (const HashedChange& change : fingerprint.changes) changes[change.id].push_back(&change);
+  return changes;
+}
+
+std::string deeds_of(const std::vector<const HashedChange*>& changes) {
+  std::vector<std::string> deeds;
+  deeds.reserve(changes.size());
+  for (const HashedChange* change : changes) deeds.push_back(deed_of(*change));
+  return deeds.empty() ? "nothing" : core::join(deeds, " and ");
+}
+
+}  // namespace
+
+Result<Fingerprint> fingerprint_of(const Job& job, std::string_view inputs, std::string salt) {
+  const std::string key = TRY(pki::slow_hash(inputs, salt));
+  const auto hash_of = [&](const Json& value) { return pki::hex(pki::sha256(key + core::dump(value))); };
+  Fingerprint fingerprint{.salt = std::move(salt), .inputs = pki::hex(pki::sha256(key))};
+  for (const engine::Step& step : job.steps) {
+    if (job.state.contains(step.id) && step.resource.ownership == engine::Ownership::Owned)
+      fingerprint.resources[step.id] = hash_of(steady_part(step.id, body_in(job.state, step.id)));
+    if (!step.is_change()) continue;
+    HashedChange change{.action = std::string(format_as(step.action)), .id = step.id, .label = step.resource.label};
+    Json values = Json::array();
+    for (const auto& [path, from, to, pointer] : step.fields) {
+      change.paths.push_back(path);
+      values.push_back(Json::array({path, *from, *to}));
+    }
+    for (const engine::Effect& effect : step.effects) {
+      if (effect.loses_data()) values.push_back(effect.what);
+    }
+    change.hash = hash_of(values);
+    fingerprint.changes.push_back(std::move(change));
+  }
+  return fingerprint;
+}
+
+std::vector<std::string> movements(const Fingerprint& then, const Fingerprint& now) {
+  ChangesById planned = changes_by_id(then);
+  ChangesById needed = changes_by_id(now);
+  for (const HashedChange& change : now.changes) planned.try_emplace(change.id);
+
+  const auto is_same = [](const HashedChange* a, const HashedChange* b) {
+    return a->action == b->action && a->hash == b->hash;
+  };
+  std::vector<std::string> lines;
+  std::set<ResourceId> told;
+  for (const auto& [id, before] : planned) {
+    const std::vector<const HashedChange*>& after = needed[id];
+    if (std::ranges::any_of(before, [](const HashedChange* each) { return is_unknown(*each); })) continue;
+    if (std::ranges::equal(before, after, is_same)) continue;
+    const std::string& label = (before.empty() ? after : before).front()->label;
+    lines.push_back(
+        deeds_of(before) == deeds_of(after)
+            ? fmt::format("{}: the values of its {} are others now", label, deeds_of(after))
+            : fmt::format("{}: planned was {}; needed now is {}", label, deeds_of(before), deeds_of(after)));
+    told.insert(id);
+  }
+  for (const auto& [id, hash] : then.resources) {
+    const auto live = now.resources.find(id);
+    if (live != now.resources.end() && live->second != hash && !told.contains(id))
+      lines.push_back(fmt::format("{} was changed", id));
+  }
+  return lines;
+}
+
+}  // namespace azkctl::ops

@@ -1,0 +1,79 @@
+#include "ops/remarks.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/marks.h"
+#include "clients/arm/api.h"
+#include "engine/ownership.h"
+
+namespace azkctl::ops {
+namespace {
+
+// Empty if the change is harmless. The changes of channel that reimage:
+// learn.microsoft.com/azure/aks/auto-upgrade-node-os-image.
+std::string_view hidden_harm(const engine::FieldChange& change) {
+  if (change.pointer == core::child_pointer("/tags", marks::protection_tag) && change.to->is_null())
+    return "the deletion protection is lifted";
+  if (change.pointer.ends_with("/adminGroupObjectIDs") && change.to->empty())
+    return "it loses its last admin group; without local accounts or a role, nobody can then administer it";
+  if (change.pointer.ends_with("/nodeOSUpgradeChannel") &&
+      (*change.to == "Unmanaged" || (*change.from == "Unmanaged" && *change.to == "None")))
+    return "AKS reimages every node for this change of nodeOsChannel";
+  if (core::lower(change.pointer).ends_with("/azurekeyvaultsecretsprovider/enabled") && *change.to == false)
+    return "AKS refuses to turn keyVaultSecrets off while a SecretProviderClass exists";
+  // learn.microsoft.com/azure/aks/managed-identity-overview.
+  if (change.pointer == "/identity/userAssignedIdentities") {
+    return "AKS may use the old identity for some hours yet, without the roles that azkctl gave it; until then, "
+           "changes to load balancers and routes can fail";
+  }
+  return {};
+}
+
+}  // namespace
+
+void estimate_durations(engine::Plan& plan) {
+  std::set<ResourceId> carried;
+  for (engine::Step& step : plan.steps) {
+    if (step.action == engine::Action::Create && step.id.is_a(types::managed_cluster)) {
+      const Json body = engine::creation_body(step.resource);
+      for (const Json& pool : core::list_at(body, "/properties/agentPoolProfiles"))
+        carried.insert(step.id.child("agentPools", core::text_at(pool, "/name")));
+    }
+    if (carried.contains(step.id)) {
+      step.reason = "it is made with the cluster";
+    } else {
+      step.usual = arm::usual_duration(step.id, step.action);
+    }
+  }
+}
+
+void add_remarks(Job& job) {
+  for (engine::Step& step : job.steps) {
+    const bool has_fixed_name = step.id.is_a(types::maintenance_window) || step.id.is_a(types::collection_association);
+    if (has_fixed_name && step.action == engine::Action::Refuse && job.state.contains(step.id) &&
+        engine::owner_of(step.resource, body_in(job.state, step.id), job.state).identity != step.resource.owner)
+      step.reason = "one exists that is not this cluster's, and its name is fixed; delete it, or leave its key out";
+    if (step.id.is_a(types::managed_cluster) && engine::is_stopped(body_in(job.state, step.id)))
+      job.notes.push_back(fmt::format("{} is stopped; `azkctl start` starts it", step.resource.label));
+    if (step.action != engine::Action::Update) continue;
+    for (const engine::FieldChange& change : step.fields) {
+      if (const std::string_view harm = hidden_harm(change); !harm.empty())
+        job.warnings.push_back(fmt::format("{}: {}", step.resource.label, harm));
+    }
+  }
+}
+
+void drop_what_follows_refusals(Job& job) {
+  const engine::State& state = job.state;
+  std::vector<ResourceId> strangers;
+  for (const engine::Step& step : job.steps) {
+    const bool refused = step.action == engine::Action::Refuse;
+    if (refused && (!state.contains(step.id) ||
+                    !engine::ownership_conflict(step.resource, body_in(state, step.id), state).empty()))
+      strangers.push_back(step.id);
+  }
+  job.steps.erase_if([&](const engine::Step& step) { return std::ranges::contains(strangers, step.id.parent()); });
+}
+
+}  // namespace azkctl::ops

@@ -1,0 +1,22 @@
+// Getting into a cluster that uses Microsoft Entra ID, with the run's own login.
+#pragma once
+
+#include "job/job.h"
+
+namespace azkctl::planes {
+
+bool uses_entra(const Json& cluster);
+
+// Why a plan cannot look at the cluster's objects with this login; empty if it can.
+Result<std::string> why_not_admitted(const kube::Client& client);
+
+// Makes the steps that talk to Kubernetes follow the roles that open it, and the identities that its pods need.
+void order_after_access(Job& job, const blueprint::Site& site);
+
+// New admin groups and roles take minutes to hold. With `is_new` a refusal is waited out.
+Result<> await_admittance(const Work& work, const kube::Client& client, bool is_new);
+
+// Whether the file gives anyone a role in Kubernetes.
+bool grants_kubernetes_roles(const blueprint::Site& site);
+
+}  // namespace azkctl::planes

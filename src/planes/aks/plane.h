@@ -1,0 +1,45 @@
+// A cluster whose control plane and nodes AKS runs. Each member is defined in the file of its subject.
+#pragma once
+
+#include "planes/plane.h"
+
+namespace azkctl::planes {
+
+class AksPlane final : public Plane {
+ public:
+  Footprint footprint(const blueprint::Site&) const override;
+  config::Cluster with_live_values(const blueprint::Site&, const engine::State&) const override;
+  Result<engine::State> read(const Session&, const Target&) const override;
+  rules::LiveCluster live_cluster(const blueprint::Site&, const engine::State&) const override;
+  rules::Order live_order(const blueprint::Site&, const engine::State&) const override;
+  std::shared_ptr<ClusterApi> open_api(const Session&, const blueprint::Site&) const override;
+  const Json& control_plane_record(const blueprint::Site&, const engine::State&) const override;
+  StepId api_step(const blueprint::Site&) const override;
+  bool changes_access(const Job&, const blueprint::Site&) const override;
+  rules::Fact<rules::Admittance> admittance(const Session&, const blueprint::Site&, const engine::State&,
+                                            const Job*) const override;
+  Result<> settle_network(const Session&, std::span<Target>, std::span<const Target>,
+                          const engine::State&) const override;
+  std::vector<std::string> keep_guards(Target&, const engine::State&) const override;
+  Result<> gather_inputs(const Session&, const blueprint::Site&, const engine::State&,
+                         blueprint::Inputs&) const override;
+  void plan_pools(Job&, const Session&, const blueprint::Site&, const ApplyOptions&) const override;
+  Result<> plan_nodes(Job&, const Session&, Target&, const incluster::LocalFiles&, const blueprint::Inputs&,
+                      const ApplyOptions&) const override;
+  void add_removal(Job&, const Session&, const blueprint::Site&, engine::Step, bool) const override;
+  void complete_steps(Job&, const blueprint::Site&) const override;
+  Result<> plan_destroy(Job&, const Session&, const blueprint::Site&, Destruction&) const override;
+  Result<> plan_parting(Job&, const Session&, const Target&, const Destruction&) const override;
+  Result<> plan_power(Job&, const Session&, const blueprint::Site&, Power, bool) const override;
+  Result<engine::State> describe(const Session&, const Target&, Health&) const override;
+  Result<std::optional<Outputs>> read_outputs(const Session&, const Target&) const override;
+};
+
+// Also refuses what would leave a pool ahead of the control plane, or too far behind it.
+void add_aks_upgrade(Job& job, const blueprint::Site& site);
+
+// The names of an AKS cluster's tenants, but for those that are `going`.
+Result<std::set<std::string>> staying_tenants(Job& job, const Session& session, const blueprint::Site& management,
+                                              std::span<const Target> going);
+
+}  // namespace azkctl::planes

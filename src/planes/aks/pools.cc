@@ -1,0 +1,290 @@
+// The changes of an AKS pool that take nodes away: shrinking, replacing and deleting it.
+
+#include <ranges>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/marks.h"
+#include "blueprint/changes.h"
+#include "blueprint/temporary_pool.h"
+#include "clients/arm/api.h"
+#include "engine/ownership.h"
+#include "planes/aks/plane.h"
+#include "planes/aks/readiness.h"
+#include "pools/departures.h"
+#include "pools/draining.h"
+#include "pools/pool.h"
+
+namespace azkctl::planes {
+namespace {
+
+constexpr auto count_pointer = "/properties/count";
+
+int count_of(const Json& pool) { return static_cast<int>(core::integer_at(pool, count_pointer)); }
+
+Result<> probe(ClusterApi& api) {
+  TRY(TRY(api.client()).get("/version"));
+  return {};
+}
+
+// Left on, the autoscaler would answer a drain with new nodes.
+class AutoscalerHold {
+ public:
+  // Turns it off, and returns the pool's count then.
+  Result<int> take(const Work& work, const engine::Resource& pool) {
+    const core::Document live = TRY(work.session.arm.settle(arm::path_of(pool.id)));
+    // Any write to a failed pool tries again what made it fail.
+    if (!core::flag_at(*live, "/properties/enableAutoScaling") || engine::status_of(*live) == engine::Status::Failed)
+      return count_of(*live);
+    before_ = settings(true, core::at(*live, "/properties/minCount"), core::at(*live, "/properties/maxCount"));
+    return count_of(*TRY(work.driver.amend(pool, settings(false, nullptr, nullptr))));
+  }
+
+  // For a pool that stays after all. Returns the error that it is given, with a word on what could not be undone.
+  Error release(const Work& work, const engine::Resource& pool, Error error) {
+    if (!before_->is_null() && !work.driver.amend(pool, *std::exchange(before_, {})))
+      error.message += fmt::format("; the autoscaler of pool {} is off until the next apply", pool.id.name());
+    return error;
+  }
+
+ private:
+  static Json settings(bool is_on, const Json& least, const Json& most) {
+    return {{"properties", {{"enableAutoScaling", is_on}, {"minCount", least}, {"maxCount", most}}}};
+  }
+
+  core::Document before_;
+};
+
+std::vector<std::string> names_of(const std::vector<kube::Node>& nodes) {
+  return nodes | std::views::transform(&kube::Node::name) | std::ranges::to<std::vector>();
+}
+
+// AKS deletes a pool without draining it: learn.microsoft.com/azure/aks/delete-node-pool.
+Result<> retire_agent_pool(const Work& work, ClusterApi* api, const engine::Resource& pool) {
+  const auto remove = [&] { return work.remove(pool); };
+  if (api == nullptr) return remove();
+  AutoscalerHold hold;
+  if (TRY(hold.take(work, pool)) == 0) return remove();
+  return pools::list_nodes_patiently(work, *api)
+      .transform(pools::nodes_of({pool.id.name()}))
+      .and_then([&](const auto& nodes) { return pools::retire_nodes(work, *api, names_of(nodes), remove); })
+      .transform_error([&](Error error) { return hold.release(work, pool, std::move(error)); });
+}
+
+// First those that an earlier run began to drain, then those that do no work, then the newest.
+NodePick surplus_nodes(const std::string& pool, std::size_t live, std::size_t count) {
+  return [=](std::vector<kube::Node> all) {
+    std::vector<kube::Node> nodes = pools::nodes_of({pool})(std::move(all));
+    std::ranges::sort(nodes, std::greater(),
+                      [](const kube::Node& node) { return std::tuple(node.cordoned_by_us, !node.ready, node.name); });
+    nodes.resize(std::max(std::min(nodes.size(), live), count) - count);
+    return nodes;
+  };
+}
+
+Result<> remove_surplus(const Work& work, ClusterApi& api, std::size_t count) {
+  const ResourceId& pool = work.step.id;
+  const std::vector<kube::Node> nodes = TRY(pools::list_nodes_patiently(work, api));
+  const auto live = static_cast<std::size_t>(count_of(*TRY(work.session.arm.settle(arm::path_of(pool)))));
+  const std::vector<std::string> names = names_of(surplus_nodes(pool.name(), live, count)(nodes));
+  if (names.empty()) return {};
+  return pools::retire_nodes(work, api, names, [&]() -> Result<> {
+    const Result<core::Document> done = work.session.arm.run(
+        {.method = "POST", .path = arm::path_of(pool, "/deleteMachines"), .body = Json{{"machineNames", names}}},
+        TRY(work.pass.permit(pool)));
+    // A request whose reply was lost is sent again, and then names machines that are gone.
+    const bool has_shrunk = std::cmp_less(count_of(*TRY(work.session.arm.settle(arm::path_of(pool)))), live);
+    return done || has_shrunk ? Result<>() : std::unexpected(done.error());
+  });
+}
+
+// Without an API, Kubernetes is left alone.
+class AgentPool final : public pools::Pool {
+ public:
+  AgentPool(engine::Resource resource, config::NodePool spec, std::shared_ptr<ClusterApi> api, bool marks)
+      : resource_(std::move(resource)), spec_(std::move(spec)), api_(std::move(api)), marks_(marks) {}
+
+  Result<int> hold(const Work& work) override {
+    if (const Result<> reached = api_ ? probe(*api_) : Result<>(); !reached)
+      return fail("it stays as it is, since it could not be drained: " + reached.error().message,
+                  "run this where the API answers, or pass --infra-only and --drain skip", reached.error().code);
+    const int count = TRY(hold_.take(work, resource_));
+    if (marks_ && !std::exchange(marked_, true))
+      TRY(work.driver.amend(resource_, {{"properties", {{"tags", {{marks::retiring_tag, "v1"}}}}}}));
+    return count;
+  }
+
+  Error release(const Work& work, Error error) override { return hold_.release(work, resource_, std::move(error)); }
+
+  Result<> make(const Work& work, int count) override {
+    work.tell(fmt::format("making pool {}", resource_.id.name()));
+    engine::Step step{.action = engine::Action::Create, .resource = resource_, .id = resource_.id};
+    engine::Field& field = *std::ranges::find(step.resource.fields, count_pointer, &engine::Field::pointer);
+    field.value = Json(pools::starting_count(spec_, count));
+    return work.driver.carry_out(step);
+  }
+
+  Result<> await(const Work& work) override { return api_ ? await_agent_pool(work, *api_, resource_.id) : Result<>(); }
+
+  Result<> shrink(const Work& work, int count) override {
+    if (const Result<> answer = probe(*api_); !answer && is_out_of_reach(answer.error()))
+      return pools::admit_unseen_departure(work, answer.error());
+    std::ignore = TRY(hold_.take(work, resource_));
+    return remove_surplus(work, *api_, count).transform_error([&](Error error) {
+      return release(work, std::move(error));
+    });
+  }
+
+  Result<> retire(const Work& work) override {
+    work.tell(fmt::format("removing pool {}", resource_.id.name()));
+    return retire_agent_pool(work, api_.get(), resource_);
+  }
+
+ private:
+  engine::Resource resource_;
+  config::NodePool spec_;
+  std::shared_ptr<ClusterApi> api_;
+  bool marks_;
+  bool marked_ = false;
+  AutoscalerHold hold_;
+};
+
+pools::Condition condition_of(const engine::Resource& pool, const Json& live, bool is_outdated = false) {
+  if (live.is_null()) return pools::Condition::Absent;
+  if (!is_outdated && engine::diff(pool, live).node_impact != engine::NodeImpact::Replace)
+    return pools::Condition::Current;
+  return engine::status_of(live) == engine::Status::Failed ? pools::Condition::Broken : pools::Condition::Outdated;
+}
+
+// Empty if nothing stands in the way.
+std::string objection_to_replacing(const Job& job, const blueprint::Site& site, const engine::Step& step,
+                                   const ApplyOptions& options) {
+  const std::string name = blueprint::temporary_pool_name(step.id.name());
+  const bool is_taken = job.state.contains(site.pool(name)) ||
+                        std::ranges::contains(site.cluster.node_pools, name, &config::NodePool::name);
+  if (is_taken && blueprint::live_temporary_pool(site, step.id.name(), job.state).is_null())
+    return pools::taken_name_refusal(name);
+  const engine::FieldChange* subnet = step.change_at("/properties/vnetSubnetID");
+  const auto vnet_of = [](const core::Document& id) { return ResourceId(core::text_at(*id, "")).parent(); };
+  if (step.action == engine::Action::Replace && subnet != nullptr && vnet_of(subnet->from) != vnet_of(subnet->to))
+    return fmt::format("spec.network.vnet cannot change: {}",
+                       blueprint::change_of("spec.network.vnet", site.cluster.plane)->remark);
+  const auto has_failed = [&](const ResourceId& id) {
+    return engine::status_of(body_in(job.state, id)) == engine::Status::Failed;
+  };
+  if (has_failed(site.id) && has_failed(step.id) &&
+      core::text_at(body_in(job.state, step.id), "/properties/mode") == "System")
+    return "the cluster has failed, and would be sent again with this System pool as it is; apply the old values "
+           "first, "
+           "or destroy a cluster that never came up";
+  if (options.infra_only && job.draining.manner != Drain::Skip)
+    return "its replacement takes a drain; leave out --infra-only, or pass --drain skip";
+  return {};
+}
+
+void add_replacement(Job& job, const Session& session, const blueprint::Site& site, const config::NodePool& spec,
+                     const ApplyOptions& options) {
+  engine::Step& step = job.steps.at(site.pool(spec.name));
+  const Json& live = body_in(job.state, step.id);
+  const Json& live_temporary_pool = blueprint::live_temporary_pool(site, spec.name, job.state);
+  const bool is_asked =
+      std::ranges::contains(options.roll, spec.name) && !live.is_null() && live_temporary_pool.is_null();
+  const bool is_rolled = is_asked || engine::tags_of(live, step.resource.mark).contains(marks::retiring_tag);
+  if (step.action != engine::Action::Replace && !is_rolled && live_temporary_pool.is_null()) return;
+
+  const Json& model = live.is_null() ? live_temporary_pool : live;
+  const engine::Resource pool = blueprint::successor(step.resource, model);
+  engine::Resource temporary_pool = pool;
+  temporary_pool.id = site.pool(blueprint::temporary_pool_name(spec.name));
+  temporary_pool.tags[marks::replaces_tag] = spec.name;
+  const auto api = options.infra_only ? nullptr : api_of(job, session, site);
+  const std::string objection = objection_to_replacing(job, site, step, options);
+  pools::plan_replacement(job, site, step,
+                          step.action == engine::Action::Replace ? step.reason : "it is to get fresh nodes",
+                          {.pool = std::make_shared<AgentPool>(pool, spec, api, is_asked),
+                           .temporary_pool = std::make_shared<AgentPool>(temporary_pool, spec, api, false),
+                           .pool_is = condition_of(step.resource, live, is_rolled),
+                           .temporary_is = condition_of(temporary_pool, live_temporary_pool),
+                           .disruption = {.pool = spec.name,
+                                          .nodes = count_of(model),
+                                          .wanted = pools::starting_count(spec, count_of(model)),
+                                          .by_temporary_pool = true}});
+  step.effects.push_back({.what = "its temporary pool", .id = temporary_pool.id});
+  if (!objection.empty()) engine::refuse(step, objection);
+  // The cluster must be allowed into a new subnet first.
+  for (const engine::Step& other : job.steps) {
+    const bool grants = other.id.is_a(types::role_assignment) && other.resource.owner == site.owner;
+    if (grants) job.steps.order({other.key()}, step.key());
+  }
+  if (!live_temporary_pool.is_null()) job.spoken_for.insert(temporary_pool.id);
+}
+
+void add_shrinking(Job& job, const Session& session, const blueprint::Site& site, const config::NodePool& spec,
+                   bool drains) {
+  engine::Step& step = job.steps.at(site.pool(spec.name));
+  const engine::FieldChange* count = step.change_at(count_pointer);
+  const int live = count_of(body_in(job.state, step.id));
+  const int most = spec.autoscale     ? spec.autoscale->max
+                   : count != nullptr ? static_cast<int>(core::integer_at(*count->to, ""))
+                                      : live;
+  const bool is_in_place = step.action == engine::Action::Update || step.action == engine::Action::Roll;
+  if (!is_in_place || most >= live) return;
+
+  if (drains && engine::status_of(body_in(job.state, step.id)) != engine::Status::Failed) {
+    pools::plan_shrinking(job, site, step,
+                          std::make_shared<AgentPool>(step.resource, spec, api_of(job, session, site), false), live,
+                          most, surplus_nodes(spec.name, live, most));
+  } else if (step.action == engine::Action::Update) {
+    pools::declare_departure(job, step, {Departure::Kind::ByAzure, pools::nodes_of({spec.name})});
+  }
+}
+
+// The pods that a drain sets free may need the nodes that other pools are about to get.
+void drain_after_growing(Job& job, const blueprint::Site& site) {
+  const auto is_pool = [&](const ResourceId& id) { return id.is_a(types::agent_pool) && id.parent() == site.id; };
+  StepIds growing;
+  StepIds draining;
+  for (const config::NodePool& spec : site.cluster.node_pools) {
+    const engine::Step& step = job.steps.at(site.pool(spec.name));
+    if (step.task) draining.push_back(step.key());
+    if (!step.task && std::ranges::none_of(step.resource.needs, is_pool)) growing.push_back(step.key());
+  }
+  for (const StepId& step : draining) job.steps.order(growing, step);
+}
+
+}  // namespace
+
+void AksPlane::plan_pools(Job& job, const Session& session, const blueprint::Site& site,
+                          const ApplyOptions& options) const {
+  add_aks_upgrade(job, site);
+  for (const config::NodePool& spec : site.cluster.node_pools) {
+    add_replacement(job, session, site, spec, options);
+    if (engine::Step& step = job.steps.at(site.pool(spec.name)); step.action == engine::Action::Roll) {
+      step.nodes = count_of(body_in(job.state, step.id));
+      step.reason += "; AKS drains and renews them, with surge";
+      pools::declare_departure(job, step, {Departure::Kind::ByAzure, pools::nodes_of({spec.name})});
+    }
+    add_shrinking(job, session, site, spec, !options.infra_only);
+  }
+  drain_after_growing(job, site);
+}
+
+void AksPlane::add_removal(Job& job, const Session& session, const blueprint::Site& site, engine::Step deletion,
+                           bool drains) const {
+  engine::Step& step = job.steps.add(std::move(deletion));
+  if (!step.id.is_a(types::agent_pool)) return;
+  if (drains) {
+    step.task = [api = api_of(job, session, site)](const Work& work) {
+      return retire_agent_pool(work, api.get(), work.step.resource);
+    };
+  }
+  step.nodes = count_of(body_in(job.state, step.id));
+  if (step.nodes == 0) return;
+  step.reason += fmt::format("; {} {}", step.nodes == 1 ? "its node is" : "its nodes are",
+                             drains ? job.draining.in_words() : "not drained, because of --infra-only");
+  job.steps.order(job.steps.planned({readiness_id(site)}), step.key());
+  pools::declare_departure(job, step, {Departure::Kind::Removed, pools::nodes_of({step.id.name()})});
+}
+
+}  // namespace azkctl::planes

@@ -1,0 +1,44 @@
+// The way into a tenant. Its operator keeps the administrator's credentials in the management cluster.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "planes/health.h"
+#include "planes/hosted/home.h"
+#include "planes/machines/api.h"
+
+namespace azkctl::planes {
+
+class TenantApi final : public MachineApi {
+ public:
+  using MachineApi::MachineApi;
+
+  void refresh() override;
+
+  // Adds its endpoint, and what the operator says of it.
+  Result<> describe(Health& health);
+
+ private:
+  struct Management {
+    Home home;
+    kube::Client client;
+  };
+  struct Handout {
+    core::Document plane;
+    kube::Access internal;
+  };
+
+  Result<Facts> read_facts() override;
+  Result<core::Secret> fetch_kubeconfig() override;
+  Result<core::Secret> find_route(const core::Secret& kubeconfig) override;
+  Result<Management> management();
+  Result<Handout> handout();
+
+  std::mutex mutex_;  // Never held during a request.
+  std::optional<Management> management_;
+  std::optional<Handout> handout_;
+};
+
+}  // namespace azkctl::planes

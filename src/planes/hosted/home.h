@@ -1,0 +1,36 @@
+// Where a tenant's control plane lives, and what the management cluster tells of it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "job/session.h"
+
+namespace azkctl::planes {
+
+struct Home {
+  explicit Home(const blueprint::Site& tenant);
+
+  std::string namespace_path() const;
+  std::string plane_label() const { return "TenantControlPlane " + namespace_name + "/" + name; }
+  std::string plane_path() const;
+  std::string public_service_path() const;
+
+  Target management;
+  config::Operator kind;
+  std::string namespace_name;
+  std::string name;
+  std::string public_service;
+};
+
+// The operator's state and the count of ready pods, as "Steward reports Ready, with 3 of 3 pods ready".
+std::string plane_summary(const Home& home, const Json& plane);
+
+// Whether it is Ready and every pod runs its present spec.
+Result<bool> is_rolled_out(const kube::Client& management, const Home& home, const Json& plane);
+
+// What may be holding it up, a line each and the most telling last: Warning events, then containers that fail, and
+// an operator that does not run.
+Result<std::vector<std::string>> plane_problems(const kube::Client& management, const Home& home);
+
+}  // namespace azkctl::planes

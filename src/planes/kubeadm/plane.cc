@@ -1,0 +1,100 @@
+#include "planes/kubeadm/plane.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/azure_types.h"
+#include "base/core/marks.h"
+#include "base/pki/certificate.h"
+#include "planes/kubeadm/api.h"
+#include "planes/machines/joining.h"
+#include "planes/machines/members.h"
+#include "planes/machines/renewal.h"
+#include "planes/machines/run_command.h"
+
+namespace azkctl::planes {
+namespace {
+
+using namespace std::chrono_literals;
+
+// The tag is written last, and says that no machine may ever be initialised again: a second authority would split the
+// cluster. Until then the first machine by name is asked, whose script knows whether it has run.
+Result<> initialise(const Work& work, const SelfManaged& cluster) {
+  const blueprint::MachineGroup& group = cluster.control_plane();
+  const engine::State state = TRY(read_machines(work.session, group.set));
+  if (!core::text_at(body_in(state, group.set), marks::authority_tag).empty()) return {};
+  const std::vector<Machine> machines = machines_in(state, group);
+  if (machines.empty()) return fail("Azure lists no control-plane machine");
+
+  const bootstrap::Endpoint endpoint = TRY(read_endpoint(work.session, cluster.site));
+  const core::Secret file = bootstrap::init_file(cluster.site.cluster, group.pool, endpoint);
+  const std::string output = TRY(run_script(
+      work.session, machines[0],
+      bootstrap::init(blueprint::installation(cluster.site, group), endpoint, file, work.session.clock.now() + 6h)));
+  const Result<std::string> hash = pki::key_hash(output);
+  const Result<core::Version> version = core::parse_version(core::split(output, '\n')[0]);
+  if (!hash || !version) return fail(machines[0].host + " did not report its version and its certificate authority");
+  Json tags;
+  core::put(tags, marks::version_tag, fmt::to_string(config::kubeadm_version(cluster.site.cluster)));
+  core::put(tags, marks::running_tag, fmt::to_string(*version));
+  core::put(tags, marks::authority_tag, *hash);
+  core::put(tags, marks::certificates_tag, core::timestamp(machines[0].created + certificate_lifetime));
+  TRY(work.driver.amend({.id = group.set, .owner = cluster.site.owner}, tags));
+  return {};
+}
+
+}  // namespace
+
+Footprint KubeadmPlane::footprint(const blueprint::Site& site) const {
+  Footprint footprint = MachinePlane::footprint(site);
+  footprint.resources.push_back(site.named(types::security_group, config::control_plane_pool));  // It has guards too.
+  return footprint;
+}
+
+std::shared_ptr<MachineApi> KubeadmPlane::open_machine_api(const Session& session, const blueprint::Site& site) const {
+  return std::make_shared<KubeadmApi>(session, site);
+}
+
+Result<StepId> KubeadmPlane::add_control_plane(Job& job, const SharedCluster& cluster,
+                                               const incluster::LocalFiles& files) const {
+  const blueprint::Site& site = cluster->site;
+  const blueprint::MachineGroup& group = cluster->control_plane();
+  const bool is_new = core::text_at(body_in(job.state, group.set), marks::authority_tag).empty();
+  StepIds machines = steps_of(group);
+
+  const PlannedAction fresh{engine::Action::Create, "the control plane is not initialised"};
+  job.steps.add(cluster->step("init", "kubeadm init", is_new ? fresh : PlannedAction()),
+                is_new ? StepIds(machines.begin(), machines.begin() + (group.has_model ? 1 : 2)) : StepIds(),
+                [cluster](const Work& work) { return initialise(work, *cluster); });
+
+  // The security group may be what lets this machine in.
+  StepIds route = job.steps.planned(
+      {site.named(types::security_group, config::control_plane_pool), site.named(types::vm, config::bastion_pool)});
+  route.push_back(add_certificate_renewal(job, cluster, {cluster->step_id("init")}));
+  job.steps.add(cluster->step("sign-in", "API of " + site.cluster.name), route,
+                [cluster, is_new](const Work& work) { return reach_api(work, *cluster, is_new); });
+
+  machines.push_back(sign_in_id(site));
+  machines.append_range(add_renewal(job, cluster, group, machines));
+  const auto joined = std::ranges::count_if(machines_in(job.state, group),
+                                            [&](const Machine& each) { return has_joined(each, cluster->nodes); });
+  const PlannedAction others = group.pool.count == 1
+                                   ? PlannedAction()
+                                   : cluster->api_unreachable.value_or(action_for_joins(*group.pool.count - joined));
+  job.steps.add(cluster->step("join-" + group.pool.name, "kubeadm join of the other control planes", others), machines,
+                [cluster, &group](const Work& work) { return join_control_planes(work, *cluster, group); });
+  return add_kubeadm_upgrade(job, cluster, files, control_plane_id(*cluster));
+}
+
+Result<> KubeadmPlane::describe_endpoint(const Session& session, const blueprint::Site& site, Health& health) const {
+  health.endpoint = read_endpoint(session, site).value_or(bootstrap::Endpoint()).address;
+  return {};
+}
+
+void KubeadmPlane::complete_outputs(const Session& session, const blueprint::Site& site, Outputs& outputs) const {
+  outputs.endpoint =
+      read_endpoint(session, site).transform([](const bootstrap::Endpoint& found) { return found.address; });
+  outputs.kubelet_identity = site.kubelet_identity;
+}
+
+}  // namespace azkctl::planes

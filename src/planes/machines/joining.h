@@ -1,0 +1,32 @@
+// What joining a control plane and joining a worker have in common.
+#pragma once
+
+#include <vector>
+
+#include "bootstrap/kubeadm.h"
+#include "planes/machines/live_machines.h"
+#include "planes/machines/self_managed.h"
+
+namespace azkctl::planes {
+
+struct Joining {
+  bootstrap::Installation installation;
+  bootstrap::Endpoint endpoint;
+  bootstrap::Admission admission;  // The caller adds the token.
+
+  bootstrap::Script script(const SelfManaged& cluster, const blueprint::MachineGroup& group) const;
+};
+
+// Only reads.
+Result<Joining> prepare_joining(const SelfManaged& cluster, const blueprint::MachineGroup& group);
+
+// For a group that has no model to keep a token in.
+Result<core::Secret> brief_token(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group);
+
+Result<> join_machine(const Work& work, const SelfManaged& cluster, const Machine& machine,
+                      const bootstrap::Script& script);
+
+// The step runs in any case, because machines come and go between a plan and its run.
+PlannedAction action_for_joins(std::int64_t waiting);
+
+}  // namespace azkctl::planes

@@ -1,0 +1,121 @@
+#include "planes/machines/node_marks.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/marks.h"
+#include "base/http/url.h"
+#include "bootstrap/kubeadm.h"
+
+namespace azkctl::planes {
+namespace {
+
+const std::string marks_record = std::string("/api/v1/namespaces/kube-system/configmaps/") + marks::nodes_record_name;
+
+std::string taint_key(const Json& taint) {
+  return core::text_at(taint, "/key") + ":" + core::text_at(taint, "/effect");
+}
+
+Json keys_of(const config::NodePool& pool) {
+  Json keys{{"labels", Json::array()}, {"taints", Json::array()}};
+  for (const auto& [key, value] : bootstrap::node_labels(pool)) keys["labels"].push_back(key);
+  for (const Json& taint : bootstrap::node_taints(pool)) keys["taints"].push_back(taint_key(taint));
+  return keys;
+}
+
+struct Marking {
+  Json record;                          // The ConfigMap's data, where it must change.
+  std::map<std::string, Json> patches;  // By node.
+};
+
+Result<Marking> examine_marks(const SelfManaged& cluster) {
+  const kube::Client client = TRY(cluster.api->client());
+  const Json stored = TRY(client.find(marks_record));
+  const Json nodes = TRY(client.list("/api/v1/nodes"));
+
+  Marking marking;
+  for (const config::NodePool& pool : cluster.site.cluster.node_pools) {
+    const std::string key = "v1-" + pool.name;
+    const Json recorded = core::parse_json(core::text_at(stored, core::child_pointer("/data", key))).value_or(nullptr);
+    if (recorded != keys_of(pool)) marking.record[key] = core::dump(keys_of(pool));
+    for (const Json& node : nodes) {
+      if (core::text_at(node, core::child_pointer("/metadata/labels", marks::pool_label)) != pool.name) continue;
+      if (Json patch = marks_patch(node, pool, recorded); !patch.is_null())
+        marking.patches[core::text_at(node, "/metadata/name")] = std::move(patch);
+    }
+  }
+  return marking;
+}
+
+Result<> patch_node(const kube::Client& client, const std::string& node, const Json& patch) {
+  const Result<Json> patched = client.merge_patch("/api/v1/nodes/" + http::escape(node), patch);
+  if (!patched && patched.error().code != "NotFound") return core::fail_in("node " + node, patched.error());
+  return {};
+}
+
+// The record is written last, so that a run that is killed still knows what to remove.
+Result<> write_marks(const SelfManaged& cluster) {
+  const kube::Client client = TRY(cluster.api->client());
+  const Marking marking = TRY(examine_marks(cluster));
+  for (const auto& [node, patch] : marking.patches) TRY(patch_node(client, node, patch));
+  if (marking.record.is_null()) return {};
+  TRY(client.apply(marks_record,
+                   {{"apiVersion", "v1"}, {"kind", "ConfigMap"}, {"metadata", {{"name", marks::nodes_record_name}}}},
+                   marks::field_manager));
+  TRY(client.merge_patch(marks_record, {{"data", marking.record}}));
+  return {};
+}
+
+}  // namespace
+
+Json marks_patch(const Json& node, const config::NodePool& pool, const Json& recorded) {
+  const Json& labels = core::at(node, "/metadata/labels");
+  const config::TextMap wanted = bootstrap::node_labels(pool);
+  Json patch;
+  for (const Json& each : core::list_at(recorded, "/labels")) {
+    const std::string key = core::text_at(each, "");
+    if (labels.contains(key) && !wanted.contains(key)) patch["metadata"]["labels"][key] = nullptr;
+  }
+  for (const auto& [key, value] : wanted) {
+    if (core::at(labels, core::child_pointer("", key)) != value) patch["metadata"]["labels"][key] = value;
+  }
+
+  const Json& before = core::list_at(node, "/spec/taints");
+  const Json ours = keys_of(pool)["taints"];
+  Json taints = bootstrap::node_taints(pool);
+  for (const Json& taint : before) {
+    const auto names = [&](const Json& keys) { return std::ranges::contains(keys, Json(taint_key(taint))); };
+    if (!names(ours) && !names(core::list_at(recorded, "/taints"))) taints.push_back(taint);
+  }
+  if (!std::ranges::is_permutation(taints, before)) {
+    // The list is replaced whole, so the write must fail if another has changed it meanwhile.
+    patch["metadata"]["resourceVersion"] = core::at(node, "/metadata/resourceVersion");
+    patch["spec"]["taints"] = taints;
+  }
+  return patch;
+}
+
+Result<> mark_new_nodes(const kube::Client& client, const config::NodePool& pool) {
+  const std::string selector = http::escape(fmt::format("{}={}", marks::pool_label, pool.name));
+  for (const Json& node : TRY(client.list("/api/v1/nodes?labelSelector=" + selector))) {
+    if (const Json patch = marks_patch(node, pool, nullptr); !patch.is_null())
+      TRY(patch_node(client, core::text_at(node, "/metadata/name"), patch));
+  }
+  return {};
+}
+
+Result<> add_node_marks(Job& job, const SharedCluster& cluster, const StepIds& after) {
+  PlannedAction planned = cluster->api_unreachable.value_or(PlannedAction{engine::Action::Confirm});
+  if (!cluster->api_unreachable) {
+    const Marking marking = TRY(examine_marks(*cluster));
+    if (!marking.record.is_null()) planned = {engine::Action::Update, "the pools have other keys than are recorded"};
+    if (!marking.patches.empty())
+      planned = {engine::Action::Update,
+                 fmt::format("they differ from the file on {}", core::counted(std::ssize(marking.patches), "node"))};
+  }
+  job.steps.add(cluster->step("labels", "node labels and taints", std::move(planned)), after,
+                [cluster](const Work& work) { return work.persist([&] { return write_marks(*cluster); }); });
+  return {};
+}
+
+}  // namespace azkctl::planes

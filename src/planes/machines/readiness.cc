@@ -1,0 +1,122 @@
+#include "planes/machines/readiness.h"
+
+#include <ranges>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "config/defaults.h"
+#include "planes/survey.h"
+
+namespace azkctl::planes {
+namespace {
+
+constexpr auto machine_timeout = std::chrono::minutes(15);
+
+// Empty if nothing. Without a network plugin, no node is Ready until the user installs one.
+std::string what_ails(const SelfManaged& cluster, const kube::Node* node) {
+  if (node == nullptr) return "it has no Node";
+  if (config::plugin(cluster.site.cluster) == config::Plugin::None) return {};
+  if (!node->ready) return node->problem.empty() ? "it is not Ready" : node->problem;
+  return node->awaits_cloud ? "the cloud node manager has not initialised it" : "";
+}
+
+// The autoscaler may take away all but the minimum meanwhile, and Azure any Spot machine.
+std::string missing_in(const SelfManaged& cluster, const blueprint::MachineGroup& group,
+                       const std::vector<Machine>& machines, const std::vector<kube::Node>& nodes, bool awaits_all) {
+  const auto works = [&](const Machine& machine) { return what_ails(cluster, node_of(machine, nodes)).empty(); };
+  const auto ready = std::ranges::count_if(machines, works);
+  const auto least = group.pool.autoscale && !awaits_all
+                         ? std::min<std::int64_t>(group.pool.autoscale->min, std::ssize(machines))
+                         : std::ssize(machines);
+  if (ready >= least) return {};
+  const Machine& ailing = *std::ranges::find_if_not(machines, works);
+  return fmt::format("{} has {} of {} Ready ({}: {})",
+                     group.duty == blueprint::Duty::Worker ? "pool " + group.pool.name : "the control plane", ready,
+                     core::counted(least, "node"), ailing.host, what_ails(cluster, node_of(ailing, nodes)));
+}
+
+Result<> await_groups(const Work& work, const SelfManaged& cluster, std::span<const blueprint::MachineGroup> groups,
+                      const std::set<ResourceId>& new_sets) {
+  for (const blueprint::MachineGroup& group : groups) {
+    TRY(await_group(work, cluster, group, new_sets.contains(group.set),
+                    [&](const engine::State& state) { return machines_in(state, group); }));
+  }
+  return {};
+}
+
+// What a drain that was cut short has left: a cordon on a machine that is to stay, or the Node of one that is gone.
+Result<> tidy_cordons(const Work& work, const SelfManaged& cluster) {
+  const kube::Client client = TRY(cluster.api->client());
+  std::vector<kube::Node> nodes = TRY(kube::list_nodes(client));
+  std::erase_if(nodes, [](const kube::Node& node) { return !node.cordoned_by_us; });
+  if (nodes.empty()) return {};
+  Survey survey(work.session);
+  TRY(survey.find(std::span(&cluster.target, 1)));
+  std::set<std::string> present;
+  const engine::State state = engine::surviving(survey.state());
+  for (const LiveGroup& group : live_groups(state, cluster.site)) {
+    for (const Machine& machine : machines_in(state, group.id)) present.insert(machine.host);
+  }
+  for (const kube::Node& node : nodes) {
+    const auto is_its = [&](const blueprint::MachineGroup& group) { return group.pool.name == node.pool; };
+    if (!present.contains(node.name)) {
+      TRY(kube::delete_node(client, node.name));
+    } else if (std::ranges::any_of(cluster.groups, is_its)) {
+      TRY(kube::uncordon(client, node.name));
+    }
+  }
+  return {};
+}
+
+// Empty once it runs.
+Result<std::string> controller_problem(const kube::Client& client) {
+  const Json pods =
+      TRY(client.list("/api/v1/namespaces/kube-system/pods?labelSelector=component%3Dcloud-controller-manager"));
+  std::string problem = "it has no pod";
+  for (const Json& pod : pods) {
+    problem = "its pod is " + core::text_at(pod, "/status/phase");
+    for (const Json& condition : core::list_at(pod, "/status/conditions") | std::views::reverse) {
+      const bool holds = core::text_at(condition, "/status") == "True";
+      if (holds && core::text_at(condition, "/type") == "Ready") return "";
+      if (!holds && condition.contains("message")) problem = core::printable(core::text_at(condition, "/message"));
+    }
+  }
+  return "the cloud controller is not ready: " + problem;
+}
+
+}  // namespace
+
+Result<> await_group(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group,
+                     bool awaits_all, const std::function<std::vector<Machine>(const engine::State&)>& choose) {
+  std::vector<Machine> machines;
+  core::Time listed;
+  return work.wait_until(machine_timeout, [&]() -> Result<std::string> {
+    if (const core::Time now = work.session.clock.now(); now - listed > std::chrono::seconds(30)) {
+      machines = choose(TRY(read_machines(work.session, group.set)));
+      listed = now;
+    }
+    const std::vector<kube::Node> nodes = TRY(cluster.api->client().and_then(kube::list_nodes));
+    return missing_in(cluster, group, machines, nodes, awaits_all);
+  });
+}
+
+void add_machine_readiness(Job& job, const SharedCluster& cluster) {
+  std::set<ResourceId> new_sets;
+  for (const blueprint::MachineGroup& group : cluster->groups) {
+    if (!job.state.contains(group.set)) new_sets.insert(group.set);
+  }
+  job.steps.add(readiness_step(cluster->site), {}, [cluster, new_sets](const Work& work) -> Result<> {
+    TRY(work.persist([&] { return tidy_cordons(work, *cluster); }));
+    return await_groups(work, *cluster, cluster->groups, new_sets);
+  });
+}
+
+Result<> await_foundation(const Work& work, const SelfManaged& cluster, bool has_cloud_controller) {
+  TRY(await_groups(work, cluster, std::span(cluster.groups).first(1), {}));
+  if (!has_cloud_controller) return {};
+  // A new role takes minutes to hold.
+  return work.wait_until(std::chrono::minutes(10), [&] { return cluster.api->client().and_then(controller_problem); });
+}
+
+}  // namespace azkctl::planes

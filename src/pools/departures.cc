@@ -1,0 +1,145 @@
+#include "pools/departures.h"
+
+#include "clients/kube/node_data.h"
+
+namespace azkctl::pools {
+namespace {
+
+constexpr auto unseen_volumes = "any local volumes on its nodes";
+
+struct Census {
+  std::vector<kube::Node> nodes;
+  std::map<std::string, kube::NodeData> data;
+
+  kube::NodeData on(const NodePick& pick) const {
+    kube::NodeData all;
+    for (const kube::Node& node : pick(nodes)) {
+      const auto found = data.find(node.name);
+      if (found == data.end()) continue;
+      all.volumes.insert_range(found->second.volumes);
+      all.disposable.insert_range(found->second.disposable);
+      all.pods_with_scratch.insert_range(found->second.pods_with_scratch);
+      all.pinned_pods.insert_range(found->second.pinned_pods);
+    }
+    return all;
+  }
+};
+
+// A private cluster's address swallows packets, so a look that may fail is brief.
+Result<Census> take_census(ClusterApi& api, Sight sight) {
+  kube::Client client = TRY(api.client());
+  if (sight == Sight::IfItAnswers) TRY(client.brief(probe_timeout).get("/version"));
+  Census census{.nodes = TRY(kube::list_nodes(client))};
+  census.data = TRY(kube::read_node_data(client));
+  return census;
+}
+
+engine::Effects volume_losses(const kube::NodeData& data, bool destroys) {
+  engine::Effects effects;
+  for (const std::string& volume : data.volumes) {
+    const bool goes_with_cluster = destroys && data.disposable.contains(volume);
+    effects.push_back({.harm = goes_with_cluster ? engine::Harm::Cluster : engine::Harm::Data,
+                       .what = volume,
+                       .remedy = "move the data off the nodes and delete the volume"});
+  }
+  return effects;
+}
+
+void add_losses(Job& job, engine::Step& step, const Departure& departure, const Census& census, Sight sight) {
+  const kube::NodeData data = census.on(departure.pick);
+  if (departure.kind != Departure::Kind::Restarted)
+    step.effects.append_range(volume_losses(data, job.consent.destroys));
+  if (job.consent.destroys) return;
+  for (const std::string& pod : data.pods_with_scratch) step.effects.push_back({engine::Harm::Scratch, pod});
+  if (sight != Sight::Needed || job.draining.manner != Drain::Evict) return;
+  for (const std::string& pod : data.pinned_pods) {
+    const std::string warning = pod + ", and will stop the drain of its node";
+    if (!std::ranges::contains(job.warnings, warning)) job.warnings.push_back(warning);
+  }
+}
+
+// Azure's own drain heeds budgets, but not a pod's mark against eviction.
+Result<> await_pinned_pods(const Work& work, ClusterApi& api, const NodePick& pick) {
+  Result<> left = work.wait_until(work.draining.timeout, [&]() -> Result<std::string> {
+    const kube::NodeData data = TRY(take_census(api, Sight::Needed)).on(pick);
+    return data.pinned_pods.empty() ? "" : *data.pinned_pods.begin();
+  });
+  if (!left && left.error().help.empty())
+    left.error().help = "let the pod end, or wait longer with --drain-timeout; --drain force overrides its mark";
+  return left;
+}
+
+// For steps in which azkctl does not drain the nodes itself.
+Result<> look_again(const Work& work, ClusterApi& api, const NodePick& pick, Sight sight, bool destroys) {
+  Result<Census> census = take_census(api, sight);
+  if (!census && census.error().code == core::codes::interrupted) return std::unexpected(census.error());
+  if (!census) return sight == Sight::Needed ? admit_unseen_departure(work, census.error()) : Result<>();
+  if (sight == Sight::Needed && work.draining.manner == Drain::Evict && !census->on(pick).pinned_pods.empty()) {
+    TRY(await_pinned_pods(work, api, pick));
+    census = TRY(take_census(api, sight));
+  }
+  return work.pass.admit(volume_losses(census->on(pick), destroys));
+}
+
+}  // namespace
+
+NodePick all_nodes() { return std::identity(); }
+
+NodePick nodes_of(std::vector<std::string> pools) {
+  return [pools = std::move(pools)](std::vector<kube::Node> nodes) {
+    std::erase_if(nodes, [&](const kube::Node& node) {
+      return std::ranges::none_of(pools, std::bind_front(core::equals_ignoring_case, node.pool));
+    });
+    return nodes;
+  };
+}
+
+NodePick nodes_named(std::vector<std::string> names) {
+  return [names = std::move(names)](std::vector<kube::Node> nodes) {
+    std::erase_if(nodes, [&](const kube::Node& node) { return !std::ranges::contains(names, node.name); });
+    return nodes;
+  };
+}
+
+void declare_departure(Job& job, engine::Step& step, Departure departure) {
+  step.effects.push_back({.what = "nodes", .id = step.id});
+  job.departures[step.key()] = std::move(departure);
+}
+
+Result<> add_node_losses(Job& job, const Session& session, const blueprint::Site& site,
+                         const std::shared_ptr<ClusterApi>& api, Sight sight) {
+  std::optional<Result<Census>> census;
+  for (engine::Step& step : job.steps) {
+    const auto found = job.departures.find(step.key());
+    if (found == job.departures.end() || step.resource.owner != site.owner || step.action == engine::Action::Refuse)
+      continue;
+    const Departure& departure = found->second;
+    if (!census) census = take_census(*api, sight);
+    if (session.stop.stop_requested()) return core::interrupted();
+    if (*census) {
+      add_losses(job, step, departure, **census, sight);
+    } else if (departure.kind != Departure::Kind::Restarted) {
+      step.effects.push_back({engine::Harm::Unseen, unseen_volumes});
+    }
+    if (sight == Sight::Needed ? departure.kind == Departure::Kind::ByAzure : census->has_value()) {
+      precede(step, [api, pick = departure.pick, sight, destroys = job.consent.destroys](const Work& work) {
+        return look_again(work, *api, pick, sight, destroys);
+      });
+    }
+  }
+  return {};
+}
+
+Result<> admit_departure(const Work& work, ClusterApi& api, const std::vector<std::string>& names) {
+  return work.persist([&]() -> Result<> {
+    return work.pass.admit(volume_losses(TRY(take_census(api, Sight::Needed)).on(nodes_named(names)), false));
+  });
+}
+
+Result<> admit_unseen_departure(const Work& work, const Error& cause) {
+  if (work.pass.admit(std::array{engine::Effect{engine::Harm::Data, unseen_volumes}})) return {};
+  return fail("its nodes stay, since local volumes on them cannot be looked for: " + cause.message,
+              "run this where Kubernetes answers, or pass --infra-only to go on unseen");
+}
+
+}  // namespace azkctl::pools

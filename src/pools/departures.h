@@ -1,0 +1,33 @@
+// What is lost with the nodes that a plan empties: local volumes, which are data, and scratch space, which is named.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "job/job.h"
+
+namespace azkctl::pools {
+
+NodePick all_nodes();
+NodePick nodes_of(std::vector<std::string> pools);
+NodePick nodes_named(std::vector<std::string> names);
+
+// Lets the step drain nodes, and delete what has its own id. Call it once for a step.
+void declare_departure(Job& job, engine::Step& step, Departure departure);
+
+enum class Sight {
+  Needed,       // A step that cannot see the nodes leaves them alone.
+  IfItAnswers,  // The user has said to go on without Kubernetes, or to take the whole cluster down.
+};
+
+// Adds the losses to the cluster's steps. It asks Kubernetes only if nodes are to be emptied.
+Result<> add_node_losses(Job& job, const Session& session, const blueprint::Site& site,
+                         const std::shared_ptr<ClusterApi>& api, Sight sight);
+
+// The second look, just before these nodes go.
+Result<> admit_departure(const Work& work, ClusterApi& api, const std::vector<std::string>& names);
+
+// For nodes that are to go unseen, because of `cause`. Only --delete-data allows that.
+Result<> admit_unseen_departure(const Work& work, const Error& cause);
+
+}  // namespace azkctl::pools

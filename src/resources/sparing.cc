@@ -1,0 +1,206 @@
+#include "resources/sparing.h"
+
+#include <ranges>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/http/url.h"
+#include "blueprint/claims.h"
+#include "clients/arm/api.h"
+#include "engine/ownership.h"
+#include "resources/data_types.h"
+#include "resources/owned.h"
+
+namespace azkctl::resources {
+namespace {
+
+// What Azure puts into every server.
+constexpr auto system_databases = config::words("azure_maintenance", "azure_sys", "information_schema", "master",
+                                                "mysql", "performance_schema", "postgres", "sys");
+
+// What a run knows of its own things when it looks into one of them.
+struct Belongings {
+  std::vector<engine::Resource> owned;
+  engine::State state;
+
+  bool has(const ResourceId& id) const { return std::ranges::contains(owned, id, &engine::Resource::id); }
+
+  bool lies_in_ours(const ResourceId& id) const {
+    return std::ranges::any_of(owned, [&](const engine::Resource& outer) {
+      return outer.id.is_a(types::group) ? id.parent() == outer.id : id.parent().lies_within(outer.id);
+    });
+  }
+
+  // Azure writes these for a zone itself, a VM, or a private cluster or endpoint of ours, and deletes them with that.
+  bool is_kept_by_azure(const ResourceId& record, const Json& body) const {
+    const std::string kind = core::lower(record.type());
+    if (kind.ends_with("/soa") || (kind.ends_with("/ns") && record.name() == "@")) return true;
+    const std::string creator = core::text_at(body, "/properties/metadata/creator");
+    const std::string name = fmt::format("{}.{}", record.name(), record.parent().name());
+    return core::flag_at(body, "/properties/isAutoRegistered") ||
+           std::ranges::any_of(owned, [&](const engine::Resource& each) {
+             return core::contains_ignoring_case(creator, fmt::format("private endpoint {} ", each.id.name())) ||
+                    core::equals_ignoring_case(core::text_at(body_in(state, each.id), "/properties/privateFQDN"), name);
+           });
+  }
+
+  // AKS links a private cluster's zone to the cluster's VNet.
+  bool is_made_by_aks(const Json& link) const {
+    const ResourceId vnet(core::text_at(link, "/properties/virtualNetwork/id"));
+    return std::ranges::any_of(owned, [&](const engine::Resource& each) {
+      const Json& cluster = body_in(state, each.id);
+      return each.id.is_a(types::managed_cluster) && mentions(cluster, vnet) &&
+             mentions(cluster, ResourceId(core::text_at(link, "/id")).parent());
+    });
+  }
+
+  bool is_a_strangers(const ResourceId& child, const Json& body) const {
+    const std::string type = core::lower(child.type());
+    if (type.ends_with("/databases") && std::ranges::contains(system_databases, child.name())) return false;
+    if (type.ends_with("/virtualnetworklinks") && is_made_by_aks(body)) return false;
+    return !has(child) && !(type.contains("dnszones/") && is_kept_by_azure(child, body));
+  }
+};
+
+Result<engine::Effects> strangers_within(const Session& session, const Belongings& ours,
+                                         const engine::Resource& resource) {
+  const std::string_view version =
+      resource.api_version.empty() ? arm::version_of(resource.id.type()) : resource.api_version;
+  engine::Effects effects;
+  for (const std::string_view collection : collections_within(resource.id)) {
+    const auto children = session.arm.list(
+        fmt::format("{}/{}?api-version={}", http::escape_path(resource.id.text()), collection, http::escape(version)));
+    if (session.stop.stop_requested()) return core::interrupted();
+    if (!children && holds_no_data(resource.id))
+      effects.push_back({engine::Harm::Data, fmt::format("whatever is in {} (it cannot be listed)", resource.label)});
+    for (const core::Document& child : children.value_or(std::vector<core::Document>())) {
+      const ResourceId id(core::text_at(*child, "/id"));
+      const std::string type = id.type();
+      if (ours.is_a_strangers(id, *child))
+        effects.push_back({engine::Harm::Foreign, fmt::format("{} {}", type.substr(type.rfind('/') + 1), id.name())});
+    }
+  }
+  return effects;
+}
+
+// A claim is only a name. Beyond what is ours anyway, someone may have made another of that name.
+bool may_be_a_namesake(const Belongings& ours, const engine::Resource& resource, const Json& live) {
+  return resource.mark == engine::Mark::Claim && !resource.api_version.empty() && !ours.lies_in_ours(resource.id) &&
+         (engine::noted_birthmark(resource, ours.state).empty() || engine::birthmark_of(resource, live).empty());
+}
+
+Result<engine::Effects> losses_with(const Session& session, const Belongings& ours, const engine::Resource& resource,
+                                    const Json& live, bool destroys) {
+  engine::Effects effects{effect_of_deleting(resource, live)};
+  if (live.is_null()) return effects;
+  engine::Effect& itself = effects.front();
+  if (itself.loses_data() && destroys && resource.id.parent().is_a(types::managed_cluster))
+    itself.harm = engine::Harm::Cluster;
+  if (!itself.loses_data() && may_be_a_namesake(ours, resource, live))
+    itself = {engine::Harm::Data, resource.label + " (Azure shows nothing to tell it from a namesake by)", resource.id};
+  effects.append_range(TRY(strangers_within(session, ours, resource)));
+  return effects;
+}
+
+bool is_looked_into(const engine::Resource& resource) {
+  return !resource.api_version.empty() ||
+         (!collections_within(resource.id).empty() && !blueprint::only_holds_claims(resource.id));
+}
+
+// The cluster itself never stays for the sake of something else.
+bool is_part_of_the_cluster(const engine::Resource& resource) {
+  const auto is_a = [&](std::string_view type) { return resource.id.is_a(type); };
+  return resource.api_version.empty() &&
+         std::ranges::any_of(std::array{types::managed_cluster, types::agent_pool, types::vm, types::scale_set,
+                                        types::availability_set, types::nic, types::load_balancer},
+                             is_a);
+}
+
+// Whether `other` must stay if `kept` does. What comes earlier in the order of deletion, `kept` only points back to.
+bool stays_with(const Job& job, const engine::Resource& kept, bool holds_data, const engine::Resource& other,
+                bool comes_later) {
+  if (is_part_of_the_cluster(other) || other.id.is_a(types::role_assignment)) return false;
+  if (other.id.lies_within(kept.id)) {
+    const bool ties_it_to_the_cluster = core::lower(other.id.type()).ends_with("/virtualnetworklinks") ||
+                                        (other.id.is_a(types::federated_credential) && other.api_version.empty());
+    return holds_data && !ties_it_to_the_cluster;
+  }
+  return other.id == kept.holder || kept.id.lies_within(other.id) ||
+         (comes_later && mentions(body_in(job.state, kept.id), other.id));
+}
+
+std::string why_it_stays(const engine::Step& step) {
+  std::vector<std::string> within;
+  for (const engine::Effect& effect : step.effects | std::views::drop(1)) within.push_back(effect.what);
+  const engine::Effect& itself = step.effects.front();
+  return fmt::format("{} stays without --delete-data: it {}", itself.what,
+                     within.empty() ? "may hold data" : "holds " + core::join(within, ", "));
+}
+
+void leave_standing(Job& job, const std::vector<engine::Resource>& owned) {
+  const auto goes = [&](const engine::Resource& each) {
+    const engine::Step* step = job.steps.find(each.id);
+    return step != nullptr && step->action == engine::Action::Delete;
+  };
+  std::vector<std::size_t> staying;
+  for (std::size_t i = 0; i < owned.size(); ++i) {
+    if (!goes(owned[i]) || std::ranges::none_of(job.steps.at(owned[i].id).effects, &engine::Effect::loses_data))
+      continue;
+    staying.push_back(i);
+    job.notes.push_back(why_it_stays(job.steps.at(owned[i].id)));
+  }
+  const std::size_t with_data = staying.size();
+  for (std::size_t next = 0; next < staying.size(); ++next) {
+    const std::size_t kept = staying[next];
+    for (std::size_t i = 0; i < owned.size(); ++i) {
+      if (std::ranges::contains(staying, i) || !stays_with(job, owned[kept], next<with_data, owned[i], i> kept) ||
+          !goes(owned[i]))
+        continue;
+      staying.push_back(i);
+      job.notes.push_back(fmt::format("{} stays with {}", owned[i].label, owned[kept].label));
+    }
+  }
+  job.steps.erase_if([&](const engine::Step& step) {
+    return std::ranges::any_of(staying, [&](std::size_t i) { return step.id == owned[i].id; });
+  });
+}
+
+}  // namespace
+
+Result<> spare_data(Job& job, const Session& session, const std::vector<engine::Resource>& owned) {
+  std::shared_ptr<const Belongings> ours;
+  const bool destroys = job.consent.destroys;
+  for (const engine::Resource& resource : owned | std::views::filter(is_looked_into)) {
+    engine::Step* step = job.steps.find(resource.id);
+    if (step == nullptr || step->action != engine::Action::Delete) continue;
+    if (!ours) ours = std::make_shared<Belongings>(owned, job.state);
+    step->effects = TRY(losses_with(session, *ours, resource, body_in(job.state, resource.id), destroys));
+    precede(*step, [ours, destroys](const Work& work) -> Result<> {
+      const core::Document live = TRY(work.session.arm.settle(arm::path_of(work.step.resource)));
+      return work.pass.admit(TRY(losses_with(work.session, *ours, work.step.resource, *live, destroys)));
+    });
+  }
+  if (ours && !job.consent.deletes_data) leave_standing(job, owned);
+  return {};
+}
+
+Result<std::map<ResourceId, std::string>> reclaim_policies(ClusterApi& api) {
+  const kube::Client client = TRY(api.client());
+  const Json volumes = TRY(client.list("/api/v1/persistentvolumes"));
+  std::map<ResourceId, std::string> policies;
+  for (const Json& volume : volumes) {
+    for (const char* pointer : {"/spec/csi/volumeHandle", "/spec/azureDisk/diskURI"}) {
+      std::string& policy = policies[ResourceId(core::text_at(volume, pointer))];
+      if (policy != "Retain") policy = core::text_at(volume, "/spec/persistentVolumeReclaimPolicy");
+    }
+  }
+  return policies;
+}
+
+std::string_view why_retained(bool asked, const std::string& policy) {
+  if (!asked) return "Kubernetes cannot be asked about it";
+  return policy.empty() ? "no volume has it" : "its volume is retained";
+}
+
+}  // namespace azkctl::resources

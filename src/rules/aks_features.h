@@ -1,0 +1,19 @@
+// Rules for maintenance windows, monitoring, AKS's add-ons and the autoscaler's profile.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "config/decode.h"
+
+namespace azkctl::rules {
+
+class Review;
+
+void check_features(Review& review);
+
+// What is no mistake, but worth knowing once. Only the command `check` says it, and only of a file without errors.
+// With `only`, of the cluster of that name.
+std::vector<core::Diagnostic> advice(const config::File& file, std::string_view only = {});
+
+}  // namespace azkctl::rules

@@ -1,0 +1,80 @@
+// Rules for who can reach the cluster, and what its pods can do in Azure.
+#include <array>
+
+#include <fmt/format.h>
+
+#include "rules/network/addresses.h"
+
+namespace azkctl::rules {
+namespace {
+
+constexpr auto authorized_path = "spec.controlPlane.authorizedRanges";
+
+// Names and ids of the built-in roles that may change or grant anything in their scope.
+constexpr auto broad_roles = config::words(
+    "Owner", "8e3af657-a8ff-443c-a75c-2fe8c4bcb635", "Contributor", "b24988ac-6180-42a0-ab88-20f7382dd24c",
+    "User Access Administrator", "18d7d88d-d35e-4fb5-a5c3-7773c20a72d9", "Role Based Access Control Administrator",
+    "f58310d9-a9f6-439a-9e8d-f62e7b41a168");
+
+bool admits_anyone(const std::vector<core::Cidr>& ranges) {
+  return std::ranges::contains(ranges, 0, &core::Cidr::prefix);
+}
+
+void check_authorized_ranges(Review& review) {
+  constexpr std::size_t most = 200;
+  const config::ControlPlane& plane = review.cluster.control_plane;
+  if (plane.authorized_ranges.empty()) return;
+  if (plane.is_private.value_or(false)) {
+    review.add("authorized-ranges", authorized_path, "a private AKS cluster takes no authorizedRanges",
+               {drop(authorized_path), use("spec.controlPlane.private", "false")});
+    return;
+  }
+  if (plane.authorized_ranges.size() > most) {
+    review.add("authorized-ranges", authorized_path,
+               fmt::format("AKS takes up to {} authorized ranges, not {}", most, plane.authorized_ranges.size()),
+               {advise("merge neighbouring ranges")});
+  }
+  for (std::size_t i = 0; i < plane.authorized_ranges.size(); ++i) {
+    if (!is_private(plane.authorized_ranges[i])) continue;
+    review.add("authorized-ranges", config::item_path(authorized_path, i),
+               fmt::format("{} is private, and the API sees only public addresses", plane.authorized_ranges[i]),
+               {advise("give the public address that those clients go out through")});
+  }
+}
+
+void check_exposure(Review& review) {
+  const config::ControlPlane& plane = review.cluster.control_plane;
+  const bool open = plane.authorized_ranges.empty() || admits_anyone(plane.authorized_ranges);
+  if (open && !plane.is_private.value_or(false) && review.is_sound(authorized_path) &&
+      review.is_sound("spec.controlPlane.private")) {
+    review.add("open-api", authorized_path,
+               "the API server is open to the whole internet, and patching it is up to you",
+               {advise("list your addresses in authorizedRanges"), use("spec.controlPlane.private", "true")});
+  }
+  const std::string ssh_path = "spec.bastion.allowedRanges";
+  if (review.cluster.bastion && admits_anyone(review.cluster.bastion->allowed_ranges) && review.is_sound(ssh_path)) {
+    review.add("open-bastion", ssh_path, "the bastion's SSH port is open to the whole internet",
+               {advise("list only your own addresses")});
+  }
+}
+
+void check_roles(Review& review) {
+  for (std::size_t i = 0; i < review.cluster.role_assignments.size(); ++i) {
+    const config::RoleAssignment& assignment = review.cluster.role_assignments[i];
+    const auto is_it = [&](std::string_view role) { return core::equals_ignoring_case(role, assignment.role); };
+    if (assignment.identity != config::Identity::Kubelet || std::ranges::none_of(broad_roles, is_it)) continue;
+    const std::string path = config::item_path("spec.roleAssignments", i);
+    review.add("broad-kubelet-role", path + ".role",
+               fmt::format("any pod can use the kubelet's identity, and so would be {} there", assignment.role),
+               {advise("give it only what nodes need, as AcrPull, and give workloads identities of their own")});
+  }
+}
+
+}  // namespace
+
+void check_access(Review& review) {
+  (review.on_aks ? check_authorized_ranges : check_exposure)(review);
+  check_roles(review);
+}
+
+}  // namespace azkctl::rules

@@ -1,0 +1,37 @@
+// Terraform's functions, as far as they need nothing but their arguments.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "terraform/hcl/value.h"
+
+namespace azkctl::hcl {
+
+struct Function {
+  std::string_view name;
+
+  // A letter for each: t text, n number, b boolean, l list or set, m map, a anything. After `|` they are optional, and
+  // `*` repeats the last. `run` gets them converted and known.
+  std::string_view parameters;
+  Result<Value> (*run)(const Items& arguments);
+
+  // It only moves its arguments' parts about, so these may be unknown or secret each for itself.
+  bool rearranges = false;
+};
+
+std::span<const Function> number_functions();
+std::span<const Function> text_functions();
+std::span<const Function> collection_functions();
+
+// Checks and converts the arguments, and passes on what is unknown or secret.
+Result<Value> invoke(const Function& function, Items arguments);
+
+// Nothing if there is no function of that name.
+std::optional<Result<Value>> call_function(std::string_view name, const Items& arguments);
+
+// A whole number, held within a billion of zero.
+std::int64_t whole(const Value& value);
+
+}  // namespace azkctl::hcl

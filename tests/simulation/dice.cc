@@ -1,0 +1,46 @@
+#include "tests/simulation/dice.h"
+
+#include <algorithm>
+#include <random>
+
+#include <openssl/rand.h>
+
+#include "base/pki/discarded.h"
+
+namespace azkctl::simulation {
+namespace {
+
+// The simulated clock lets one thread run at a time, so this needs no lock.
+struct Generator {
+  std::mt19937 numbers;  // NOLINT(bugprone-random-generator-seed): each world seeds it.
+  int users = 0;
+};
+
+Generator& generator() {
+  static Generator the_one;
+  return the_one;
+}
+
+int draw(unsigned char* bytes, int count) {
+  std::generate_n(bytes, count, [] { return static_cast<unsigned char>(generator().numbers()); });
+  return 1;
+}
+
+}  // namespace
+
+Dice::Dice(unsigned seed) {
+  if (generator().users++ > 0) return;
+  static constexpr RAND_METHOD method{.bytes = draw, .pseudorand = draw, .status = [] { return 1; }};
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"  // Its successor is a whole provider.
+  RAND_set_rand_method(&method);
+#pragma GCC diagnostic pop
+  // A process makes this key once, which must not tell its first world from the later ones.
+  generator().numbers.seed();  // NOLINT(bugprone-random-generator-seed)
+  std::ignore = pki::discarded_ssh_key();
+  generator().numbers.seed(seed);
+}
+
+Dice::~Dice() { --generator().users; }
+
+}  // namespace azkctl::simulation
