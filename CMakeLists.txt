@@ -89,13 +89,13 @@ include(cmake/install.cmake)
 
 # azkctl and the local cloud in one process, on a simulated clock.
 file(GLOB simulation_sources CONFIGURE_DEPENDS tests/simulation/*.cc)
-azkctl_test(simulation_test SOURCES ${simulation_sources} SHARDS 4 USES ops local_azure)
+azkctl_test(simulation_test SOURCES ${simulation_sources} LONG USES ops local_azure)
 if(AZKCTL_TESTS)
   # The same world as a program, which only ./dev bench builds.
   list(FILTER simulation_sources EXCLUDE REGEX "_test\\.cc$")
   add_executable(bench_trace EXCLUDE_FROM_ALL tests/bench/trace.cc ${simulation_sources})
-  azkctl_unity(bench_trace)
-  target_compile_options(bench_trace PRIVATE -O0)
+  set_target_properties(bench_trace PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(bench_trace PRIVATE ${AZKCTL_LIGHT_FLAGS})
   target_compile_definitions(bench_trace PRIVATE AZKCTL_SOURCE_DIR="${CMAKE_SOURCE_DIR}")
   target_link_libraries(bench_trace PRIVATE ops local_azure GTest::gtest)
 endif()

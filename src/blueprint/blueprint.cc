@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "blueprint/aks/agent_pool.h"
 #include "blueprint/aks/features.h"
 #include "blueprint/aks/identities.h"
 #include "blueprint/aks/managed_cluster.h"
@@ -11,9 +10,9 @@
 #include "blueprint/claims.h"
 #include "blueprint/declare.h"
 #include "blueprint/entries.h"
-#include "blueprint/machines/self_managed.h"
+#include "blueprint/guards.h"
+#include "blueprint/machines/machines.h"
 #include "blueprint/network.h"
-#include "blueprint/protection.h"
 #include "blueprint/roles.h"
 #include "blueprint/spoke.h"
 

@@ -1,9 +1,6 @@
 #include "blueprint/changes.h"
 
-#include <array>
-
 #include "base/core/azure_types.h"
-#include "base/core/text.h"
 
 namespace azkctl::blueprint {
 namespace {

@@ -1,10 +1,11 @@
 // The words in which the blueprint declares resources and fields.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "blueprint/site.h"
+#include "config/cluster.h"
+#include "config/source.h"
 #include "engine/resource.h"
 
 namespace azkctl::blueprint {
@@ -40,5 +41,14 @@ engine::Field compared(engine::Field field, engine::Comparison comparison);
 
 // `value` is what Azure means when it leaves the field out.
 engine::Field absent_as(engine::Field field, Json value);
+
+// AKS echoes the version as it was asked for, and tells the one that runs at `running_pointer`. A downgrade is
+// refused. With an upgrade channel the version is a floor.
+engine::Field version_field(const config::Cluster& cluster, const core::Version& wanted, std::string pointer,
+                            std::string running_pointer, std::string origin);
+
+// Each leaf of the patch becomes a field, in place of those that it covers. `origin` is the patch's path in the file.
+Result<> apply_patch(engine::Resource& resource, const Json& patch, const config::Source& source,
+                     const std::string& origin);
 
 }  // namespace azkctl::blueprint

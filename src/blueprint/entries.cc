@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/azure_types.h"
-#include "blueprint/entry_body.h"
 #include "config/defaults.h"
 
 namespace azkctl::blueprint {

@@ -1,10 +1,13 @@
 // The entries of `resources`: ARM resources of any type, and the words by which the file refers to them.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "blueprint/claims.h"
+#include "blueprint/site.h"
+#include "engine/resource.h"
 
 namespace azkctl::blueprint {
 
@@ -29,5 +32,14 @@ ResourceId linked(const Site& site, const std::string& word);
 
 // Whether an entry makes it.
 bool is_entry(const Site& site, const ResourceId& id);
+
+// The value with each `$id(WORD)` that starts a text or a key replaced.
+Result<Json> with_ids(const Json& value, const std::function<Result<ResourceId>(const std::string& word)>& id_of);
+
+// The ids among its texts and keys.
+std::vector<ResourceId> ids_within(const Json& value);
+
+// Gives the resource its fields, and the cluster's tags if it takes any. `path` is the body's in the file.
+Result<> declare_body(engine::Resource& resource, const Site& site, Json body, const std::string& path);
 
 }  // namespace azkctl::blueprint

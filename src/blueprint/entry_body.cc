@@ -1,10 +1,10 @@
-#include "blueprint/entry_body.h"
+// The body of an entry of `resources`, of which azkctl knows nothing but what the file says.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "blueprint/declare.h"
-#include "blueprint/patch.h"
+#include "blueprint/entries.h"
 #include "engine/compare.h"
 
 namespace azkctl::blueprint {

@@ -1,6 +1,5 @@
 #include "blueprint/grants.h"
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "blueprint/aks/features.h"
@@ -12,6 +11,18 @@ namespace azkctl::blueprint {
 namespace {
 
 constexpr auto identity_principal = "/properties/principalId";
+
+Principal principal_of(const Site& site, config::Identity identity) {
+  const std::string key = core::lower(format_as(identity));
+  const bool is_kubelet = identity == config::Identity::Kubelet;
+  if (const ResourceId& own = is_kubelet ? site.kubelet_identity : site.identity; !own.empty())
+    return {key, "the " + key, own, {identity_principal}};
+  if (is_kubelet) return addon_principal(site, key, "/properties/identityProfile/kubeletidentity/objectId");
+  return {key,
+          "the " + key,
+          site.managed_cluster,
+          {"/identity/principalId", "/identity/userAssignedIdentities/*/principalId"}};
+}
 
 Grant cluster_grant(const Site& site, const std::string& role, const ResourceId& scope) {
   return {principal_of(site, config::Identity::Cluster), role, scope};
@@ -77,18 +88,6 @@ std::vector<Grant> workload_grants(const Site& site) {
 }
 
 }  // namespace
-
-Principal principal_of(const Site& site, config::Identity identity) {
-  const std::string key = core::lower(format_as(identity));
-  const bool is_kubelet = identity == config::Identity::Kubelet;
-  if (const ResourceId& own = is_kubelet ? site.kubelet_identity : site.identity; !own.empty())
-    return {key, "the " + key, own, {identity_principal}};
-  if (is_kubelet) return addon_principal(site, key, "/properties/identityProfile/kubeletidentity/objectId");
-  return {key,
-          "the " + key,
-          site.managed_cluster,
-          {"/identity/principalId", "/identity/userAssignedIdentities/*/principalId"}};
-}
 
 Principal addon_principal(const Site& site, const std::string& addon, const std::string& pointer) {
   return {addon, "the " + addon, site.managed_cluster, {pointer}};

@@ -20,8 +20,6 @@ struct Principal {
   std::string type = "ServicePrincipal";  // Empty: Azure looks it up.
 };
 
-Principal principal_of(const Site& site, config::Identity identity);
-
 // One that AKS makes for an add-on. `pointer` leads to its object id in the cluster's body.
 Principal addon_principal(const Site& site, const std::string& addon, const std::string& pointer);
 

@@ -1,8 +1,9 @@
-#include "blueprint/patch.h"
+// The user's `arm:` merge patch (RFC 7386), as fields like any other.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "blueprint/declare.h"
 #include "engine/diff.h"
 #include "engine/ownership.h"
 

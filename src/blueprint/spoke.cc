@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/azure_types.h"
-#include "base/pki/short_hash.h"
+#include "base/pki/digest.h"
 #include "blueprint/declare.h"
 #include "blueprint/entries.h"
 #include "config/defaults.h"

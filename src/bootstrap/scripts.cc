@@ -5,7 +5,6 @@
 
 #include "base/core/text.h"
 #include "base/pki/digest.h"
-#include "base/pki/short_hash.h"
 #include "base/yaml/convert.h"
 
 namespace azkctl::bootstrap {

@@ -42,8 +42,7 @@ std::int64_t bracketed_reserve_mib(double gib) {
   return static_cast<std::int64_t>(hundredths * 1024 / 100);
 }
 
-}  // namespace
-
+// Fewer than `vcpus` for a constrained size, as Standard_E8-2s_v5.
 int usable_vcpus(const Size& size) {
   const auto dash = size.name.find('-');
   if (dash == std::string::npos) return size.vcpus;
@@ -51,6 +50,8 @@ int usable_vcpus(const Size& size) {
   return static_cast<int>(
       core::parse_integer(rest.substr(0, rest.find_first_not_of("0123456789"))).value_or(size.vcpus));
 }
+
+}  // namespace
 
 std::int64_t reserved_memory_mib(const Size& size, const NodeSetup& setup) {
   constexpr std::int64_t eviction = 100;

@@ -29,9 +29,6 @@ Allocatable allocatable(const Size& size, const NodeSetup& setup);
 // The kernel's share of memory varies with its version and the machine, so the estimate may be this far off.
 inline constexpr double estimate_error = 0.015;
 
-// Fewer than `vcpus` for a constrained size, as Standard_E8-2s_v5.
-int usable_vcpus(const Size& size);
-
 // From the memory that the kernel reports to what is allocatable, with the eviction threshold.
 std::int64_t reserved_memory_mib(const Size& size, const NodeSetup& setup);
 

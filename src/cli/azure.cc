@@ -5,10 +5,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands/token.h"
-#include "cli/provisioner.h"
 #include "clients/arm/api.h"
-#include "clients/kube/retries.h"
 #include "report/request_log.h"
 
 namespace azkctl::cli {

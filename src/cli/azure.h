@@ -43,4 +43,9 @@ class Azure {
   std::optional<std::string> default_subscription_;
 };
 
+Result<process::Program> terraform_for(const Context& context, const Target& target);
+
+// With the cloud and the way to sign in of this run. It lacks `token`.
+EntraLogin token_plugin(const Context& context, const process::Program& helm);
+
 }  // namespace azkctl::cli

@@ -92,13 +92,13 @@ bool is_shortfall(const engine::Step& step, const engine::Outcome& outcome) {
   return outcome.error.code != left_undone;
 }
 
-}  // namespace
-
-Option yes_option(bool& yes) { return {"-y,--yes", "Do not ask first", &yes}; }
-
 Option delete_data_option(bool& deletes) {
   return {"--delete-data", "Also delete the data, and other people's things, that the plan names", &deletes};
 }
+
+}  // namespace
+
+Option yes_option(bool& yes) { return {"-y,--yes", "Do not ask first", &yes}; }
 
 std::vector<Option> removal_options(RemovalOptions& options, bool& yes) {
   return {delete_data_option(options.delete_data),
@@ -195,6 +195,20 @@ Exit conclude(Context& context, const Prepared& prepared, std::span<const engine
           ? "What was done makes the saved plan stale. To go on from here, plan again, or apply without --plan.\n"
           : fmt::format("Run the same `azkctl {}` again to go on from here.\n", command));
   return Exit::Failed;
+}
+
+Result<Prepared> open_clusters(Context& context) {
+  const std::vector<config::Cluster> clusters = TRY(load_clusters(context));
+  Prepared prepared{.azure = TRY(Azure::open(context))};
+  prepared.targets = TRY(prepared.azure->targets(clusters));
+  return prepared;
+}
+
+Result<Exit> run_operation(Context& context, std::string_view command, bool yes, const Operation& operation) {
+  Prepared prepared = TRY(open_clusters(context));
+  prepared.job = TRY(operation(prepared.azure->session(), prepared.targets));
+  TRY(prepared.job.seal());
+  return conclude(context, prepared, TRY(carry_out(context, prepared, yes)), command);
 }
 
 }  // namespace azkctl::cli

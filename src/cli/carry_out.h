@@ -12,7 +12,6 @@
 namespace azkctl::cli {
 
 Option yes_option(bool& yes);
-Option delete_data_option(bool& deletes);
 
 // Of `destroy` and `stop`.
 std::vector<Option> removal_options(RemovalOptions& options, bool& yes);
@@ -35,6 +34,13 @@ struct Prepared {
   std::optional<ops::CostChange> cost;
   bool follows_saved_plan = false;
 };
+
+// The file's clusters in their cloud, with no job yet. It sends nothing but to find the subscription.
+Result<Prepared> open_clusters(Context& context);
+
+// All of a command that plans from the file alone, and then runs that job.
+using Operation = std::function<Result<Job>(const Session&, std::span<const Target>)>;
+Result<Exit> run_operation(Context& context, std::string_view command, bool yes, const Operation& operation);
 
 // Whatever is wrong on this machine is found before anything is sent.
 Result<Prepared> prepare_apply(Context& context, const JobFlags& flags);

@@ -1,7 +1,9 @@
-// A command as data. parser.cc alone knows the library that parses it.
+// A command as data, and running the one that a command line names. parser.cc alone knows the library that parses it.
 #pragma once
 
+#include <expected>
 #include <functional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -89,5 +91,11 @@ Command schema_command();
 Command completion_command();
 Command man_command();
 Command local_command();
+
+// Fills in the options' targets. After help, the version or a usage error, all printed here, the error is how to exit.
+std::expected<const Command*, Exit> parse(const Command& root, Context& context, std::span<char*> arguments);
+
+// Returns only if the program cannot be started.
+Result<Exit> run_local(std::vector<std::string> arguments);
 
 }  // namespace azkctl::cli

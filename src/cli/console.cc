@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "base/core/file.h"
-#include "base/core/text.h"
 #include "cli/environment.h"
 #include "report/diagnostics.h"
 

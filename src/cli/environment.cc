@@ -7,13 +7,24 @@
 #include <unistd.h>
 
 #include "base/core/text_file.h"
-#include "base/process/program.h"
 #include "cli/command.h"
 #include "cli/pipeline_login.h"
 #include "config/scalars.h"
 
 namespace azkctl::cli {
 namespace {
+
+std::string first_variable(std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (std::string value = variable(name); !value.empty()) return value;
+  }
+  return {};
+}
+
+http::Proxy proxy_settings() {
+  return {.url = first_variable({"https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"}),
+          .bypass = first_variable({"no_proxy", "NO_PROXY"})};
+}
 
 std::string without_final_slash(std::string url) {
   url.erase(url.find_last_not_of('/') + 1);
@@ -80,13 +91,6 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-std::string first_variable(std::initializer_list<const char*> names) {
-  for (const char* name : names) {
-    if (std::string value = variable(name); !value.empty()) return value;
-  }
-  return {};
-}
-
 Result<Endpoint> choose_endpoint(std::string name) {
   if (name.empty()) name = variable("AZKCTL_CLOUD");
   if (core::equals_ignoring_case(name, "local")) return local_endpoint();
@@ -98,11 +102,6 @@ Result<Endpoint> choose_endpoint(std::string name) {
     if (!cloud->authority.starts_with("https://")) return fail("AZURE_AUTHORITY_HOST must be an https URL");
   }
   return Endpoint{*cloud, to_the_internet()};
-}
-
-http::Proxy proxy_settings() {
-  return {.url = first_variable({"https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"}),
-          .bypass = first_variable({"no_proxy", "NO_PROXY"})};
 }
 
 Result<arm::Login> choose_login(std::string way) {

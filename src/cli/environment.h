@@ -24,8 +24,6 @@ struct Endpoint {
 // `name` is the flag's value, which may be empty. This is the one place that tells the local cloud from Azure.
 Result<Endpoint> choose_endpoint(std::string name);
 
-http::Proxy proxy_settings();
-
 // A service principal's secret or certificate, a workload identity, a CI job's identity, or else the Azure CLI.
 Result<arm::Login> choose_login(std::string way);
 

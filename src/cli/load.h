@@ -1,4 +1,4 @@
-// Reading the files that -f names, as one.
+// Reading the files that -f names, as one, with the variables that --var declares.
 #pragma once
 
 #include <span>
@@ -53,5 +53,8 @@ Result<std::vector<config::Cluster>> load_clusters(Context& context);
 Result<std::vector<std::string>> named_regions(const Context& context, std::span<const std::string> flags);
 
 rules::Date today();
+
+// A name without a value takes the environment's, which keeps a secret off the command line. The last of a name wins.
+Result<config::Variables> declared_variables(const Context& context);
 
 }  // namespace azkctl::cli

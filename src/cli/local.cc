@@ -1,7 +1,8 @@
-#include "cli/local.h"
+// `azkctl local` is the program azkctl-local.
 
 #include "base/process/child.h"
 #include "base/process/program.h"
+#include "cli/command.h"
 #include "cli/environment.h"
 
 namespace azkctl::cli {

@@ -1,8 +1,7 @@
 #include <csignal>
 #include <span>
 
-#include "cli/local.h"
-#include "cli/parser.h"
+#include "cli/command.h"
 
 int main(int count, char** values) {
   using namespace azkctl::cli;

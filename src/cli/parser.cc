@@ -1,9 +1,9 @@
-#include "cli/parser.h"
+// From the command line to the command that it names.
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include "base/core/text.h"
+#include "cli/command.h"
 
 namespace azkctl::cli {
 namespace {

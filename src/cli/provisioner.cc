@@ -1,11 +1,13 @@
-#include "cli/provisioner.h"
+// Finding tofu or terraform for extras/provisioner, and giving it our cloud and login.
+
+#include "terraform/provisioner/provisioner.h"
 
 #include <fmt/format.h>
 
+#include "cli/azure.h"
 #include "cli/environment.h"
 #include "cli/pipeline_login.h"
 #include "cli/redaction.h"
-#include "terraform/provisioner/provisioner.h"
 
 namespace azkctl::cli {
 namespace {

@@ -7,7 +7,6 @@
 
 #include "base/pki/digest.h"
 #include "base/yaml/convert.h"
-#include "cli/variables.h"
 #include "ops/fingerprint.h"
 #include "terraform/provisioner/provisioner.h"
 

@@ -1,11 +1,12 @@
 #include "config/consistency.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "base/core/text.h"
 #include "config/defaults.h"
-#include "config/mirrors.h"
 
 namespace azkctl::config {
 namespace {
@@ -263,6 +264,25 @@ std::vector<core::Diagnostic> check_consistency(const Cluster& cluster) {
   }
   if (cluster.bastion) check_subnet_reference(findings, cluster.bastion->subnet, "spec.bastion.subnet");
   return std::move(findings.diagnostics);
+}
+
+// The messages do not quote the value, which may hold a password.
+Result<> check_package_mirror(std::string_view url) {
+  const bool is_one_word = std::ranges::all_of(url, [](char c) { return c > ' ' && c < '\x7F' && c != '#'; });
+  if (!is_one_word || !(url.starts_with("https://") || url.starts_with("http://")))
+    return fail("mirrors.packages must be an http or https URL without spaces or '#'",
+                "write it as https://mirror.example/k8s");
+  if (core::split(url, '/')[2].contains('@'))
+    return fail("mirrors.packages has a login in it, which every machine's customData would show",
+                "use a mirror that needs none");
+  return {};
+}
+
+Result<> check_image_mirror(std::string_view host) {
+  if (!host.empty() &&
+      core::lower(host).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-:") == std::string::npos)
+    return {};
+  return fail("mirrors.images must be a host, with or without a port", "write it as registry.example:5000");
 }
 
 }  // namespace azkctl::config

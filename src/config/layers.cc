@@ -4,9 +4,8 @@
 
 #include "base/core/text.h"
 #include "base/yaml/parse.h"
-#include "config/shape.h"
 #include "config/opaque.h"
-#include "config/overlay.h"
+#include "config/shape.h"
 
 namespace azkctl::config {
 namespace {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <vector>
 
+#include "base/yaml/node.h"
 #include "config/decode.h"
 #include "config/variables.h"
 
@@ -25,5 +26,8 @@ void rebase_paths(yaml::Node& document, const std::filesystem::path& from, const
 
 // Marks each scalar as text or not by its field, so that a reader without the field table takes it as we do.
 void type_by_field(yaml::Node& document);
+
+// Each node keeps the position at which it was written. The diagnostics name no file yet.
+std::vector<core::Diagnostic> lay_over(std::vector<yaml::Node>& clusters, const std::vector<yaml::Node>& overlay);
 
 }  // namespace azkctl::config

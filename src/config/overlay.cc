@@ -1,4 +1,4 @@
-#include "config/overlay.h"
+// Laying one file's documents over another's: mappings merge by key, and lists by their items' names.
 
 #include <map>
 #include <set>
@@ -7,6 +7,7 @@
 
 #include "base/core/text.h"
 #include "base/yaml/parse.h"
+#include "config/layers.h"
 #include "config/shape.h"
 #include "config/source.h"
 

@@ -7,8 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/azure_types.h"
-#include "config/windows.h"
-#include "convert/import/aks_features.h"
+#include "convert/import/aks_file.h"
 
 namespace azkctl::convert {
 namespace {

@@ -29,9 +29,9 @@ struct Outcome {
 class Events {
  public:
   virtual ~Events() = default;
-  virtual void started(const Step& step) = 0;
-  virtual void progressed(const Step& step, const std::string& detail) = 0;
-  virtual void ended(const Step& step, const Outcome& outcome) = 0;
+  virtual void started(const Step& /*step*/) {}
+  virtual void progressed(const Step& /*step*/, const std::string& /*detail*/) {}
+  virtual void ended(const Step& /*step*/, const Outcome& /*outcome*/) {}
 };
 
 inline constexpr int most_steps_at_once = 128;

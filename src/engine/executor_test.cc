@@ -36,8 +36,6 @@ class Executor : public testing::Test, public Driver, public Events {
     const std::scoped_lock lock(mutex);
     starts[step.resource.id.text()] = clock.now() - core::Time();
   }
-  void progressed(const Step& /*step*/, const std::string& /*detail*/) override {}
-  void ended(const Step& /*step*/, const Outcome& /*outcome*/) override {}
 
   core::SimulatedClock clock{core::Time()};
   std::stop_source stop;

@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/marks.h"
-#include "base/pki/short_hash.h"
+#include "base/pki/digest.h"
 #include "base/secrets/shown.h"
 
 namespace azkctl::engine {

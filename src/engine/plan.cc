@@ -1,7 +1,5 @@
 #include "engine/plan.h"
 
-#include <array>
-
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 

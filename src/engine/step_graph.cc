@@ -1,11 +1,8 @@
 #include "engine/step_graph.h"
 
-#include <algorithm>
 #include <set>
 
 #include <fmt/format.h>
-
-#include "base/core/text.h"
 
 namespace azkctl::engine {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/core/marks.h"
 #include "base/http/url.h"
-#include "base/pki/short_hash.h"
+#include "base/pki/digest.h"
 #include "base/secrets/redactor.h"
 #include "incluster/object_diff.h"
 #include "incluster/object_losses.h"

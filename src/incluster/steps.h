@@ -3,7 +3,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "clients/kube/manifest.h"
 #include "job/job.h"

@@ -1,7 +1,6 @@
 // The way to one cluster's Kubernetes API.
 #pragma once
 
-#include <memory>
 #include <mutex>
 #include <optional>
 

@@ -22,12 +22,6 @@ class PartDriver final : public engine::Driver {
   const ResourceId& whole_;
 };
 
-struct Unheard final : engine::Events {
-  void started(const engine::Step& /*step*/) override {}
-  void progressed(const engine::Step& /*step*/, const std::string& /*detail*/) override {}
-  void ended(const engine::Step& /*step*/, const engine::Outcome& /*outcome*/) override {}
-};
-
 }  // namespace
 
 Result<> Work::wait_until(core::Duration timeout, const std::function<Result<std::string>()>& attempt) const {
@@ -73,7 +67,7 @@ Result<> Work::carry_out() const {
 Result<> Work::run_within(engine::Plan part, const ResourceId& whole) const {
   const engine::PassedPlan passed = TRY(engine::PassedPlan::from(std::move(part), {}));
   PartDriver parts(*this, whole);
-  Unheard unheard;
+  engine::Events unheard;
   for (const engine::Outcome& outcome : engine::execute(passed, parts, unheard, session.clock, session.stop)) {
     if (outcome.fate == engine::Fate::Failed) return std::unexpected(outcome.error);
   }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "catalog/catalog.h"
 #include "job/session.h"

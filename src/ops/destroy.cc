@@ -6,7 +6,6 @@
 #include "clients/arm/api.h"
 #include "engine/ownership.h"
 #include "planes/guards.h"
-#include "planes/mistaken_file.h"
 #include "planes/plane.h"
 #include "planes/survey.h"
 #include "pools/departures.h"

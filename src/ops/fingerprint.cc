@@ -7,7 +7,6 @@
 
 #include "base/core/azure_types.h"
 #include "base/pki/digest.h"
-#include "base/pki/slow_hash.h"
 
 namespace azkctl::ops {
 namespace {

@@ -1,4 +1,4 @@
-#include "ops/outputs.h"
+// What Azure chose for a cluster, and other systems must be told: its issuer, its identities and its addresses.
 
 #include <set>
 
@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "clients/arm/api.h"
+#include "ops/status.h"
 #include "planes/plane.h"
 
 namespace azkctl::ops {

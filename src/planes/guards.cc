@@ -6,10 +6,8 @@
 #include "base/core/azure_types.h"
 #include "base/core/marks.h"
 #include "blueprint/guards.h"
-#include "blueprint/protection.h"
 #include "config/defaults.h"
 #include "engine/ownership.h"
-#include "planes/mistaken_file.h"
 
 namespace azkctl::planes {
 namespace {

@@ -1,4 +1,5 @@
-// Keeping a live cluster's guards where the file omits them, and lifting them where it says so.
+// What guards a live cluster against its file: guards stay where it omits them, and are lifted where it says so; and a
+// file that describes another cluster is refused.
 #pragma once
 
 #include <optional>
@@ -29,5 +30,12 @@ Job lifts_alone(const Job& job);
 
 // For `destroy`: a job with one refusal for each protected cluster that `job` would delete anything of.
 std::optional<Job> protection_refusals(const Job& job, std::span<const Target> targets);
+
+// Each adds a refusal and returns true, if the live cluster differs so.
+bool refuse_other_kind(Job& job, const blueprint::Site& site);
+bool refuse_other_region(Job& job, const blueprint::Site& site);
+
+// Empty if the cluster lies where the file says, or nowhere.
+std::string other_region(const engine::State& state, const blueprint::Site& site);
 
 }  // namespace azkctl::planes

@@ -1,4 +1,4 @@
-#include "planes/mistaken_file.h"
+// A file that has a live cluster's name, but describes another: an overlay was forgotten, or the wrong one given.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -8,6 +8,7 @@
 #include "blueprint/machines/machine_group.h"
 #include "config/defaults.h"
 #include "engine/ownership.h"
+#include "planes/guards.h"
 #include "resources/owned.h"
 
 namespace azkctl::planes {

@@ -1,4 +1,4 @@
-#include "pools/drain_warnings.h"
+// What a plan can tell beforehand of the pods that it will move.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -8,6 +8,7 @@
 #include "blueprint/temporary_pool.h"
 #include "clients/kube/lease.h"
 #include "fit/placement/fit.h"
+#include "pools/departures.h"
 
 namespace azkctl::pools {
 namespace {

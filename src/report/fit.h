@@ -1,6 +1,7 @@
 // Where workloads land: as text, as JSON and as a page.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "base/core/json.h"
@@ -19,5 +20,16 @@ Json fit_json(const placement::Fit& fit, bool with_nodes);
 
 // One HTML file that loads nothing else.
 std::string fit_page(const placement::Fit& fit);
+
+std::optional<double> monthly_of(std::optional<double> hourly, int nodes);
+
+struct FitCost {
+  double initial = 0;
+  double placed = 0;
+  std::optional<double> peak;
+  std::optional<double> suggested;
+  std::vector<std::string> unpriced;  // Pools.
+};
+FitCost cost_of(const placement::Fit& fit);
 
 }  // namespace azkctl::report

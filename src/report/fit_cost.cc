@@ -1,5 +1,6 @@
-#include "report/fit_cost.h"
+// What the nodes of a fit cost a month. A pool without a known price is left out.
 
+#include "report/fit.h"
 #include "rules/cost.h"
 
 namespace azkctl::report {

@@ -1,11 +1,9 @@
 #include <cmath>
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "report/diagnostics.h"
 #include "report/fit.h"
-#include "report/fit_cost.h"
 
 namespace azkctl::report {
 namespace {

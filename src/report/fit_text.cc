@@ -6,7 +6,6 @@
 #include "base/core/text.h"
 #include "report/cost.h"
 #include "report/fit.h"
-#include "report/fit_cost.h"
 
 namespace azkctl::report {
 namespace {

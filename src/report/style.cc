@@ -11,6 +11,13 @@
 
 namespace azkctl::report {
 
+namespace {
+
+// Characters, not bytes.
+std::size_t width_of(std::string_view text) { return core::count_characters(text); }
+
+}  // namespace
+
 std::string Style::operator()(Tone tone, std::string_view text) const {
   static constexpr auto codes = std::to_array<std::string_view>({"1", "2", "32", "1;33", "1;31", "1;36"});
   return colour && !text.empty() ? fmt::format("\x1b[{}m{}\x1b[0m", codes.at(std::to_underlying(tone)), text)
@@ -40,7 +47,5 @@ std::string brief(core::Duration duration) {
   if (seconds < 3600) return fmt::format("{}m{:02}s", seconds / 60, seconds % 60);
   return fmt::format("{}h{:02}m", seconds / 3600, seconds / 60 % 60);
 }
-
-std::size_t width_of(std::string_view text) { return core::count_characters(text); }
 
 }  // namespace azkctl::report

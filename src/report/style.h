@@ -23,7 +23,4 @@ std::string table(const std::vector<std::vector<std::string>>& rows, const Style
 // "4s", "5m03s", "1h12m".
 std::string brief(core::Duration duration);
 
-// Characters, not bytes.
-std::size_t width_of(std::string_view text);
-
 }  // namespace azkctl::report

@@ -8,7 +8,6 @@
 #include "base/core/azure_types.h"
 #include "base/core/resource_id.h"
 #include "config/autoscaler_profile.h"
-#include "config/windows.h"
 #include "rules/review.h"
 
 namespace azkctl::rules {

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "rules/aks_features.h"
-#include "rules/identity.h"
 #include "rules/review.h"
 #include "rules/rule_book.h"
 

@@ -1,9 +1,10 @@
-#include "rules/identity.h"
+// Rules for a cluster's identities, and for signing in to it through Microsoft Entra ID.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "rules/live/live_review.h"
+#include "rules/review.h"
 #include "rules/spelling.h"
 
 namespace azkctl::rules {

@@ -1,7 +1,5 @@
 #include "rules/machines.h"
 
-#include "config/defaults.h"
-
 namespace azkctl::rules {
 namespace {
 

@@ -3,13 +3,13 @@
 
 #include <initializer_list>
 #include <map>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "catalog/catalog.h"
 #include "rules/check.h"
+#include "rules/live/facts.h"
 #include "rules/machines.h"
 #include "rules/neighbours.h"
 #include "rules/remedy.h"
@@ -78,5 +78,8 @@ void check_spoke(Review& review);
 void check_outbound(Review& review);
 void check_access(Review& review);
 void check_patches(Review& review);
+
+void check_identities(Review& review);
+void check_admittance(Review& review, const Facts& facts);
 
 }  // namespace azkctl::rules

@@ -5,7 +5,6 @@
 
 #include "config/defaults.h"
 #include "fit/placement/layout.h"
-#include "fit/placement/system.h"
 #include "rules/review.h"
 
 namespace azkctl::rules {

@@ -34,6 +34,14 @@ def pytest_sessionstart():
         pytest.exit("azkctl's default is real Azure: run the tests through ./dev test or tools/isolated.py", 2)
 
 
+# These take longest, so they start first, and the run does not end with one of them alone.
+LONGEST = ["TestFlex", "TestScenario", "test_day_two", "test_secrets", "test_addons", "test_losses", "test_scenarios"]
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: next((i for i, name in enumerate(LONGEST) if name in item.parent.name), len(LONGEST)))
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Other people's material, which is no part of the project."""
@@ -259,7 +267,7 @@ def records(start_cloud):
     return start_cloud("--no-kubernetes")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def running(tmp_path_factory):
     user = CloudUser(tmp_path_factory.mktemp("cluster"))
     try:
@@ -272,7 +280,7 @@ def running(tmp_path_factory):
 
 @pytest.fixture
 def cluster(running):
-    """A user of the one running cluster that tests share. What a test adds is pruned after it."""
+    """A user of the one running cluster that a file's tests share. What a test adds is pruned after it."""
     yield running
     shutil.rmtree(running.home / "extras", ignore_errors=True)
     running.describe("manifests: []")

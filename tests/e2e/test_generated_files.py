@@ -59,3 +59,16 @@ def test_every_generated_value_exists_in_the_real_chart(shared, chart, version):
     known = documented_paths((shared / "samples" / "chart-values" / f"{chart}-{version}.values.yaml").read_text())
     ours = paths_in(json.loads((GOLDEN / "values.json").read_text())[chart])
     assert len(ours) >= 5 and ours - known == set()
+
+
+def test_the_architecture_names_files_that_exist_and_quotes_their_code():
+    page = (ROOT / "ARCHITECTURE.md").read_text()
+    files = [path for top in ("src", "local", "tests", "tools") for path in (ROOT / top).rglob("*") if path.is_file()]
+    named = re.findall(r"`([\w/]+\.(?:cc|h|py|txt))`", page)
+    assert len(named) > 30
+    assert [name for name in named if not any(path.as_posix().endswith("/" + name) for path in files)] == []
+
+    code = "".join("".join(path.read_text().split()) for path in files if path.suffix == ".cc")
+    quotes = re.findall(r"```cpp\n(.*?)```", page, re.DOTALL)
+    assert quotes
+    assert [quote for quote in quotes if "".join(quote.split()) not in code] == []

@@ -150,6 +150,14 @@ TEST_F(Spoke, TheHubsSideCanBeLeftToItsOwner) {
   EXPECT_FALSE(get(theirs).is_null());
 }
 
+TEST_F(Spoke, TheHubsSideAndAPoolCanBeDroppedInOneRun) {
+  std::string file = peered();
+  converge(file.insert(file.find(system_pool), "{name: old, vmSize: Standard_D4ds_v5, mode: User}, "));
+  converge(peered("bothSides: false"), true);
+  EXPECT_EQ(hub_side(), "");
+  EXPECT_TRUE(get(shop_pool("old")).is_null());
+}
+
 TEST_F(Spoke, APeeringThatAzureWouldRefuseIsRefusedBeforeAnyWrite) {
   EXPECT_TRUE(apply(peered({}, "10.200.0.0/16")).error().contains("10.200.0.0/16 overlaps its 10.200.0.0/22"));
   EXPECT_TRUE(apply(peered({}, "10.201.0.0/16")).error().contains("behind its peering office"));

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "planes/machines/run_command.h"
+#include "planes/machines/groups.h"
 #include "tests/simulation/hub.h"
 #include "tests/simulation/whole_world.h"
 

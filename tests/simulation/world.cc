@@ -8,7 +8,7 @@
 #include "base/yaml/convert.h"
 #include "base/yaml/parse.h"
 #include "clients/arm/api.h"
-#include "clients/kube/retries.h"
+#include "clients/kube/client.h"
 #include "config/layers.h"
 #include "local/azure/identity/directory.h"
 #include "ops/destroy.h"
@@ -33,12 +33,6 @@ class FunctionTransport final : public http::Transport {
 
  private:
   std::function<Result<http::Response>(const http::Request&)> send_;
-};
-
-struct NoEvents final : engine::Events {
-  void started(const engine::Step& /*step*/) override {}
-  void progressed(const engine::Step& /*step*/, const std::string& /*detail*/) override {}
-  void ended(const engine::Step& /*step*/, const engine::Outcome& /*outcome*/) override {}
 };
 
 // The real login and ARM code, over any transport.
@@ -214,7 +208,7 @@ Attempt World::run(const std::string& file, const Planner& planner, bool carry_o
   if (!carry_out) return result;
   if (!result.errors.empty()) job = planes::lifts_alone(*job);
   if (at_the_prompt) std::exchange(at_the_prompt, {})();
-  NoEvents events;
+  engine::Events events;
   const auto outcomes = run_job(session, *job, events);
   if (!outcomes) result.errors.push_back(outcomes.error().message);
   for (const engine::Outcome& outcome : outcomes.value_or(std::vector<engine::Outcome>())) {

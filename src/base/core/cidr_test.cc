@@ -1,6 +1,5 @@
 #include "base/core/cidr.h"
 
-#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 

@@ -1,7 +1,5 @@
 #include "base/http/url.h"
 
-#include <memory>
-
 #include <curl/curl.h>
 #include <fmt/format.h>
 

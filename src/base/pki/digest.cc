@@ -1,5 +1,7 @@
 #include "base/pki/digest.h"
 
+#include <array>
+#include <cstdint>
 #include <cstdlib>
 
 #include <fmt/format.h>
@@ -63,6 +65,17 @@ std::string random_uuid() { return uuid_of(random_bytes(16), 4); }
 std::string name_uuid(std::string_view name) {
   const std::string url_namespace("\x6b\xa7\xb8\x11\x9d\xad\x11\xd1\x80\xb4\x00\xc0\x4f\xd4\x30\xc8", 16);
   return uuid_of(digest_of(EVP_sha1(), url_namespace + std::string(name)), 5);
+}
+
+Result<std::string> slow_hash(std::string_view text, std::string_view salt) {
+  constexpr std::uint64_t cost = 1U << 15U;
+  constexpr std::uint64_t block_size = 8;
+  constexpr std::uint64_t most_memory = 64U << 20U;
+  std::array<unsigned char, 32> key{};
+  if (EVP_PBE_scrypt(text.data(), text.size(), reinterpret_cast<const unsigned char*>(salt.data()), salt.size(), cost,
+                     block_size, 1, most_memory, key.data(), key.size()) != 1)
+    return fail("OpenSSL cannot run scrypt", "it needs 32 MiB of memory, and is not offered in FIPS mode");
+  return std::string(key.begin(), key.end());
 }
 
 }  // namespace azkctl::pki

@@ -21,4 +21,10 @@ std::string random_uuid();
 // The version 5 UUID of a name in the URL namespace (RFC 9562): the same name always gives the same UUID.
 std::string name_uuid(std::string_view name);
 
+// For where a tag, a label or a file's name has little room: so many bytes of its SHA-256, each as two hex digits.
+inline std::string short_hash(std::string_view text, std::size_t bytes) { return hex(sha256(text).substr(0, bytes)); }
+
+// For what may hold a password: 32 bytes by scrypt. Each guess at the text costs 32 MiB and about a tenth of a second.
+Result<std::string> slow_hash(std::string_view text, std::string_view salt);
+
 }  // namespace azkctl::pki

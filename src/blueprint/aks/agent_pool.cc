@@ -1,11 +1,10 @@
-#include "blueprint/aks/agent_pool.h"
+// AKS node pools.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "blueprint/aks/version_field.h"
+#include "blueprint/aks/managed_cluster.h"
 #include "blueprint/declare.h"
-#include "blueprint/patch.h"
 #include "config/defaults.h"
 #include "engine/compare.h"
 

@@ -4,11 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/azure_types.h"
-#include "blueprint/aks/monitoring.h"
 #include "blueprint/claims.h"
 #include "blueprint/declare.h"
 #include "config/autoscaler_profile.h"
-#include "config/windows.h"
 #include "engine/compare.h"
 #include "engine/ownership.h"
 

@@ -1,9 +1,6 @@
 // Who an AKS cluster is, how people sign in to it, and the identities of its workloads.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "blueprint/site.h"
 #include "engine/resource.h"
 

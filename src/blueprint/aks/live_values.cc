@@ -1,4 +1,4 @@
-#include "blueprint/aks/live_values.h"
+// A default never moves a live cluster.
 
 #include <nlohmann/json.hpp>
 
@@ -6,6 +6,7 @@
 #include "base/core/resource_id.h"
 #include "base/core/text.h"
 #include "blueprint/aks/identities.h"
+#include "blueprint/aks/managed_cluster.h"
 #include "blueprint/aks/network_profile.h"
 #include "blueprint/temporary_pool.h"
 #include "config/defaults.h"

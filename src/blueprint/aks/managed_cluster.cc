@@ -6,10 +6,8 @@
 #include "blueprint/aks/features.h"
 #include "blueprint/aks/identities.h"
 #include "blueprint/aks/network_profile.h"
-#include "blueprint/aks/version_field.h"
 #include "blueprint/declare.h"
 #include "blueprint/guards.h"
-#include "blueprint/patch.h"
 #include "config/defaults.h"
 #include "engine/compare.h"
 

@@ -1,4 +1,4 @@
-#include "blueprint/aks/monitoring.h"
+// What carries an AKS cluster's logs to a Log Analytics workspace.
 
 #include <set>
 
@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/azure_types.h"
+#include "blueprint/aks/features.h"
 #include "blueprint/claims.h"
 #include "blueprint/declare.h"
 #include "config/scalars.h"

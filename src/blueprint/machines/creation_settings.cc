@@ -5,13 +5,12 @@
 
 #include "base/core/azure_types.h"
 #include "base/core/marks.h"
-#include "base/pki/short_hash.h"
+#include "base/pki/digest.h"
 #include "blueprint/declare.h"
-#include "blueprint/machines/inheritance.h"
 #include "blueprint/machines/tenant.h"
 #include "blueprint/temporary_pool.h"
-#include "config/defaults.h"
 #include "config/codec.h"
+#include "config/defaults.h"
 #include "engine/ownership.h"
 
 namespace azkctl::blueprint {

@@ -2,7 +2,6 @@
 // the machines' sets record it, so that a change can be refused and an omitted line keeps its value.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "blueprint/machines/machine_group.h"
@@ -27,5 +26,9 @@ const Json& live_set(const Site& site, std::string_view pool, const engine::Stat
 
 // The same for the pool's temporary pool.
 const Json& live_temporary_pool_set(const Site& site, std::string_view pool, const engine::State& state);
+
+// Fills in the group's part of `cluster`, which is a copy of the site's.
+void inherit_from_machines(config::Cluster& cluster, const Site& site, const MachineGroup& group,
+                           const engine::State& state);
 
 }  // namespace azkctl::blueprint

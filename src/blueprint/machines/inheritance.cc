@@ -1,4 +1,5 @@
-#include "blueprint/machines/inheritance.h"
+// A default never moves a live cluster, so a group's later machines have what the file leaves out from its present
+// ones.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -6,8 +7,8 @@
 #include "base/core/azure_types.h"
 #include "base/core/marks.h"
 #include "blueprint/machines/creation_settings.h"
-#include "config/defaults.h"
 #include "config/codec.h"
+#include "config/defaults.h"
 
 namespace azkctl::blueprint {
 namespace {

@@ -1,4 +1,4 @@
-#include "blueprint/machines/machine_profile.h"
+// What a VM and a scale set's model have in common: image, disks, account, first boot and Spot.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -8,6 +8,7 @@
 #include "base/pki/discarded.h"
 #include "blueprint/declare.h"
 #include "blueprint/machines/load_balancers.h"
+#include "blueprint/machines/machines.h"
 #include "blueprint/machines/security_groups.h"
 #include "config/defaults.h"
 #include "engine/compare.h"

@@ -7,8 +7,6 @@
 #include "base/core/marks.h"
 #include "blueprint/declare.h"
 #include "blueprint/machines/creation_settings.h"
-#include "blueprint/machines/machine_profile.h"
-#include "blueprint/patch.h"
 #include "bootstrap/kubeadm.h"
 #include "config/defaults.h"
 #include "engine/compare.h"

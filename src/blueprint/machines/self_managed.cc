@@ -1,4 +1,4 @@
-#include "blueprint/machines/self_managed.h"
+// The resources of a cluster whose machines azkctl makes itself: one with kubeadm's control plane, or a tenant.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -9,7 +9,7 @@
 #include "blueprint/machines/tenant.h"
 #include "blueprint/roles.h"
 #include "bootstrap/kubeadm.h"
-#include "config/mirrors.h"
+#include "config/consistency.h"
 
 namespace azkctl::blueprint {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/core/marks.h"
 #include "base/core/text.h"
-#include "base/pki/short_hash.h"
+#include "base/pki/digest.h"
 #include "config/defaults.h"
 #include "config/tenants.h"
 

@@ -1,31 +1,51 @@
-
+// `destroy`, `stop` and `start`.
 
 #include "ops/destroy.h"
 
 #include "cli/carry_out.h"
+#include "ops/power.h"
 
 namespace azkctl::cli {
 namespace {
 
-struct DestroyFlags {
+struct RemovalFlags {
   RemovalOptions options;
   bool yes = false;
 };
 
-Result<Exit> run_destroy(Context& context, const DestroyFlags& flags) {
-  const std::vector<config::Cluster> clusters = TRY(load_clusters(context));
-  Prepared prepared{.azure = TRY(Azure::open(context))};
-  prepared.targets = TRY(prepared.azure->targets(clusters));
-  prepared.job = TRY(ops::plan_destroy(prepared.azure->session(), prepared.targets, flags.options));
-  TRY(prepared.job.seal());
-  const std::vector<engine::Outcome> outcomes = TRY(carry_out(context, prepared, flags.yes));
-  return conclude(context, prepared, outcomes, "destroy");
-}
-
 }  // namespace
 
+Command stop_command() {
+  const auto flags = std::make_shared<RemovalFlags>();
+  return {.name = "stop",
+          .summary = "Stop an AKS cluster's control plane and nodes, and keep its state",
+          .examples = R"(azkctl stop
+azkctl stop --cluster staging --yes)",
+          .reads_file = true,
+          .connects = true,
+          .options = removal_options(flags->options, flags->yes),
+          .run = [flags](Context& context) {
+            return run_operation(context, "stop", flags->yes, std::bind_back(ops::plan_stop, flags->options));
+          }};
+}
+
+Command start_command() {
+  const auto flags = std::make_shared<RemovalFlags>();
+  return {
+      .name = "start",
+      .summary = "Start a stopped AKS cluster, and return when the nodes are Ready",
+      .examples = R"(azkctl start
+azkctl start --cluster staging --yes)",
+      .reads_file = true,
+      .connects = true,
+      .options = {{"--infra-only", "Do not wait for the nodes", &flags->options.infra_only}, yes_option(flags->yes)},
+      .run = [flags](Context& context) {
+        return run_operation(context, "start", flags->yes, std::bind_back(ops::plan_start, !flags->options.infra_only));
+      }};
+}
+
 Command destroy_command() {
-  const auto flags = std::make_shared<DestroyFlags>();
+  const auto flags = std::make_shared<RemovalFlags>();
   return {.name = "destroy",
           .summary = "Remove what the cluster owns, and list what is left",
           .examples = R"(azkctl destroy
@@ -33,7 +53,9 @@ azkctl destroy --cluster staging --yes)",
           .reads_file = true,
           .connects = true,
           .options = removal_options(flags->options, flags->yes),
-          .run = [flags](Context& context) { return run_destroy(context, *flags); }};
+          .run = [flags](Context& context) {
+            return run_operation(context, "destroy", flags->yes, std::bind_back(ops::plan_destroy, flags->options));
+          }};
 }
 
 }  // namespace azkctl::cli

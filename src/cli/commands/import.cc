@@ -1,3 +1,5 @@
+#include "convert/import/import.h"
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -5,9 +7,6 @@
 #include "cli/azure.h"
 #include "cli/catalog_cache.h"
 #include "config/scalars.h"
-#include "convert/import/aks.h"
-#include "convert/import/konvoy.h"
-#include "convert/import/terraform.h"
 #include "ops/adoption.h"
 #include "report/diagnostics.h"
 

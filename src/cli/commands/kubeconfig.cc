@@ -1,8 +1,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/azure.h"
-#include "cli/load.h"
+#include "cli/carry_out.h"
 #include "planes/plane.h"
 
 namespace azkctl::cli {
@@ -14,12 +13,11 @@ struct KubeconfigFlags {
 };
 
 Result<std::vector<kube::Credentials>> fetch_credentials(Context& context, bool admin) {
-  const std::vector<config::Cluster> clusters = TRY(load_clusters(context));
-  const std::unique_ptr<Azure> azure = TRY(Azure::open(context));
-  const std::vector<Target> targets = TRY(azure->targets(clusters));
+  const Prepared prepared = TRY(open_clusters(context));
   std::vector<kube::Credentials> all;
-  for (const Target& target : targets) {
-    const std::shared_ptr<ClusterApi> api = planes::plane_of(target.cluster).open_api(azure->session(), target.site());
+  for (const Target& target : prepared.targets) {
+    const std::shared_ptr<ClusterApi> api =
+        planes::plane_of(target.cluster).open_api(prepared.azure->session(), target.site());
     Result<kube::Credentials> credentials = admin ? api->admin_credentials() : api->sign_in();
     if (!credentials && std::ranges::contains(config::words("ResourceNotFound", "ResourceGroupNotFound", "NotFound"),
                                               credentials.error().code)) {

@@ -1,10 +1,8 @@
-#include "ops/outputs.h"
-
 #include <nlohmann/json.hpp>
 
 #include "base/yaml/convert.h"
-#include "cli/azure.h"
-#include "cli/load.h"
+#include "cli/carry_out.h"
+#include "ops/status.h"
 
 namespace azkctl::cli {
 namespace {
@@ -18,12 +16,11 @@ std::string outputs_text(const Json& outputs) {
 }
 
 Result<Exit> run_outputs(Context& context) {
-  const std::vector<config::Cluster> clusters = TRY(load_clusters(context));
-  const std::unique_ptr<Azure> azure = TRY(Azure::open(context));
+  const Prepared prepared = TRY(open_clusters(context));
   Json results = Json::array();
   std::vector<std::string> texts;
-  for (const Target& target : TRY(azure->targets(clusters))) {
-    results.push_back(TRY(ops::read_outputs(azure->session(), target)));
+  for (const Target& target : prepared.targets) {
+    results.push_back(TRY(ops::read_outputs(prepared.azure->session(), target)));
     texts.push_back(outputs_text(results.back()));
   }
   if (context.wants_json()) {

@@ -2,23 +2,20 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/azure.h"
-#include "cli/load.h"
+#include "cli/carry_out.h"
 #include "report/health.h"
 
 namespace azkctl::cli {
 namespace {
 
 Result<Exit> run_status(Context& context) {
-  const std::vector<config::Cluster> clusters = TRY(load_clusters(context));
-  const std::unique_ptr<Azure> azure = TRY(Azure::open(context));
-  const std::vector<Target> targets = TRY(azure->targets(clusters));
+  const Prepared prepared = TRY(open_clusters(context));
 
   Json results = Json::array();
   std::vector<std::string> texts;
   bool healthy = true;
-  for (const Target& target : targets) {
-    const planes::Health health = TRY(ops::examine_health(azure->session(), target));
+  for (const Target& target : prepared.targets) {
+    const planes::Health health = TRY(ops::examine_health(prepared.azure->session(), target));
     healthy = healthy && health.problems.empty();
     results.push_back(report::health_json(health));
     texts.push_back(report::health_text(health, context.console.result_style()));

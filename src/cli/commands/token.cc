@@ -1,4 +1,4 @@
-#include "cli/commands/token.h"
+// `azkctl token` as the login plugin of a kubeconfig.
 
 #include <nlohmann/json.hpp>
 #include <unistd.h>

@@ -7,7 +7,6 @@
 
 #include "base/http/url.h"
 #include "clients/arm/failure.h"
-#include "engine/resource.h"
 
 namespace azkctl::arm {
 namespace {

@@ -3,9 +3,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "base/core/text.h"
-#include "base/process/run.h"
-
 namespace azkctl::helm {
 namespace {
 

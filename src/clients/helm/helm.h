@@ -2,12 +2,10 @@
 #pragma once
 
 #include <atomic>
-#include <filesystem>
 #include <functional>
 #include <memory>
 #include <stop_token>
 #include <string>
-#include <vector>
 
 #include "base/core/clock.h"
 #include "base/core/secret.h"

@@ -8,7 +8,7 @@
 
 #include "base/core/file.h"
 #include "base/core/text.h"
-#include "base/pki/short_hash.h"
+#include "base/pki/digest.h"
 #include "config/defaults.h"
 
 namespace azkctl::helm {

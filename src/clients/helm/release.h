@@ -1,7 +1,6 @@
 // The file's add-ons as Helm releases.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>

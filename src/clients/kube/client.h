@@ -9,6 +9,7 @@
 #include "base/core/json.h"
 #include "base/core/secret.h"
 #include "base/http/curl_transport.h"
+#include "base/http/transport.h"
 
 namespace azkctl::engine {
 class Permit;
@@ -35,7 +36,7 @@ bool is_denied(const Error& error);
 using TokenSource = std::function<Result<core::Secret>(const core::Secret& refused)>;
 
 // Paths start with a slash and are already escaped. A refusal's error code is the Status's reason, as `NotFound`.
-// It retries nothing itself: see retries.h. Safe to use from many threads.
+// It retries nothing itself: see `with_retries`. Safe to use from many threads.
 class Client {
  public:
   Client(std::shared_ptr<http::Transport> transport, std::string server, core::Secret token, std::stop_token stop);
@@ -83,5 +84,8 @@ class Client {
 };
 
 Client connect(const Access& access, const std::stop_token& stop);
+
+// It sends a request again for a few seconds, so a write may arrive twice. A refused eviction is an answer.
+std::shared_ptr<http::Transport> with_retries(std::shared_ptr<http::Transport> transport, core::Clock& clock);
 
 }  // namespace azkctl::kube

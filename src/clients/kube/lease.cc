@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/marks.h"
-#include "base/core/text.h"
 
 namespace azkctl::kube {
 namespace {

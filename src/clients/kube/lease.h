@@ -1,7 +1,6 @@
 // The Lease kube-system/azkctl, which whoever changes the cluster holds.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "clients/kube/client.h"

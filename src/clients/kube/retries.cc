@@ -1,6 +1,8 @@
-#include "clients/kube/retries.h"
+// Riding out an API server's brief troubles: a reset connection, a busy gateway, a restart behind a load balancer.
 
 #include <atomic>
+
+#include "clients/kube/client.h"
 
 namespace azkctl::kube {
 namespace {

@@ -1,4 +1,4 @@
-#include "config/keys/feature_format.h"
+// The rows of the field table for `AksFeatures`.
 
 #include <algorithm>
 #include <chrono>
@@ -9,6 +9,7 @@
 #include "base/core/resource_id.h"
 #include "base/core/text.h"
 #include "config/autoscaler_profile.h"
+#include "config/keys/format.h"
 #include "config/scalars.h"
 
 namespace azkctl::config {

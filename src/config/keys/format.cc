@@ -1,8 +1,5 @@
 #include "config/keys/format.h"
 
-#include "config/keys/feature_format.h"
-#include "config/keys/identity_format.h"
-#include "config/keys/network_format.h"
 #include "config/scalars.h"
 
 namespace azkctl::config {

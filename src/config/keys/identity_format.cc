@@ -1,7 +1,8 @@
-#include "config/keys/identity_format.h"
+// The parts of the field table that say who a cluster is, who gets into it, and who has which role.
 
 #include "base/core/azure_types.h"
 #include "base/core/text.h"
+#include "config/keys/format.h"
 #include "config/scalars.h"
 
 namespace azkctl::config {

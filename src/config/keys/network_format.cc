@@ -1,4 +1,4 @@
-#include "config/keys/network_format.h"
+// The rows of the field table for `network` and `resources`.
 
 #include <cctype>
 
@@ -6,6 +6,7 @@
 
 #include "base/core/azure_types.h"
 #include "base/core/text.h"
+#include "config/keys/format.h"
 #include "config/scalars.h"
 
 namespace azkctl::config {

@@ -4,7 +4,6 @@
 
 #include "base/core/azure_types.h"
 #include "base/pki/digest.h"
-#include "base/pki/short_hash.h"
 #include "convert/draft.h"
 #include "convert/export/terraform_writer.h"
 

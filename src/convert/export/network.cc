@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/azure_types.h"
+#include "blueprint/spoke.h"
 #include "convert/draft.h"
 #include "convert/export/terraform_writer.h"
 
@@ -121,6 +122,26 @@ void write_network_resource(TerraformWriter& writer, const engine::Resource& res
   if (id.is_a(types::security_group)) write_security_group(writer, id, body);
   if (id.is_a(types::load_balancer)) write_balancer(writer, id, body);
   if (id.is_a(types::nic)) write_nic(writer, id, body);
+}
+
+void write_peering(TerraformWriter& writer, const ResourceId& id, Json& body) {
+  hcl::Section& block = writer.add_located("virtual_network_peering", id);
+  if (id.subscription() != writer.site.subscription) block.set("provider", writer.provider_for(id.subscription()));
+  block.set("virtual_network_name", writer.attribute(id.parent(), "name"));
+  block.set("remote_virtual_network_id", writer.expression(take(body, blueprint::remote_vnet_pointer)));
+  writer.fill(block, "peering", body);
+}
+
+void write_entry(TerraformWriter& writer, const engine::Resource& resource, Json& body) {
+  const ResourceId& id = resource.id;
+  hcl::Section& block = writer.add(azapi_resource, id, id.name());
+  block.set("type", hcl::quote(fmt::format("{}@{}", id.type(), resource.api_version)));
+  block.set("parent_id", writer.attribute(id.parent(), "id"));
+  for (const char* key : {"location", "tags"}) {
+    if (const Json value = take(body, fmt::format("/{}", key)); !value.is_null())
+      block.set(key, writer.expression(value));
+  }
+  block.set("body", writer.expression(std::exchange(body, Json::object())));
 }
 
 }  // namespace azkctl::convert

@@ -8,7 +8,6 @@
 #include "base/core/azure_types.h"
 #include "convert/azurerm.h"
 #include "convert/draft.h"
-#include "engine/diff.h"
 
 namespace azkctl::convert {
 namespace {

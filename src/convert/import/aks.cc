@@ -1,4 +1,4 @@
-#include "convert/import/aks.h"
+// A live AKS cluster as a short file.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -8,10 +8,8 @@
 #include "blueprint/roles.h"
 #include "catalog/node.h"
 #include "convert/azurerm.h"
-#include "convert/import/aks_features.h"
 #include "convert/import/aks_file.h"
-#include "convert/import/identities.h"
-#include "convert/import/spoke_file.h"
+#include "convert/import/import.h"
 #include "engine/diff.h"
 #include "engine/ownership.h"
 

@@ -1,4 +1,6 @@
-#include "convert/import/aks_features.h"
+// Maintenance windows, monitoring, AKS's add-ons and the autoscaler's profile, between ARM bodies and our file.
+
+#include "config/aks_features.h"
 
 #include <set>
 
@@ -6,10 +8,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/azure_types.h"
-#include "blueprint/aks/monitoring.h"
-#include "blueprint/protection.h"
+#include "blueprint/aks/features.h"
+#include "blueprint/guards.h"
 #include "config/autoscaler_profile.h"
-#include "config/windows.h"
+#include "convert/import/aks_file.h"
 
 namespace azkctl::convert {
 namespace {

@@ -4,13 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/azure_types.h"
-#include "base/core/text.h"
-#include "base/secrets/net.h"
 #include "config/defaults.h"
 #include "config/scalars.h"
-#include "convert/import/aks_features.h"
-#include "convert/import/identities.h"
-#include "convert/import/spoke_file.h"
 #include "engine/diff.h"
 
 namespace azkctl::convert {

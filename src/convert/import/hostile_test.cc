@@ -7,8 +7,7 @@
 
 #include "base/core/text.h"
 #include "config/decode.h"
-#include "convert/import/konvoy.h"
-#include "convert/import/terraform.h"
+#include "convert/import/import.h"
 #include "terraform/hcl/limits.h"
 #include "terraform/hcl/write.h"
 #include "tests/support/files.h"

@@ -1,9 +1,10 @@
-#include "convert/import/identities.h"
+// An imported cluster's identities, Entra sign-in and workloads as the keys of our file.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "base/core/text.h"
+#include "convert/import/aks_file.h"
 
 namespace azkctl::convert {
 namespace {

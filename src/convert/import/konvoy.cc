@@ -1,4 +1,4 @@
-#include "convert/import/konvoy.h"
+// Konvoy 1's cluster.yaml as ours.
 
 #include <array>
 
@@ -10,9 +10,10 @@
 #include "base/core/text.h"
 #include "base/yaml/parse.h"
 #include "bootstrap/kubeadm.h"
+#include "config/consistency.h"
 #include "config/defaults.h"
 #include "config/scalars.h"
-#include "config/mirrors.h"
+#include "convert/import/import.h"
 #include "convert/import/konvoy_reader.h"
 
 namespace azkctl::convert {

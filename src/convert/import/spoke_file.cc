@@ -1,10 +1,11 @@
-#include "convert/import/spoke_file.h"
+// The hub-and-spoke keys of the file, from the ARM bodies that hold them.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "base/core/azure_types.h"
 #include "blueprint/spoke.h"
+#include "convert/import/aks_file.h"
 #include "engine/ownership.h"
 
 namespace azkctl::convert {

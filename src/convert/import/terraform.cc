@@ -1,4 +1,4 @@
-#include "convert/import/terraform.h"
+// The AKS clusters of a Terraform configuration as our file.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -9,7 +9,7 @@
 #include "blueprint/roles.h"
 #include "config/scalars.h"
 #include "convert/import/aks_file.h"
-#include "convert/import/identities.h"
+#include "convert/import/import.h"
 #include "convert/import/terraform_reader.h"
 #include "convert/terraform_features.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/core/resource_id.h"
 #include "base/secrets/net.h"
-#include "convert/import/spoke_file.h"
+#include "convert/import/aks_file.h"
 #include "convert/import/terraform_reader.h"
 
 namespace azkctl::convert {

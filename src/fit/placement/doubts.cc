@@ -1,4 +1,4 @@
-#include "fit/placement/doubts.h"
+// Where an outcome rests on an estimate, on chance, or on what the files do not say.
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 
 #include "base/core/text.h"
 #include "catalog/node.h"
-#include "fit/placement/warnings.h"
+#include "fit/placement/explanations.h"
 
 namespace azkctl::placement {
 namespace {

@@ -5,11 +5,8 @@
 #include <fmt/format.h>
 
 #include "base/core/text.h"
-#include "fit/placement/doubts.h"
+#include "fit/placement/explanations.h"
 #include "fit/placement/obstacles.h"
-#include "fit/placement/reasons.h"
-#include "fit/placement/system.h"
-#include "fit/placement/warnings.h"
 
 namespace azkctl::placement {
 namespace {

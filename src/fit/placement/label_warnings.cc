@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 
 #include "base/core/text.h"
+#include "fit/placement/explanations.h"
 #include "fit/placement/obstacles.h"
-#include "fit/placement/warnings.h"
 
 namespace azkctl::placement {
 namespace {

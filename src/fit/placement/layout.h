@@ -6,6 +6,7 @@
 #include "catalog/catalog.h"
 #include "config/cluster.h"
 #include "fit/scheduler/board.h"
+#include "fit/workload/inventory.h"
 
 namespace azkctl::placement {
 
@@ -63,5 +64,9 @@ std::string node_name(const Pool& pool, int index);
 
 // AKS puts eight digits into a node's name that cannot be known beforehand. This makes them those of `node_name`.
 std::string portable_node_name(const std::string& name);
+
+workload::Platform platform_of(const config::Cluster& cluster);
+
+std::vector<workload::Workload> system_workloads(const config::Cluster& cluster);
 
 }  // namespace azkctl::placement

@@ -1,10 +1,11 @@
-#include "fit/placement/reasons.h"
+// Why a workload has pending pods, pool by pool.
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include "base/core/text.h"
+#include "fit/placement/explanations.h"
 #include "fit/placement/obstacles.h"
 
 namespace azkctl::placement {

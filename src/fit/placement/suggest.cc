@@ -4,8 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include <fmt/format.h>
-
 #include "config/defaults.h"
 
 namespace azkctl::placement {

@@ -1,10 +1,11 @@
-#include "fit/placement/system.h"
+// What a new cluster holds before the user's workloads.
 
 #include <set>
 
 #include "base/core/text.h"
 #include "base/yaml/parse.h"
 #include "config/defaults.h"
+#include "fit/placement/layout.h"
 
 namespace azkctl::placement {
 namespace {

@@ -1,4 +1,4 @@
-#include "fit/placement/warnings.h"
+// What is placed, and yet will disappoint.
 
 #include <algorithm>
 
@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "base/core/text.h"
+#include "fit/placement/explanations.h"
 
 namespace azkctl::placement {
 namespace {

@@ -7,7 +7,7 @@
 #include "base/core/text.h"
 #include "fit/workload/admission.h"
 #include "fit/workload/constraints.h"
-#include "fit/workload/owners.h"
+#include "fit/workload/objects.h"
 
 namespace azkctl::workload {
 namespace {

@@ -1,5 +1,6 @@
 #include "fit/workload/objects.h"
 
+#include <algorithm>
 #include <array>
 
 #include <fmt/format.h>
@@ -137,6 +138,31 @@ std::vector<const Object*> Objects::of_kind(const std::string& kind, const std::
 const Object* Objects::find(const std::string& kind, const std::string& namespace_name, const std::string& name) const {
   const auto found = index_.find({kind, namespace_name, name});
   return found == index_.end() ? nullptr : &objects_[found->second];
+}
+
+Owner controller_of(const Object& object) {
+  for (const Reader& owner : object.field["metadata"]["ownerReferences"].items()) {
+    if (owner["controller"].flag()) return {owner["kind"].text(), owner["name"].text()};
+  }
+  return {};
+}
+
+bool has_listed_owner(const Object& object, const Objects& objects) {
+  const auto [kind, name] = controller_of(object);
+  if (objects.find(kind, object.namespace_name, name) != nullptr) return true;
+  // A ReplicaSet is named for its Deployment and a hash, and a Job for its CronJob and a time.
+  const std::string maker = kind == "ReplicaSet" ? "Deployment" : kind == "Job" ? "CronJob" : "";
+  return name.contains('-') && objects.find(maker, object.namespace_name, name.substr(0, name.rfind('-'))) != nullptr;
+}
+
+bool has_ended(const Object& object) {
+  const Reader status = object.field["status"];
+  if (object.field["metadata"]["deletionTimestamp"]) return true;
+  if (object.kind == "Pod") return status["phase"].written() == "Succeeded" || status["phase"].written() == "Failed";
+  return object.kind == "Job" && std::ranges::any_of(status["conditions"].items(), [](const Reader& condition) {
+           const std::string_view type = condition["type"].written();
+           return (type == "Complete" || type == "Failed") && condition["status"].written() == "True";
+         });
 }
 
 }  // namespace azkctl::workload

@@ -40,4 +40,16 @@ class Objects {
   std::map<std::tuple<std::string, std::string, std::string>, std::size_t> index_;
 };
 
+struct Owner {
+  std::string kind;  // Empty: there is none.
+  std::string name;
+};
+Owner controller_of(const Object& object);
+
+// Whether its controller is among the objects, or that controller's own.
+bool has_listed_owner(const Object& object, const Objects& objects);
+
+// A pod or a Job that needs no node any more.
+bool has_ended(const Object& object);
+
 }  // namespace azkctl::workload

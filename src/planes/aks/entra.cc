@@ -1,4 +1,4 @@
-#include "planes/aks/entra.h"
+// Getting into a cluster that uses Microsoft Entra ID.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -6,6 +6,7 @@
 #include "base/pki/web_token.h"
 #include "blueprint/roles.h"
 #include "clients/arm/api.h"
+#include "planes/aks/access.h"
 #include "planes/aks/plane.h"
 #include "resources/unmanaged_roles.h"
 #include "rules/live/replies.h"

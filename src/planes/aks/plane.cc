@@ -4,12 +4,12 @@
 #include <nlohmann/json.hpp>
 
 #include "base/pki/digest.h"
-#include "blueprint/aks/live_values.h"
+#include "blueprint/aks/managed_cluster.h"
 #include "blueprint/guards.h"
 #include "blueprint/temporary_pool.h"
 #include "clients/arm/api.h"
 #include "config/codec.h"
-#include "planes/aks/entra.h"
+#include "planes/aks/access.h"
 #include "planes/guards.h"
 #include "rules/live/replies.h"
 

@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "clients/arm/api.h"
+#include "planes/aks/access.h"
 #include "planes/aks/plane.h"
-#include "planes/aks/readiness.h"
 #include "pools/departures.h"
 
 namespace azkctl::planes {

@@ -1,10 +1,10 @@
-#include "planes/aks/readiness.h"
+// Waiting until an AKS cluster's nodes are Ready.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "base/core/azure_types.h"
-#include "planes/aks/entra.h"
+#include "planes/aks/access.h"
 #include "planes/aks/plane.h"
 
 namespace azkctl::planes {

@@ -1,7 +1,6 @@
 // The way into a tenant. Its operator keeps the administrator's credentials in the management cluster.
 #pragma once
 
-#include <memory>
 #include <mutex>
 #include <optional>
 

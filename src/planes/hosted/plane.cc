@@ -8,7 +8,6 @@
 #include "blueprint/machines/tenant.h"
 #include "planes/guards.h"
 #include "planes/hosted/api.h"
-#include "planes/machines/versions.h"
 
 namespace azkctl::planes {
 namespace {

@@ -5,13 +5,13 @@
 
 #include "base/core/marks.h"
 #include "base/pki/certificate.h"
-#include "base/pki/short_hash.h"
+#include "base/pki/digest.h"
 #include "blueprint/machines/creation_settings.h"
 #include "blueprint/machines/load_balancers.h"
 #include "clients/arm/api.h"
 #include "config/defaults.h"
 #include "planes/health.h"
-#include "planes/machines/run_command.h"
+#include "planes/machines/groups.h"
 
 namespace azkctl::planes {
 namespace {

@@ -5,8 +5,7 @@
 #include "base/core/marks.h"
 #include "base/pki/certificate.h"
 #include "planes/kubeadm/plane.h"
-#include "planes/machines/growth.h"
-#include "planes/machines/run_command.h"
+#include "planes/machines/groups.h"
 
 namespace azkctl::planes {
 namespace {

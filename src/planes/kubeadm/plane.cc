@@ -7,10 +7,9 @@
 #include "base/core/marks.h"
 #include "base/pki/certificate.h"
 #include "planes/kubeadm/api.h"
+#include "planes/machines/groups.h"
 #include "planes/machines/joining.h"
-#include "planes/machines/members.h"
-#include "planes/machines/renewal.h"
-#include "planes/machines/run_command.h"
+#include "planes/machines/steps.h"
 
 namespace azkctl::planes {
 namespace {

@@ -6,10 +6,8 @@
 
 #include "base/core/marks.h"
 #include "planes/kubeadm/plane.h"
-#include "planes/machines/built_in_addons.h"
-#include "planes/machines/growth.h"
-#include "planes/machines/run_command.h"
-#include "planes/machines/versions.h"
+#include "planes/machines/groups.h"
+#include "planes/machines/steps.h"
 #include "pools/departures.h"
 #include "pools/draining.h"
 #include "pools/pool.h"

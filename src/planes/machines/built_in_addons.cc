@@ -1,4 +1,7 @@
-#include "planes/machines/built_in_addons.h"
+// What makes a self-managed cluster work on Azure: the cloud controller, Calico, the disk driver and the autoscaler.
+//
+// A new node is tainted until the cloud's node manager has described it and Calico has made it Ready, and the cloud
+// controller tolerates neither taint. So those two charts are installed without waiting, and awaited together.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -8,7 +11,7 @@
 #include "config/defaults.h"
 #include "incluster/addons.h"
 #include "incluster/objects.h"
-#include "planes/machines/readiness.h"
+#include "planes/machines/steps.h"
 
 namespace azkctl::planes {
 namespace {

@@ -1,4 +1,4 @@
-#include "planes/machines/growth.h"
+// Adding machines to a group in the middle of a run, on every kind of compute.
 
 #include <ranges>
 
@@ -7,10 +7,8 @@
 #include "blueprint/changes.h"
 #include "blueprint/machines/machines.h"
 #include "clients/arm/api.h"
-#include "planes/machines/members.h"
-#include "planes/machines/node_marks.h"
-#include "planes/machines/pool_joins.h"
-#include "planes/machines/readiness.h"
+#include "planes/machines/groups.h"
+#include "planes/machines/steps.h"
 
 namespace azkctl::planes {
 

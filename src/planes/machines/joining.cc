@@ -1,11 +1,16 @@
 #include "planes/machines/joining.h"
 
+#include <ranges>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/pki/digest.h"
 #include "clients/arm/api.h"
+#include "config/defaults.h"
+#include "planes/machines/groups.h"
 #include "planes/machines/join_tokens.h"
-#include "planes/machines/run_command.h"
+#include "pools/draining.h"
 
 namespace azkctl::planes {
 
@@ -57,6 +62,72 @@ Result<> join_machine(const Work& work, const SelfManaged& cluster, const Machin
 PlannedAction action_for_joins(std::int64_t waiting) {
   if (waiting <= 0) return {engine::Action::Confirm};
   return {engine::Action::Update, fmt::format("{} yet to join", core::counted(waiting, "machine"))};
+}
+
+namespace {
+
+// Only if our token shows that the uploaded keys are ours. It goes last, for a run that is killed between the two.
+Result<> withdraw_invitation(const Work& work, const SelfManaged& cluster) {
+  return work.persist([&]() -> Result<> {
+    const kube::Client client = TRY(cluster.api->client());
+    if (!std::ranges::contains(TRY(list_tokens(client)), config::control_plane_pool, &JoinToken::pool)) return {};
+    TRY(client.remove("/api/v1/namespaces/kube-system/secrets/kubeadm-certs"));
+    return delete_tokens(client, std::string(config::control_plane_pool));
+  });
+}
+
+// The one that is best asked to act for the control plane. Null if none has joined.
+const Machine* spokesman(std::span<const Machine> machines, const std::vector<kube::Node>& nodes) {
+  const auto rank = [&](const Machine& each) {
+    const kube::Node* node = node_of(each, nodes);
+    return has_joined(each, nodes) ? 1 + (node->ready ? 2 : 0) + (node->cordoned ? 0 : 1) : 0;
+  };
+  const auto best = std::ranges::max_element(machines, {}, rank);
+  return best != machines.end() && rank(*best) > 0 ? &*best : nullptr;
+}
+
+}  // namespace
+
+bool has_joined(const Machine& machine, const std::vector<kube::Node>& nodes) {
+  const kube::Node* node = node_of(machine, nodes);
+  return node != nullptr && node->is_control_plane;
+}
+
+Result<> trim_etcd(const Work& work, const SelfManaged& cluster, const std::string& leaving) {
+  const std::vector<kube::Node> nodes = TRY(pools::list_nodes_patiently(work, *cluster.api));
+  std::vector<Machine> staying = TRY(settled_machines(work, cluster.control_plane().set));
+  std::erase_if(staying, [&](const Machine& each) { return each.host == leaving || node_of(each, nodes) == nullptr; });
+  const Machine* asked = spokesman(staying, nodes);
+  if (asked == nullptr) return fail("no other control plane has joined");
+  const auto hosts = staying | std::views::transform(&Machine::host) | std::ranges::to<std::vector>();
+  TRY(run_script(work.session, *asked, bootstrap::trim_members(hosts, leaving)));
+  return {};
+}
+
+// One at a time, as etcd takes them. The keys travel encrypted, by kubeadm's own upload, and are deleted afterwards.
+Result<> join_control_planes(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group) {
+  const std::vector<kube::Node> nodes = TRY(pools::list_nodes_patiently(work, *cluster.api));
+  std::vector<Machine> machines = machines_in(TRY(read_machines(work.session, group.set)), group);
+  std::vector<Machine> waiting = machines;
+  std::erase_if(waiting, [&](const Machine& each) { return has_joined(each, nodes); });
+  if (waiting.empty()) return withdraw_invitation(work, cluster);
+  // One that is to leave may be the only one that has joined.
+  machines = TRY(settled_machines(work, group.set));
+  const Machine* asked = spokesman(machines, nodes);
+  if (asked == nullptr) return fail("none of its machines is a control plane");
+  TRY(trim_etcd(work, cluster, {}));  // A lost machine's member would fail kubeadm's check of etcd.
+
+  Joining joining = TRY(prepare_joining(cluster, group));
+  joining.admission.token = TRY(brief_token(work, cluster, group));
+  joining.admission.certificate_key = core::Secret(pki::hex(pki::random_bytes(32)));
+  TRY(run_script(work.session, *asked,
+                 bootstrap::upload_certificates(bootstrap::init_file(cluster.site.cluster, group.pool, joining.endpoint,
+                                                                     joining.admission.certificate_key))));
+  for (const Machine& machine : waiting) {
+    work.tell(machine.host + " is joining");
+    TRY(join_machine(work, cluster, machine, joining.script(cluster, group)));
+  }
+  return withdraw_invitation(work, cluster);
 }
 
 }  // namespace azkctl::planes

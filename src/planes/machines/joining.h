@@ -1,8 +1,6 @@
 // What joining a control plane and joining a worker have in common.
 #pragma once
 
-#include <vector>
-
 #include "bootstrap/kubeadm.h"
 #include "planes/machines/live_machines.h"
 #include "planes/machines/self_managed.h"

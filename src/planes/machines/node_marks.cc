@@ -1,4 +1,7 @@
-#include "planes/machines/node_marks.h"
+// Keeping the labels and taints of a self-managed cluster's nodes true to the file.
+//
+// A kubelet sets them only when it first registers, and may not set every label. Others add their own, so the ConfigMap
+// kube-system/azkctl-nodes records which keys are ours, and only those are ever removed.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -6,6 +9,7 @@
 #include "base/core/marks.h"
 #include "base/http/url.h"
 #include "bootstrap/kubeadm.h"
+#include "planes/machines/steps.h"
 
 namespace azkctl::planes {
 namespace {

@@ -1,7 +1,7 @@
-#include "planes/machines/node_marks.h"
-
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
+
+#include "planes/machines/steps.h"
 
 namespace azkctl::planes {
 namespace {

@@ -13,13 +13,8 @@
 #include "blueprint/machines/load_balancers.h"
 #include "clients/arm/api.h"
 #include "planes/guards.h"
-#include "planes/machines/built_in_addons.h"
-#include "planes/machines/growth.h"
-#include "planes/machines/node_marks.h"
-#include "planes/machines/pool_joins.h"
-#include "planes/machines/pools.h"
-#include "planes/machines/readiness.h"
-#include "planes/machines/versions.h"
+#include "planes/machines/groups.h"
+#include "planes/machines/steps.h"
 #include "planes/survey.h"
 
 namespace azkctl::planes {

@@ -1,4 +1,7 @@
-#include "planes/machines/pool_joins.h"
+// Joining a pool's machines: those that exist by a run command, and later ones by themselves.
+//
+// A scale set's model gets an extension that holds the pool's own token. It lasts a year, and near its end `apply`
+// makes a new one, updates the model, and only then deletes the old.
 
 #include <atomic>
 
@@ -6,14 +9,13 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/marks.h"
-#include "base/pki/short_hash.h"
+#include "base/pki/digest.h"
 #include "clients/arm/api.h"
 #include "config/defaults.h"
 #include "planes/health.h"
 #include "planes/machines/join_tokens.h"
 #include "planes/machines/joining.h"
-#include "planes/machines/pools.h"
-#include "planes/machines/renewal.h"
+#include "planes/machines/steps.h"
 #include "pools/draining.h"
 
 namespace azkctl::planes {

@@ -1,4 +1,4 @@
-#include "planes/machines/pools.h"
+// A set of machines as a pool: shrinking it, and replacing one that cannot take a change.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -8,10 +8,9 @@
 #include "blueprint/temporary_pool.h"
 #include "clients/arm/api.h"
 #include "clients/kube/drain.h"
-#include "planes/machines/growth.h"
+#include "planes/machines/groups.h"
 #include "planes/machines/plane.h"
-#include "planes/machines/pool_joins.h"
-#include "planes/machines/removal.h"
+#include "planes/machines/steps.h"
 #include "pools/departures.h"
 #include "pools/pool.h"
 

@@ -1,4 +1,4 @@
-#include "planes/machines/readiness.h"
+// Waiting until a self-managed cluster's machines are nodes that work.
 
 #include <ranges>
 
@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "config/defaults.h"
+#include "planes/machines/steps.h"
 #include "planes/survey.h"
 
 namespace azkctl::planes {

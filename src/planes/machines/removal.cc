@@ -1,13 +1,12 @@
-#include "planes/machines/removal.h"
+// Taking machines away, drained first.
 
 #include <ranges>
 
 #include <nlohmann/json.hpp>
 
 #include "clients/arm/api.h"
-#include "planes/machines/growth.h"
+#include "planes/machines/groups.h"
 #include "planes/machines/join_tokens.h"
-#include "planes/machines/members.h"
 #include "planes/machines/plane.h"
 #include "pools/departures.h"
 #include "pools/draining.h"

@@ -1,12 +1,16 @@
-#include "planes/machines/renewal.h"
+// Giving a group of machines new ones in its own set, a few at a time: for a new version or size, for `roll`, and in
+// place of dead ones. New ones are Ready before old ones are drained. A control plane also shrinks this way.
+//
+// The write that outdates a set's machines also tags it `azkctl-renew: COUNT`. Once its model is final, the tag becomes
+// COUNT@TIME, and the machines that were made up to that time go. The time is Azure's, so no clock of ours matters.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "base/core/marks.h"
 #include "config/defaults.h"
-#include "planes/machines/growth.h"
-#include "planes/machines/removal.h"
+#include "planes/machines/groups.h"
+#include "planes/machines/steps.h"
 #include "pools/departures.h"
 #include "pools/draining.h"
 #include "pools/pool.h"

@@ -1,10 +1,11 @@
-#include "planes/machines/run_command.h"
+// Running a script on a machine through Azure's agent, so that no SSH is needed.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "base/pki/digest.h"
 #include "clients/arm/api.h"
+#include "planes/machines/groups.h"
 
 namespace azkctl::planes {
 namespace {

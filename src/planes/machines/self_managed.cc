@@ -4,7 +4,11 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/azure_types.h"
+#include "base/core/marks.h"
+#include "blueprint/machines/creation_settings.h"
 #include "config/defaults.h"
+#include "planes/machines/live_machines.h"
+#include "pools/pool.h"
 
 namespace azkctl::planes {
 
@@ -51,6 +55,58 @@ Result<> reach_api(const Work& work, const SelfManaged& cluster, bool is_new) {
                   cluster.site.vnet.name(),
                   described.bastion ? "from an address in bastion.allowedRanges, with ssh.privateKeyFile set"
                                     : "add a bastion and an ssh key to the file"));
+}
+
+namespace {
+
+std::optional<core::Version> tagged_version(const Json& set, const char* tag) {
+  const Result<core::Version> version = core::parse_version(core::text_at(set, tag));
+  return version ? std::optional(*version) : std::nullopt;
+}
+
+}  // namespace
+
+std::vector<core::Version> upgrade_stages(const Json& set, const core::Version& wanted) {
+  std::vector<core::Version> versions;
+  std::optional<core::Version> reached = tagged_version(set, marks::running_tag);
+  if (const auto begun = tagged_version(set, marks::upgrading_tag)) versions.push_back(*(reached = begun));
+  if (!reached || wanted.covers(*reached) || wanted < *reached) return versions;
+  for (int minor = reached->minor + 1; minor < wanted.minor; ++minor) versions.push_back({wanted.major, minor});
+  versions.push_back(wanted);
+  return versions;
+}
+
+std::string version_refusal(const engine::State& state, const blueprint::Site& site) {
+  const Json& set = blueprint::creation_record(site, state);
+  const core::Version wanted = config::kubeadm_version(site.cluster);
+  std::optional<core::Version> reached = tagged_version(set, marks::upgrading_tag);
+  if (!reached) reached = tagged_version(set, marks::running_tag);
+  if (!reached) return {};
+  if (wanted < *reached && !wanted.covers(*reached))
+    return fmt::format(
+        "spec.kubernetesVersion cannot change from {} to {}: Kubernetes cannot be downgraded; write the "
+        "version that runs, or none",
+        *reached, wanted);
+
+  const core::Version plane = wanted.covers(*reached) ? *reached : wanted;
+  std::vector<std::pair<std::string, core::Version>> pools;
+  for (const config::NodePool& pool : site.cluster.node_pools) {
+    if (pool.kubernetes_version) pools.emplace_back(pool.name, *pool.kubernetes_version);
+  }
+  // Pools follow only once the control plane has arrived.
+  for (const LiveGroup& group : live_groups(state, site)) {
+    const auto version = tagged_version(body_in(state, group.id), marks::version_tag);
+    if (version && group.pool != config::control_plane_pool && plane != *reached)
+      pools.emplace_back(group.pool, *version);
+  }
+  for (const auto& [name, version] : pools) {
+    if (std::string objection = pools::skew_objection(name, version, plane); !objection.empty()) return objection;
+  }
+  return {};
+}
+
+bool needs_upgrade(const engine::State& state, const blueprint::Site& site) {
+  return !upgrade_stages(blueprint::creation_record(site, state), config::kubeadm_version(site.cluster)).empty();
 }
 
 }  // namespace azkctl::planes

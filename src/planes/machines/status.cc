@@ -8,9 +8,8 @@
 #include "blueprint/machines/load_balancers.h"
 #include "clients/arm/api.h"
 #include "planes/machines/join_tokens.h"
-#include "planes/machines/live_machines.h"
 #include "planes/machines/plane.h"
-#include "planes/machines/pool_joins.h"
+#include "planes/machines/steps.h"
 
 namespace azkctl::planes {
 namespace {

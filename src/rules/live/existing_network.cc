@@ -1,6 +1,5 @@
 // Live rules for a VNet that is someone else's.
 #include <ranges>
-#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "rules/identity.h"
 #include "rules/live/live_review.h"
 #include "rules/network/addresses.h"
+#include "rules/review.h"
 
 namespace azkctl::rules {
 

@@ -1,5 +1,4 @@
 // Rules for who can reach the cluster, and what its pods can do in Azure.
-#include <array>
 
 #include <fmt/format.h>
 

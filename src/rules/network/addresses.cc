@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "config/defaults.h"
-
 namespace azkctl::rules {
 namespace {
 

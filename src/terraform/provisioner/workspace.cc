@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/core/marks.h"
-#include "base/pki/short_hash.h"
+#include "base/pki/digest.h"
 #include "terraform/hcl/write.h"
 
 namespace azkctl::provisioner {

@@ -1,4 +1,4 @@
-#include "blueprint/protection.h"
+#include "blueprint/guards.h"
 
 #include <nlohmann/json.hpp>
 

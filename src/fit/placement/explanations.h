@@ -1,9 +1,17 @@
-// What is placed, and yet will disappoint.
+// What `fit` says of an outcome: why pods are Pending, what is in doubt, and what to beware of.
 #pragma once
 
 #include "fit/placement/outcome.h"
+#include "fit/placement/remedies.h"
+#include "fit/placement/trial.h"
 
 namespace azkctl::placement {
+
+// Most begin with a pool's name: "work: needs 2 CPU; a Standard_DS2_v2 has 1900m, 1550m after system pods".
+std::vector<std::string> reasons_for(const Outcome& outcome, int workload, Remedies& remedies);
+
+// `outcome` is that of `trial`.
+std::vector<core::Diagnostic> doubts_about(const Trial& trial, const Outcome& outcome);
 
 // About a workload, at its name or at `position`.
 core::Diagnostic remark_on(const workload::Workload& workload, std::string rule, const std::string& message,

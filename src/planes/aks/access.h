@@ -1,4 +1,4 @@
-// Getting into a cluster that uses Microsoft Entra ID, with the run's own login.
+// Getting into an AKS cluster with the run's own login, also through Microsoft Entra ID, and waiting for its nodes.
 #pragma once
 
 #include "job/job.h"
@@ -18,5 +18,11 @@ Result<> await_admittance(const Work& work, const kube::Client& client, bool is_
 
 // Whether the file gives anyone a role in Kubernetes.
 bool grants_kubernetes_roles(const blueprint::Site& site);
+
+// Lifts our cordons from one pool, and waits for all of its nodes.
+Result<> await_agent_pool(const Work& work, ClusterApi& api, const ResourceId& pool);
+
+// Waits for the nodes of all the cluster's pools in `state`, and gives its API time to come up.
+Result<> await_agent_pools(const Work& work, ClusterApi& api, const ResourceId& cluster, const engine::State& state);
 
 }  // namespace azkctl::planes
