@@ -47,7 +47,7 @@ def measure(folder: Path, name: str, commit: str) -> dict[str, float]:
     for source in sources_of_the_slowest_units(checkout)[: 3 if name == "now" else 1]:
         source.touch()
         times[EDIT] = max(times[EDIT], seconds(checkout, "./dev", "build"))
-    jobs = str(os.process_cpu_count())
+    jobs = str(len(os.sched_getaffinity(0)))
     times[BUILD_TESTS] = seconds(checkout, "pixi", "run", "cmake", "--build", "build", "-j", jobs, "-t", "tests")
     times[TEST] = seconds(checkout, "./dev", "test")
     if name == "now":

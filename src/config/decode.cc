@@ -10,9 +10,9 @@
 #include "base/yaml/convert.h"
 #include "config/consistency.h"
 #include "config/keys/format.h"
-#include "config/scalars.h"
 #include "config/layers.h"
 #include "config/opaque.h"
+#include "config/scalars.h"
 #include "config/tenants.h"
 
 namespace azkctl::config {

@@ -220,7 +220,7 @@ Result<> add_addons(Job& job, const Cluster& cluster, const std::vector<helm::Re
                           std::bind_back(converge_release, releases, release));
   };
   for (const helm::Release& release : wanted) {
-    if (release.built_in.empty()) TRY(add(release));
+    if (release.built_in.empty()) std::ignore = TRY(add(release));
   }
   if (cluster.api_unreachable) return {};
   for (const helm::Release& release : TRY(dropped_releases(releases, wanted))) {

@@ -159,8 +159,8 @@ TEST_F(Simulation, APlanOnlyReadsAndNeedsFewRequests) {
 
 TEST_F(Simulation, TheLiveChecksStopARunBeforeItsFirstWrite) {
   checks_live = true;
-  const Attempt refused = apply(shop({}, "{name: system, vmSize: Standard_D64ds_v5, count: 200}"));
-  EXPECT_TRUE(refused.says("quota")) << refused.error();
+  const Attempt refused = apply(shop("kubernetesVersion: '1.19'"));
+  EXPECT_TRUE(refused.says("offer")) << refused.error();
   EXPECT_TRUE(writes.empty());
   converge(shop());
 }

@@ -11,8 +11,8 @@ namespace azkctl::simulation {
 namespace {
 
 // The simulated clock lets one thread run at a time, so this needs no lock.
-struct Generator {
-  std::mt19937 numbers;  // NOLINT(bugprone-random-generator-seed): each world seeds it.
+struct Generator {  // NOLINT(bugprone-random-generator-seed): each world seeds it.
+  std::mt19937 numbers;
   int users = 0;
 };
 

@@ -7,8 +7,8 @@
 #include "base/core/marks.h"
 #include "blueprint/declare.h"
 #include "blueprint/machines/creation_settings.h"
-#include "config/defaults.h"
 #include "config/codec.h"
+#include "config/defaults.h"
 #include "config/tenants.h"
 
 namespace azkctl::blueprint {
