@@ -37,7 +37,7 @@ enum class Phase {
   Setup,      // What turns them into Kubernetes. Each such step names the resources that it waits for.
   Ready,      // The wait for nodes, after Setup.
   Workloads,  // After Ready.
-  Cleanup,    // Deletions in Azure, after Resources.
+  Cleanup,    // Deletions of what the cluster owns outside its Kubernetes, after Resources.
   Aside,      // What no phase waits for.
 };
 

@@ -83,7 +83,7 @@ struct Job : engine::Plan {
   Result<> seal();
 };
 
-// A step of this cluster that is no Azure resource.
+// A step of this cluster that is no Azure resource. One that writes needs `planned`, or no plan shows it.
 engine::Step task_step(const blueprint::Site& site, const StepId& id, Phase phase, std::string label,
                        PlannedAction planned = {engine::Action::Confirm});
 

@@ -155,7 +155,7 @@ Result<> add_kubernetes(Applying& run, std::size_t index) {
   const incluster::LocalFiles& files = run.files[index];
   Target& live = run.live[index];
   TRY(planes::plane_of(live.cluster).plan_nodes(run.job, run.session, live, files, run.inputs[index], run.options));
-  // With nothing to apply or prune, Kubernetes is not asked at all, so that such a plan needs only the right to read.
+  // With nothing to apply or prune, not even a built-in add-on, the plan needs only the right to read Azure.
   if (files.manifests.empty() && files.releases.empty() && !run.options.prune) return {};
   const blueprint::Site site = live.site();
   const incluster::Cluster cluster{run.session, site, planes::api_of(run.job, run.session, site),

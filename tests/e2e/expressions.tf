@@ -104,6 +104,8 @@ EOT
     [regex("a|ab", "ab"), regex("(\\d+)\\.(\\d+)(z)?", "v1.34"), regex("(?P<a>.+?)-(?P<b>.*)", "x-y-z")],
     [regexall("[[:alpha:]]{2,3}", "abcde1fg"), regexall("(?i)^A\\b", "a b"), regexall("\\s", "ab"), regexall("[^,]+", "é,ü")],
     regex("^b", "ab"),
+    [regex("(?<n>a+)", "baa"), regex("[(?<]+", "P(?<"), regex("\\(?<", "(<"), regexall("\\pL", "é1"), regexall("", "é")],
+    length(replace(join("\n", [for i in range(1000) : "some words on line ${i} of a text"]), "/\\s+/", " ")),
     format("%s-%03d-%5.2f|%-4s|%x|%t|%q|%%|%v", "a", 7, 3.14159, "l", 255, true, "q\"", 1.5),
     [format("%[2]s%[1]s", "a", "b"), format("%v", { a = [1] }), format("%.2s", "abc"), format("%d", "12")],
     format("%d", 1.5),

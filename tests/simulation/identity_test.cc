@@ -303,5 +303,12 @@ TEST_F(Simulation, WithoutManageRolesADroppedRoleStaysAndMachinesWaitForTheirs) 
   EXPECT_TRUE(other.all(types::scale_set).empty());
 }
 
+TEST_F(Simulation, AVmAmongTheResourcesDoesNotWaitForTheRolesOfTheClustersMachines) {
+  const Attempt planned = plan(shop(R"(manageRoles: false, controlPlane: {kubeadm: {count: 1}}, resources: [
+    {name: jump, type: Microsoft.Compute/virtualMachines, apiVersion: 2024-07-01, body: {properties: {}}}])"));
+  EXPECT_EQ(planned.error(), "");
+  EXPECT_TRUE(std::ranges::contains(planned.changes(), "create virtualMachines jump"));
+}
+
 }  // namespace
 }  // namespace azkctl::simulation

@@ -152,7 +152,7 @@ TEST_F(Spoke, TheHubsSideCanBeLeftToItsOwner) {
 
 TEST_F(Spoke, TheHubsSideAndAPoolCanBeDroppedInOneRun) {
   std::string file = peered();
-  converge(file.insert(file.find(system_pool), "{name: old, vmSize: Standard_D4ds_v5, mode: User}, "));
+  converge(file.insert(file.find(system_pool) + system_pool.size(), ", {name: old, vmSize: Standard_D4ds_v5}"));
   converge(peered("bothSides: false"), true);
   EXPECT_EQ(hub_side(), "");
   EXPECT_TRUE(get(shop_pool("old")).is_null());
