@@ -207,7 +207,7 @@ class TestDayTwo:
         assert server_of(hub, "black").startswith("https://10.224.") and hub.changes(*file) == []
         assert [each["metadata"]["name"] for each in managed(hub, "services", "-n", "black")] == ["black"]
 
-        file = tenant_file(hub, "black", plane="private: false", spec=spec)
+        file = tenant_file(hub, "black", plane="private: false, authorizedRanges: []", spec=spec)
         hub.azkctl("apply", "--yes", *file)
         assert ready_nodes(hub, "black") == 1
         hub.azkctl("destroy", "--yes", *file)

@@ -112,7 +112,7 @@ TEST(Guards, RangesStayUntilAnEmptyListIsWritten) {
 
     const Attempt forgetful = world.apply(file_of(kind, "tags: {a: b}"));
     EXPECT_EQ(forgetful.error(), "");
-    EXPECT_TRUE(forgetful.says("shop keeps authorizedRanges: ["));
+    EXPECT_TRUE(forgetful.says("shop keeps authorizedRanges: [" + office + "]"));
     EXPECT_EQ(forgetful.says("shop keeps private: true"), *more != 0);
     EXPECT_TRUE(everything_in(world).contains(office));
     EXPECT_EQ(world.plan(file_of(kind, "tags: {a: b}")).changes(), Lines());

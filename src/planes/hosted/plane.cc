@@ -3,9 +3,11 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include "base/core/marks.h"
 #include "base/pki/certificate.h"
 #include "blueprint/machines/creation_settings.h"
 #include "blueprint/machines/tenant.h"
+#include "config/defaults.h"
 #include "planes/guards.h"
 #include "planes/hosted/api.h"
 
@@ -25,10 +27,15 @@ Result<> keep_tenant_ranges(Job& job, const Session& session, Target& live) {
   const blueprint::Site site = live.site();
   if (!omits_ranges(live.cluster) || blueprint::creation_record(site, job.state).is_null()) return {};
   const Home home(site);
-  const Result<Ranges> ranges =
+  const bool was_private = core::text_at(blueprint::creation_record(site, job.state), marks::private_tag) == "true";
+  Result<Ranges> ranges =
       api_of(job, session, home.management.site())->client().and_then(std::bind_back(tenant_ranges, home));
   if (session.stop.stop_requested()) return core::interrupted();
   if (!ranges || ranges->empty()) return {};
+  // A private one also admits its own workers, whatever the file says.
+  for (const config::Subnet& subnet : config::subnets(live.cluster)) {
+    if (subnet.cidr && ranges->size() > 1 && was_private) std::erase(*ranges, *subnet.cidr);
+  }
   live.cluster.control_plane.authorized_ranges = *ranges;
   job.notes.push_back(ranges_note(live.cluster, fmt::to_string(fmt::join(*ranges, ", "))));
   return {};

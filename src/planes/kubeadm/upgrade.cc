@@ -60,7 +60,8 @@ Result<> check_upgrade_is_allowed(const Work& work, const SelfManaged& cluster, 
 }
 
 // No kubelet may be newer than any API server, so the kubelets come last. The first machine settles the patch.
-Result<> upgrade_control_plane(const Work& work, const SelfManaged& cluster, const core::Version& version) {
+Result<> upgrade_control_plane(const Work& work, const SelfManaged& cluster, const core::Version& version,
+                               std::span<const helm::Release> following) {
   const blueprint::MachineGroup& group = cluster.control_plane();
   TRY(check_upgrade_is_allowed(work, cluster, version));
   TRY(await_machines(work, cluster, group, [](const Machine&) { return true; }));
@@ -78,6 +79,7 @@ Result<> upgrade_control_plane(const Work& work, const SelfManaged& cluster, con
     TRY(record(work, cluster, {{marks::upgrading_tag, fmt::to_string(installation.kubernetes)}}));
   }
   for (const Machine& machine : machines) TRY(upgrade_kubelet(work, cluster, machine, installation));
+  TRY(follow_minor(work, cluster, following));  // Once the minor is recorded, a rerun goes on to the next.
   return record(work, cluster,
                 {{marks::version_tag, fmt::to_string(config::kubeadm_version(cluster.site.cluster))},
                  {marks::running_tag, fmt::to_string(installation.kubernetes)},
@@ -112,10 +114,9 @@ StepId add_kubeadm_upgrade(Job& job, const SharedCluster& cluster, const inclust
     pools::declare_departure(job, step, {Departure::Kind::Restarted, pools::nodes_of({group.pool.name})});
     const bool is_last = wanted.covers(version);
     job.steps.add(step, {std::exchange(after, step.key())},
-                  [stage = is_last ? cluster : at_version(*cluster, version), version, is_last,
-                   releases = files.releases](const Work& work) -> Result<> {
-                    TRY(upgrade_control_plane(work, *stage, version));
-                    return is_last ? Result<>() : follow_minor(work, *stage, releases);
+                  [stage = is_last ? cluster : at_version(*cluster, version), version,
+                   following = is_last ? std::vector<helm::Release>() : files.releases](const Work& work) {
+                    return upgrade_control_plane(work, *stage, version, following);
                   });
   }
   return after;
