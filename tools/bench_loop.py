@@ -22,11 +22,12 @@ QUICK = "`./dev test --quick`, warm"
 
 
 def seconds(checkout: Path, *command: str) -> float:
-    print(f"Running in {checkout.name}: {' '.join(command)}", file=sys.stderr)
     start = time.monotonic()
     own = ENVIRONMENT | {"CCACHE_BASEDIR": str(checkout)}
     subprocess.run(command, cwd=checkout, env=own, stdout=sys.stderr, check=True)
-    return time.monotonic() - start
+    took = time.monotonic() - start
+    print(f"{took:.0f} s in {checkout.name}: {' '.join(command)}", file=sys.stderr)
+    return took
 
 
 def sources_of_the_slowest_units(checkout: Path) -> list[Path]:
