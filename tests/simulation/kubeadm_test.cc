@@ -246,5 +246,13 @@ TEST_F(DayTwo, AnEvictedSpotMachineIsDriftAndIsMadeAgain) {
   }
 }
 
+TEST_F(DayTwo, ANodeThatRegistersAfterItsJoinGetsTheLabelsThatItsKubeletMayNotSet) {
+  const std::string pool = "vmSize: Standard_D4ds_v5, compute: Uniform, labels: {node-role.kubernetes.io/batch: ''}";
+  start_serving(*this, kubeadm_file(pool + ", count: 1"));
+  kubernetes.registering_takes = std::chrono::minutes(2);
+  change_to(kubeadm_file(pool + ", count: 2"));
+  EXPECT_EQ(node_names("node-role.kubernetes.io/batch").size(), 2);
+}
+
 }  // namespace
 }  // namespace azkctl::simulation

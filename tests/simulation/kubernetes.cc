@@ -130,6 +130,9 @@ Json Kubernetes::list(const std::string& collection, const std::string& label_se
   const std::string start = is_of_all_namespaces ? "/api/v1/namespaces/" : collection + "/";
   for (auto each = objects.lower_bound(start); each != objects.end() && each->first.starts_with(start); ++each) {
     if (is_of_all_namespaces && !each->first.contains(collection.substr(collection.rfind('/')) + "/")) continue;
+    if (collection == "/api/v1/nodes" &&
+        core::text_at(each->second, "/metadata/creationTimestamp") > core::timestamp(clock_.now()))
+      continue;
     if (is_selected(each->second, label_selector)) items.push_back(each->second);
   }
   return items;
@@ -157,7 +160,8 @@ void Kubernetes::register_node(const std::string& name, const std::string& machi
                                const std::string& version) {
   Json& object = objects["/api/v1/nodes/" + name];
   if (object.is_null())
-    object["metadata"] = {{"name", name}, {"labels", labels}, {"creationTimestamp", core::timestamp(clock_.now())}};
+    object["metadata"] = {
+        {"name", name}, {"labels", labels}, {"creationTimestamp", core::timestamp(clock_.now() + registering_takes)}};
   object["status"] = {{"nodeInfo", {{"kubeletVersion", version}}},
                       {"conditions", ready_condition("True", clock_.now())}};
   machine_of_[name] = machine_uid;

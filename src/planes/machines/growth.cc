@@ -53,11 +53,9 @@ Result<std::vector<Machine>> settled_machines(const Work& work, const ResourceId
 
 Result<> await_machines(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group,
                         const std::function<bool(const Machine&)>& is_awaited) {
-  TRY(await_group(work, cluster, group, true, [&](const engine::State& state) {
+  return await_group(work, cluster, group, true, [&](const engine::State& state) {
     return machines_in(state, group.set) | std::views::filter(is_awaited) | std::ranges::to<std::vector>();
-  }));
-  if (group.duty != blueprint::Duty::Worker) return {};
-  return work.persist([&]() -> Result<> { return mark_new_nodes(TRY(cluster.api->client()), group.pool); });
+  });
 }
 
 }  // namespace azkctl::planes

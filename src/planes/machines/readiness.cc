@@ -92,14 +92,17 @@ Result<> await_group(const Work& work, const SelfManaged& cluster, const bluepri
                      bool awaits_all, const std::function<std::vector<Machine>(const engine::State&)>& choose) {
   std::vector<Machine> machines;
   core::Time listed;
-  return work.wait_until(machine_timeout, [&]() -> Result<std::string> {
+  TRY(work.wait_until(machine_timeout, [&]() -> Result<std::string> {
     if (const core::Time now = work.session.clock.now(); now - listed > std::chrono::seconds(30)) {
       machines = choose(TRY(read_machines(work.session, group.set)));
       listed = now;
     }
     const std::vector<kube::Node> nodes = TRY(cluster.api->client().and_then(kube::list_nodes));
     return missing_in(cluster, group, machines, nodes, awaits_all);
-  });
+  }));
+  if (group.duty != blueprint::Duty::Worker) return {};
+  // A join can end before its kubelet has registered, so an earlier step may not have seen these Nodes.
+  return work.persist([&]() -> Result<> { return mark_new_nodes(TRY(cluster.api->client()), group.pool); });
 }
 
 void add_machine_readiness(Job& job, const SharedCluster& cluster) {

@@ -48,7 +48,8 @@ Json marks_patch(const Json& node, const config::NodePool& pool, const Json& rec
 // Only adds, so that pods that need a label can move there before that step has run.
 Result<> mark_new_nodes(const kube::Client& client, const config::NodePool& pool);
 
-// Until those that `choose` takes from `read_machines` work: all, or else an autoscaled pool's minimum.
+// Until those that `choose` takes from `read_machines` work: all, or else an autoscaled pool's minimum. A pool's
+// nodes then get its labels and taints.
 Result<> await_group(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group,
                      bool awaits_all, const std::function<std::vector<Machine>(const engine::State&)>& choose);
 
