@@ -126,6 +126,10 @@ STAGES = [
 ]
 
 
+def kubelet_versions(user):
+    return sorted(node["status"]["nodeInfo"]["kubeletVersion"] for node in user.objects("nodes"))
+
+
 def carry_out(user, homes, stage, fatal_write=None):
     """Returns how many writes it took, and what is there afterwards."""
     version, size, command = stage
@@ -147,9 +151,10 @@ def carry_out(user, homes, stage, fatal_write=None):
     state = sorted(name.lower().split("/")[-2] for name in user.everything())
     if command == "apply":
         assert other.changes("--prune", *file) == []
-        nodes = other.objects("nodes")
-        assert not any(node["spec"].get("unschedulable") for node in nodes)
-        state += sizes(other) + sorted(node["status"]["nodeInfo"]["kubeletVersion"] for node in nodes)
+        assert not any(node["spec"].get("unschedulable") for node in other.objects("nodes"))
+        # The local cloud's Nodes follow their pool a moment later.
+        eventually(lambda: all(each.startswith(f"v{version}.") for each in kubelet_versions(other)))
+        state += sizes(other) + kubelet_versions(other)
     return len(user.writes()) - before, state
 
 
