@@ -35,9 +35,14 @@ elif [[ ! -e /etc/kubernetes/admin.conf ]]; then
   systemctl restart kubelet
 fi
 
+node=$(hostname | tr '[:upper:]' '[:lower:]')
 if [[ -e /etc/kubernetes/admin.conf ]]; then
   map_api_name 127.0.0.1
   # A pod keeps the /etc/hosts that it started with.
   retry kubectl --kubeconfig /etc/kubernetes/admin.conf --namespace kube-system delete pods --wait=false \
-    --selector k8s-app=kube-proxy --field-selector "spec.nodeName=$(hostname | tr '[:upper:]' '[:lower:]')"
+    --selector k8s-app=kube-proxy --field-selector "spec.nodeName=$node"
+else
+  # kubeadm can end before the kubelet has registered, and a machine without a Node counts as one that has not joined.
+  kubectl --kubeconfig /etc/kubernetes/kubelet.conf wait --for=create --timeout=1m "node/$node" ||
+    say "the Node has not appeared yet"
 fi
