@@ -1,6 +1,6 @@
 """How long a contributor waits, at the last commit and at an earlier one. Run it as ./dev bench loop COMMIT.
 
-It exits 1 if a target is missed."""
+It exits 1 if a target is missed, or if a test fails."""
 
 import os
 import re
@@ -21,10 +21,13 @@ TEST = "`./dev test`, warm"
 QUICK = "`./dev test --quick`, warm"
 
 
-def seconds(checkout: Path, *command: str) -> float:
+def seconds(checkout: Path, *command: str, failures: list[str] | None = None) -> float:
+    """A command that fails ends the run, unless there is a list to note it in."""
     start = time.monotonic()
     own = ENVIRONMENT | {"CCACHE_BASEDIR": str(checkout)}
-    subprocess.run(command, cwd=checkout, env=own, stdout=sys.stderr, check=True)
+    status = subprocess.run(command, cwd=checkout, env=own, stdout=sys.stderr, check=failures is None).returncode
+    if status != 0 and failures is not None:
+        failures.append(f"`{' '.join(command)}` failed in the checkout `{checkout.name}`.")
     took = time.monotonic() - start
     print(f"{took:.0f} s in {checkout.name}: {' '.join(command)}", file=sys.stderr)
     return took
@@ -38,21 +41,17 @@ def sources_of_the_slowest_units(checkout: Path) -> list[Path]:
     return [Path(re.findall(r'#include "(.*)"', text)[0]) for text in texts]
 
 
-def measure(folder: Path, name: str, commit: str) -> dict[str, float]:
-    checkout = folder / name
+def time_builds(checkout: Path, commit: str, edits: int) -> dict[str, float]:
     subprocess.run(["git", "clone", "--quiet", "--no-checkout", ROOT, checkout], check=True)
     subprocess.run(["git", "-C", checkout, "checkout", "--quiet", "--detach", commit], check=True)
     seconds(checkout, "pixi", "install", "--quiet", "--environment", "default", "--environment", "tofu")
 
     times = {BUILD: seconds(checkout, "./dev", "build"), EDIT: 0.0}
-    for source in sources_of_the_slowest_units(checkout)[: 3 if name == "now" else 1]:
+    for source in sources_of_the_slowest_units(checkout)[:edits]:
         source.touch()
         times[EDIT] = max(times[EDIT], seconds(checkout, "./dev", "build"))
     jobs = str(len(os.sched_getaffinity(0)))
     times[BUILD_TESTS] = seconds(checkout, "pixi", "run", "cmake", "--build", "build", "-j", jobs, "-t", "tests")
-    times[TEST] = seconds(checkout, "./dev", "test")
-    if name == "now":
-        times[QUICK] = seconds(checkout, "./dev", "test", "--quick")
     return times
 
 
@@ -60,9 +59,15 @@ def main() -> int:
     if len(sys.argv) != 3:
         sys.exit("usage: ./dev bench loop COMMIT")
     head, earlier = subprocess.check_output(["git", "rev-parse", "HEAD", sys.argv[2]], cwd=ROOT, text=True).split()
+    failures: list[str] = []
     with tempfile.TemporaryDirectory() as folder:
         (Path(folder) / "shared").symlink_to(SHARED)
-        now, then = measure(Path(folder), "now", head), measure(Path(folder), "then", earlier)
+        new, old = Path(folder) / "now", Path(folder) / "then"
+        # What is compared runs back to back, since a shared machine's speed drifts.
+        now, then = time_builds(new, head, edits=3), time_builds(old, earlier, edits=1)
+        now[QUICK] = seconds(new, "./dev", "test", "--quick", failures=failures)
+        now[TEST] = seconds(new, "./dev", "test", failures=failures)
+        then[TEST] = seconds(old, "./dev", "test", failures=failures)
 
     rows = ([name, f"{then[name]:.0f} s" if name in then else "", f"{now[name]:.0f} s"] for name in now)
     targets = [
@@ -72,8 +77,8 @@ def main() -> int:
         Target("`./dev test --quick` over the earlier `./dev test`", now[QUICK] / then[TEST], most=0.166),
     ]
     print(table(["Work", f"At {earlier[:7]}", "Now"], rows), end="\n\n")
-    print(table(["Figure", "Measured", "Target", "Verdict"], (each.cells() for each in targets)))
-    return 0 if all(each.is_met() for each in targets) else 1
+    print(table(["Figure", "Measured", "Target", "Verdict"], (each.cells() for each in targets)), *failures, sep="\n\n")
+    return 0 if not failures and all(each.is_met() for each in targets) else 1
 
 
 if __name__ == "__main__":
