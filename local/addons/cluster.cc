@@ -73,10 +73,10 @@ void Cluster::report_start(const Worker& worker, const Result<>& started) {
          [&] { return set_gate(worker, started); });
 }
 
-Result<std::string> Cluster::read_secret(const std::string& space, const std::string& name) const {
-  const Json secret = TRY(api.get(fmt::format("/api/v1/namespaces/{}/secrets/{}", space, name)));
+Result<std::string> Cluster::read_secret(const std::string& namespace_name, const std::string& name) const {
+  const Json secret = TRY(api.get(fmt::format("/api/v1/namespaces/{}/secrets/{}", namespace_name, name)));
   const std::string encoded = core::text_at(secret, "/data/cloud-config");
-  if (encoded.empty()) return fail(fmt::format("the Secret {}/{} has no key cloud-config", space, name));
+  if (encoded.empty()) return fail(fmt::format("the Secret {}/{} has no key cloud-config", namespace_name, name));
   return pki::from_base64(encoded);
 }
 

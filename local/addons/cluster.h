@@ -59,7 +59,7 @@ struct Cluster {
   void report_start(const Worker& worker, const Result<>& started);
 
   // The key cloud-config of a Secret, or a file on the worker's machine.
-  Result<std::string> read_secret(const std::string& space, const std::string& name) const;
+  Result<std::string> read_secret(const std::string& namespace_name, const std::string& name) const;
   Result<std::string> read_file(const Worker& worker, const std::string& path) const;
 
   // Runs a bash script on the worker's machine.

@@ -53,8 +53,8 @@ class Mirror {
 
  private:
   static std::string key_of(const Json& object) {
-    const std::string space = core::text_at(object, "/metadata/namespace");
-    return (space.empty() ? "" : space + "/") + core::text_at(object, "/metadata/name");
+    const std::string namespace_name = core::text_at(object, "/metadata/namespace");
+    return (namespace_name.empty() ? "" : namespace_name + "/") + core::text_at(object, "/metadata/name");
   }
 
   std::string path_;

@@ -27,16 +27,18 @@ struct Tenant {
   const Json& pods = core::at(spec, "/controlPlane/deployment");
   const Json& konnectivity = core::at(spec, "/addons/konnectivity");
   std::string name = core::text_at(object, "/metadata/name");
-  std::string space = core::text_at(object, "/metadata/namespace");
+  std::string namespace_name = core::text_at(object, "/metadata/namespace");
   std::string uid = core::text_at(object, "/metadata/uid");
   std::string version = core::text_at(spec, "/kubernetes/version");
   std::int64_t port = core::integer_at(spec, "/networkProfile/port", 6443);
   std::int64_t replicas = core::integer_at(pods, "/replicas", 2);
 
-  std::string path() const { return fmt::format("{}/namespaces/{}/tenantcontrolplanes/{}", by.root(), space, name); }
+  std::string path() const {
+    return fmt::format("{}/namespaces/{}/tenantcontrolplanes/{}", by.root(), namespace_name, name);
+  }
   std::string path(std::string_view plural, std::string_view suffix = "") const {
-    return fmt::format("{}/namespaces/{}/{}/{}{}", plural == "deployments" ? "/apis/apps/v1" : "/api/v1", space, plural,
-                       name, suffix);
+    return fmt::format("{}/namespaces/{}/{}/{}{}", plural == "deployments" ? "/apis/apps/v1" : "/api/v1",
+                       namespace_name, plural, name, suffix);
   }
   std::string finalizer() const { return "finalizer." + by.group; }
   Json selector() const { return {{by.group + "/name", name}}; }
@@ -109,7 +111,7 @@ Json plan_of(const Tenant& tenant, const std::string& address) {
                 "kubernetes",
                 "kubernetes.default",
                 "kubernetes.default.svc",
-                fmt::format("{}.{}.svc", tenant.name, tenant.space)};
+                fmt::format("{}.{}.svc", tenant.name, tenant.namespace_name)};
   for (const Json& host : core::list_at(tenant.spec, "/networkProfile/certSANs")) hosts.push_back(host);
   std::vector<std::string> plugins;
   for (const Json& each : core::list_at(tenant.spec, "/kubernetes/admissionControllers"))
@@ -191,7 +193,7 @@ Result<> publish_secrets(const Tenant& tenant, const std::string& endpoint) {
   Json of_admin = tenant.owned("v1", "Secret", "-admin-kubeconfig");
   for (const auto& [user, group] : Flags{{"admin", "kubeadm:cluster-admins"}, {"super-admin", "system:masters"}}) {
     const pki::Identity client = TRY(pki::issue(authority, {.name = "kubernetes-" + user, .organization = group}));
-    const std::string inside = fmt::format("{}.{}.svc:{}", tenant.name, tenant.space, tenant.port);
+    const std::string inside = fmt::format("{}.{}.svc:{}", tenant.name, tenant.namespace_name, tenant.port);
     for (const auto& [ending, server] : Flags{{".conf", endpoint}, {".svc", inside}}) {
       const kube::Access access{.server = "https://" + server,
                                 .connection = {.ca_pem = authority.certificate,
@@ -219,7 +221,7 @@ std::string state_of(const Tenant& tenant, const Json& deployment) {
 
 Result<bool> publish_status(const Tenant& tenant, const Json& deployment, const std::string& endpoint) {
   const std::string state = state_of(tenant, deployment);
-  const Json place = {{"name", tenant.name}, {"namespace", tenant.space}};
+  const Json place = {{"name", tenant.name}, {"namespace", tenant.namespace_name}};
   Json resources = {
       {"version", {{"status", state}}},
       {"service", merged(place, {{"port", tenant.port}})},

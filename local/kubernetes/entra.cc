@@ -25,16 +25,17 @@ constexpr auto nearest_roles = std::to_array<std::pair<std::string_view, std::st
     {"7f6c6a51-bcf8-42ba-9220-52d62157d7db", "view"},
 });
 
-std::string binding_path(const std::string& space, const std::string& name) {
-  return space.empty() ? fmt::format("{}/clusterrolebindings/{}", rbac_root, name)
-                       : fmt::format("{}/namespaces/{}/rolebindings/{}", rbac_root, http::escape(space), name);
+std::string binding_path(const std::string& namespace_name, const std::string& name) {
+  return namespace_name.empty()
+             ? fmt::format("{}/clusterrolebindings/{}", rbac_root, name)
+             : fmt::format("{}/namespaces/{}/rolebindings/{}", rbac_root, http::escape(namespace_name), name);
 }
 
-void add_binding(Json& bindings, const std::string& space, const std::string& name, std::string_view role,
+void add_binding(Json& bindings, const std::string& namespace_name, const std::string& name, std::string_view role,
                  Json subjects) {
-  bindings[binding_path(space, name)] = {
+  bindings[binding_path(namespace_name, name)] = {
       {"apiVersion", "rbac.authorization.k8s.io/v1"},
-      {"kind", space.empty() ? "ClusterRoleBinding" : "RoleBinding"},
+      {"kind", namespace_name.empty() ? "ClusterRoleBinding" : "RoleBinding"},
       {"metadata", {{"name", name}, {"labels", {{binding_label, "true"}}}}},
       {"roleRef", {{"apiGroup", "rbac.authorization.k8s.io"}, {"kind", "ClusterRole"}, {"name", role}}},
       {"subjects", std::move(subjects)}};

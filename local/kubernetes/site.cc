@@ -44,8 +44,8 @@ Json Site::new_resource(const Json& own_tags) const {
 }
 
 std::string path_of(std::string_view plural, const Json& object) {
-  const std::string space = core::text_at(object, "/metadata/namespace");
-  return fmt::format("/api/v1{}{}/{}/{}", space.empty() ? "" : "/namespaces/", space, plural,
+  const std::string namespace_name = core::text_at(object, "/metadata/namespace");
+  return fmt::format("/api/v1{}{}/{}/{}", namespace_name.empty() ? "" : "/namespaces/", namespace_name, plural,
                      core::text_at(object, "/metadata/name"));
 }
 

@@ -60,11 +60,11 @@ Result<std::unique_ptr<Internet>> Internet::start(const Image& image, const std:
                                                   int shared_descriptor) {
   // Loading a module is the host's business. Each may as well be built in.
   std::ignore = run_briefly(tool("modprobe", {"-a", "-q", "overlay", "br_netfilter", "vxlan", "loop"}));
-  NetworkNamespace space = TRY(NetworkNamespace::make());
-  auto internet = std::make_unique<Internet>(std::move(space), TRY(NetworkNamespace::make()));
-  TRY(internet->space_.set("ipv4/ip_forward", "1"));
-  TRY(internet->space_.ip(fmt::format("address add {} dev lo\naddress add {} dev lo\nroute add blackhole default\n",
-                                      mirror_address, user_address)));
+  NetworkNamespace network = TRY(NetworkNamespace::make());
+  auto internet = std::make_unique<Internet>(std::move(network), TRY(NetworkNamespace::make()));
+  TRY(internet->network_.set("ipv4/ip_forward", "1"));
+  TRY(internet->network_.ip(fmt::format("address add {} dev lo\naddress add {} dev lo\nroute add blackhole default\n",
+                                        mirror_address, user_address)));
   TRY(internet->open_door());
   TRY(internet->serve_mirrors(image, folder, shared_descriptor));
   return internet;
@@ -88,7 +88,7 @@ Result<> Internet::open_door() {
                   port)));
   relay_ = start_relay(std::move(listener), [this](int accepted, const std::stop_token& stop) {
     return original_destination(accepted).and_then(
-        [&](Endpoint target) { return dial(space_, user_address, target, seconds_from_now(5), stop); });
+        [&](Endpoint target) { return dial(network_, user_address, target, seconds_from_now(5), stop); });
   });
   return {};
 }
@@ -104,7 +104,7 @@ Result<> Internet::serve_mirrors(const Image& image, const std::filesystem::path
   command.arguments.append_range(std::vector<std::string>{"-p", folder, "-c", "nginx.conf", "-e", "stderr"});
   command.log = folder / "nginx.log";
   command.shared_descriptor = shared_descriptor;
-  process::Child& server = mirrors_.emplace(TRY(space_.start(command, process::Role::Worker)));
+  process::Child& server = mirrors_.emplace(TRY(network_.start(command, process::Role::Worker)));
   core::SystemClock clock;
   for (const Deadline deadline = seconds_from_now(30); !std::filesystem::exists(folder / "nginx.pid", ignored);) {
     if (!server.running() || std::chrono::steady_clock::now() > deadline ||
@@ -116,14 +116,14 @@ Result<> Internet::serve_mirrors(const Image& image, const std::filesystem::path
 }
 
 Result<> Internet::connect(const NetworkNamespace& router, int number) const {
-  TRY(space_.ip(point_to_point(fmt::format("vnet{}", number), "internet", router)));
+  TRY(network_.ip(point_to_point(fmt::format("vnet{}", number), "internet", router)));
   return router.ip("link set internet arp off up\nroute add default dev internet\n");
 }
 
 Result<> Internet::route(std::span<const core::Ipv4> addresses, int number) const {
   std::string lines;
   for (const core::Ipv4 address : addresses) lines += fmt::format("route replace {} dev vnet{}\n", address, number);
-  return space_.ip(lines);
+  return network_.ip(lines);
 }
 
 }  // namespace azkctl::local::sandbox

@@ -21,7 +21,7 @@ class Internet {
   static Result<std::unique_ptr<Internet>> start(const Image& image, const std::filesystem::path& folder,
                                                  int shared_descriptor);
 
-  Internet(NetworkNamespace space, NetworkNamespace door) : space_(std::move(space)), door_(std::move(door)) {}
+  Internet(NetworkNamespace network, NetworkNamespace door) : network_(std::move(network)), door_(std::move(door)) {}
   ~Internet();
 
   // Gives the router a link named `internet` and its default route. The number tells routers apart.
@@ -32,7 +32,7 @@ class Internet {
   Result<> open_door();
   Result<> serve_mirrors(const Image& image, const std::filesystem::path& folder, int shared_descriptor);
 
-  NetworkNamespace space_;
+  NetworkNamespace network_;
   NetworkNamespace door_;
   std::optional<process::Child> mirrors_;
   std::jthread relay_;

@@ -9,12 +9,12 @@
 namespace azkctl::local::sandbox {
 
 Result<std::shared_ptr<Router>> Router::start(const Internet& internet, int number) {
-  NetworkNamespace space = TRY(NetworkNamespace::make());
-  TRY(space.nft(ruleset_of({}, {})));
-  TRY(space.set("ipv4/ip_forward", "1"));
-  TRY(space.ip(fmt::format("address add {} dev lo\n", probe_source)));
-  TRY(internet.connect(space, number));
-  return std::make_shared<Router>(internet, number, std::move(space));
+  NetworkNamespace network = TRY(NetworkNamespace::make());
+  TRY(network.nft(ruleset_of({}, {})));
+  TRY(network.set("ipv4/ip_forward", "1"));
+  TRY(network.ip(fmt::format("address add {} dev lo\n", probe_source)));
+  TRY(internet.connect(network, number));
+  return std::make_shared<Router>(internet, number, std::move(network));
 }
 
 Router::~Router() {
@@ -40,7 +40,7 @@ Result<> Router::configure(Topology topology) {
     }
   }
   std::erase_if(probers_, [&](const auto& entry) { return !wanted.contains(entry.first); });
-  for (const Probe& probe : wanted) probers_.try_emplace(probe, space_, probe);
+  for (const Probe& probe : wanted) probers_.try_emplace(probe, network_, probe);
   TRY(relay_outlets());
   return load_rules();
 }
@@ -52,7 +52,7 @@ Result<> Router::relay_outlets() {
   for (const Outlet& outlet : topology_.outlets) {
     const int port = outlet.loopback_port;
     if (relays_.contains(port)) continue;
-    core::Descriptor listener = TRY(space_.socket());
+    core::Descriptor listener = TRY(network_.socket());
     std::ignore = TRY(listen_on(listener.get(), {probe_source, port}));
     relays_[port] = start_relay(std::move(listener),
                                 [port](int, const std::stop_token& stop) { return dial_loopback(port, stop); });
@@ -64,22 +64,22 @@ Result<> Router::follow_probes() { return passing() == passing_ ? Result<>() : l
 
 void Router::unplug(core::Ipv4 address) const {
   std::ignore =
-      space_.ip(fmt::format("rule delete fwmark {0} table {0}\nlink delete {1}\n", address.bits, link_to(address)));
+      network_.ip(fmt::format("rule delete fwmark {0} table {0}\nlink delete {1}\n", address.bits, link_to(address)));
 }
 
 Result<> Router::plug(const NetworkNamespace& machine, core::Ipv4 address) const {
   unplug(address);
   const std::string link = link_to(address);
   TRY(
-      space_.ip(fmt::format("rule add fwmark {2} table {2}\n"
-                            "link add {0} address 12:34:56:78:9a:bc type veth peer name eth0 netns {3}\n"
-                            "link set {0} up\n"
-                            "route replace {1} dev {0}\n"
-                            "route replace default via {1} dev {0} onlink table {2}\n",
-                            link, address, address.bits, machine.path())));
+      network_.ip(fmt::format("rule add fwmark {2} table {2}\n"
+                              "link add {0} address 12:34:56:78:9a:bc type veth peer name eth0 netns {3}\n"
+                              "link set {0} up\n"
+                              "route replace {1} dev {0}\n"
+                              "route replace default via {1} dev {0} onlink table {2}\n",
+                              link, address, address.bits, machine.path())));
   // It answers every ARP request, so that each packet comes here.
-  TRY(space_.set(fmt::format("ipv4/neigh/{}/proxy_delay", link), "0"));
-  return space_.set(fmt::format("ipv4/conf/{}/proxy_arp", link), "1");
+  TRY(network_.set(fmt::format("ipv4/neigh/{}/proxy_delay", link), "0"));
+  return network_.set(fmt::format("ipv4/conf/{}/proxy_arp", link), "1");
 }
 
 std::set<Probe> Router::passing() const {
@@ -93,7 +93,7 @@ std::set<Probe> Router::passing() const {
 Result<> Router::load_rules() {
   passing_ = passing();
   std::string ruleset = ruleset_of(topology_, passing_);
-  if (ruleset != ruleset_) TRY(space_.nft(ruleset));
+  if (ruleset != ruleset_) TRY(network_.nft(ruleset));
   ruleset_ = std::move(ruleset);
   return {};
 }

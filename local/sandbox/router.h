@@ -17,8 +17,8 @@ class Router {
   // No two routers of one internet ever have the same number.
   static Result<std::shared_ptr<Router>> start(const Internet& internet, int number);
 
-  Router(const Internet& internet, int number, NetworkNamespace space)
-      : internet_(internet), number_(number), space_(std::move(space)) {}
+  Router(const Internet& internet, int number, NetworkNamespace network)
+      : internet_(internet), number_(number), network_(std::move(network)) {}
   ~Router();
 
   // The public address of whatever a default route leads to.
@@ -39,7 +39,7 @@ class Router {
 
   const Internet& internet_;
   int number_;
-  NetworkNamespace space_;
+  NetworkNamespace network_;
   Topology topology_;
   std::map<Probe, Prober> probers_;
   std::map<int, std::jthread> relays_;  // By port.

@@ -24,7 +24,7 @@ constexpr std::string_view boot_script =
 // boot.sh, and the pipe whose end it takes for the power cut.
 class Keeper {
  public:
-  static Result<Keeper> start(const NetworkNamespace& space, process::Command command) {
+  static Result<Keeper> start(const NetworkNamespace& network, process::Command command) {
     std::array<int, 2> ends{};
     if (::pipe2(ends.data(), O_CLOEXEC) != 0) return core::fail_with_errno("make", "a pipe");
     const core::Descriptor input(ends[0]);
@@ -33,7 +33,7 @@ class Keeper {
     // As a daemon it outlives this process, but would inherit its environment.
     command.arguments.insert(command.arguments.begin(), {"-i", command.environment.at(0), command.program});
     command.program = tool("env", {}).program;
-    return Keeper(TRY(space.start(command, process::Role::Daemon)), std::move(power));
+    return Keeper(TRY(network.start(command, process::Role::Daemon)), std::move(power));
   }
 
   Keeper(Keeper&&) = default;
@@ -77,23 +77,23 @@ Wanted Sandbox::wanted() const {
 
 Result<int> Sandbox::forward(int port) {
   const std::scoped_lock lock(mutex_);
-  if (!space_) return fail(fmt::format("the machine {} is not running", wanted_.machine.computer_name));
+  if (!network_) return fail(fmt::format("the machine {} is not running", wanted_.machine.computer_name));
   if (!forwards_.contains(port)) {
     const Endpoint target{.address = TRY(core::parse_ipv4(wanted_.machine.address)), .port = port};
     core::Descriptor listener(::socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
     const int own_port = TRY(listen_on(listener.get(), {.address = {0x7F00'0001}}));
-    const auto dialler = [space = space_, target](int, const std::stop_token& stop) {
-      return dial(*space, target.address, target, seconds_from_now(5), stop);
+    const auto dialler = [network = network_, target](int, const std::stop_token& stop) {
+      return dial(*network, target.address, target, seconds_from_now(5), stop);
     };
     forwards_[port] = {.port = own_port, .relay = start_relay(std::move(listener), dialler)};
   }
   return forwards_.at(port).port;
 }
 
-void Sandbox::set_network(std::shared_ptr<const NetworkNamespace> space) {
+void Sandbox::set_network(std::shared_ptr<const NetworkNamespace> network) {
   const std::scoped_lock lock(mutex_);
   forwards_.clear();
-  space_ = std::move(space);
+  network_ = std::move(network);
 }
 
 void Sandbox::keep_running(const std::stop_token& stop) {
@@ -122,9 +122,9 @@ Result<> Sandbox::run_once(const std::stop_token& stop) {
   const core::Cidr subnet = TRY(core::parse_cidr(now.machine.subnet_range));
   const core::Ipv4 address = TRY(core::parse_ipv4(now.machine.address));
   TRY(provision(folder_, now.machine, grounds_.image));
-  const auto space = std::make_shared<const NetworkNamespace>(TRY(NetworkNamespace::make()));
-  TRY(router_->plug(*space, address));
-  set_network(space);
+  const auto network = std::make_shared<const NetworkNamespace>(TRY(NetworkNamespace::make()));
+  TRY(router_->plug(*network, address));
+  set_network(network);
   Drives drives;
   TRY(drives.hold(now.disks));
 
@@ -134,7 +134,7 @@ Result<> Sandbox::run_once(const std::stop_token& stop) {
   command.folder = folder_.path;
   command.log = folder_.console();
   command.shared_descriptor = grounds_.shared_descriptor;
-  Keeper keeper = TRY(Keeper::start(*space, std::move(command)));
+  Keeper keeper = TRY(Keeper::start(*network, std::move(command)));
   return watch(keeper.child(), drives, stop);
 }
 

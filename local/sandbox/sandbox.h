@@ -58,7 +58,7 @@ class Sandbox {
   void keep_running(const std::stop_token& stop);
   Result<> run_once(const std::stop_token& stop);
   Result<> watch(process::Child& keeper, Drives& drives, const std::stop_token& stop);
-  void set_network(std::shared_ptr<const NetworkNamespace> space);
+  void set_network(std::shared_ptr<const NetworkNamespace> network);
 
   const Grounds& grounds_;
   std::shared_ptr<const Router> router_;
@@ -67,7 +67,7 @@ class Sandbox {
 
   mutable std::mutex mutex_;
   Wanted wanted_;
-  std::shared_ptr<const NetworkNamespace> space_;  // While it has power.
+  std::shared_ptr<const NetworkNamespace> network_;  // While it has power.
   std::map<int, Forward> forwards_;
 
   std::atomic<bool> starting_ = true;

@@ -188,10 +188,12 @@ void check_hosted(Review& review, const config::Hosted& hosted) {
                {use(in_hosted("konnectivityPort"), hosted.port == 8132 ? 8133 : 8132)});
   }
   check_isolation(review);
-  if (const std::string space = hosted.namespace_name.value_or("a"); !namespace_spelling.allows(space)) {
-    review.add("tenant-namespace", in_hosted("namespace"),
-               fmt::format("the namespace '{}' must be up to 63 lower-case letters, digits and inner '-'", space),
-               {use(in_hosted("namespace"), namespace_spelling.mend(space))});
+  if (const std::string namespace_name = hosted.namespace_name.value_or("a");
+      !namespace_spelling.allows(namespace_name)) {
+    review.add(
+        "tenant-namespace", in_hosted("namespace"),
+        fmt::format("the namespace '{}' must be up to 63 lower-case letters, digits and inner '-'", namespace_name),
+        {use(in_hosted("namespace"), namespace_spelling.mend(namespace_name))});
   }
   check_admission_plugins(review, hosted);
   check_arguments(review, hosted.extra_args.api_server, "apiServer");

@@ -220,7 +220,7 @@ class Pruning : public DayTwo {
         fmt::format("{{kind: {}, metadata: {{name: theirs, namespace: db, ownerReferences: [{{{}}}]}}}}", kind, owner));
   }
 
-  const std::string space = "{apiVersion: v1, kind: Namespace, metadata: {name: db}}";
+  const std::string db_namespace = "{apiVersion: v1, kind: Namespace, metadata: {name: db}}";
   const std::string claim = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: ledger, namespace: db}}";
   const std::string settings = "{apiVersion: v1, kind: ConfigMap, metadata: {name: ours, namespace: db}}";
 
@@ -229,7 +229,7 @@ class Pruning : public DayTwo {
 };
 
 TEST_F(Pruning, AMissingFolderPrunesNothingAndAClaimNeedsTheFlag) {
-  change_to(with({space, claim, settings}));
+  change_to(with({db_namespace, claim, settings}));
   const Attempt without_folder = apply(aks_file(two_nodes), true);
   EXPECT_EQ(without_folder.changes(), Lines());
   EXPECT_TRUE(without_folder.says("(3 objects); to prune it, write `manifests: []`"));
@@ -237,7 +237,7 @@ TEST_F(Pruning, AMissingFolderPrunesNothingAndAClaimNeedsTheFlag) {
   const std::string none = aks_file(two_nodes, "manifests: []");
   EXPECT_TRUE(apply(none, true).says("it would delete PersistentVolumeClaim ledger in db"));
   EXPECT_EQ(changes_sent, 0);
-  change_to(with({space, claim}), true);
+  change_to(with({db_namespace, claim}), true);
   options.delete_data = true;
   change_to(none, true);
   EXPECT_FALSE(kubernetes.objects.contains("/api/v1/namespaces/db"));
@@ -250,11 +250,11 @@ TEST_F(Pruning, AWorkloadIdentitysAccountIsPrunedWithoutAFolder) {
 }
 
 TEST_F(Pruning, AnOwnerReferenceMakesNothingDisposable) {
-  change_to(with({space, settings}));
+  change_to(with({db_namespace, settings}));
   const std::string uid = kubernetes.objects.at("/api/v1/namespaces/db/configmaps/ours")["metadata"]["uid"];
   add_object("persistentvolumeclaims", "PersistentVolumeClaim",
              fmt::format("apiVersion: v1, kind: ConfigMap, name: ours, uid: '{}', controller: true", uid));
-  EXPECT_TRUE(apply(with({space}), true).says("it would delete PersistentVolumeClaim theirs in db"));
+  EXPECT_TRUE(apply(with({db_namespace}), true).says("it would delete PersistentVolumeClaim theirs in db"));
 
   const std::string outsider = "apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, name: x, controller: true";
   add_object("persistentvolumeclaims", "PersistentVolumeClaim", outsider);

@@ -12,7 +12,7 @@ namespace {
 
 const std::string steward_root = "/apis/steward.butlerlabs.dev/v1alpha1";
 const std::string tenant_plane = steward_root + "/namespaces/shop/tenantcontrolplanes/shop";
-const std::string tenant_space = "/api/v1/namespaces/shop";
+const std::string tenant_namespace = "/api/v1/namespaces/shop";
 const std::string tenant_pods = "/apis/apps/v1/namespaces/shop/deployments/shop";
 
 http::Response served_kind(const char* plural, const char* kind) {
@@ -67,14 +67,14 @@ void Management::step() {
     return;
   }
   cluster.objects.erase(tenant_pods);
-  cluster.objects.erase(tenant_space + "/secrets/shop-admin-kubeconfig");
+  cluster.objects.erase(tenant_namespace + "/secrets/shop-admin-kubeconfig");
   spec_ = nullptr;
   tenant_.is_up = false;
   tenant_.objects.clear();
 }
 
 void Management::balance() {
-  const auto service = cluster.objects.find(tenant_space + "/services/shop-public");
+  const auto service = cluster.objects.find(tenant_namespace + "/services/shop-public");
   if (service == cluster.objects.end()) {
     if (!address_id_.empty()) std::ignore = cloud_.remove(std::exchange(address_id_, ""));
     return;
@@ -109,9 +109,10 @@ void Management::operate(Json& plane) {
   resources["version"]["status"] = is_done ? "Ready" : "NotReady";
   if (is_done) publish_ready(plane);
   if (pods_fit) return;
-  cluster.objects[tenant_space + "/events/unplaced"] = {{"involvedObject", {{"kind", "Pod"}, {"name", "shop-6d5-x"}}},
-                                                        {"reason", "FailedScheduling"},
-                                                        {"message", "2 Insufficient cpu"}};
+  cluster.objects[tenant_namespace + "/events/unplaced"] = {
+      {"involvedObject", {{"kind", "Pod"}, {"name", "shop-6d5-x"}}},
+      {"reason", "FailedScheduling"},
+      {"message", "2 Insufficient cpu"}};
 }
 
 void Management::publish_ready(Json& plane) {
@@ -127,7 +128,7 @@ void Management::publish_ready(Json& plane) {
                            {.ca_pem = authority.certificate,
                             .client_certificate_pem = authority.certificate,
                             .client_key_pem = authority.key}};
-  cluster.objects[tenant_space + "/secrets/shop-admin-kubeconfig"]["data"]["admin.conf"] =
+  cluster.objects[tenant_namespace + "/secrets/shop-admin-kubeconfig"]["data"]["admin.conf"] =
       pki::base64(kube::write_kubeconfig(admin).reveal());
   for (const char* name : {"kube-system/configmaps/kubeadm-config", "kube-system/configmaps/kubelet-config",
                            "kube-public/configmaps/cluster-info"})

@@ -52,13 +52,13 @@ void settle_tenant_networks(std::vector<config::Cluster>& clusters) {
     if (!config::vnet(*management)) management->network.vnet.emplace();
     if (!tenant.network.vnet)
       blueprint::use_vnet(tenant, blueprint::Site(*management, std::string(any_subscription)).vnet);
-    const std::optional<core::Cidr> namespace_name = config::vnet(*management)->cidr;
-    if (!tenant.network.subnets.empty() || !namespace_name) continue;
+    const std::optional<core::Cidr> vnet_range = config::vnet(*management)->cidr;
+    if (!tenant.network.subnets.empty() || !vnet_range) continue;
     std::vector<core::Cidr> taken{*config::pod_cidr(tenant), config::service_cidr(tenant)};
     for (const config::Cluster& other : clusters) {
       for (const rules::KnownSubnet& subnet : rules::new_subnets(other)) taken.push_back(subnet.cidr);
     }
-    if (const auto range = rules::KnownVnet().free_range(*namespace_name, config::tenant_subnet_prefix, taken))
+    if (const auto range = rules::KnownVnet().free_range(*vnet_range, config::tenant_subnet_prefix, taken))
       tenant.network.subnets = {{config::subnets(tenant)[0].name, range}};
   }
 }

@@ -145,7 +145,7 @@ std::int64_t Fit::pending() const { return users_total(*this, &WorkloadFit::pend
 std::expected<Fit, std::vector<core::Diagnostic>> fit(const Question& question) {
   const config::Cluster& cluster = question.cluster;
   workload::Platform platform = platform_of(cluster);
-  platform.default_space = question.default_space;
+  platform.default_namespace = question.default_namespace;
   workload::Inventory inventory = workload::take_inventory(question.documents, platform);
   inventory.diagnostics.append_range(check_layout(cluster, question.catalog));
   if (core::has_errors(inventory.diagnostics)) return std::unexpected(std::move(inventory.diagnostics));

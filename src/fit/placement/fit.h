@@ -12,7 +12,7 @@ struct Question {
   const config::Cluster& cluster;
   const catalog::Catalog& catalog;
   std::span<const workload::Document> documents;
-  std::string default_space = "default";
+  std::string default_namespace = "default";
   OtherSizes other_sizes;  // Without them, no other size is proposed.
   std::vector<Loss> losses;
   bool peak = false;  // Each HorizontalPodAutoscaler is at its maximum.

@@ -34,7 +34,7 @@ workload::Workload system_workload(const yaml::Node& row) {
                           .system = true};
   workload::Pod& pod = made.pod;
   pod.namespace_name = "kube-system";
-  pod.space_labels = {{"kubernetes.io/metadata.name", pod.namespace_name}};
+  pod.namespace_labels = {{"kubernetes.io/metadata.name", pod.namespace_name}};
   pod.labels = {{"k8s-app", made.name == "coredns" ? "kube-dns" : made.name}};
   pod.priority = critical + (replicas ? 0 : 1000);
   if (const auto cpu = core::parse_quantity(row.text_of("cpu"))) pod.requests["cpu"] = cpu->thousandths;

@@ -103,7 +103,7 @@ class Enrolment {
     std::string identity;
     for (const PodTerm& term : terms) {
       identity += fmt::format("{}\n{}\n{}\n", describe(term.selector), core::join(term.namespaces, " "),
-                              term.space_selector ? describe(*term.space_selector) : "");
+                              term.namespace_selector ? describe(*term.namespace_selector) : "");
     }
     const auto [entry, is_new] = selected_.try_emplace(identity, members_.size());
     if (!is_new) return entry->second;

@@ -65,7 +65,7 @@ Admission::Admission(const Objects& objects, const Platform& platform)
 
 void Admission::read_namespace(const Object& object) {
   const Reader metadata = object.field["metadata"];
-  space_labels_[object.name] = metadata["labels"].labels();
+  namespace_labels_[object.name] = metadata["labels"].labels();
   for (const Reader& annotation : metadata["annotations"].entries()) {
     if (annotation.key().starts_with("scheduler.alpha.kubernetes.io/"))
       annotation.not_modelled(annotation.key(), "pods keep their own selectors and tolerations");
@@ -118,10 +118,10 @@ Pod Admission::admit(const Reader& spec, const std::string& namespace_name, Labe
                      std::span<const Reader> claims) {
   spec.required().shaped("pod");
   Pod pod{.namespace_name = namespace_name,
-          .space_labels = space_labels_[namespace_name],
+          .namespace_labels = namespace_labels_[namespace_name],
           .labels = std::move(labels),
           .os = os_of(spec)};
-  pod.space_labels["kubernetes.io/metadata.name"] = namespace_name;
+  pod.namespace_labels["kubernetes.io/metadata.name"] = namespace_name;
   read_constraints(spec, pod);
   read_priority(spec, pod);
   const Amounts overhead = read_runtime(spec, pod);

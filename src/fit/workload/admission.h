@@ -22,7 +22,7 @@ class Admission {
   const Platform& platform_;
   Storage storage_;
   std::map<std::string, std::vector<Limits>> limits_;  // By namespace.
-  std::map<std::string, Labels> space_labels_;
+  std::map<std::string, Labels> namespace_labels_;
   std::optional<int> default_priority_;
 };
 

@@ -72,7 +72,7 @@ PodTerm read_pod_term(const Reader& field, const Pod& pod, int weight) {
                .topology_key = field["topologyKey"].required().text(),
                .weight = weight};
   if (const Reader selector = field["namespaceSelector"]) {
-    term.space_selector = read_selector(selector);
+    term.namespace_selector = read_selector(selector);
   } else if (term.namespaces.empty()) {
     term.namespaces = {pod.namespace_name};
   }

@@ -196,7 +196,7 @@ std::vector<Spread> default_spreads(const Selector& siblings) {
 
 Inventory take_inventory(std::span<const Document> documents, const Platform& platform) {
   Inventory inventory;
-  const Objects objects(documents, platform.default_space, inventory.diagnostics);
+  const Objects objects(documents, platform.default_namespace, inventory.diagnostics);
   Collector collector(objects, platform);
   for (const Object& object : objects.all()) {
     if (makes_pods(object.kind)) collector.add(object);

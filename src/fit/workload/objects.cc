@@ -13,7 +13,7 @@ namespace {
 struct KnownKind {
   std::string_view name;
   std::string_view version;
-  bool has_space = true;
+  bool is_namespaced = true;
   std::string_view older_version;  // One that is still served.
 };
 
@@ -60,9 +60,9 @@ void check_spelling(const Reader& field, const std::string& kind, std::string_vi
 
 }  // namespace
 
-Objects::Objects(std::span<const Document> documents, const std::string& default_space,
+Objects::Objects(std::span<const Document> documents, const std::string& default_namespace,
                  std::vector<core::Diagnostic>& findings)
-    : default_space_(default_space) {
+    : default_namespace_(default_namespace) {
   for (const Document& document : documents) take(Reader(document.root, document.file, findings), {}, {});
 }
 
@@ -96,8 +96,8 @@ void Objects::take(const Reader& field, std::string_view implied_kind, std::stri
     const std::string prefix = metadata["name"] ? "" : metadata["generateName"].text();
     const std::string namespace_name = metadata["namespace"].text();
     Object object{kind,
-                  !known->has_space        ? ""
-                  : namespace_name.empty() ? default_space_
+                  !known->is_namespaced    ? ""
+                  : namespace_name.empty() ? default_namespace_
                                            : namespace_name,
                   prefix.empty() ? metadata["name"].required().text() : prefix, field};
     if (prefix.empty()) {

@@ -19,7 +19,7 @@ struct Object {
 class Objects {
  public:
   // Opens Lists, and passes over other kinds. Of two with one name the last counts, as when they are applied.
-  Objects(std::span<const Document> documents, const std::string& default_space,
+  Objects(std::span<const Document> documents, const std::string& default_namespace,
           std::vector<core::Diagnostic>& findings);
 
   // In the order of the documents.
@@ -35,7 +35,7 @@ class Objects {
   void take(const Reader& field, std::string_view implied_kind, std::string_view implied_version);
   void add(Object object);
 
-  std::string default_space_;
+  std::string default_namespace_;
   std::vector<Object> objects_;
   std::map<std::tuple<std::string, std::string, std::string>, std::size_t> index_;
 };

@@ -15,7 +15,7 @@ struct StorageClass {
 };
 
 struct Platform {
-  std::string default_space = "default";
+  std::string default_namespace = "default";
   std::map<std::string, StorageClass> storage_classes;
   std::string default_class;
   std::vector<std::string> runtime_classes;   // Without overhead or constraints.

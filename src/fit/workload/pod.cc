@@ -40,9 +40,9 @@ bool tolerates(const Pod& pod, const Taint& taint) {
 }
 
 bool selects(const PodTerm& term, const Pod& pod) {
-  const bool in_space = std::ranges::contains(term.namespaces, pod.namespace_name) ||
-                        (term.space_selector && matches(*term.space_selector, pod.space_labels));
-  return in_space && matches(term.selector, pod.labels);
+  const bool in_namespace = std::ranges::contains(term.namespaces, pod.namespace_name) ||
+                            (term.namespace_selector && matches(*term.namespace_selector, pod.namespace_labels));
+  return in_namespace && matches(term.selector, pod.labels);
 }
 
 }  // namespace azkctl::workload

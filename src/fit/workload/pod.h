@@ -51,7 +51,7 @@ struct Preference {
 struct PodTerm {
   Selector selector;
   std::vector<std::string> namespaces;
-  std::optional<Selector> space_selector;
+  std::optional<Selector> namespace_selector;
   std::string topology_key;
   int weight = 0;  // Of a preference. Below zero, it repels.
 };
@@ -80,7 +80,7 @@ enum class Os { Unknown, Linux, Windows };
 
 struct Pod {
   std::string namespace_name;
-  Labels space_labels;
+  Labels namespace_labels;
   Labels labels;
   int priority = 0;
 

@@ -23,11 +23,11 @@ Result<std::vector<std::string>> remains_of(const kube::Client& client, const Ho
     if (incluster::owner_label_of(TRY(client.find(path))) == owner) paths.push_back(path);
   }
   if (!paths.empty()) return paths;
-  const Json namespace_name = TRY(client.find(home.namespace_path()));
-  if (incluster::owner_label_of(namespace_name) != marks::shared_by_tenants ||
-      core::text_at(namespace_name, "/status/phase") == "Terminating")
+  const Json live = TRY(client.find(home.namespace_path()));
+  if (incluster::owner_label_of(live) != marks::shared_by_tenants ||
+      core::text_at(live, "/status/phase") == "Terminating")
     return paths;
-  if (TRY(kube::contents_of(client, namespace_name)).empty()) paths.push_back(home.namespace_path());
+  if (TRY(kube::contents_of(client, live)).empty()) paths.push_back(home.namespace_path());
   return paths;
 }
 
