@@ -72,11 +72,9 @@ void ask_about_versions(const Dossier& dossier) {
 }
 
 void ask_about_providers(const Dossier& dossier) {
-  const config::AksFeatures& features = dossier.site.cluster.control_plane.aks.features;
-  std::vector<const char*> names{"Microsoft.Compute", "Microsoft.Network", dossier.footprint.provider};
-  if (features.monitoring) names.push_back("Microsoft.Insights");
-  if (features.azure_policy == true) names.push_back("Microsoft.PolicyInsights");
-  for (const char* name : names) {
+  std::vector<std::string> names{"Microsoft.Compute", "Microsoft.Network"};
+  names.insert_range(names.end(), dossier.footprint.providers);
+  for (const std::string& name : names) {
     const std::string path = fmt::format("{}/providers/{}?api-version=2024-11-01", dossier.site.subscription, name);
     dossier.reader.get(path, [=](const Result<core::Document>& reply) {
       dossier.facts.providers[name] = reply.transform([](const core::Document& body) {
@@ -196,9 +194,11 @@ Result<std::vector<core::Diagnostic>> preflight(const Session& session, std::spa
   const auto drops_role = [](const engine::Step& step) {
     return step.action == Delete && step.id.is_a(types::role_assignment);
   };
-  const auto has_entra = [](const Target& target) { return target.cluster.control_plane.aks.entra.has_value(); };
+  const auto admits_by_role = [](const Target& target) {
+    return planes::plane_of(target.cluster).footprint(target.site()).admits_by_role;
+  };
   if (std::ranges::none_of(std::array{Create, Update, Roll, Replace}, is_planned) &&
-      (std::ranges::none_of(targets, has_entra) || std::ranges::none_of(job->steps, drops_role)))
+      (std::ranges::none_of(targets, admits_by_role) || std::ranges::none_of(job->steps, drops_role)))
     return {};
   BatchReader reader(session);
   std::vector<Result<engine::State>> states(job == nullptr ? targets.size() : 0);

@@ -20,8 +20,9 @@ struct Footprint {
   ResourceId management;                 // and what it reads once it knows the live values.
   std::vector<blueprint::Grant> grants;  // On top of those within its groups and its network.
   std::vector<ResourceId> role_scopes;   // Where a new one gives roles, whatever its file says.
-  const char* provider = "";             // Beside Compute and Network.
+  std::vector<std::string> providers;    // Beside Compute and Network.
   bool takes_aks_versions = false;
+  bool admits_by_role = false;  // So that dropping a role may lock the caller out.
 };
 
 // What `destroy` has found of all the file's clusters.

@@ -85,13 +85,18 @@ void carry_pool_changes(Job& job, const ResourceId& cluster) {
 }  // namespace
 
 Footprint AksPlane::footprint(const blueprint::Site& site) const {
+  const config::Aks& aks = site.cluster.control_plane.aks;
+  std::vector<std::string> providers{"Microsoft.ContainerService"};
+  if (aks.features.monitoring) providers.emplace_back("Microsoft.Insights");
+  if (aks.features.azure_policy == true) providers.emplace_back("Microsoft.PolicyInsights");
   return {.cluster = site.id,
           .node_group = site.node_group,
           .resources = {site.id},
           .lists = {arm::list_path(site.id, types::agent_pool)},
           .grants = blueprint::grants_of(site),
-          .provider = "Microsoft.ContainerService",
-          .takes_aks_versions = true};
+          .providers = std::move(providers),
+          .takes_aks_versions = true,
+          .admits_by_role = aks.entra.has_value()};
 }
 
 config::Cluster AksPlane::with_live_values(const blueprint::Site& site, const engine::State& state) const {

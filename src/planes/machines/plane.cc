@@ -95,7 +95,7 @@ Footprint MachinePlane::footprint(const blueprint::Site& site) const {
                       .resources = {site.identity},
                       .grants = blueprint::written_grants(site),
                       .role_scopes = {site.group},
-                      .provider = "Microsoft.ManagedIdentity"};
+                      .providers = {"Microsoft.ManagedIdentity"}};
   for (const std::string_view type : listed_types) footprint.lists.push_back(arm::list_path(site.group, type));
   return footprint;
 }
