@@ -143,7 +143,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev azure-smoke", description=__doc__)
     parser.add_argument("kinds", nargs="*", choices=KINDS, help="default: all; bastion only with --ssh-from")
     parser.add_argument("--location", default="eastus2")
-    parser.add_argument("--size", default="Standard_D2s_v3", help="of every node; the default needs 10 vCPUs of quota")
+    parser.add_argument("--size", default="Standard_D2s_v5", help="of every node; the default needs 10 vCPUs of quota")
     parser.add_argument("--ssh-from", type=ipaddress.IPv4Network, metavar="CIDR", help="your public address")
     parser.add_argument("--out", type=Path, default=Path("build/azure-smoke"), help="the folder for files and logs")
     parser.add_argument("--yes", action="store_true", help="do not ask")

@@ -12,11 +12,11 @@ spec:
     - name: control-plane
       controlPlane: true
       count: 1
-      machine: {type: Standard_D4s_v3}
+      machine: {type: Standard_D4s_v5}
     - name: worker
       count: 2
       machine:
-        type: Standard_D4s_v3
+        type: Standard_D4s_v5
         imagefsVolumeEnabled: true   # Becomes imageDisk.
         imagefsVolumeSize: 100
 ---

@@ -5,7 +5,6 @@ metadata:
   name: annex
 spec:
   location: eastus2
-  kubernetesVersion: 1.34.3
   controlPlane:
     private: true
     kubeadm:

@@ -45,6 +45,17 @@ Result<> check_may_link(const Caller& caller, const Json& interface, const Json&
   return security_group.empty() ? Result<>() : caller.check_may("join/action", security_group);
 }
 
+// What the real one writes: of a scale set or an instance, little but its network, and so no tags.
+Json as_written(const Json& holder) {
+  if (azure::parse_id(core::text_at(holder, "/id")).is(azure::interface_type)) return holder;
+  Json body{{"location", core::at(holder, "/location")}};
+  for (const char* part : {"/properties/virtualMachineProfile/networkProfile", "/properties/hardwareProfile",
+                           "/properties/networkProfileConfiguration"}) {
+    if (!core::at(holder, part).is_null()) core::put(body, part, core::at(holder, part));
+  }
+  return body;
+}
+
 Result<> set_membership(const Caller& caller, Json holder, const std::string& pool, bool wanted) {
   const std::string interface = interface_pointer(holder);
   const std::string address = primary_of(holder, interface + "/ipConfigurations");
@@ -63,7 +74,7 @@ Result<> set_membership(const Caller& caller, Json holder, const std::string& po
   holder[Json::json_pointer(address)]["loadBalancerBackendAddressPools"] = pools;
 
   TRY(check_may_link(caller, core::at(holder, interface), core::at(holder, address)));
-  TRY(caller.put(core::text_at(holder, "/id"), holder));
+  TRY(caller.put(core::text_at(holder, "/id"), as_written(holder)));
   return {};
 }
 

@@ -63,12 +63,9 @@ Result<std::vector<core::Document>> Caller::list(const std::string& type, const 
   return resources;
 }
 
-Result<core::Document> Caller::put(const std::string& id, Json body) const {
+Result<core::Document> Caller::put(const std::string& id, const Json& body) const {
   TRY(check_may("write", id));
   if (core::text_at(*cloud_.get(id), azure::state_pointer).ends_with("ing")) return fail(id + " is busy", {}, busy);
-  // A GET shows extensions without their protected settings. A write that leaves them out keeps them.
-  core::erase(body, "/properties/virtualMachineProfile/extensionProfile");
-  core::erase(body, "/resources");
   return cloud_.put(id, body);
 }
 

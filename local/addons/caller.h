@@ -26,7 +26,7 @@ class Caller {
   Result<core::Document> find(const std::string& id) const;  // Null if absent.
   Result<core::Document> get(const std::string& id) const;
   Result<std::vector<core::Document>> list(const std::string& type, const std::string& group) const;
-  Result<core::Document> put(const std::string& id, Json body) const;
+  Result<core::Document> put(const std::string& id, const Json& body) const;
   Result<> remove(const std::string& id) const;
 
  private:

@@ -8,11 +8,18 @@
 #include "base/pki/digest.h"
 #include "local/addons/caller.h"
 #include "local/kubernetes/site.h"
+#include "local/sandbox/image.h"
 
 namespace azkctl::local::addons {
 namespace {
 
 constexpr core::Duration between_attempts = std::chrono::seconds(2);
+
+// Each takes a container's id.
+constexpr auto reach_script = R"sh(
+  pid=$(ctr --namespace k8s.io tasks list | awk -v id="$1" '$1 == id { print $2 }')
+  nsenter --target "$pid" --net curl --fail --silent --max-time 3 "http://$2/")sh";
+constexpr auto exit_script = R"(ctr --namespace k8s.io tasks kill --signal USR1 "$1")";
 
 }  // namespace
 
@@ -64,13 +71,32 @@ void Cluster::end_pass() {
   for (auto& [key, attempt] : attempts) attempt.is_current = false;
 }
 
-Result<> Cluster::set_gate(const Worker& worker, const Result<>& started) const {
-  return kubernetes::set_start_gate(api, clock, *worker.pod, started);
+bool Cluster::survives(const Worker& worker, const Result<>& started) {
+  const std::string life = worker.life();
+  const std::string container = life.substr(life.rfind('/') + 1);
+  const auto start = [&]() -> Result<> {
+    Result<> outcome = started;
+    if (outcome && !run_script(worker, reach_script, {container, sandbox::metadata_address}))
+      outcome = fail("no token: the metadata service cannot be reached from this pod");
+    if (!outcome) std::ignore = run_script(worker, exit_script, {container});
+    return outcome;
+  };
+  settle(*worker.pod, "FailedToStart", life + (started ? "" : started.error().message), start);
+  return attempts.at(core::text_at(*worker.pod, "/metadata/uid") + "FailedToStart").failure.empty();
 }
 
-void Cluster::report_start(const Worker& worker, const Result<>& started) {
-  settle(*worker.pod, "FailedToReport", started ? "" : started.error().message,
-         [&] { return set_gate(worker, started); });
+void Cluster::renew_lease(const Worker& leader, const std::string& name) {
+  const auto round = clock.now().time_since_epoch() / std::chrono::seconds(5);
+  settle(*leader.pod, "FailedToRenewLease", std::to_string(round), [&]() -> Result<> {
+    std::string now = kubernetes::time_text(clock.now());
+    now.insert(now.size() - 1, ".000000");
+    const Json lease{{"apiVersion", "coordination.k8s.io/v1"},
+                     {"kind", "Lease"},
+                     {"metadata", {{"name", name}}},
+                     {"spec", {{"holderIdentity", leader.node}, {"leaseDurationSeconds", 15}, {"renewTime", now}}}};
+    TRY(api.apply("/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/" + name, lease, name));
+    return {};
+  });
 }
 
 Result<std::string> Cluster::read_secret(const std::string& namespace_name, const std::string& name) const {

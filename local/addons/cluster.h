@@ -54,9 +54,10 @@ struct Cluster {
               const std::function<Result<>()>& act);
   void end_pass();
 
-  // Opens the pod's readiness gate, or closes it and says why. `report_start` does so only when that has changed.
-  Result<> set_gate(const Worker& worker, const Result<>& started) const;
-  void report_start(const Worker& worker, const Result<>& started);
+  // Whether a controller goes on. If it has not `started`, or cannot reach the metadata service from its pod, its
+  // container exits as the real one would, and an Event says why.
+  bool survives(const Worker& worker, const Result<>& started);
+  void renew_lease(const Worker& leader, const std::string& name);
 
   // The key cloud-config of a Secret, or a file on the worker's machine.
   Result<std::string> read_secret(const std::string& namespace_name, const std::string& name) const;

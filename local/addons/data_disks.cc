@@ -15,13 +15,21 @@ bool is_disk(const Json& entry, const std::string& disk) {
   return core::equals_ignoring_case(core::text_at(entry, "/managedDisk/id"), disk);
 }
 
+// As the real driver, which writes nothing else, and so no tags.
+Result<> write_disks(const Caller& caller, const Json& machine, const Json& disks) {
+  Json body{{"location", core::at(machine, "/location")}};
+  core::put(body, data_disks_pointer, disks);
+  TRY(caller.put(core::text_at(machine, "/id"), body));
+  return {};
+}
+
 }  // namespace
 
 Result<std::int64_t> attach_disk(const Caller& caller, const CloudConfig& config, const azure::Machine& machine,
                                  const std::string& disk, const std::string& caching) {
   TRY(caller.get(disk));
   TRY(check_finds(config, machine));
-  Json body = *TRY(caller.get(machine.id));
+  const Json body = *TRY(caller.get(machine.id));
   Json disks = core::list_at(body, data_disks_pointer);
   std::set<std::int64_t> taken;
   for (const Json& entry : disks) {
@@ -35,19 +43,16 @@ Result<std::int64_t> attach_disk(const Caller& caller, const CloudConfig& config
                    {"createOption", "Attach"},
                    {"caching", caching},
                    {"managedDisk", {{"id", disk}}}});
-  core::put(body, data_disks_pointer, disks);
   TRY(caller.check_may("write", disk));
-  TRY(caller.put(machine.id, body));
+  TRY(write_disks(caller, body, disks));
   return lun;
 }
 
 Result<> detach_disk(const Caller& caller, const std::string& machine_id, const std::string& disk) {
-  Json body = *TRY(caller.find(machine_id));
+  const Json body = *TRY(caller.find(machine_id));
   Json::array_t disks = core::list_at(body, data_disks_pointer);
   if (std::erase_if(disks, [&](const Json& entry) { return is_disk(entry, disk); }) == 0) return {};
-  core::put(body, data_disks_pointer, disks);
-  TRY(caller.put(machine_id, body));
-  return {};
+  return write_disks(caller, body, disks);
 }
 
 }  // namespace azkctl::local::addons

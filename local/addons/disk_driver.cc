@@ -130,7 +130,7 @@ void DiskDriver::run_plugins(Cluster& cluster) {
       TRY(cluster.run_script(worker, plugin_script,
                              {"start", worker.node, zone_of(worker.host), std::to_string(disk_slots(worker))},
                              plugin_program));
-      return cluster.set_gate(worker, {});
+      return kubernetes::set_start_gate(cluster.api, cluster.clock, *worker.pod, {});
     });
   }
   // This fails if the machine has stopped, and with it the plugin.
@@ -145,8 +145,7 @@ void DiskDriver::run(Cluster& cluster) {
   bool has_leader = false;
   for (const Worker& worker : workers) {
     const Result<CloudConfig> config = config_of(cluster, worker);
-    cluster.report_start(worker, config.transform([](const CloudConfig&) {}));
-    if (config && !std::exchange(has_leader, true))
+    if (cluster.survives(worker, config.transform([](const CloudConfig&) {})) && !std::exchange(has_leader, true))
       run_disk_controller(cluster, Caller(cluster.cloud, worker.host, *config), *config);
   }
 }

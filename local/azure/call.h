@@ -28,6 +28,7 @@ struct Call {
   std::string caller;  // The object id in its token, once that is checked.
 
   std::string parameter(std::string_view name) const { return http::header(query, name); }
+  bool is_of_a_preview() const { return parameter("api-version").ends_with("-preview"); }
 };
 
 struct Reply {

@@ -162,9 +162,10 @@ class Cloud::Gateway {
     Reply reply = answer ? *answer : reply_of(answer.error(), call.id.provider());
     if (reply.status == 401) reply.headers["WWW-Authenticate"] = R"(Bearer error="invalid_token")";
     if (call.method == "HEAD") reply.body = {};
-    if (core::equals_ignoring_case(call.id.provider(), "Microsoft.ContainerService") &&
-        call.parameter("api-version") < "2025-08-01") {
-      reply.body = without_key(*reply.body, "sshAccess");  // AKS shows a field only from the version that brought it.
+    if (core::equals_ignoring_case(call.id.provider(), "Microsoft.ContainerService")) {
+      // AKS shows a field only from the version that brought it.
+      if (call.parameter("api-version") < "2025-08-01") reply.body = without_key(*reply.body, "sshAccess");
+      if (!call.is_of_a_preview()) reply.body = without_key(*reply.body, "eTag");
     }
     if (subscription_.options.on_request) subscription_.options.on_request(log_entry(request, call, reply.status));
     return reply;

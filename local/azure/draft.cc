@@ -34,12 +34,20 @@ void drop_blanks(Json& value) {
   }
 }
 
-void start_from_request(const Type& type, const Draft& draft) {
+// No recording shows what becomes of the tags when Compute gets a PUT without any. They stay after one that has only a
+// sku, or the autoscaler would lose each set that it grows. For the others that is likely, and a fault has them go.
+bool keeps_tags(Subscription& subscription, const Draft& draft) {
+  if (draft.id.provider() != "Microsoft.Compute" || draft.request.contains("tags")) return false;
+  return !draft.request.contains("properties") ||
+         !strike(subscription.options.faults, Fault::Kind::DropTags, "PUT", draft.id.text);
+}
+
+void start_from_request(Subscription& subscription, const Type& type, const Draft& draft) {
   Json request = draft.request;
   drop_blanks(request);
   if (core::flag_at(*type.table, "/merges") && !draft.is_new()) {
     draft.body = draft.before;
-    draft.body.erase("tags");
+    if (!keeps_tags(subscription, draft)) draft.body.erase("tags");
     for (const Json& whole : core::list_at(*type.table, "/whole")) {
       const auto& pointer = whole.get_ref<const std::string&>();
       if (!core::at(request, pointer).is_null()) core::erase(draft.body, pointer);
@@ -145,7 +153,7 @@ Answer<> complete(Subscription& subscription, const Type& type, const Draft& dra
   if (!draft.request.is_object() || (!properties.is_null() && !properties.is_object())) {
     return turn_away(400, "InvalidRequestContent", "A resource and its properties must be JSON objects.");
   }
-  start_from_request(type, draft);
+  start_from_request(subscription, type, draft);
   hide_write_only(type, draft);
   TRY(add_defaults(draft.body, core::at(*type.table, "/defaults"), ""));
   TRY(spell_enums(type, draft.body));

@@ -46,6 +46,7 @@ constexpr std::array fault_forms{
     FaultForm{"token", Fault::Kind::Token, "lifetime", "rate=100"},
     FaultForm{"evict", Fault::Kind::Evict, "", ""},
     FaultForm{"no-join", Fault::Kind::NoJoin, "", ""},
+    FaultForm{"drop-tags", Fault::Kind::DropTags, "", "rate=100"},
 };
 
 // What `flaky` draws from, until it has one that suits the request. Its stalls are short, or a run would take days.

@@ -27,6 +27,7 @@ struct Fault {
     Token,    // Tokens are short-lived.
     Evict,    // A Spot machine vanishes.
     NoJoin,   // A machine boots, and never runs a script.
+    DropTags,  // A machine or a scale set that is written without tags loses those that it has.
   };
 
   Kind kind = Kind::Fail;

@@ -28,11 +28,11 @@ TEST_F(Offers, UsagesCountSpotApart) {
   EXPECT_EQ(named(usages, "/name/value", "standardDSv3Family")["limit"], 50);
 }
 
-TEST_F(Offers, TheDefaultVersionIsTheOneThatRuns) {
+TEST_F(Offers, TheDefaultVersionIsAzures) {
   const Exchange versions =
       get(subscription_path() + "/providers/Microsoft.ContainerService/locations/eastus/kubernetesVersions");
   const Json& minor = named(versions.at("/values"), "/version", "1.34");
-  EXPECT_EQ(minor["isDefault"], true);
+  EXPECT_EQ(core::at(named(versions.at("/values"), "/version", "1.35"), "/isDefault"), true);
   EXPECT_EQ(minor["patchVersions"]["1.34.3"]["upgrades"], Json::array({"1.35.0"}));
 }
 

@@ -4,14 +4,18 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/core/cidr.h"
 #include "local/azure/aks/cluster_links.h"
 #include "local/azure/draft.h"
 #include "local/azure/groups.h"
 #include "local/azure/listing.h"
 #include "local/azure/records.h"
+#include "local/azure/subscriptions.h"
 
 namespace azkctl::local::azure {
 namespace {
+
+constexpr auto prefix_type = "Microsoft.Network/publicIPPrefixes";
 
 // No provider returns these.
 void forget_secrets(Json& value) {
@@ -51,6 +55,30 @@ void stamp_creation(const Subscription& subscription, const Json& before, const 
   }
 }
 
+// A few of the ways in which the recordings show a provider to answer with something else than it was sent.
+void respell(const ResourceId& id, Json& body) {
+  if (id.is("Microsoft.Sql/servers/outboundFirewallRules")) core::put(body, state_pointer, "Ready");
+  if (id.is("Microsoft.ServiceBus/namespaces")) core::put(body, "/properties/zoneRedundant", true);
+  if (const std::string version = core::text_at(body, "/properties/redisVersion");
+      id.is("Microsoft.Cache/redis") && core::parse_integer(version))
+    core::put(body, "/properties/redisVersion", version + ".0");
+  if (id.is_child() && core::equals_ignoring_case(id.provider(), "Microsoft.DocumentDB")) {
+    for (const char* key : {"location", "tags"}) body.erase(key);
+  }
+}
+
+// From the upper half of 198.19.0.0/16, in steps of the largest size. Single addresses start at the bottom of the range.
+void allocate_prefix(const Store& store, const Json& before, Json& body) {
+  std::set<std::string> taken;
+  for (const core::Document& other : store.below(all_subscriptions, prefix_type))
+    taken.emplace(core::split(core::text_at(*other, "/properties/ipPrefix"), '/')[0]);
+  core::Ipv4 first{0xC613'8000};
+  while (taken.contains(fmt::to_string(first))) first.bits += 16;
+  const std::string fresh = fmt::format("{}/{}", first, core::integer_at(body, "/properties/prefixLength", 28));
+  core::put(body, "/properties/ipPrefix", core::at(before, "/properties/ipPrefix"));
+  put_default(body, "/properties/ipPrefix", fresh);
+}
+
 // A zone's record sets have a type for each kind of record, and one list, "all".
 Answer<Reply> list_children(Subscription& subscription, const Call& call) {
   TRY(require(subscription, parse_id(call.id.root)));
@@ -76,6 +104,10 @@ Answer<Reply> put_other(Subscription& subscription, const Call& call) {
   core::put(body, state_pointer, "Succeeded");
   forget_secrets(body["properties"]);
   stamp_creation(subscription, *before, id, body);
+  respell(id, body);
+  if (id.is(prefix_type)) allocate_prefix(store, *before, body);
+  if (id.is("Microsoft.Network/privateDnsZones") && core::at(body, "/tags").size() > 15)
+    return refuse("BadRequest", "A private DNS zone holds up to 15 tags.");
   for (const std::string& reference : references_of(body)) {
     if (parse_id(reference).group.empty() || is_within(reference, id.text) || store.contains(reference)) continue;
     return refuse("InvalidResourceReference",

@@ -1,8 +1,11 @@
-// Sends the writes of recorded Azure traffic to the local cloud, and compares the shape of its answers with Azure's.
+// Sends the writes of recorded Azure traffic to the local cloud, and compares the shape of its answers with Azure's,
+// both ways.
 #include <cstdlib>
 #include <filesystem>
 #include <regex>
 #include <set>
+
+#include <fmt/format.h>
 
 #include "base/core/file.h"
 #include "local/azure/compute/compute_test.h"
@@ -38,6 +41,65 @@ std::set<std::string> shape_of(const Json& body) {
       shape.insert(pointer + ": " + value.type_name());
   }
   return shape;
+}
+
+// What the local cloud returns, though no stable version's recording shows it for that type, and why it does.
+constexpr auto of_a_preview = "the recorded request, of a preview version, has sent it";
+constexpr auto as_on_a_vm = "the defaults of a VM in vm-direct-put-etag-412, whose type in Compute's spec is the same";
+constexpr auto only_ours = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"managedClusters /properties/enablePodSecurityPolicy", of_a_preview},
+    {"managedClusters /properties/agentPoolProfiles/*/enableCustomCATrust", of_a_preview},
+    {"managedClusters /properties/agentPoolProfiles/*/nodeInitializationTaints", of_a_preview},
+    {"managedClusters /properties/agentPoolProfiles/*/workloadRuntime", of_a_preview},
+    {"managedClusters/agentPools /properties/enableCustomCATrust", of_a_preview},
+    {"managedClusters/agentPools /properties/workloadRuntime", of_a_preview},
+    {"virtualMachineScaleSets /properties/virtualMachineProfile/osProfile/windowsConfiguration/", as_on_a_vm},
+    {"virtualMachineScaleSets/virtualMachines /properties/osProfile/windowsConfiguration/", as_on_a_vm},
+});
+
+// As "TYPE POINTER" in lower case, with * for each index or id, for the resource or for each of a list's.
+std::set<std::string> fields_of(const Json& body) {
+  std::set<std::string> fields;
+  for (const Json& item : core::list_at(body, "/value")) fields.merge(fields_of(item));
+  const std::string type = parse_id(core::text_at(body, "/id")).type;
+  if (type.empty()) return fields;
+  static const std::regex place("/([0-9]+|~1subscriptions[^/]*)(?=/|$)");
+  const Json leaves = body.flatten();
+  for (const auto& [pointer, value] : leaves.items()) {
+    if (!value.is_null() && !pointer.contains("/tags/"))
+      fields.insert(core::lower(fmt::format("{} {}", type.substr(type.find('/') + 1), std::regex_replace(pointer, place, "/*"))));
+  }
+  return fields;
+}
+
+std::set<std::string> recorded_fields() {
+  std::set<std::string> fields;
+  std::vector<std::filesystem::path> files{recordings / "../clusters.jsonl", recordings / "../entries.jsonl"};
+  files.append_range(std::filesystem::directory_iterator(recordings));
+  for (const std::filesystem::path& file : files) {
+    if (file.extension() != ".jsonl") continue;
+    const std::string lines = core::read_file(file).value();
+    for (const std::string_view line : core::split(core::trim(lines), '\n')) {
+      const Json each = Json::parse(line);
+      if (!(core::text_at(each, "/url") + core::text_at(each, "/apiVersion")).contains("-preview"))
+        fields.merge(fields_of(core::at(each, each.contains("settled") ? "/settled" : "/body")));
+    }
+  }
+  return fields;
+}
+
+std::set<std::string> invented_in(const Json& ours) {
+  static const std::set<std::string> recorded = recorded_fields();
+  std::set<std::string> fields = fields_of(ours);
+  std::erase_if(fields, [](const std::string& field) {
+    const auto lists_it = [&](const auto& row) { return field.starts_with(core::lower(row.first)); };
+    return recorded.contains(field) || std::ranges::any_of(only_ours, lists_it);
+  });
+  return fields;
+}
+
+void expect_nothing_invented(const Json& ours) {
+  for (const std::string& field : invented_in(ours)) ADD_FAILURE() << "invented: " << field;
 }
 
 // Values that the recording has scrubbed, and versions that are no longer on offer, get ones that work.
@@ -106,6 +168,8 @@ class Recording : public CloudTest, public testing::WithParamInterface<const cha
     std::vector<std::string> missing;
     std::ranges::set_difference(shape_of(recorded["body"]), shape_of(ours.body), std::back_inserter(missing));
     EXPECT_EQ(missing, std::vector<std::string>());
+    if (!target.contains("-preview")) expect_nothing_invented(ours.body);
+    expect_nothing_invented(get(id.text).body);
   }
 };
 
@@ -159,6 +223,7 @@ class RecordedMachines : public ComputeTest {
 
   // Apart from what only a real guest agent reports, and from what the recorded request chose and ours does not.
   static void expect_shape(const Json& recorded, const Json& ours, std::vector<std::string> apart = {}) {
+    expect_nothing_invented(ours);
     apart.insert(apart.end(),
                  {"/osName", "/osVersion", "/vmAgent", "/time:", "/placementGroupId", "/proximityPlacementGroup"});
     std::vector<std::string> missing;
@@ -169,6 +234,11 @@ class RecordedMachines : public ComputeTest {
     EXPECT_EQ(missing, std::vector<std::string>());
   }
 };
+
+TEST_F(RecordedMachines, AFieldOfPreviewsAloneCountsAsInvented) {
+  const Json body{{"id", group_path("g") + "/providers/Microsoft.ContainerService/managedClusters/c"}, {"eTag", "1"}};
+  EXPECT_EQ(invented_in(body), std::set<std::string>({"managedclusters /etag"}));
+}
 
 TEST_F(RecordedMachines, AnAttachedMachineAndItsBareScaleSet) {
   ASSERT_EQ(put(set, bare_set_body()), "");

@@ -14,8 +14,10 @@ namespace {
 
 bool is_of_aks(const ResourceId& id) { return id.is(cluster_type) || id.is(pool_type); }
 
-// Network and Compute send their ETags as a header too; AKS only in the body. A type that has none ignores If-Match.
+// Network and Compute send their ETags as a header too. AKS has its own only in the body, and no recorded reply of a
+// stable version has one. Without an ETag, the conditions are ignored.
 Answer<> check_preconditions(const Subscription& subscription, const Call& call) {
+  if (is_of_aks(call.id) && !call.is_of_a_preview()) return {};
   const Type& type = *find_type(call.id.type);
   const bool of_network = type.name.starts_with("Microsoft.Network/");
   const std::string pointer = of_network ? "/etag" : core::text_at(*type.table, "/etag");
@@ -84,6 +86,11 @@ Json expanded(const Subscription& subscription, const Call& call, const Json& re
   if (observe != nullptr && !call.id.is(scale_set_type) &&
       core::contains_ignoring_case(call.parameter("$expand"), "instanceView")) {
     shown["properties"]["instanceView"] = observe(subscription, resource);
+  }
+  // Shown only on request: learn.microsoft.com/azure/virtual-machines/user-data.
+  for (const char* pointer : {"/properties/userData", "/properties/virtualMachineProfile/userData"}) {
+    if (const Json& data = written_at(resource, pointer); !data.is_null() && call.parameter("$expand") == "userData")
+      core::put(shown, pointer, data);
   }
   return shown;
 }

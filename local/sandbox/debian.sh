@@ -1,5 +1,6 @@
 #!/bin/bash
-# Fetches what the sandboxes need of Debian 12: debian.sh FOLDER. The only step that uses the network.
+# Fetches what the sandboxes need of Debian: debian.sh FOLDER SYSTEM. The only step that uses the network.
+# SYSTEM is debian-12, debian-13, or containerd-2, which is Debian 13 with the next release's containerd.
 #
 #   rootfs/    a machine as the marketplace gives it, without containerd or Kubernetes
 #   packages/  what such a machine may install, uncompressed so that ten can do so at once
@@ -14,18 +15,30 @@ mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release:
 
 installed=systemd-sysv,dbus,cloud-init,openssh-server,sudo,ca-certificates,curl,gpg,gpg-agent,openssl
 installed+=,iproute2,iptables,kmod,procps,e2fsprogs,python3-grpcio
-offered=(containerd runc conntrack libnetfilter-conntrack3 socat ethtool)
+offered=(containerd runc conntrack libnetfilter-conntrack3 socat ethtool azure-vm-utils)
 parts=(busybox-static containernetworking-plugins nginx)
+
+suite=trixie
+sources=(${mirror:+"$mirror"})
+case $2 in
+  debian-12) suite=bookworm && unset 'offered[-1]' ;;
+  debian-13) installed+=,systemd-resolved,needrestart ;;
+  containerd-2)
+    offered[0]=containerd/forky
+    sources=("deb ${mirror:?needs a Debian source in apt} "{trixie,forky}" main")
+    ;;
+  *) echo "AZKCTL_SANDBOX_SYSTEM is debian-12, debian-13 or containerd-2" >&2 && exit 2 ;;
+esac
 
 mkdir downloads packages parts
 # shellcheck disable=SC2016 # the hook's shell expands it
 unshare --mount mmdebstrap --quiet --mode=root --variant=apt --include="$installed" \
   --dpkgopt=force-unsafe-io --dpkgopt='path-exclude=/usr/share/man/*' --dpkgopt='path-exclude=/usr/share/locale/*' \
   --customize-hook='cd downloads && APT_CONFIG=$MMDEBSTRAP_APT_CONFIG apt-get -qq -o APT::Sandbox::User=root download '"${offered[*]} ${parts[*]}" \
-  bookworm rootfs ${mirror:+"$mirror"}
+  --aptopt="APT::Default-Release \"$suite\"" "$suite" rootfs "${sources[@]}"
 
 for name in "${parts[@]}"; do dpkg-deb --extract downloads/"$name"_*.deb parts; done
-for name in "${offered[@]}"; do
+for name in "${offered[@]%/*}"; do
   dpkg-deb --raw-extract downloads/"$name"_*.deb "downloads/$name"
   dpkg-deb -Znone --build "downloads/$name" "packages/$name.deb" >/dev/null
 done
@@ -33,5 +46,5 @@ rm -r downloads
 
 # Each machine makes its own, or has none.
 : >rootfs/etc/machine-id
-: >rootfs/etc/resolv.conf
-rm -f rootfs/etc/ssh/ssh_host_* rootfs/etc/hostname rootfs/var/lib/dbus/machine-id
+[[ -L rootfs/etc/resolv.conf ]] || : >rootfs/etc/resolv.conf
+rm -f rootfs/etc/apt/apt.conf.d/99mmdebstrap rootfs/etc/ssh/ssh_host_* rootfs/etc/hostname rootfs/var/lib/dbus/machine-id

@@ -76,10 +76,12 @@ bool is_there(const std::filesystem::path& path) {
 bool Image::is_built() const { return is_there(debian) && is_there(kubernetes); }
 
 Result<Image> locate_image(const std::filesystem::path& cache, std::span<const std::filesystem::path> program_folders,
-                           const std::filesystem::path& other_folder) {
+                           const std::filesystem::path& other_folder, const std::string& system) {
   TRY(require_root());
-  Image image{.debian = cache / ("debian-" + recipe_key(debian_recipe))};
-  std::string recipe = fmt::format("{}{}", debian_recipe, kubernetes_recipe);
+  Image image{.system = system.empty() ? "debian-12" : system};
+  std::string recipe = fmt::format("{}{}", debian_recipe, image.system);
+  image.debian = cache / ("debian-" + recipe_key(recipe));
+  recipe += kubernetes_recipe;
   for (const std::string_view name : {"etcd", "etcdctl", "kube-apiserver", "kube-controller-manager", "kube-proxy",
                                       "kube-scheduler", "kubeadm", "kubectl", "kubelet"}) {
     const auto found = process::find_program(name, program_folders);
@@ -103,8 +105,8 @@ Result<> build_image(const Image& image, std::span<const std::string> proxies,
                      const std::function<void(const std::string&)>& tell) {
   TRY(require_tools({"mmdebstrap", "dpkg-deb", "systemd-nspawn", "nft", "ip", "nsenter", "unshare"}));
   if (!is_there(image.debian)) {
-    tell("Fetching Debian 12, which takes about a minute.");
-    TRY(build_folder(image.debian, debian_recipe, {}, proxies));
+    tell("Fetching Debian, which takes about a minute.");
+    TRY(build_folder(image.debian, debian_recipe, {image.system}, proxies));
   }
   if (is_there(image.kubernetes)) return {};
   tell("Packing Kubernetes.");

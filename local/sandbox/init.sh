@@ -54,7 +54,7 @@ YAML
   # Azure's agent starts here too, and does not wait for cloud-init's last stage.
   put /etc/systemd/system/sandbox-booted.service <<UNIT
 [Unit]
-After=cloud-init.service ssh.service
+After=cloud-init.service cloud-init-network.service ssh.service
 [Service]
 Type=oneshot
 RemainAfterExit=yes
@@ -101,4 +101,6 @@ kubernetes
 # In a container systemd ignores the devices in /etc/fstab.
 bash $here/disks.sh "${@:3}"
 mount -a || :
+# Since 256, systemd stays on a host's cgroup v1 only if it is told twice.
+[[ ! -d /sys/fs/cgroup/memory ]] || exec /lib/systemd/systemd systemd.unified_cgroup_hierarchy=0 SYSTEMD_CGROUP_ENABLE_LEGACY_FORCE=1
 exec /lib/systemd/systemd

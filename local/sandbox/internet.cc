@@ -63,8 +63,10 @@ Result<std::unique_ptr<Internet>> Internet::start(const Image& image, const std:
   NetworkNamespace network = TRY(NetworkNamespace::make());
   auto internet = std::make_unique<Internet>(std::move(network), TRY(NetworkNamespace::make()));
   TRY(internet->network_.set("ipv4/ip_forward", "1"));
-  TRY(internet->network_.ip(fmt::format("address add {} dev lo\naddress add {} dev lo\nroute add blackhole default\n",
-                                        mirror_address, user_address)));
+  std::string lines = fmt::format("address add {} dev lo\nroute add blackhole default\n", user_address);
+  for (const char* address : {mirror_address, wire_server_address, metadata_address})
+    lines += fmt::format("address add {} dev lo\n", address);
+  TRY(internet->network_.ip(lines));
   TRY(internet->open_door());
   TRY(internet->serve_mirrors(image, folder, shared_descriptor));
   return internet;

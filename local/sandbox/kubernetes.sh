@@ -41,19 +41,27 @@ certificates() {
   cat "$debian/rootfs/etc/ssl/certs/ca-certificates.crt" scratch/ca.crt | put trust/etc/ssl/certs/ca-certificates.crt
 }
 
-# Makes a flat repository of the packages in a folder, signed with a key of its own.
+gpg() { within scratch/upper gpg --quiet --batch --passphrase '' --homedir /root/keys "$@"; }
+
+# One key, as it was before and after its end was put off.
+signing_key() {
+  within scratch/upper mkdir -m 700 /root/keys
+  gpg --faked-system-time 20240101T000000 --quick-generate-key 'azkctl local mirror' ed25519 sign 1y
+  gpg --armor --export >scratch/expired.key
+  gpg --quick-set-expire "$(gpg --list-keys --with-colons | awk -F: '$1 == "fpr" { print $10 }')" never
+  gpg --armor --export >scratch/extended.key
+}
+
+# Makes a flat, signed repository of the packages in a folder.
 repository() { # FOLDER
-  local file gpg=(gpg --quiet --batch --homedir "/root/${1//[^a-z0-9]/}")
+  local file
   for file in "$1"/*.deb; do
     dpkg-deb --field "$file"
     printf 'Filename: ./%s\nSize: %s\nSHA256: %s\n\n' "${file##*/}" "$(stat -c %s "$file")" "$(digest "$file")"
   done >"$1/Packages"
   printf 'Date: %s\nSHA256:\n %s %s Packages\n' "$(date -Ru -d yesterday)" "$(digest "$1/Packages")" \
     "$(stat -c %s "$1/Packages")" >"$1/Release"
-  within scratch/upper mkdir -m 700 "${gpg[-1]}"
-  within scratch/upper "${gpg[@]}" --passphrase '' --quick-generate-key 'azkctl local mirror' ed25519 sign never
-  within scratch/upper "${gpg[@]}" --clearsign <"$1/Release" >"$1/InRelease"
-  within scratch/upper "${gpg[@]}" --armor --export >"$1/Release.key"
+  gpg --clearsign <"$1/Release" >"$1/InRelease"
 }
 digest() { sha256sum <"$1" | cut -c-64; }
 
@@ -112,13 +120,16 @@ ExecStart=/usr/bin/kubelet $KUBELET_KUBECONFIG_ARGS $KUBELET_CONFIG_ARGS $KUBELE
 UNIT
   package kubeadm "${version#v}"
   repository "$flat"
+  # As at pkgs.k8s.io, a minor that is out of support serves the key that has expired.
+  cp scratch/expired.key "$flat/Release.key"
+  put www/core:/stable:/v1.36/deb/Release.key <scratch/extended.key
 }
 
 debian_packages() {
   mkdir -p www/debian
   cp "$debian"/packages/*.deb www/debian
   repository www/debian
-  put trust/etc/apt/trusted.gpg.d/mirror.asc <www/debian/Release.key
+  put trust/etc/apt/trusted.gpg.d/mirror.asc <scratch/extended.key
   put trust/etc/apt/sources.list <<<"deb http://$address/debian ./"
 }
 
@@ -220,6 +231,7 @@ TOML
 }
 
 certificates
+signing_key
 debian_packages
 packages
 kubernetes_images

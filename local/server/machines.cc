@@ -15,7 +15,7 @@ namespace {
 
 Result<sandbox::Image> image_of(const Installation& installation) {
   sandbox::Image image =
-      TRY(sandbox::locate_image(installation.images, installation.program_folders, installation.other_kubernetes));
+      TRY(sandbox::locate_image(installation.images, installation.program_folders, installation.other_kubernetes, installation.system));
   if (installation.images.empty()) return fail("there is no folder for the sandboxes' image", "set AZKCTL_IMAGES");
   return image;
 }

@@ -50,6 +50,7 @@ Installation find_installation() {
   Installation found{.program_folders = process::search_folders(AZKCTL_KUBERNETES_FOLDER ":" + variable("PATH"))};
   if (const std::string other = variable("AZKCTL_OTHER_KUBERNETES"); !other.empty())
     found.other_kubernetes = std::filesystem::absolute(other);
+  found.system = variable("AZKCTL_SANDBOX_SYSTEM");
   found.program_folders.insert(found.program_folders.begin(), process::own_path().parent_path());
   for (const auto& [name, beneath] :
        {std::pair{"AZKCTL_IMAGES", ""}, {"XDG_CACHE_HOME", "/azkctl/images"}, {"HOME", "/.cache/azkctl/images"}}) {

@@ -31,9 +31,11 @@ Result<> add_claim_holder(engine::Graph& graph, const Site& site) {
         .api_version = resource.api_version, .rank = resource.rank, .tagged = resource.mark != engine::Mark::Claim};
   }
   if (holder.claims.empty()) return {};
-  constexpr std::size_t most = 47;  // Azure's 50, less what the receipts will take.
-  if (const std::size_t count = core::at(engine::creation_body(holder), "/tags").size(); count > most)
-    return fail(fmt::format("{} would need {} tags for its claims, and Azure allows 50", holder.label, count + 3),
+  constexpr std::size_t most = 50;
+  // What is noted after a write takes up to 32 of a tag's 256 characters.
+  const std::size_t count = core::at(engine::creation_body(holder), "/tags").size() + ((holder.claims.size() + 7) / 8);
+  if (count > most)
+    return fail(fmt::format("{} would need {} tags for its claims, and Azure allows {}", holder.label, count, most),
                 "use fewer spec.tags, or fewer resources");
   graph.insert(graph.begin() + 1, std::move(holder));
   return {};

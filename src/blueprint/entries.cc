@@ -200,7 +200,9 @@ class EntryReader {
       return report(link.path,
                     {fmt::format("'{}' is a {}", link.word, id->type()), fmt::format("name a {}", link.types[0])});
     const auto entry = std::ranges::find(result_.graph, *id, &engine::Resource::id);
-    if (entry == result_.graph.end() || entry->rank <= rank_of(link.latest, ranks_per_stage - 1)) return;
+    if (entry == result_.graph.end()) return;
+    entry->is_given_to_aks = site_.cluster.plane == config::Plane::Aks;
+    if (entry->rank <= rank_of(link.latest, ranks_per_stage - 1)) return;
     report(link.path, {fmt::format("'{}' is needed first, yet it refers to what comes later", link.word),
                        "move that reference into an entry for a child resource, such as a route"});
   }

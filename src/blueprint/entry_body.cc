@@ -98,6 +98,7 @@ Result<> declare_body(engine::Resource& resource, const Site& site, Json body, c
       return fail(fmt::format("'{}' is no part of a body", key), "remove it: the entry's own keys and $id() say that");
   }
   if (!body.contains("location") && needs_location(resource.id)) body["location"] = site.cluster.location;
+  if (core::at(body, "/tags").is_null()) body.erase("tags");
   const Json location = core::at(body, "/location");
   body.erase("location");
   // A policy assignment has a location, and yet no tags.

@@ -13,10 +13,17 @@
 namespace azkctl::blueprint {
 namespace {
 
+bool makes_subnets(const Site& site) {
+  return std::ranges::any_of(config::subnets(site.cluster), [](const config::Subnet& each) { return each.cidr.has_value(); });
+}
+
+bool makes_gateway(const Site& site) {
+  return !site.vnet.empty() && makes_subnets(site) && config::outbound_type(site.cluster) == config::OutboundType::NatGateway;
+}
+
 // The gateway comes last.
 engine::Graph nat_gateway(const Site& site) {
-  engine::Resource gateway =
-      located(site, site.group.provided(types::nat_gateway, site.cluster.name + "-nat"), "NAT gateway");
+  engine::Resource gateway = located(site, gateway_id(site), "NAT gateway");
   engine::Graph graph;
   std::vector<ResourceId> addresses = own_addresses(site, types::public_ip);
   const std::vector<ResourceId> prefixes = own_addresses(site, types::public_ip_prefix);
@@ -84,16 +91,28 @@ engine::Resource new_subnet(const Site& site, const config::Subnet& subnet, std:
 
 }  // namespace
 
+ResourceId gateway_id(const Site& site) { return site.group.provided(types::nat_gateway, site.cluster.name + "-nat"); }
+
+std::vector<ResourceId> gateway_addresses(const Site& site) {
+  if (!makes_gateway(site)) return {};
+  std::vector<ResourceId> addresses = nat_gateway(site).back().needs;
+  std::erase(addresses, site.group);
+  return addresses;
+}
+
+engine::Reference address_reference(const ResourceId& address) {
+  return {.target = address,
+          .sources = {address.is_a(types::public_ip_prefix) ? "/properties/ipPrefix" : "/properties/ipAddress"},
+          .placeholder = fmt::format("(the address of {})", address.name())};
+}
+
 engine::Graph network(const Site& site) {
   if (site.vnet.empty()) return {};
   const bool existing = config::vnet(site.cluster)->existing;
   const std::vector<config::Subnet> subnets = config::subnets(site.cluster);
-  const bool makes_subnets =
-      std::ranges::any_of(subnets, [](const config::Subnet& each) { return each.cidr.has_value(); });
-  const bool makes_gateway = makes_subnets && config::outbound_type(site.cluster) == config::OutboundType::NatGateway;
 
-  engine::Graph graph = makes_gateway ? nat_gateway(site) : engine::Graph();
-  const ResourceId gateway = makes_gateway ? graph.back().id : ResourceId();
+  engine::Graph graph = makes_gateway(site) ? nat_gateway(site) : engine::Graph();
+  const ResourceId gateway = graph.empty() ? ResourceId() : graph.back().id;
   if (existing) graph.push_back(borrowed(site, site.vnet, "VNet"));
   if (!site.route_table.empty()) graph.push_back(borrowed(site, site.route_table, "route table"));
 
@@ -105,7 +124,7 @@ engine::Graph network(const Site& site) {
                                    : borrowed(site, site.subnet(subnet.name), "subnet"));
     if (subnet.cidr) holder.claims[children.back().id] = {};
   }
-  if (makes_subnets) graph.push_back(std::move(holder));
+  if (makes_subnets(site)) graph.push_back(std::move(holder));
   graph.append_range(children);
   return graph;
 }

@@ -9,4 +9,11 @@ namespace azkctl::blueprint {
 // Empty when AKS manages the network.
 engine::Graph network(const Site& site);
 
+// Of the NAT gateway that azkctl makes, and its addresses and prefixes. There are none if it makes none.
+ResourceId gateway_id(const Site& site);
+std::vector<ResourceId> gateway_addresses(const Site& site);
+
+// Stands for the value of a public address or a prefix.
+engine::Reference address_reference(const ResourceId& address);
+
 }  // namespace azkctl::blueprint

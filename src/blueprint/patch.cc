@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/core/marks.h"
 #include "blueprint/declare.h"
 #include "engine/diff.h"
 #include "engine/ownership.h"
@@ -17,7 +18,7 @@ bool is_at_or_below(std::string_view pointer, std::string_view outer) {
 Result<> patch_tags(engine::Resource& resource, const Json& tags, const std::string& origin) {
   if (!tags.is_object()) return fail(fmt::format("{}: tags must be a mapping", origin));
   for (const auto& [key, value] : tags.items()) {
-    if (core::lower(key).starts_with("azkctl-"))
+    if (core::lower(key).starts_with(marks::tag_prefix))
       return fail(fmt::format("{}: the tag '{}' is azkctl's own", origin, key), "use another name");
     resource.tags.erase(key);
     if (!value.is_null()) resource.tags[key] = value.is_string() ? value.get<std::string>() : core::dump(value);

@@ -24,7 +24,7 @@ std::vector<std::string_view> left_behind(const engine::Resource& pool, const Js
   if (changes("osDiskType") || (is_ephemeral && (changes("vmSize") || changes("osDiskSizeGB"))))
     keys.insert(keys.end(), {"osDiskType", "osDiskSizeGB"});
   if (changes("vmSize")) keys.insert(keys.end(), {"gpuInstanceProfile", "gpuProfile"});
-  if (changes("osType")) keys.insert(keys.end(), {"linuxOSConfig", "osSKU", "windowsProfile"});
+  if (changes("osType")) keys.insert(keys.end(), {"enableFIPS", "linuxOSConfig", "osSKU", "windowsProfile"});
   if (changes("scaleSetPriority")) keys.emplace_back("upgradeSettings");
   return keys;
 }
@@ -56,7 +56,7 @@ engine::Resource successor(engine::Resource pool, const Json& live) {
   }
 
   engine::Tags tags = engine::tags_of(live, pool.mark);
-  std::erase_if(tags, [](const auto& tag) { return tag.first.starts_with("azkctl-"); });
+  std::erase_if(tags, [&](const auto& tag) { return tag.first.starts_with(marks::tag_prefix) || record.tag_keys.contains(tag.first); });
   std::vector<engine::Field> inherited;
   for (const auto& [key, value] : core::at(live, "/properties").items()) {
     const std::string pointer = core::child_pointer("/properties", key);

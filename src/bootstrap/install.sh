@@ -2,7 +2,6 @@
 # Makes a machine ready for kubeadm. It needs Ubuntu or Debian, or an image that has containerd and Kubernetes already.
 #   IMAGES      the host of a mirror for every registry, or "none"
 #   IMAGE_DISK  "yes" if the disk at LUN 0 is for container images
-#   ASKED       set by a script that knows the version better than cloud-init does
 #   and the settings of packages.sh
 
 prepare_kernel() {
@@ -16,6 +15,14 @@ prepare_kernel() {
 # By the names that Azure's udev rules give, for SCSI and for NVMe: /dev/sdX differs from boot to boot.
 find_image_disk() {
   readlink -e /dev/disk/azure/scsi1/lun0 || readlink -e /dev/disk/azure/data/by-lun/0
+}
+
+# Only this package's udev rules name an NVMe disk by its LUN, which the disk driver needs too.
+name_nvme_disks() {
+  if ! compgen -G '/dev/nvme*' >/dev/null || command -v azure-nvme-id >/dev/null; then return; fi
+  apt_get update
+  apt_get install azure-vm-utils || die "this size has NVMe disks, and the image's sources have no azure-vm-utils"
+  { udevadm control --reload && udevadm trigger --settle --subsystem-match=block; } || say "udev has not named the disks"
 }
 
 mount_image_disk() {
@@ -45,10 +52,12 @@ install_containerd() {
   command -v containerd >/dev/null || { apt_get update && apt_get install containerd; }
   pause=$(kubeadm config images list --kubernetes-version "$(kubeadm version -o short)" | grep /pause:)
   mkdir -p /etc/containerd
-  # These keys are the same in the formats of containerd 1 and 2, but for the name of the pause image's.
+  # These keys are the same in the formats of containerd 1 and 2, but for the pause image's and the CNI folder's.
+  # Debian 13's default for that is not where network plugins write.
   containerd config default | sed -E \
     -e 's/^( *SystemdCgroup = ).*/\1true/' \
     -e "s|^( *sandbox(_image)? = ).*|\\1\"$pause\"|" \
+    -e 's|^( *bin_dir = ).{3,}|\1"/opt/cni/bin"|' -e 's|^( *bin_dirs = ).*|\1["/opt/cni/bin"]|' \
     -e '/\.registry\]$/,/config_path/ s|^( *config_path = ).*|\1"/etc/containerd/certs.d"|' \
     >/etc/containerd/config.toml
   grep -q 'SystemdCgroup = true' /etc/containerd/config.toml ||
@@ -65,23 +74,46 @@ mirror_registries() {
   done
 }
 
-take_turn install
-wanted="$KUBERNETES $IMAGES"
-if [[ $(cat "$state/installed" 2>/dev/null) == "$wanted" || (-e $state/installed && -z ${ASKED-}) ]]; then exit; fi
-say "installing Kubernetes $KUBERNETES"
-prepare_kernel
-if [[ $IMAGE_DISK == yes ]]; then mount_image_disk; fi
-if ! has_kubernetes; then
-  touch "$state/own-containerd"
-  install_packages kubeadm kubelet kubectl
-  # kubeadm 1.31 insists on it, and its last packages no longer bring it: github.com/kubernetes/kubernetes/issues/135306.
-  if [[ $KUBERNETES. == 1.31.* ]]; then apt_get install conntrack; fi
-fi
-if [[ $IMAGES != none ]]; then mirror_registries; fi
-if [[ ! -e $state/installed ]]; then
-  if [[ -e $state/own-containerd ]] || ! command -v containerd >/dev/null; then install_containerd; fi
-  systemctl enable containerd kubelet
-  systemctl restart containerd
-fi
-echo "$wanted" >"$state/installed"
-say "installed"
+install_machine() {
+  say "installing Kubernetes $KUBERNETES"
+  prepare_kernel
+  # With a key that has expired, an earlier attempt's source would fail every update.
+  has_kubernetes || rm -f /etc/apt/sources.list.d/kubernetes.list
+  name_nvme_disks
+  if [[ $IMAGE_DISK == yes ]]; then mount_image_disk; fi
+  if ! has_kubernetes; then
+    touch "$state/own-containerd"
+    install_packages kubeadm kubelet kubectl
+    # kubeadm 1.31 insists on it, and its last packages no longer bring it: github.com/kubernetes/kubernetes/issues/135306.
+    if [[ $KUBERNETES. == 1.31.* ]]; then apt_get install conntrack; fi
+  fi
+  if [[ $IMAGES != none ]]; then mirror_registries; fi
+  if [[ ! -e $state/installed ]]; then
+    if [[ -e $state/own-containerd ]] || ! command -v containerd >/dev/null; then install_containerd; fi
+    systemctl enable containerd kubelet
+    systemctl restart containerd
+  fi
+  touch "$state/installed"
+  say "installed"
+}
+
+# cloud-init's part, which gains time.
+install_early() {
+  take_turn install
+  [[ -e $state/installed ]] || install_machine
+}
+
+# For a script that knows the version better than cloud-init does, and may be of a later release than its file.
+complete_installation() {
+  local deadline=$((SECONDS + 600))
+  until [[ -x /opt/azkctl/install.sh ]]; do
+    ((SECONDS < deadline)) || die "cloud-init has not written /opt/azkctl/install.sh: does the image have cloud-init?"
+    sleep 1
+  done
+  # Until cloud-init is done it may still rewrite apt's sources: github.com/Azure/WALinuxAgent/issues/1938.
+  timeout 600 cloud-init status --wait >/dev/null 9>&- || true
+  (
+    take_turn install
+    install_machine
+  )
+}

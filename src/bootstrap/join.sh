@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # prelude.sh sets the lower-case variables.
 # Joins this machine to the cluster, as a worker or as a further control plane.
-#   API_NAME, API_ADDRESS, KUBEADM_FILE (in base64), and the settings of install.sh
+#   API_NAME, API_ADDRESS, KUBEADM_FILE (in base64), and the settings of install.sh and guard.sh
 
 # Steward and Kamaji upload a kubelet configuration with the defaults of 1.35, two of which stop an older kubelet:
 # github.com/clastix/cluster-api-control-plane-provider-kamaji/pull/381. Steward's own patches cannot remove a key.
@@ -24,7 +24,8 @@ if [[ ! -e $state/joined && -d /var/lib/etcd/member ]]; then
   touch "$state/joined"
 elif [[ ! -e $state/joined ]]; then
   unpack_kubeadm_file
-  await_installation
+  complete_installation
+  guard_machine
   map_api_name "$API_ADDRESS"
   undo_failed_attempt
   say "kubeadm join"
@@ -32,6 +33,7 @@ elif [[ ! -e $state/joined ]]; then
   touch "$state/joined"
 elif [[ ! -e /etc/kubernetes/admin.conf ]]; then
   # It is asked again because its Node is gone or silent, and a kubelet registers only when it starts.
+  guard_machine
   systemctl restart kubelet
 fi
 

@@ -33,7 +33,7 @@ Json registration(const config::Cluster& cluster, const config::NodePool& pool) 
       return std::isalnum(c) != 0 || std::string_view("-_./").contains(static_cast<char>(c));
     });
   };
-  std::vector<std::string> labels;
+  std::vector<std::string> labels{fmt::format("{}={}", marks::guard_label, guard_name(pool))};
   for (const auto& [key, value] : node_labels(pool)) {
     if (kubelet_may_set(key) && is_plain(key) && is_plain(value)) labels.push_back(fmt::format("{}={}", key, value));
   }
@@ -86,6 +86,8 @@ config::TextMap node_labels(const config::NodePool& pool) {
   if (pool.spot) labels.emplace("kubernetes.azure.com/scalesetpriority", "spot");
   return labels;
 }
+
+std::string guard_name(const config::NodePool& pool) { return pool.pods_use_identity ? "v1-identity" : "v1"; }
 
 Json node_taints(const config::NodePool& pool) {
   Json taints = Json::array();

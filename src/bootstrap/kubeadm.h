@@ -22,6 +22,9 @@ struct Admission {
 config::TextMap node_labels(const config::NodePool& pool);
 Json node_taints(const config::NodePool& pool);
 
+// The value of the label that says which guard a machine has.
+std::string guard_name(const config::NodePool& pool);
+
 // For `kubeadm init`, or with a key for uploading the certificates. It has no version: the machine adds its own.
 core::Secret init_file(const config::Cluster& cluster, const config::NodePool& control_plane, const Endpoint& endpoint,
                        const core::Secret& certificate_key = {});

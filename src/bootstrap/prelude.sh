@@ -36,18 +36,6 @@ take_turn() { # NAME
   flock 9
 }
 
-# Waits for cloud-init's installation, and repeats it if that failed or was of another version.
-await_installation() {
-  local deadline=$((SECONDS + 600))
-  until [[ -x /opt/azkctl/install.sh ]]; do
-    ((SECONDS < deadline)) || die "cloud-init has not written /opt/azkctl/install.sh: does the image have cloud-init?"
-    sleep 1
-  done
-  # Until cloud-init is done it may still rewrite apt's sources: github.com/Azure/WALinuxAgent/issues/1938.
-  timeout 600 cloud-init status --wait >/dev/null 9>&- || true
-  ASKED=yes /opt/azkctl/install.sh 2>/dev/null 9>&-
-}
-
 # The API's name is in no DNS zone. A machine behind an internal load balancer cannot reach itself through it, so a
 # control plane maps the name to itself.
 map_api_name() { # ADDRESS

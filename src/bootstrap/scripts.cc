@@ -16,6 +16,9 @@ constexpr std::string_view prelude_text =
 constexpr std::string_view install_text =
 #include "bootstrap/install.sh.inc"
     ;
+constexpr std::string_view guard_text =
+#include "bootstrap/guard.sh.inc"
+    ;
 constexpr std::string_view init_text =
 #include "bootstrap/init.sh.inc"
     ;
@@ -58,14 +61,27 @@ std::map<std::string, std::string> settings_of(const Installation& installation)
           {"IMAGE_DISK", installation.has_image_disk ? "yes" : "no"}};
 }
 
+std::map<std::string, std::string> settings_of(const Guard& guard) {
+  const auto both = [](std::string_view azures, std::optional<core::Ipv4> other) {
+    return other ? fmt::format("{},{}", azures, *other) : std::string(azures);
+  };
+  return {{"WIRE_SERVERS", both("168.63.129.16", guard.other_wire_server)},
+          {"METADATA", guard.admits_identity ? "none" : both("169.254.169.254", guard.other_metadata)}};
+}
+
 Script with_kubeadm_file(std::string purpose, std::string_view body, const core::Secret& file) {
   return {.purpose = std::move(purpose),
           .text = with_prelude(body),
           .secrets = {{"KUBEADM_FILE", core::Secret(pki::base64(file.reveal()))}}};
 }
 
-Script for_a_node(Script script, const Installation& installation, const Endpoint& endpoint) {
+std::string after_installing(std::string_view body) {
+  return fmt::format("{}\n{}\n{}\n{}", packages_text, install_text, guard_text, body);
+}
+
+Script for_a_node(Script script, const Installation& installation, const Guard& guard, const Endpoint& endpoint) {
   script.settings = settings_of(installation);
+  script.settings.merge(settings_of(guard));
   script.settings["API_NAME"] = endpoint.name;
   script.settings["API_ADDRESS"] = endpoint.address;
   return script;
@@ -93,7 +109,7 @@ std::string cloud_init(const Installation& installation) {
   command.push_back(install_path);
   const Json file{{"path", install_path},
                   {"permissions", "0700"},
-                  {"content", with_prelude(fmt::format("{}\n{}", packages_text, install_text))}};
+                  {"content", with_prelude(fmt::format("{}\n{}\ninstall_early\n", packages_text, install_text))}};
   // Where an image turns manage_etc_hosts on, each boot writes /etc/hosts anew, without the API's name:
   // docs.cloud-init.io/en/latest/reference/modules.html#update-etc-hosts.
   const Json settings{
@@ -105,19 +121,25 @@ std::string fingerprint(const Installation& installation) {
   return pki::short_hash(core::dump(settings_of(installation)), 4);
 }
 
-Script init(const Installation& installation, const Endpoint& endpoint, const core::Secret& kubeadm_file,
+Script init(const Installation& installation, const Guard& guard, const Endpoint& endpoint, const core::Secret& kubeadm_file,
             core::Time not_after) {
-  Script script = for_a_node(with_kubeadm_file("init", init_text, kubeadm_file), installation, endpoint);
+  Script script = for_a_node(with_kubeadm_file("init", after_installing(init_text), kubeadm_file), installation, guard, endpoint);
   script.settings["NOT_AFTER"] = core::timestamp(not_after);
   return script;
 }
 
-Script join(const Installation& installation, const Endpoint& endpoint, const core::Secret& kubeadm_file) {
-  return for_a_node(with_kubeadm_file("join", join_text, kubeadm_file), installation, endpoint);
+Script join(const Installation& installation, const Guard& guard, const Endpoint& endpoint, const core::Secret& kubeadm_file) {
+  return for_a_node(with_kubeadm_file("join", after_installing(join_text), kubeadm_file), installation, guard, endpoint);
 }
 
 Script upload_certificates(const core::Secret& kubeadm_file) {
   return with_kubeadm_file("upload-certs", upload_text, kubeadm_file);
+}
+
+Script guard(const Guard& guard) {
+  return {.purpose = "guard",
+          .text = with_prelude(fmt::format("{}\ntake_turn bootstrap\nguard_machine\n", guard_text)),
+          .settings = settings_of(guard)};
 }
 
 Script sign(const std::string& certificate_request, int days) {

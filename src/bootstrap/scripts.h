@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 
+#include "base/core/cidr.h"
 #include "base/core/clock.h"
 #include "base/core/secret.h"
 #include "base/core/version.h"
@@ -21,6 +22,15 @@ struct Installation {
   std::optional<std::string> package_mirror;
   std::optional<std::string> image_mirror;
   bool has_image_disk = false;
+};
+
+// What pods may not reach.
+struct Guard {
+  bool admits_identity = false;
+
+  // Beside Azure's own addresses: those at which the local cloud stands in for them.
+  std::optional<core::Ipv4> other_wire_server;
+  std::optional<core::Ipv4> other_metadata;
 };
 
 inline constexpr int api_port = 6443;
@@ -46,10 +56,14 @@ std::string cloud_init(const Installation& installation);
 std::string fingerprint(const Installation& installation);
 
 // kubeadm.h writes the files that these take.
-Script init(const Installation& installation, const Endpoint& endpoint, const core::Secret& kubeadm_file,
-            core::Time not_after);
-Script join(const Installation& installation, const Endpoint& endpoint, const core::Secret& kubeadm_file);
+Script init(const Installation& installation, const Guard& guard, const Endpoint& endpoint,
+            const core::Secret& kubeadm_file, core::Time not_after);
+Script join(const Installation& installation, const Guard& guard, const Endpoint& endpoint,
+            const core::Secret& kubeadm_file);
 Script upload_certificates(const core::Secret& kubeadm_file);
+
+// For a machine that has joined.
+Script guard(const Guard& guard);
 
 Script sign(const std::string& certificate_request, int days);
 

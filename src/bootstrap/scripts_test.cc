@@ -45,17 +45,35 @@ RC_GTEST_PROP(Scripts, NamesAndTaintsReachKubeadmAsText, ()) {
   RC_ASSERT(read_back(init_file(cluster, pool, {}).reveal())["apiServer"]["certSANs"].back() == text);
   const Json node = read_back(join_file(cluster, pool, {}, {}).reveal())["nodeRegistration"];
   RC_ASSERT(node["taints"][0]["value"] == text);
-  RC_ASSERT(node["kubeletExtraArgs"][1]["value"] == "azkctl/pool=p");
+  RC_ASSERT(node["kubeletExtraArgs"][1]["value"] == "azkctl/guard=v1,azkctl/pool=p");
 }
 
 TEST(Scripts, CloudInitLeavesTheApisNameInEtcHosts) {
   EXPECT_EQ(read_back(cloud_init({.kubernetes = {1, 34}}))["manage_etc_hosts"], false);
 }
 
+// Read, since no test may dial these addresses.
+TEST(Scripts, TheGuardDropsWhatPodsSendToAzuresOwnAddresses) {
+  const auto rules_for = [](const Guard& wanted) {
+    Script script = guard(wanted);
+    script.text = "#!/bin/bash\n" + script.text.substr(script.text.find("guard_rules() {"));
+    script.text = script.text.substr(0, script.text.find("\n}\n")) + "\n}\nguard_rules";
+    core::SystemClock clock;
+    return process::run({.program = "/bin/bash"}, self_contained(script).reveal(), std::chrono::minutes(1), clock, {})
+        .value()
+        .text;
+  };
+  const std::string start = "*mangle\n:AZKCTL-GUARD - [0:0]\n";
+  const std::string drop = "-A AZKCTL-GUARD -m conntrack --ctdir ORIGINAL -j DROP -d ";
+  const std::string wire_server = drop + "168.63.129.16 -p tcp -m multiport --dports 80,32526\n";
+  EXPECT_EQ(rules_for({}), start + wire_server + drop + "169.254.169.254\nCOMMIT\n");
+  EXPECT_EQ(rules_for({.admits_identity = true}), start + wire_server + "COMMIT\n");
+}
+
 TEST(Scripts, OnlyProtectedSettingsHoldTheToken) {
   const core::Secret file("token: abcdef.0123456789abcdef");
   for (const Script& script :
-       {init({}, {"name", "address"}, file, {}), join({}, {"name", "address"}, file), upload_certificates(file)}) {
+       {init({}, {}, {"name", "address"}, file, {}), join({}, {}, {"name", "address"}, file), upload_certificates(file)}) {
     EXPECT_EQ(script.secrets.size(), 1);
     EXPECT_FALSE((script.text + core::dump(script.settings)).contains(script.secrets.at("KUBEADM_FILE").reveal()));
     EXPECT_FALSE(script.text.contains("169.254"));

@@ -96,6 +96,20 @@ Option delete_data_option(bool& deletes) {
   return {"--delete-data", "Also delete the data, and other people's things, that the plan names", &deletes};
 }
 
+Result<> add_mirrors_of_environment(config::Mirrors& mirrors) {
+  for (const auto& [name, field] : {std::pair{"AZKCTL_MIRROR_CHARTS", &mirrors.default_charts},
+                                    {"AZKCTL_MIRROR_IMAGES", &mirrors.images},
+                                    {"AZKCTL_MIRROR_PACKAGES", &mirrors.packages}}) {
+    if (!*field && !variable(name).empty()) *field = variable(name);
+  }
+  const std::string newest = variable("AZKCTL_MIRROR_KUBERNETES");
+  if (newest.empty() || mirrors.packages != variable("AZKCTL_MIRROR_PACKAGES")) return {};
+  const Result<core::Version> version = core::parse_version(newest);
+  if (!version) return core::fail_in("AZKCTL_MIRROR_KUBERNETES", version.error());
+  mirrors.newest_kubernetes = *version;
+  return {};
+}
+
 }  // namespace
 
 Option yes_option(bool& yes) { return {"-y,--yes", "Do not ask first", &yes}; }
@@ -134,12 +148,7 @@ Result<Prepared> prepare_apply(Context& context, const JobFlags& flags) {
   std::vector<incluster::LocalFiles> files;
   files.reserve(clusters.size());
   for (config::Cluster& cluster : clusters) {
-    if (const std::string mirror = variable("AZKCTL_MIRROR_CHARTS"); !mirror.empty())
-      cluster.mirrors.default_charts = mirror;
-    for (const auto& [name, field] : {std::pair{"AZKCTL_MIRROR_IMAGES", &cluster.mirrors.images},
-                                      {"AZKCTL_MIRROR_PACKAGES", &cluster.mirrors.packages}}) {
-      if (!*field && !variable(name).empty()) *field = variable(name);
-    }
+    TRY(add_mirrors_of_environment(cluster.mirrors));
     files.push_back(TRY(incluster::read_local_files(cluster, variable("HOME"))));
     learn_secrets(files.back(), context.console.redactor());
   }

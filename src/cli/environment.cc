@@ -50,7 +50,11 @@ Result<Endpoint> local_endpoint() {
     return fail("the local cloud needs AZKCTL_LOCAL_URL (https) and AZKCTL_LOCAL_CA",
                 R"-(run `azkctl local up`, then `eval "$(azkctl local env)"`)-");
   }
-  return Endpoint{{"the local cloud", url, url},
+  const auto address = [](const char* name) {
+    const Result<core::Ipv4> parsed = core::parse_ipv4(variable(name));
+    return parsed ? std::optional(*parsed) : std::nullopt;
+  };
+  return Endpoint{{"the local cloud", url, url, address("AZKCTL_LOCAL_WIRE_SERVER"), address("AZKCTL_LOCAL_METADATA")},
                   {.ca_file = variable("AZKCTL_LOCAL_CA"), .proxy = proxy_settings()},
                   url + "/api/retail/prices"};
 }

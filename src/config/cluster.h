@@ -187,6 +187,7 @@ struct NodePool {
   std::optional<std::string> image;
   std::optional<Disk> image_disk;
   std::optional<bool> accelerated_networking;
+  bool pods_use_identity = false;
   core::Document arm;
 };
 
@@ -197,7 +198,7 @@ struct Ssh {
 };
 
 struct Bastion {
-  std::string vm_size = "Standard_B2s";
+  std::string vm_size = "Standard_B2ls_v2";
   std::optional<std::string> subnet;
   std::vector<core::Cidr> allowed_ranges;
   Disk os_disk;
@@ -263,6 +264,7 @@ struct Mirrors {
 
   // From the environment: the repository of each add-on for which the file names none.
   std::optional<std::string> default_charts;
+  std::optional<core::Version> newest_kubernetes;  // Likewise: the newest minor in `packages`.
 };
 
 struct Cluster {

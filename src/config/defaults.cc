@@ -17,8 +17,12 @@ constexpr core::Cidr private_range(std::uint32_t second, int prefix) {
 bool is_private(const Cluster& cluster) { return cluster.control_plane.is_private.value_or(false); }
 std::string ssh_user(const Cluster& cluster) { return cluster.ssh.user.value_or("azureuser"); }
 core::Version kubeadm_version(const Cluster& cluster) {
-  return cluster.kubernetes_version.value_or(core::Version{1, 34});
+  core::Version usual{1, 36};
+  if (cluster.control_plane.hosted) usual = std::min(usual, newest_tenant(cluster.control_plane.hosted->operator_kind));
+  return cluster.kubernetes_version.value_or(std::min(usual, cluster.mirrors.newest_kubernetes.value_or(usual)));
 }
+
+core::Version newest_tenant(Operator kind) { return {1, kind == Operator::Kamaji ? 36 : 35}; }
 
 std::string dns_prefix(const Cluster& cluster) {
   constexpr std::size_t longest = 54;

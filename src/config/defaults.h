@@ -16,8 +16,10 @@ inline constexpr std::string_view bastion_pool = "bastion";
 bool is_private(const Cluster& cluster);
 std::string ssh_user(const Cluster& cluster);
 
-// Outside AKS, where no cloud offers a default.
+// Outside AKS, where no cloud offers a default: the newest minor that the built-in charts, the operator and the mirror
+// of packages all have.
 core::Version kubeadm_version(const Cluster& cluster);
+core::Version newest_tenant(Operator kind);
 
 std::string dns_prefix(const Cluster& cluster);
 std::string node_resource_group(const Cluster& cluster);

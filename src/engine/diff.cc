@@ -7,6 +7,7 @@
 #include "base/secrets/shown.h"
 #include "engine/compare.h"
 #include "engine/ownership.h"
+#include "engine/receipt.h"
 #include "engine/secret_fields.h"
 
 namespace azkctl::engine {
@@ -128,7 +129,7 @@ void diff_tags(const Resource& resource, const Json& live, const Json& update, s
 Record record_before(const Resource& resource, const Json& live) {
   Record record = read_record(live, resource.mark, resource.id);
   for (const Field& field : resource.fields) {
-    if (!resource.receipt.empty() && resource.receipt.contains(receipt_for(field)))
+    if (!resource.noted.receipt.empty() && resource.noted.receipt.contains(receipt_for(field)))
       record.written.insert(field.pointer);
   }
   return record;
@@ -156,11 +157,64 @@ Json whole_body(const Resource& resource, const Json& live) {
   return body;
 }
 
+// Without the keys that only Azure has, which may change by themselves, and without the order of lists.
+Json projected(const Json& live, const Json& wanted) {
+  Json result(live.type());
+  if (live.is_object() && wanted.is_object()) {
+    for (const auto& [key, value] : wanted.items()) result[key] = projected(live.value(key, Json()), value);
+    return result;
+  }
+  if (!live.is_array() || !wanted.is_array()) return live;
+  Json any_item;
+  for (const Json& item : wanted) any_item.merge_patch(item);
+  for (const Json& item : live) result.push_back(projected(item, any_item));
+  std::ranges::sort(result.get_ref<Json::array_t&>());
+  return result;
+}
+
+bool holds_a_secret(const Resource& resource, const Field& field) {
+  return secrets::without_secrets(*field.value, field.pointer, resource.secrets) != *field.value;
+}
+
+// Then to send the same again would bring the same answer.
+bool is_as_last_answered(const Resource& resource, const Json& live) {
+  const Claim& noted = resource.noted;
+  return !noted.answer.empty() && noted.receipt == receipt_for(resource) && noted.answer == answer_in(resource, live);
+}
+
+// What must be written though no field differs.
+void add_unseen_changes(const Resource& resource, const Json& live, Diff& result) {
+  if (const std::string& receipt = resource.noted.receipt; result.fields.empty() && receipt != receipt_for(resource)) {
+    result.fields.push_back({"body", Json("as last sent"), Json("as in the file")});
+    result.remarks.emplace_back(!resource.sent_whole || receipt.empty() || receipt.starts_with('h')
+                                    ? "the file has changed in a way that Azure does not show"
+                                    : "its record has a hash that may be that of a secret");
+  }
+  if (live.contains(recovered_key)) {
+    result.fields.push_back({"tags", Json("without azkctl's"), Json("with them")});
+    result.remarks.emplace_back("someone's write has dropped its tags, which are put back");
+  }
+}
+
 }  // namespace
+
+std::string answer_in(const Resource& resource, const Json& live) {
+  if (!resource.sent_whole) return {};
+  Json answer;
+  for (const Field& field : resource.fields) {
+    const Json value = live_value(field, live).ours;
+    if (field.update_policy != UpdatePolicy::Patched ||
+        judge(field, look_at_secrets(field, value, resource.secrets), value, {}, {}).same)
+      continue;
+    answer[field.pointer] = holds_a_secret(resource, field) ? Json() : projected(value, *field.value);
+  }
+  return answer.is_null() ? "" : safe_hash(answer);
+}
 
 Diff diff(const Resource& resource, const Json& live) {
   const Record before = record_before(resource, live);
   const Record now = record_of(resource);
+  const bool has_answered = is_as_last_answered(resource, live);
   Diff result;
   Json update = live;
   Json update_alone = live;
@@ -173,6 +227,10 @@ Diff diff(const Resource& resource, const Json& live) {
       write_field(update, field, value.azures);
     }
     if (verdict.same) continue;
+    if (has_answered && field.update_policy == UpdatePolicy::Patched) {
+      (holds_a_secret(resource, field) ? result.resent : result.respelled).push_back(dotted(field.pointer));
+      continue;
+    }
     const FieldChange change = change_of(resource, field, value.ours);
     if (!verdict.refusal.empty()) {
       result.refusals.push_back(fmt::format("{} cannot change from {} to {}: {}",
@@ -192,13 +250,8 @@ Diff diff(const Resource& resource, const Json& live) {
     if (field.update_policy == UpdatePolicy::WriteOnly) write_field(update, field, {});
   }
   if (resource.sent_whole) update = whole_body(resource, live);
-  if (result.fields.empty() && resource.receipt != receipt_for(resource)) {
-    result.fields.push_back({"body", Json("as last sent"), Json("as in the file")});
-    result.remarks.emplace_back(!resource.sent_whole || resource.receipt.empty() || resource.receipt.starts_with('h')
-                                    ? "the file has changed in a way that Azure does not show"
-                                    : "its record has a hash that may be that of a secret");
-  }
-  mark_as_owned(update, resource);
+  add_unseen_changes(resource, live, result);
+  if (!has_copied_tags(resource, live)) mark_as_owned(update, resource);
   diff_tags(resource, live, update, result.fields);
   result.update = result.partial ? std::move(update_alone) : std::move(update);
   return result;

@@ -21,6 +21,7 @@ struct Diff {
   std::vector<std::string> refusals;  // Each names a field that cannot change.
   std::vector<std::string> remarks;
   std::vector<std::string> resent;  // The paths of secrets that cannot be compared. `update` has them.
+  std::vector<std::string> respelled;  // The paths that differ just as they did right after the last write.
   std::vector<ResourceId> needs;
 
   NodeImpact node_impact = NodeImpact::None;  // The highest among the changed fields,
@@ -32,6 +33,10 @@ struct Diff {
 };
 
 Diff diff(const Resource& resource, const Json& live);
+
+// Of a resource that is sent whole: a hash of what Azure shows in the places where that is not what the file has. Empty if
+// there are none.
+std::string answer_in(const Resource& resource, const Json& live);
 
 // As people may see it.
 FieldChange change_of(const Resource& resource, const Field& field, const Json& live);

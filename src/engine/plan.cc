@@ -4,12 +4,17 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/ownership.h"
+#include "engine/receipt.h"
 
 namespace azkctl::engine {
 namespace {
 
-void plan_existing(Step& step, const Resource& resource, const Json& live) {
+void plan_existing(Step& step, const Resource& resource, const Json& live, std::vector<std::string>& notes) {
   Diff difference = diff(resource, live);
+  if (!difference.respelled.empty()) {
+    notes.push_back(fmt::format("{}: Azure has answered with another value for {}, which is left so", resource.label,
+                                core::join(difference.respelled, ", ")));
+  }
   step.fields = std::move(difference.fields);
   step.resource.needs.append_range(difference.needs);
   if (!difference.refusals.empty()) {
@@ -25,10 +30,8 @@ void plan_existing(Step& step, const Resource& resource, const Json& live) {
   }
   const Status status = status_of(live);
   if (status == Status::Failed) difference.remarks.emplace_back("its last operation failed, so it is sent again");
-  if (status == Status::Running) {
-    difference.remarks.push_back(
-        fmt::format("it is {}, which is awaited", core::text_at(live, "/properties/provisioningState")));
-  }
+  if (status == Status::Running && state_of(live) != resource.noted.resting_state)
+    difference.remarks.push_back(fmt::format("it is {}, which is awaited", state_of(live)));
   const bool differs = !step.fields.empty() || !difference.remarks.empty();
   if (!differs && difference.resent.empty()) return;
   if (differs && difference.remarks.empty()) difference.remarks.emplace_back("it differs from the file");
@@ -41,7 +44,7 @@ void plan_existing(Step& step, const Resource& resource, const Json& live) {
   step.reason = core::join(difference.remarks, "; ");
 }
 
-Step plan_step(const Resource& declared, const State& state) {
+Step plan_step(const Resource& declared, const State& state, std::vector<std::string>& notes) {
   const std::optional<Resource> resolved = resolve(declared, state);
   const Resource& resource = resolved ? *resolved : declared;
   Step step{.resource = declared, .id = resource.id};
@@ -55,8 +58,9 @@ Step plan_step(const Resource& declared, const State& state) {
     step.reason = "it does not exist";
     step.fields = initial_fields(resource);
   } else if (std::string refusal = ownership_conflict(resource, *live->second, state); refusal.empty()) {
-    plan_existing(step, resource, *live->second);
-    if (step.action == Action::Keep && birthmark_of(resource, *live->second) != noted_birthmark(resource, state)) {
+    plan_existing(step, resource, *live->second, notes);
+    const std::string birthmark = birthmark_of(resource, *live->second);
+    if (step.action == Action::Keep && !birthmark.empty() && birthmark != resource.noted.birthmark) {
       step.action = Action::Update;
       step.reason = "its claim is to note what tells it from a namesake";
     }
@@ -79,7 +83,7 @@ bool Plan::has_drift() const {
 Plan make_plan(const Graph& graph, const State& state) {
   const State remaining = surviving(state);
   Plan plan;
-  for (const Resource& resource : graph) plan.steps.add(plan_step(resource, remaining));
+  for (const Resource& resource : graph) plan.steps.add(plan_step(resource, remaining, plan.notes));
   return plan;
 }
 

@@ -55,8 +55,13 @@ std::optional<Resource> resolve(const Resource& resource, const State& state) {
   if (!std::exchange(resolved.name_seed, {}).empty()) {
     resolved.id = resource.id.parent().provided(resource.id.type(), pki::name_uuid(seed));
   }
-  if (!resource.holder.empty())
-    resolved.receipt = claims_of(body_in(state, resource.holder), resource.holder)[resolved.id].receipt;
+  for (Field& field : resolved.fields) {
+    if (field.finish) field.value = field.finish(*field.value);
+  }
+  if (const std::optional<Claim> claim = claim_on(resolved, state)) {
+    resolved.noted = *claim;
+    if (!claim->tagged) resolved.mark = Mark::Claim;
+  }
   return resolved;
 }
 
@@ -71,16 +76,21 @@ Json creation_body(const Resource& resource) {
   return body;
 }
 
+std::string state_of(const Json& live) { return core::text_at(live, "/properties/provisioningState"); }
+
 Status status_of(const Json& live) {
   if (live.is_null()) return Status::Absent;
-  const std::string state = core::lower(core::text_at(live, "/properties/provisioningState"));
-  if (state.empty() || state == "succeeded") return Status::Succeeded;
-  if (state == "failed" || state == "canceled") return Status::Failed;
-  return state == "deleting" ? Status::Deleting : Status::Running;
+  const std::string state = core::lower(state_of(live));
+  if (state.ends_with("failed") || state == "canceled" || state == "cancelled") return Status::Failed;
+  if (state == "deleting") return Status::Deleting;
+  constexpr auto signs_of_work =
+      std::to_array<std::string_view>({"ing", "accepted", "progress", "notstarted", "queued", "requested", "scheduled"});
+  const bool works = std::ranges::any_of(signs_of_work, [&](std::string_view sign) { return state.contains(sign); });
+  return works ? Status::Running : Status::Succeeded;
 }
 
 bool is_stopped(const Json& live) {
-  const std::string doing = core::text_at(live, "/properties/provisioningState");
+  const std::string doing = state_of(live);
   return doing == "Stopping" ||
          (doing != "Starting" && core::text_at(live, "/properties/powerState/code") == "Stopped");
 }

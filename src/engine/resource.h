@@ -61,6 +61,7 @@ struct Field {
   bool routine = false;         // The same on every such resource, so a plan does not list it at creation.
   bool written_alone = false;   // Azure takes this change only in a request of its own.
   Generated generated = Generated::No;
+  std::function<Json(const Json&)> finish;  // Gives the value its last form, once the references are filled in.
   std::vector<ResourceId> needs;  // What must be done first when this field changes.
 };
 
@@ -86,8 +87,12 @@ struct Claim {
   std::string api_version;  // Empty: the one that azkctl has for its type.
   int rank = 0;             // Of two claimed resources, the one of higher rank is deleted first.
   bool tagged = false;      // Its own tags say whose it is.
-  std::string receipt;      // Of one that is sent whole: a hash of what was last sent, noted after the request.
-  std::string birthmark;    // Of such a one without tags: what tells it from a namesake, if Azure shows anything.
+
+  // Of one that is sent whole, noted after each write.
+  std::string receipt;        // A hash of what was sent.
+  std::string birthmark;      // Where tags cannot: what tells it from a namesake, if Azure shows anything.
+  std::string answer;         // A hash of what Azure showed where that was not as sent.
+  std::string resting_state;  // Its provisioningState, if that sounded as though work went on.
 
   bool operator==(const Claim&) const = default;
 };
@@ -122,7 +127,8 @@ struct Resource {
 
   // An update sends the declared body in place of the live one, so that what was dropped from it is undone.
   bool sent_whole = false;
-  std::string receipt;  // Its claim's, which `resolve` fills in.
+  bool is_given_to_aks = false;  // Which writes the cluster's tags over its own.
+  Claim noted;                   // Its claim, which `resolve` fills in.
 };
 
 // Each resource comes after those that it depends on.
@@ -142,7 +148,10 @@ Json creation_body(const Resource& resource);
 
 enum class Status { Absent, Running, Deleting, Failed, Succeeded };
 
-// From `provisioningState`. A resource without one has succeeded.
+// Its `provisioningState`.
+std::string state_of(const Json& live);
+
+// A resource without a state has succeeded, and so has one whose state is a word of its own for rest, as Ready.
 Status status_of(const Json& live);
 
 // From `powerState`. One that is on its way there counts.

@@ -7,7 +7,7 @@
 
 #include "base/core/marks.h"
 #include "base/http/url.h"
-#include "clients/kube/discovery.h"
+#include "incluster/groundwork.h"
 #include "incluster/object_diff.h"
 #include "incluster/release_losses.h"
 
@@ -24,6 +24,7 @@ struct Revision {
   std::string owner;
   std::string chart;
   std::string rendered_for;
+  bool was_deployed = false;  // It, or one before it.
 };
 
 // From the oldest. An empty namespace is all of them.
@@ -54,7 +55,12 @@ Result<helm::Helm> helm_for(const Releases& releases) {
 Result<std::optional<Revision>> latest_revision(const Releases& releases, const helm::Release& release) {
   const kube::Client client = TRY(releases.api->client());
   const std::vector<Revision> revisions = TRY(list_revisions(client, release.namespace_name, "name=" + release.name));
-  return revisions.empty() ? std::nullopt : std::optional(revisions.back());
+  if (revisions.empty()) return std::nullopt;
+  Revision latest = revisions.back();
+  latest.was_deployed = std::ranges::any_of(revisions, [](const Revision& each) {
+    return each.status == "deployed" || each.status == "superseded";
+  });
+  return latest;
 }
 
 std::string_view without_v(std::string_view version) { return version.substr(version.starts_with('v') ? 1 : 0); }
@@ -68,6 +74,8 @@ Result<PlannedAction> examine_release(const Releases& releases, const helm::Rele
   if (!ours)
     return PlannedAction{Refuse,
                          "a release of this name exists that azkctl did not install; choose another name or namespace"};
+  if (!latest->was_deployed)
+    return PlannedAction{Update, fmt::format("its release was left as {} and never deployed, so it is installed afresh", latest->status)};
   if (latest->status != "deployed")
     return PlannedAction{Update, fmt::format("its release was left as {}, so it is applied again", latest->status)};
 
@@ -81,37 +89,9 @@ Result<PlannedAction> examine_release(const Releases& releases, const helm::Rele
     if (without_v(installed) != without_v(*release.version))
       planned.fields.push_back({"version", Json(installed), Json(*release.version)});
   }
-  planned.fields.append_range(value_changes(TRY(helm.installed_values(release)), *release.values, release.secrets));
+  const Json values = TRY(helm.installed_values(release));
+  planned.fields.append_range(value_changes(values, *helm::with_first_values(release, &values).values, release.secrets));
   return planned.fields.empty() ? PlannedAction{} : planned;
-}
-
-// They are left behind when the release goes, as Helm leaves a chart's own.
-Result<> apply_definitions(const Releases& releases, const helm::Helm& helm, const helm::Release& chart,
-                           const std::optional<std::string>& version) {
-  const kube::Client client = TRY(releases.api->client());
-  const std::string text = TRY(helm.render(chart, version));
-  const std::vector<kube::Manifest> manifests = TRY(kube::parse_manifests(text, chart.chart));
-  kube::Discovery discovery;
-  for (const kube::Manifest& manifest : manifests) {
-    const std::optional<kube::Location> location = TRY(discovery.locate(client, manifest.name));
-    if (!location) return fail(fmt::format("{}: the cluster has no kind {}", manifest.place, manifest.name.kind));
-    TRY(client.apply(location->path, *manifest.object, marks::field_manager));
-  }
-  return {};
-}
-
-// The disk controller holds a port of its host, and its chart has no word for a strategy. By default its successor
-// would wait for that port for ever: github.com/kubernetes-sigs/azurefile-csi-driver/issues/742.
-Result<> let_disk_controller_make_way(const Releases& releases, const helm::Release& release) {
-  if (!release.chart.ends_with("azuredisk-csi-driver")) return {};
-  const Json strategy{{"rollingUpdate", {{"maxSurge", 0}, {"maxUnavailable", 1}}}};
-  const kube::Client client = TRY(releases.api->client());
-  const Result<Json> patched =
-      client.merge_patch(fmt::format("/apis/apps/v1/namespaces/{}/deployments/csi-azuredisk-controller",
-                                     http::escape(release.namespace_name)),
-                         {{"spec", {{"strategy", strategy}}}});
-  if (!patched && patched.error().code != "NotFound") return std::unexpected(patched.error());
-  return {};
 }
 
 // An omitted version keeps the live one.
@@ -122,21 +102,44 @@ Result<std::optional<std::string>> version_for(const helm::Helm& helm, const hel
   return release.first_version;
 }
 
-bool is_uninstalled_first(const helm::Release& release, const Revision& latest) {
-  return !release.enabled || latest.status.starts_with("uninstall");
-}
+// How a release gets to be as the file says.
+struct Change {
+  helm::Release release;  // With all its values.
+  std::optional<std::string> version;
+  bool uninstalls_first = false;
+  engine::Effects losses;
+};
 
-Result<engine::Effects> losses_of_change(const Releases& releases, const helm::Release& release,
-                                         const std::optional<Revision>& latest) {
+// An upgrade skips the hooks of an installation, such as the one that turns on etcd's authentication. So a release that
+// never deployed is installed afresh: after an uninstall, unless that would lose something or stop the cluster's network.
+Result<Change> change_of(const Releases& releases, const helm::Release& release, const std::optional<Revision>& latest) {
   const kube::Client client = TRY(releases.api->client());
   const helm::Helm helm = TRY(helm_for(releases));
-  const ReleaseLosses losses{client, helm, release, releases.is_pruned};
-  if (!release.enabled) return losses.of_uninstall();
-  const std::optional<std::string> version = TRY(version_for(helm, release, latest));
-  if (latest && !is_uninstalled_first(release, *latest)) return losses.of_upgrade(version);
-  engine::Effects effects = TRY(losses.of_install(version));
-  if (latest) effects.append_range(TRY(losses.of_uninstall()));
-  return effects;
+  Change change{.release = release};
+  const ReleaseLosses losses{client, helm, change.release, releases.is_pruned};
+  if (latest) {
+    const bool must_go = !release.enabled || latest->status.starts_with("uninstall");
+    const bool may_go = !latest->was_deployed && release.built_in.empty();
+    engine::Effects lost = must_go || may_go ? TRY(losses.of_uninstall()) : engine::Effects();
+    change.uninstalls_first = must_go || (may_go && lost.empty());
+    if (must_go) change.losses = std::move(lost);
+  }
+  if (!release.enabled) return change;
+
+  const bool stays = latest && !change.uninstalls_first;
+  const Json installed = stays && !release.first_values->empty() ? TRY(helm.installed_values(release)) : Json();
+  change.release = helm::with_first_values(release, stays ? &installed : nullptr);
+  change.version = TRY(version_for(helm, release, latest));
+  change.losses.append_range(
+      TRY(stays && latest->was_deployed ? losses.of_upgrade(change.version) : losses.of_install(change.version)));
+  return change;
+}
+
+// A killed helm leaves a pending revision, which blocks every later one. Without it, helm takes the objects over again.
+Result<> drop_revision(const Work& work, const Releases& releases, const Revision& pending) {
+  return TRY(work.deleting_client(*releases.api))
+      .remove(fmt::format("/api/v1/namespaces/{}/secrets/{}", http::escape(pending.namespace_name),
+                          http::escape(pending.secret)));
 }
 
 // As disabled releases.
@@ -163,7 +166,7 @@ Result<engine::Step> release_step(const Releases& releases, const blueprint::Sit
     const std::optional<Revision> latest = TRY(latest_revision(releases, release));
     planned = TRY(examine_release(releases, release, latest));
     if (planned.action != engine::Action::Keep && planned.action != engine::Action::Refuse)
-      planned.losses = TRY(losses_of_change(releases, release, latest));
+      planned.losses = TRY(change_of(releases, release, latest)).losses;
   } else if (release.enabled || api_unreachable->action == engine::Action::Unknown) {
     planned = *api_unreachable;
   }
@@ -180,26 +183,22 @@ Result<> converge_release(const Work& work, const Releases& releases, const helm
   if (planned.action == engine::Action::Keep) return {};
   if (planned.action == engine::Action::Refuse) return fail(planned.reason);
   const engine::Permit permit = TRY(work.pass.permit(work.step.id));
-  TRY(work.pass.admit(TRY(losses_of_change(releases, release, latest))));
+  const Change change = TRY(change_of(releases, release, latest));
+  TRY(work.pass.admit(change.losses));
   const helm::Helm helm = TRY(helm_for(releases));
-  if (planned.action == engine::Action::Delete) return helm.uninstall(release, permit);
+  if (change.uninstalls_first) TRY(helm.uninstall(release, latest->was_deployed || !release.enabled, permit));
+  if (!release.enabled) return {};
 
-  const std::optional<std::string> version = TRY(version_for(helm, release, latest));
-  if (latest && is_uninstalled_first(release, *latest)) TRY(helm.uninstall(release, permit));
-  // A killed helm leaves a pending revision, which blocks every later one. Without it, helm takes the objects over
-  // again.
-  if (latest && latest->status.starts_with("pending")) {
-    const kube::Client client = TRY(work.deleting_client(*releases.api));
-    TRY(client.remove(fmt::format("/api/v1/namespaces/{}/secrets/{}", http::escape(latest->namespace_name),
-                                  http::escape(latest->secret))));
-  }
-  if (latest) TRY(let_disk_controller_make_way(releases, release));
-  if (const auto definitions = helm::definitions_for(release, version.value_or("")))
-    TRY(apply_definitions(releases, helm, *definitions, version));
+  const kube::Client client = TRY(releases.api->client());
+  const bool stays = latest && !change.uninstalls_first;
+  if (stays && latest->status.starts_with("pending")) TRY(drop_revision(work, releases, *latest));
+  if (stays) TRY(let_disk_controller_make_way(client, release));
+  if (const auto groundwork = helm::groundwork_for(change.release, change.version.value_or("")))
+    TRY(lay_groundwork(work, client, helm, *groundwork, change.version, releases.owner));
   std::string labels =
       fmt::format("{}={},{}={}", marks::owner_label, releases.owner, marks::chart_label, release.source);
   if (!release.rendered_for.empty()) labels += fmt::format(",{}={}", marks::minor_label, release.rendered_for);
-  return helm.upgrade(release, version, labels, permit);
+  return helm.upgrade(change.release, change.version, labels, stays && !latest->was_deployed, permit);
 }
 
 Result<std::vector<InstalledRelease>> installed_releases(const kube::Client& client, const std::string& owner) {

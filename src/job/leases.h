@@ -1,5 +1,5 @@
-// One run at a time changes a cluster, by a Lease within it. Where its API is out of reach, only If-Match keeps runs
-// apart.
+// One run at a time changes a cluster, by a Lease within it. Where its API is out of reach, a run stops when
+// it meets another's change: see clients/arm/sightings.h.
 #pragma once
 
 #include <map>

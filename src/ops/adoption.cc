@@ -5,7 +5,9 @@
 
 #include "base/core/marks.h"
 #include "blueprint/claims.h"
+#include "blueprint/entries.h"
 #include "clients/arm/api.h"
+#include "clients/arm/failure.h"
 #include "engine/compare.h"
 #include "engine/ownership.h"
 #include "planes/survey.h"
@@ -47,7 +49,7 @@ std::vector<engine::FieldChange> differences(const engine::Resource& resource, c
 }
 
 // A cluster takes tags alone by PATCH. A pool has no such request, so its live body goes back with them.
-Result<> adopt(const Work& work) {
+Result<> adopt(const Work& work, int tries) {
   const engine::Resource& resource = work.step.resource;
   const std::string path = arm::path_of(resource.id);
   const core::Document live = TRY(work.session.arm.settle(path));
@@ -57,11 +59,11 @@ Result<> adopt(const Work& work) {
     return fail("since the plan, it has been deleted or another cluster has taken it");
   const Json marked = as_adopted(resource, *live);
   const bool is_pool = resource.id.is_a(types::agent_pool);
-  arm::Call call{is_pool ? "PUT" : "PATCH", path,
+  const arm::Call call{is_pool ? "PUT" : "PATCH", path,
                  is_pool ? arm::writable(resource.id, marked) : Json{{"tags", marked["tags"]}}};
-  if (const std::string etag = arm::etag_of(*live); !etag.empty()) call.headers["If-Match"] = etag;
-  TRY(work.session.arm.run(call));
-  return {};
+  const Result<core::Document> done = work.session.arm.run(arm::guarded(call, resource.id, live));
+  if (!done && done.error().code == arm::changed_meanwhile && tries > 1) return adopt(work, tries - 1);
+  return done.transform([](const core::Document&) {});
 }
 
 engine::Step adoption_step(const engine::Resource& resource, const Json& live) {
@@ -91,19 +93,25 @@ engine::Step adoption_step(const engine::Resource& resource, const Json& live) {
 bool is_needless_role(const engine::Resource& role, const blueprint::Site& site, const engine::State& state) {
   const ResourceId scope = role.id.parent();
   const auto is_written = [&](const config::RoleAssignment& each) { return site.scope(each.scope) == scope; };
-  const auto uses_it = [&](const Json& pool) { return ResourceId(core::text_at(pool, "/vnetSubnetID")) == scope; };
   const auto assigned = core::at(body_in(state, site.id), "/identity/userAssignedIdentities").items();
   const auto is_wanted = [&](const auto& each) { return ResourceId(each.key()) == site.identity; };
   if (site.cluster.identity.cluster && std::ranges::none_of(assigned, is_wanted)) return false;  // It is to move there.
   const std::optional<engine::Resource> resolved = engine::resolve(role, state);
-  return resolved && !state.contains(resolved->id) && std::ranges::none_of(site.cluster.role_assignments, is_written) &&
-         (scope == site.route_table ||
-          std::ranges::any_of(core::list_at(body_in(state, site.id), "/properties/agentPoolProfiles"), uses_it));
+  return !(resolved && state.contains(resolved->id)) && std::ranges::none_of(site.cluster.role_assignments, is_written) &&
+         (scope == site.route_table || std::ranges::contains(blueprint::ids_within(body_in(state, site.id)), scope));
+}
+
+// Logs that flowed before the adoption have a rule of their own, and with a second would be paid for twice.
+bool is_needless_collection(const engine::Resource& resource, const blueprint::Site& site, const engine::State& state) {
+  return (resource.id.is_a(types::collection_rule) || resource.id.is_a(types::collection_association)) &&
+         !resource.sent_whole && !state.contains(resource.id) && !engine::claim_on(resource, state) &&
+         core::flag_at(body_in(state, site.id), "/properties/addonProfiles/omsagent/enabled");
 }
 
 Result<> leave_unowned(engine::Graph& graph, const blueprint::Site& site, const engine::State& state,
                        std::vector<std::string>& notes) {
-  const bool may_move = site.cluster.identity.cluster && !is_ownerless({.id = site.id}, state);
+  const std::optional<config::IdentitySource>& written = site.cluster.identity.cluster;
+  const bool may_move = written && (!written->id.empty() || !is_ownerless({.id = site.id}, state));
   if (!site.identity.empty() && !state.contains(site.identity) && !may_move) {
     return fail(
         fmt::format("the adopted cluster {} has an identity of its own, where the file would make one",
@@ -123,6 +131,8 @@ Result<> leave_unowned(engine::Graph& graph, const blueprint::Site& site, const 
       }
       resource.ownership = engine::Ownership::Borrowed;
       borrowed.insert(id);
+    } else if (is_needless_collection(resource, site, state)) {
+      borrowed.insert(id);
     } else if (id.is_a(types::subnet) && borrowed.contains(resource.holder)) {
       return fail(fmt::format("{} would be new in the VNet {}, which was not adopted with the cluster", resource.label,
                               site.vnet.name()),
@@ -136,13 +146,23 @@ Result<> leave_unowned(engine::Graph& graph, const blueprint::Site& site, const 
   // A gateway, and the holder of claims, are only for subnets of ours.
   std::erase_if(graph, [&](const engine::Resource& resource) {
     if (resource.owner != site.owner) return false;
-    if (resource.id.is_a(types::role_assignment)) return is_needless_role(resource, site, state);
+    if (resource.id.is_a(types::role_assignment) || is_needless_collection(resource, site, state)) {
+      if (resource.id.is_a(types::role_assignment) && !is_needless_role(resource, site, state)) return false;
+      notes.push_back(fmt::format("the adopted cluster has done without the {}, so that is not made", resource.label));
+      return true;
+    }
     if (resource.rank != 0 || (resource.id.is_a(types::identity) && !blueprint::only_holds_claims(resource.id)))
       return false;
     if (resource.id == blueprint::claim_holder_id(site)) return resource.claims.empty();
     return !has_own_subnet && !state.contains(resource.id) && resource.ownership == engine::Ownership::Owned &&
            !can_be_adopted(resource.id);
   });
+  for (engine::Resource& resource : graph) {
+    std::erase_if(resource.references, [&](const engine::Reference& each) {
+      return resource.id == site.id && each.target.is_a(types::public_ip) &&
+             !std::ranges::contains(graph, each.target, &engine::Resource::id);
+    });
+  }
   return {};
 }
 
@@ -167,7 +187,8 @@ std::optional<Job> plan_adoption(const engine::Graph& graph, const engine::State
   bool adopts = false;
   for (const engine::Step& step : whole.steps) {
     if (can_be_adopted(step.id) && is_ownerless(step.resource, job.state)) {
-      job.steps.add(adoption_step(step.resource, body_in(state, step.id)), {}, adopt);
+      job.steps.add(adoption_step(engine::resolve(step.resource, state).value_or(step.resource), body_in(state, step.id)),
+                    {}, std::bind_back(adopt, 10));
       adopts = true;
     } else if (step.action == engine::Action::Refuse) {
       job.steps.add(step);

@@ -110,7 +110,8 @@ Result<> describe_resources(Applying& run) {
     Target& live = run.live.emplace_back(planes::live_target(target, found));
     TRY(plane.settle_network(run.session, run.live, run.targets, found));
     run.notes.append_range(plane.keep_guards(live, found));
-    run.inputs.push_back(TRY(gather_inputs(run.session, target, files, run.options.catalog, found)));
+    run.inputs.push_back(TRY(gather_inputs(run.session, live, files, run.options.catalog, found)));
+    run.job.warnings.append_range(run.inputs.back().warnings);
     TRY(join_graph(run.graph, TRY(blueprint::build(live.cluster, run.inputs.back())), found));
   }
   TRY(run.survey.complete(run.graph));
@@ -128,7 +129,9 @@ Result<> adopt_if_asked(Applying& run) {
 
 Result<> compare_resources(Applying& run) {
   Job& job = run.job;
-  job.steps = engine::make_plan(run.graph, run.survey.state()).steps;
+  engine::Plan compared = engine::make_plan(run.graph, run.survey.state());
+  job.steps = std::move(compared.steps);
+  job.notes.append_range(compared.notes);
   job.state = engine::surviving(run.survey.state());
   estimate_durations(job);
   for (const Target& target : run.live) {

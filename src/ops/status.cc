@@ -1,10 +1,13 @@
 #include "ops/status.h"
 
+#include <ranges>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "clients/kube/lease.h"
 #include "incluster/addons.h"
+#include "incluster/steadiness.h"
 #include "planes/plane.h"
 
 namespace azkctl::ops {
@@ -103,6 +106,10 @@ Result<> add_problems(const kube::Client& client, const blueprint::Site& site, c
     if (release.status != "deployed" && !is_at_work)
       health.problems.push_back(
           fmt::format("add-on {} was left as {}; `azkctl apply` applies it again", release.name, release.status));
+  }
+  const auto names = releases | std::views::transform(&incluster::InstalledRelease::name) | std::ranges::to<std::vector>();
+  for (const incluster::Trouble& trouble : TRY(incluster::troubles_of(client, names))) {
+    if (trouble.kind == incluster::Trouble::Kind::Failing) health.problems.push_back(trouble.words);
   }
   return add_lacking_pods(client, releases, now, health);
 }

@@ -5,6 +5,7 @@
 
 #include "base/core/azure_types.h"
 #include "base/core/marks.h"
+#include "blueprint/aks/authorized_ranges.h"
 #include "blueprint/guards.h"
 #include "config/defaults.h"
 #include "engine/ownership.h"
@@ -89,9 +90,8 @@ bool omits_ranges(const config::Cluster& cluster) {
 Ranges ranges_among(const Json& sources) {
   Ranges ranges;
   for (const Json& source : sources) {
-    const std::string text = core::text_at(source, "");
-    if (text == "0.0.0.0/0") return {};
-    if (const auto range = core::parse_cidr(text.contains('/') ? text : text + "/32")) ranges.push_back(*range);
+    if (source == "0.0.0.0/0") return {};
+    if (const Result<core::Cidr> range = blueprint::range_in(source)) ranges.push_back(*range);
   }
   return ranges;
 }

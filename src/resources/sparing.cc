@@ -9,6 +9,7 @@
 #include "blueprint/claims.h"
 #include "clients/arm/api.h"
 #include "engine/ownership.h"
+#include "engine/receipt.h"
 #include "resources/data_types.h"
 #include "resources/owned.h"
 
@@ -87,7 +88,7 @@ Result<engine::Effects> strangers_within(const Session& session, const Belonging
 // A claim is only a name. Beyond what is ours anyway, someone may have made another of that name.
 bool may_be_a_namesake(const Belongings& ours, const engine::Resource& resource, const Json& live) {
   return resource.mark == engine::Mark::Claim && !resource.api_version.empty() && !ours.lies_in_ours(resource.id) &&
-         (engine::noted_birthmark(resource, ours.state).empty() || engine::birthmark_of(resource, live).empty());
+         (resource.noted.birthmark.empty() || engine::birthmark_of(resource, live).empty());
 }
 
 Result<engine::Effects> losses_with(const Session& session, const Belongings& ours, const engine::Resource& resource,
@@ -177,8 +178,9 @@ Result<> spare_data(Job& job, const Session& session, const std::vector<engine::
     if (!ours) ours = std::make_shared<Belongings>(owned, job.state);
     step->effects = TRY(losses_with(session, *ours, resource, body_in(job.state, resource.id), destroys));
     precede(*step, [ours, destroys](const Work& work) -> Result<> {
-      const core::Document live = TRY(work.session.arm.settle(arm::path_of(work.step.resource)));
-      return work.pass.admit(TRY(losses_with(work.session, *ours, work.step.resource, *live, destroys)));
+      const engine::Resource& doomed = work.step.resource;
+      const core::Document live = TRY(work.session.arm.settle(arm::path_of(doomed), doomed.noted.resting_state));
+      return work.pass.admit(TRY(losses_with(work.session, *ours, doomed, *live, destroys)));
     });
   }
   if (ours && !job.consent.deletes_data) leave_standing(job, owned);

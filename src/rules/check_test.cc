@@ -58,7 +58,7 @@ TEST(Cost, CountsTheControlPlaneAndTheBastion) {
   const Order order = order_of(file.clusters.at(0));
   ASSERT_EQ(order.pools.size(), 3U);
   EXPECT_EQ(order.pools.front().min_nodes, 3);
-  EXPECT_EQ(order.pools.back().vm_size, "Standard_B2s");
+  EXPECT_EQ(order.pools.back().vm_size, "Standard_B2ls_v2");
 }
 
 }  // namespace

@@ -25,7 +25,8 @@ Names:
   shared-name:
     error: A node resource group, a new VNet, a new subnet and a DNS label each belong to one cluster.
   tag:
-    error: A resource has up to 50 tags, azkctl's among them, with names of up to 512 characters and values of 256.
+    error: A resource has up to 50 tags, azkctl's among them, with names of up to 512 characters and values of 256. A
+      private DNS zone has 15, and so a private AKS cluster with the System zone has 14.
     source: https://learn.microsoft.com/azure/azure-resource-manager/management/tag-resources
   waiver:
     warning: Each entry of waive should name a rule that can be waived. Those for reading the file cannot.
@@ -35,9 +36,11 @@ Versions:
     error: A pool is never newer than its control plane, and at most three minors older. Before 1.28 it was two.
     source: https://learn.microsoft.com/azure/aks/upgrade-aks-control-plane
   end-of-life:
-    warning: Past its end of community support, a minor needs the Premium tier and the long-term support plan. This
-      goes by today's date and by a schedule that may slip, so only the live check can be sure.
+    warning: Past its end of community support, a minor gets no patches, and on AKS needs the Premium tier and the
+      long-term support plan. This goes by today's date and by a schedule that may slip.
     source: https://learn.microsoft.com/azure/aks/supported-kubernetes-versions
+  mirror-version:
+    warning: With a mirror of packages, the file should name a Kubernetes version that the mirror has.
   long-term-support:
     warning: The Premium tier alone does not extend a minor's life. The cluster also needs the support plan.
     source: https://learn.microsoft.com/azure/aks/long-term-support
@@ -132,6 +135,9 @@ Plugins and traffic:
   kubenet-retirement:
     warning: Kubenet is supported only until 2028-03-31.
     source: https://learn.microsoft.com/azure/aks/configure-kubenet
+  windows-policy-retirement:
+    warning: The network policy Azure was supported on Windows nodes only until 2026-09-30.
+    source: https://learn.microsoft.com/azure/aks/use-network-policies
   outbound-ports:
     error: Outbound ports come in multiples of 8, and each public address has 64,000 for all nodes. AKS counts every
       pool at its maximum, with its surge.
@@ -177,13 +183,20 @@ Access:
   authorized-ranges:
     error: AKS takes up to 200 authorized ranges, all public, and none on a private cluster.
     source: https://learn.microsoft.com/azure/aks/api-server-authorized-ip-ranges
+  unadmitted-egress:
+    warning: Behind a firewall, or a NAT gateway that AKS manages, authorizedRanges must have the nodes' own addresses.
+      azkctl cannot know those.
+    source: https://learn.microsoft.com/azure/aks/api-server-authorized-ip-ranges
   open-api:
     warning: A self-managed API server should not be open to the internet. It demands credentials, but nobody patches
       it for you.
   open-bastion:
     warning: A bastion should not be open to the internet.
+  tenant-identity:
+    warning: A tenant's pods should not use their machines' identity, which is the cluster's own.
   broad-kubelet-role:
-    warning: The kubelet's identity should have no broad role. Any pod on a node can get that identity's token.
+    warning: The kubelet's identity should have no broad role. On AKS, or with podsUseIdentity, any pod on a node can
+      get that identity's token.
     source: https://github.com/kubernetes-sigs/cluster-api-provider-azure/blob/69ec3a40a/docs/book/src/self-managed/vm-identity.md
 
 Identities:

@@ -142,33 +142,11 @@ void check_host_name(Review& review, const Machines& pool) {
                                    : advise("shorten the cluster's name")});
 }
 
-void check_tags(Review& review) {
-  constexpr std::size_t most = 50;
-  if (review.cluster.tags.size() >= most) {
-    review.add(
-        "tag", "spec.tags",
-        fmt::format("a resource takes {} tags, and azkctl adds its own to these {}", most, review.cluster.tags.size()),
-        {advise("put several values in one tag")});
-  }
-  for (const auto& [key, value] : review.cluster.tags) {
-    const std::string path = "spec.tags." + key;
-    if (key.empty() || core::count_characters(key) > 512 || key.find_first_of(R"(<>%&\?/)") != std::string::npos) {
-      review.add("tag", path, R"(a tag's name is 1 to 512 characters, and none of < > % & \ ? /)",
-                 {advise(fmt::format("name it {}", label_spelling.mend(key)))});
-    } else if (core::count_characters(value) > 256) {
-      review.add("tag", path,
-                 fmt::format("this value has {} characters, and a tag holds 256", core::count_characters(value)),
-                 {advise("shorten it")});
-    }
-  }
-}
-
 }  // namespace
 
 void check_names(Review& review) {
   check_cluster_name(review);
   check_group_name(review);
-  check_tags(review);
   if (review.on_aks) {
     check_node_group(review);
     check_dns_prefix(review);

@@ -78,6 +78,7 @@ void check_spoke(Review& review);
 void check_outbound(Review& review);
 void check_access(Review& review);
 void check_patches(Review& review);
+void check_tags(Review& review);
 
 void check_identities(Review& review);
 void check_admittance(Review& review, const Facts& facts);

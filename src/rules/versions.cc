@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include "bootstrap/kubeadm.h"
+#include "config/defaults.h"
 #include "rules/review.h"
 
 namespace azkctl::rules {
@@ -23,6 +25,12 @@ constexpr auto community_support = [] {
                                  {36, 2027y / June},
                                  {37, 2027y / October}});
 }();
+
+// https://kubernetes.io/releases/patch-releases. A minor gets patches for 14 months, and one comes every four.
+std::chrono::year_month last_month_upstream(int minor) {
+  using namespace std::chrono;
+  return 2026y / October + months(4 * (minor - 34));
+}
 
 struct OsSku {
   std::string_view name;
@@ -77,6 +85,22 @@ void check_support(Review& review, const core::Version& version, const std::stri
         "long-term-support", path,
         fmt::format("Kubernetes 1.{} needs the long-term support plan as well as the Premium tier", version.minor),
         {plan});
+  }
+}
+
+void check_upstream_support(Review& review) {
+  const config::Cluster& cluster = review.cluster;
+  const core::Version version = config::kubeadm_version(cluster);
+  if (!cluster.kubernetes_version && cluster.mirrors.packages && review.is_sound(version_path) &&
+      review.is_sound("spec.mirrors")) {
+    review.add("mirror-version", "spec.mirrors.packages",
+               fmt::format("a new cluster gets Kubernetes {}, which this mirror may lack", version),
+               {use_version(version_path, version), advise("write another that it has")});
+  }
+  if (cluster.kubernetes_version && version.major == 1 && version >= bootstrap::oldest_kubernetes &&
+      last_month_upstream(version.minor) < review.context.today.year() / review.context.today.month()) {
+    review.add("end-of-life", version_path, fmt::format("Kubernetes 1.{} no longer gets patches", version.minor),
+               {advise("upgrade; a new cluster without this line gets a minor that does")});
   }
 }
 
@@ -136,7 +160,7 @@ void check_os_sku(Review& review, const Machines& pool, const std::optional<core
 }
 
 void check_ceiling(Review& review, const core::Version& version, const config::Hosted& hosted) {
-  const core::Version ceiling{1, hosted.operator_kind == config::Operator::Kamaji ? 36 : 35};
+  const core::Version ceiling = config::newest_tenant(hosted.operator_kind);
   if (core::Version{version.major, version.minor} <= ceiling || !review.is_sound("spec.controlPlane.hosted.operator"))
     return;
   review.add("operator-version", version_path,
@@ -150,6 +174,7 @@ void check_versions(Review& review) {
   const auto& plane = review.cluster.kubernetes_version;
   const auto& hosted = review.cluster.control_plane.hosted;
   if (plane && review.on_aks) check_support(review, *plane, version_path);
+  if (!review.on_aks) check_upstream_support(review);
   if (plane && hosted) check_ceiling(review, *plane, *hosted);
   for (const Machines& each : review.machines) {
     if (each.pool == nullptr) continue;

@@ -130,6 +130,27 @@ own routing with a route table:
 
 authorized ranges on a private cluster:
   {with: {controlPlane: {private: true, authorizedRanges: [20.1.0.0/24]}}, finds: authorized-ranges at controlPlane.authorizedRanges}
+as many tags as a private cluster holds:
+  with: {controlPlane.private: true, tags: &twelve {a: x, b: x, c: x, d: x, e: x, f: x, g: x, h: x, i: x, j: x, k: x, l: x}}
+one more of azkctl's on a private cluster:
+  {with: {controlPlane.private: true, deletionProtection: true, tags: *twelve}, finds: tag at tags, says: 15 tags}
+those tags without AKS's zone:
+  with: {controlPlane.private: true, deletionProtection: true, network.privateDnsZone: None, tags: *twelve}
+too many tags for a private zone:
+  with:
+    tags: {a: x, b: x, c: x, d: x, e: x, f: x, g: x, h: x, i: x, j: x, k: x, l: x, m: x, n: x}
+    resources: [{name: corp.example, type: Microsoft.Network/privateDnsZones, apiVersion: 2020-06-01, body: {location: global}}]
+  finds: tag at tags
+  says: holds 15
+authorized ranges behind azkctl's gateway: {with: {controlPlane.authorizedRanges: [20.1.0.0/24], network.outbound.type: NatGateway}}
+authorized ranges behind AKS's gateway:
+  with: {controlPlane.authorizedRanges: [20.1.0.0/24], network: {outbound: {type: NatGateway}}}
+  finds: unadmitted-egress at controlPlane.authorizedRanges
+the Azure policy with a Windows pool:
+  with:
+    network.policy: Azure
+    nodePools: [{name: system, vmSize: Standard_D4s_v5}, {name: win, vmSize: Standard_D4s_v5, os: Windows}]
+  finds: windows-policy-retirement at last.os
 a private authorized range:
   {with: {controlPlane.authorizedRanges: [20.1.0.0/24, 192.168.1.0/24]}, finds: "authorized-ranges at controlPlane.authorizedRanges[1]"}
 Contributor for the kubelet:

@@ -21,6 +21,8 @@ spec:
 the file as it is: {}
 a management cluster outside the file:
   with: {controlPlane.hosted.managementCluster: other, network.subnets: [{name: a, cidr: 192.168.0.0/24}]}
+pods that use the tenant's identity: {with: {last.podsUseIdentity: true}, finds: tenant-identity at last.podsUseIdentity}
+the default with Steward: {with: {mirrors.packages: "https://mirror.example"}, finds: mirror-version at mirrors.packages, says: "1.35"}
 capitals in a tenant's name: {with: {metadata.name: Two}, finds: cluster-name at metadata.name}
 another cluster's name: {with: {metadata.name: one}, finds: duplicate-name at metadata.name}
 Steward's last minor: {with: {kubernetesVersion: 1.35.9}}

@@ -10,7 +10,10 @@ what only AKS refuses:
   with:
     last: {name: long-pool-name-1, vmSize: Standard_D2s_v3, spot: {}, maxSurge: 1, maxPods: 400, taints: ["a:NoSchedule"]}
     network.serviceCidr: 172.30.0.0/16
-    kubernetesVersion: 1.31
+    kubernetesVersion: 1.35
+a minor without patches: {with: {kubernetesVersion: 1.34.3}, finds: end-of-life at kubernetesVersion}
+a mirror without a version: {with: {mirrors.packages: "https://mirror.example"}, finds: mirror-version at mirrors.packages, says: "1.36"}
+pods that use their machine's identity: {with: {last.podsUseIdentity: true}}
 a misspelt control plane, and nothing on its fields:
   {with: {controlPlane: {private: true, kubadm: {}}, last.faultDomains: 2}, finds: unknown-key at controlPlane.kubadm}
 

@@ -203,6 +203,15 @@ class CloudUser(User):
     def inside(self, machine, *command, **options):
         return self.azkctl("local", "exec", machine, "--", *command, **options).stdout
 
+    def services_reached(self, *runner):
+        """Which of the stand-ins for Azure's services answer a shell that this command starts."""
+        wire_server, metadata = self.env["AZKCTL_LOCAL_WIRE_SERVER"], self.env["AZKCTL_LOCAL_METADATA"]
+        places = {"dns": f"{wire_server}:53", "identity": metadata}
+        places |= {"wire-server": wire_server, "host-plugin": f"{wire_server}:32526"}
+        ask = "timeout 2 $(command -v curl || echo wget -O-)"
+        script = "".join(f"({ask} http://{place}/ >/dev/null 2>&1 && echo {name}) & " for name, place in places.items())
+        return sorted(self.run([*runner, "sh", "-c", script + "wait"]).stdout.split())
+
     def resources(self):
         return self.arm("/resources?api-version=2024-11-01")
 

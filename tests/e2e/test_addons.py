@@ -183,6 +183,45 @@ def test_someone_elses_release_is_never_touched_and_helms_errors_are_passed_on(c
     assert failed.count("error:") == 1 and "add-on web/web: helm upgrade: " in failed and "9.9.9" in failed
 
 
+def test_steward_is_installed_afresh_after_an_attempt_that_failed_at_its_webhook(cluster):
+    cluster.describe("addons: [{name: cert-manager}]")
+    cluster.azkctl("apply", "--yes")
+    owner = cluster.objects("secrets", "-n", "cert-manager")[0]["metadata"]["labels"]["azkctl/owner"]
+    chart = ["steward", "--repo", cluster.env["AZKCTL_MIRROR_CHARTS"], "--create-namespace", "-n", "steward-system"]
+    attempt = cluster.run(["helm", "install", "steward", *chart, f"--labels=azkctl/owner={owner}"], expect=None)
+    if attempt.returncode == 0:
+        cluster.run(["helm", "uninstall", "steward", "-n", "steward-system"])
+        pytest.skip("Helm 3 makes the webhook last")
+    assert 'failed calling webhook "vdatastore.kb.io"' in attempt.stderr
+
+    cluster.describe("addons: [{name: cert-manager}, {name: steward}]")
+    assert "never deployed, so it is installed afresh" in cluster.azkctl("apply", "--yes").stdout
+    cluster.kubectl("get", "-n", "steward-system", "configmap/steward-etcd-authentication", "datastore/default")
+    assert cluster.changes() == []
+
+
+def test_a_release_that_never_deployed_keeps_its_data_and_still_gets_its_install_hooks(cluster):
+    cluster.write("store/Chart.yaml", "{apiVersion: v2, name: store, version: 1.0.0}")
+    claim = "{accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}"
+    hook = "{name: {{ .Values.hook }}, annotations: {helm.sh/hook: post-install}}"
+    cluster.write(
+        "store/templates/all.yaml",
+        f"{{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {{name: data}}, spec: {claim}}}\n"
+        f"---\n{{apiVersion: v1, kind: ConfigMap, metadata: {hook}}}\n"
+        "---\n{apiVersion: v1, kind: Pod, metadata: {name: user}, spec: {containers: [{name: main, image: nginx}],"
+        " volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]}}\n",
+    )
+    cluster.describe("addons: [{name: store, chart: ./store, values: {hook: No_Name}}]")
+    cluster.azkctl("apply", "--yes", expect=1)
+    (before,) = cluster.objects("pvc", "-n", "store")
+
+    cluster.describe("addons: [{name: store, chart: ./store, values: {hook: secured}}]")
+    cluster.azkctl("apply", "--yes")
+    cluster.kubectl("get", "-n", "store", "configmap/secured")
+    assert [each["metadata"]["uid"] for each in cluster.objects("pvc", "-n", "store")] == [before["metadata"]["uid"]]
+    assert cluster.changes() == []
+
+
 def test_helm_is_asked_for_its_version_once(cluster):
     cluster.write("plain/Chart.yaml", "{apiVersion: v2, name: plain, version: 1.0.0}")
     cluster.describe("addons: [{name: one, chart: ./plain}, {name: two, chart: ./plain}]")

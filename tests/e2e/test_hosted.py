@@ -65,6 +65,16 @@ class TestScenario:
         assert "Steward reports Ready, with 3 of 3 pods ready" in hub.azkctl("status", expect=None).stdout
         eventually(lambda: hub.azkctl("status", expect=None).returncode == 0)
 
+    def test_the_datastore_has_authentication_and_certificates_that_renew(self, hub):
+        names = [each["metadata"]["name"] for each in managed(hub, "configmaps,certificates", "-n", "steward-system")]
+        assert {"steward-etcd-authentication", "steward-etcd-certs"} <= set(names)
+
+    def test_a_tenants_pod_gets_neither_the_join_token_nor_the_clusters_identity(self, hub):
+        hub.kubectl("run", "guest", "--image=nginx")
+        hub.kubectl("wait", "--for=condition=Ready", "--timeout=2m", "pod/guest")
+        assert hub.services_reached("kubectl", "exec", "guest", "--") == ["dns"]
+        hub.kubectl("delete", "pod", "guest", "--wait=false")
+
     def test_the_operators_own_definitions_accept_the_objects(self, hub, shared):
         take_over = ["--context=steward", "apply", "--server-side", "--force-conflicts", "-f"]
         hub.kubectl(*take_over, shared / "samples" / "crds")

@@ -95,6 +95,35 @@ class TestFlex:
         assert len(holders) == 2 and all("/virtualMachines/flex-workers_" in holder for holder in holders)
         assert flex.changes() == []
 
+    def test_no_pod_reaches_azures_services_for_machines_also_on_an_older_machine(self, flex):
+        pod = ["kubectl", "exec", "nginx-statefulset-0", "--"]
+        node = flex.kubectl("get", "pod", "nginx-statefulset-0", "-o=jsonpath={.spec.nodeName}")
+        everything = ["dns", "host-plugin", "identity", "wire-server"]
+        assert flex.services_reached(*pod) == ["dns"]
+        assert flex.services_reached(flex.programs / "azkctl", "local", "exec", node, "--") == everything
+        rules = flex.inside(node, "iptables", "-t", "mangle", "-S", "AZKCTL-GUARD")
+        assert re.search(r"-d 168.63.129.16/32 .*--dports 80,32526 .*DROP\n(.*\n)*.*-d 169.254.169.254/32 .*DROP", rules)
+
+        # The rules are lost at a restart, and come back before the kubelet.
+        forget = "iptables -t mangle -F FORWARD"
+        flex.inside(node, "sh", "-c", f"{forget} && systemctl restart kubelet")
+        eventually(lambda: flex.run([*pod, "true"], expect=None).returncode == 0)
+        assert flex.services_reached(*pod) == ["dns"]
+
+        flex.inside(node, "sh", "-c", f"{forget} && rm /opt/azkctl/guard* /etc/systemd/system/kubelet.service.d/*guard*")
+        flex.kubectl("label", "node", node, "azkctl/guard-")
+        assert flex.services_reached(*pod) == everything
+        assert "the guard against pods is not as the file says on 1 node" in flex.azkctl("status", expect=1).stdout
+        assert flex.changes() == [("update", "guard")]
+        flex.converge()
+        assert flex.services_reached(*pod) == ["dns"]
+
+    def test_a_node_outlives_its_minors_key_and_is_not_upgraded_under_its_pods(self, flex):
+        plane = "flex-control-plane-0"
+        assert "key of 1.34 has expired, so that of 1.36 is tried" in flex.inside(plane, "cat", "/var/log/azkctl.log")
+        assert {"containerd", "runc", "kubelet"} <= set(flex.inside(plane, "apt-mark", "showhold").split())
+        assert flex.inside(plane, "apt-config", "dump", "APT::Periodic::Enable") == 'APT::Periodic::Enable "0";\n'
+
     def test_another_machine_needs_only_azure_rights(self, flex, tmp_path):
         other = User(tmp_path)
         other.env = flex.env | other.env

@@ -110,14 +110,29 @@ def test_with_a_wrong_vm_type_a_service_gets_no_address(owner):
     owner.await_answer("web")
 
 
-def test_with_a_wrong_client_id_the_cloud_controller_is_not_ready(owner):
-    pod = ["pod", "-n", "kube-system", "--selector=component=cloud-controller-manager", "--timeout=60s"]
-    before = owner.configure(userAssignedIdentityID="00000000-0000-4000-8000-000000000000")
-    owner.kubectl("wait", "--for=condition=Ready=false", *pod)
+def test_with_a_wrong_client_id_the_cloud_controller_crashes_until_apply_mends_it(owner):
+    owner.configure(userAssignedIdentityID="00000000-0000-4000-8000-000000000000")
     owner.await_warning("FailedToStart", "identity not found")
+    crashing = "cloud-controller-manager crashes in a loop, with exit code 1"
+    eventually(lambda: crashing in owner.azkctl("status", expect=None).stdout, 120)
 
-    owner.configure(**before)
-    owner.kubectl("wait", "--for=condition=Ready", *pod)
+    owner.azkctl("apply", "--yes")
+    owner.azkctl("status")
+
+
+def test_a_pod_gets_a_token_only_on_the_hosts_network_or_where_the_file_lets_it(owner):
+    deployment = ["deployment/cluster-autoscaler-azure-cluster-autoscaler", "-n", "kube-system"]
+    owner.kubectl("patch", *deployment, "-p", '{"spec": {"template": {"spec": {"hostNetwork": false}}}}')
+    owner.await_warning("FailedToStart", "the metadata service cannot be reached")
+    owner.kubectl("rollout", "undo", *deployment)
+
+    owner.start_pod("web", ON_WEB)
+    owner.write("cluster.yaml", CLUSTER.replace("count: 1, labels", "count: 1, podsUseIdentity: true, labels"))
+    owner.azkctl("apply", "--yes")
+    assert owner.services_reached("kubectl", "exec", "web", "--") == ["dns", "identity"]
+    owner.write("cluster.yaml", CLUSTER)
+    owner.azkctl("apply", "--yes")
+    assert owner.services_reached("kubectl", "exec", "web", "--") == ["dns"]
 
 
 def test_with_ip_in_ip_nodes_are_ready_but_pods_reach_only_their_own_node(owner):

@@ -34,7 +34,6 @@ TEST_F(Simulation, ClusterSettingsGoWithTheirLines) {
   EXPECT_EQ(converge(shop("controlPlane: {authorizedRanges: []}")).changes(), Lines({"update cluster shop"}));
 
   EXPECT_FALSE(writes.at(0).body.contains("agentPoolProfiles"));
-  EXPECT_TRUE(writes.at(0).headers.contains("If-Match"));
   EXPECT_TRUE(get(shop_cluster, "/properties/apiServerAccessProfile/authorizedIPRanges").empty());
   EXPECT_EQ(get(shop_cluster, "/sku/tier"), "Free");
   EXPECT_EQ(get(shop_cluster, "/properties/autoUpgradeProfile/upgradeChannel"), "none");

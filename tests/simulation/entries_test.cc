@@ -88,6 +88,69 @@ TEST_F(Entries, DriftIsMendedAndADroppedKeyUndoneWhileOthersTagsAndChildrenStay)
   EXPECT_FALSE(get(table + "/routes/theirs").is_null());
 }
 
+TEST_F(Entries, WhatAzureRespellsSettlesAndIsStillWatched) {
+  const std::string cache = shop_group + "/providers/Microsoft.Cache/redis/cache";
+  const auto file = [](const char* version) {
+    return with_entries(fmt::format(
+        "{{name: cache, type: Microsoft.Cache/redis, apiVersion: 2023-08-01, body: {{properties: {{redisVersion: '{}'}}}}}}",
+        version));
+  };
+  converge(file("6"));
+  ASSERT_EQ(get(cache, "/properties/redisVersion"), "6.0");
+  EXPECT_TRUE(plan(file("6")).says("redis cache: Azure has answered with another value for properties.redisVersion"));
+
+  edit(cache, "{properties: {redisVersion: '4'}}");
+  EXPECT_EQ(converge(file("6")).changes(), Lines({"update redis cache"}));
+  EXPECT_EQ(converge(file("7")).changes(), Lines({"update redis cache"}));
+  EXPECT_EQ(get(cache, "/properties/redisVersion"), "7.0");
+}
+
+TEST_F(Entries, ARespelledSecretIsSentAgainAndNeverHashed) {
+  const std::string file =
+      with_entries("{name: cache, type: Microsoft.Cache/redis, apiVersion: 2023-08-01, body: {properties: {redisVersion: '${version}'}}}");
+  const auto record_with = [&](const char* version) {
+    variables["version"] = version;
+    EXPECT_EQ(apply(file).error(), "");
+    EXPECT_FALSE(plan(file).plan.has_drift());
+    EXPECT_EQ(get(shop_group + "/providers/Microsoft.Cache/redis/cache", "/properties/redisVersion"), version + std::string(".0"));
+    return get(shop_group + "/providers/Microsoft.ManagedIdentity/userAssignedIdentities/shop-azkctl-claims", "/tags");
+  };
+  EXPECT_EQ(record_with("6"), record_with("7"));
+}
+
+TEST_F(Entries, OnesThatRestInAStateOfTheirOwnOrKeepNoTagsSettleAndGo) {
+  const std::string file = with_entries(
+      "{name: sql, type: Microsoft.Sql/servers, apiVersion: 2021-11-01}, "
+      "{name: out, type: Microsoft.Sql/servers/outboundFirewallRules, apiVersion: 2021-11-01, parent: sql}, "
+      "{name: cosmos, type: Microsoft.DocumentDB/databaseAccounts, apiVersion: 2024-08-15}, "
+      "{name: db, type: Microsoft.DocumentDB/databaseAccounts/sqlDatabases, apiVersion: 2024-08-15, parent: cosmos, "
+      "body: {location: eastus2}}");
+  for (int point = 1; !HasFailure(); ++point) {
+    kill_after = point;
+    const bool has_ended = apply(file).errors.empty();
+    converge(file);
+    EXPECT_EQ(destroy(file, true).error(), "");
+    EXPECT_EQ(ids(), Lines());
+    if (has_ended) break;
+  }
+}
+
+TEST_F(Entries, AFinishedOperationCountsForMoreThanAStateThatSoundsLikeWork) {
+  wire = [](const http::Request& request, const auto& deliver) -> Result<http::Response> {
+    if (request.url.ends_with("/done")) return http::Response{.status = 200, .body = R"({"status": "Succeeded"})"};
+    http::Response response = TRY(deliver());
+    if (!request.url.contains("/shopdata?") || !response.body.contains("Succeeded")) return response;
+    response.body.replace(response.body.find("Succeeded"), std::string_view("Succeeded").size(), "Running");
+    if (request.method == "PUT") response.headers["Azure-AsyncOperation"] = local::azure::Options().url + "/done";
+    return response;
+  };
+  const core::Time start = clock.now();
+  converge(with_entries(account_entry("accessTier: Hot")));
+  converge(with_entries(account_entry("accessTier: Cool")));
+  EXPECT_EQ(destroy(shop(), true).error(), "");
+  EXPECT_LT(clock.now() - start, std::chrono::hours(1));
+}
+
 TEST_F(Entries, ADroppedOneLeavesOnlyWithPrune) {
   converge(shop("network: {vnet: {}}"));
   const Lines before = ids();

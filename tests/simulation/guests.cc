@@ -41,7 +41,7 @@ core::Version installed(const std::string& asked) {
 
 // The purpose of the script whose whole text this is; empty for any other.
 std::string purpose_of(const std::string& text) {
-  static const std::array known{bootstrap::init({}, {}, {}, {}),    bootstrap::join({}, {}, {}),
+  static const std::array known{bootstrap::init({}, {}, {}, {}, {}), bootstrap::join({}, {}, {}, {}), bootstrap::guard({}),
                                 bootstrap::upload_certificates({}), bootstrap::sign("", 0),
                                 bootstrap::trim_members({}, ""),    bootstrap::upgrade({}, ""),
                                 bootstrap::upgrade_kubelet({}),     bootstrap::renew_certificates(0)};
@@ -90,6 +90,8 @@ Result<std::string> Guests::run(const local::azure::Machine& machine, const std:
   if (powerless.contains(machine.uid)) return fail({});
   const std::string purpose = purpose_of(take_exports(script, settings));
   const bool is_member = etcd.contains(host) && etcd[host].machine_uid == machine.uid;
+  if (settings.contains("METADATA")) guards[machine.uid] = settings["METADATA"];
+  if (purpose == "guard") return "";
   if (purpose == "join") return join(machine, settings);
   if (purpose == "init") {
     if (!is_member && !etcd.empty()) return fail("a second cluster was founded");
@@ -167,7 +169,7 @@ void Guests::start_control_plane(const local::azure::Machine& machine, const cor
   etcd[machine.computer_name] = {machine.uid, version, clock_.now() + std::chrono::days(365)};
   kubernetes_.is_up = true;
   kubernetes_.register_node(machine.computer_name, machine.uid,
-                            {{"azkctl/pool", "control-plane"}, {"node-role.kubernetes.io/control-plane", ""}},
+                            {{"azkctl/pool", "control-plane"}, {"azkctl/guard", "v1"}, {"node-role.kubernetes.io/control-plane", ""}},
                             tag_of(version));
 }
 

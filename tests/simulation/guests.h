@@ -28,6 +28,7 @@ class Guests {
   std::map<std::string, Member> etcd;  // By host.
   core::Version hosted_api_server;     // A tenant has no members.
   std::set<std::string> snapshots;
+  std::map<std::string, std::string> guards;  // By the machine's uid: the metadata addresses that pods cannot reach.
   std::set<std::string> powerless;  // The uids of machines that answer nothing.
 
  private:

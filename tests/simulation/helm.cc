@@ -16,7 +16,7 @@ namespace {
 
 constexpr auto helm_flags = config::words(
     "--create-namespace", "--dry-run", "--force-conflicts", "--history-max", "--ignore-not-found", "--include-crds",
-    "--install", "--is-upgrade", "--kubeconfig", "--labels", "--namespace", "--output", "--repo", "--reset-values",
+    "--install", "--is-upgrade", "--kubeconfig", "--labels", "--namespace", "--no-hooks", "--output", "--replace", "--repo", "--reset-values",
     "--server-side", "--short", "--timeout", "--values", "--version", "--wait");
 
 struct HelmCall {
@@ -53,7 +53,7 @@ class HelmRelease {
   Result<std::string> run(std::string_view values) {
     revisions_ = TRY(client_.list(root_ + "/secrets?labelSelector=owner=helm,name=" + name_));
     std::ranges::sort(revisions_, {}, number_of);
-    if (call_.command == "upgrade") return upgrade(values).transform([] { return ""; });
+    if (call_.command == "upgrade" || call_.command == "install") return upgrade(values).transform([] { return ""; });
     if (call_.command == "uninstall") return uninstall().transform([] { return ""; });
     if (call_.command == "template") return core::dump(config_map());
     if (revisions_.empty()) return fail("release: not found");
@@ -78,14 +78,29 @@ class HelmRelease {
     return client_.merge_patch(path_of(number), {{"metadata", {{"labels", {{"status", status}}}}}});
   }
 
+  Result<> start_controller() const {
+    const Json labels{{"component", "cloud-controller-manager"}};
+    Json deployment{{"metadata", {{"name", "cloud-controller-manager"}, {"namespace", "kube-system"}}}};
+    deployment["metadata"]["annotations"]["meta.helm.sh/release-name"] = name_;
+    deployment["spec"]["selector"]["matchLabels"] = labels;
+    TRY(client_.apply("/apis/apps/v1/deployments/" + name_, deployment, "helm"));
+    const Json ready{{"type", "Ready"}, {"status", "True"}};
+    TRY(client_.apply(root_ + "/pods/" + name_,
+                      {{"metadata", {{"labels", labels}}}, {"status", {{"conditions", Json::array({ready})}}}}, "helm"));
+    return {};
+  }
+
   Result<> upgrade(std::string_view values) {
     const int last = revisions_.empty() ? 0 : number_of(revisions_.back());
     if (last > 0 && core::text_at(revisions_.back(), "/metadata/labels/status").starts_with("pending"))
       return fail("another operation (install/upgrade/rollback) is in progress");
+    const bool installs = last == 0 || call_.command == "install";
+    if (last > 0 && installs && core::text_at(revisions_.back(), "/metadata/labels/status") != "failed")
+      return fail("cannot reuse a name that is still in use");
     Json labels{{"owner", "helm"},
                 {"name", name_},
                 {"version", std::to_string(last + 1)},
-                {"status", last == 0 ? "pending-install" : "pending-upgrade"}};
+                {"status", installs ? "pending-install" : "pending-upgrade"}};
     for (const std::string_view label : core::split(call_.flags.at("--labels"), ','))
       labels[core::split(label, '=')[0]] = core::split(label, '=')[1];
     const std::string path = path_of(last + 1);
@@ -98,14 +113,8 @@ class HelmRelease {
     Json object = config_map();
     object["data"] = {{"version", data["version"]}};
     TRY(client_.apply(root_ + "/configmaps/" + name_, object, "helm"));
-    if (call_.operands.at(1).ends_with("cloud-provider-azure")) {
-      const Json ready{{"type", "Ready"}, {"status", "True"}};
-      TRY(client_.apply(root_ + "/pods/" + name_,
-                        {{"metadata", {{"labels", {{"component", "cloud-controller-manager"}}}}},
-                         {"status", {{"conditions", Json::array({ready})}}}},
-                        "helm"));
-    }
-    if (last > 0) TRY(set_status(last, "superseded"));
+    if (call_.operands.at(1).ends_with("cloud-provider-azure")) TRY(start_controller());
+    if (last > 0 && !installs) TRY(set_status(last, "superseded"));
     TRY(set_status(last + 1, "deployed"));
     return {};
   }
@@ -114,6 +123,7 @@ class HelmRelease {
     if (revisions_.empty()) return {};
     TRY(set_status(number_of(revisions_.back()), "uninstalling"));
     for (const char* kind : {"configmaps", "pods"}) TRY(client_.remove(fmt::format("{}/{}/{}", root_, kind, name_)));
+    TRY(client_.remove("/apis/apps/v1/deployments/" + name_));
     for (const Json& revision : revisions_) TRY(client_.remove(path_of(number_of(revision))));
     return {};
   }

@@ -151,8 +151,10 @@ Attempt World::run(const std::string& file, const Planner& planner, bool carry_o
   if (!decoded.diagnostics.empty()) return {.errors = {decoded.diagnostics[0].message}};
   std::vector<Target> targets;
   targets.reserve(decoded.clusters.size());
-  for (const config::Cluster& cluster : decoded.clusters)
+  for (const config::Cluster& cluster : decoded.clusters) {
     targets.push_back({cluster, cluster.subscription.value_or(azure::subscription_id)});
+    targets.back().cluster.mirrors.newest_kubernetes = newest_packages;
+  }
 
   if (hosts_tenants && std::ranges::contains(decoded.clusters, config::Plane::Hosted, &config::Cluster::plane))
     host_a_tenant();

@@ -2,10 +2,10 @@
 
 {{/* The command of a container whose work the local cloud's daemon does. It listens on no port. Takes the program's name. */}}
 {{- define "idle" -}}
-[sh, -c, 'trap exit TERM; sleep 2147483647 & wait', {{ . }}]
+[sh, -c, 'trap exit TERM; trap "exit 1" USR1; sleep 2147483647 & wait', {{ . }}]
 {{- end }}
 
-{{/* The daemon sets this condition to False for a configuration on which the real program would exit. */}}
+{{/* The daemon opens this gate once it does the work of the pod. */}}
 {{- define "gate" -}}
 [{conditionType: local.azkctl.io/started}]
 {{- end }}
@@ -90,17 +90,31 @@ spec:
     spec: {containers: [{name: etcd, image: quay.io/coreos/etcd}]}
   volumeClaimTemplates:
     - metadata: {name: data}
-      spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 8Gi}}}
+      spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: {{ dig "persistentVolumeClaim" "size" "8Gi" . }}}}}
+---
+# The real chart turns on etcd's authentication in a Job, which only an installation runs.
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: {{ $name }}-etcd-authentication, annotations: {helm.sh/hook: post-install}}
+{{- if dig "certManager" "enabled" false . }}
+---
+apiVersion: cert-manager.io/v1
+kind: Certificate
+metadata: {name: {{ $name }}-etcd-certs}
+spec: {secretName: {{ $name }}-etcd-certs, commonName: root, issuerRef: {{ toJson .certManager.issuerRef }}}
+{{- end }}
+{{- if .datastore.enabled }}
 ---
 apiVersion: {{ $group }}/v1alpha1
 kind: DataStore
 metadata: {name: {{ .datastore.name }}}
-{{- $key := dict "secretReference" (dict "name" (print $name "-etcd-certs") "namespace" $space "keyPath" "none") }}
+{{- $key := dict "secretReference" (dict "name" (print $name "-etcd-certs") "namespace" $space "keyPath" "tls.crt") }}
 {{- $pair := dict "certificate" $key "privateKey" $key | toJson }}
 spec:
   driver: etcd
   endpoints: ["{{ $name }}-etcd.{{ $space }}.svc:2379"]
   tlsConfig: {certificateAuthority: {{ $pair }}, clientCertificate: {{ $pair }}}
+{{- end }}
 {{- end }}{{ end }}
 {{- end }}
 {{- end }}

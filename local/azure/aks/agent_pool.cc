@@ -83,7 +83,11 @@ Answer<> check_role(const Pool& pool) {
 
 // https://learn.microsoft.com/azure/aks/learn/quick-windows-container-deploy-cli
 Answer<> shape_os(const Pool& pool) {
-  put_default(pool.now, "/osSKU", pool.is_windows() ? "Windows2022" : "Ubuntu");
+  // From 1.36 by the docs, and from 1.37 by the release notes: https://learn.microsoft.com/azure/aks/upgrade-windows-os
+  const bool is_late = version_at(pool.now, "/currentOrchestratorVersion").minor >= 36;
+  put_default(pool.now, "/osSKU", !pool.is_windows() ? "Ubuntu" : is_late ? "Windows2025" : "Windows2022");
+  if (pool.has("/osSKU", "Windows2025") && !core::flag_at(pool.now, "/enableFIPS"))
+    return pool.refuse("InvalidParameter", "Windows2025 needs enableFIPS");
   if (core::text_at(pool.now, "/osSKU").starts_with("Windows") != pool.is_windows()) {
     return pool.refuse("InvalidOSSKU", "osSKU does not go with osType");
   }
@@ -253,8 +257,8 @@ Answer<> shape_pool(Subscription& subscription, const Draft& draft) {
                   .size = *size};
 
   TRY(shape_counts(pool, core::at(draft.request, "/properties")));
-  for (const auto step : {check_name, check_placement, check_labels_and_taints, check_role, shape_os, shape_max_pods,
-                          shape_priority, shape_os_disk, shape_version}) {
+  for (const auto step : {check_name, check_placement, check_labels_and_taints, check_role, shape_version, shape_os,
+                          shape_max_pods, shape_priority, shape_os_disk}) {
     TRY(step(pool));
   }
   TRY(shape_pool_subnet(subscription, draft));

@@ -5,6 +5,7 @@
 
 #include "base/pki/digest.h"
 #include "local/azure/aks/node_group.h"
+#include "local/azure/aks/versions.h"
 #include "local/azure/draft.h"
 #include "local/azure/identity/directory.h"
 #include "local/azure/identity/roles.h"
@@ -63,6 +64,9 @@ Answer<> shape_entra(const Draft& draft) {
 
 // https://learn.microsoft.com/azure/aks/use-oidc-issuer
 Answer<> shape_issuer(const Draft& draft) {
+  if (draft.is_new() && core::at(draft.request, issuer_switch).is_null() &&
+      version_at(draft.body, "/properties/currentKubernetesVersion") >= core::Version{1, 34})
+    core::put(draft.body, issuer_switch, true);
   if (core::flag_at(draft.body, issuer_switch)) {
     core::put(draft.body, "/properties/oidcIssuerProfile/issuerURL", issuer_of(draft.body));
     return {};

@@ -101,7 +101,8 @@ Answer<> shape_access(Json& properties) {
   }
   for (const Json& range : ranges) {
     const std::string text = core::text_at(range, "");
-    if (core::parse_ipv4(text.substr(0, text.find('/')))) continue;
+    const std::int64_t prefix = text.contains('/') ? core::parse_integer(text.substr(text.find('/') + 1)).value_or(-1) : 32;
+    if (core::parse_ipv4(text.substr(0, text.find('/'))) && prefix >= 0 && prefix <= 32) continue;
     return refuse("InvalidParameter", fmt::format("The authorized range {} is no IPv4 range.", core::dump(range)));
   }
   if (ranges.empty()) core::erase(properties, "/apiServerAccessProfile/authorizedIPRanges");
@@ -132,6 +133,25 @@ Answer<> check_way_out(const Store& store, const std::string& type, const Json& 
   if (leads_out) return {};
   return refuse("RouteTableMissingDefaultRouteError",
                 fmt::format("{} leads 0.0.0.0/0 to no appliance or gateway.", table));
+}
+
+// Of an address or a range.
+core::Cidr range_in(const Json& value) {
+  const std::string text = core::text_at(value, "");
+  const std::size_t slash = std::min(text.find('/'), text.size());
+  return core::enclosing(core::parse_ipv4(text.substr(0, slash)).value_or(core::Ipv4()),
+                         static_cast<int>(core::parse_integer(text.substr(std::min(slash + 1, text.size()))).value_or(32)));
+}
+
+std::vector<core::Cidr> gateway_ranges(const Store& store, const Json& subnet) {
+  const core::Document gateway = store.find(core::text_at(subnet, "/properties/natGateway/id"));
+  std::vector<core::Cidr> ranges;
+  for (const auto& [links, value] : {std::pair{"/properties/publicIpAddresses", "/properties/ipAddress"},
+                                     {"/properties/publicIpPrefixes", "/properties/ipPrefix"}}) {
+    for (const Json& link : core::list_at(*gateway, links))
+      ranges.push_back(range_in(core::at(*store.find(core::text_at(link, "/id")), value)));
+  }
+  return ranges;
 }
 
 // The service range may overlap no subnet of the network, and the pod range none with nodes.
@@ -187,6 +207,11 @@ Answer<> check_reach(const Json& profile, std::int64_t most_nodes) {
 
 Answer<> shape_cluster_network(const Draft& draft) {
   TRY(shape_outbound_source(draft));
+  // The zone holds 15, and AKS adds to the cluster's: https://github.com/Azure/AKS/issues/3038.
+  const Json& access = core::at(draft.body, "/properties/apiServerAccessProfile");
+  if (core::flag_at(access, "/enablePrivateCluster") && core::lower(access.value("privateDNSZone", "system")) == "system" &&
+      core::at(draft.body, "/tags").size() > 14)
+    return refuse("BadRequest", "The cluster's private DNS zone cannot hold so many tags.");
   Json& properties = draft.body["properties"];
   for (const auto step : {shape_plugin, shape_ranges, shape_outbound}) TRY(step(properties["networkProfile"]));
   return shape_access(properties);
@@ -228,6 +253,20 @@ Answer<> check_cluster_network(const Subscription& subscription, const Json& clu
   }
   TRY(check_cluster_links(subscription, cluster));
   return check_reach(profile_of(cluster), most_nodes);
+}
+
+// AKS admits only its own load balancer's addresses unasked: https://github.com/MicrosoftDocs/azure-docs/issues/111834.
+std::optional<Refusal> failure_of_nodes(const Store& store, const Json& cluster) {
+  const Json& ranges = core::list_at(cluster, "/properties/apiServerAccessProfile/authorizedIPRanges");
+  if (ranges.empty() || core::text_at(profile_of(cluster), "/outboundType") != "userAssignedNATGateway") return {};
+  for (const core::Document& pool : store.below(core::text_at(cluster, "/id"), pool_type)) {
+    for (const core::Cidr source : gateway_ranges(store, *store.find(core::text_at(*pool, pool_subnet_pointer)))) {
+      if (std::ranges::any_of(ranges, [&](const Json& each) { return range_in(each).contains(source); })) continue;
+      return Refusal{.code = "VMExtensionError_K8SAPIServerConnFail",
+                     .message = fmt::format("The nodes cannot connect to the API server from {}.", source)};
+    }
+  }
+  return {};
 }
 
 bool pods_use_node_subnet(const Json& cluster) {

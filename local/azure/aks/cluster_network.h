@@ -23,6 +23,9 @@ Answer<> shape_pool_subnet(const Subscription& subscription, const Draft& draft)
 Answer<> check_cluster_network(const Subscription& subscription, const Json& cluster,
                                std::span<const core::Document> pools);
 
+// Why the nodes of a new cluster will never join it, which AKS finds out only once it has made them.
+std::optional<Refusal> failure_of_nodes(const Store& store, const Json& cluster);
+
 // Azure CNI without overlay.
 bool pods_use_node_subnet(const Json& cluster);
 

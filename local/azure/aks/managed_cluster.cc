@@ -199,8 +199,8 @@ Answer<> shape_cluster(Subscription& subscription, const Draft& draft) {
   draft.body["type"] = "Microsoft.ContainerService/ManagedClusters";
   draft.body.erase("etag");
   if (draft.body["tags"].empty()) draft.body.erase("tags");
-  for (const auto step : {shape_names, shape_cluster_identity, shape_cluster_access, shape_logins,
-                          shape_control_plane_version, check_pools_go_along, shape_cluster_features, shape_profiles}) {
+  for (const auto step : {shape_names, shape_cluster_identity, shape_control_plane_version, shape_cluster_access,
+                          shape_logins, check_pools_go_along, shape_cluster_features, shape_profiles}) {
     TRY(step(subscription, draft));
   }
   return shape_cluster_network(draft);
@@ -224,6 +224,11 @@ Answer<> check_cluster(const Subscription& subscription, const std::string& id) 
                     core::text_at(*pool, "/name"), own, version));
   }
   return check_cluster_network(subscription, *cluster, pools);
+}
+
+Answer<> realize_cluster(Subscription& subscription, const Draft& draft) {
+  if (draft.is_new()) subscription.effects.failure = failure_of_nodes(subscription.store, draft.body);
+  return {};
 }
 
 void show_cluster(const Subscription& /*subscription*/, Json& cluster) {

@@ -8,6 +8,7 @@
 namespace azkctl::local::azure {
 
 Answer<> shape_cluster(Subscription& subscription, const Draft& draft);
+Answer<> realize_cluster(Subscription& subscription, const Draft& draft);
 Answer<> check_cluster(const Subscription& subscription, const std::string& id);
 void show_cluster(const Subscription& subscription, Json& cluster);
 

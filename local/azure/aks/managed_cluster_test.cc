@@ -22,7 +22,7 @@ TEST_F(Aks, ANewClusterGetsAzuresDefaultsAndSpelling) {
             "");
   const Exchange read = get(cluster);
   EXPECT_TRUE(core::text_at(read.body, "/id").contains("/resourcegroups/Shop/"));
-  EXPECT_EQ(read.at("/properties/currentKubernetesVersion"), "1.34.3");
+  EXPECT_EQ(read.at("/properties/currentKubernetesVersion"), "1.35.0");
   EXPECT_EQ(read.at("/properties/networkProfile/outboundType"), "loadBalancer");
   EXPECT_EQ(read.at("/properties/networkProfile/networkPluginMode"), "overlay");
   const Json& first = read.at("/properties/agentPoolProfiles/0");
@@ -34,7 +34,7 @@ TEST_F(Aks, ANewClusterGetsAzuresDefaultsAndSpelling) {
 TEST_F(Aks, EmptyTextAsksForTheDefault) {
   ASSERT_EQ(finish("PUT", cluster, cluster_body(R"({"nodeResourceGroup": "", "kubernetesVersion": ""})")), "");
   EXPECT_EQ(get(cluster).at("/properties/nodeResourceGroup"), "MC_Shop_shop_eastus");
-  EXPECT_EQ(get(cluster).at("/properties/currentKubernetesVersion"), "1.34.3");
+  EXPECT_EQ(get(cluster).at("/properties/currentKubernetesVersion"), "1.35.0");
 }
 
 TEST_F(Aks, AskingForAzureCniBringsAWindowsProfile) {
@@ -99,7 +99,7 @@ TEST_F(Aks, ChangesThatAzureForbidsAreRefused) {
   EXPECT_EQ(finish("PUT", pool, pool_body(R"({"orchestratorVersion": "1.33"})")), "NodePoolMcVersionIncompatible");
   EXPECT_EQ(finish("PUT", cluster + "/agentPools/win", pool_body(R"({"osType": "Windows"})")), "WindowsProfileMissing");
   EXPECT_EQ(finish("DELETE", system), "MustDefineAtLeastOneSystemPool");
-  EXPECT_EQ(send("PUT", cluster, cluster_body(), {{"If-Match", "stale"}}).status, 412);
+  EXPECT_EQ(send("PUT", url + cluster + "?api-version=2025-07-02-preview", cluster_body(), {{"If-Match", "stale"}}).status, 412);
   EXPECT_EQ(get(system).at("/properties/provisioningState"), "Succeeded");
 }
 

@@ -10,6 +10,7 @@
 #include "local/azure/aks/cluster_features.h"
 #include "local/azure/aks/cluster_links.h"
 #include "local/azure/aks/cluster_network.h"
+#include "local/azure/aks/given_tags.h"
 #include "local/azure/aks/power.h"
 #include "local/azure/identity/roles.h"
 #include "local/azure/records.h"
@@ -60,6 +61,7 @@ class NodeGroup {
     make_way_out();
     make_scale_sets();
     follow_cluster_links(subscription_, *cluster_);
+    tag_what_is_given(store_, *cluster_);
   }
 
  private:
@@ -217,7 +219,8 @@ class NodeGroup {
       const std::string name = scale_set_name(*cluster_, core::text_at(*pool, "/name"), profile);
       Json tags = profile.value("tags", Json::object());
       tags["aks-managed-poolName"] = pool->at("name");
-      const std::string id = keep(inside(scale_set_type, name), scale_set_of(name, *pool), tags);
+      const std::string id = keep(inside(scale_set_type, name), scale_set_of(name, *pool));
+      store_.set(id, "/tags", tags);  // Never the cluster's: https://learn.microsoft.com/azure/aks/use-tags
       store_.set(id, "/sku/capacity", is_stopped(*cluster_) ? Json(0) : profile.at("count"));
       wanted.insert(name);
     }
@@ -259,6 +262,7 @@ void furnish_node_group(Subscription& subscription, const std::string& cluster_i
 void remove_node_group(Subscription& subscription, const Json& cluster) {
   unlink_subnets(subscription.store, node_group_of(cluster));
   subscription.store.erase(node_group_of(cluster));
+  untag_what_was_given(subscription.store, cluster);
   follow_cluster_links(subscription, cluster);
 }
 

@@ -10,6 +10,13 @@ namespace azkctl::marks {
 inline constexpr std::string_view owner_tag = "azkctl-owner";
 inline constexpr std::string_view record_tag = "azkctl-record";
 
+// What the name of each tag of ours starts with.
+inline constexpr std::string_view tag_prefix = "azkctl-";
+
+// Where a VM and a scale set have a copy of those tags, as a JSON object in base64.
+inline constexpr auto vm_copy = "/properties/userData";
+inline constexpr auto scale_set_copy = "/properties/virtualMachineProfile/userData";
+
 // Where a role assignment, which takes no tag, has its owner.
 inline constexpr std::string_view description_prefix = "azkctl-owner=";
 
@@ -80,8 +87,9 @@ inline constexpr auto shared_by_tenants = "v1-tenants";
 inline constexpr auto chart_label = "azkctl/chart";
 inline constexpr auto minor_label = "azkctl/kubernetes";
 
-// On a node: its pool outside AKS, and that we have cordoned it.
+// On a node: outside AKS its pool and its machine's guard against pods, and that we have cordoned it.
 inline constexpr auto pool_label = "azkctl/pool";
+inline constexpr auto guard_label = "azkctl/guard";
 inline constexpr auto cordon_mark = "azkctl/cordoned";
 
 // Annotations on a TenantControlPlane. The operator copies the hash of the spec to the Deployment, which shows that it

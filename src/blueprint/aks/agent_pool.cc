@@ -71,6 +71,20 @@ Fields machine_fields(const Site& site, const Pool& pool) {
   };
 }
 
+// From 1.36 or 1.37 on, AKS's choice is Windows2025, which it makes only with FIPS. Its earlier choice has FIPS anyway:
+// learn.microsoft.com/azure/aks/enable-fips-nodes.
+Fields fips_fields(const Site& site, const Inputs& inputs, const Pool& pool) {
+  const config::NodePool& spec = pool.spec;
+  if (config::os(spec) != config::Os::Windows || spec.os_sku) return {};
+  const auto running = core::parse_version(core::text_at(*inputs.live_cluster, "/properties/currentKubernetesVersion"));
+  const std::optional<core::Version> version =
+      spec.kubernetes_version ? spec.kubernetes_version
+      : running               ? std::max(*running, site.cluster.kubernetes_version.value_or(*running))
+                              : site.cluster.kubernetes_version;
+  if (version && *version < core::Version{1, 36}) return {};
+  return {creation_field("/properties/enableFIPS", true)};
+}
+
 Fields spot_fields(const Pool& pool) {
   if (!pool.spec.spot) return {};
   const config::Spot& spot = *pool.spec.spot;
@@ -114,12 +128,17 @@ engine::Field mode_field(const Site& site, const Inputs& inputs, const Pool& poo
   return field;
 }
 
+// One recording has a list with an empty text for none.
+engine::Verdict same_taints(const Json& wanted, const Json& live) {
+  return engine::as_set(wanted, live == Json::array({""}) ? Json() : live);
+}
+
 // AKS adds a label and a taint of its own to a Spot pool.
 Fields scheduling_fields(const Pool& pool) {
   Json taints = Json::array();
   for (const config::Taint& taint : pool.spec.taints) taints.push_back(format_as(taint));
   Fields fields{compared(mutable_field("/properties/nodeLabels", pool.spec.labels), engine::exactly),
-                compared(mutable_field("/properties/nodeTaints", taints), engine::as_set)};
+                compared(mutable_field("/properties/nodeTaints", taints), same_taints)};
   for (engine::Field& field : fields) field.foreign_prefix = "kubernetes.azure.com/";
   return fields;
 }
@@ -144,14 +163,15 @@ Result<engine::Graph> agent_pools(const Site& site, const Inputs& inputs) {
   engine::Graph graph;
   for (const config::NodePool& spec : site.cluster.node_pools) {
     const Pool pool{spec, config::item_path("spec.nodePools", graph.size())};
-    // The file's tags are the cluster's, and AKS passes those on to every pool's machines.
+    // Only a pool's own tags reach its machines: learn.microsoft.com/azure/aks/use-tags.
     engine::Resource resource{.id = site.pool(spec.name),
                               .label = "pool " + spec.name,
                               .owner = site.owner,
                               .mark = engine::Mark::PropertyTags,
                               .fields = {mode_field(site, inputs, pool)},
+                              .tags = {site.cluster.tags.begin(), site.cluster.tags.end()},
                               .needs = {site.managed_cluster}};
-    for (const Fields& fields : {machine_fields(site, pool), spot_fields(pool), size_fields(pool),
+    for (const Fields& fields : {machine_fields(site, pool), fips_fields(site, inputs, pool), spot_fields(pool), size_fields(pool),
                                  scheduling_fields(pool), upgrade_fields(site, pool)}) {
       resource.fields.append_range(fields);
     }

@@ -42,6 +42,13 @@ class ClusterSettings {
         usual);
   }
 
+  // The write that turns an add-on off has none of its settings, as in every recording.
+  void addon(const std::string& key, const std::string& profile, bool is_on) {
+    const std::size_t before = fields.size();
+    undoable(key, profile + "/enabled", is_on ? Json(true) : Json(), false);
+    if (!is_on && fields.size() > before) part(key, profile + "/config", nullptr);
+  }
+
   // A part of an add-on that is on. It needs no undoing, since the add-on goes with its key.
   void part(const std::string& key, std::string_view pointer, const Json& value, const Json& usual = {}) {
     add(mutable_field(as_spelled_in(live_, pointer), value, origin_of(key)), usual);
@@ -72,7 +79,7 @@ Json word_or_omitted(std::optional<Enum> word) {
 void declare_addons(ClusterSettings& settings, const config::AksFeatures& wanted) {
   const std::string agent = "/properties/addonProfiles/omsagent";
   const bool has_insights = wanted.monitoring && wanted.monitoring->container_insights;
-  settings.undoable("monitoring", agent + "/enabled", on_or_omitted(has_insights), false);
+  settings.addon("monitoring", agent, has_insights);
   if (has_insights) {
     settings.part("monitoring.workspace", agent + "/config/logAnalyticsWorkspaceResourceID",
                   wanted.monitoring->workspace);
@@ -80,7 +87,7 @@ void declare_addons(ClusterSettings& settings, const config::AksFeatures& wanted
   }
 
   const std::string vault = "/properties/addonProfiles/azureKeyvaultSecretsProvider";
-  settings.undoable("keyVaultSecrets", vault + "/enabled", on_or_omitted(wanted.key_vault_secrets.has_value()), false);
+  settings.addon("keyVaultSecrets", vault, wanted.key_vault_secrets.has_value());
   if (wanted.key_vault_secrets) {
     const std::optional<std::string>& rotation = wanted.key_vault_secrets->rotation;
     settings.part("keyVaultSecrets.rotation", vault + "/config/enableSecretRotation", rotation ? "true" : "false",

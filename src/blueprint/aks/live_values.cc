@@ -35,6 +35,15 @@ config::Cluster with_live_values(config::Cluster cluster, const Json& managed_cl
   if (!network.plugin) network.plugin = plugin_of(managed_cluster);
   if (!network.outbound.type) network.outbound.type = outbound_type_of(managed_cluster);
 
+  // One that signs in as a service principal does not get the identity that kubenet would bring.
+  if (core::Document& patch = cluster.control_plane.aks.arm;
+      !managed_cluster.is_null() && !managed_cluster.contains("identity") && !cluster.identity.cluster &&
+      !Site(cluster, "").identity.empty()) {
+    Json without_identity = *patch;
+    without_identity["identity"] = nullptr;
+    patch = std::move(without_identity);
+  }
+
   // The cluster keeps its zone, and with it the roles that it needs there.
   const std::string zone = core::text_at(managed_cluster, "/properties/apiServerAccessProfile/privateDNSZone");
   const bool has_own_identity = !core::at(managed_cluster, "/identity/userAssignedIdentities").empty() &&

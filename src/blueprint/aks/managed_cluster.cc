@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "blueprint/aks/authorized_ranges.h"
 #include "blueprint/aks/features.h"
 #include "blueprint/aks/identities.h"
 #include "blueprint/aks/network_profile.h"
 #include "blueprint/declare.h"
 #include "blueprint/guards.h"
 #include "config/defaults.h"
-#include "engine/compare.h"
 
 namespace azkctl::blueprint {
 namespace {
@@ -58,8 +58,6 @@ secrets::Places secrets_of_profiles(const Json& profiles, const engine::Graph& p
 std::vector<engine::Field> control_plane_fields(const config::Cluster& cluster) {
   const config::ControlPlane& plane = cluster.control_plane;
   const config::Aks& aks = plane.aks;
-  Json ranges = Json::array();
-  for (const core::Cidr range : plane.authorized_ranges) ranges.push_back(fmt::to_string(range));
   const std::string channel = aks.upgrade_channel == config::UpgradeChannel::NodeImage
                                   ? "node-image"
                                   : core::lower(format_as(aks.upgrade_channel));
@@ -75,9 +73,6 @@ std::vector<engine::Field> control_plane_fields(const config::Cluster& cluster) 
       absent_as(fixed_field(private_pointer, plane.is_private.value_or(false), plane.is_private.has_value(),
                             "spec.controlPlane.private"),
                 false),
-      ranges.empty() && !cluster.source.is_written(ranges_path)
-          ? creation_field(ranges_pointer, ranges)
-          : compared(mutable_field(ranges_pointer, ranges), engine::as_set),
   };
 }
 
@@ -126,8 +121,9 @@ Result<engine::Resource> managed_cluster(const Site& site, const Inputs& inputs,
     resource.fields.push_back(version_field(cluster, *cluster.kubernetes_version, "/properties/kubernetesVersion",
                                             "/properties/currentKubernetesVersion", "spec.kubernetesVersion"));
   }
-  for (const auto& fields : {control_plane_fields(cluster), network_profile(site), linux_fields(cluster.ssh, inputs),
-                             windows_fields(cluster)}) {
+  resource.fields.append_range(control_plane_fields(cluster));
+  declare_authorized_ranges(resource, site, inputs);
+  for (const auto& fields : {network_profile(site), linux_fields(cluster.ssh, inputs), windows_fields(cluster)}) {
     resource.fields.append_range(fields);
   }
   resource.fields.append_range(feature_fields(site, inputs));

@@ -131,7 +131,8 @@ std::string autoscaler_tag(int minor) {
   return fmt::format("v1.{}.{}", minor, patches.contains(minor) ? patches.at(minor) : 0);
 }
 
-// Without a location it knows only the sizes of a built-in table.
+// Without a location it knows only the sizes of a built-in table. Only from the host's network does it reach the
+// machine's identity, and there its successor would wait for its port.
 Json autoscaler_values(const Site& site, const ControllerLogin& login) {
   const Json place = site.cluster.control_plane.kubeadm ? Json{{control_plane_role, ""}} : Json::object();
   return {{"cloudProvider", "azure"},
@@ -146,6 +147,8 @@ Json autoscaler_values(const Site& site, const ControllerLogin& login) {
             {"AZURE_ENABLE_DYNAMIC_INSTANCE_LIST", "true"},
             {"LOCATION", site.cluster.location},
             {"ARM_CLOUD", provider_cloud(login.cloud)}}},
+          {"hostNetwork", true},
+          {"updateStrategy", {{"rollingUpdate", {{"maxSurge", 0}, {"maxUnavailable", 1}}}}},
           {"nodeSelector", place},
           {"tolerations", Json::array({{{"key", control_plane_role}, {"operator", "Exists"}}})}};
 }

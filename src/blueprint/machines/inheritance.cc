@@ -101,14 +101,22 @@ void inherit_in_pool(config::NodePool& pool, const Site& site, const Json& set, 
     spot.max_price = price.get<double>();
 }
 
+void inherit_in_bastion(config::Bastion& bastion, const Site& site, const MachineGroup& group,
+                        const engine::State& state) {
+  const ResourceId id = site.group.provided(types::vm, group.name);
+  const std::string size = core::text_at(engine::body_in(state, id), "/properties/hardwareProfile/vmSize");
+  if (!size.empty() && !site.cluster.source.is_written(group.at("vmSize"))) bastion.vm_size = size;
+}
+
 }  // namespace
 
 void inherit_from_machines(config::Cluster& cluster, const Site& site, const MachineGroup& group,
                            const engine::State& state) {
+  if (group.duty == Duty::Bastion) return inherit_in_bastion(*cluster.bastion, site, group, state);
   const Json& own = live_set(site, group.pool.name, state);
   const Json& temporary_pool = live_temporary_pool_set(site, group.pool.name, state);
   const Json& set = own.is_null() ? temporary_pool : own;
-  if (set.is_null() || group.duty == Duty::Bastion) return;
+  if (set.is_null()) return;
   const Json& profile = profile_in(profile_in(set, state).is_null() ? temporary_pool : set, state);
   if (group.duty == Duty::Worker) {
     config::NodePool& pool = *std::ranges::find(cluster.node_pools, group.pool.name, &config::NodePool::name);

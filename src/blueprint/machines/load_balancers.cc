@@ -124,12 +124,8 @@ std::vector<ResourceId> backend_pools(const Site& site, const MachineGroup& grou
 }
 
 std::vector<ResourceId> egress_addresses(const Site& site) {
-  std::vector<ResourceId> addresses =
-      has_own_addresses(site) ? own_addresses(site, types::public_ip) : outbound_addresses(site);
+  std::vector<ResourceId> addresses = leaves_by_balancer(site) ? outbound_addresses(site) : gateway_addresses(site);
   if (leaves_by_balancer(site) && !config::is_private(site.cluster)) addresses.push_back(api_address(site).target);
-  for (const engine::Resource& resource : network(site)) {
-    if (resource.id.is_a(types::public_ip)) addresses.push_back(resource.id);
-  }
   return addresses;
 }
 

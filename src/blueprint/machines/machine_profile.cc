@@ -191,8 +191,8 @@ void add_spot(Profile& profile) {
   profile.fix("/billingProfile/maxPrice", spot->max_price.value_or(-1), spot->max_price.has_value(), "spot.maxPrice");
 }
 
-// Any pod on a machine can get the token of the machine's identity, so workers have none unless the file gives them a
-// role, or a tenant's controllers must run on them.
+// A pod on the host's network can get the token of the machine's identity, so workers have none unless the file gives
+// them a role, or a tenant's controllers must run on them.
 ResourceId identity_of(const Site& site, const MachineGroup& group) {
   if (group.duty == Duty::Bastion) return {};
   const bool runs_controllers = group.duty == Duty::ControlPlane || site.cluster.plane == config::Plane::Hosted;
@@ -231,6 +231,10 @@ std::vector<engine::Field> machine_profile(const Site& site, const MachineGroup&
   add_spot(profile);
   add_identity(profile);
   profile.set("/diagnosticsProfile/bootDiagnostics/enabled", true);
+  // The driver writes the copy of the marks. No list shows it, so the record tells whether one has it.
+  profile.fields.push_back(
+      compared(undoable_field(group.has_model ? marks::scale_set_copy : marks::vm_copy, nullptr, true, {}),
+               [](const Json&, const Json&) { return engine::Verdict(); }));
   return std::move(profile.fields);
 }
 

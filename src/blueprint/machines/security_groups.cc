@@ -6,6 +6,7 @@
 #include "base/core/azure_types.h"
 #include "blueprint/declare.h"
 #include "blueprint/machines/load_balancers.h"
+#include "blueprint/network.h"
 #include "config/defaults.h"
 
 namespace azkctl::blueprint {
@@ -70,7 +71,7 @@ void guard_api(Firewall& firewall) {
     firewall.add("api-probe", 202, "Allow", bootstrap::api_port, {"AzureLoadBalancer"});
   } else {
     for (const ResourceId& address : egress_addresses(site))
-      nodes.push_back(firewall.address_of(address, {"/properties/ipAddress"}));
+      nodes.push_back(firewall.resource.references.emplace_back(address_reference(address)).placeholder);
   }
   firewall.add("api", 200, "Allow", bootstrap::api_port, ranges);
   firewall.add("api-for-nodes", 201, "Allow", bootstrap::api_port, nodes);

@@ -5,7 +5,7 @@ metadata:
   name: CLUSTER_NAME
 spec:
   location: eastus2
-  kubernetesVersion: 1.34.3
+  # kubernetesVersion: "1.35"        # The default. A cluster keeps its version until you write another.
   controlPlane:
     hosted:
       managementCluster: management  # The AKS cluster that runs it.

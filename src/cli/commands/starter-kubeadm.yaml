@@ -5,7 +5,7 @@ metadata:
   name: CLUSTER_NAME
 spec:
   location: eastus2
-  kubernetesVersion: 1.34.3
+  # kubernetesVersion: "1.36"        # The default. A cluster keeps its version until you write another.
   controlPlane:
     # authorizedRanges: [20.50.1.0/24]   # Who may reach the API. Default: anyone.
     kubeadm:

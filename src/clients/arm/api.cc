@@ -7,6 +7,7 @@
 
 #include "base/core/version.h"
 #include "base/http/url.h"
+#include "engine/ownership.h"
 
 namespace azkctl::arm {
 namespace {
@@ -25,8 +26,9 @@ struct Api {
 constexpr auto apis = std::to_array<Api>({
     {types::subscription, "2022-12-01"},
     {types::group, "2024-11-01", false, 0, 0, 62},
-    {types::managed_cluster, "2025-07-01", true, 303, 114, 187},
-    {types::agent_pool, "2025-07-01", true, 176, 98, 25},
+    // AKS's specification has ETags, and none of 815 recorded replies of its stable versions.
+    {types::managed_cluster, "2025-07-01", false, 303, 114, 187},
+    {types::agent_pool, "2025-07-01", false, 176, 98, 25},
     {types::maintenance_window, "2025-07-01"},
     {types::workspace, "2023-09-01"},
     {types::collection_rule, "2022-06-01"},
@@ -108,11 +110,16 @@ std::string versions_path(const ResourceId& subscription, std::string_view regio
 
 bool has_etags(const ResourceId& id) { return api_of(id.type()).etags; }
 
-std::string etag_of(const Json& body) {
-  for (const std::string_view pointer : {"/etag", "/eTag", "/properties/eTag"}) {
-    if (std::string etag = core::text_at(body, pointer); !etag.empty()) return etag;
+Call guarded(Call call, const ResourceId& id, const core::Document& live) {
+  const bool is_of_aks = id.is_a(types::managed_cluster) || id.is_a(types::agent_pool);
+  if (has_etags(id) || is_of_aks) {
+    if (live->is_null()) call.headers["If-None-Match"] = "*";
+    for (const std::string_view pointer : {"/etag", "/eTag", "/properties/eTag"}) {
+      if (std::string etag = core::text_at(*live, pointer); !etag.empty()) call.headers["If-Match"] = std::move(etag);
+    }
   }
-  return {};
+  if (is_of_aks || (!has_etags(id) && !live->is_null())) call.made_from = live;
+  return call;
 }
 
 Json writable(const ResourceId& id, Json body) {
@@ -120,6 +127,7 @@ Json writable(const ResourceId& id, Json body) {
                               "/properties/provisioningState"}) {
     core::erase(body, pointer);
   }
+  body.erase(engine::recovered_key);
   if (id.is_a(types::managed_cluster))
     catch_up(body, "/properties/kubernetesVersion", "/properties/currentKubernetesVersion");
   if (id.is_a(types::agent_pool))

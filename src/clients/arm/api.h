@@ -6,6 +6,7 @@
 
 #include "base/core/azure_types.h"
 #include "base/core/resource_id.h"
+#include "clients/arm/client.h"
 #include "engine/plan.h"
 
 namespace azkctl::arm {
@@ -32,8 +33,8 @@ std::string versions_path(const ResourceId& subscription, std::string_view regio
 // Whether Azure honours If-Match and If-None-Match on this resource.
 bool has_etags(const ResourceId& id);
 
-// Each provider keeps it in another place.
-std::string etag_of(const Json& body);
+// A write whose body was made from `live`, which fails as `changed_meanwhile` if the resource is no longer so.
+Call guarded(Call call, const ResourceId& id, const core::Document& live);
 
 // The body without what Azure returns but does not take back.
 Json writable(const ResourceId& id, Json body);

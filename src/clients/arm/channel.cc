@@ -57,15 +57,18 @@ Channel::Channel(Cloud cloud, http::Transport& transport, TokenCache::SignIn sig
 
 Channel::~Channel() = default;
 
-Result<http::Response> Channel::exchange(http::Request request) {
+Result<http::Response> Channel::exchange(http::Request request, const std::function<Result<>()>& still_holds) {
   TRY(check_origin(request.url, cloud_));
   request.headers["Accept"] = "application/json";
   if (!request.body.empty()) request.headers["Content-Type"] = "application/json";
 
   const core::Time start = clock_.now();
   std::map<Remedy, int> attempts;
+  const auto check_if_late = [&] {
+    return still_holds && (!attempts.empty() || clock_.now() - start > 1s) ? still_holds() : Result<>();
+  };
   while (true) {
-    Result<http::Response> response = send_once(request);
+    Result<http::Response> response = send_once(request, check_if_late);
     if (response ? response->ok() : response.error().code != core::codes::unreachable) return response;
 
     const Failure failure = response ? failure_of(*response) : Failure{};
@@ -86,10 +89,11 @@ Result<> Channel::pause(core::Duration duration) {
   return {};
 }
 
-Result<http::Response> Channel::send_once(http::Request request) {
+Result<http::Response> Channel::send_once(http::Request request, const std::function<Result<>()>& just_before) {
   if (stop_.stop_requested()) return core::interrupted();
   return allowance_->spend(charges_of(request), stop_, [&]() -> Result<http::Response> {
     const core::Secret token = TRY(tokens_.get());
+    TRY(just_before());
     request.headers["Authorization"] = "Bearer " + token.reveal();
     request.headers["x-ms-client-request-id"] = pki::random_uuid();
     http::Response response = TRY(transport_.send(request, stop_));

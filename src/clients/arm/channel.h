@@ -46,7 +46,8 @@ class Channel {
 
   // The first reply that is a success, or a failure that trying again will not mend. `request.url` is absolute, and is
   // refused unless it is the cloud's own: links in replies come through here too.
-  Result<http::Response> exchange(http::Request request);
+  // `still_holds` is asked just before the request is sent late: again, or after a wait for its turn.
+  Result<http::Response> exchange(http::Request request, const std::function<Result<>()>& still_holds = {});
 
   // An error if interrupted.
   Result<> pause(core::Duration duration);
@@ -55,7 +56,7 @@ class Channel {
   core::Clock& clock() const { return clock_; }
 
  private:
-  Result<http::Response> send_once(http::Request request);
+  Result<http::Response> send_once(http::Request request, const std::function<Result<>()>& just_before);
 
   Cloud cloud_;
   http::Transport& transport_;

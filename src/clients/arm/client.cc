@@ -7,6 +7,7 @@
 
 #include "base/http/url.h"
 #include "clients/arm/failure.h"
+#include "clients/arm/spare_marks.h"
 
 namespace azkctl::arm {
 namespace {
@@ -93,6 +94,7 @@ bool is_no_longer_accepted(const http::Response& poll) { return poll.status != 2
 struct Ending {
   std::optional<Failure> failure;
   std::optional<http::Response> result;
+  bool has_finished = false;  // An operation has said so.
 };
 
 // The headers decide whether a write is still running, never its status: an AKS upgrade answers 200.
@@ -115,7 +117,7 @@ Result<Ending> follow(Channel& channel, const Call& call, const http::Response& 
   if (call.method == "POST" && !status_url.empty() && !result_url.empty()) {
     return Ending{.result = TRY(channel.exchange({.url = result_url}))};
   }
-  return call.method == "POST" || call.method == "DELETE" ? Ending{.result = last} : Ending{};
+  return call.method == "POST" || call.method == "DELETE" ? Ending{.result = last} : Ending{.has_finished = true};
 }
 
 Result<core::Document> result_of(Client& client, const Call& call, const Ending& ending) {
@@ -127,14 +129,19 @@ Result<core::Document> result_of(Client& client, const Call& call, const Ending&
 
   core::Document resource = ending.result && !deleting ? TRY(body_of(*ending.result, operation)) : core::Document();
   const engine::Status expected = deleting ? engine::Status::Absent : engine::Status::Succeeded;
-  if (engine::status_of(*resource) != engine::Status::Succeeded) resource = TRY(client.settle(call.path));
+  const auto read = [&] {
+    return call.resting_state && ending.has_finished ? client.get(call.path)
+                                                     : client.settle(call.path, call.resting_state.value_or(""));
+  };
+  if (engine::status_of(*resource) != engine::Status::Succeeded) resource = TRY(read());
   // A read may lag behind the operation.
   for (auto pause = 1s; engine::status_of(*resource) != expected && pause < 8s; pause *= 2) {
     TRY(client.channel().pause(pause));
-    resource = TRY(client.settle(call.path));
+    resource = TRY(read());
   }
-  if (engine::status_of(*resource) == expected) return resource;
-  const std::string state = resource->is_null() ? "gone" : core::text_at(*resource, "/properties/provisioningState");
+  const engine::Status status = engine::status_of(*resource);
+  if (status == expected || (status == engine::Status::Running && !deleting)) return resource;
+  const std::string state = resource->is_null() ? "gone" : engine::state_of(*resource);
   return fail(fmt::format("{}: the resource is {} after the operation", operation, core::printable(state)));
 }
 
@@ -147,7 +154,15 @@ bool deletes(const Call& call) {
 
 }  // namespace
 
-Result<core::Document> Client::get(const std::string& path) {
+Result<core::Document> Client::get(const std::string& path) { return with_lost_marks(TRY(get_as_it_is(path))); }
+
+Result<core::Document> Client::with_lost_marks(const core::Document& body) {
+  if (!may_have_lost_marks(*body)) return body;
+  const core::Document expanded = TRY(get_as_it_is(path_with_spare_marks(ResourceId(core::text_at(*body, "/id")))));
+  return with_marks_of(*expanded, *body);
+}
+
+Result<core::Document> Client::get_as_it_is(const std::string& path) {
   const http::Response response = TRY(channel_.exchange({.url = channel_.cloud().resource_manager + path}));
   if (is_absent(response)) return core::Document();
   return body_of(response, operation_name("GET", path));
@@ -163,7 +178,7 @@ Result<std::vector<core::Document>> Client::list(const std::string& path) {
     const http::Response response = TRY(channel_.exchange({.url = url}));
     if (visited.size() == 1 && is_absent(response)) break;
     const core::Document page = TRY(body_of(response, operation));
-    items.append_range(core::list_at(*page, "/value"));
+    for (const Json& item : core::list_at(*page, "/value")) items.push_back(TRY(with_lost_marks(item)));
     url = core::text_at(*page, "/nextLink");
   }
   return items;
@@ -181,8 +196,14 @@ Result<core::Document> Client::send(const Call& call) {
                               .url = channel_.cloud().resource_manager + call.path,
                               .headers = call.headers,
                               .body = call.body->is_null() ? "" : core::dump(*call.body)};
+  const auto still_holds = [&]() -> Result<> {
+    if (!call.made_from || *TRY(get(call.path)) == **call.made_from) return {};
+    return fail(operation_name(call.method, call.path) + ": it has changed since it was read", "run this again",
+                changed_meanwhile);
+  };
   for (int sending = 1;; ++sending) {
-    const http::Response accepted = TRY(channel_.exchange(request));
+    if (sending > 1) TRY(still_holds());
+    const http::Response accepted = TRY(channel_.exchange(request, still_holds));
     if (call.method == "DELETE" && is_absent(accepted)) return core::Document();
     if (misses_new_group(call, accepted) && sending < most_sendings) {
       TRY(channel_.pause(std::chrono::seconds(sending)));
@@ -198,12 +219,13 @@ Result<core::Document> Client::send(const Call& call) {
   }
 }
 
-Result<core::Document> Client::settle(const std::string& path) {
+Result<core::Document> Client::settle(const std::string& path, std::string_view resting_state) {
   Pacer pacer(channel_, operation_name("GET", path));
   while (true) {
     core::Document resource = TRY(get(path));
     const engine::Status status = engine::status_of(*resource);
-    if (status != engine::Status::Running && status != engine::Status::Deleting) return resource;
+    const bool is_busy = status == engine::Status::Running || status == engine::Status::Deleting;
+    if (!is_busy || engine::state_of(*resource) == resting_state) return resource;
     TRY(pacer.wait(std::nullopt));
   }
 }

@@ -1,9 +1,11 @@
 // The addresses of one Azure cloud.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "base/core/cidr.h"
 #include "base/core/result.h"
 
 namespace azkctl::arm {
@@ -12,6 +14,10 @@ struct Cloud {
   std::string name;
   std::string resource_manager;  // Without a final slash. The only host that ever gets a token.
   std::string authority;         // The login host.
+
+  // Where the local cloud stands in for Azure's services to machines.
+  std::optional<core::Ipv4> wire_server;
+  std::optional<core::Ipv4> metadata;
 };
 
 // AzureCloud, AzureUSGovernment or AzureChinaCloud, in any letter case.

@@ -6,7 +6,9 @@
 #include "base/pki/discarded.h"
 #include "clients/arm/api.h"
 #include "clients/arm/failure.h"
+#include "clients/arm/spare_marks.h"
 #include "engine/ownership.h"
+#include "engine/receipt.h"
 
 namespace azkctl::arm {
 namespace {
@@ -21,6 +23,14 @@ Result<> until_finished(Channel& channel, const ResourceId& id, const std::funct
     TRY(channel.pause(std::chrono::seconds(round)));
   }
   return fail(fmt::format("{} keeps changing while it is written", id), "is someone else applying changes to it?");
+}
+
+// How long a read may show a resource as it was before a write.
+constexpr auto longest_lag = std::chrono::seconds(10);
+
+// An entry of `resources` may be a machine too, whose body is the user's alone.
+bool has_spare_marks(const engine::Resource& resource) {
+  return resource.api_version.empty() && may_have_spare_marks(resource.id);
 }
 
 // Some children are only settings, as a storage account's blobServices/default, and have no DELETE.
@@ -75,6 +85,7 @@ Result<core::Document> Driver::amend(const engine::Resource& resource, const Jso
     const core::Document live = TRY(read_settled(resource));
     Json body = *live;
     body.merge_patch(patch);
+    if (!live->is_null() && body != *live) TRY(sightings_.check_undisturbed(resource, *live));
     if (live->is_null() || (body == *live && engine::status_of(*live) != engine::Status::Failed)) return true;
     if (const std::string refusal = ownership_conflict(resource, *live); !refusal.empty())
       return fail(fmt::format("{}: {}", resource.id, refusal));
@@ -83,10 +94,20 @@ Result<core::Document> Driver::amend(const engine::Resource& resource, const Jso
     const bool patches = resource.id.is_a(types::scale_set) || resource.id.is_a(types::availability_set);
     if (patches)
       std::erase_if(body.get_ref<Json::object_t&>(), [&](const auto& part) { return !patch.contains(part.first); });
-    TRY(put(resource, std::move(body), live, patches ? "PATCH" : "PUT"));
+    const bool shows = body != *live;
+    TRY(send(resource, {.method = patches ? "PATCH" : "PUT", .body = std::move(body)}, live, shows));
     return true;
   }));
   return known(resource.id);
+}
+
+Result<> Driver::check_undisturbed(const engine::Resource& resource) {
+  return sightings_.check_undisturbed(resource, *TRY(read_settled(resource)));
+}
+
+Result<> Driver::look_again(const engine::Resource& resource) {
+  sightings_.accept(resource.id, TRY(read_settled(resource)));
+  return {};
 }
 
 core::Document Driver::known(const ResourceId& id) const {
@@ -97,7 +118,7 @@ core::Document Driver::known(const ResourceId& id) const {
 
 Result<> Driver::converge(const engine::Resource& declared) {
   std::unique_lock lock(mutex_);
-  const std::optional<engine::Resource> resource = engine::resolve(declared, state_);
+  std::optional<engine::Resource> resource = engine::resolve(declared, state_);
   lock.unlock();
   if (!resource)
     return fail(fmt::format("{} reports no {}", declared.references[0].target,
@@ -110,28 +131,24 @@ Result<> Driver::converge(const engine::Resource& declared) {
     if (!progress && progress.error().code == "RoleAssignmentExists") return true;
     return TRY(progress) == Progress::Finished;
   }));
-  // A write's reply may spell a time otherwise than a read does.
-  const bool has_birthmark = !engine::birthmark_of(*resource, *known(resource->id)).empty();
-  return note_write(*resource, has_birthmark ? *TRY(read_settled(*resource)) : Json());
+  if (!resource->sent_whole) return note_write(*resource, nullptr);
+  // A write's reply may spell a value otherwise than a read does.
+  if (engine::status_of(*known(resource->id)) == engine::Status::Running)
+    resource->noted.resting_state = engine::state_of(*known(resource->id));
+  return note_write(*resource, *TRY(read_settled(*resource)));
 }
 
 Result<> Driver::note_write(const engine::Resource& claimed, const Json& live) {
-  std::unique_lock lock(mutex_);
-  const std::string noted = engine::noted_birthmark(claimed, state_);
-  lock.unlock();
-  if (claimed.receipt == engine::receipt_for(claimed) && noted == engine::birthmark_of(claimed, live)) return {};
-  return edit_holder(claimed.holder, [&](Json& body) { engine::note_write(body, claimed, live); });
-}
-
-// Otherwise a run that is killed right after the write would leave what it has made looking like a namesake.
-Result<> Driver::forget_birthmark(const engine::Resource& claimed) {
-  if (const std::scoped_lock lock(mutex_); engine::noted_birthmark(claimed, state_).empty()) return {};
-  return edit_holder(claimed.holder, [&](Json& body) { engine::note_write(body, claimed, nullptr); });
+  const engine::Claim claim = engine::claim_after_write(claimed, live);
+  if (const std::scoped_lock lock(mutex_); engine::claim_on(claimed, state_).value_or(claim) == claim) return {};
+  return edit_holder(claimed.holder, [&](Json& body) { engine::replace_claim(body, claimed, claim); });
 }
 
 Result<Driver::Progress> Driver::write(const engine::Resource& resource, const core::Document& live) {
   if (live->is_null()) {
-    TRY(forget_birthmark(resource));
+    TRY(sightings_.check_undisturbed(resource, *live));
+    // Otherwise a run that is killed right after the write would leave what it has made looking like a namesake.
+    if (!resource.noted.birthmark.empty()) TRY(note_write(resource, nullptr));
     TRY(put(resource, body_with_secrets(resource), live));
     for (const auto& [id, pool] : pools_shown_by(resource.id, *known(resource.id))) remember(id, pool);
     return Progress::Finished;
@@ -141,39 +158,62 @@ Result<Driver::Progress> Driver::write(const engine::Resource& resource, const c
     return Progress::Finished;
   }
   const engine::Diff difference = engine::diff(resource, *live);
+  TRY(sightings_.check_undisturbed(resource, *live, difference));
   if (!difference.refusals.empty()) return fail(core::join(difference.refusals, "; "));
   if (difference.node_impact == engine::NodeImpact::Replace)
     return fail(fmt::format("{} has changed since the plan, and now needs replacing", resource.id));
   const bool failed = engine::status_of(*live) == engine::Status::Failed;
-  if (difference.fields.empty() && difference.resent.empty() && !failed) return Progress::Finished;
+  if (difference.fields.empty() && difference.resent.empty() && !failed) {
+    sightings_.accept(resource.id, live);
+    return Progress::Finished;
+  }
 
   Json body = *difference.update;
   // After a failure the parts may never have been made, so then they go along.
   for (const std::string& pointer : resource.not_resent) {
     if (!failed) core::erase(body, pointer);
   }
-  TRY(put(resource, std::move(body), live));
+  const bool shows = std::ranges::any_of(difference.fields, [&](const engine::FieldChange& change) {
+    return !change.pointer.empty() || (!resource.sent_whole && resource.mark != engine::Mark::Claim);
+  });
+  TRY(put(resource, std::move(body), live, shows));
   return difference.partial ? Progress::MoreToWrite : Progress::Finished;
 }
 
 Result<> Driver::remove(const engine::Resource& resource, engine::Permit permit) {
-  const core::Document live = TRY(read_settled(resource));
-  if (!live->is_null()) {
-    if (const std::string refusal = ownership_conflict(resource, *live); !refusal.empty())
+  // A cluster that has gone since the plan has taken its tags off what it was given.
+  const core::Document planned = known(resource.id);
+  const std::string birthmark = ownership_conflict(resource, *planned).empty()
+                                    ? engine::birthmark_of({.api_version = resource.api_version, .is_given_to_aks = true}, *planned)
+                                    : "";
+  TRY(until_finished(client_.channel(), resource.id, [&]() -> Result<bool> {
+    const core::Document live = TRY(read_settled(resource));
+    if (live->is_null()) return true;
+    const bool is_the_same = !birthmark.empty() && engine::birthmark_like(birthmark, *live) == birthmark &&
+                             engine::owner_of(*live, resource.mark, resource.id).identity.empty();
+    if (const std::string refusal = ownership_conflict(resource, *live); !refusal.empty() && !is_the_same)
       return fail(fmt::format("{}: {}", resource.id, refusal));
-    const Result<core::Document> deleted = client_.run({.method = "DELETE", .path = path_of(resource)}, permit);
+    TRY(sightings_.check_undisturbed(resource, *live));
+    Call call{.method = "DELETE", .path = path_of(resource)};
+    // What stands there after another's operation may be that one's successor.
+    if (resource.id.is_a(types::agent_pool) || resource.id.is_a(types::managed_cluster)) call.made_from = live;
+    const Result<core::Document> deleted = client_.run(call, permit);
     if (!deleted && !is_part_of_its_parent(resource, deleted.error())) return std::unexpected(deleted.error());
-    remember(resource.id, {});
-    const std::scoped_lock lock(mutex_);
-    sent_without_etag_.erase(resource.id);
-  }
+    if (deleted) sightings_.supersede(resource.id, live);
+    return true;
+  }));
+  sightings_.accept(resource.id, {});
+  remember(resource.id, {});
+  std::unique_lock lock(mutex_);
+  sent_without_etag_.erase(resource.id);
+  lock.unlock();
   return resource.holder.empty() ? Result<>() : release(resource);
 }
 
 // A claim outlives its resource, never the other way round. Left standing, it would take a stranger's successor for
 // ours.
 Result<> Driver::release(const engine::Resource& claimed) {
-  return edit_holder(claimed.holder, [&](Json& body) { engine::release_claim(body, claimed.holder, claimed.id); });
+  return edit_holder(claimed.holder, [&](Json& body) { engine::replace_claim(body, claimed, std::nullopt); });
 }
 
 // An identity has no ETag, so the steps that edit one holder take turns.
@@ -210,21 +250,38 @@ Result<core::Document> Driver::read_holder(const ResourceId& holder) {
 }
 
 Result<core::Document> Driver::read_settled(const engine::Resource& resource) {
-  core::Document live = TRY(client_.settle(path_of(resource)));
-  remember(resource.id, live);
-  return live;
+  const std::string path = has_spare_marks(resource) ? path_with_spare_marks(resource.id) : path_of(resource);
+  for (auto lag = std::chrono::seconds(0);; ++lag) {
+    core::Document live = TRY(client_.settle(path, resource.noted.resting_state));
+    if (lag == longest_lag || !sightings_.is_superseded(resource.id, *live)) {
+      remember(resource.id, live);
+      return live;
+    }
+    TRY(client_.channel().pause(std::chrono::seconds(1)));
+  }
 }
 
-// `live` is what the body was made from. Where Azure honours it, the write fails if that is no longer so.
-Result<> Driver::put(const engine::Resource& resource, Json body, const core::Document& live, const char* method) {
+Result<> Driver::put(const engine::Resource& resource, Json body, const core::Document& live, bool shows) {
+  return send(resource, {.method = "PUT", .body = std::move(body)}, live, shows);
+}
+
+// `live` is what the body was made from. `shows`: a read will tell the result from that.
+Result<> Driver::send(const engine::Resource& resource, Call call, const core::Document& live, bool shows) {
   const ResourceId& id = resource.id;
-  http::Headers conditions;
-  if (has_etags(id) && live->is_null()) conditions["If-None-Match"] = "*";
-  if (has_etags(id) && !etag_of(*live).empty()) conditions["If-Match"] = etag_of(*live);
-  const core::Document sent = writable(id, std::move(body));
-  remember(id, TRY(client_.run({.method = method, .path = path_of(resource), .body = sent, .headers = conditions})));
+  Json body = writable(id, *call.body);
+  if (has_spare_marks(resource)) add_spare_marks(body, id, *live);
+  call.body = std::move(body);
+  call.path = path_of(resource);
+  if (resource.sent_whole) call.resting_state = resource.noted.resting_state;
+  // Even a request that gets no answer may have arrived.
+  if (!core::at(*call.body, "/properties/agentPoolProfiles").is_null()) sightings_.trust_pools_of(id);
+  core::Document result = TRY(client_.run(guarded(call, id, live)));
+  if (shows && !has_etags(id)) sightings_.supersede(id, live);
+  if (shows && !has_etags(id) && *result == *live) result = TRY(read_settled(resource));
+  sightings_.accept(id, result);
+  remember(id, result);
   const std::scoped_lock lock(mutex_);
-  if (!has_etags(id) && sent->contains("tags")) sent_without_etag_[id] = sent;
+  if (!has_etags(id) && call.body->contains("tags")) sent_without_etag_[id] = call.body;
   return {};
 }
 

@@ -102,6 +102,8 @@ Remedy remedy_for(const Failure& failure) {
               {"PrincipalNotFound", "CustomKubeletIdentityMissingPermissionError", "ResourceMissingPermissionError"}))
     return Remedy::Replicate;
   if (failure.status == 429 || is_busy(failure)) return Remedy::Wait;
+  // Compute and AKS say so of an identity that was made a moment before, and of one that does not exist.
+  if (failure.has("FailedIdentityOperation")) return Remedy::Retry;
   if (failure.status == 408 || (failure.status >= 500 && failure.status != 501)) return Remedy::Retry;
   return failure.retry_after && failure.status >= 400 ? Remedy::Retry : Remedy::GiveUp;
 }

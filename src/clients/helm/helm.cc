@@ -86,9 +86,10 @@ Result<std::string> Helm::upgraded_objects(const Release& release, const std::op
 }
 
 Result<> Helm::upgrade(const Release& release, const std::optional<std::string>& version, const std::string& labels,
-                       engine::Permit /*permit*/) const {
-  std::vector<std::string> arguments{"upgrade",    "--install",       "--create-namespace", "--reset-values",
-                                     "--values=-", "--history-max=5", timeout_flag,         "--labels=" + labels};
+                       bool starts_over, engine::Permit /*permit*/) const {
+  std::vector<std::string> arguments{"upgrade", "--install", "--reset-values", "--history-max=5"};
+  if (starts_over) arguments = {"install", "--replace"};
+  arguments.insert(arguments.end(), {"--create-namespace", "--values=-", timeout_flag, "--labels=" + labels});
   arguments.append_range(TRY(overwrite_flags(*this)));
   if (release.waits) arguments.emplace_back("--wait");
   arguments.append_range(chart_flags(release, version));
@@ -97,13 +98,15 @@ Result<> Helm::upgrade(const Release& release, const std::optional<std::string>&
 }
 
 Result<std::string> Helm::render(const Release& release, const std::optional<std::string>& version) const {
-  std::vector<std::string> arguments{"template", "--include-crds"};
+  std::vector<std::string> arguments{"template", "--include-crds", "--values=-"};
   arguments.append_range(chart_flags(release, version));
-  return invoke(*this, release, arguments, {release.chart});
+  return invoke(*this, release, arguments, {release.chart}, core::dump(*release.values));
 }
 
-Result<> Helm::uninstall(const Release& release, engine::Permit /*permit*/) const {
-  TRY(invoke(*this, release, {"uninstall", "--ignore-not-found", "--wait", timeout_flag}));
+Result<> Helm::uninstall(const Release& release, bool runs_hooks, engine::Permit /*permit*/) const {
+  std::vector<std::string> arguments{"uninstall", "--ignore-not-found", "--wait", timeout_flag};
+  if (!runs_hooks) arguments.emplace_back("--no-hooks");
+  TRY(invoke(*this, release, arguments));
   return {};
 }
 

@@ -40,13 +40,14 @@ struct Helm {
   Result<std::string> upgraded_objects(const Release& release, const std::optional<std::string>& version) const;
 
   // Installs or upgrades, which deletes what the chart no longer renders. `labels` is KEY=VALUE,KEY=VALUE.
+  // `starts_over` installs over a release that has only ever failed, and so runs the hooks of an installation.
   Result<> upgrade(const Release& release, const std::optional<std::string>& version, const std::string& labels,
-                   engine::Permit permit) const;
+                   bool starts_over, engine::Permit permit) const;
 
-  // The chart's objects as YAML, with its default values.
+  // The chart's objects as YAML, after its definitions.
   Result<std::string> render(const Release& release, const std::optional<std::string>& version) const;
 
-  Result<> uninstall(const Release& release, engine::Permit permit) const;
+  Result<> uninstall(const Release& release, bool runs_hooks, engine::Permit permit) const;
 };
 
 }  // namespace azkctl::helm

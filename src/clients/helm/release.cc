@@ -9,6 +9,7 @@
 #include "base/core/file.h"
 #include "base/core/text.h"
 #include "base/pki/digest.h"
+#include "base/secrets/shown.h"
 #include "config/defaults.h"
 
 namespace azkctl::helm {
@@ -24,7 +25,18 @@ struct KnownChart {
   std::string_view version;
   std::string_view namespace_name;
   std::string_view values = "{}";
+  std::string_view first_values = "{}";
 };
+
+// By default a Job makes etcd's certificates once, for a year, and runs images without a version. etcd's disk is only as
+// large as its quota, beside which it keeps logs and snapshots. For the DataStore, see `groundwork_for`.
+constexpr std::string_view stewards_first_values = R"({"steward-etcd": {
+    "certManager": {"enabled": true, "issuerRef": {"name": "steward-selfsigned-issuer", "kind": "Issuer"}},
+    "selfSignedCertificates": {"enabled": false},
+    "jobs": {"kubectl": {"image": "alpine/kubectl", "tag": "1.34.1"}},
+    "persistentVolumeClaim": {"size": "16Gi"},
+    "datastore": {"enabled": false}}})";
+constexpr auto datastore_switch = "/steward-etcd/datastore/enabled";
 
 // The versions are the projects' newest in August 2026. Istio's three charts go in this order.
 // Velero's own default locations have no provider, so Kubernetes refuses them.
@@ -40,7 +52,7 @@ constexpr auto known_charts = std::to_array<KnownChart>({
                              "volumeMounts": [{"name": "plugins", "mountPath": "/target"}]}],
          "configuration": {"backupStorageLocation": [], "volumeSnapshotLocation": [{"name": "default", "provider": "azure"}]}})"},
     {"steward", "steward", "steward", "oci://ghcr.io/butlerdotdev/charts", "0.4.0", "steward-system",
-     R"({"telemetry": {"disabled": true}})"},
+     R"({"telemetry": {"disabled": true}})", stewards_first_values},
     {"kamaji", "kamaji", "kamaji", "https://clastix.github.io/charts", "0.0.0+latest", "kamaji-system",
      R"({"telemetry": {"disabled": true}})"},
     {"istio", "istio-base", "base", istio_charts, "1.30.3", "istio-system"},
@@ -164,6 +176,7 @@ Result<std::vector<Release>> parts_of(const config::Addon& addon, const KnownCha
          .version = addon.version,
          .first_version = known.version.empty() ? std::nullopt : std::optional(std::string(known.version)),
          .values = std::move(values),
+         .first_values = Json::parse(known.first_values),
          .follows_previous = !releases.empty(),
          .built_in = std::string(built_in != nullptr ? built_in->chart : "")});
     for (const std::string& place : places) {
@@ -198,16 +211,37 @@ Result<std::vector<Release>> releases_of_addon(const config::Addon& addon, const
 
 }  // namespace
 
-// From 3.32 Calico's are a chart of their own, which is too large to be a release:
-// github.com/projectcalico/calico/blob/v3.32.1/charts/tigera-operator/README.md.
-std::optional<Release> definitions_for(const Release& release, std::string_view version) {
+Release with_first_values(Release release, const Json* installed) {
+  if (release.first_values->empty()) return release;
+  Json first = Json::object();
+  secrets::for_each_leaf(*release.first_values, "", [&](const std::string& pointer, const Json& usual) {
+    const Json& value = installed == nullptr ? usual : core::at(*installed, pointer);
+    if (!value.is_null() && core::at(*release.values, pointer).is_null()) core::put(first, pointer, value);
+  });
+  release.first_values = first;
+  first.update(*release.values, true);
+  release.values = std::move(first);
+  return release;
+}
+
+// Steward's webhook must admit its DataStore, yet Steward does not start without one, and Helm 4 makes the webhook
+// first: github.com/clastix/kamaji/issues/1024. From 3.32 Calico's definitions are a chart of their own, which is too
+// large to be a release: github.com/projectcalico/calico/blob/v3.32.1/charts/tigera-operator/README.md.
+std::optional<Release> groundwork_for(const Release& release, std::string_view version) {
+  Release groundwork = release;
+  if (core::at(*release.first_values, datastore_switch) == false) {
+    Json values = *release.values;
+    core::put(values, datastore_switch, true);
+    groundwork.values = std::move(values);
+    return groundwork;
+  }
   constexpr std::string_view calico = "tigera-operator";
   const Result<core::Version> number = core::parse_version(version);
   if (release.built_in != calico || !release.chart.ends_with(calico) || (number && *number < core::Version{3, 32}))
     return std::nullopt;
-  Release definitions = release;
-  definitions.chart = release.chart.substr(0, release.chart.size() - calico.size()) + "crd.projectcalico.org.v1";
-  return definitions;
+  groundwork.chart = release.chart.substr(0, release.chart.size() - calico.size()) + "crd.projectcalico.org.v1";
+  groundwork.values = Json::object();
+  return groundwork;
 }
 
 Result<std::vector<Release>> releases_of(const config::Cluster& cluster) {

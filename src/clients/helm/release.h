@@ -22,6 +22,7 @@ struct Release {
   std::optional<std::string> version;
   std::optional<std::string> first_version;  // For an installation without `version`. Empty: the newest.
   core::Document values;
+  core::Document first_values;    // Beneath those. They cannot change later, so a live release keeps what it has there.
   secrets::Places secrets;        // Within them.
   bool follows_previous = false;  // It is a later part of the same add-on.
   bool waits = true;              // Until its workloads are ready.
@@ -29,8 +30,11 @@ struct Release {
   std::string built_in;           // For one that a self-managed cluster has by default, its usual chart's name.
 };
 
-// The chart with the definitions that this version of a release needs first, if they come apart from it.
-std::optional<Release> definitions_for(const Release& release, std::string_view version);
+// With its first values laid beneath the others. `installed` are those of the live release, if that is to stay.
+Release with_first_values(Release release, const Json* installed);
+
+// What is to be rendered, for the objects that this version of a release needs before Helm makes the others.
+std::optional<Release> groundwork_for(const Release& release, std::string_view version);
 
 // The built-in ones, and then the file's in its order. An add-on that is known by name needs no chart or repository,
 // and may be several releases.

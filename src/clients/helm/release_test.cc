@@ -43,8 +43,8 @@ TEST(Releases, AnEntryChangesTheBuiltInAddonOfItsName) {
     lines.push_back(each.name + " " + (each.enabled ? each.version.value_or("default") : "off"));
   EXPECT_EQ(lines, (std::vector<std::string>{"cloud-provider-azure default", "cluster-autoscaler off", "calico v3.31.7",
                                              "azuredisk-csi-driver off"}));
-  EXPECT_FALSE(definitions_for(releases[2], "v3.31.7"));
-  EXPECT_EQ(definitions_for(releases[2], "v3.32.1").value().chart, "crd.projectcalico.org.v1");
+  EXPECT_FALSE(groundwork_for(releases[2], "v3.31.7"));
+  EXPECT_EQ(groundwork_for(releases[2], "v3.32.1").value().chart, "crd.projectcalico.org.v1");
 }
 
 TEST(Releases, WrittenValuesLieOverAKnownAddonsOwn) {
@@ -102,6 +102,23 @@ TEST_F(KnownValues, ExistInTheRealCharts) {
         EXPECT_TRUE(!value.is_object() || real[key].contains(inner)) << inner;
     }
   }
+}
+
+TEST(Releases, StewardKeepsTheEtcdThatItWasInstalledWith) {
+  const Release steward = releases_of({.addons = {{.name = "steward"}}}).value().at(0);
+  const Release fresh = with_first_values(steward, nullptr);
+  EXPECT_EQ(core::at(*fresh.values, "/steward-etcd/certManager/enabled"), true);
+  EXPECT_EQ(core::at(*fresh.values, "/steward-etcd/datastore/enabled"), false);
+  EXPECT_EQ(core::at(*groundwork_for(fresh, "0.4.0").value().values, "/steward-etcd/datastore/enabled"), true);
+  EXPECT_EQ(*with_first_values(steward, &*fresh.values).values, *fresh.values);
+
+  const Release by_the_charts_defaults = with_first_values(steward, &*steward.values);
+  EXPECT_EQ(*by_the_charts_defaults.values, *steward.values);
+  EXPECT_FALSE(groundwork_for(by_the_charts_defaults, "0.4.0"));
+
+  Release without_store = steward;
+  without_store.values = Json::parse(R"({"steward-etcd": {"datastore": {"enabled": false}}})");
+  EXPECT_FALSE(groundwork_for(with_first_values(without_store, nullptr), "0.4.0"));
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ Node node_of(const Json& object) {
   Node node{
       .name = core::text_at(object, "/metadata/name"),
       .pool = core::text_at(object, "/metadata/labels/kubernetes.azure.com~1agentpool"),
+      .guard = core::text_at(object, core::child_pointer("/metadata/labels", marks::guard_label)),
       .version = core::text_at(object, "/status/nodeInfo/kubeletVersion"),
       .cordoned = core::flag_at(object, "/spec/unschedulable"),
       .cordoned_by_us = core::at(object, "/metadata/annotations").contains(marks::cordon_mark),
@@ -63,6 +64,12 @@ Result<Node> get_node(const Client& client, const std::string& node) {
 
 Result<> delete_node(const Client& client, const std::string& node) {
   return client.remove("/api/v1/nodes/" + http::escape(node));
+}
+
+Result<> patch_node(const Client& client, const std::string& node, const Json& patch) {
+  const Result<Json> patched = client.merge_patch("/api/v1/nodes/" + http::escape(node), patch);
+  if (!patched && patched.error().code != "NotFound") return core::fail_in("node " + node, patched.error());
+  return {};
 }
 
 Result<> cordon(const Client& client, const std::string& node) { return set_cordon(client, node, true); }

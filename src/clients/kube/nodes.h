@@ -11,6 +11,7 @@ namespace azkctl::kube {
 struct Node {
   std::string name;
   std::string pool;
+  std::string guard;  // The value of its label.
   std::string version;
   bool ready = false;
   std::string problem;     // The kubelet's words for why it is not ready.
@@ -27,6 +28,9 @@ Result<std::vector<Node>> list_nodes(const Client& client);
 
 Result<Node> get_node(const Client& client, const std::string& node);
 Result<> delete_node(const Client& client, const std::string& node);
+
+// One that is gone is no error.
+Result<> patch_node(const Client& client, const std::string& node, const Json& patch);
 
 // Our cordons are marked, so that we lift only our own. They also take the node out of the load balancers.
 Result<> cordon(const Client& client, const std::string& node);

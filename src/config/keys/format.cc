@@ -144,6 +144,8 @@ Codec<NodePool> node_pool_table() {
           on(outside_aks, "A disk of its own for container images.", "none")),
       row("acceleratedNetworking", &NodePool::accelerated_networking, boolean(),
           on(outside_aks, "SR-IOV networking.", "on if the size has it")),
+      row("podsUseIdentity", &NodePool::pods_use_identity, boolean(),
+          on(outside_aks, "Lets every pod on these nodes use their Azure identity.", "false")),
       row("arm", &NodePool::arm, free_form(), {"A JSON merge patch on the pool's ARM body."}),
   });
 }
@@ -159,7 +161,7 @@ Codec<Ssh> ssh_table() {
 
 Codec<Bastion> bastion_table() {
   return object<Bastion>({
-      row("vmSize", &Bastion::vm_size, name(), {"Its VM size.", "Standard_B2s"}),
+      row("vmSize", &Bastion::vm_size, name(), {"Its VM size.", "Standard_B2ls_v2"}),
       row("subnet", &Bastion::subnet, name(), {"One of network.subnets.", "the first"}),
       row("allowedRanges", &Bastion::allowed_ranges, list(cidr()), {"Who may reach its port 22.", "no one"}),
       row("osDisk", &Bastion::os_disk, disk_table(), {"The root disk."}),
@@ -196,7 +198,7 @@ Codec<Cluster> spec_table() {
       row("deletionProtection", &Cluster::deletion_protection, boolean(),
           {"`destroy` refuses, until `false` is written and applied.", "false"}),
       row("kubernetesVersion", &Cluster::kubernetes_version, version(),
-          {"The control plane's version.", "on AKS, Azure's default; else 1.34"}),
+          {"The control plane's version.", "on AKS, Azure's default; else 1.36, or 1.35 with Steward"}),
       row("controlPlane", &Cluster::control_plane, control_plane_table(),
           {"The API server, and at most one of aks, kubeadm and hosted."}),
       row("network", &Cluster::network, network_table(), {"Addresses and traffic."}),

@@ -5,6 +5,9 @@
 
 #include "base/core/azure_types.h"
 #include "base/core/version.h"
+#include "blueprint/aks/authorized_ranges.h"
+#include "blueprint/guards.h"
+#include "blueprint/network.h"
 #include "blueprint/roles.h"
 #include "catalog/node.h"
 #include "convert/azurerm.h"
@@ -99,12 +102,24 @@ class LiveCluster {
         settings["identity"] = nullptr;
     }
     take(settings, "/properties/aadProfile/tenantID");  // Azure fills it in.
+    leave_out_own_gateway(settings);
+    // From 1.34 AKS turns it on by itself, and it cannot be turned off.
+    if (core::parse_version(property_of(id_, "currentKubernetesVersion")).value_or(core::Version()) >= core::Version{1, 34})
+      take(settings, "/properties/oidcIssuerProfile/enabled");
     // With a channel the version moves by itself, and the file's is a floor.
     if (const std::string running = property_of(id_, "currentKubernetesVersion");
         !covers(property_of(id_, "kubernetesVersion"), running))
       core::put(settings, "/properties/kubernetesVersion", running);
 
     return settings;
+  }
+
+  // `apply` admits its addresses unasked.
+  void leave_out_own_gateway(Json& settings) const {
+    const config::Cluster named{.name = id_.name(), .resource_group = id_.group().name()};
+    const blueprint::Site site(named, id_.subscription().name());
+    if (is_ours(blueprint::gateway_id(site)) && !core::list_at(settings, blueprint::ranges_pointer).empty())
+      core::put(settings, blueprint::ranges_pointer, blueprint::ranges_without_gateway(site, live_, state_));
   }
 
   static bool covers(const std::string& wanted, const std::string& running) {
@@ -252,6 +267,12 @@ Result<Imported> import_aks(const ResourceId& cluster, bool names_subscription, 
     return fail(fmt::format("the subscription {} has no AKS cluster {} in the group {}", cluster.subscription().name(),
                             cluster.name(), cluster.group().name()),
                 "--subscription names another");
+  }
+  for (const Json& pool : core::list_at(engine::body_in(state, cluster), "/properties/agentPoolProfiles")) {
+    if (core::at(pool, "/type") != "VirtualMachines") continue;
+    return fail(fmt::format("the pool {} is of the type VirtualMachines, which azkctl does not support",
+                            core::text_at(pool, "/name")),
+                "move its workloads to a pool of the type VirtualMachineScaleSets, and delete it");
   }
   return LiveCluster(cluster, state, catalog).import_all(names_subscription);
 }

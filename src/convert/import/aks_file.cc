@@ -136,7 +136,7 @@ void describe_scheduling(const Mover& pool) {
   Json taints = pool.take_property("nodeTaints");
   if (taints.is_array())
     std::erase_if(taints.get_ref<Json::array_t&>(),
-                  [](const Json& each) { return core::text_at(each, "").starts_with(azures_own); });
+                  [](const Json& each) { return each == "" || core::text_at(each, "").starts_with(azures_own); });
   pool.set("taints", taints);
   Json zones = pool.take_property("availabilityZones");
   for (Json& zone : zones) {
@@ -158,6 +158,7 @@ void describe_cluster(Draft& draft, Json body, const Place& place, Imported& int
   spec.set("resourceGroup", group, is_gap(name) ? Json() : name);
   spec.set("tags", without_keys_from(take(body, "/tags"), "azkctl-"));
   spec.move("kubernetesVersion", "kubernetesVersion");
+  const bool has_managed_identity = body.contains("identity");
   forget_automatic(body);
   describe_control_plane({draft, body, "/controlPlane"}, {.name = core::text_at(name, ""),
                                                           .location = core::text_at(location, ""),
@@ -174,7 +175,7 @@ void describe_cluster(Draft& draft, Json body, const Place& place, Imported& int
   describe_identities(draft, body);
   // On an existing subnet with kubenet, azkctl would otherwise make an identity of its own.
   if (draft.at("/network/plugin") == "Kubenet" && draft.at("/network/vnet/existing") == true &&
-      !body.contains("identity"))
+      has_managed_identity && !body.contains("identity"))
     body["identity"] = {{"type", "SystemAssigned"}};
   if (core::at(body, "/identity").is_null()) body.erase("identity");
   spec.set("controlPlane/aks/arm", body);
@@ -209,7 +210,7 @@ void describe_pool(Draft& draft, Json body, const Json& subnet) {
   pool.set("subnet", subnet, draft.at("/network/subnets/0/name"));
   describe_size(pool);
   describe_scheduling(pool);
-  // AKS passes the cluster's tags on by itself.
+  // Every pool gets the file's tags.
   Json tags = without_keys_from(pool.take_property("tags"), "azkctl-");
   for (const auto& tag : draft.at("/tags").items()) {
     if (tags.is_object() && tags.value(tag.key(), Json()) == tag.value()) tags.erase(tag.key());

@@ -170,7 +170,7 @@ class KonvoyCluster {
     const std::string at = draft_.next_item("/nodePools");
     draft_.set(at + "/name", name);
     draft_.set(at + "/count", reader_.number(pool, "count", 6));
-    import_machines(pool, at, "Standard_D8s_v3");
+    import_machines(pool, at, "Standard_D8s_v5");
     import_marks(name, at);
     if (reader_.find(pool, "autoscaling").kind == yaml::Kind::Null) return;
     Json scaled = draft_.at(at);
@@ -190,7 +190,7 @@ class KonvoyCluster {
     if (count == 0) return void(reader_.used.insert(&pool));
     if (count > 1)
       reader_.result.replace(place_of(pool, "count"), "there is one bastion, not " + std::to_string(count));
-    draft_.set("/bastion", {{"vmSize", reader_.text(pool, "machine.type", "Standard_B2s")},
+    draft_.set("/bastion", {{"vmSize", reader_.text(pool, "machine.type", config::Bastion().vm_size)},
                             {"subnet", subnet_of(pool)},
                             {"allowedRanges", Json::array()}});
     if (const std::string type = reader_.text(pool, "machine.rootVolumeType"); !type.empty())
@@ -209,7 +209,7 @@ class KonvoyCluster {
     const auto import_control_plane = [&](const Node& pool) {
       if (!draft_.at(control_plane).is_null()) reader_.reject(pool, "a second pool has controlPlane: true");
       draft_.set(control_plane + "/count", reader_.number(pool, "count", 3));
-      import_machines(pool, control_plane, "Standard_D4s_v3");
+      import_machines(pool, control_plane, "Standard_D4s_v5");
     };
     for (const Node& pool : reader_.items(machines_, "nodePools")) {
       const std::string name = reader_.text(pool, "name");

@@ -6,7 +6,7 @@
 #include "base/core/azure_types.h"
 #include "blueprint/spoke.h"
 #include "convert/import/aks_file.h"
-#include "engine/ownership.h"
+#include "engine/receipt.h"
 
 namespace azkctl::convert {
 

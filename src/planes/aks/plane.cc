@@ -4,8 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/pki/digest.h"
+#include "blueprint/aks/authorized_ranges.h"
 #include "blueprint/aks/managed_cluster.h"
 #include "blueprint/guards.h"
+#include "blueprint/network.h"
 #include "blueprint/temporary_pool.h"
 #include "clients/arm/api.h"
 #include "config/codec.h"
@@ -149,8 +151,13 @@ std::vector<std::string> AksPlane::keep_guards(Target& live, const engine::State
   std::vector<std::string> notes;
   std::vector<std::string> ranges;
   for (const Json& range : core::list_at(body, blueprint::ranges_pointer)) ranges.push_back(core::text_at(range, ""));
-  if (!ranges.empty() && omits(blueprint::ranges_path, blueprint::ranges_pointer))
+  if (!ranges.empty() && omits(blueprint::ranges_path, blueprint::ranges_pointer)) {
     notes.push_back(ranges_note(cluster, core::join(ranges, ", ")));
+    // They must follow the addresses of our gateway.
+    const Json others = blueprint::ranges_without_gateway(live.site(), body, state);
+    if (state.contains(blueprint::gateway_id(live.site())) && ranges_among(others).size() == others.size())
+      live.cluster.control_plane.authorized_ranges = ranges_among(others);
+  }
   if (core::flag_at(body, blueprint::private_pointer) && omits(blueprint::private_path, blueprint::private_pointer))
     notes.push_back(kept_note(cluster, blueprint::private_path, "true", ""));
   if (core::flag_at(body, blueprint::local_accounts_pointer) &&
@@ -169,6 +176,7 @@ Result<> AksPlane::gather_inputs(const Session& session, const blueprint::Site& 
     return pool.mode ? pool.mode == config::Mode::System : core::text_at(live, "/properties/mode") == "System";
   });
   if (const auto live = state.find(site.id); live != state.end()) inputs.live_cluster = live->second;
+  TRY(look_at_given_network(session, site, inputs));
   const std::optional<config::Monitoring>& monitoring = site.cluster.control_plane.aks.features.monitoring;
   if (!monitoring || !monitoring->container_insights) return {};
   const core::Document workspace = TRY(session.arm.get(arm::path_of(ResourceId(monitoring->workspace))));

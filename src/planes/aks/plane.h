@@ -42,4 +42,7 @@ void add_aks_upgrade(Job& job, const blueprint::Site& site);
 Result<std::set<std::string>> staying_tenants(Job& job, const Session& session, const blueprint::Site& management,
                                               std::span<const Target> going);
 
+// Gives `inputs` the addresses of other people's NAT gateways, and warns of their tags that AKS will write over.
+Result<> look_at_given_network(const Session& session, const blueprint::Site& site, blueprint::Inputs& inputs);
+
 }  // namespace azkctl::planes

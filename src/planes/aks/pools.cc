@@ -109,6 +109,7 @@ class AgentPool final : public pools::Pool {
     if (const Result<> reached = api_ ? probe(*api_) : Result<>(); !reached)
       return fail("it stays as it is, since it could not be drained: " + reached.error().message,
                   "run this where the API answers, or pass --infra-only and --drain skip", reached.error().code);
+    TRY(work.driver.check_undisturbed(resource_));
     const int count = TRY(hold_.take(work, resource_));
     if (marks_ && !std::exchange(marked_, true))
       TRY(work.driver.amend(resource_, {{"properties", {{"tags", {{marks::retiring_tag, "v1"}}}}}}));
@@ -125,15 +126,20 @@ class AgentPool final : public pools::Pool {
     return work.driver.carry_out(step);
   }
 
-  Result<> await(const Work& work) override { return api_ ? await_agent_pool(work, *api_, resource_.id) : Result<>(); }
+  // The other pool of a replacement goes next.
+  Result<> await(const Work& work) override {
+    if (api_) TRY(await_agent_pool(work, *api_, resource_.id));
+    return work.driver.check_undisturbed(resource_);
+  }
 
   Result<> shrink(const Work& work, int count) override {
     if (const Result<> answer = probe(*api_); !answer && is_out_of_reach(answer.error()))
       return pools::admit_unseen_departure(work, answer.error());
+    TRY(work.driver.check_undisturbed(resource_));
     std::ignore = TRY(hold_.take(work, resource_));
-    return remove_surplus(work, *api_, count).transform_error([&](Error error) {
-      return release(work, std::move(error));
-    });
+    const Result<> removed = remove_surplus(work, *api_, count);
+    const Result<> seen = work.driver.look_again(resource_);
+    return removed ? seen : std::unexpected(release(work, removed.error()));
   }
 
   Result<> retire(const Work& work) override {

@@ -7,6 +7,8 @@
 
 #include "base/core/marks.h"
 #include "base/http/url.h"
+#include "base/pki/certificate.h"
+#include "base/pki/digest.h"
 #include "blueprint/machines/tenant_objects.h"
 #include "config/tenants.h"
 #include "incluster/release_losses.h"
@@ -94,6 +96,19 @@ Result<bool> is_rolled_out(const kube::Client& management, const Home& home, con
                              [&](const char* count) {
                                return core::integer_at(deployment, count) == core::integer_at(wanted, "/replicas");
                              });
+}
+
+Result<core::Time> end_of_unrenewed_certificate(const kube::Client& management, const Home& home, const Json& plane) {
+  const Json store = TRY(management.get(fmt::format("{}/datastores/{}", blueprint::operator_root(home.kind),
+                                                    http::escape(core::text_at(plane, "/spec/dataStore")))));
+  const auto part = [&](const char* key) {
+    return core::text_at(store, fmt::format("/spec/tlsConfig/clientCertificate/certificate/secretReference/{}", key));
+  };
+  const Json secret = TRY(management.get(
+      fmt::format("/api/v1/namespaces/{}/secrets/{}", http::escape(part("namespace")), http::escape(part("name")))));
+  if (core::at(secret, "/metadata/annotations").contains("cert-manager.io/certificate-name"))
+    return fail("cert-manager renews it");
+  return pki::from_base64(core::text_at(secret, core::child_pointer("/data", part("keyPath")))).and_then(pki::expiry);
 }
 
 Result<std::vector<std::string>> plane_problems(const kube::Client& management, const Home& home) {

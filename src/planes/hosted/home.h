@@ -29,6 +29,9 @@ std::string plane_summary(const Home& home, const Json& plane);
 // Whether it is Ready and every pod runs its present spec.
 Result<bool> is_rolled_out(const kube::Client& management, const Home& home, const Json& plane);
 
+// Of its datastore's client certificate. An error if cert-manager renews that.
+Result<core::Time> end_of_unrenewed_certificate(const kube::Client& management, const Home& home, const Json& plane);
+
 // What may be holding it up, a line each and the most telling last: Warning events, then containers that fail, and
 // an operator that does not run.
 Result<std::vector<std::string>> plane_problems(const kube::Client& management, const Home& home);

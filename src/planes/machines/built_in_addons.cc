@@ -11,6 +11,7 @@
 #include "config/defaults.h"
 #include "incluster/addons.h"
 #include "incluster/objects.h"
+#include "incluster/steadiness.h"
 #include "planes/machines/steps.h"
 
 namespace azkctl::planes {
@@ -20,6 +21,16 @@ kube::Manifest manifest_of(const core::Document& object) {
   return {.name = kube::name_of(*object), .object = object, .place = "azkctl's settings"};
 }
 
+// Until none of them has a trouble as grave as `least`. A new role takes minutes to hold, and a pod that has crashed for
+// the lack of it waits up to five more.
+Result<> await_releases(const Work& work, const SelfManaged& cluster, std::span<const std::string> releases,
+                        incluster::Trouble::Kind least) {
+  return work.wait_until(std::chrono::minutes(15), [&]() -> Result<std::string> {
+    const std::vector<incluster::Trouble> troubles = TRY(incluster::troubles_of(TRY(cluster.api->client()), releases));
+    return troubles.empty() || troubles[0].kind < least ? "" : troubles[0].words;
+  });
+}
+
 // Each step follows the one before. What they install depends on the identity, which a new cluster has only by then.
 struct BuiltIns {
   Job& job;
@@ -27,6 +38,7 @@ struct BuiltIns {
   const incluster::LocalFiles& files;
   std::shared_ptr<incluster::Objects> objects;
   StepIds steps;
+  std::vector<std::string> enabled;  // The releases so far.
 
   static blueprint::ControllerLogin login(const SelfManaged& cluster, core::Document identity) {
     return {cluster.session.arm.channel().cloud().name, std::move(identity)};
@@ -78,6 +90,7 @@ struct BuiltIns {
               work, releases,
               with_values(*cluster, release, login(*cluster, work.driver.known(cluster->site.identity))));
         });
+    if (release.enabled) enabled.push_back(release.name);
     return release.enabled;
   }
 };
@@ -112,12 +125,15 @@ Result<StepIds> add_built_in_addons(Job& job, const SharedCluster& cluster, cons
     TRY(plan.add_object([i](const blueprint::Site& place, const blueprint::ControllerLogin& login) {
       return blueprint::provider_objects(place, login)[i];
     }));
-  const bool has_controller = TRY(plan.add_release("cloud-provider-azure", false));
+  std::ignore = TRY(plan.add_release("cloud-provider-azure", false));
   // Without Calico no pod starts until the user's own plugin is there, which comes later.
   const bool pods_run = TRY(plan.add_release("tigera-operator", false));
   if (pods_run) {
     plan.add(cluster->step("foundation", "Calico and the cloud controller"),
-             [cluster, has_controller](const Work& work) { return await_foundation(work, *cluster, has_controller); });
+             [cluster, releases = plan.enabled](const Work& work) -> Result<> {
+               TRY(await_first_nodes(work, *cluster));
+               return await_releases(work, *cluster, releases, incluster::Trouble::Kind::Down);
+             });
     // In a tenant they run on the workers.
     if (cluster->is_hosted())
       job.steps.order({cluster->step_id("join-" + cluster->groups[0].pool.name)}, plan.steps.back());
@@ -127,6 +143,12 @@ Result<StepIds> add_built_in_addons(Job& job, const SharedCluster& cluster, cons
       return blueprint::storage_class(place);
     }));
   std::ignore = TRY(plan.add_release("cluster-autoscaler", pods_run));
+
+  const auto least = pods_run ? incluster::Trouble::Kind::Young : incluster::Trouble::Kind::Failing;
+  job.steps.add(task_step(site, cluster->step_id("controllers"), Phase::Workloads, "controllers of " + site.cluster.name),
+                {}, [cluster, releases = plan.enabled, least](const Work& work) {
+                  return await_releases(work, *cluster, releases, least);
+                });
   return plan.steps;
 }
 

@@ -50,4 +50,11 @@ Result<> trim_etcd(const Work& work, const SelfManaged& cluster, const std::stri
 // Returns what the script printed. If it fails, the error holds the end of the machine's bootstrap log.
 Result<std::string> run_script(const Session& session, const Machine& machine, const bootstrap::Script& script);
 
+// After a script has failed: whether Azure or the autoscaler has taken its machine away meanwhile.
+Result<bool> is_gone(const Work& work, const Machine& machine);
+
+// Side by side. One that fails does not stop the others.
+Result<> on_each_machine(const Work& work, std::span<const Machine> machines,
+                         const std::function<Result<>(const Machine&)>& act);
+
 }  // namespace azkctl::planes

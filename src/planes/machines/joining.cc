@@ -15,7 +15,7 @@
 namespace azkctl::planes {
 
 bootstrap::Script Joining::script(const SelfManaged& cluster, const blueprint::MachineGroup& group) const {
-  return bootstrap::join(installation, endpoint,
+  return bootstrap::join(installation, guard_for(cluster.session, group.pool), endpoint,
                          bootstrap::join_file(cluster.site.cluster, group.pool, endpoint, admission));
 }
 
@@ -28,6 +28,11 @@ Result<Joining> prepare_joining(const SelfManaged& cluster, const blueprint::Mac
   core::Version& own = joining.installation.kubernetes;
   if (running && (own.covers(*running) || own > *running)) own = *running;
   return joining;
+}
+
+bootstrap::Guard guard_for(const Session& session, const config::NodePool& pool) {
+  const arm::Cloud& cloud = session.arm.channel().cloud();
+  return {pool.pods_use_identity, cloud.wire_server, cloud.metadata};
 }
 
 Result<core::Secret> brief_token(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group) {
@@ -52,9 +57,7 @@ Result<> join_machine(const Work& work, const SelfManaged& cluster, const Machin
   // A write would cancel the operation that is making it.
   if (!machine.is_settled()) TRY(work.session.arm.settle(arm::path_of(machine.id)));
   Result<std::string> joined = run_script(work.session, machine, script);
-  if (joined) return {};
-  // Azure or the autoscaler may have taken it away meanwhile.
-  if (TRY(work.session.arm.settle(arm::path_of(machine.id)))->is_null()) return {};
+  if (joined || TRY(is_gone(work, machine))) return {};
   if (joined.error().help.empty()) joined.error().help = "if it stays so, delete that VM and run this again";
   return core::fail_in(machine.host + " has not joined", joined.error());
 }

@@ -18,6 +18,8 @@ struct Joining {
 // Only reads.
 Result<Joining> prepare_joining(const SelfManaged& cluster, const blueprint::MachineGroup& group);
 
+bootstrap::Guard guard_for(const Session& session, const config::NodePool& pool);
+
 // For a group that has no model to keep a token in.
 Result<core::Secret> brief_token(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group);
 

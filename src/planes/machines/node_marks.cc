@@ -51,17 +51,11 @@ Result<Marking> examine_marks(const SelfManaged& cluster) {
   return marking;
 }
 
-Result<> patch_node(const kube::Client& client, const std::string& node, const Json& patch) {
-  const Result<Json> patched = client.merge_patch("/api/v1/nodes/" + http::escape(node), patch);
-  if (!patched && patched.error().code != "NotFound") return core::fail_in("node " + node, patched.error());
-  return {};
-}
-
 // The record is written last, so that a run that is killed still knows what to remove.
 Result<> write_marks(const SelfManaged& cluster) {
   const kube::Client client = TRY(cluster.api->client());
   const Marking marking = TRY(examine_marks(cluster));
-  for (const auto& [node, patch] : marking.patches) TRY(patch_node(client, node, patch));
+  for (const auto& [node, patch] : marking.patches) TRY(kube::patch_node(client, node, patch));
   if (marking.record.is_null()) return {};
   TRY(client.apply(marks_record,
                    {{"apiVersion", "v1"}, {"kind", "ConfigMap"}, {"metadata", {{"name", marks::nodes_record_name}}}},
@@ -103,7 +97,7 @@ Result<> mark_new_nodes(const kube::Client& client, const config::NodePool& pool
   const std::string selector = http::escape(fmt::format("{}={}", marks::pool_label, pool.name));
   for (const Json& node : TRY(client.list("/api/v1/nodes?labelSelector=" + selector))) {
     if (const Json patch = marks_patch(node, pool, nullptr); !patch.is_null())
-      TRY(patch_node(client, core::text_at(node, "/metadata/name"), patch));
+      TRY(kube::patch_node(client, core::text_at(node, "/metadata/name"), patch));
   }
   return {};
 }

@@ -179,7 +179,7 @@ void MachinePlane::add_refusals(Job& job, const blueprint::Site& site, const eng
 }
 
 //   control plane -> add-ons ------------------------------------------------> Ready
-//      sign in ----> each pool's token -> renewal -> joins -> labels and taints -/
+//      sign in ----> each pool's token -> renewal -> joins -> labels, guard -----/
 //
 // In an upgrade, and to be replaced, pools wait for the add-ons.
 Result<> MachinePlane::plan_nodes(Job& job, const Session& session, Target& live, const incluster::LocalFiles& files,
@@ -199,6 +199,8 @@ Result<> MachinePlane::plan_nodes(Job& job, const Session& session, Target& live
     joins.push_back(TRY(add_pool(job, cluster, group, add_ons)));
   shrink_after_growing(job, cluster, joins);
   TRY(add_node_marks(job, cluster, joins));
+  joins.push_back(control_plane);
+  add_guarding(job, cluster, joins);
   add_machine_readiness(job, cluster);
   return {};
 }

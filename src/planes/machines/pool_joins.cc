@@ -3,8 +3,6 @@
 // A scale set's model gets an extension that holds the pool's own token. It lasts a year, and near its end `apply`
 // makes a new one, updates the model, and only then deletes the old.
 
-#include <atomic>
-
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -13,6 +11,7 @@
 #include "clients/arm/api.h"
 #include "config/defaults.h"
 #include "planes/health.h"
+#include "planes/machines/groups.h"
 #include "planes/machines/join_tokens.h"
 #include "planes/machines/joining.h"
 #include "planes/machines/steps.h"
@@ -22,7 +21,6 @@ namespace azkctl::planes {
 namespace {
 
 constexpr auto token_lifetime = std::chrono::days(365);
-constexpr std::size_t most_joins_at_once = 50;
 
 // Azure never returns protected settings, so the extension's update tag tells what they hold, as TOKENID-HASH.
 std::string stamp_in(const Json& scale_set) {
@@ -37,6 +35,8 @@ std::string stamp_in(const Json& scale_set) {
 std::string stamp_for(const SelfManaged& cluster, const blueprint::MachineGroup& group, const Joining& joining,
                       const JoinToken& token) {
   const Json inputs{bootstrap::fingerprint(joining.installation),
+                    pki::short_hash(joining.script(cluster, group).text, 4),
+                    bootstrap::guard_name(group.pool),
                     joining.endpoint.address,
                     joining.admission.authority_hash,
                     bootstrap::node_labels(group.pool),
@@ -153,22 +153,8 @@ Result<> join_workers(const Work& work, const SelfManaged& cluster, const bluepr
   joining.admission.token =
       group.has_model ? TRY(lasting_token(work, cluster, group)).text : TRY(brief_token(work, cluster, group));
   const bootstrap::Script script = joining.script(cluster, group);
-
-  std::vector<Result<>> results(machines.size());
-  std::atomic<std::size_t> next = 0;
-  core::TaskGroup tasks(work.session.clock);
-  for (std::size_t lane = 0; lane < std::min(most_joins_at_once, machines.size()); ++lane) {
-    tasks.spawn([&] {
-      for (std::size_t i = next++; i < machines.size(); i = next++)
-        results[i] = join_machine(work, cluster, machines[i], script);
-    });
-  }
-  tasks.wait();
-
-  std::erase_if(results, [](const Result<>& result) { return result.has_value(); });
-  if (results.size() > 1)
-    return core::fail_in(fmt::format("{} machines failed to join; the first", results.size()), results[0].error());
-  return results.empty() ? finish() : results[0];
+  TRY(on_each_machine(work, machines, [&](const Machine& each) { return join_machine(work, cluster, each, script); }));
+  return finish();
 }
 
 Result<StepId> add_pool_join(Job& job, const SharedCluster& cluster, const blueprint::MachineGroup& group,

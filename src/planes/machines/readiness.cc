@@ -1,7 +1,5 @@
 // Waiting until a self-managed cluster's machines are nodes that work.
 
-#include <ranges>
-
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -70,22 +68,6 @@ Result<> tidy_cordons(const Work& work, const SelfManaged& cluster) {
   return {};
 }
 
-// Empty once it runs.
-Result<std::string> controller_problem(const kube::Client& client) {
-  const Json pods =
-      TRY(client.list("/api/v1/namespaces/kube-system/pods?labelSelector=component%3Dcloud-controller-manager"));
-  std::string problem = "it has no pod";
-  for (const Json& pod : pods) {
-    problem = "its pod is " + core::text_at(pod, "/status/phase");
-    for (const Json& condition : core::list_at(pod, "/status/conditions") | std::views::reverse) {
-      const bool holds = core::text_at(condition, "/status") == "True";
-      if (holds && core::text_at(condition, "/type") == "Ready") return "";
-      if (!holds && condition.contains("message")) problem = core::printable(core::text_at(condition, "/message"));
-    }
-  }
-  return "the cloud controller is not ready: " + problem;
-}
-
 }  // namespace
 
 Result<> await_group(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group,
@@ -116,11 +98,8 @@ void add_machine_readiness(Job& job, const SharedCluster& cluster) {
   });
 }
 
-Result<> await_foundation(const Work& work, const SelfManaged& cluster, bool has_cloud_controller) {
-  TRY(await_groups(work, cluster, std::span(cluster.groups).first(1), {}));
-  if (!has_cloud_controller) return {};
-  // A new role takes minutes to hold.
-  return work.wait_until(std::chrono::minutes(10), [&] { return cluster.api->client().and_then(controller_problem); });
+Result<> await_first_nodes(const Work& work, const SelfManaged& cluster) {
+  return await_groups(work, cluster, std::span(cluster.groups).first(1), {});
 }
 
 }  // namespace azkctl::planes

@@ -1,5 +1,7 @@
 // Running a script on a machine through Azure's agent, so that no SSH is needed.
 
+#include <atomic>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -11,6 +13,7 @@ namespace azkctl::planes {
 namespace {
 
 constexpr auto script_timeout = std::chrono::minutes(30);
+constexpr std::size_t most_at_once = 50;
 
 // On Linux, named parameters become environment variables:
 // learn.microsoft.com/azure/virtual-machines/linux/run-command-managed.
@@ -59,6 +62,28 @@ Result<std::string> run_script(const Session& session, const Machine& machine, c
       return script_failure(machine, script, view);
     TRY(session.arm.channel().pause(std::chrono::seconds(5)));
   }
+}
+
+Result<bool> is_gone(const Work& work, const Machine& machine) {
+  return TRY(work.session.arm.settle(arm::path_of(machine.id)))->is_null();
+}
+
+Result<> on_each_machine(const Work& work, std::span<const Machine> machines,
+                         const std::function<Result<>(const Machine&)>& act) {
+  std::vector<Result<>> results(machines.size());
+  std::atomic<std::size_t> next = 0;
+  core::TaskGroup tasks(work.session.clock);
+  for (std::size_t lane = 0; lane < std::min(most_at_once, machines.size()); ++lane) {
+    tasks.spawn([&] {
+      for (std::size_t i = next++; i < machines.size(); i = next++) results[i] = act(machines[i]);
+    });
+  }
+  tasks.wait();
+
+  std::erase_if(results, [](const Result<>& result) { return result.has_value(); });
+  if (results.size() > 1)
+    return core::fail_in(fmt::format("{} machines failed; the first", results.size()), results[0].error());
+  return results.empty() ? Result<>() : results[0];
 }
 
 }  // namespace azkctl::planes

@@ -41,6 +41,10 @@ StepIds add_renewal(Job& job, const SharedCluster& cluster, const blueprint::Mac
 // The step that keeps the labels and taints of the nodes true to the file.
 Result<> add_node_marks(Job& job, const SharedCluster& cluster, const StepIds& after);
 
+// The step that gives the machines their guard against pods, and the nodes that lack it.
+void add_guarding(Job& job, const SharedCluster& cluster, const StepIds& after);
+std::vector<kube::Node> unguarded(const config::Cluster& cluster, std::vector<kube::Node> nodes);
+
 // The merge patch that gives a Node the pool's labels and taints; null if it has them. `recorded` lists the keys of
 // `labels` and `taints` that were ours before.
 Json marks_patch(const Json& node, const config::NodePool& pool, const Json& recorded);
@@ -56,7 +60,7 @@ Result<> await_group(const Work& work, const SelfManaged& cluster, const bluepri
 // The step `readiness_id`, for every group.
 void add_machine_readiness(Job& job, const SharedCluster& cluster);
 
-// Until the control planes are Ready and the cloud controller runs, which shows that it and Calico work.
-Result<> await_foundation(const Work& work, const SelfManaged& cluster, bool has_cloud_controller);
+// Until the first group's nodes are Ready, which shows that the cloud's node manager and Calico work.
+Result<> await_first_nodes(const Work& work, const SelfManaged& cluster);
 
 }  // namespace azkctl::planes

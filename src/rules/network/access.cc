@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "config/defaults.h"
 #include "rules/network/addresses.h"
 
 namespace azkctl::rules {
@@ -17,6 +18,22 @@ constexpr auto broad_roles = config::words(
 
 bool admits_anyone(const std::vector<core::Cidr>& ranges) {
   return std::ranges::contains(ranges, 0, &core::Cidr::prefix);
+}
+
+// `apply` admits the gateways that it makes or finds on the subnets, and AKS its own load balancer.
+void check_egress_is_admitted(Review& review) {
+  const config::Cluster& cluster = review.cluster;
+  const config::OutboundType type = config::outbound_type(cluster);
+  const bool is_routed = type == config::OutboundType::UserDefinedRouting;
+  if (!is_routed && (type != config::OutboundType::NatGateway || config::vnet(cluster))) return;
+  if (admits_anyone(cluster.control_plane.authorized_ranges) || !review.is_sound(authorized_path) ||
+      !review.is_sound("spec.network"))
+    return;
+  review.add("unadmitted-egress", authorized_path,
+             fmt::format("the nodes reach the API from the addresses of {}, and are shut out unless those are listed",
+                         is_routed ? "your firewall" : "a NAT gateway that AKS makes"),
+             {advise(is_routed ? "list them, and then waive this rule"
+                               : "add network.vnet: {} to a new cluster, and azkctl makes and admits the gateway")});
 }
 
 void check_authorized_ranges(Review& review) {
@@ -39,6 +56,7 @@ void check_authorized_ranges(Review& review) {
                fmt::format("{} is private, and the API sees only public addresses", plane.authorized_ranges[i]),
                {advise("give the public address that those clients go out through")});
   }
+  check_egress_is_admitted(review);
 }
 
 void check_exposure(Review& review) {
@@ -55,6 +73,12 @@ void check_exposure(Review& review) {
     review.add("open-bastion", ssh_path, "the bastion's SSH port is open to the whole internet",
                {advise("list only your own addresses")});
   }
+  for (const Machines& each : review.machines) {
+    if (!plane.hosted || each.pool == nullptr || !each.pool->pods_use_identity) continue;
+    review.add("tenant-identity", each.at("podsUseIdentity"),
+               "a tenant's machines have the cluster's identity, so any pod here could run commands as root on them all",
+               {drop(each.at("podsUseIdentity"))});
+  }
 }
 
 void check_roles(Review& review) {
@@ -64,7 +88,7 @@ void check_roles(Review& review) {
     if (assignment.identity != config::Identity::Kubelet || std::ranges::none_of(broad_roles, is_it)) continue;
     const std::string path = config::item_path("spec.roleAssignments", i);
     review.add("broad-kubelet-role", path + ".role",
-               fmt::format("any pod can use the kubelet's identity, and so would be {} there", assignment.role),
+               fmt::format("pods can use the kubelet's identity, and so would be {} there", assignment.role),
                {advise("give it only what nodes need, as AcrPull, and give workloads identities of their own")});
   }
 }

@@ -47,6 +47,10 @@ void check_windows_network(Review& review, const Machines& pool) {
   } else if (config::dataplane(review.cluster) == config::Dataplane::Cilium) {
     review.add("windows-network", pool.at("os"), "a Windows pool cannot use the Cilium dataplane",
                {both(use(dataplane_path, config::Dataplane::Azure), use(policy_path, config::Policy::Calico))});
+  } else if (config::policy(review.cluster) == config::Policy::Azure) {
+    review.add("windows-policy-retirement", pool.at("os"),
+               "the Azure policy for Windows nodes was retired on 2026-09-30, and new subscriptions cannot get it",
+               {use(policy_path, config::Policy::Calico)});
   }
 }
 

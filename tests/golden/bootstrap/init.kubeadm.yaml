@@ -10,7 +10,7 @@ nodeRegistration:
   - name: cluster-dns
     value: 10.96.0.53
   - name: node-labels
-    value: azkctl/pool=control-plane
+    value: azkctl/guard=v1,azkctl/pool=control-plane
 patches:
   directory: /etc/kubernetes/patches
 ---

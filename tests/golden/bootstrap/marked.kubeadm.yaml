@@ -16,7 +16,7 @@ nodeRegistration:
   - name: max-pods
     value: "50"
   - name: node-labels
-    value: azkctl/pool=marked,kubernetes.azure.com/scalesetpriority=spot,node.kubernetes.io/kind=batch,on=yes,tier=1
+    value: azkctl/guard=v1,azkctl/pool=marked,kubernetes.azure.com/scalesetpriority=spot,node.kubernetes.io/kind=batch,on=yes,tier=1
   taints:
   - effect: NoSchedule
     key: only

@@ -14,6 +14,6 @@ nodeRegistration:
   - name: cluster-dns
     value: 10.96.0.53
   - name: node-labels
-    value: azkctl/pool=plain
+    value: azkctl/guard=v1,azkctl/pool=plain
 patches:
   directory: /etc/kubernetes/patches

@@ -3,4 +3,4 @@ image: {repository: clastix/kamaji}
 resources: {requests: {cpu: 100m, memory: 20Mi}}
 kamaji-etcd:
   deploy: true
-  datastore: {name: default}
+  datastore: {enabled: true, name: default}

@@ -3,4 +3,4 @@ image: {repository: ghcr.io/butlerdotdev/steward}
 resources: {requests: {cpu: 100m, memory: 128Mi}}
 steward-etcd:
   deploy: true
-  datastore: {name: default}
+  datastore: {enabled: true, name: default}

@@ -24,7 +24,6 @@ spec:
     spec:
       hostNetwork: {{ .hostNetwork }}
       priorityClassName: system-cluster-critical
-      readinessGates: {{ include "gate" . }}
       {{- include "placement" $placement | nindent 6 }}
       containers:
         - name: azuredisk

@@ -18,7 +18,6 @@ spec:
     spec:
       hostNetwork: true
       priorityClassName: system-node-critical
-      readinessGates: {{ include "gate" . }}
       nodeSelector: {{ toJson .nodeSelector }}
       tolerations: {{ toJson .tolerations }}
       topologySpreadConstraints:

@@ -12,18 +12,19 @@ kind: Deployment
 metadata: {name: {{ .fullnameOverride | default (print $.Release.Name "-" $name) | trunc 63 }}}
 spec:
   replicas: {{ .replicaCount }}
+  strategy: {{ .updateStrategy | default dict | toJson }}
   selector: {matchLabels: {{ $labels }}}
   template:
     metadata: {labels: {{ $labels }}}
     spec:
       hostNetwork: {{ .hostNetwork }}
       priorityClassName: {{ .priorityClassName | quote }}
-      readinessGates: {{ include "gate" . }}
       {{- include "placement" . | nindent 6 }}
       containers:
         - name: {{ $name }}
           image: {{ .image.repository }}:{{ .image.tag }}
           command: {{ include "idle" "cluster-autoscaler" }}
+          ports: [{containerPort: 8085}]
           args:
             - "--cloud-provider={{ .cloudProvider }}"
             - "--node-group-auto-discovery=label:cluster-autoscaler-enabled=true,cluster-autoscaler-name={{ .autoDiscovery.clusterName }}"

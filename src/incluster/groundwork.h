@@ -1,0 +1,18 @@
+// What must be in the cluster before Helm can install or upgrade a release.
+#pragma once
+
+#include "job/job.h"
+
+namespace azkctl::incluster {
+
+// Its objects are left behind when the release goes, as Helm leaves a chart's own definitions. `owner` is the label's
+// value.
+Result<> lay_groundwork(const Work& work, const kube::Client& client, const helm::Helm& helm,
+                        const helm::Release& groundwork, const std::optional<std::string>& version,
+                        const std::string& owner);
+
+// The disk controller holds a port of its host, and its chart has no word for a strategy. By default its successor
+// would wait for that port for ever: github.com/kubernetes-sigs/azurefile-csi-driver/issues/742.
+Result<> let_disk_controller_make_way(const kube::Client& client, const helm::Release& release);
+
+}  // namespace azkctl::incluster

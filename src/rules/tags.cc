@@ -1,0 +1,84 @@
+// Rules for tags. They come last, since azkctl's own are counted on the resources that a sound file gives.
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/azure_types.h"
+#include "blueprint/aks/managed_cluster.h"
+#include "blueprint/entries.h"
+#include "blueprint/guards.h"
+#include "config/defaults.h"
+#include "engine/record.h"
+#include "rules/review.h"
+#include "rules/spelling.h"
+
+namespace azkctl::rules {
+namespace {
+
+constexpr std::size_t most_tags = 50;
+constexpr std::size_t most_on_private_zone = 15;
+
+void check_tag_texts(Review& review) {
+  for (const auto& [key, value] : review.cluster.tags) {
+    const std::string path = "spec.tags." + key;
+    if (key.empty() || core::count_characters(key) > 512 || key.find_first_of(R"(<>%&\?/)") != std::string::npos) {
+      review.add("tag", path, R"(a tag's name is 1 to 512 characters, and none of < > % & \ ? /)",
+                 {advise(fmt::format("name it {}", label_spelling.mend(key)))});
+    } else if (core::count_characters(value) > 256) {
+      review.add("tag", path,
+                 fmt::format("this value has {} characters, and a tag holds 256", core::count_characters(value)),
+                 {advise("shorten it")});
+    }
+  }
+}
+
+// Those whose tags depend on more than spec.tags.
+engine::Graph much_tagged(const blueprint::Site& site, const catalog::Catalog& catalog) {
+  engine::Graph graph = blueprint::entries_of(site).graph;
+  if (site.cluster.plane != config::Plane::Aks) return graph;
+  const blueprint::Inputs inputs{.catalog = catalog};
+  const engine::Graph pools = blueprint::agent_pools(site, inputs).value_or(engine::Graph());
+  if (pools.empty()) return graph;
+  if (const Result<engine::Resource> cluster = blueprint::managed_cluster(site, inputs, pools)) graph.push_back(*cluster);
+  graph.append_range(pools);
+  blueprint::add_protection(graph, site);
+  return graph;
+}
+
+void check_tag_counts(Review& review) {
+  const config::Cluster& cluster = review.cluster;
+  const bool has_system_zone =
+      review.on_aks && config::is_private(cluster) &&
+      core::equals_ignoring_case(cluster.network.private_dns_zone.value_or("System"), "System");
+  const bool may_be_near = has_system_zone || !cluster.resources.empty() || cluster.tags.size() > most_tags / 2;
+  if (!may_be_near || !review.is_sound("spec") || !review.is_sound("metadata")) return;
+
+  const blueprint::Site site(cluster, "");
+  for (const engine::Resource& resource : much_tagged(site, review.context.catalog)) {
+    // AKS copies the cluster's to the zone that it makes, with one of its own.
+    const bool is_copied = has_system_zone && resource.id == site.managed_cluster;
+    const std::size_t most = is_copied                                    ? most_on_private_zone - 1
+                             : resource.id.is_a(types::private_dns_zone) ? most_on_private_zone
+                                                                          : most_tags;
+    const std::size_t count = engine::tags_of(engine::creation_body(resource), resource.mark).size();
+    if (count <= most) continue;
+    review.add("tag", review.written_or("spec.tags", "spec"),
+               fmt::format("{} would have {} tags, azkctl's among them, and {} holds {}", resource.label, count,
+                           is_copied ? "a private cluster" : "it", most),
+               {advise(fmt::format("use {} fewer; one tag can hold several values", count - most))});
+    return;
+  }
+}
+
+}  // namespace
+
+void check_tags(Review& review) {
+  if (const std::size_t count = review.cluster.tags.size(); count >= most_tags) {
+    review.add("tag", "spec.tags",
+               fmt::format("a resource takes {} tags, and azkctl adds its own to these {}", most_tags, count),
+               {advise("put several values in one tag")});
+  }
+  check_tag_texts(review);
+  check_tag_counts(review);
+}
+
+}  // namespace azkctl::rules
