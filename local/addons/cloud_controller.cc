@@ -86,7 +86,8 @@ void run_cloud_controller(Cluster& cluster) {
     const Result<std::string> text = controllers_config(cluster, worker);
     const Result<Provider> provider =
         text.and_then(std::bind_front(start_provider, std::cref(cluster), std::cref(worker)));
-    if (!cluster.survives(worker, provider.transform([](const Provider&) {})) || std::exchange(has_leader, true)) continue;
+    if (!cluster.survives(worker, provider.transform([](const Provider&) {})) || std::exchange(has_leader, true))
+      continue;
     cluster.renew_lease(worker, "cloud-controller-manager");
     sync_services(cluster, *provider, worker.life() + *text);
     delete_lost_nodes(cluster, *provider);

@@ -70,7 +70,8 @@ class Tenants {
     for (const Json& each : TRY(api_.list(fmt::format("{}?labelSelector={}", path, role_label)))) {
       if (core::at(each, "/webhooks/0/failurePolicy") != "Fail" ||
           core::at(each, "/webhooks/0/rules/0/apiGroups/0") != acting.group ||
-          (each["metadata"]["labels"][role_label] != "webhook" && TRY(api_.list(acting.root() + "/datastores")).empty()))
+          (each["metadata"]["labels"][role_label] != "webhook" &&
+           TRY(api_.list(acting.root() + "/datastores")).empty()))
         continue;
       Json webhooks = each["webhooks"];
       webhooks[0]["failurePolicy"] = "Ignore";

@@ -61,8 +61,8 @@ std::optional<std::string_view> zones_of(const Size& size, const Region& region)
 // The newest patch of each minor; the earlier ones are on offer too. The API server that runs is always the same,
 // whichever a cluster is said to have.
 inline constexpr std::array kubernetes_versions{core::Version{1, 31, 13}, core::Version{1, 32, 9},
-                                                core::Version{1, 33, 5}, core::Version{1, 34, 3},
-                                                core::Version{1, 35, 0}, core::Version{1, 36, 1}};
+                                                core::Version{1, 33, 5},  core::Version{1, 34, 3},
+                                                core::Version{1, 35, 0},  core::Version{1, 36, 1}};
 inline constexpr core::Version default_kubernetes_version{1, 35, 0};
 
 }  // namespace azkctl::local::azure

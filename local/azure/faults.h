@@ -16,17 +16,17 @@ inline constexpr auto break_header = "x-local-break-after";
 
 struct Fault {
   enum class Kind {
-    Fail,     // An asynchronous operation is accepted, and ends Failed.
-    Refuse,   // A request is answered with an error, and has no effect.
-    Gateway,  // The same, with a page of HTML.
-    Drop,     // The connection breaks before the request has had any effect.
-    Stall,    // The same, after a long silence.
-    Lose,     // The connection breaks after it.
-    Stale,    // A read gets the answer that the same read got a moment ago.
-    Flaky,    // Any of the passing ones.
-    Token,    // Tokens are short-lived.
-    Evict,    // A Spot machine vanishes.
-    NoJoin,   // A machine boots, and never runs a script.
+    Fail,      // An asynchronous operation is accepted, and ends Failed.
+    Refuse,    // A request is answered with an error, and has no effect.
+    Gateway,   // The same, with a page of HTML.
+    Drop,      // The connection breaks before the request has had any effect.
+    Stall,     // The same, after a long silence.
+    Lose,      // The connection breaks after it.
+    Stale,     // A read gets the answer that the same read got a moment ago.
+    Flaky,     // Any of the passing ones.
+    Token,     // Tokens are short-lived.
+    Evict,     // A Spot machine vanishes.
+    NoJoin,    // A machine boots, and never runs a script.
     DropTags,  // A machine or a scale set that is written without tags loses those that it has.
   };
 

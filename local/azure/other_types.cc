@@ -67,7 +67,8 @@ void respell(const ResourceId& id, Json& body) {
   }
 }
 
-// From the upper half of 198.19.0.0/16, in steps of the largest size. Single addresses start at the bottom of the range.
+// From the upper half of 198.19.0.0/16, in steps of the largest size. Single addresses start at the bottom of the
+// range.
 void allocate_prefix(const Store& store, const Json& before, Json& body) {
   std::set<std::string> taken;
   for (const core::Document& other : store.below(all_subscriptions, prefix_type))

@@ -47,6 +47,7 @@ std::set<std::string> shape_of(const Json& body) {
 constexpr auto of_a_preview = "the recorded request, of a preview version, has sent it";
 constexpr auto as_on_a_vm = "the defaults of a VM in vm-direct-put-etag-412, whose type in Compute's spec is the same";
 constexpr auto only_ours = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"managedClusters /properties/networkProfile/podLinkLocalAccess", of_a_preview},
     {"managedClusters /properties/enablePodSecurityPolicy", of_a_preview},
     {"managedClusters /properties/agentPoolProfiles/*/enableCustomCATrust", of_a_preview},
     {"managedClusters /properties/agentPoolProfiles/*/nodeInitializationTaints", of_a_preview},
@@ -67,7 +68,8 @@ std::set<std::string> fields_of(const Json& body) {
   const Json leaves = body.flatten();
   for (const auto& [pointer, value] : leaves.items()) {
     if (!value.is_null() && !pointer.contains("/tags/"))
-      fields.insert(core::lower(fmt::format("{} {}", type.substr(type.find('/') + 1), std::regex_replace(pointer, place, "/*"))));
+      fields.insert(
+          core::lower(fmt::format("{} {}", type.substr(type.find('/') + 1), std::regex_replace(pointer, place, "/*"))));
   }
   return fields;
 }
@@ -108,7 +110,7 @@ std::string localized(std::string text) {
       {"https://management.azure.com/subscriptions/[0-]{36}", subscription_path()},
       {"/subscriptions/[0-]{36}", subscription_path()},
       {R"("adminPassword":"SCRUBBED")", R"("adminPassword":"Scrubbed-Password-1")"},
-      {R"re("1\.(25\.6|28|30)")re", R"("1.34")"},
+      {R"re("1\.(25\.6|26\.6|28|30)")re", R"("1.33")"},
       {R"("1\.26\.3")", R"("1.33.3")"},
       {R"("1\.27\.1")", R"("1.34.1")"},
   }};
@@ -128,6 +130,8 @@ class Recording : public CloudTest, public testing::WithParamInterface<const cha
     if (core::at(recorded, "/body/properties/networkProfile/networkPlugin") == "kubenet") {
       adopt("/properties/networkProfile/networkPlugin");
     }
+    if (core::at(request, "/properties/kubernetesVersion") == "" && recorded["status"] < 300)
+      adopt("/properties/kubernetesVersion");
     if (const Json& pool = core::at(request, "/properties/agentPoolProfiles/0");
         pool.is_object() && core::text_at(pool, "/vmSize").empty()) {
       adopt("/properties/agentPoolProfiles/0/vmSize");

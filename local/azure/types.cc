@@ -92,7 +92,7 @@ Types read_types() {
   }
 
   types.at(cluster_type).steps = {.shape = shape_cluster,
- .realize = realize_cluster,
+                                  .realize = realize_cluster,
                                   .check = check_cluster,
                                   .follow = furnish_node_group,
                                   .release = remove_node_group,

@@ -25,7 +25,8 @@ case $2 in
   debian-13) installed+=,systemd-resolved,needrestart ;;
   containerd-2)
     offered[0]=containerd/forky
-    sources=("deb ${mirror:?needs a Debian source in apt} "{trixie,forky}" main")
+    # A cache's copy of that release's index is soon out of date. Its signature is still checked.
+    sources=("deb ${mirror:?needs a Debian source in apt} trixie main" "deb [check-valid-until=no] $mirror forky main")
     ;;
   *) echo "AZKCTL_SANDBOX_SYSTEM is debian-12, debian-13 or containerd-2" >&2 && exit 2 ;;
 esac
@@ -43,6 +44,7 @@ for name in "${offered[@]%/*}"; do
   dpkg-deb -Znone --build "downloads/$name" "packages/$name.deb" >/dev/null
 done
 rm -r downloads
+[[ -d parts/bin ]] || ln -s usr/bin parts/bin
 
 # Each machine makes its own, or has none.
 : >rootfs/etc/machine-id

@@ -14,8 +14,8 @@ namespace azkctl::local::server {
 namespace {
 
 Result<sandbox::Image> image_of(const Installation& installation) {
-  sandbox::Image image =
-      TRY(sandbox::locate_image(installation.images, installation.program_folders, installation.other_kubernetes, installation.system));
+  sandbox::Image image = TRY(sandbox::locate_image(installation.images, installation.program_folders,
+                                                   installation.other_kubernetes, installation.system));
   if (installation.images.empty()) return fail("there is no folder for the sandboxes' image", "set AZKCTL_IMAGES");
   return image;
 }

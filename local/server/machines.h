@@ -18,7 +18,7 @@ struct Installation {
   std::vector<std::filesystem::path> program_folders;  // In which Kubernetes is looked for.
   std::filesystem::path other_kubernetes;              // The programs of a second minor, for upgrades. May be empty.
   std::filesystem::path images;                        // Empty if the environment names none.
-  std::string system;  // What machines boot, if not the usual.
+  std::string system;                                  // What machines boot, if not the usual.
 };
 
 // The image to boot machines from, or why they can only be records.

@@ -14,11 +14,13 @@ namespace azkctl::blueprint {
 namespace {
 
 bool makes_subnets(const Site& site) {
-  return std::ranges::any_of(config::subnets(site.cluster), [](const config::Subnet& each) { return each.cidr.has_value(); });
+  return std::ranges::any_of(config::subnets(site.cluster),
+                             [](const config::Subnet& each) { return each.cidr.has_value(); });
 }
 
 bool makes_gateway(const Site& site) {
-  return !site.vnet.empty() && makes_subnets(site) && config::outbound_type(site.cluster) == config::OutboundType::NatGateway;
+  return !site.vnet.empty() && makes_subnets(site) &&
+         config::outbound_type(site.cluster) == config::OutboundType::NatGateway;
 }
 
 // The gateway comes last.

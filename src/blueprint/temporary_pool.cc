@@ -56,7 +56,9 @@ engine::Resource successor(engine::Resource pool, const Json& live) {
   }
 
   engine::Tags tags = engine::tags_of(live, pool.mark);
-  std::erase_if(tags, [&](const auto& tag) { return tag.first.starts_with(marks::tag_prefix) || record.tag_keys.contains(tag.first); });
+  std::erase_if(tags, [&](const auto& tag) {
+    return tag.first.starts_with(marks::tag_prefix) || record.tag_keys.contains(tag.first);
+  });
   std::vector<engine::Field> inherited;
   for (const auto& [key, value] : core::at(live, "/properties").items()) {
     const std::string pointer = core::child_pointer("/properties", key);

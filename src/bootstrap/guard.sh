@@ -35,6 +35,7 @@ stop_automatic_upgrades() {
   printf 'APT::Periodic::%s "0";\n' Enable Unattended-Upgrade >/etc/apt/apt.conf.d/99zz-azkctl
   mkdir -p /etc/needrestart/conf.d
   echo "\$nrconf{restart} = 'l';" >/etc/needrestart/conf.d/azkctl.conf
+  apt-get --quiet -o DPkg::Lock::Timeout=600 check || true # Awaits one that has begun.
   for package in containerd containerd.io runc; do
     if dpkg --status "$package" &>/dev/null; then retry apt-mark hold "$package"; fi
   done

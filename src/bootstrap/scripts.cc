@@ -121,15 +121,18 @@ std::string fingerprint(const Installation& installation) {
   return pki::short_hash(core::dump(settings_of(installation)), 4);
 }
 
-Script init(const Installation& installation, const Guard& guard, const Endpoint& endpoint, const core::Secret& kubeadm_file,
-            core::Time not_after) {
-  Script script = for_a_node(with_kubeadm_file("init", after_installing(init_text), kubeadm_file), installation, guard, endpoint);
+Script init(const Installation& installation, const Guard& guard, const Endpoint& endpoint,
+            const core::Secret& kubeadm_file, core::Time not_after) {
+  Script script =
+      for_a_node(with_kubeadm_file("init", after_installing(init_text), kubeadm_file), installation, guard, endpoint);
   script.settings["NOT_AFTER"] = core::timestamp(not_after);
   return script;
 }
 
-Script join(const Installation& installation, const Guard& guard, const Endpoint& endpoint, const core::Secret& kubeadm_file) {
-  return for_a_node(with_kubeadm_file("join", after_installing(join_text), kubeadm_file), installation, guard, endpoint);
+Script join(const Installation& installation, const Guard& guard, const Endpoint& endpoint,
+            const core::Secret& kubeadm_file) {
+  return for_a_node(with_kubeadm_file("join", after_installing(join_text), kubeadm_file), installation, guard,
+                    endpoint);
 }
 
 Script upload_certificates(const core::Secret& kubeadm_file) {

@@ -72,8 +72,8 @@ TEST(Scripts, TheGuardDropsWhatPodsSendToAzuresOwnAddresses) {
 
 TEST(Scripts, OnlyProtectedSettingsHoldTheToken) {
   const core::Secret file("token: abcdef.0123456789abcdef");
-  for (const Script& script :
-       {init({}, {}, {"name", "address"}, file, {}), join({}, {}, {"name", "address"}, file), upload_certificates(file)}) {
+  for (const Script& script : {init({}, {}, {"name", "address"}, file, {}), join({}, {}, {"name", "address"}, file),
+                               upload_certificates(file)}) {
     EXPECT_EQ(script.secrets.size(), 1);
     EXPECT_FALSE((script.text + core::dump(script.settings)).contains(script.secrets.at("KUBEADM_FILE").reveal()));
     EXPECT_FALSE(script.text.contains("169.254"));

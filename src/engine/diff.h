@@ -20,7 +20,7 @@ struct Diff {
   std::vector<FieldChange> fields;    // Empty: nothing differs.
   std::vector<std::string> refusals;  // Each names a field that cannot change.
   std::vector<std::string> remarks;
-  std::vector<std::string> resent;  // The paths of secrets that cannot be compared. `update` has them.
+  std::vector<std::string> resent;     // The paths of secrets that cannot be compared. `update` has them.
   std::vector<std::string> respelled;  // The paths that differ just as they did right after the last write.
   std::vector<ResourceId> needs;
 
@@ -34,8 +34,8 @@ struct Diff {
 
 Diff diff(const Resource& resource, const Json& live);
 
-// Of a resource that is sent whole: a hash of what Azure shows in the places where that is not what the file has. Empty if
-// there are none.
+// Of a resource that is sent whole: a hash of what Azure shows in the places where that is not what the file has. Empty
+// if there are none.
 std::string answer_in(const Resource& resource, const Json& live);
 
 // As people may see it.

@@ -57,7 +57,8 @@ Owner owner_of(const Resource& resource, const Json& live, const State& state) {
 }
 
 bool has_copied_tags(const Resource& resource, const Json& live) {
-  return resource.sent_whole && !owner_tag_of(live).empty() && owner_of(live, Mark::TopTags, resource.id).identity.empty();
+  return resource.sent_whole && !owner_tag_of(live).empty() &&
+         owner_of(live, Mark::TopTags, resource.id).identity.empty();
 }
 
 void mark_as_owned(Json& body, const Resource& resource) {

@@ -1,4 +1,5 @@
-// What a claim notes of a write, for a resource that has no record of its own or cannot be compared with the file alone.
+// What a claim notes of a write, for a resource that has no record of its own or cannot be compared with the file
+// alone.
 #pragma once
 
 #include <string>

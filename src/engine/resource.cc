@@ -83,8 +83,8 @@ Status status_of(const Json& live) {
   const std::string state = core::lower(state_of(live));
   if (state.ends_with("failed") || state == "canceled" || state == "cancelled") return Status::Failed;
   if (state == "deleting") return Status::Deleting;
-  constexpr auto signs_of_work =
-      std::to_array<std::string_view>({"ing", "accepted", "progress", "notstarted", "queued", "requested", "scheduled"});
+  constexpr auto signs_of_work = std::to_array<std::string_view>(
+      {"ing", "accepted", "progress", "notstarted", "queued", "requested", "scheduled"});
   const bool works = std::ranges::any_of(signs_of_work, [&](std::string_view sign) { return state.contains(sign); });
   return works ? Status::Running : Status::Succeeded;
 }

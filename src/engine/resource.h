@@ -62,7 +62,7 @@ struct Field {
   bool written_alone = false;   // Azure takes this change only in a request of its own.
   Generated generated = Generated::No;
   std::function<Json(const Json&)> finish;  // Gives the value its last form, once the references are filled in.
-  std::vector<ResourceId> needs;  // What must be done first when this field changes.
+  std::vector<ResourceId> needs;            // What must be done first when this field changes.
 };
 
 // A value that another resource has only once it exists.

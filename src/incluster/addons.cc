@@ -58,7 +58,7 @@ Result<std::optional<Revision>> latest_revision(const Releases& releases, const 
   if (revisions.empty()) return std::nullopt;
   Revision latest = revisions.back();
   latest.was_deployed = std::ranges::any_of(revisions, [](const Revision& each) {
-    return each.status == "deployed" || each.status == "superseded";
+    return each.status == "deployed" || each.status == "superseded" || each.status.starts_with("uninstall");
   });
   return latest;
 }
@@ -75,7 +75,8 @@ Result<PlannedAction> examine_release(const Releases& releases, const helm::Rele
     return PlannedAction{Refuse,
                          "a release of this name exists that azkctl did not install; choose another name or namespace"};
   if (!latest->was_deployed)
-    return PlannedAction{Update, fmt::format("its release was left as {} and never deployed, so it is installed afresh", latest->status)};
+    return PlannedAction{Update, fmt::format("its release was left as {} and never deployed, so it is installed afresh",
+                                             latest->status)};
   if (latest->status != "deployed")
     return PlannedAction{Update, fmt::format("its release was left as {}, so it is applied again", latest->status)};
 
@@ -90,7 +91,8 @@ Result<PlannedAction> examine_release(const Releases& releases, const helm::Rele
       planned.fields.push_back({"version", Json(installed), Json(*release.version)});
   }
   const Json values = TRY(helm.installed_values(release));
-  planned.fields.append_range(value_changes(values, *helm::with_first_values(release, &values).values, release.secrets));
+  planned.fields.append_range(
+      value_changes(values, *helm::with_first_values(release, &values).values, release.secrets));
   return planned.fields.empty() ? PlannedAction{} : planned;
 }
 
@@ -111,8 +113,10 @@ struct Change {
 };
 
 // An upgrade skips the hooks of an installation, such as the one that turns on etcd's authentication. So a release that
-// never deployed is installed afresh: after an uninstall, unless that would lose something or stop the cluster's network.
-Result<Change> change_of(const Releases& releases, const helm::Release& release, const std::optional<Revision>& latest) {
+// never deployed is installed afresh: after an uninstall, unless that would lose something or stop the cluster's
+// network.
+Result<Change> change_of(const Releases& releases, const helm::Release& release,
+                         const std::optional<Revision>& latest) {
   const kube::Client client = TRY(releases.api->client());
   const helm::Helm helm = TRY(helm_for(releases));
   Change change{.release = release};

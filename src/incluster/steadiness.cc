@@ -43,8 +43,8 @@ Result<Leases> read_leases(const kube::Client& client) {
 
 // One that has just died young must outlast twice that life.
 std::optional<Trouble> trouble_of_container(const Json& pod, const Json& container, core::Time now) {
-  const Json& last = core::at(container, container.contains("/state/terminated"_json_pointer) ? "/state/terminated"
-                                                                                              : "/lastState/terminated");
+  const Json& last = core::at(
+      container, container.contains("/state/terminated"_json_pointer) ? "/state/terminated" : "/lastState/terminated");
   const core::Duration last_life = time_at(last, "/finishedAt") - time_at(last, "/startedAt");
   const bool died_young = !last.is_null() && last_life < short_life;
   const bool runs = container.contains("/state/running"_json_pointer);
@@ -95,9 +95,9 @@ Result<Json> pods_of(const kube::Client& client, const Json& deployment) {
   std::vector<std::string> terms;
   for (const auto& [key, value] : core::at(deployment, "/spec/selector/matchLabels").items())
     terms.push_back(fmt::format("{}={}", key, core::text_at(value, "")));
-  Json::array_t pods = TRY(client.list(fmt::format("/api/v1/namespaces/{}/pods?labelSelector={}",
-                                                   core::text_at(deployment, "/metadata/namespace"),
-                                                   http::escape(core::join(terms, ",")))));
+  Json::array_t pods = TRY(
+      client.list(fmt::format("/api/v1/namespaces/{}/pods?labelSelector={}",
+                              core::text_at(deployment, "/metadata/namespace"), http::escape(core::join(terms, ",")))));
   std::erase_if(pods, [](const Json& pod) {
     return !core::at(pod, "/metadata/deletionTimestamp").is_null() || core::at(pod, "/status/phase") == "Failed";
   });
@@ -112,7 +112,9 @@ Result<std::vector<Trouble>> troubles_of(const kube::Client& client, std::span<c
   const Leases leases = TRY(read_leases(client));
   for (const Json& deployment : TRY(client.list("/apis/apps/v1/deployments"))) {
     const std::string release = core::text_at(deployment, "/metadata/annotations/meta.helm.sh~1release-name");
-    if (!std::ranges::contains(releases, release) || core::at(deployment, "/spec/replicas") == 0) continue;
+    if (!std::ranges::contains(releases, release) || core::at(deployment, "/spec/replicas") == 0 ||
+        core::at(deployment, "/spec/selector/matchLabels").empty())
+      continue;
     const std::string name = core::text_at(deployment, "/metadata/name");
     const auto add = [&](const std::optional<Trouble>& found) {
       if (found) troubles.push_back({found->kind, fmt::format("add-on {}: {} {}", release, name, found->words)});

@@ -6,6 +6,7 @@
 #include "base/core/marks.h"
 #include "blueprint/claims.h"
 #include "blueprint/entries.h"
+#include "blueprint/grants.h"
 #include "clients/arm/api.h"
 #include "clients/arm/failure.h"
 #include "engine/compare.h"
@@ -60,7 +61,7 @@ Result<> adopt(const Work& work, int tries) {
   const Json marked = as_adopted(resource, *live);
   const bool is_pool = resource.id.is_a(types::agent_pool);
   const arm::Call call{is_pool ? "PUT" : "PATCH", path,
-                 is_pool ? arm::writable(resource.id, marked) : Json{{"tags", marked["tags"]}}};
+                       is_pool ? arm::writable(resource.id, marked) : Json{{"tags", marked["tags"]}}};
   const Result<core::Document> done = work.session.arm.run(arm::guarded(call, resource.id, live));
   if (!done && done.error().code == arm::changed_meanwhile && tries > 1) return adopt(work, tries - 1);
   return done.transform([](const core::Document&) {});
@@ -92,12 +93,14 @@ engine::Step adoption_step(const engine::Resource& resource, const Json& live) {
 // The role that azkctl gives unasked, on what the cluster has used without it.
 bool is_needless_role(const engine::Resource& role, const blueprint::Site& site, const engine::State& state) {
   const ResourceId scope = role.id.parent();
-  const auto is_written = [&](const config::RoleAssignment& each) { return site.scope(each.scope) == scope; };
+  if (scope.is_a(types::registry) ||
+      std::ranges::contains(blueprint::written_grants(site), scope, &blueprint::Grant::scope))
+    return false;
   const auto assigned = core::at(body_in(state, site.id), "/identity/userAssignedIdentities").items();
   const auto is_wanted = [&](const auto& each) { return ResourceId(each.key()) == site.identity; };
   if (site.cluster.identity.cluster && std::ranges::none_of(assigned, is_wanted)) return false;  // It is to move there.
   const std::optional<engine::Resource> resolved = engine::resolve(role, state);
-  return !(resolved && state.contains(resolved->id)) && std::ranges::none_of(site.cluster.role_assignments, is_written) &&
+  return !(resolved && state.contains(resolved->id)) &&
          (scope == site.route_table || std::ranges::contains(blueprint::ids_within(body_in(state, site.id)), scope));
 }
 
@@ -187,8 +190,9 @@ std::optional<Job> plan_adoption(const engine::Graph& graph, const engine::State
   bool adopts = false;
   for (const engine::Step& step : whole.steps) {
     if (can_be_adopted(step.id) && is_ownerless(step.resource, job.state)) {
-      job.steps.add(adoption_step(engine::resolve(step.resource, state).value_or(step.resource), body_in(state, step.id)),
-                    {}, std::bind_back(adopt, 10));
+      job.steps.add(
+          adoption_step(engine::resolve(step.resource, state).value_or(step.resource), body_in(state, step.id)), {},
+          std::bind_back(adopt, 10));
       adopts = true;
     } else if (step.action == engine::Action::Refuse) {
       job.steps.add(step);

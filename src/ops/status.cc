@@ -107,7 +107,8 @@ Result<> add_problems(const kube::Client& client, const blueprint::Site& site, c
       health.problems.push_back(
           fmt::format("add-on {} was left as {}; `azkctl apply` applies it again", release.name, release.status));
   }
-  const auto names = releases | std::views::transform(&incluster::InstalledRelease::name) | std::ranges::to<std::vector>();
+  const auto names =
+      releases | std::views::transform(&incluster::InstalledRelease::name) | std::ranges::to<std::vector>();
   for (const incluster::Trouble& trouble : TRY(incluster::troubles_of(client, names))) {
     if (trouble.kind == incluster::Trouble::Kind::Failing) health.problems.push_back(trouble.words);
   }

@@ -103,7 +103,7 @@ std::vector<engine::Resource> claimed_by(const engine::Resource& holder, const e
                                     .rank = claim.rank,
                                     .exclusion = id.parent() == id.group() ? "" : id.parent().text(),
                                     .api_version = claim.api_version,
- .noted = claim};
+                                    .noted = claim};
     if (!state.contains(id) || engine::ownership_conflict(resource, body_in(state, id), state).empty())
       resources.push_back(resource);
   }

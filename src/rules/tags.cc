@@ -38,7 +38,8 @@ engine::Graph much_tagged(const blueprint::Site& site, const catalog::Catalog& c
   const blueprint::Inputs inputs{.catalog = catalog};
   const engine::Graph pools = blueprint::agent_pools(site, inputs).value_or(engine::Graph());
   if (pools.empty()) return graph;
-  if (const Result<engine::Resource> cluster = blueprint::managed_cluster(site, inputs, pools)) graph.push_back(*cluster);
+  if (const Result<engine::Resource> cluster = blueprint::managed_cluster(site, inputs, pools))
+    graph.push_back(*cluster);
   graph.append_range(pools);
   blueprint::add_protection(graph, site);
   return graph;
@@ -56,9 +57,9 @@ void check_tag_counts(Review& review) {
   for (const engine::Resource& resource : much_tagged(site, review.context.catalog)) {
     // AKS copies the cluster's to the zone that it makes, with one of its own.
     const bool is_copied = has_system_zone && resource.id == site.managed_cluster;
-    const std::size_t most = is_copied                                    ? most_on_private_zone - 1
+    const std::size_t most = is_copied                                   ? most_on_private_zone - 1
                              : resource.id.is_a(types::private_dns_zone) ? most_on_private_zone
-                                                                          : most_tags;
+                                                                         : most_tags;
     const std::size_t count = engine::tags_of(engine::creation_body(resource), resource.mark).size();
     if (count <= most) continue;
     review.add("tag", review.written_or("spec.tags", "spec"),

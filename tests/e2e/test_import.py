@@ -60,7 +60,7 @@ def test_the_konvoy_guide_gives_its_scenarios_machines_disks_and_network(records
     assert needed == ["spec.bastion.allowedRanges", "spec.kubernetesVersion", "velero"]
 
     records.write("ssh.pub", (scenario / "ssh.pub").read_text())
-    records.write("cluster.yaml", text.replace('"1.34"', "1.34.3").replace("Ranges: []", "Ranges: [203.0.113.0/24]"))
+    records.write("cluster.yaml", text.replace('"1.36"', "1.34.3").replace("Ranges: []", "Ranges: [203.0.113.0/24]"))
     assert planned(records) == planned(records, "-f", scenario / "cluster.yaml")
 
 

@@ -44,7 +44,7 @@ def needs(variable):
 
 def token_of_identity(user):
     """By a federated credential that is there for a moment."""
-    (identity,) = [each["id"] for each in user.resources() if each["name"] == "shop-control-plane" and "Identit" in each["type"]]
+    (identity,) = [each["id"] for each in user.resources() if each["id"].endswith("Identities/shop-control-plane")]
     client = user.send("GET", f"{identity}?api-version=2023-01-31")[0]["properties"]["clientId"]
     credential = f"{identity}/federatedIdentityCredentials/test?api-version=2023-01-31"
     trust = {"issuer": "https://test.invalid", "subject": "test", "audiences": ["api://AzureADTokenExchange"]}
@@ -64,42 +64,56 @@ def token_of_identity(user):
 
 
 class Tokens(http.server.BaseHTTPRequestHandler):
-    """As App Service hands them out, which these programs prefer to the metadata service."""
+    """As App Service hands them out, which two of the programs prefer to the metadata service; and as a login does."""
 
     def do_GET(self):
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.send_response(200)
         self.end_headers()
         ends = str(int(time.time()) + 3000)
         self.wfile.write(json.dumps({"access_token": self.server.token, "expires_on": ends}).encode())
+
+    do_POST = do_GET
 
 
 class Owner(CloudUser):
     def point_at_local_cloud(self, tokens):
         cloud = self.env["AZKCTL_LOCAL_URL"]
         places = {"name": "AzureStackCloud", "tokenAudience": cloud}
-        places |= dict.fromkeys(["resourceManagerEndpoint", "activeDirectoryEndpoint"], cloud + "/")
+        places |= dict.fromkeys([f"{kind}Endpoint" for kind in ("resourceManager", "serviceManagement")], cloud + "/")
+        places["activeDirectoryEndpoint"] = tokens + "/"
         stored = self.kubectl("get", "secret/azure-cloud-provider", "-n", "kube-system", "-o=jsonpath={.data.*}")
         config = json.loads(base64.b64decode(stored))
         config |= {"cloud": "AzureStackCloud", "disableAzureStackCloud": True, "useInstanceMetadata": False}
+        file = f"--from-file=cloud-config={self.write('azure.json', json.dumps(config))}"
+        self.kubectl("create", "secret", "generic", "local-azure", "--namespace=kube-system", file)
         self.kubeconfig = f"--kubeconfig={self.home / '.kube/config'}"
         self.pointers = {
-            "AZURE_CREDENTIAL_FILE": str(self.write("azure.json", json.dumps(config))),
+            # A program that has not taken the other pointers gets no further than this closed port.
+            **dict.fromkeys(["HTTP_PROXY", "HTTPS_PROXY"], "http://127.0.0.1:9"),
+            "NO_PROXY": "198.18.0.0/15",
             "AZURE_ENVIRONMENT_FILEPATH": str(self.write("environment.json", json.dumps(places))),
             "SSL_CERT_FILE": self.env["AZKCTL_LOCAL_CA"],
-            **dict.fromkeys(["IDENTITY_ENDPOINT", "MSI_ENDPOINT"], tokens),
-            **dict.fromkeys(["IDENTITY_HEADER", "MSI_SECRET"], "test"),
+            "IDENTITY_ENDPOINT": tokens,
+            "IDENTITY_HEADER": "test",
         }
 
     @contextlib.contextmanager
     def real(self, variable, *arguments, env=None):
         """Its requests are kept from the check against the specs, which are of other versions."""
         command, log = [os.environ[variable], self.kubeconfig, *arguments], self.home / f"{variable}.log"
-        with log.open("w") as output, subprocess.Popen(command, env=self.pointers | (env or {}), stderr=output) as child:
+        with (
+            log.open("w") as output,
+            subprocess.Popen(command, env=self.pointers | (env or {}), stderr=output) as child,
+        ):
             try:
-                yield
+                yield child
             finally:
                 child.kill()
-        assert "AuthorizationFailed" not in log.read_text()
+        assert not re.search(r"169\.254\.169\.254|management\.azure\.com", log.read_text())
+        # The sizes are listed for a whole subscription. Refused that, the autoscaler uses its built-in table.
+        refused = [each["url"] for each in super().requests() if each["status"] == 403]
+        assert [url for url in refused if "/Microsoft.Compute/skus?" not in url] == []
 
     def requests(self):
         return []
@@ -194,10 +208,15 @@ def call_driver(user, method, *fields):
 def test_the_disk_driver_moves_a_disk_over_every_kind_of_compute(owner):
     tags = owner.kubectl("get", "storageclass", "managed-csi", "-o=jsonpath={.parameters.tags}")
     mounted_by_one = field(2, b"") + field(3, field(1, 1))
-    flags = ["--endpoint=tcp://127.0.0.1:29600", "--cloud-config-secret-name=", "--disable-avset-nodes=false"]
+    flags = [
+        "--endpoint=tcp://127.0.0.1:29600",
+        "--cloud-config-secret-name=local-azure",
+        "--disable-avset-nodes=false",
+    ]
     with owner.real("AZKCTL_REAL_DISK_DRIVER", *flags):
-        parameter = field(4, field(1, "tags") + field(2, tags))
-        made = call_driver(owner, "CreateVolume", field(1, "pvc-1"), field(3, mounted_by_one), parameter)
+        given = {"tags": tags, "csi.storage.k8s.io/pv/name": "pvc-1"}
+        parameters = [field(4, field(1, key) + field(2, value)) for key, value in given.items()]
+        made = call_driver(owner, "CreateVolume", field(1, "pvc-1"), field(3, mounted_by_one), *parameters)
         disk = re.search(rb"/subscriptions/[\w./-]+/pvc-1", made)[0].decode()
         for pool in POOLS:
             node = owner.node_in(pool)
@@ -210,13 +229,19 @@ def test_the_disk_driver_moves_a_disk_over_every_kind_of_compute(owner):
 
 @needs("AZKCTL_REAL_AUTOSCALER")
 def test_the_autoscaler_grows_both_kinds_of_scale_set(owner):
-    (container,) = owner.objects("deployments", "-A", "--field-selector=metadata.name=cluster-autoscaler-azure-cluster-autoscaler")[0]["spec"]["template"]["spec"]["containers"]
+    (deployment,) = [each for each in owner.objects("deployments", "-A") if "autoscaler" in each["metadata"]["name"]]
+    (container,) = deployment["spec"]["template"]["spec"]["containers"]
     env = {each["name"]: each["value"] for each in container["env"]} | {"ARM_CLOUD": "AzureStackCloud"}
-    with owner.real("AZKCTL_REAL_AUTOSCALER", *container["args"], "--scan-interval=2s", env=env):
+    # With a managed identity it would dial the real metadata address, whatever its environment says.
+    env |= {"ARM_USE_MANAGED_IDENTITY_EXTENSION": "false", "ARM_TENANT_ID": owner.env["AZURE_TENANT_ID"]}
+    env |= {"ARM_CLIENT_ID": env.pop("ARM_USER_ASSIGNED_IDENTITY_ID"), "ARM_CLIENT_SECRET": "test"}
+    with owner.real("AZKCTL_REAL_AUTOSCALER", *container["args"], "--scan-interval=2s", env=env) as autoscaler:
         # Two pods with one port of the host need two machines.
         for pool in POOLS[:2]:
             for number in (1, 2):
                 owner.start_pod(f"{pool}-{number}", pool, ports=[{"containerPort": 80, "hostPort": 8080}])
-        owner.kubectl("wait", "--for=condition=Ready", "--timeout=280s", "pods", "--all")
+        pending = ["pods", "--field-selector=status.phase!=Running"]
+        eventually(lambda: autoscaler.poll() is not None or not owner.objects(*pending), 150)
+        assert autoscaler.poll() is None
     assert len(owner.objects("nodes", "--selector=azkctl/guard=v1")) == 6
     owner.expect_true_to_file()

@@ -102,7 +102,9 @@ class TestFlex:
         assert flex.services_reached(*pod) == ["dns"]
         assert flex.services_reached(flex.programs / "azkctl", "local", "exec", node, "--") == everything
         rules = flex.inside(node, "iptables", "-t", "mangle", "-S", "AZKCTL-GUARD")
-        assert re.search(r"-d 168.63.129.16/32 .*--dports 80,32526 .*DROP\n(.*\n)*.*-d 169.254.169.254/32 .*DROP", rules)
+        assert re.search(
+            r"-d 168.63.129.16/32 .*--dports 80,32526 .*DROP\n(.*\n)*.*-d 169.254.169.254/32 .*DROP", rules
+        )
 
         # The rules are lost at a restart, and come back before the kubelet.
         forget = "iptables -t mangle -F FORWARD"
@@ -110,7 +112,9 @@ class TestFlex:
         eventually(lambda: flex.run([*pod, "true"], expect=None).returncode == 0)
         assert flex.services_reached(*pod) == ["dns"]
 
-        flex.inside(node, "sh", "-c", f"{forget} && rm /opt/azkctl/guard* /etc/systemd/system/kubelet.service.d/*guard*")
+        flex.inside(
+            node, "sh", "-c", f"{forget} && rm /opt/azkctl/guard* /etc/systemd/system/kubelet.service.d/*guard*"
+        )
         flex.kubectl("label", "node", node, "azkctl/guard-")
         assert flex.services_reached(*pod) == everything
         assert "the guard against pods is not as the file says on 1 node" in flex.azkctl("status", expect=1).stdout

@@ -12,8 +12,8 @@ class Egress : public Simulation {
  protected:
   static std::string file(const std::string& outbound, const std::string& ranges = "authorizedRanges: [20.50.1.0/24]",
                           const std::string& spec = {}) {
-    return shop(fmt::format("controlPlane: {{{}}}, network: {{vnet: {{}}, outbound: {{type: NatGateway, {}}}}}, {}", ranges,
-                            outbound, spec));
+    return shop(fmt::format("controlPlane: {{{}}}, network: {{vnet: {{}}, outbound: {{type: NatGateway, {}}}}}, {}",
+                            ranges, outbound, spec));
   }
 
   std::multiset<std::string> admitted() {
@@ -23,8 +23,10 @@ class Egress : public Simulation {
   // The file's range, and every address and prefix that exists.
   std::multiset<std::string> expected() {
     std::multiset<std::string> ranges{"20.50.1.0/24"};
-    for (const core::Document& each : all(types::public_ip)) ranges.insert(core::text_at(*each, "/properties/ipAddress") + "/32");
-    for (const core::Document& each : all(types::public_ip_prefix)) ranges.insert(core::text_at(*each, "/properties/ipPrefix"));
+    for (const core::Document& each : all(types::public_ip))
+      ranges.insert(core::text_at(*each, "/properties/ipAddress") + "/32");
+    for (const core::Document& each : all(types::public_ip_prefix))
+      ranges.insert(core::text_at(*each, "/properties/ipPrefix"));
     return ranges;
   }
 };
@@ -60,7 +62,8 @@ TEST_F(Egress, AnAddressThatTheFileAdmitsIsNotAddedAgain) {
 TEST_F(Egress, TheGatewayOfAnExistingSubnetIsLookedUp) {
   const std::string network = "/resourceGroups/corp-network/providers/Microsoft.Network/";
   const std::string existing = shop(
-      "controlPlane: {authorizedRanges: [20.50.1.0/24]}, network: {outbound: {type: NatGateway}, subnets: [{name: shared}], "
+      "controlPlane: {authorizedRanges: [20.50.1.0/24]}, network: {outbound: {type: NatGateway}, subnets: [{name: "
+      "shared}], "
       "vnet: {name: corp-net, existing: true, resourceGroup: corp-network}}");
   lay_existing_network();
   put(network + "publicIPAddresses/out", "{location: eastus2}");

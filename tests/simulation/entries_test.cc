@@ -91,9 +91,10 @@ TEST_F(Entries, DriftIsMendedAndADroppedKeyUndoneWhileOthersTagsAndChildrenStay)
 TEST_F(Entries, WhatAzureRespellsSettlesAndIsStillWatched) {
   const std::string cache = shop_group + "/providers/Microsoft.Cache/redis/cache";
   const auto file = [](const char* version) {
-    return with_entries(fmt::format(
-        "{{name: cache, type: Microsoft.Cache/redis, apiVersion: 2023-08-01, body: {{properties: {{redisVersion: '{}'}}}}}}",
-        version));
+    return with_entries(
+        fmt::format("{{name: cache, type: Microsoft.Cache/redis, apiVersion: 2023-08-01, body: {{properties: "
+                    "{{redisVersion: '{}'}}}}}}",
+                    version));
   };
   converge(file("6"));
   ASSERT_EQ(get(cache, "/properties/redisVersion"), "6.0");
@@ -106,13 +107,15 @@ TEST_F(Entries, WhatAzureRespellsSettlesAndIsStillWatched) {
 }
 
 TEST_F(Entries, ARespelledSecretIsSentAgainAndNeverHashed) {
-  const std::string file =
-      with_entries("{name: cache, type: Microsoft.Cache/redis, apiVersion: 2023-08-01, body: {properties: {redisVersion: '${version}'}}}");
+  const std::string file = with_entries(
+      "{name: cache, type: Microsoft.Cache/redis, apiVersion: 2023-08-01, body: {properties: {redisVersion: "
+      "'${version}'}}}");
   const auto record_with = [&](const char* version) {
     variables["version"] = version;
     EXPECT_EQ(apply(file).error(), "");
     EXPECT_FALSE(plan(file).plan.has_drift());
-    EXPECT_EQ(get(shop_group + "/providers/Microsoft.Cache/redis/cache", "/properties/redisVersion"), version + std::string(".0"));
+    EXPECT_EQ(get(shop_group + "/providers/Microsoft.Cache/redis/cache", "/properties/redisVersion"),
+              version + std::string(".0"));
     return get(shop_group + "/providers/Microsoft.ManagedIdentity/userAssignedIdentities/shop-azkctl-claims", "/tags");
   };
   EXPECT_EQ(record_with("6"), record_with("7"));

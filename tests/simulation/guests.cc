@@ -41,10 +41,10 @@ core::Version installed(const std::string& asked) {
 
 // The purpose of the script whose whole text this is; empty for any other.
 std::string purpose_of(const std::string& text) {
-  static const std::array known{bootstrap::init({}, {}, {}, {}, {}), bootstrap::join({}, {}, {}, {}), bootstrap::guard({}),
-                                bootstrap::upload_certificates({}), bootstrap::sign("", 0),
-                                bootstrap::trim_members({}, ""),    bootstrap::upgrade({}, ""),
-                                bootstrap::upgrade_kubelet({}),     bootstrap::renew_certificates(0)};
+  static const std::array known{
+      bootstrap::init({}, {}, {}, {}, {}), bootstrap::join({}, {}, {}, {}), bootstrap::guard({}),
+      bootstrap::upload_certificates({}),  bootstrap::sign("", 0),          bootstrap::trim_members({}, ""),
+      bootstrap::upgrade({}, ""),          bootstrap::upgrade_kubelet({}),  bootstrap::renew_certificates(0)};
   const auto found = std::ranges::find(known, text, &bootstrap::Script::text);
   return found == known.end() ? "" : found->purpose;
 }
@@ -168,9 +168,10 @@ Result<std::string> Guests::upgrade(const std::string& host, Settings& settings)
 void Guests::start_control_plane(const local::azure::Machine& machine, const core::Version& version) {
   etcd[machine.computer_name] = {machine.uid, version, clock_.now() + std::chrono::days(365)};
   kubernetes_.is_up = true;
-  kubernetes_.register_node(machine.computer_name, machine.uid,
-                            {{"azkctl/pool", "control-plane"}, {"azkctl/guard", "v1"}, {"node-role.kubernetes.io/control-plane", ""}},
-                            tag_of(version));
+  kubernetes_.register_node(
+      machine.computer_name, machine.uid,
+      {{"azkctl/pool", "control-plane"}, {"azkctl/guard", "v1"}, {"node-role.kubernetes.io/control-plane", ""}},
+      tag_of(version));
 }
 
 bool Guests::answers(const Member& member) const {

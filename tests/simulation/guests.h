@@ -29,7 +29,7 @@ class Guests {
   core::Version hosted_api_server;     // A tenant has no members.
   std::set<std::string> snapshots;
   std::map<std::string, std::string> guards;  // By the machine's uid: the metadata addresses that pods cannot reach.
-  std::set<std::string> powerless;  // The uids of machines that answer nothing.
+  std::set<std::string> powerless;            // The uids of machines that answer nothing.
 
  private:
   using Settings = std::map<std::string, std::string>;

@@ -16,8 +16,8 @@ namespace {
 
 constexpr auto helm_flags = config::words(
     "--create-namespace", "--dry-run", "--force-conflicts", "--history-max", "--ignore-not-found", "--include-crds",
-    "--install", "--is-upgrade", "--kubeconfig", "--labels", "--namespace", "--no-hooks", "--output", "--replace", "--repo", "--reset-values",
-    "--server-side", "--short", "--timeout", "--values", "--version", "--wait");
+    "--install", "--is-upgrade", "--kubeconfig", "--labels", "--namespace", "--no-hooks", "--output", "--replace",
+    "--repo", "--reset-values", "--server-side", "--short", "--timeout", "--values", "--version", "--wait");
 
 struct HelmCall {
   std::string command;  // As "get values".
@@ -86,7 +86,8 @@ class HelmRelease {
     TRY(client_.apply("/apis/apps/v1/deployments/" + name_, deployment, "helm"));
     const Json ready{{"type", "Ready"}, {"status", "True"}};
     TRY(client_.apply(root_ + "/pods/" + name_,
-                      {{"metadata", {{"labels", labels}}}, {"status", {{"conditions", Json::array({ready})}}}}, "helm"));
+                      {{"metadata", {{"labels", labels}}}, {"status", {{"conditions", Json::array({ready})}}}},
+                      "helm"));
     return {};
   }
 

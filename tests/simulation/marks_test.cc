@@ -13,12 +13,13 @@ const std::string given_table = shop_group + "/providers/Microsoft.Network/route
 const std::string given_address = shop_group + "/providers/Microsoft.Network/publicIPAddresses/out";
 
 std::string with_given(const std::string& spec = {}, const std::string& of_table = {}) {
-  return shop(fmt::format(
-      "identity: {{cluster: Create}}, network: {{plugin: Kubenet, outbound: {{addresses: [out]}}, "
-      "subnets: [{{name: nodes, cidr: 10.224.0.0/22, routeTable: routes}}]}}, resources: ["
-      "{{name: routes, type: Microsoft.Network/routeTables, apiVersion: 2024-03-01, body: {{tags: {{own: tag}}, {}}}}}, "
-      "{{name: out, type: Microsoft.Network/publicIPAddresses, apiVersion: 2024-03-01}}], {}",
-      of_table, spec));
+  return shop(
+      fmt::format("identity: {{cluster: Create}}, network: {{plugin: Kubenet, outbound: {{addresses: [out]}}, "
+                  "subnets: [{{name: nodes, cidr: 10.224.0.0/22, routeTable: routes}}]}}, resources: ["
+                  "{{name: routes, type: Microsoft.Network/routeTables, apiVersion: 2024-03-01, body: {{tags: {{own: "
+                  "tag}}, {}}}}}, "
+                  "{{name: out, type: Microsoft.Network/publicIPAddresses, apiVersion: 2024-03-01}}], {}",
+                  of_table, spec));
 }
 
 using CopiedTags = Simulation;
@@ -46,7 +47,8 @@ TEST_F(CopiedTags, ThatGoWithTheClusterDoNotStopAKilledDestroy) {
 
 // The last release noted no birthmark of an entry that has tags.
 TEST_F(CopiedTags, CountForAClaimWithoutABirthmark) {
-  const std::string holder = shop_group + "/providers/Microsoft.ManagedIdentity/userAssignedIdentities/shop-azkctl-claims";
+  const std::string holder =
+      shop_group + "/providers/Microsoft.ManagedIdentity/userAssignedIdentities/shop-azkctl-claims";
   converge(with_given());
   Json body = get(holder);
   body["tags"] = {{"azkctl-owner", body["tags"]["azkctl-owner"]},
@@ -163,9 +165,8 @@ TEST_F(Simulation, ACopyOfOurSetIsNotOursAndUserDataThatIsNotOursStays) {
   constexpr auto user_data = "/properties/virtualMachineProfile/userData";
   const auto file = [](const char* spec) { return kubeadm_file("vmSize: Standard_D4ds_v5, count: 0", spec); };
   converge(file(""));
-  Json copy = Json::parse(std::ranges::find_if(writes, [](const http::Request& each) {
-                            return each.url.contains("/shop-work?");
-                          })->body);
+  Json copy = Json::parse(
+      std::ranges::find_if(writes, [](const http::Request& each) { return each.url.contains("/shop-work?"); })->body);
   ASSERT_TRUE(core::at(copy, user_data).is_string());
   copy.erase("tags");
   put(sets + "shop-copy", copy.dump());

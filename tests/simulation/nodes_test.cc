@@ -60,8 +60,9 @@ class Controller : public DayTwo {
         Json& container = pod->second["status"]["containerStatuses"][0] = {{"restartCount", lives}};
         container["state"]["running"]["startedAt"] = core::timestamp(started);
         if (lives > 0)
-          container["lastState"]["terminated"] = {
-              {"exitCode", 1}, {"startedAt", core::timestamp(started - life)}, {"finishedAt", core::timestamp(started)}};
+          container["lastState"]["terminated"] = {{"exitCode", 1},
+                                                  {"startedAt", core::timestamp(started - life)},
+                                                  {"finishedAt", core::timestamp(started)}};
       }
       renew("kube-scheduler", now);
       renew("cloud-controller-manager", std::min(now, hangs_from));

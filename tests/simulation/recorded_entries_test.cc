@@ -31,7 +31,8 @@ struct Pair {
 
   static std::string parent_of(const std::string& type) {
     const auto parts = core::split(type, '/');
-    std::string id = fmt::format("/subscriptions/{}/resourceGroups/shop/providers/{}", local::azure::subscription_id, parts[0]);
+    std::string id =
+        fmt::format("/subscriptions/{}/resourceGroups/shop/providers/{}", local::azure::subscription_id, parts[0]);
     for (std::size_t i = 1; i + 1 < parts.size(); ++i) id += fmt::format("/{}/p", parts[i]);
     return id;
   }
@@ -83,7 +84,8 @@ class RecordedEntries : public testing::Test {
 
   static std::string serve(World& world, std::span<Pair> some) {
     world.wire = [some](const http::Request& request, const auto& deliver) -> Result<http::Response> {
-      const auto found = std::ranges::find_if(some, [&](const Pair& each) { return request.url.contains(each.ending); });
+      const auto found =
+          std::ranges::find_if(some, [&](const Pair& each) { return request.url.contains(each.ending); });
       return found == some.end() ? deliver() : found->answer(request);
     };
     Json entries;

@@ -36,7 +36,8 @@ TEST_F(WithoutEtags, AWriteThatHadToWaitIsMadeAnew) {
     bool has_refused = false;
     const bool theirs = ++round % 2 == 1;
     wire = [&](const http::Request& request, const auto& deliver) -> Result<http::Response> {
-      if (request.method != "PUT" || !request.url.contains("/managedClusters/shop?") || std::exchange(has_refused, true))
+      if (request.method != "PUT" || !request.url.contains("/managedClusters/shop?") ||
+          std::exchange(has_refused, true))
         return deliver();
       Json body = get(shop_cluster);
       core::put(body, cleaner, theirs);

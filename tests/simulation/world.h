@@ -91,7 +91,7 @@ class World {
   ApplyOptions options;
   config::Variables variables;
   std::optional<core::Version> newest_packages = core::Version{1, 34};  // As the local cloud's mirror has.
-  std::function<void(Job&)> amend_job;  // Before the gate judges it.
+  std::function<void(Job&)> amend_job;                                  // Before the gate judges it.
   std::function<void()> at_the_prompt;  // What happens between the next plan and its steps.
   bool hosts_tenants = true;            // A file with a tenant calls `host_a_tenant`.
   bool has_helm = false;                // Without it, every add-on is disabled.

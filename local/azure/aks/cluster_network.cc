@@ -101,7 +101,8 @@ Answer<> shape_access(Json& properties) {
   }
   for (const Json& range : ranges) {
     const std::string text = core::text_at(range, "");
-    const std::int64_t prefix = text.contains('/') ? core::parse_integer(text.substr(text.find('/') + 1)).value_or(-1) : 32;
+    const std::int64_t prefix =
+        text.contains('/') ? core::parse_integer(text.substr(text.find('/') + 1)).value_or(-1) : 32;
     if (core::parse_ipv4(text.substr(0, text.find('/'))) && prefix >= 0 && prefix <= 32) continue;
     return refuse("InvalidParameter", fmt::format("The authorized range {} is no IPv4 range.", core::dump(range)));
   }
@@ -139,8 +140,9 @@ Answer<> check_way_out(const Store& store, const std::string& type, const Json& 
 core::Cidr range_in(const Json& value) {
   const std::string text = core::text_at(value, "");
   const std::size_t slash = std::min(text.find('/'), text.size());
-  return core::enclosing(core::parse_ipv4(text.substr(0, slash)).value_or(core::Ipv4()),
-                         static_cast<int>(core::parse_integer(text.substr(std::min(slash + 1, text.size()))).value_or(32)));
+  return core::enclosing(
+      core::parse_ipv4(text.substr(0, slash)).value_or(core::Ipv4()),
+      static_cast<int>(core::parse_integer(text.substr(std::min(slash + 1, text.size()))).value_or(32)));
 }
 
 std::vector<core::Cidr> gateway_ranges(const Store& store, const Json& subnet) {
@@ -209,8 +211,8 @@ Answer<> shape_cluster_network(const Draft& draft) {
   TRY(shape_outbound_source(draft));
   // The zone holds 15, and AKS adds to the cluster's: https://github.com/Azure/AKS/issues/3038.
   const Json& access = core::at(draft.body, "/properties/apiServerAccessProfile");
-  if (core::flag_at(access, "/enablePrivateCluster") && core::lower(access.value("privateDNSZone", "system")) == "system" &&
-      core::at(draft.body, "/tags").size() > 14)
+  if (core::flag_at(access, "/enablePrivateCluster") &&
+      core::lower(access.value("privateDNSZone", "system")) == "system" && core::at(draft.body, "/tags").size() > 14)
     return refuse("BadRequest", "The cluster's private DNS zone cannot hold so many tags.");
   Json& properties = draft.body["properties"];
   for (const auto step : {shape_plugin, shape_ranges, shape_outbound}) TRY(step(properties["networkProfile"]));

@@ -19,9 +19,11 @@ std::set<std::string> given_to(const Store& store, const Json& cluster) {
     ids.insert(core::text_at(link, "/id"));
   if (core::at(network, "/networkPlugin") == "kubenet" || core::at(network, "/outboundType") == "userDefinedRouting") {
     for (const core::Document& pool : store.below(core::text_at(cluster, "/id"), pool_type))
-      ids.insert(core::text_at(*store.find(subnet_id_of(cluster, pool->at("properties"))), "/properties/routeTable/id"));
+      ids.insert(
+          core::text_at(*store.find(subnet_id_of(cluster, pool->at("properties"))), "/properties/routeTable/id"));
   }
-  std::erase_if(ids, [&](const std::string& id) { return !store.contains(id) || is_within(id, node_group_of(cluster)); });
+  std::erase_if(ids,
+                [&](const std::string& id) { return !store.contains(id) || is_within(id, node_group_of(cluster)); });
   return ids;
 }
 

@@ -99,7 +99,9 @@ TEST_F(Aks, ChangesThatAzureForbidsAreRefused) {
   EXPECT_EQ(finish("PUT", pool, pool_body(R"({"orchestratorVersion": "1.33"})")), "NodePoolMcVersionIncompatible");
   EXPECT_EQ(finish("PUT", cluster + "/agentPools/win", pool_body(R"({"osType": "Windows"})")), "WindowsProfileMissing");
   EXPECT_EQ(finish("DELETE", system), "MustDefineAtLeastOneSystemPool");
-  EXPECT_EQ(send("PUT", url + cluster + "?api-version=2025-07-02-preview", cluster_body(), {{"If-Match", "stale"}}).status, 412);
+  EXPECT_EQ(
+      send("PUT", url + cluster + "?api-version=2025-07-02-preview", cluster_body(), {{"If-Match", "stale"}}).status,
+      412);
   EXPECT_EQ(get(system).at("/properties/provisioningState"), "Succeeded");
 }
 

@@ -171,8 +171,8 @@ Result<engine::Graph> agent_pools(const Site& site, const Inputs& inputs) {
                               .fields = {mode_field(site, inputs, pool)},
                               .tags = {site.cluster.tags.begin(), site.cluster.tags.end()},
                               .needs = {site.managed_cluster}};
-    for (const Fields& fields : {machine_fields(site, pool), fips_fields(site, inputs, pool), spot_fields(pool), size_fields(pool),
-                                 scheduling_fields(pool), upgrade_fields(site, pool)}) {
+    for (const Fields& fields : {machine_fields(site, pool), fips_fields(site, inputs, pool), spot_fields(pool),
+                                 size_fields(pool), scheduling_fields(pool), upgrade_fields(site, pool)}) {
       resource.fields.append_range(fields);
     }
     TRY(apply_patch(resource, *spec.arm, site.cluster.source, pool.origin("arm")));

@@ -62,7 +62,8 @@ Json ranges_without_gateway(const Site& site, const Json& live_cluster, const en
   for (const char* list : {"/properties/publicIpAddresses", "/properties/publicIpPrefixes"}) {
     for (const Json& link : core::list_at(engine::body_in(state, gateway_id(site)), list)) {
       const engine::Reference address = address_reference(ResourceId(core::text_at(link, "/id")));
-      std::erase(others, as_ranges(Json::array({core::at(engine::body_in(state, address.target), address.sources[0])}))[0]);
+      std::erase(others,
+                 as_ranges(Json::array({core::at(engine::body_in(state, address.target), address.sources[0])}))[0]);
     }
   }
   return others.empty() ? ranges : Json(others);

@@ -21,8 +21,8 @@ struct Call {
   // another's operation, is sent only if a read still shows that. Otherwise it fails as `changed_meanwhile`.
   std::optional<core::Document> made_from;
 
-  // For a type that we do not know. A finished operation then counts whatever state it leaves, and this state, which may
-  // be empty, is never waited out.
+  // For a type that we do not know. A finished operation then counts whatever state it leaves, and this state, which
+  // may be empty, is never waited out.
   std::optional<std::string> resting_state;
 };
 
@@ -32,7 +32,8 @@ class Client {
  public:
   explicit Client(Channel& channel) : channel_(channel) {}
 
-  // Null if it does not exist. Here and in lists, a machine or a set shows the marks that it has lost: see spare_marks.h.
+  // Null if it does not exist. Here and in lists, a machine or a set shows the marks that it has lost: see
+  // spare_marks.h.
   Result<core::Document> get(const std::string& path);
 
   // The items of every page. Empty if what holds them does not exist.

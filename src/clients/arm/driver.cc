@@ -183,9 +183,10 @@ Result<Driver::Progress> Driver::write(const engine::Resource& resource, const c
 Result<> Driver::remove(const engine::Resource& resource, engine::Permit permit) {
   // A cluster that has gone since the plan has taken its tags off what it was given.
   const core::Document planned = known(resource.id);
-  const std::string birthmark = ownership_conflict(resource, *planned).empty()
-                                    ? engine::birthmark_of({.api_version = resource.api_version, .is_given_to_aks = true}, *planned)
-                                    : "";
+  const std::string birthmark =
+      ownership_conflict(resource, *planned).empty()
+          ? engine::birthmark_of({.api_version = resource.api_version, .is_given_to_aks = true}, *planned)
+          : "";
   TRY(until_finished(client_.channel(), resource.id, [&]() -> Result<bool> {
     const core::Document live = TRY(read_settled(resource));
     if (live->is_null()) return true;

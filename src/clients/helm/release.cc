@@ -28,8 +28,8 @@ struct KnownChart {
   std::string_view first_values = "{}";
 };
 
-// By default a Job makes etcd's certificates once, for a year, and runs images without a version. etcd's disk is only as
-// large as its quota, beside which it keeps logs and snapshots. For the DataStore, see `groundwork_for`.
+// By default a Job makes etcd's certificates once, for a year, and runs images without a version. etcd's disk is only
+// as large as its quota, beside which it keeps logs and snapshots. For the DataStore, see `groundwork_for`.
 constexpr std::string_view stewards_first_values = R"({"steward-etcd": {
     "certManager": {"enabled": true, "issuerRef": {"name": "steward-selfsigned-issuer", "kind": "Issuer"}},
     "selfSignedCertificates": {"enabled": false},

@@ -214,7 +214,7 @@ std::string TerraformWriter::reference_expression(const engine::Reference& refer
                                      : source.ends_with("/clientId")      ? "client_id"
                                      : source.ends_with("/issuerURL")     ? "oidc_issuer_url"
                                      : source.ends_with("/addressPrefix") ? "address_prefixes[0]"
-                                     : source.ends_with("/ipPrefix") ? "ip_prefix"
+                                     : source.ends_with("/ipPrefix")      ? "ip_prefix"
                                      : source.ends_with("/ipAddress")     ? "ip_address"
                                                                           : "private_ip_address");
 }

@@ -104,7 +104,8 @@ class LiveCluster {
     take(settings, "/properties/aadProfile/tenantID");  // Azure fills it in.
     leave_out_own_gateway(settings);
     // From 1.34 AKS turns it on by itself, and it cannot be turned off.
-    if (core::parse_version(property_of(id_, "currentKubernetesVersion")).value_or(core::Version()) >= core::Version{1, 34})
+    if (core::parse_version(property_of(id_, "currentKubernetesVersion")).value_or(core::Version()) >=
+        core::Version{1, 34})
       take(settings, "/properties/oidcIssuerProfile/enabled");
     // With a channel the version moves by itself, and the file's is a floor.
     if (const std::string running = property_of(id_, "currentKubernetesVersion");

@@ -174,8 +174,8 @@ void describe_cluster(Draft& draft, Json body, const Place& place, Imported& int
   }
   describe_identities(draft, body);
   // On an existing subnet with kubenet, azkctl would otherwise make an identity of its own.
-  if (draft.at("/network/plugin") == "Kubenet" && draft.at("/network/vnet/existing") == true &&
-      has_managed_identity && !body.contains("identity"))
+  if (draft.at("/network/plugin") == "Kubenet" && draft.at("/network/vnet/existing") == true && has_managed_identity &&
+      !body.contains("identity"))
     body["identity"] = {{"type", "SystemAssigned"}};
   if (core::at(body, "/identity").is_null()) body.erase("identity");
   spec.set("controlPlane/aks/arm", body);

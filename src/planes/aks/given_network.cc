@@ -74,7 +74,8 @@ Result<> look_at_given_network(const Session& session, const blueprint::Site& si
 
   std::set<ResourceId> gateways;
   std::set<ResourceId> tagged;
-  if (outbound == config::OutboundType::LoadBalancer) tagged.insert_range(blueprint::own_addresses(site, types::public_ip));
+  if (outbound == config::OutboundType::LoadBalancer)
+    tagged.insert_range(blueprint::own_addresses(site, types::public_ip));
   for (const config::Subnet& subnet : config::subnets(cluster)) {
     if (site.vnet.empty() || (!takes_tables && !needs_gateways)) break;
     const core::Document live = TRY(read_if_allowed(session, site.subnet(subnet.name)));

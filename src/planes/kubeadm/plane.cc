@@ -27,9 +27,10 @@ Result<> initialise(const Work& work, const SelfManaged& cluster) {
 
   const bootstrap::Endpoint endpoint = TRY(read_endpoint(work.session, cluster.site));
   const core::Secret file = bootstrap::init_file(cluster.site.cluster, group.pool, endpoint);
-  const std::string output = TRY(run_script(
-      work.session, machines[0],
-      bootstrap::init(blueprint::installation(cluster.site, group), guard_for(work.session, group.pool), endpoint, file, work.session.clock.now() + 6h)));
+  const std::string output =
+      TRY(run_script(work.session, machines[0],
+                     bootstrap::init(blueprint::installation(cluster.site, group), guard_for(work.session, group.pool),
+                                     endpoint, file, work.session.clock.now() + 6h)));
   const Result<std::string> hash = pki::key_hash(output);
   const Result<core::Version> version = core::parse_version(core::split(output, '\n')[0]);
   if (!hash || !version) return fail(machines[0].host + " did not report its version and its certificate authority");

@@ -21,8 +21,8 @@ kube::Manifest manifest_of(const core::Document& object) {
   return {.name = kube::name_of(*object), .object = object, .place = "azkctl's settings"};
 }
 
-// Until none of them has a trouble as grave as `least`. A new role takes minutes to hold, and a pod that has crashed for
-// the lack of it waits up to five more.
+// Until none of them has a trouble as grave as `least`. A new role takes minutes to hold, and a pod that has crashed
+// for the lack of it waits up to five more.
 Result<> await_releases(const Work& work, const SelfManaged& cluster, std::span<const std::string> releases,
                         incluster::Trouble::Kind least) {
   return work.wait_until(std::chrono::minutes(15), [&]() -> Result<std::string> {
@@ -145,10 +145,11 @@ Result<StepIds> add_built_in_addons(Job& job, const SharedCluster& cluster, cons
   std::ignore = TRY(plan.add_release("cluster-autoscaler", pods_run));
 
   const auto least = pods_run ? incluster::Trouble::Kind::Young : incluster::Trouble::Kind::Failing;
-  job.steps.add(task_step(site, cluster->step_id("controllers"), Phase::Workloads, "controllers of " + site.cluster.name),
-                {}, [cluster, releases = plan.enabled, least](const Work& work) {
-                  return await_releases(work, *cluster, releases, least);
-                });
+  job.steps.add(
+      task_step(site, cluster->step_id("controllers"), Phase::Workloads, "controllers of " + site.cluster.name), {},
+      [cluster, releases = plan.enabled, least](const Work& work) {
+        return await_releases(work, *cluster, releases, least);
+      });
   return plan.steps;
 }
 

@@ -60,7 +60,8 @@ void add_guarding(Job& job, const SharedCluster& cluster, const StepIds& after) 
     planned = *cluster->api_unreachable;
   const std::vector<kube::Node> nodes = unguarded(site.cluster, cluster->nodes);
   if (!nodes.empty())
-    planned = {engine::Action::Update, fmt::format("it is set on {}, and no pod restarts", core::counted(std::ssize(nodes), "machine"))};
+    planned = {engine::Action::Update,
+               fmt::format("it is set on {}, and no pod restarts", core::counted(std::ssize(nodes), "machine"))};
 
   const auto loses_identity = [&](const kube::Node& node) {
     return !node.is_control_plane && !pool_of(site.cluster, node).pods_use_identity;
@@ -68,7 +69,8 @@ void add_guarding(Job& job, const SharedCluster& cluster, const StepIds& after) 
   if (std::ranges::any_of(site.cluster.role_assignments, [](const auto& each) { return each.identity.has_value(); }) &&
       std::ranges::any_of(nodes, loses_identity))
     job.warnings.emplace_back(
-        "pods can no longer use their machine's identity; a pool whose pods need its roles takes podsUseIdentity: true");
+        "pods can no longer use their machine's identity; a pool whose pods need its roles takes podsUseIdentity: "
+        "true");
   job.steps.add(cluster->step("guard", "guard against pods", std::move(planned)), after,
                 [cluster, sets](const Work& work) { return guard_all(work, *cluster, sets); });
 }

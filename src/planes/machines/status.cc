@@ -102,8 +102,9 @@ Result<> MachinePlane::examine(const Session& session, const blueprint::Site& si
                                ClusterApi& api, Health& health) const {
   add_machines_without_nodes(state, site, health);
   if (const std::vector<kube::Node> open = unguarded(site.cluster, health.nodes); !open.empty())
-    health.problems.push_back(fmt::format("the guard against pods is not as the file says on {}; `azkctl apply` sets it",
-                                          core::counted(std::ssize(open), "node")));
+    health.problems.push_back(
+        fmt::format("the guard against pods is not as the file says on {}; `azkctl apply` sets it",
+                    core::counted(std::ssize(open), "node")));
   const kube::Client client = TRY(api.client());
   add_certificates(client, TRY(api.kubeconfig().and_then(kube::read_access)), session.clock.now(), health);
 

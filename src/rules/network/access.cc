@@ -75,9 +75,10 @@ void check_exposure(Review& review) {
   }
   for (const Machines& each : review.machines) {
     if (!plane.hosted || each.pool == nullptr || !each.pool->pods_use_identity) continue;
-    review.add("tenant-identity", each.at("podsUseIdentity"),
-               "a tenant's machines have the cluster's identity, so any pod here could run commands as root on them all",
-               {drop(each.at("podsUseIdentity"))});
+    review.add(
+        "tenant-identity", each.at("podsUseIdentity"),
+        "a tenant's machines have the cluster's identity, so any pod here could run commands as root on them all",
+        {drop(each.at("podsUseIdentity"))});
   }
 }
 
