@@ -88,8 +88,7 @@ bool Cluster::survives(const Worker& worker, const Result<>& started) {
 void Cluster::renew_lease(const Worker& leader, const std::string& name) {
   const auto round = clock.now().time_since_epoch() / std::chrono::seconds(5);
   settle(*leader.pod, "FailedToRenewLease", std::to_string(round), [&]() -> Result<> {
-    std::string now = kubernetes::time_text(clock.now());
-    now.insert(now.size() - 1, ".000000");
+    const std::string now = kubernetes::time_text(clock.now());
     const Json lease{{"apiVersion", "coordination.k8s.io/v1"},
                      {"kind", "Lease"},
                      {"metadata", {{"name", name}}},

@@ -130,7 +130,7 @@ class Recording : public CloudTest, public testing::WithParamInterface<const cha
     if (core::at(recorded, "/body/properties/networkProfile/networkPlugin") == "kubenet") {
       adopt("/properties/networkProfile/networkPlugin");
     }
-    if (core::at(request, "/properties/kubernetesVersion") == "" && recorded["status"] < 300)
+    if (core::at(request, "/properties/kubernetesVersion") == Json("") && recorded["status"] < 300)
       adopt("/properties/kubernetesVersion");
     if (const Json& pool = core::at(request, "/properties/agentPoolProfiles/0");
         pool.is_object() && core::text_at(pool, "/vmSize").empty()) {

@@ -91,8 +91,10 @@ Result<PlannedAction> examine_release(const Releases& releases, const helm::Rele
       planned.fields.push_back({"version", Json(installed), Json(*release.version)});
   }
   const Json values = TRY(helm.installed_values(release));
-  planned.fields.append_range(
-      value_changes(values, *helm::with_first_values(release, &values).values, release.secrets));
+  const helm::Release whole = helm::with_first_values(release, &values);
+  planned.fields.append_range(value_changes(values, *whole.values, release.secrets));
+  if (planned.fields.empty() && TRY(lacks_datastore(TRY(releases.api->client()), whole)))
+    return PlannedAction{Update, "its DataStore is gone"};
   return planned.fields.empty() ? PlannedAction{} : planned;
 }
 
@@ -198,7 +200,7 @@ Result<> converge_release(const Work& work, const Releases& releases, const helm
   if (stays && latest->status.starts_with("pending")) TRY(drop_revision(work, releases, *latest));
   if (stays) TRY(let_disk_controller_make_way(client, release));
   if (const auto groundwork = helm::groundwork_for(change.release, change.version.value_or("")))
-    TRY(lay_groundwork(work, client, helm, *groundwork, change.version, releases.owner));
+    TRY(lay_groundwork(work, client, helm, *groundwork, change.version));
   std::string labels =
       fmt::format("{}={},{}={}", marks::owner_label, releases.owner, marks::chart_label, release.source);
   if (!release.rendered_for.empty()) labels += fmt::format(",{}={}", marks::minor_label, release.rendered_for);

@@ -5,6 +5,7 @@
 
 #include "base/core/marks.h"
 #include "base/http/url.h"
+#include "blueprint/machines/tenant_objects.h"
 #include "clients/kube/discovery.h"
 #include "clients/kube/manifest.h"
 
@@ -12,7 +13,7 @@ namespace azkctl::incluster {
 namespace {
 
 // It is written only if it differs: the webhook that judges it may be what an upgrade is to mend.
-Result<std::string> apply_datastore(const kube::Client& client, Json store, const std::string& owner) {
+Result<std::string> apply_datastore(const kube::Client& client, Json store, const helm::Release& release) {
   const kube::ObjectName name = kube::name_of(store);
   const std::optional<kube::Location> location = TRY(kube::Discovery().locate(client, name));
   if (!location) return "the cluster does not serve the kind DataStore yet";
@@ -20,11 +21,11 @@ Result<std::string> apply_datastore(const kube::Client& client, Json store, cons
   Json spec = core::at(live, "/spec");
   spec.merge_patch(core::at(store, "/spec"));
   if (spec == core::at(live, "/spec")) return "";
-  const std::string label = core::child_pointer("/metadata/labels", marks::owner_label);
-  if (!live.is_null() && core::text_at(live, label).empty())
-    return fail(fmt::format("the DataStore {} is someone else's, and leads to another etcd", name.name),
-                "delete it if no tenant uses it, or set steward-etcd.datastore.name in the add-on's values");
-  core::put(store, label, owner);
+  const std::string owner = fmt::format("{}/{}", release.namespace_name, release.name);
+  if (!live.is_null() && core::text_at(live, marks::release_pointer) != owner)
+    return fail(fmt::format("the DataStore {} leads to another etcd than that of the release {}", name.name, owner),
+                "correct the add-on's namespace, or delete the DataStore if no tenant uses it");
+  core::put(store, marks::release_pointer, owner);
   TRY(client.apply(location->path, store, marks::field_manager));
   return "";
 }
@@ -32,13 +33,12 @@ Result<std::string> apply_datastore(const kube::Client& client, Json store, cons
 }  // namespace
 
 Result<> lay_groundwork(const Work& work, const kube::Client& client, const helm::Helm& helm,
-                        const helm::Release& groundwork, const std::optional<std::string>& version,
-                        const std::string& owner) {
+                        const helm::Release& groundwork, const std::optional<std::string>& version) {
   kube::Discovery discovery;
   for (const Json& object : TRY(kube::parse_rendered(TRY(helm.render(groundwork, version)), groundwork.chart))) {
     const kube::ObjectName name = kube::name_of(object);
     if (name.kind == "DataStore")
-      TRY(work.wait_until(std::chrono::minutes(2), [&] { return apply_datastore(client, object, owner); }));
+      TRY(work.wait_until(std::chrono::minutes(2), [&] { return apply_datastore(client, object, groundwork); }));
     // Calico's chart is all groundwork.
     if (name.kind != "CustomResourceDefinition" && (name.kind.empty() || groundwork.built_in.empty())) continue;
     const std::optional<kube::Location> location = TRY(discovery.locate(client, name));
@@ -46,6 +46,16 @@ Result<> lay_groundwork(const Work& work, const kube::Client& client, const helm
     TRY(client.apply(location->path, object, marks::field_manager));
   }
   return {};
+}
+
+Result<bool> lacks_datastore(const kube::Client& client, const helm::Release& release) {
+  const Json& etcd = core::at(*release.values, "/steward-etcd");
+  if (!release.built_in.empty() || !helm::groundwork_for(release, "") || core::at(etcd, "/deploy") == false)
+    return false;
+  const std::string name = core::text_at(etcd, "/datastore/name");
+  const std::string root = blueprint::operator_root(config::Operator::Steward);
+  return TRY(client.find(fmt::format("{}/datastores/{}", root, http::escape(name.empty() ? "default" : name))))
+      .is_null();
 }
 
 Result<> let_disk_controller_make_way(const kube::Client& client, const helm::Release& release) {

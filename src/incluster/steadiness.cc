@@ -18,7 +18,7 @@ constexpr core::Duration proving_time = std::chrono::seconds(15);
 constexpr core::Duration short_life = std::chrono::minutes(2);
 constexpr core::Duration longest_between_renewals = std::chrono::minutes(1);
 
-// In kube-system. Each ends the name of its holder's Deployment.
+// Each ends the name of its holder's Deployment.
 constexpr auto leader_leases = config::words("cloud-controller-manager", "cluster-autoscaler");
 
 core::Time time_at(const Json& object, std::string_view pointer) {
@@ -75,20 +75,29 @@ std::optional<Trouble> lack_among(const Json& pods) {
   return Trouble{Down, "is not ready: " + problem};
 }
 
-std::optional<Trouble> trouble_of_lease(const std::string& deployment, const Json& pods, const Leases& leases) {
+// Empty if it has none that we know.
+std::string lease_of(const Json& deployment) {
+  const std::string name = core::text_at(deployment, "/metadata/name");
+  const std::string containers = core::dump(core::at(deployment, "/spec/template/spec/containers"));
+  if (core::at(deployment, "/metadata/namespace") != "kube-system" || containers.contains("--leader-elect=false") ||
+      containers.contains("--leader-elect-resource-"))
+    return {};
+  const auto* lease = std::ranges::find_if(leader_leases, [&](std::string_view each) { return name.ends_with(each); });
+  return lease == leader_leases.end() ? "" : std::string(*lease);
+}
+
+std::optional<Trouble> trouble_of_lease(const std::string& lease, const Json& pods, const Leases& leases) {
   core::Time started = core::Time::max();
   for (const Json& pod : pods) {
     const core::Time its = time_at(pod, "/status/containerStatuses/0/state/running/startedAt");
     if (its != core::Time()) started = std::min(started, its);
   }
-  for (const auto& [name, renewed] : leases.renewals) {
-    if (!std::ranges::contains(leader_leases, name) || !deployment.ends_with(name) || started == core::Time::max() ||
-        (renewed >= started && leases.now - renewed < longest_between_renewals))
-      continue;
-    return Trouble{leases.now - started < longest_between_renewals ? Young : Failing,
-                   fmt::format("has not renewed its Lease since {}", core::timestamp(renewed))};
-  }
-  return std::nullopt;
+  if (lease.empty() || started == core::Time::max()) return std::nullopt;
+  const Trouble::Kind kind = leases.now - started < longest_between_renewals ? Young : Failing;
+  if (!leases.renewals.contains(lease)) return Trouble{kind, "has not taken its Lease"};
+  const core::Time renewed = leases.renewals.at(lease);
+  if (renewed >= started && leases.now - renewed < longest_between_renewals) return std::nullopt;
+  return Trouble{kind, fmt::format("has not renewed its Lease since {}", core::timestamp(renewed))};
 }
 
 Result<Json> pods_of(const kube::Client& client, const Json& deployment) {
@@ -125,7 +134,7 @@ Result<std::vector<Trouble>> troubles_of(const kube::Client& client, std::span<c
         add(trouble_of_container(pod, container, leases.now));
     }
     add(lack_among(pods));
-    add(trouble_of_lease(name, pods, leases));
+    add(trouble_of_lease(lease_of(deployment), pods, leases));
   }
   std::ranges::stable_sort(troubles, std::greater(), &Trouble::kind);
   return troubles;

@@ -106,9 +106,11 @@ bool is_needless_role(const engine::Resource& role, const blueprint::Site& site,
 
 // Logs that flowed before the adoption have a rule of their own, and with a second would be paid for twice.
 bool is_needless_collection(const engine::Resource& resource, const blueprint::Site& site, const engine::State& state) {
-  return (resource.id.is_a(types::collection_rule) || resource.id.is_a(types::collection_association)) &&
-         !resource.sent_whole && !state.contains(resource.id) && !engine::claim_on(resource, state) &&
-         core::flag_at(body_in(state, site.id), "/properties/addonProfiles/omsagent/enabled");
+  if (!resource.id.is_a(types::collection_rule) && !resource.id.is_a(types::collection_association)) return false;
+  if (resource.sent_whole || state.contains(resource.id) || engine::claim_on(resource, state)) return false;
+  const Json& agent = core::at(body_in(state, site.id), "/properties/addonProfiles/omsagent");
+  const ResourceId workspace(site.cluster.control_plane.aks.features.monitoring->workspace);
+  return core::flag_at(agent, "/enabled") && std::ranges::contains(blueprint::ids_within(agent), workspace);
 }
 
 Result<> leave_unowned(engine::Graph& graph, const blueprint::Site& site, const engine::State& state,

@@ -199,6 +199,13 @@ def test_steward_is_installed_afresh_after_an_attempt_that_failed_at_its_webhook
     cluster.kubectl("get", "-n", "steward-system", "configmap/steward-etcd-authentication", "datastore/default")
     assert cluster.changes() == []
 
+    cluster.kubectl("delete", "datastore", "default")
+    assert "its DataStore is gone" in cluster.azkctl("apply", "--yes").stdout
+    (store,) = cluster.objects("datastores")
+    cluster.describe("addons: [{name: cert-manager}, {name: steward, namespace: steward-sytem}]")
+    assert "leads to another etcd" in cluster.azkctl("apply", "--yes", expect=1).stderr
+    assert cluster.objects("datastores") == [store]
+
 
 def test_a_release_that_never_deployed_keeps_its_data_and_still_gets_its_install_hooks(cluster):
     cluster.write("store/Chart.yaml", "{apiVersion: v2, name: store, version: 1.0.0}")

@@ -162,3 +162,12 @@ def test_a_cluster_that_real_az_made_is_imported_and_adopted(records):
     text, findings = imported(records, "aks", "rg/aks")
     assert findings == [] and text.count("vmSize") == 3 and "vmsize: large" in text
     adopt(records, made["id"])
+
+
+def test_the_import_of_a_cluster_behind_our_gateway_keeps_its_addresses_and_lists_only_the_written_ranges(records):
+    network = "network: {vnet: {}, outbound: {type: NatGateway, ips: 2}}"
+    records.describe(f"controlPlane: {{authorizedRanges: [20.50.1.0/24]}}, {network}")
+    records.azkctl("apply", "--yes", "--infra-only")
+    text = records.azkctl("import", "aks", "shop/shop").stdout
+    records.write("cluster.yaml", text)
+    assert "/32" not in text and records.changes("--infra-only") == []

@@ -41,6 +41,28 @@ TEST_F(Egress, OurGatewaysAddressesAreAdmittedAsTheyComeAndGo) {
   EXPECT_EQ(admitted(), expected());
 }
 
+TEST_F(Egress, TheNodesAreAdmittedThroughoutAChangeOfAddress) {
+  const std::string entries =
+      "resources: [{name: a, type: Microsoft.Network/publicIPAddresses, apiVersion: 2024-03-01}, {name: b, type: "
+      "Microsoft.Network/publicIPAddresses, apiVersion: 2024-03-01}]";
+  const std::string ranges = "authorizedRanges: [20.50.1.0/24]";
+  converge(file("addresses: [a]", ranges, entries));
+  wire = [this](const http::Request&, const auto& deliver) {
+    Result<http::Response> response = deliver();
+    for (const Json& link : core::list_at(*all(types::nat_gateway).at(0), "/properties/publicIpAddresses"))
+      EXPECT_TRUE(admitted().contains(core::text_at(get(link["id"]), "/properties/ipAddress") + "/32"));
+    return response;
+  };
+  converge(file("addresses: [b]", ranges, entries));
+  EXPECT_EQ(admitted().size(), 2);
+}
+
+TEST_F(Egress, AnEntrysOwnTagsThatAksReplacesAreWarnedOf) {
+  EXPECT_TRUE(plan(shop("network: {outbound: {addresses: [a]}}, resources: [{name: a, type: "
+                        "Microsoft.Network/publicIPAddresses, apiVersion: 2024-03-01, body: {tags: {mine: x}}}]"))
+                  .says("AKS replaces the tags of address a (mine)"));
+}
+
 TEST_F(Egress, RangesThatComeLaterOrThatTheFileOmitsAdmitThemToo) {
   converge(file("ips: 1", ""));
   EXPECT_TRUE(get(shop_cluster, "/properties/apiServerAccessProfile/authorizedIPRanges").is_null());

@@ -1,5 +1,7 @@
 // What a self-managed cluster's nodes and controllers get by default, also in a cluster that exists.
 
+#include <regex>
+
 #include <fmt/format.h>
 
 #include "tests/simulation/whole_world.h"
@@ -40,6 +42,8 @@ TEST_F(DayTwo, MachinesThatJoinedWithoutTheGuardGetItWithTheNextApply) {
     EXPECT_EQ(world.apply(file("podsUseIdentity: true")).error(), "");
     EXPECT_EQ(guards_in(world), std::multiset<std::string>({closed, "none", "none"}));
     expect_at_rest(world, file("podsUseIdentity: true"));
+    const std::string renamed = std::regex_replace(file(""), std::regex("name: work"), "name: next");
+    EXPECT_FALSE(std::ranges::contains(world.plan(renamed).changes(), "update guard against pods"));
     EXPECT_EQ(world.apply(file("")).error(), "");
     EXPECT_EQ(guards_in(world), std::multiset({closed, closed, closed}));
     expect_at_rest(world, file(""));
@@ -65,7 +69,7 @@ class Controller : public DayTwo {
                                                   {"finishedAt", core::timestamp(started)}};
       }
       renew("kube-scheduler", now);
-      renew("cloud-controller-manager", std::min(now, hangs_from));
+      if (hangs_from > born) renew("cloud-controller-manager", std::min(now, hangs_from));
       return deliver();
     };
   }
@@ -92,6 +96,9 @@ TEST_F(Controller, ThatCrashesInALoopFailsApply) {
 }
 
 TEST_F(Controller, ThatHangsFailsApply) {
+  hangs_from = born;
+  EXPECT_TRUE(apply(kubeadm_file(two_workers)).says("has not taken its Lease"));
+  hangs_from = core::Time::max();
   ASSERT_EQ(apply(kubeadm_file(two_workers)).error(), "");
   hangs_from = clock.now() - 2min;
   EXPECT_TRUE(apply(kubeadm_file(two_workers)).says("has not renewed its Lease since"));

@@ -98,6 +98,9 @@ inline constexpr auto public_name_pointer = "/metadata/annotations/azkctl~1publi
 inline constexpr auto public_address_pointer = "/metadata/annotations/azkctl~1public-address";
 inline constexpr auto spec_annotation = "azkctl/spec";
 
+// On a DataStore that we make for a release: its NAMESPACE/NAME.
+inline constexpr auto release_pointer = "/metadata/annotations/azkctl~1release";
+
 // The owner of the fields that we apply.
 inline constexpr auto field_manager = "azkctl";
 

@@ -28,15 +28,15 @@ struct KnownChart {
   std::string_view first_values = "{}";
 };
 
-// By default a Job makes etcd's certificates once, for a year, and runs images without a version. etcd's disk is only
-// as large as its quota, beside which it keeps logs and snapshots. For the DataStore, see `groundwork_for`.
+// By default a Job makes etcd's certificates once, for a year. etcd's disk is only as large as its quota, beside which
+// it keeps logs and snapshots. For the DataStore, see `groundwork_for`.
 constexpr std::string_view stewards_first_values = R"({"steward-etcd": {
     "certManager": {"enabled": true, "issuerRef": {"name": "steward-selfsigned-issuer", "kind": "Issuer"}},
     "selfSignedCertificates": {"enabled": false},
-    "jobs": {"kubectl": {"image": "alpine/kubectl", "tag": "1.34.1"}},
     "persistentVolumeClaim": {"size": "16Gi"},
     "datastore": {"enabled": false}}})";
 constexpr auto datastore_switch = "/steward-etcd/datastore/enabled";
+constexpr auto own_certificates_switch = "/steward-etcd/selfSignedCertificates/enabled";
 
 // The versions are the projects' newest in August 2026. Istio's three charts go in this order.
 // Velero's own default locations have no provider, so Kubernetes refuses them.
@@ -52,7 +52,9 @@ constexpr auto known_charts = std::to_array<KnownChart>({
                              "volumeMounts": [{"name": "plugins", "mountPath": "/target"}]}],
          "configuration": {"backupStorageLocation": [], "volumeSnapshotLocation": [{"name": "default", "provider": "azure"}]}})"},
     {"steward", "steward", "steward", "oci://ghcr.io/butlerdotdev/charts", "0.4.0", "steward-system",
-     R"({"telemetry": {"disabled": true}})", stewards_first_values},
+     R"({"telemetry": {"disabled": true},
+         "steward-etcd": {"jobs": {"kubectl": {"image": "alpine/kubectl", "tag": "1.34.1"}}}})",
+     stewards_first_values},
     {"kamaji", "kamaji", "kamaji", "https://clastix.github.io/charts", "0.0.0+latest", "kamaji-system",
      R"({"telemetry": {"disabled": true}})"},
     {"istio", "istio-base", "base", istio_charts, "1.30.3", "istio-system"},
@@ -213,10 +215,17 @@ Result<std::vector<Release>> releases_of_addon(const config::Addon& addon, const
 
 Release with_first_values(Release release, const Json* installed) {
   if (release.first_values->empty()) return release;
+  const bool has_own_certificates = installed != nullptr
+                                        ? core::at(*installed, own_certificates_switch) != false
+                                        : core::at(*release.values, "/steward-etcd/certManager/enabled") == false ||
+                                              core::at(*release.values, own_certificates_switch) == true;
   Json first = Json::object();
   secrets::for_each_leaf(*release.first_values, "", [&](const std::string& pointer, const Json& usual) {
-    const Json& value = installed == nullptr ? usual : core::at(*installed, pointer);
-    if (!value.is_null() && core::at(*release.values, pointer).is_null()) core::put(first, pointer, value);
+    // The certificates' values go together.
+    const bool is_of_certificates = core::lower(pointer).contains("cert");
+    if ((is_of_certificates && has_own_certificates) || !core::at(*release.values, pointer).is_null()) return;
+    const Json& value = installed == nullptr || is_of_certificates ? usual : core::at(*installed, pointer);
+    if (!value.is_null()) core::put(first, pointer, value);
   });
   release.first_values = first;
   first.update(*release.values, true);

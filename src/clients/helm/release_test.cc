@@ -116,6 +116,13 @@ TEST(Releases, StewardKeepsTheEtcdThatItWasInstalledWith) {
   EXPECT_EQ(*by_the_charts_defaults.values, *steward.values);
   EXPECT_FALSE(groundwork_for(by_the_charts_defaults, "0.4.0"));
 
+  Release by_choice = steward;
+  by_choice.values = Json::parse(R"({"steward-etcd": {"certManager": {"enabled": false}}})");
+  EXPECT_FALSE(
+      core::at(*with_first_values(by_choice, nullptr).values, "/steward-etcd").contains("selfSignedCertificates"));
+  const Release slipped = with_first_values(by_choice, &*fresh.values);
+  EXPECT_EQ(*with_first_values(steward, &*slipped.values).values, *fresh.values);
+
   Release without_store = steward;
   without_store.values = Json::parse(R"({"steward-etcd": {"datastore": {"enabled": false}}})");
   EXPECT_FALSE(groundwork_for(with_first_values(without_store, nullptr), "0.4.0"));

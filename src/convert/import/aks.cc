@@ -178,13 +178,18 @@ class LiveCluster {
     if (!subnets_.empty()) describe_own_network(draft_, subnets_[0].parent(), state_, claims);
     for (const auto& [id, body] : state_) {
       if (!id.is_a(types::nat_gateway) || !is_ours(id) || claims.contains(id)) continue;
+      int own = 0;
       for (const char* list : {"/properties/publicIpAddresses", "/properties/publicIpPrefixes"}) {
         for (const Json& link : core::list_at(*body, list)) {
           const ResourceId address(core::text_at(link, "/id"));
-          if (!is_ours(address) || claims.contains(address))
+          if (is_ours(address) && !claims.contains(address)) {
+            ++own;
+          } else {
             draft_.set(draft_.next_item("/network/outbound/addresses"), address.text());
+          }
         }
       }
+      if (own > 1) draft_.set("/network/outbound/ips", own);
     }
     for (const auto& [id, claim] : claims) {
       if (claim.api_version.empty()) continue;

@@ -136,7 +136,7 @@ void describe_scheduling(const Mover& pool) {
   Json taints = pool.take_property("nodeTaints");
   if (taints.is_array())
     std::erase_if(taints.get_ref<Json::array_t&>(),
-                  [](const Json& each) { return each == "" || core::text_at(each, "").starts_with(azures_own); });
+                  [](const Json& each) { return each == Json("") || core::text_at(each, "").starts_with(azures_own); });
   pool.set("taints", taints);
   Json zones = pool.take_property("availabilityZones");
   for (Json& zone : zones) {

@@ -47,8 +47,11 @@ Result<> add_gateway_ranges(const Session& session, const ResourceId& id, bluepr
 // learn.microsoft.com/azure/aks/use-tags.
 Result<> warn_of_replaced_tags(const Session& session, const blueprint::Site& site, const ResourceId& id,
                                blueprint::Inputs& inputs) {
-  if (id.empty() || id.lies_within(site.node_group) || blueprint::is_entry(site, id)) return {};
-  engine::Tags tags = engine::tags_of(*TRY(read_if_allowed(session, id)), engine::Mark::TopTags);
+  if (id.empty() || id.lies_within(site.node_group)) return {};
+  const engine::Graph entries = blueprint::entries_of(site).graph;
+  const auto entry = std::ranges::find(entries, id, &engine::Resource::id);
+  engine::Tags tags =
+      entry != entries.end() ? entry->tags : engine::tags_of(*TRY(read_if_allowed(session, id)), engine::Mark::TopTags);
   const engine::Tags live = engine::tags_of(*inputs.live_cluster, engine::Mark::TopTags);
   std::erase_if(tags, [&](const auto& tag) {
     const bool is_kept = site.cluster.tags.contains(tag.first) && site.cluster.tags.at(tag.first) == tag.second;

@@ -38,6 +38,10 @@ class AksPlane final : public Plane {
 // Also refuses what would leave a pool ahead of the control plane, or too far behind it.
 void add_aks_upgrade(Job& job, const blueprint::Site& site);
 
+// Where our NAT gateway gets other addresses, its step first adds them to the authorized ranges. The cluster's own step
+// drops the old ones afterwards.
+void admit_before_leaving(Job& job, const blueprint::Site& site);
+
 // The names of an AKS cluster's tenants, but for those that are `going`.
 Result<std::set<std::string>> staying_tenants(Job& job, const Session& session, const blueprint::Site& management,
                                               std::span<const Target> going);

@@ -263,6 +263,7 @@ void drain_after_growing(Job& job, const blueprint::Site& site) {
 
 void AksPlane::plan_pools(Job& job, const Session& session, const blueprint::Site& site,
                           const ApplyOptions& options) const {
+  admit_before_leaving(job, site);
   add_aks_upgrade(job, site);
   for (const config::NodePool& spec : site.cluster.node_pools) {
     add_replacement(job, session, site, spec, options);

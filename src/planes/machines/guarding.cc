@@ -14,7 +14,7 @@
 namespace azkctl::planes {
 namespace {
 
-// One that has left the file has the defaults.
+// The defaults, without a name, if the file has no such pool.
 config::NodePool pool_of(const config::Cluster& cluster, const kube::Node& node) {
   const auto found = std::ranges::find(cluster.node_pools, node.pool, &config::NodePool::name);
   return found == cluster.node_pools.end() ? config::NodePool() : *found;
@@ -41,10 +41,13 @@ Result<> guard_all(const Work& work, const SelfManaged& cluster, const std::set<
 
 }  // namespace
 
-// A silent one would hold up the run for as long as Azure waits for its agent. A node of no pool is none of ours.
+// A silent one would hold up the run for as long as Azure waits for its agent. A node of no pool is none of ours, and
+// one whose pool has left the file keeps the guard that it has.
 std::vector<kube::Node> unguarded(const config::Cluster& cluster, std::vector<kube::Node> nodes) {
   std::erase_if(nodes, [&](const kube::Node& node) {
-    return node.is_silent || node.pool.empty() || node.guard == bootstrap::guard_name(pool_of(cluster, node));
+    const config::NodePool pool = pool_of(cluster, node);
+    return node.is_silent || node.pool.empty() ||
+           (pool.name.empty() ? !node.guard.empty() : node.guard == bootstrap::guard_name(pool));
   });
   return nodes;
 }
