@@ -112,7 +112,7 @@ def test_outputs_give_the_addresses_that_traffic_leaves_from(records, network, g
     (cluster,) = outputs(records)
     assert len(cluster["egressAddresses"]) == 2
     assert cluster["egressAddresses"] == sorted(addresses(records, group).values())
-    assert (cluster["oidcIssuer"], cluster["notes"]) == (None, [])
+    assert cluster["oidcIssuer"].startswith("https://eastus2.oic.") and cluster["notes"] == []
 
 
 def test_a_self_managed_cluster_has_saved_plans_and_outputs_too(records):
