@@ -131,6 +131,10 @@ bool is_gap(const Json& value) {
   return written.starts_with(gap_sign) && std::ranges::count(written, gap_sign) == 3;
 }
 
+std::string source_of_gap(const Json& value) {
+  return std::string(core::split(value.get_ref<const std::string&>(), gap_sign).at(3));
+}
+
 Draft::Draft() : document_(std::make_shared<Json>(Json{{"apiVersion", "azkctl/v1"}, {"kind", "Cluster"}})) {}
 
 void Draft::set(std::string_view pointer, Json value) { put_deep((*document_)["spec"], pointer, std::move(value)); }

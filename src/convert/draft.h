@@ -9,6 +9,7 @@
 
 #include "base/core/diagnostic.h"
 #include "base/core/json.h"
+#include "terraform/hcl/span.h"
 
 namespace azkctl::convert {
 
@@ -17,6 +18,7 @@ struct Place {
   std::string file;
   int line = 0;
   int column = 1;
+  hcl::Span span;  // In Terraform's files.
 };
 
 // No message quotes a value that could be a secret.
@@ -32,6 +34,7 @@ struct Imported {
 // Stands for a value that cannot be known. It is text, so it can be moved about in JSON like the value itself.
 Json gap(const Place& place, const std::string& source);
 bool is_gap(const Json& value);
+std::string source_of_gap(const Json& value);
 
 class Draft {
  public:
@@ -40,6 +43,7 @@ class Draft {
   // Pointers are from `spec`. The index one past a list's end appends to it.
   void set(std::string_view pointer, Json value);
   const Json& at(std::string_view pointer) const;
+  const Json& whole() const { return *document_; }
   std::string next_item(std::string_view list) const;
   void set_name(Json name);
   void comment(std::string_view pointer, std::string text);  // Above the key.

@@ -74,8 +74,11 @@ void import_flux(TerraformReader& reader, const Instance& cluster, Draft& draft)
   }
   for (const Instance* source : reader.all("azurerm_kubernetes_flux_configuration")) {
     const Setting whole(*source);
-    if (is_its(source) && describe_flux_source(draft, reader.json_of(whole["name"]), flux_properties(reader, whole)))
-      reader.use(source, {"cluster_id", "namespace", "scope", "git_repository", "kustomizations", "depends_on"});
+    const std::string item = draft.next_item("/controlPlane/aks/flux/sources");
+    if (!is_its(source) || !describe_flux_source(draft, reader.json_of(whole["name"]), flux_properties(reader, whole)))
+      continue;
+    reader.trace(item, whole);
+    reader.use(source, {"cluster_id", "namespace", "scope", "git_repository", "kustomizations", "depends_on"});
   }
 }
 

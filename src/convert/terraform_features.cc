@@ -92,6 +92,7 @@ void import_logs(TerraformReader& reader, const Instance& cluster, const Instanc
   const bool is_the_agents =
       !present.is_null() && is_same(workspace.value, Setting(cluster)["oms_agent"]["log_analytics_workspace_id"].value);
   if (!describe_logs(draft, is_the_agents ? present : reader.json_of(workspace), categories)) return;
+  reader.trace("/controlPlane/aks/monitoring/logs", setting["enabled_log"]);
   reader.use(&instance,
              {"target_resource_id", "log_analytics_workspace_id", "enabled_log", "log_analytics_destination_type"});
   reader.into.replace(instance.place,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "convert/export/terraform_writer.h"
-#include "convert/import/terraform_reader.h"
+#include "convert/terraform/reader.h"
 
 namespace azkctl::convert {
 

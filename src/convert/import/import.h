@@ -7,7 +7,7 @@
 
 #include "catalog/catalog.h"
 #include "convert/draft.h"
-#include "convert/import/terraform_module.h"
+#include "convert/terraform/configuration.h"
 #include "engine/resource.h"
 
 namespace azkctl::convert {

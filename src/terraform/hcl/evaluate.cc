@@ -17,6 +17,12 @@ Value tainted(Value value, bool secret) {
   return value;
 }
 
+// A collection that only has another type now.
+Value in_place_of(const Value& original, Value value) {
+  value.origin = original.origin;
+  return tainted(std::move(value), original.secret);
+}
+
 Result<Value> evaluate_as(const Expression& expression, Scope& scope, Kind kind) {
   return convert(TRY(evaluate(expression, scope)), kind);
 }
@@ -236,6 +242,7 @@ Result<Value> evaluate_form(const Expression& expression, Scope& scope) {
 Result<Value> evaluate_within_limits(const Expression& expression, Scope& scope) {
   if (scope.budget.chain > longest_chain) return exceed("the chain of expressions and references");
   Value value = TRY(evaluate_form(expression, scope));
+  if (!value.origin.file) value.origin = expression.span;
   if (value.weight() > heaviest_value) return exceed("the size of this value");
   if (value.depth() > deepest_nesting) return exceed("the nesting of this value");
   TRY(scope.budget.spend(sizeof(Value) + value.text.size()));
@@ -254,7 +261,7 @@ Result<Value> conform_object(const Value& value, const Expression& shape, Scope&
     if (is_optional && item.is(Kind::Null) && type.parts.size() > 1) item = TRY(evaluate(type.parts[1], scope));
     entries[key] = TRY(conform(item, is_optional ? type.parts[0] : type, scope));
   }
-  return tainted(object(std::move(entries)), value.secret);
+  return in_place_of(value, object(std::move(entries)));
 }
 
 }  // namespace
@@ -325,10 +332,9 @@ Result<Value> conform(const Value& value, const Expression& type, Scope& scope) 
   for (const Value& item : value.items())
     items.push_back(TRY(conform(item, name == "tuple" ? inner.parts[items.size()] : inner, scope)));
   for (const auto& [key, item] : value.entries()) entries[key] = TRY(conform(item, inner, scope));
-  return tainted(has_keys        ? object(std::move(entries))
-                 : name == "set" ? set(std::move(items))
-                                 : list(std::move(items)),
-                 value.secret);
+  return in_place_of(value, has_keys        ? object(std::move(entries))
+                            : name == "set" ? set(std::move(items))
+                                            : list(std::move(items)));
 }
 
 }  // namespace azkctl::hcl

@@ -27,7 +27,8 @@ bool is_in_name(std::string_view rest) {
 
 }  // namespace
 
-Parser::Parser(std::string_view source, std::string file) : source_(source), file_(std::move(file)) {
+Parser::Parser(std::string_view source, std::string file)
+    : file_(std::make_shared<const SourceFile>(std::move(file), std::string(source))), source_(file_->text) {
   if (source.size() > largest_source) reject("the text is over the limit of 4 MiB");
   for (std::size_t i = at_; i < source.size(); ++i) {
     if (source[i] == '\n') line_starts_.push_back(i + 1);
@@ -38,11 +39,15 @@ int Parser::line() const {
   return static_cast<int>(std::ranges::upper_bound(line_starts_, at_) - line_starts_.begin());
 }
 
+Span Parser::span_from(std::size_t start) const {
+  return {file_, static_cast<std::uint32_t>(start), static_cast<std::uint32_t>(std::max(start, token_end_))};
+}
+
 void Parser::reject(const std::string& message, int on_line) {
   if (!error_) {
     const std::size_t start = line_starts_[line() - 1];
     const std::size_t column = on_line > 0 ? 1 : characters_of(source_.substr(start, at_ - start)).size() + 1;
-    error_ = Error{fmt::format("{}:{}:{}: {}", file_, on_line > 0 ? on_line : line(), column, message)};
+    error_ = Error{fmt::format("{}:{}:{}: {}", file_->name, on_line > 0 ? on_line : line(), column, message)};
     if (sees("\u00a0")) error_->help = "this is a no-break space; retype it";
     if (sees("“") || sees("”") || sees("‘") || sees("'")) error_->help = "text goes in straight double quotes";
     if (sees("```")) error_->help = "this is a Markdown code fence; remove both";
@@ -69,7 +74,7 @@ void Parser::skip(bool line_breaks) {
 bool Parser::take(std::string_view token) {
   skip(enclosed_);
   if (!sees(token)) return false;
-  at_ += token.size();
+  token_end_ = at_ += token.size();
   return true;
 }
 
@@ -90,6 +95,7 @@ std::string Parser::identifier() {
   const std::size_t start = at_;
   if (is_digit(peek()) || peek() == '-' || !is_in_name(source_.substr(at_))) reject("expected a name");
   while (is_in_name(source_.substr(at_))) ++at_;
+  token_end_ = at_;
   if (!error_) require_utf8(source_.substr(start, at_ - start), line());
   return error_ ? "" : std::string(source_.substr(start, at_ - start));
 }
@@ -133,17 +139,20 @@ void Parser::body(Block& block, bool is_file) {
 
 void Parser::item(Block& block) {
   const int start = line();
+  const std::size_t first = at_;
   std::string name = identifier();
+  const Span of_name = span_from(first);
   if (take("=")) {
-    block.attributes.push_back({std::move(name), start, expression()});
+    block.attributes.push_back({std::move(name), start, expression(), of_name});
     return;
   }
-  Block inner{.type = std::move(name), .line = start};
+  Block inner{.type = std::move(name), .line = start, .span = of_name};
   while (!error_ && !take("{")) {
     if (peek() != '"' && !is_in_name(source_.substr(at_))) reject("expected '=' or '{'");
     const Expression label = take("\"") ? quoted() : Expression{.value = text(identifier())};
     if (label.form != Form::Literal) reject("a block's label must be plain text");
     inner.labels.push_back(label.value.text);
+    inner.span = span_from(first);
   }
   if (descend()) body(inner, false);
   --depth_;
@@ -160,6 +169,8 @@ Expression Parser::enclosed_expression() {
 }
 
 Expression Parser::expression() {
+  skip(enclosed_);
+  const std::size_t start = at_;
   Expression result = descend() ? binary(0) : Expression();
   if (take("?")) {
     Expression yes = expression();
@@ -167,6 +178,7 @@ Expression Parser::expression() {
     result = node(Form::Conditional, {}, parts_of(std::move(result), std::move(yes), expression()));
   }
   --depth_;
+  result.span = span_from(start);
   return result;
 }
 
@@ -259,6 +271,7 @@ Expression Parser::numeral() {
   digits_after(0);
   if (peek() == '.') digits_after(1);
   if (peek() == 'e' || peek() == 'E') digits_after(peek(1) == '+' || peek(1) == '-' ? 2 : 1);
+  token_end_ = at_;
   const auto amount = core::parse_number(source_.substr(start, at_ - start));
   if (!amount) reject("this number is out of range");
   if (peek() == '.' && is_digit(peek(1))) reject("a number has one point; put a version or an address in quotes");

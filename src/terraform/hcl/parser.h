@@ -28,6 +28,7 @@ class Parser {
   bool at_end() const { return at_ >= source_.size(); }
   bool sees(std::string_view token) const { return source_.substr(at_).starts_with(token); }
   int line() const;
+  Span span_from(std::size_t start) const;
   void reject(const std::string& message, int on_line = 0);
   void skip(bool line_breaks);
   bool take(std::string_view token);
@@ -59,10 +60,11 @@ class Parser {
   Expression assemble(Pieces pieces, bool flush);
   Expression nest(Pieces& pieces, std::size_t& next);
 
+  std::shared_ptr<const SourceFile> file_;
   std::string_view source_;
-  std::string file_;
   std::vector<std::size_t> line_starts_{0};
   std::size_t at_ = 0;
+  std::size_t token_end_ = 0;  // Of the last one taken. The cursor may be past blanks and comments.
   int depth_ = 0;
   bool enclosed_ = false;
   std::optional<Error> error_;

@@ -34,12 +34,14 @@ struct Expression {
   std::string key_name;
   Value value;
   std::vector<Expression> parts;
+  Span span;
 };
 
 struct Attribute {
   std::string name;
   int line = 0;
   Expression expression;
+  Span span;  // Of its name.
 };
 
 // A file is a block without a type.
@@ -49,6 +51,7 @@ struct Block {
   int line = 0;
   std::vector<Attribute> attributes;
   std::vector<Block> blocks;
+  Span span;  // Of its type and labels.
 
   const Attribute* find(std::string_view name) const;  // Null if absent.
 };

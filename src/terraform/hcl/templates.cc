@@ -102,7 +102,7 @@ Expression Parser::heredoc() {
     if (source_[at_ - 1] != '\n') continue;
     const std::string_view row = source_.substr(at_, source_.find('\n', at_) - at_);
     if (core::trim(row) != marker) continue;
-    at_ += row.size();
+    token_end_ = at_ += row.size();
     return assemble(std::move(pieces), flush);
   }
   reject(fmt::format("no line {} ends this heredoc", marker), start);

@@ -116,6 +116,7 @@ Result<Value> convert(const Value& value, Kind kind) {
   }
   if (result.is(Kind::Null)) return fail(fmt::format("{} is needed, not {}", noun_of(kind), noun_of(value.kind)));
   result.secret = value.secret;
+  result.origin = value.origin;
   return result;
 }
 

@@ -11,6 +11,7 @@
 
 #include "base/core/json.h"
 #include "base/core/result.h"
+#include "terraform/hcl/span.h"
 
 namespace azkctl::hcl {
 
@@ -32,6 +33,9 @@ struct Value {
   // Of an Unknown, its source. An Object that has one is the resource at that address: what it lacks is unknown.
   std::string text;
   std::shared_ptr<const Contents> contents;
+
+  // Where it was written or computed. To hand it on, as a variable, a lookup or a module's argument does, keeps that.
+  Span origin;
 
   bool is(Kind other) const { return kind == other; }
   bool is_sequence() const { return is(Kind::List) || is(Kind::Set); }

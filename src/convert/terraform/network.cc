@@ -3,7 +3,7 @@
 
 #include "base/core/azure_types.h"
 #include "base/core/resource_id.h"
-#include "convert/import/terraform_reader.h"
+#include "convert/terraform/reader.h"
 
 namespace azkctl::convert {
 namespace {
@@ -73,6 +73,7 @@ void TerraformNetwork::describe_vnet(const Setting& first_id, bool stays) {
                     : is_literal     ? Json(literal.parent().name())
                                      : unnamed;
   draft_.set("/network/vnet/name", name);
+  if (vnet_ != nullptr) reader_.trace("/network/vnet", Setting(*vnet_));
   if (vnet_ != nullptr && !vnet_->is_data && !stays) {
     describe_ranges(reader_, Setting(*vnet_)["address_space"], draft_, "/network/vnet");
     if (const Setting servers = Setting(*vnet_)["dns_servers"]; !servers.is_absent())
@@ -124,6 +125,7 @@ bool TerraformNetwork::describe_subnets(const Setting& first_id, bool stays) {
                              : literal.is_a(types::subnet)
                                  ? Json(literal.name())
                                  : gap(first_id.place(), id.is(hcl::Kind::Unknown) ? id.text : first_id.address));
+    if (block) reader_.trace(at, *block);
     if (block && stays) reader_.used.insert(block->instance);
     if (!block || block->instance->is_data || stays) continue;
     describe_ranges(reader_, (*block)[(*block)["address_prefixes"].is_absent() ? "address_prefix" : "address_prefixes"],
@@ -166,7 +168,7 @@ void TerraformNetwork::describe(const std::vector<Setting>& pools, const std::ve
   const bool has_routes =
       routes != nullptr || (outbound == "userDefinedRouting" && nameable("route_table", subnets_[0].id) == nullptr);
   const bool stays =
-      vnet_ != nullptr && !vnet_->is_data &&
+      reader_.purpose == Purpose::Import && vnet_ != nullptr && !vnet_->is_data &&
       (has_routes || !is_same(vnet_->written["resource_group_name"], cluster_.written["resource_group_name"]));
   describe_vnet(first_id, stays);
   if (routes != nullptr && routes->type == "azurerm_route_table")

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/text.h"
-#include "convert/import/terraform_module.h"
+#include "convert/terraform/configuration.h"
 #include "terraform/hcl/limits.h"
 
 namespace azkctl::convert {

@@ -10,7 +10,7 @@
 #include "config/scalars.h"
 #include "convert/import/aks_file.h"
 #include "convert/import/import.h"
-#include "convert/import/terraform_reader.h"
+#include "convert/terraform/reader.h"
 #include "convert/terraform_features.h"
 
 namespace azkctl::convert {
@@ -23,8 +23,9 @@ class TerraformCluster {
   TerraformCluster(TerraformReader& reader, const Instance& cluster, bool is_alone)
       : reader_(reader), cluster_(cluster), network_(reader, cluster, draft_), is_alone_(is_alone) {}
 
-  void import_all() {
+  DraftedCluster draft() {
     reader_.used.insert(&cluster_);
+    reader_.trace("", Setting(cluster_));
     reader_.use(reader_.find("azurerm_resource_group", "name", cluster_.written["resource_group_name"]), {});
     const std::vector<Setting> pools = find_pools();
     std::vector<const Instance*> grants;
@@ -44,8 +45,10 @@ class TerraformCluster {
                                  : ResourceId(cluster_.written["id"].text).subscription().name();
     if (config::is_guid(guid)) draft_.set("/subscription", guid);
     const std::vector<Row> rows = rows_of("pool");
-    for (const Setting& pool : pools)
+    for (const Setting& pool : pools) {
+      reader_.trace(draft_.next_item("/nodePools"), pool);
       describe_pool(draft_, pool_body(pool, rows), network_.subnet_named(pool["vnet_subnet_id"].value));
+    }
     if (pools.empty())
       draft_.set("/nodePools", gap(cluster_.place, Setting(cluster_)["default_node_pool"].is_absent()
                                                        ? "the missing default_node_pool"
@@ -54,8 +57,7 @@ class TerraformCluster {
     for (const Instance* credential : reader_.all("azurerm_federated_identity_credential"))
       import_workload(*credential);
     for (const Instance* grant : reader_.all("azurerm_role_assignment")) import_role_on_cluster(*grant);
-    draft_.print(reader_.into,
-                 fmt::format("Imported from {}. Paths are as they are in Terraform's folder.", cluster_.address));
+    return {&cluster_, draft_, std::exchange(reader_.origins, {})};
   }
 
  private:
@@ -233,8 +235,12 @@ class TerraformCluster {
     const bool is_on_entry = reader_.find("azapi_resource", "id", whole["scope"].value) != nullptr &&
                              (core::dump(draft_.at("/network")) + core::dump(draft_.at("/controlPlane")))
                                  .contains(core::dump(network_.word_for(whole["scope"].value)));
+    const std::array items{draft_.next_item("/registries"), draft_.next_item("/roleAssignments")};
     describe_role(draft_, holds(grant, "kubelet_identity.0"), role, scope_of(whole["scope"]),
                   is_on_routes || is_on_entry || !network_.subnet_named(whole["scope"].value).is_null());
+    for (const std::string& item : items) {
+      if (!draft_.at(item).is_null()) reader_.trace(item, whole);
+    }
   }
 
   // One whose principal only a run of Terraform could tell stays with Terraform.
@@ -244,6 +250,7 @@ class TerraformCluster {
     if (reader_.used.contains(&grant) || !is_same(whole["scope"].value, attribute_of(cluster_, "id")) ||
         principal.secret || !config::is_guid(principal.text))
       return;
+    reader_.trace(draft_.next_item("/roleAssignments"), whole);
     describe_role_of(draft_, principal.text, reader_.json_of(whole["principal_type"]), take_role(grant), "Cluster");
   }
 
@@ -261,11 +268,13 @@ class TerraformCluster {
     const std::string entry = describe_workload(draft_, subject.text, is_new ? Json() : reader_.json_of(parent),
                                                 name.starts_with(prefix) ? name.substr(prefix.size()) : "");
     if (entry.empty()) return;
+    reader_.trace(entry, whole);
     reader_.use(&credential, {"audience", "issuer", "subject", "parent_id", "user_assigned_identity_id"});
     if (identity == nullptr) return;
     if (is_new) reader_.use(identity, {});
     for (const Instance* grant : reader_.all("azurerm_role_assignment")) {
       if (!is_same(grant->written["principal_id"], attribute_of(*identity, "principal_id"))) continue;
+      reader_.trace(draft_.next_item(entry + "/roles"), Setting(*grant));
       draft_.set(draft_.next_item(entry + "/roles"),
                  {{"role", take_role(*grant)}, {"scope", scope_of(Setting(*grant)["scope"])}});
     }
@@ -278,32 +287,44 @@ class TerraformCluster {
   bool is_alone_;
 };
 
-// What kept the configuration from being read whole may be why it has no cluster.
-std::unexpected<Error> no_cluster(const std::string& path, const Imported& result) {
-  Error error{fmt::format("{} makes no azurerm_kubernetes_cluster", path),
-              "azkctl imports AKS clusters; name the root module's folder"};
-  for (const core::Diagnostic& each : result.findings) {
-    error.excerpt += fmt::format("{}:{}: {}\n", each.file, each.position.line, each.message);
-    if (!each.help.empty()) error.help = each.help;
-  }
-  return std::unexpected(error);
-}
-
 Result<Imported> import_clusters(const Configuration& configuration, const std::string& path, Imported& result) {
-  TerraformReader reader{configuration, result};
-  std::vector<const Instance*> clusters = reader.all("azurerm_kubernetes_cluster");
-  std::erase_if(clusters, [](const Instance* each) { return each->is_data; });
+  const std::vector<DraftedCluster> clusters = draft_clusters(configuration, Purpose::Import, result);
   if (clusters.empty()) return no_cluster(path, result);
-  for (const Instance* cluster : clusters) TerraformCluster(reader, *cluster, clusters.size() == 1).import_all();
-  for (const Instance& instance : configuration.instances) {
-    if (instance.is_data || reader.used.contains(&instance)) continue;
-    result.drop(instance.place, fmt::format("{} is left out: the file has no key for it", instance.address),
-                "keep it in Terraform, or move it to extras/provisioner/");
+  for (const DraftedCluster& each : clusters) {
+    each.draft.print(
+        result, fmt::format("Imported from {}. Paths are as they are in Terraform's folder.", each.instance->address));
   }
   return std::move(result);
 }
 
 }  // namespace
+
+std::vector<DraftedCluster> draft_clusters(const Configuration& configuration, Purpose purpose, Imported& into) {
+  TerraformReader reader{configuration, into, purpose};
+  std::vector<const Instance*> clusters = reader.all("azurerm_kubernetes_cluster");
+  std::erase_if(clusters, [](const Instance* each) { return each->is_data; });
+  std::vector<DraftedCluster> drafted;
+  drafted.reserve(clusters.size());
+  for (const Instance* cluster : clusters)
+    drafted.push_back(TerraformCluster(reader, *cluster, clusters.size() == 1).draft());
+  for (const Instance& instance : configuration.instances) {
+    if (clusters.empty() || instance.is_data || reader.used.contains(&instance)) continue;
+    into.drop(instance.place, fmt::format("{} is left out: the file has no key for it", instance.address),
+              "keep it in Terraform, or move it to extras/provisioner/");
+  }
+  return drafted;
+}
+
+// What kept the configuration from being read whole may be why it has no cluster.
+std::unexpected<Error> no_cluster(const std::string& path, const Imported& read) {
+  Error error{fmt::format("{} makes no azurerm_kubernetes_cluster", path),
+              "azkctl reads AKS clusters; name the root module's folder"};
+  for (const core::Diagnostic& each : read.findings) {
+    error.excerpt += fmt::format("{}:{}: {}\n", each.file, each.position.line, each.message);
+    if (!each.help.empty()) error.help = each.help;
+  }
+  return std::unexpected(error);
+}
 
 Result<Imported> import_terraform_json(std::string_view content, const std::string& file) {
   Imported result;

@@ -18,6 +18,7 @@ struct Instance {
   std::string type;
   bool is_data = false;
   Place place;
+  std::vector<Place> calls;  // Of the modules around it, the outermost first.
 
   hcl::Value written;  // Its arguments, without those that are null. Inner blocks are lists of objects.
   std::map<std::string, Place> places;  // By their addresses, as far as they have lines.
@@ -28,8 +29,16 @@ struct Instance {
   hcl::Value seen() const;
 };
 
+// A resource or a module of which no instance could be made.
+struct LeftOut {
+  std::string address;
+  std::string type;     // A module's name.
+  std::string unknown;  // What it would take, as `var.pools`.
+};
+
 struct Configuration {
   std::vector<Instance> instances;
+  std::vector<LeftOut> left_out;
   std::map<std::string, std::string> paths;  // Of the files that `file` read, by their trimmed content.
   hcl::Value subscription;                   // The default azurerm provider's.
   bool is_exact = false;                     // From `terraform show`, so every argument is there, written or not.

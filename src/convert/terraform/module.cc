@@ -1,10 +1,9 @@
-#include "convert/import/terraform_module.h"
-
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "base/core/text.h"
 #include "config/choices.h"
+#include "convert/terraform/configuration.h"
 #include "terraform/hcl/functions.h"
 #include "terraform/hcl/limits.h"
 #include "terraform/hcl/write.h"
@@ -42,12 +41,14 @@ bool is_set(const hcl::Block& block, std::string_view name, bool to) {
 class Module {
  public:
   // `key` is as Terraform's list of fetched modules has it, and `folder` is relative to the root module's.
-  Module(Evaluation& evaluation, std::string prefix, std::string key, fs::path folder, hcl::Entries inputs)
+  Module(Evaluation& evaluation, std::string prefix, std::string key, fs::path folder, hcl::Entries inputs,
+         std::vector<Place> calls = {})
       : evaluation_(evaluation),
         prefix_(std::move(prefix)),
         key_(std::move(key)),
         folder_(std::move(folder)),
-        inputs_(std::move(inputs)) {}
+        inputs_(std::move(inputs)),
+        calls_(std::move(calls)) {}
 
   Result<> load() {
     const fs::path path = (evaluation_.root / folder_).lexically_normal();
@@ -144,7 +145,7 @@ class Module {
   Result<Value> make(const std::string& address, const hcl::Block& block, hcl::Scope& scope) {
     if (++evaluation_.instances > hcl::most_instances)
       return hcl::exceed(fmt::format("{}:{}: the number of resources", scope.file, block.line));
-    Instance instance{address, block.labels[0], block.type == "data", {scope.file, block.line}};
+    Instance instance{address, block.labels[0], block.type == "data", {scope.file, block.line, 1, block.span}, calls_};
     instance.written = TRY(body_of(block, address, scope, instance));
     if (block.type == "module") return call(instance, block.labels[0]);
     return evaluation_.result.instances.emplace_back(std::move(instance)).seen();
@@ -160,6 +161,7 @@ class Module {
                           : hcl::pairs_of(over) || over.is(Kind::Unknown) ? Result<Value>(over)
                                                                           : fail("it is no map or set")));
     if (const Value* open = over.is(Kind::Object) ? nullptr : over.first_unknown()) {
+      evaluation_.result.left_out.push_back({address, block.labels[0], open->text});
       evaluation_.into.ask({scope.file, repeat->line},
                            fmt::format("{} is left out: its {} comes from {}", address, repeat->name, open->text),
                            open->text.starts_with("var.") ? "pass --var NAME=VALUE or --var-file FILE" : "");
@@ -214,7 +216,7 @@ class Module {
         continue;
       const Value value = TRY(or_unknown(hcl::evaluate(attribute.expression, scope)));
       if (!value.is(Kind::Null) || block.type == "module") entries[attribute.name] = value;
-      instance.places[address + "." + attribute.name] = {scope.file, attribute.line};
+      instance.places[address + "." + attribute.name] = {scope.file, attribute.line, 1, attribute.span};
     }
     std::map<std::string, hcl::Items> blocks;
     for (const hcl::Block& inner : block.blocks) {
@@ -222,7 +224,7 @@ class Module {
       const std::string& type = is_dynamic ? inner.labels[0] : inner.type;
       const std::string below = fmt::format("{}.{}", address, type);
       hcl::Items& alike = blocks[type];
-      if (alike.empty()) instance.places[below] = {scope.file, inner.line};
+      if (alike.empty()) instance.places[below] = {scope.file, inner.line, 1, inner.span};
       if (const hcl::Attribute* ignored = type == "lifecycle" ? inner.find("ignore_changes") : nullptr) {
         for (const hcl::Expression& path : ignored->expression.parts) instance.ignored.insert(path.name);
       }
@@ -260,12 +262,15 @@ class Module {
       return hcl::exceed(fmt::format("{}:{}: the nesting of modules", call.place.file, call.place.line));
     const fs::path folder = folder_of(call.written["source"].text, key);
     if (std::error_code ignored; folder.empty() || !fs::is_directory(evaluation_.root / folder, ignored)) {
+      evaluation_.result.left_out.push_back({call.address, name, "its source, which `terraform init` fetches"});
       evaluation_.into.drop(
           call.place, call.address + " is left out: its source is not on this machine",
           folder.empty() ? "`terraform init` fetches it; then import again" : "there is no folder " + folder.string());
       return hcl::reference(call.address);
     }
-    Module inner(evaluation_, call.address + ".", key, folder, call.written.entries());
+    std::vector<Place> calls = calls_;
+    calls.push_back(call.place);
+    Module inner(evaluation_, call.address + ".", key, folder, call.written.entries(), std::move(calls));
     if (const Result<> loaded = inner.load(); !loaded)
       return core::fail_in(fmt::format("{}:{}: {}", call.place.file, call.place.line, call.address), loaded.error());
     return inner.run();
@@ -276,6 +281,7 @@ class Module {
   std::string key_;
   fs::path folder_;
   hcl::Entries inputs_;
+  std::vector<Place> calls_;
   std::map<std::string, const Declaration*> declared_;  // By the name that expressions use.
   std::map<std::string, Value> values_;
 };

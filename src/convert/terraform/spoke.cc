@@ -5,7 +5,7 @@
 #include "base/core/resource_id.h"
 #include "base/secrets/net.h"
 #include "convert/import/aks_file.h"
-#include "convert/import/terraform_reader.h"
+#include "convert/terraform/reader.h"
 
 namespace azkctl::convert {
 
@@ -60,6 +60,7 @@ void TerraformNetwork::describe_peerings() {
              is_same(each->written["virtual_network_name"], hub_name);
     });
     if (theirs != all.end()) reader_.used.insert(*theirs);
+    reader_.trace(draft_.next_item("/network/peerings"), side);
     describe_peering(
         draft_, reader_.json_of(side["name"]),
         {{"remoteVirtualNetwork", {{"id", reader_.json_of(side["remote_virtual_network_id"])}}},
@@ -109,6 +110,7 @@ void TerraformNetwork::describe_entry(const Instance& resource) {
   if (!whole["tags"].is_absent() && hcl::compare(resource.written["tags"], cluster_.written["tags"]) != 0)
     body["tags"] = reader_.json_of(whole["tags"]);
   if (!body.empty()) entry["body"] = body;
+  reader_.trace(draft_.next_item("/resources"), whole);
   draft_.set(draft_.next_item("/resources"), entry);
   reader_.use(&resource, {"type", "parent_id", "body", "tags", "depends_on"});
 }

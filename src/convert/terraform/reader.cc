@@ -1,4 +1,4 @@
-#include "convert/import/terraform_reader.h"
+#include "convert/terraform/reader.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

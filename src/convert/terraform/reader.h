@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "convert/azurerm.h"
-#include "convert/import/terraform_module.h"
+#include "convert/terraform/configuration.h"
 
 namespace azkctl::convert {
 
@@ -30,10 +30,39 @@ bool is_same(const hcl::Value& a, const hcl::Value& b);
 // The attribute as other resources see it. `path` is dotted, and a number in it an index.
 hcl::Value attribute_of(const Instance& instance, std::string_view path);
 
+// An import describes what azkctl would build. A check describes what Terraform builds, also where azkctl could not:
+// then a VNet is new if the configuration makes it, whatever its group and its route tables.
+enum class Purpose { Import, Check };
+
+// What a part of the file was made from.
+struct Origin {
+  Setting setting;
+  bool is_arm = false;  // It has Azure's own names, as azapi's `body` and an item of `agentPoolProfiles` do.
+};
+
+// By pointers from `spec`: "" for the cluster, and each pool, subnet or other part that has a block of its own.
+using Origins = std::map<std::string, Origin>;
+
+struct DraftedCluster {
+  const Instance* instance = nullptr;
+  Draft draft;
+  Origins origins;
+};
+
+// They refer to the configuration. `into` gets the findings, and no text.
+std::vector<DraftedCluster> draft_clusters(const Configuration& configuration, Purpose purpose, Imported& into);
+
+// Why there is none. `read` has the findings of reading the configuration.
+std::unexpected<Error> no_cluster(const std::string& path, const Imported& read);
+
 struct TerraformReader {
   const Configuration& configuration;
   Imported& into;
+  Purpose purpose = Purpose::Import;
   std::set<const Instance*> used;
+  Origins origins;  // Of the cluster at hand.
+
+  void trace(const std::string& pointer, const Setting& setting) { origins.emplace(pointer, Origin{setting}); }
 
   std::vector<const Instance*> all(std::string_view type) const;
 

@@ -9,7 +9,7 @@
 #include "base/pki/digest.h"
 #include "base/yaml/convert.h"
 #include "base/yaml/parse.h"
-#include "convert/import/terraform_module.h"
+#include "convert/terraform/configuration.h"
 #include "terraform/hcl/functions.h"
 #include "terraform/hcl/limits.h"
 
