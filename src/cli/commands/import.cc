@@ -6,6 +6,7 @@
 #include "base/core/text_file.h"
 #include "cli/azure.h"
 #include "cli/catalog_cache.h"
+#include "cli/terraform_variables.h"
 #include "config/scalars.h"
 #include "ops/adoption.h"
 #include "report/diagnostics.h"
@@ -15,7 +16,8 @@ namespace {
 
 struct ImportFlags {
   std::string path;
-  convert::Variables variables;
+  std::vector<std::string> variable_files;
+  std::vector<std::string> settings;
   std::string subscription;
 };
 
@@ -48,11 +50,8 @@ Result<Exit> run_import_konvoy(Context& context, std::string path) {
 }
 
 Result<Exit> run_import_terraform(Context& context, const ImportFlags& flags) {
-  for (const std::string& setting : flags.variables.settings) {
-    if (!setting.contains('='))
-      return fail("--var takes NAME=VALUE", "see `azkctl import terraform --help`", wrong_usage);
-  }
-  if (flags.path != "-") return print_import(context, TRY(convert::import_terraform(flags.path, flags.variables)));
+  const convert::Variables variables = TRY(terraform_variables(flags.variable_files, flags.settings));
+  if (flags.path != "-") return print_import(context, TRY(convert::import_terraform(flags.path, variables)));
   const std::string content = TRY(core::read_standard_input());
   return print_import(context, TRY(convert::import_terraform_json(content, "<stdin>")));
 }
@@ -101,9 +100,9 @@ Command import_command() {
            .examples = R"(azkctl import terraform infra/ --var prefix=shop > cluster.yaml
 terraform show -json | azkctl import terraform - > cluster.yaml)",
            .options = {source("PATH", "The root module's folder, or the JSON; - is standard input"),
-                       repeated({"--var", "A value for a variable", &flags->variables.settings, "NAME=VALUE"}),
+                       repeated({"--var", "A value for a variable", &flags->settings, "NAME=VALUE"}),
                        repeated({"--var-file", "A .tfvars file, beside those that Terraform reads unasked",
-                                 &flags->variables.files, "FILE"})},
+                                 &flags->variable_files, "FILE"})},
            .run = [flags](Context& context) { return run_import_terraform(context, *flags); }},
           {.name = "aks",
            .summary = "From a live AKS cluster. Only reads",

@@ -42,6 +42,7 @@ struct Configuration {
   std::map<std::string, std::string> paths;  // Of the files that `file` read, by their trimmed content.
   hcl::Value subscription;                   // The default azurerm provider's.
   bool is_exact = false;                     // From `terraform show`, so every argument is there, written or not.
+  std::vector<std::string> secrets;          // The texts in the values of sensitive variables.
 };
 
 // The start of the source of what `file` could not read. Its path follows.
@@ -49,7 +50,10 @@ inline constexpr std::string_view unread_file = "the file ";
 
 struct Variables {
   std::vector<std::string> files;
-  std::vector<std::string> settings;  // As NAME=VALUE. They count last.
+  std::vector<std::string> settings;     // As NAME=VALUE. They count last.
+  std::vector<std::string> environment;  // The same, from TF_VAR_NAME. They count least.
+  std::string workspace;                 // Empty: the one that is selected in the folder.
+  std::string subscription;              // For a provider that names none.
 };
 
 // What cannot be expanded, as a module that has not been fetched, is told in `into`.

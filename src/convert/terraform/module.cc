@@ -37,6 +37,12 @@ bool is_set(const hcl::Block& block, std::string_view name, bool to) {
          attribute->expression.value.is_true() == to;
 }
 
+void gather_texts(const Value& value, std::vector<std::string>& texts) {
+  if (value.is(Kind::Text)) texts.push_back(value.text);
+  for (const Value& item : value.items()) gather_texts(item, texts);
+  for (const auto& [key, item] : value.entries()) gather_texts(item, texts);
+}
+
 // Each value is computed when it is first asked for, and once.
 class Module {
  public:
@@ -138,7 +144,10 @@ class Module {
       value = hcl::conform(*value, type->expression, scope);
       if (!value) value = core::fail_in(fmt::format("{}:{}: var.{}", scope.file, type->line, name), value.error());
     }
-    if (value) value->secret |= is_set(block, "sensitive", true);
+    if (value && (is_set(block, "sensitive", true) || is_set(block, "ephemeral", true))) {
+      value->secret = true;
+      gather_texts(*value, evaluation_.result.secrets);
+    }
     return or_unknown(value);
   }
 
@@ -348,6 +357,10 @@ Result<Configuration> read_terraform_folder(const fs::path& folder, const Variab
   Evaluation evaluation{folder, into};
   Module root(evaluation, "", "", ".", {});
   TRY(root.load());
+  for (const std::string& setting : variables.environment) {
+    if (root.declaration("var." + setting.substr(0, setting.find('='))) != nullptr)
+      TRY(set_variable(root, setting, evaluation.budget));
+  }
   for (const std::string& file : variable_files(folder, variables))
     TRY(read_variable_file(file, root.inputs(), evaluation.budget));
   for (const std::string& setting : variables.settings) TRY(set_variable(root, setting, evaluation.budget));
