@@ -18,9 +18,14 @@ namespace {
 
 Result<config::Layer> read_layer(const std::string& name) {
   if (name == "-") return config::Layer{"<stdin>", TRY(core::read_standard_input())};
+  if (name.ends_with(".tf"))
+    return fail(name + " is Terraform's, and -f names a cluster.yaml", "`azkctl check --terraform FOLDER` reads it");
   Result<std::string> content = core::read_text(name);
   if (std::error_code ignored; !content && !std::filesystem::exists(name, ignored)) {
-    content.error().help = "name the file with -f, or write one with `azkctl init NAME`";
+    content.error().help =
+        std::filesystem::exists("main.tf", ignored)
+            ? "`azkctl check --terraform .` reads the Terraform here; a cluster.yaml is named with -f"
+            : "name the file with -f, or write one with `azkctl init NAME`";
   }
   return config::Layer{name, TRY(std::move(content)), std::filesystem::path(name).parent_path()};
 }

@@ -25,9 +25,10 @@ void declare_option(CLI::App& app, const Option& option) {
   if (!std::holds_alternative<bool*>(option.target))
     declared->type_name(option.choices.empty() ? option.value_name : core::join(option.choices, "|"));
   // As in `--plan "$UNSET"`, which must not pass for a flag that was left out.
-  if (option.value_name == "FILE")
-    declared->check(
-        [](const std::string& name) -> std::string { return name.empty() ? "the file's name is empty" : ""; });
+  if (option.value_name == "FILE" || option.value_name == "PATH" || option.value_name == "CLUSTER") {
+    const std::string refusal = option.value_name == "FILE" ? "the file's name is empty" : "its value is empty";
+    declared->check([refusal](const std::string& name) { return name.empty() ? refusal : ""; });
+  }
   declared->required(option.required);
   if (!option.if_bare.empty())
     declared->expected(0, 1)->default_str(option.if_bare)->option_text("[" + option.value_name + "]");

@@ -28,10 +28,18 @@ bool PathSet::touches(std::string_view path) const {
 }
 
 core::Diagnostic Source::diagnose(std::string rule, std::string path, std::string message, std::string help) const {
+  core::Diagnostic finding =
+      diagnose_in_our_words(std::move(rule), std::move(path), std::move(message), std::move(help));
+  if (translation) translation->translate(finding);
+  return finding;
+}
+
+core::Diagnostic Source::diagnose_in_our_words(std::string rule, std::string path, std::string message,
+                                               std::string help) const {
   std::string_view written = path;
   while (!written.empty() && !is_written(written) && !is_patched(written)) written = parent_path(written);
   if (is_patched(written))
-    return diagnose(std::move(rule), patched.find(written)->second, std::move(message), std::move(help));
+    return diagnose_in_our_words(std::move(rule), patched.find(written)->second, std::move(message), std::move(help));
   const auto found = positions.find(written);
   const core::Position position = found != positions.end() ? found->second : core::Position{};
   return {.rule = std::move(rule),

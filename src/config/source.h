@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
@@ -36,6 +37,21 @@ struct Link {
   std::string_view type;
 };
 
+// For a cluster that is written in another language, as Terraform's, so that its user never sees our file.
+class Translation {
+ public:
+  virtual ~Translation() = default;
+
+  // Whether the rule has nothing to say of that language, or is waived where this is written.
+  virtual bool excuses(std::string_view rule, std::string_view path) const = 0;
+
+  // Moves it to where the value is written, and puts that language's names in place of our keys.
+  virtual void translate(core::Diagnostic& finding) const = 0;
+
+  virtual std::string words(std::string_view about_pools) const = 0;
+  virtual std::string address_of(std::string_view path) const = 0;
+};
+
 struct Source {
   std::string file;
   std::filesystem::path folder;       // What the cluster's paths are relative to.
@@ -54,6 +70,8 @@ struct Source {
   std::map<std::string, std::string, std::less<>> patched;
 
   std::vector<Link> links;
+
+  std::shared_ptr<const Translation> translation;  // Null for a file of ours.
 
   std::set<std::string> secrets_at(std::string_view path) const {
     const auto found = secrets.find(path);
@@ -77,6 +95,15 @@ struct Source {
 
   // An error at the path, or at its nearest written parent if it is a default, or where a patch sets it.
   core::Diagnostic diagnose(std::string rule, std::string path, std::string message, std::string help = {}) const;
+
+  // The same before its translation, for a caller that has more to add.
+  core::Diagnostic diagnose_in_our_words(std::string rule, std::string path, std::string message,
+                                         std::string help) const;
+
+  bool excuses(std::string_view rule, std::string_view path) const {
+    return translation && translation->excuses(rule, path);
+  }
+  std::string in_its_words(std::string text) const { return translation ? translation->words(text) : std::move(text); }
 };
 
 std::string item_path(std::string_view list, std::size_t index);

@@ -17,7 +17,10 @@ rehearsal::Rehearsal play_upgrade(rehearsal::Scene scene, const config::Cluster&
   const rehearsal::Moves moves =
       add_pools(scene, cluster, catalog, rehearsal::upgrade_of(cluster, std::max(1, to.minor - from.minor)));
   rehearsal::Rehearsal found = rehearse(scene, moves);
-  for (rehearsal::Finding& each : found.findings) each.cluster = cluster.name;
+  for (rehearsal::Finding& each : found.findings) {
+    each.cluster = cluster.name;
+    each.remedy = cluster.source.in_its_words(std::move(each.remedy));
+  }
   return found;
 }
 

@@ -51,12 +51,13 @@ std::vector<std::string> left_out_of(std::span<const ClusterCost> costs) {
 
 std::vector<std::string> cost_row(const std::string& prefix, const rules::PoolCost& pool) {
   const auto& node = pool.node;
-  return {prefix + pool.name,
-          pool.vm_size + (pool.windows ? " Windows" : "") + (pool.spot ? " Spot" : ""),
-          span_of(fmt::to_string(pool.min_nodes), fmt::to_string(pool.max_nodes)),
-          hourly_text(node.transform([](const auto& each) { return each.machine_hourly; })),
-          node && node->disks_monthly > 0 ? fmt::format("${:.2f}", node->disks_monthly) : "",
-          node ? range_in_dollars(pool.monthly) : "unknown"};
+  return {
+      prefix + pool.name,
+      (pool.vm_size.empty() ? "unknown" : pool.vm_size) + (pool.windows ? " Windows" : "") + (pool.spot ? " Spot" : ""),
+      pool.is_counted ? span_of(fmt::to_string(pool.min_nodes), fmt::to_string(pool.max_nodes)) : "unknown",
+      hourly_text(node.transform([](const auto& each) { return each.machine_hourly; })),
+      node && node->disks_monthly > 0 ? fmt::format("${:.2f}", node->disks_monthly) : "",
+      node ? range_in_dollars(pool.monthly) : "unknown"};
 }
 
 std::string cost_remarks(std::span<const ClusterCost> costs) {

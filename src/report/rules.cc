@@ -61,7 +61,9 @@ std::string rule_text(const rules::Rule& rule, const Style& style) {
                                                                    : "",
                                  wrapped(explanation_of(rule)));
   if (!rule.source.empty()) text += fmt::format("Source: {}\n", rule.source);
-  return text + (rule.can_be_waived() ? fmt::format("To waive it, add to the cluster's spec: waive: [{}]\n", rule.id)
+  return text + (rule.can_be_waived() ? fmt::format("To waive it, add to the cluster's spec: waive: [{0}]\n"
+                                                    "In Terraform, put a comment on the line: # azkctl:waive {0}\n",
+                                                    rule.id)
                                       : "It cannot be waived.\n");
 }
 

@@ -155,9 +155,11 @@ void check_autoscaler_profile(Review& review, const config::TextMap& profile) {
 
 bool is_reimaged_at_any_hour(const config::Cluster& cluster) {
   const config::Aks& aks = cluster.control_plane.aks;
+  const std::string window = under_aks("maintenance.nodeOs");
   const auto is_it = [](const std::string& waived) { return core::equals_ignoring_case(waived, "reimage-any-hour"); };
   return cluster.plane == config::Plane::Aks && !aks.features.node_os_channel && !aks.features.maintenance.node_os &&
-         std::ranges::none_of(cluster.waive, is_it);
+         !cluster.source.is_broken(under_aks("nodeOsChannel")) && !cluster.source.is_broken(window) &&
+         std::ranges::none_of(cluster.waive, is_it) && !cluster.source.excuses("reimage-any-hour", window);
 }
 
 }  // namespace

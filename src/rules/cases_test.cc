@@ -140,7 +140,7 @@ TEST_P(Cases, AreMendedByEachSuggestedValue) {
 INSTANTIATE_TEST_SUITE_P(Offline, Cases, testing::ValuesIn(read_cases()));
 
 TEST(RuleBook, HasACaseForEveryOfflineRule) {
-  std::set<std::string> found{"removed-api", "unread-manifests"};  // These take files beside the cluster's.
+  std::set<std::string> found{"removed-api", "unread-manifests", "unknown-value"};  // These take other files.
   for (const Case& each : read_cases()) {
     for (const core::Diagnostic& finding : findings_in(each.clusters, each.terms)) found.insert(finding.rule);
   }

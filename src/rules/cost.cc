@@ -64,13 +64,19 @@ config::NodePool as_pool(const Machines& machines) {
 PoolCost pool_cost(const config::Cluster& cluster, const Machines& machines, const catalog::Catalog& catalog) {
   const auto size = catalog.size(machines.vm_size);
   const auto offer = catalog.offer(cluster.location, machines.vm_size);
-  const auto node = size && offer ? placement::node_cost(cluster, as_pool(machines), {*size, *offer}) : std::nullopt;
+  const auto is_known = [&](std::string_view key) { return !cluster.source.is_broken(machines.at(key)); };
+  const bool is_counted =
+      is_known("autoscale") && (is_known("count") || (machines.pool != nullptr && machines.pool->autoscale));
+  const bool is_described = is_counted && std::ranges::all_of(config::words("os", "spot", "osDisk"), is_known);
+  const auto node =
+      size && offer && is_described ? placement::node_cost(cluster, as_pool(machines), {*size, *offer}) : std::nullopt;
   const double each = node ? node->monthly() : 0;
   return {.name = machines.name,
           .vm_size = machines.vm_size,
           .is_node = machines.is_node,
           .windows = machines.windows,
           .spot = machines.spot,
+          .is_counted = is_counted,
           .min_nodes = machines.least,
           .max_nodes = machines.most,
           .node = node,
@@ -120,6 +126,8 @@ std::vector<std::string> Cost::unpriced(std::string_view prefix) const {
     if (!each.node || each.node->has_unpriced_disk)
       names.push_back(fmt::format("{}{}{}", each.node ? "a disk of " : "", prefix, each.name));
   }
+  for (const std::string& charge : unknown_charges)
+    names.push_back(fmt::format("{}{}", prefix.empty() ? "the " : prefix, charge));
   return names;
 }
 
@@ -138,6 +146,12 @@ Cost cost_of(const config::Cluster& cluster, const catalog::Catalog& catalog, co
   const config::Tier tier = cluster.control_plane.aks.tier;
   const NetworkParts managed = managed_parts(cluster);
   charge(fmt::format("{} tier", tier), 1, tier_hourly(tier));
+  if (cluster.source.is_broken("spec.controlPlane.aks.tier")) cost.unknown_charges.emplace_back("tier");
+  if (std::ranges::any_of(config::words("spec.network.outbound.type", "spec.network.outbound.ips"),
+                          [&](std::string_view path) { return cluster.source.is_broken(path); })) {
+    cost.unknown_charges.emplace_back("outbound connection");
+    return cost;
+  }
   charge("load balancer", own.load_balancers + managed.load_balancers, load_balancer_hourly);
   charge("NAT gateway", own.nat_gateways + managed.nat_gateways, nat_gateway_hourly);
   charge("public address", own.addresses + managed.addresses, address_hourly);

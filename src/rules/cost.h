@@ -33,6 +33,7 @@ struct PoolCost {
   bool is_node = true;
   bool windows = false;
   bool spot = false;
+  bool is_counted = true;  // Not if its numbers could not be read.
   int min_nodes = 0;
   int max_nodes = 0;
   std::optional<placement::NodeCost> node;  // None if the catalog has no price: then the pool is left out.
@@ -64,12 +65,13 @@ struct Charge {
 struct Cost {
   std::vector<PoolCost> pools;
   std::vector<Charge> charges;
+  std::vector<std::string> unknown_charges;  // What decides them could not be read.
   Monthly total;
 
   // The charges and the bastion.
   double beside_nodes() const;
 
-  // The pools, and disks of pools, that have no price.
+  // The pools, disks of pools and charges that have no price.
   std::vector<std::string> unpriced(std::string_view prefix = {}) const;
 };
 

@@ -42,12 +42,13 @@ void Review::add(std::string_view rule, const std::string& path, std::string mes
                  const std::vector<Remedy>& remedies, std::string note) {
   const auto is_it = [&](const std::string& waived) { return core::equals_ignoring_case(waived, rule); };
   if (findings_.size() > config::most_findings || cluster.source.is_lost(path) ||
-      std::ranges::any_of(cluster.waive, is_it))
+      std::ranges::any_of(cluster.waive, is_it) || cluster.source.excuses(rule, path))
     return;
 
   std::vector<Remedy> working = remedies;
   for (Remedy& remedy : working) remedy = past_patches(remedy, cluster.source);
-  core::Diagnostic finding = cluster.source.diagnose(std::string(rule), path, std::move(message), help_from(working));
+  core::Diagnostic finding =
+      cluster.source.diagnose_in_our_words(std::string(rule), path, std::move(message), help_from(working));
   finding.severity = severity_of(rule);
   finding.note = std::move(note);
   for (const Remedy& remedy : working) {
@@ -57,6 +58,7 @@ void Review::add(std::string_view rule, const std::string& path, std::string mes
     refuted_.insert(path);
     refuted_.insert(finding.path);
   }
+  if (cluster.source.translation) cluster.source.translation->translate(finding);
   findings_.push_back(std::move(finding));
 }
 

@@ -45,11 +45,28 @@ engine::Graph much_tagged(const blueprint::Site& site, const catalog::Catalog& c
   return graph;
 }
 
+// AKS copies the cluster's tags to the zone that it makes, with one of its own.
+bool makes_dns_zone(const Review& review) {
+  return review.on_aks && config::is_private(review.cluster) && review.is_sound("spec.network.privateDnsZone") &&
+         core::equals_ignoring_case(review.cluster.network.private_dns_zone.value_or("System"), "System");
+}
+
+// Of a cluster that another tool builds, which adds no tags.
+void check_written_tag_counts(Review& review) {
+  const auto check = [&](const config::TextMap& tags, const std::string& path, std::size_t most, const char* holder) {
+    if (tags.size() <= most) return;
+    review.add("tag", path, fmt::format("these are {} tags, and {} holds {}", tags.size(), holder, most),
+               {advise(fmt::format("use {} fewer; one tag can hold several values", tags.size() - most))});
+  };
+  const bool is_copied = makes_dns_zone(review);
+  check(review.cluster.tags, "spec.tags", is_copied ? most_on_private_zone - 1 : most_tags,
+        is_copied ? "a private cluster" : "a cluster");
+  for (const Machines& each : review.machines) check(each.pool->tags, each.at("tags"), most_tags, "a pool");
+}
+
 void check_tag_counts(Review& review) {
   const config::Cluster& cluster = review.cluster;
-  const bool has_system_zone =
-      review.on_aks && config::is_private(cluster) &&
-      core::equals_ignoring_case(cluster.network.private_dns_zone.value_or("System"), "System");
+  const bool has_system_zone = makes_dns_zone(review);
   const auto has_many = [&](const config::NodePool& pool) {
     return cluster.tags.size() + pool.tags.size() > most_tags / 2;
   };
@@ -59,7 +76,6 @@ void check_tag_counts(Review& review) {
 
   const blueprint::Site site(cluster, "");
   for (const engine::Resource& resource : much_tagged(site, review.context.catalog)) {
-    // AKS copies the cluster's to the zone that it makes, with one of its own.
     const bool is_copied = has_system_zone && resource.id == site.managed_cluster;
     const std::size_t most = is_copied                                   ? most_on_private_zone - 1
                              : resource.id.is_a(types::private_dns_zone) ? most_on_private_zone
@@ -77,7 +93,8 @@ void check_tag_counts(Review& review) {
 }  // namespace
 
 void check_tags(Review& review) {
-  if (const std::size_t count = review.cluster.tags.size(); count >= most_tags) {
+  const bool is_ours = !review.cluster.source.translation;
+  if (const std::size_t count = review.cluster.tags.size(); is_ours && count >= most_tags) {
     review.add("tag", "spec.tags",
                fmt::format("a resource takes {} tags, and azkctl adds its own to these {}", most_tags, count),
                {advise("put several values in one tag")});
@@ -86,7 +103,7 @@ void check_tags(Review& review) {
   for (const Machines& each : review.machines) {
     if (each.pool != nullptr) check_tag_texts(review, each.pool->tags, each.path);
   }
-  check_tag_counts(review);
+  (is_ours ? check_tag_counts : check_written_tag_counts)(review);
 }
 
 }  // namespace azkctl::rules

@@ -31,10 +31,13 @@ bool hides_its_value(std::string_view key) {
 struct Piece {
   enum class Kind { Sign, Key, Value } kind = Kind::Sign;
   std::string_view text;
+  bool is_hcl = false;  // A key before an equals sign.
 
   std::string_view bare() const {
-    return text.starts_with('"') || text.starts_with('\'') ? text.substr(1, text.size() - 2) : text;
+    return text.starts_with('"') || text.starts_with('\'') ? text.substr(1, text.size() - 2) : core::trim(text);
   }
+
+  bool hides_value() const { return kind == Kind::Key && (is_hcl ? is_secret_name(bare()) : hides_its_value(bare())); }
 };
 
 std::size_t end_of_scalar(std::string_view line, std::size_t start, bool in_brackets) {
@@ -46,7 +49,7 @@ std::size_t end_of_scalar(std::string_view line, std::size_t start, bool in_brac
   for (std::size_t end = start + 1; end < line.size(); ++end) {
     const bool ends_a_key =
         line[end] == ':' && (end + 1 == line.size() || std::string_view(" \t\r{[").contains(line[end + 1]));
-    if (ends_a_key ||
+    if (ends_a_key || line.substr(end).starts_with(" = ") ||
         (in_brackets && std::string_view(",]}").contains(line[end]) && !line.substr(start, end - start).contains("${")))
       return end;
   }
@@ -58,15 +61,17 @@ std::vector<Piece> pieces_of(std::string_view line) {
   int depth = 0;
   bool awaits_value = false;  // Then a colon is a part of that.
   for (std::size_t at = 0; at < line.size(); at += pieces.back().text.size()) {
-    if (std::string_view(" \t\r:,{}[]").contains(line[at]) || line.substr(at).starts_with("- ")) {
+    if (std::string_view(" \t\r:,{}[]").contains(line[at]) || line.substr(at).starts_with("- ") ||
+        line.substr(at).starts_with("= ")) {
       if (std::string_view("{[,").contains(line[at])) awaits_value = false;
       depth += std::string_view("{[").contains(line[at]) ? 1 : 0;
       pieces.push_back({Piece::Kind::Sign, line.substr(at, 1)});
       continue;
     }
     const std::size_t end = end_of_scalar(line, at, depth > 0);
-    const bool is_key = !awaits_value && line.substr(end).starts_with(':');
-    pieces.push_back({is_key ? Piece::Kind::Key : Piece::Kind::Value, line.substr(at, end - at)});
+    const bool is_hcl = core::trim(line.substr(end)).starts_with("= ");
+    const bool is_key = !awaits_value && (is_hcl || line.substr(end).starts_with(':'));
+    pieces.push_back({is_key ? Piece::Kind::Key : Piece::Kind::Value, line.substr(at, end - at), is_hcl});
     awaits_value = awaits_value || is_key;
   }
   return pieces;
@@ -100,9 +105,7 @@ Setting setting_of(std::span<const std::string_view> lines) {
     if (is_its_sibling) continue;
     is_text =
         is_text || (pieces.back().kind == Piece::Kind::Value && std::string_view("|>").contains(pieces.back().text[0]));
-    if (std::ranges::any_of(
-            pieces, [](const Piece& each) { return each.kind == Piece::Kind::Key && hides_its_value(each.bare()); }))
-      return is_text ? Setting::HiddenText : Setting::Hidden;
+    if (std::ranges::any_of(pieces, &Piece::hides_value)) return is_text ? Setting::HiddenText : Setting::Hidden;
   }
   return indentation > 0 && lines.size() > most_lines_back ? Setting::Hidden : Setting::Open;
 }
@@ -142,7 +145,7 @@ std::string quoted_line(std::span<const std::string_view> lines) {
     const bool is_hidden =
         piece.kind == Piece::Kind::Value && (hidden_from || without_secret_shapes(piece.text) != piece.text);
     result += is_hidden ? as_stars(piece.text) : std::string(piece.text);
-    if (piece.kind == Piece::Kind::Key && !hidden_from && hides_its_value(piece.bare())) hidden_from = depth;
+    if (!hidden_from && piece.hides_value()) hidden_from = depth;
   }
   return result;
 }

@@ -1,4 +1,4 @@
-// A line of a YAML file, fit to be quoted below a diagnostic. The file may not even parse.
+// A line of a YAML or HCL file, fit to be quoted below a diagnostic. The file may not even parse.
 #pragma once
 
 #include <span>

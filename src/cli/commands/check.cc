@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/azure.h"
-#include "cli/load.h"
 #include "cli/manifest_checks.h"
+#include "cli/subject.h"
 #include "ops/preflight.h"
 #include "ops/removed_apis.h"
 #include "planes/plane.h"
@@ -13,6 +13,11 @@
 
 namespace azkctl::cli {
 namespace {
+
+struct CheckFlags {
+  bool live = false;
+  SubjectFlags subject;
+};
 
 // Of those clusters whose file omits it.
 Result<RunningVersions> running_versions(const Session& session, std::span<const Target> targets) {
@@ -52,52 +57,76 @@ std::vector<report::ClusterCost> costs_of(const Context& context, const Checked&
   return costs;
 }
 
-void print_check(Context& context, const Checked& checked) {
+Json unknown_json(const Subject& subject) {
+  Json list = Json::array();
+  for (const convert::UnknownValue& each : subject.unknown)
+    list.push_back({{"path", each.address}, {"source", each.source}});
+  return list;
+}
+
+// Without one, the total would pass for the cost of the cluster.
+bool prices_a_pool(const report::ClusterCost& each) {
+  return std::ranges::any_of(each.cost.pools, [](const rules::PoolCost& pool) { return pool.node.has_value(); });
+}
+
+void print_check(Context& context, const Subject& checked, bool has_file) {
   Console& console = context.console;
   const std::vector<core::Diagnostic>& diagnostics = checked.diagnostics;
   if (context.output == "sarif") {
     console.result_json(report::sarif(diagnostics, AZKCTL_VERSION));
   } else if (context.wants_json()) {
-    console.result_json({{"diagnostics", report::diagnostics_json(diagnostics)},
-                         {"cost", report::cost_json(costs_of(context, checked))}});
+    Json result{{"diagnostics", report::diagnostics_json(diagnostics)},
+                {"cost", report::cost_json(costs_of(context, checked))}};
+    if (!has_file) result["unknown"] = unknown_json(checked);
+    console.result_json(result);
   } else {
     const report::Style& style = console.result_style();
     if (!diagnostics.empty()) console.result(report::diagnostics_text(diagnostics, checked.file, style) + "\n");
-    if (!core::has_errors(diagnostics)) console.result(report::cost_text(costs_of(context, checked), style) + "\n");
+    const auto costs = core::has_errors(diagnostics) ? std::vector<report::ClusterCost>() : costs_of(context, checked);
+    if (has_file ? !core::has_errors(diagnostics) : std::ranges::any_of(costs, prices_a_pool))
+      console.result(report::cost_text(costs, style) + "\n");
     console.result(report::tally_text(diagnostics, style));
   }
 }
 
-Result<Exit> run_check(Context& context, bool live) {
-  Checked checked = TRY(check_cluster_file(context));
+Result<Exit> run_check(Context& context, const CheckFlags& flags) {
+  const bool live = flags.live;
+  Subject checked = TRY(check_subject(context, flags.subject));
   std::vector<core::Diagnostic> of_manifests = check_chosen_manifests(context, checked.file);
   if (live && core::has_errors(checked.diagnostics)) {
     context.console.say("The live checks wait until these errors are mended.\n");
   } else if (live) {
+    TRY(require_identities(checked));
     checked.diagnostics.append_range(TRY(ask_azure(context, checked, of_manifests)));
   }
   checked.diagnostics.append_range(of_manifests);
   if (!core::has_errors(checked.diagnostics))
     checked.diagnostics.append_range(rules::advice(checked.file, context.cluster));
+  if (checked.unknown_note) checked.diagnostics.push_back(*checked.unknown_note);
+  if (!flags.subject.names_file()) convert::merge_alike(checked.diagnostics);
   config::sort_and_limit(checked.diagnostics);
-  print_check(context, checked);
+  print_check(context, checked, flags.subject.names_file());
   return core::has_errors(checked.diagnostics) ? Exit::Failed : Exit::Done;
 }
 
 }  // namespace
 
 Command check_command() {
-  const auto live = std::make_shared<bool>();
+  const auto flags = std::make_shared<CheckFlags>();
+  std::vector<Option> options{{"--live", "Also ask Azure about this subscription. Only reads", &flags->live}};
+  options.append_range(flags->subject.options());
   return {.name = "check",
           .summary = "Find every problem in the file at once, and show the cost. Offline unless --live",
           .examples = R"(azkctl check
 azkctl check --live                      # also quota, zones, existing networks and rights
-azkctl check -o sarif > azkctl.sarif     # for code scanning)",
+azkctl check -o sarif > azkctl.sarif     # for code scanning
+azkctl check --terraform infra/ --var-file prod.tfvars
+azkctl check --aks my-group/my-cluster   # what retires when)",
           .reads_file = true,
           .connects = true,
           .formats = {"text", "json", "sarif"},
-          .options = {{"--live", "Also ask Azure about this subscription. Only reads", live.get()}},
-          .run = [live](Context& context) { return run_check(context, *live); }};
+          .options = std::move(options),
+          .run = [flags](Context& context) { return run_check(context, *flags); }};
 }
 
 }  // namespace azkctl::cli

@@ -9,7 +9,7 @@
 #include "base/core/text_file.h"
 #include "cli/azure.h"
 #include "cli/fit_input.h"
-#include "cli/load.h"
+#include "cli/subject.h"
 #include "ops/upgrade_trial.h"
 #include "report/diagnostics.h"
 #include "report/rehearsal.h"
@@ -23,6 +23,7 @@ namespace {
 constexpr auto next_minor = "next";
 
 struct FitFlags {
+  SubjectFlags subject;
   ManifestSources sources;
   std::string losses;
   std::string headroom;
@@ -51,9 +52,30 @@ Result<config::Cluster> one_cluster(Context& context, const config::File& file) 
   if (clusters.size() == 1) return std::move(clusters.front());
   std::vector<std::string> names;
   names.reserve(clusters.size());
-  for (config::Cluster& each : clusters) names.push_back(std::move(each.name));
+  if (clusters.empty()) return fail(fmt::format("no cluster of {} is known", file.name), "`azkctl check` says why");
+  for (const config::Cluster& each : clusters)
+    names.push_back(each.source.translation ? each.source.translation->address_of("spec") : each.name);
   return fail(fmt::format("{} has {} clusters", file.name, names.size()),
               "pick one with --cluster: " + core::join(names, ", "), wrong_usage);
+}
+
+// Nodes cannot be counted without these. Any other unknown value is only noted.
+Result<> require_known_pools(const Subject& subject, const config::Cluster& cluster) {
+  for (std::size_t i = 0; i < cluster.node_pools.size(); ++i) {
+    const std::string pool = config::item_path("spec.nodePools", i);
+    config::PathSet needed;
+    for (const char* key : {".vmSize", ".autoscale", ".os", ".labels", ".taints", ".zones", ".maxPods"})
+      needed.insert(pool + key);
+    if (!cluster.node_pools[i].autoscale) needed.insert(pool + ".count");
+    const auto open = std::ranges::find_if(subject.unknown, [&](const convert::UnknownValue& each) {
+      return !each.path.empty() && needed.touches(each.path);
+    });
+    if (open == subject.unknown.end()) continue;
+    return fail(fmt::format("where pods land depends on {}, which comes from {}", open->address, open->source),
+                open->source.contains("var.") ? "pass --var NAME=VALUE or --var-file FILE"
+                                              : "name the output of `terraform show -json` instead");
+  }
+  return {};
 }
 
 Result<std::vector<placement::Loss>> parse_losses(std::string_view list, const config::Cluster& cluster) {
@@ -112,7 +134,9 @@ Result<std::optional<core::Version>> parse_upgrade(FitFlags& flags) {
 }
 
 Result<> check_flags(const Context& context, const FitFlags& flags) {
-  if (std::ranges::contains(context.files, "-") && std::ranges::contains(flags.sources.paths, "-"))
+  const bool pipes_cluster =
+      std::ranges::contains(context.files, "-") || flags.subject.terraform == "-" || flags.subject.aks == "-";
+  if (pipes_cluster && std::ranges::contains(flags.sources.paths, "-"))
     return fail("standard input cannot be both the cluster and its workloads",
                 "-f names the cluster's file, and workloads follow without a flag", wrong_usage);
   if (flags.sources.is_live && flags.sources.offline)
@@ -173,7 +197,7 @@ void show(Context& context, const FitFlags& flags, const placement::Fit& fit, co
   if (trial) console.result("\n" + report::upgrade_text(*trial, style));
 }
 
-Result<Exit> answer(Context& context, const FitFlags& flags, const Checked& checked,
+Result<Exit> answer(Context& context, const FitFlags& flags, const Subject& checked,
                     const placement::Question& question, const Manifests& manifests,
                     const std::optional<core::Version>& wanted) {
   auto fit = core::has_errors(manifests.diagnostics) ? std::unexpected(std::vector<core::Diagnostic>())
@@ -182,6 +206,7 @@ Result<Exit> answer(Context& context, const FitFlags& flags, const Checked& chec
   diagnostics.append_range(manifests.diagnostics);
   if (fit) diagnostics.append_range(cluster_errors(checked));
   arrange(diagnostics, question.cluster);
+  if (checked.unknown_note) diagnostics.push_back(*checked.unknown_note);
 
   Console& console = context.console;
   if (!fit) {
@@ -193,6 +218,9 @@ Result<Exit> answer(Context& context, const FitFlags& flags, const Checked& chec
     return Exit::Failed;
   }
   fit->uncounted.append_range(manifests.uncounted);
+  for (placement::WorkloadFit& each : fit->workloads) {
+    for (std::string& reason : each.reasons) reason = question.cluster.source.in_its_words(std::move(reason));
+  }
   std::optional<ops::UpgradeTrial> trial;
   if (!flags.upgrade.empty()) trial = TRY(try_upgrade(question, *fit, wanted));
   if (!flags.page.empty()) TRY(write_page(flags.page, *fit, console.redactor()));
@@ -203,9 +231,11 @@ Result<Exit> answer(Context& context, const FitFlags& flags, const Checked& chec
 Result<Exit> run_fit(Context& context, FitFlags& flags) {
   const std::optional<core::Version> wanted = TRY(parse_upgrade(flags));
   TRY(check_flags(context, flags));
-  Checked checked = TRY(check_cluster_file(context));
+  Subject checked = TRY(check_subject(context, flags.subject));
   waive_secret_variables(checked.diagnostics);
   config::Cluster cluster = TRY(one_cluster(context, checked.file));
+  TRY(require_known_pools(checked, cluster));
+  if (flags.sources.is_live) TRY(require_identities(checked));
   const std::vector<placement::Loss> losses = TRY(parse_losses(flags.losses, cluster));
   const int headroom = TRY(parse_headroom(flags));
   if (flags.sources.is_live && !flags.upgrade.empty())
@@ -232,7 +262,7 @@ Result<Exit> run_fit(Context& context, FitFlags& flags) {
 
 Command fit_command() {
   const auto flags = std::make_shared<FitFlags>();
-  return {
+  Command command{
       .name = "fit",
       .summary = "Show where workloads will land, what stays Pending and why, and what the autoscaler adds",
       .examples = R"(azkctl fit                               # the file's own manifests and add-ons
@@ -243,6 +273,8 @@ azkctl fit workloads/ --suggest          # the cheapest pools that hold it all
 azkctl fit workloads/ --suggest --headroom 20 --lose zone=1
 azkctl fit workloads/ --upgrade 1.35     # what that upgrade would do to them
 azkctl fit --live --upgrade              # and the next one to the running pods
+azkctl fit --terraform infra/ workloads/
+azkctl fit --aks my-group/my-cluster --live --upgrade
 azkctl fit workloads/ --html fit.html)",
       .reads_file = true,
       .connects = true,
@@ -268,6 +300,8 @@ azkctl fit workloads/ --html fit.html)",
                    &flags->trace},
                   {"--html", "Also draw the answer, as one page", &flags->page, "FILE"}},
       .run = [flags](Context& context) { return run_fit(context, *flags); }};
+  command.options.append_range(flags->subject.options());
+  return command;
 }
 
 }  // namespace azkctl::cli

@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/core/azure_types.h"
 #include "base/core/text_file.h"
 #include "cli/azure.h"
 #include "cli/catalog_cache.h"
+#include "cli/subject.h"
 #include "cli/terraform_variables.h"
-#include "config/scalars.h"
 #include "ops/adoption.h"
 #include "report/diagnostics.h"
 
@@ -56,17 +57,23 @@ Result<Exit> run_import_terraform(Context& context, const ImportFlags& flags) {
   return print_import(context, TRY(convert::import_terraform_json(content, "<stdin>")));
 }
 
-Result<Exit> run_import_aks(Context& context, const ImportFlags& flags) {
-  const auto parts = core::split(flags.path, '/');
-  if (parts.size() != 2 || parts[0].empty() || parts[1].empty())
-    return fail(fmt::format("'{}' is not GROUP/NAME", flags.path),
-                "name the cluster's resource group, then the cluster", wrong_usage);
-  config::Cluster cluster{.name = std::string(parts[1]), .resource_group = std::string(parts[0])};
-  if (!flags.subscription.empty()) cluster.subscription = core::lower(flags.subscription);
-  if (cluster.subscription && !config::is_guid(*cluster.subscription))
-    return fail(fmt::format("'{}' is not a GUID", flags.subscription), "use the subscription's id, not its name",
-                wrong_usage);
+Result<Exit> run_import_saved_aks(Context& context, const engine::State& saved, const std::string& file) {
+  convert::Imported all;
+  for (const ResourceId& id : saved | std::views::keys) {
+    if (!id.is_a(types::managed_cluster)) continue;
+    const convert::Imported one = TRY(convert::import_aks(id, true, saved, open_catalog(context)));
+    all.text += (all.text.empty() ? "" : "---\n") + one.text;
+    all.findings.append_range(one.findings);
+  }
+  all.drop({file == "-" ? "<stdin>" : file},
+           "maintenance windows, logs, extensions and roles are not in the file: `az aks show` does not print them",
+           "the live cluster keeps them; `azkctl import aks GROUP/NAME` reads them too");
+  return print_import(context, std::move(all));
+}
 
+Result<Exit> run_import_aks(Context& context, const ImportFlags& flags) {
+  if (const auto saved = TRY(saved_aks(flags.path))) return run_import_saved_aks(context, *saved, flags.path);
+  const config::Cluster cluster = TRY(named_aks(flags.path, flags.subscription));
   const std::unique_ptr<Azure> azure = TRY(Azure::open(context));
   const std::vector<Target> targets = TRY(azure->targets({&cluster, 1}));
   const engine::State state = TRY(ops::read_for_import(azure->session(), targets[0]));
@@ -105,11 +112,12 @@ terraform show -json | azkctl import terraform - > cluster.yaml)",
                                  &flags->variable_files, "FILE"})},
            .run = [flags](Context& context) { return run_import_terraform(context, *flags); }},
           {.name = "aks",
-           .summary = "From a live AKS cluster. Only reads",
+           .summary = "From a live AKS cluster, or from the saved output of `az aks show`. Only reads",
            .examples = R"(azkctl import aks my-group/my-cluster > cluster.yaml
 azkctl apply --adopt)",
            .connects = true,
-           .options = {source("CLUSTER", "As GROUP/NAME"),
+           .options = {source("CLUSTER",
+                              "As GROUP/NAME, or a file with the output of `az aks show`; - is standard input"),
                        {"--subscription", "Its subscription's id [the credential's]", &flags->subscription, "GUID"}},
            .run = [flags](Context& context) { return run_import_aks(context, *flags); }}}};
 }

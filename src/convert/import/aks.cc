@@ -22,14 +22,15 @@ namespace {
 
 class LiveCluster {
  public:
-  LiveCluster(const ResourceId& id, const engine::State& state, const catalog::Catalog& catalog)
+  LiveCluster(const ResourceId& id, const engine::State& state, const catalog::Catalog& catalog, Imported& into)
       : id_(id),
         state_(state),
         catalog_(catalog),
         live_(engine::body_in(state, id)),
-        place_{id.group().name() + "/" + id.name()} {}
+        place_{id.group().name() + "/" + id.name()},
+        result_(into) {}
 
-  Imported import_all(bool names_subscription) {
+  Draft draft(bool names_subscription) {
     std::vector<ResourceId> pools;
     for (const auto& [id, body] : state_) {
       if (id.is_a(types::agent_pool) && id.parent() == id_) pools.push_back(id);
@@ -55,9 +56,12 @@ class LiveCluster {
     for (const auto& [id, body] : state_) {
       if (id.is_a(types::role_assignment)) add_role(id);
     }
-    draft_.print(result_, is_ours(id_) ? "Imported from Azure."
-                                       : "Imported from Azure. `azkctl apply --adopt` takes the cluster over.");
-    return std::move(result_);
+    return draft_;
+  }
+
+  std::string_view heading() const {
+    return is_ours(id_) ? "Imported from Azure."
+                        : "Imported from Azure. `azkctl apply --adopt` takes the cluster over.";
   }
 
  private:
@@ -278,7 +282,7 @@ class LiveCluster {
   const catalog::Catalog& catalog_;
   const Json& live_;
   Place place_;
-  Imported result_;
+  Imported& result_;
   Draft draft_;
   std::vector<ResourceId> subnets_;
   std::map<std::string, std::string> workloads_;  // Their entries' pointers, by their principals.
@@ -288,18 +292,28 @@ class LiveCluster {
 
 Result<Imported> import_aks(const ResourceId& cluster, bool names_subscription, const engine::State& state,
                             const catalog::Catalog& catalog) {
-  if (!state.contains(cluster)) {
-    return fail(fmt::format("the subscription {} has no AKS cluster {} in the group {}", cluster.subscription().name(),
-                            cluster.name(), cluster.group().name()),
-                "--subscription names another");
-  }
+  if (!state.contains(cluster)) return no_such_cluster(cluster);
   for (const Json& pool : core::list_at(engine::body_in(state, cluster), "/properties/agentPoolProfiles")) {
     if (core::at(pool, "/type") != "VirtualMachines") continue;
     return fail(fmt::format("the pool {} is of the type VirtualMachines, which azkctl does not support",
                             core::text_at(pool, "/name")),
                 "move its workloads to a pool of the type VirtualMachineScaleSets, and delete it");
   }
-  return LiveCluster(cluster, state, catalog).import_all(names_subscription);
+  Imported result;
+  LiveCluster live(cluster, state, catalog, result);
+  live.draft(names_subscription).print(result, live.heading());
+  return result;
+}
+
+Draft draft_aks(const ResourceId& cluster, bool names_subscription, const engine::State& state,
+                const catalog::Catalog& catalog, Imported& into) {
+  return LiveCluster(cluster, state, catalog, into).draft(names_subscription);
+}
+
+std::unexpected<Error> no_such_cluster(const ResourceId& cluster) {
+  return fail(fmt::format("the subscription {} has no AKS cluster {} in the group {}", cluster.subscription().name(),
+                          cluster.name(), cluster.group().name()),
+              "--subscription names another");
 }
 
 }  // namespace azkctl::convert

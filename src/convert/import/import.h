@@ -16,6 +16,18 @@ namespace azkctl::convert {
 Result<Imported> import_aks(const ResourceId& cluster, bool names_subscription, const engine::State& state,
                             const catalog::Catalog& catalog);
 
+// The same before it is printed. `state` must have the cluster.
+Draft draft_aks(const ResourceId& cluster, bool names_subscription, const engine::State& state,
+                const catalog::Catalog& catalog, Imported& into);
+
+std::unexpected<Error> no_such_cluster(const ResourceId& cluster);
+
+// Adds a cluster's body, and a body for each of its pools.
+void add_with_pools(engine::State& state, const ResourceId& cluster, const Json& body);
+
+// The output of `az aks show` or `az aks list`, or Azure's own reply.
+Result<engine::State> read_saved_aks(std::string_view text, const std::string& file);
+
 std::expected<Imported, core::Diagnostic> import_konvoy(std::string_view content, const std::string& file,
                                                         const catalog::Catalog& catalog);
 

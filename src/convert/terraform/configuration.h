@@ -56,6 +56,9 @@ struct Variables {
   std::string subscription;              // For a provider that names none.
 };
 
+// A folder or one of its files, or the output of `terraform show -json`, for which "-" is standard input.
+Result<Configuration> read_terraform(const std::filesystem::path& path, const Variables& variables, Imported& into);
+
 // What cannot be expanded, as a module that has not been fetched, is told in `into`.
 Result<Configuration> read_terraform_folder(const std::filesystem::path& folder, const Variables& variables,
                                             Imported& into);

@@ -1,0 +1,201 @@
+#include "cli/subject.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/azure_types.h"
+#include "base/core/text_file.h"
+#include "cli/azure.h"
+#include "cli/catalog_cache.h"
+#include "cli/terraform_variables.h"
+#include "clients/arm/api.h"
+#include "config/scalars.h"
+#include "convert/import/import.h"
+#include "convert/terraform/reader.h"
+
+namespace azkctl::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+Result<> check_subject_flags(const Context& context, const SubjectFlags& flags) {
+  const auto refuse = [](const char* message, const char* help) { return fail(message, help, wrong_usage); };
+  if (!flags.terraform.empty() && !flags.aks.empty())
+    return refuse("--terraform and --aks both name clusters", "keep one");
+  if (!flags.names_file() && !context.files.empty())
+    return refuse("-f names a cluster's file, and --terraform and --aks take its place", "keep one");
+  if (flags.terraform.empty() && !flags.variable_files.empty())
+    return refuse("--var-file is for Terraform's variables", "add --terraform PATH");
+  if (!flags.aks.empty() && !context.variables.empty())
+    return refuse("a live cluster has no variables", "leave out --var");
+  if (flags.names_file() && !flags.subscription.empty())
+    return refuse("--subscription is for --aks and --terraform", "in a cluster's file, write spec.subscription");
+  if (!flags.subscription.empty() && !config::is_guid(core::lower(flags.subscription)))
+    return refuse("--subscription takes a GUID", "use the subscription's id, not its name");
+  return {};
+}
+
+Result<convert::InPlace> read_terraform_subject(const Context& context, const SubjectFlags& flags) {
+  const convert::Variables variables = TRY(terraform_variables(flags.variable_files, context.variables));
+  convert::Imported reading;
+  const auto configuration =
+      std::make_shared<const convert::Configuration>(TRY(convert::read_terraform(flags.terraform, variables, reading)));
+  const auto written =
+      configuration->is_exact ? configuration_beside(flags.terraform, *configuration, variables) : nullptr;
+  convert::InPlace clusters = convert::terraform_in_place(configuration, written);
+  clusters.file.name = flags.terraform == "-" ? "<stdin>" : flags.terraform;
+  if (clusters.file.clusters.empty() && clusters.unknown.empty())
+    return convert::no_cluster(clusters.file.name, reading);
+  learn_secrets(context, clusters, written ? written.get() : configuration.get());
+  for (config::Cluster& cluster : clusters.file.clusters) {
+    if (!cluster.subscription && !flags.subscription.empty()) cluster.subscription = core::lower(flags.subscription);
+  }
+  return clusters;
+}
+
+// Two requests, which a Reader of the cluster alone may send.
+Result<engine::State> read_live_aks(const Context& context, const SubjectFlags& flags) {
+  const config::Cluster named = TRY(named_aks(flags.aks, flags.subscription));
+  const std::unique_ptr<Azure> azure = TRY(Azure::open(context));
+  const ResourceId id = TRY(azure->targets({&named, 1})).front().site().id;
+  arm::Client& client = azure->session().arm;
+  const core::Document body = TRY(client.get(arm::path_of(id)));
+  if (body->is_null()) return convert::no_such_cluster(id);
+  engine::State state;
+  convert::add_with_pools(state, id, *body);
+  for (const core::Document& window : TRY(client.list(arm::list_path(id, types::maintenance_window))))
+    state[ResourceId(core::text_at(*window, "/id"))] = window;
+  return state;
+}
+
+Result<convert::InPlace> read_aks_subject(const Context& context, const SubjectFlags& flags,
+                                          const catalog::Catalog& catalog) {
+  const std::optional<engine::State> saved = TRY(saved_aks(flags.aks));
+  convert::InPlace clusters =
+      convert::aks_in_place(saved ? *saved : TRY(read_live_aks(context, flags)), !saved, catalog);
+  clusters.file.name = flags.aks == "-" ? "<stdin>" : flags.aks;
+  learn_secrets(context, clusters, nullptr);
+  return clusters;
+}
+
+// By its name, or by its address where several have one name.
+Result<> keep_chosen(convert::InPlace& clusters, const std::string& word) {
+  std::vector<config::Cluster> chosen;
+  std::set<std::string> addresses;
+  for (std::size_t i = 0; i < clusters.addresses.size(); ++i) {
+    if (word != clusters.addresses[i] && !core::equals_ignoring_case(word, clusters.file.clusters[i].name)) continue;
+    chosen.push_back(clusters.file.clusters[i]);
+    addresses.insert(clusters.addresses[i]);
+  }
+  if (chosen.empty())
+    return fail(fmt::format("{} has no cluster '{}'", clusters.file.name, word),
+                clusters.addresses.empty() ? "" : "it has " + core::join(clusters.addresses, ", "), wrong_usage);
+  clusters.file.clusters = std::move(chosen);
+  std::erase_if(clusters.unknown,
+                [&](const auto& each) { return !each.cluster.empty() && !addresses.contains(each.cluster); });
+  return {};
+}
+
+}  // namespace
+
+std::vector<Option> SubjectFlags::options() {
+  return {
+      {"--terraform", "In place of a file: a Terraform folder, or the JSON of a plan or a state; - is standard input",
+       &terraform, "PATH"},
+      {.names = "--var-file",
+       .help = "With --terraform, a .tfvars file beside those that Terraform reads unasked",
+       .target = &variable_files,
+       .value_name = "FILE",
+       .takes_one = true},
+      {"--aks", "In place of a file: a live cluster as GROUP/NAME, or the saved output of `az aks show`", &aks,
+       "CLUSTER"},
+      {"--subscription", "With --aks or --terraform, the subscription's id [the credential's]", &subscription, "GUID"}};
+}
+
+Result<Subject> check_subject(Context& context, const SubjectFlags& flags) {
+  TRY(check_subject_flags(context, flags));
+  if (flags.names_file()) return Subject{TRY(check_cluster_file(context))};
+  const catalog::Catalog catalog = open_catalog(context);
+  convert::InPlace clusters =
+      TRY(flags.aks.empty() ? read_terraform_subject(context, flags) : read_aks_subject(context, flags, catalog));
+  if (!context.cluster.empty()) TRY(keep_chosen(clusters, std::exchange(context.cluster, {})));
+  std::optional<core::Diagnostic> note = convert::unknown_values_note(clusters);
+  std::vector<core::Diagnostic> diagnostics = rules::check(clusters.file, catalog, today());
+  return Subject{
+      {std::move(clusters.file), catalog, std::move(diagnostics)}, std::move(clusters.unknown), std::move(note)};
+}
+
+Result<> require_identities(const Subject& subject) {
+  for (const convert::UnknownValue& each : subject.unknown) {
+    if (!std::ranges::contains(
+            config::words("metadata.name", "spec.resourceGroup", "spec.location", "spec.subscription"), each.path))
+      continue;
+    return fail(fmt::format("--live needs {}, which comes from {}", each.address, each.source),
+                each.source.contains("var.") ? "pass --var NAME=VALUE or --var-file FILE"
+                                             : "check the output of `terraform show -json` instead");
+  }
+  std::set<std::string> names;
+  for (const config::Cluster& cluster : subject.file.clusters) {
+    if (cluster.source.translation && !names.insert(core::lower(cluster.name)).second)
+      return fail(fmt::format("several clusters are named '{}'", cluster.name),
+                  "pick one at a time, as with --cluster " + cluster.source.translation->address_of("spec"),
+                  wrong_usage);
+  }
+  return {};
+}
+
+std::shared_ptr<const convert::Configuration> configuration_beside(const std::string& file,
+                                                                   const convert::Configuration& shown,
+                                                                   const convert::Variables& variables) {
+  std::set<std::string_view> addresses;
+  for (const convert::Instance& instance : shown.instances) {
+    if (instance.type.contains("kubernetes_cluster") || instance.type == "azapi_resource")
+      addresses.insert(instance.address);
+  }
+  const auto is_shown = [&](const convert::Instance& each) { return addresses.contains(each.address); };
+  for (const fs::path& folder : {fs::path(file).parent_path(), fs::path(".")}) {
+    convert::Imported unheeded;
+    Result<convert::Configuration> read = convert::read_terraform_folder(folder, variables, unheeded);
+    if (read && std::ranges::any_of(read->instances, is_shown))
+      return std::make_shared<const convert::Configuration>(*std::move(read));
+  }
+  return nullptr;
+}
+
+void learn_secrets(const Context& context, const convert::InPlace& clusters,
+                   const convert::Configuration* configuration) {
+  secrets::Redactor& redactor = context.console.redactor();
+  redactor.allow(clusters.file.open_text);
+  for (const core::Secret& secret : clusters.file.secrets) redactor.learn(secret.reveal());
+  if (configuration == nullptr) return;
+  for (const auto& secret : configuration->secrets) redactor.learn(secret);
+}
+
+Result<config::Cluster> named_aks(const std::string& word, const std::string& subscription) {
+  if (const ResourceId id(word); id.is_a(types::managed_cluster))
+    return config::Cluster{
+        .name = id.name(), .resource_group = id.group().name(), .subscription = id.subscription().name()};
+  const auto parts = core::split(word, '/');
+  if (parts.size() != 2 || parts[0].empty() || parts[1].empty())
+    return fail(fmt::format("'{}' is not GROUP/NAME", word),
+                "name the cluster's resource group, then the cluster, or a file with the output of `az aks show`",
+                wrong_usage);
+  config::Cluster cluster{.name = std::string(parts[1]), .resource_group = std::string(parts[0])};
+  if (!subscription.empty()) cluster.subscription = core::lower(subscription);
+  if (cluster.subscription && !config::is_guid(*cluster.subscription))
+    return fail(fmt::format("'{}' is not a GUID", subscription), "use the subscription's id, not its name",
+                wrong_usage);
+  return cluster;
+}
+
+// A cluster's name has no dot.
+Result<std::optional<engine::State>> saved_aks(const std::string& word) {
+  if (word == "-") return convert::read_saved_aks(TRY(core::read_standard_input()), "<stdin>");
+  std::error_code ignored;
+  const bool is_file =
+      fs::path(word).has_extension() || (fs::exists(word, ignored) && !fs::is_directory(word, ignored));
+  if (!is_file) return std::nullopt;
+  return convert::read_saved_aks(TRY(core::read_text(word)), word);
+}
+
+}  // namespace azkctl::cli

@@ -1,0 +1,118 @@
+#include "convert/in_place/assembly.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/text.h"
+#include "config/shape.h"
+
+namespace azkctl::convert {
+namespace {
+
+void find_gaps(const Json& value, const std::string& path, std::map<std::string, std::string>& sources) {
+  if (is_gap(value)) sources[path] = source_of_gap(value);
+  for (std::size_t i = 0; value.is_array() && i < value.size(); ++i)
+    find_gaps(value[i], config::item_path(path, i), sources);
+  for (auto item = value.begin(); value.is_object() && item != value.end(); ++item)
+    find_gaps(*item, config::key_path(path, item.key()), sources);
+}
+
+// Which subnet a pool is in can be known without the subnet's name.
+void link_subnets(DraftedCluster& cluster, std::map<std::string, std::string>& gaps) {
+  const auto subnet_with = [&](const hcl::Value& id) {
+    for (const auto& [pointer, origin] : cluster.origins) {
+      if (pointer.starts_with("/network/subnets/") && is_same(attribute_of(*origin.setting.instance, "id"), id))
+        return cluster.draft.at(pointer + "/name");
+    }
+    return Json();
+  };
+  for (std::size_t i = 0; i < cluster.draft.at("/nodePools").size(); ++i) {
+    const std::string pool = fmt::format("/nodePools/{}", i);
+    for (const auto& [key, argument] : {std::pair{"subnet", "vnet_subnet_id"}, {"podSubnet", "pod_subnet_id"}}) {
+      if (!is_gap(cluster.draft.at(pool + "/" + key)) || !cluster.origins.contains(pool)) continue;
+      const Json name = subnet_with(cluster.origins.at(pool).setting[argument].value);
+      if (name.is_null()) continue;
+      cluster.draft.set(pool + "/" + key, name);
+      gaps.erase(fmt::format("spec.nodePools[{}].{}", i, key));
+    }
+  }
+}
+
+// Messages and other keys need something to call it by.
+void name_the_unnamed(DraftedCluster& cluster) {
+  if (is_gap(core::at(cluster.draft.whole(), "/metadata/name"))) cluster.draft.set_name(cluster.instance->address);
+  for (const auto& [pointer, origin] : cluster.origins) {
+    if (!pointer.empty() && is_gap(cluster.draft.at(pointer + "/name")))
+      cluster.draft.set(pointer + "/name", origin.setting.address);
+  }
+}
+
+// A draft leaves under `arm` what a key cannot say. That is a word which only Azure knows, or it is a mistake.
+void judge_leftovers(const Json& patch, config::ArmBody kind, const std::string& base, config::Cluster& cluster,
+                     std::vector<core::Diagnostic>& findings) {
+  // Azure reads these in more forms than our keys do.
+  constexpr auto lenient = config::words("/controlPlane/authorizedRanges", "/controlPlane/aks/istio/revisions");
+  for (const config::ArmKey& key : config::arm_keys(kind)) {
+    const Json& value = core::at(patch, key.pointer);
+    const Result<Json> read = value.is_null() ? Result<Json>() : key.from_arm(value);
+    if (read) continue;
+    const std::string path = key.path_from(base);
+    std::map<std::string, std::string> gaps;
+    find_gaps(value, path, gaps);
+    const bool is_a_word = key.key->shape->kind == config::Shape::Kind::Choice || !key.key->about.arm.words.empty();
+    if (gaps.empty() && !is_a_word && !std::ranges::contains(lenient, key.place))
+      findings.push_back(
+          {.rule = "bad-value", .path = path, .message = read.error().message, .help = read.error().help});
+    cluster.source.broken.insert(path);
+  }
+}
+
+}  // namespace
+
+void add_cluster(InPlace& into, const std::shared_ptr<const Surroundings>& surroundings, DraftedCluster drafted,
+                 const std::vector<std::string>& unread) {
+  std::map<std::string, std::string> gaps;
+  find_gaps(drafted.draft.whole(), "", gaps);
+  name_the_unnamed(drafted);
+  link_subnets(drafted, gaps);
+  Imported printed;
+  drafted.draft.print(printed, "");
+  config::File decoded = config::decode(printed.text, drafted.instance->place.file);
+  const std::string& address = drafted.instance->address;
+  if (decoded.clusters.empty()) {
+    into.unknown.push_back({address, "a size over the limit of a cluster's file"});
+    return;
+  }
+
+  config::Cluster& cluster = into.file.clusters.emplace_back(std::move(decoded.clusters.front()));
+  into.addresses.push_back(address);
+  into.file.secrets.append_range(decoded.secrets);
+  into.file.open_text += decoded.open_text;
+  const auto translation = std::make_shared<const ClusterTranslation>(surroundings, drafted);
+  cluster.source.translation = translation;
+
+  config::PathSet unknown;
+  const auto forget = [&](const std::string& path) {
+    unknown.insert(path);
+    cluster.source.broken.insert(path);
+  };
+  std::ranges::for_each(unread, forget);
+  for (const auto& [path, source] : gaps) {
+    if (!unknown.covers(path)) into.unknown.push_back({translation->address_of(path), source, address, path});
+    forget(path);
+  }
+
+  judge_leftovers(drafted.draft.at("/controlPlane/aks/arm"), config::ArmBody::Cluster, "spec", cluster,
+                  decoded.diagnostics);
+  for (std::size_t i = 0; i < cluster.node_pools.size(); ++i) {
+    judge_leftovers(drafted.draft.at(fmt::format("/nodePools/{}/arm", i)), config::ArmBody::Pool,
+                    config::item_path("spec.nodePools", i), cluster, decoded.diagnostics);
+  }
+  for (core::Diagnostic& finding : decoded.diagnostics) {
+    if (unknown.touches(finding.path) || translation->excuses(finding.rule, finding.path)) continue;
+    translation->translate(finding);
+    into.file.diagnostics.push_back(std::move(finding));
+  }
+}
+
+}  // namespace azkctl::convert

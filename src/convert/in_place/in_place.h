@@ -1,0 +1,45 @@
+// Clusters that are described elsewhere, as a file for the rules and for `fit`, which the user never sees.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "catalog/catalog.h"
+#include "config/decode.h"
+#include "convert/terraform/configuration.h"
+#include "engine/resource.h"
+
+namespace azkctl::convert {
+
+struct UnknownValue {
+  std::string address;  // Of the argument, or of a resource or a module that is left out as a whole.
+  std::string source;   // As `var.location`.
+  std::string cluster;  // Its address. Empty for what is left out.
+  std::string path;     // In our file.
+};
+
+struct InPlace {
+  // Each cluster has a `config::Translation`, so findings come out at the user's lines and in the user's words. What is
+  // not known is `broken`, and a name that is not known is the resource's address.
+  config::File file;
+  std::vector<std::string> addresses;  // Of the clusters, in their order.
+  std::vector<UnknownValue> unknown;
+};
+
+// `written` is the configuration of which this one is a plan or a state. It has the lines that those lack. Pools of a
+// cluster that is made elsewhere get one of which nothing is known, with a first pool of which nothing is known.
+InPlace terraform_in_place(std::shared_ptr<const Configuration> configuration,
+                           std::shared_ptr<const Configuration> written = {});
+
+// `state` has the clusters and their pools. Without `has_windows` it may lack maintenance windows that exist.
+InPlace aks_in_place(const engine::State& state, bool has_windows, const catalog::Catalog& catalog);
+
+// The one line that sums up what is not known; none if all is.
+std::optional<core::Diagnostic> unknown_values_note(const InPlace& clusters);
+
+// Findings that say the same of one line, as those of a resource with `for_each`, become one.
+void merge_alike(std::vector<core::Diagnostic>& findings);
+
+}  // namespace azkctl::convert
