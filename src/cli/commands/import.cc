@@ -9,6 +9,7 @@
 #include "cli/catalog_cache.h"
 #include "cli/subject.h"
 #include "cli/terraform_variables.h"
+#include "convert/terraform/shown.h"
 #include "ops/adoption.h"
 #include "report/diagnostics.h"
 
@@ -53,7 +54,7 @@ Result<Exit> run_import_konvoy(Context& context, std::string path) {
 Result<Exit> run_import_terraform(Context& context, const ImportFlags& flags) {
   const convert::Variables variables = TRY(terraform_variables(flags.variable_files, flags.settings));
   if (flags.path != "-") return print_import(context, TRY(convert::import_terraform(flags.path, variables)));
-  const std::string content = TRY(core::read_standard_input());
+  const std::string content = TRY(core::read_standard_input(convert::largest_shown));
   return print_import(context, TRY(convert::import_terraform_json(content, "<stdin>")));
 }
 

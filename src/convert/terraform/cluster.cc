@@ -4,13 +4,14 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/azure_types.h"
-#include "base/core/file.h"
 #include "base/core/text.h"
+#include "base/core/text_file.h"
 #include "blueprint/roles.h"
 #include "config/scalars.h"
 #include "convert/import/aks_file.h"
 #include "convert/import/import.h"
 #include "convert/terraform/reader.h"
+#include "convert/terraform/shown.h"
 #include "convert/terraform_features.h"
 
 namespace azkctl::convert {
@@ -335,7 +336,7 @@ Result<Imported> import_terraform(const std::filesystem::path& path, const Varia
   std::error_code ignored;
   const bool is_one_file = path.extension() == ".tf" && std::filesystem::is_regular_file(path, ignored);
   if (!is_one_file && !std::filesystem::is_directory(path, ignored))
-    return import_terraform_json(TRY(core::read_file(path)), path);
+    return import_terraform_json(TRY(core::read_text(path, largest_shown)), path);
   // Terraform never reads one file without the rest of its folder.
   const std::filesystem::path folder = !is_one_file ? path : path.has_parent_path() ? path.parent_path() : ".";
   Imported result;

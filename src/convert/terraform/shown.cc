@@ -1,146 +1,227 @@
-// The output of `terraform show -json`: developer.hashicorp.com/terraform/internals/json-format.
+#include "convert/terraform/shown.h"
+
+#include <unordered_set>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "base/core/text.h"
-#include "convert/terraform/configuration.h"
+#include "base/core/text_file.h"
+#include "convert/terraform/json_text.h"
+#include "convert/terraform/shown_values.h"
 #include "terraform/hcl/limits.h"
 
 namespace azkctl::convert {
 namespace {
 
-// A module of the plan's `configuration`, which tells what a value that is not known yet refers to.
-struct Frame {
-  const Json& module;
-  std::string prefix;
-  const Frame* caller = nullptr;
-  const Json* call = nullptr;
-};
+constexpr std::size_t longest_name = 1024;  // Of an address, a type or a reason.
 
-std::string without_index(const std::string& name) { return name.substr(0, name.find('[')); }
-
-// Terraform lists a reference and then each shorter form of it. Anything else in the list means a computation.
-hcl::Value referent_of(const Json& expression, const Frame& frame, int hops = 0) {
-  const Json& references = core::list_at(expression, "/references");
-  const std::string first = core::text_at(references, "/0");
-  const auto is_shorter = [&](const Json& each) { return first.starts_with(core::text_at(each, "")); };
-  if (first.empty()) return {};
-  if (!std::ranges::all_of(references, is_shorter) || hops > 2 * hcl::deepest_module) return hcl::unknown(first);
-  const auto parts = core::split(first, '.');
-  if (parts[0] == "var" && parts.size() == 2 && frame.caller != nullptr)
-    return referent_of(core::at(*frame.call, core::child_pointer("/expressions", parts[1])), *frame.caller, hops + 1);
-  if (parts[0] == "module" && parts.size() == 3) {
-    const Json& call =
-        core::at(frame.module, core::child_pointer("/module_calls", without_index(std::string(parts[1]))));
-    const Frame inner{core::at(call, "/module"), fmt::format("{}module.{}.", frame.prefix, parts[1]), &frame, &call};
-    return referent_of(core::at(inner.module, core::child_pointer("/outputs", parts[2]) + "/expression"), inner,
-                       hops + 1);
-  }
-  return hcl::reference(frame.prefix + first);
+// The text is not the output of `terraform show -json`.
+std::unexpected<Error> mistaken(std::string_view text, const std::string& file) {
+  const std::string_view start = core::trim(text).substr(0, 200);
+  const auto is = [&](std::string_view what, std::string help) {
+    return fail(fmt::format("{} is {}, not the output of `terraform show -json`", file, what), std::move(help));
+  };
+  constexpr auto usual = "run `terraform plan -out=tfplan`, and then `terraform show -json tfplan > plan.json`";
+  if (start.empty()) return is("empty", usual);
+  if (start.starts_with("PK\x03\x04"))
+    return is("a binary plan", "give it to `terraform show -json`, in the folder where it was made");
+  if (start.starts_with('{') && start.contains("\"@level\"")) return is("the log of `terraform plan -json`", usual);
+  if (start.starts_with("[command]"))
+    return is("a log of the action setup-terraform", "give that action `terraform_wrapper: false`");
+  if (start.starts_with('{') && start.contains("\"serial\""))
+    return is("a raw state file", "give it to `terraform show -json`, in the folder of its configuration");
+  if (start.starts_with('{') && !JsonText::of(text)) return is("broken or cut-off JSON", usual);
+  return is(start.starts_with('{') ? "some other JSON" : "some other text", usual);
 }
 
-// One value, and what the output's parallel trees say at the same place.
-struct Shown {
-  const Json& value;
-  const Json& sensitive;
-  const Json& pending;
-  const Json& expression;
-
-  Shown inside(const std::string& key) const {
-    const std::string pointer = core::child_pointer("", key);
-    return {core::at(value, pointer), core::at(sensitive, pointer), core::at(pending, pointer),
-            expression.contains("references") ? expression : core::at(expression, pointer)};
-  }
-};
-
-hcl::Value shown_value(const Shown& shown, const std::string& address, const Frame& frame) {
-  hcl::Value result = shown.value.is_structured() ? hcl::Value() : hcl::from_json(shown.value);
-  if (shown.pending == true) result = referent_of(shown.expression, frame);
-  if (shown.value.is_array()) {
-    hcl::Items items;
-    for (std::size_t i = 0; i < shown.value.size(); ++i)
-      items.push_back(shown_value(shown.inside(std::to_string(i)), fmt::format("{}[{}]", address, i), frame));
-    result = hcl::list(std::move(items));
-  }
-  if (shown.value.is_object()) {
-    hcl::Entries entries;
-    for (const Json* keys : {&shown.value, &shown.pending}) {
-      for (auto item = keys->begin(); keys->is_object() && item != keys->end(); ++item) {
-        if (entries.contains(item.key()) || (keys == &shown.pending && shown.value.contains(item.key()))) continue;
-        const hcl::Value inner =
-            shown_value(shown.inside(item.key()), fmt::format("{}.{}", address, item.key()), frame);
-        if (!inner.is(hcl::Kind::Null)) entries[item.key()] = inner;
-      }
-    }
-    result = hcl::object(std::move(entries), address);
-  }
-  result.secret = shown.sensitive == true;
-  return result;
+Result<Json> tree_of(JsonText part) {
+  if (part.count_values() > most_values_in_part)
+    return fail(fmt::format("a part of it has more than the limit of {} values", most_values_in_part));
+  return core::parse_json(part.text());
 }
 
-struct ShownReader {
-  std::string_view text;
-  const std::string& file;
-  std::map<std::string, const Json*> pending;  // By address.
-  Configuration result{.is_exact = true};
-  int line = 1;
+Result<std::string> name_in(JsonText object, std::string_view key) {
+  const std::string_view text = object[key].text();
+  if (text.size() > longest_name) return fail(fmt::format("a resource's {} is over {} bytes", key, longest_name));
+  return core::text_at(TRY(core::parse_json(text)), "");
+}
 
-  // Terraform writes the resources in the order in which they are read, so each search goes on from the last.
-  int line_of(const std::string& address) {
-    const std::size_t found = text.find(core::dump(address));
-    if (found != std::string_view::npos) line += static_cast<int>(std::ranges::count(text.substr(0, found), '\n'));
-    text.remove_prefix(std::min(found, text.size()));
-    return line;
+Action action_in(const Json& change) {
+  const Json& actions = core::list_at(change, "/actions");
+  const auto has = [&](const char* word) { return std::ranges::contains(actions, Json(word)); };
+  if (has("create") && has("delete"))
+    return actions.front() == "create" ? Action::CreateThenDelete : Action::DeleteThenCreate;
+  if (has("create")) return Action::Create;
+  if (has("delete")) return Action::Delete;
+  return has("update") ? Action::Update : Action::Keep;
+}
+
+std::vector<std::string> replace_paths_in(const Json& change) {
+  constexpr int most = 20;
+  std::vector<std::string> paths;
+  for (const Json& steps : core::list_at(change, "/replace_paths") | std::views::take(most)) {
+    std::string path;
+    for (const Json& step : steps) {
+      if (step.is_number()) path += fmt::format("[{}]", core::dump(step));
+      if (step.is_string()) path += (path.empty() ? "" : ".") + core::text_at(step, "");
+    }
+    paths.push_back(path.substr(0, longest_name));
+  }
+  return paths;
+}
+
+bool is_of_azure(const Instance& instance) {
+  return instance.type.starts_with("azurerm_") || instance.type.starts_with("azapi_");
+}
+
+void gather_secrets(const Json& value, std::vector<std::string>& secrets) {
+  if (value.is_string()) secrets.push_back(value.get<std::string>());
+  if (!value.is_structured()) return;
+  for (const Json& part : value) gather_secrets(part, secrets);
+}
+
+class ShownReader {
+ public:
+  ShownReader(std::string_view text, const std::string& file, core::Document configuration)
+      : text_(text), configuration_(configuration), values_(std::move(configuration)), shown_{.file = file} {}
+
+  // A resource that has no change, as with -target, and a data source that is read already are only in the state.
+  Result<Shown> read(JsonText whole) && {
+    const JsonText planned = whole["planned_values"];
+    const JsonText changes = whole["resource_changes"];
+    shown_.is_plan = !planned.is_null() || !changes.is_null();
+    shown_.is_complete = whole["complete"].text() != "false";
+    TRY(changes.for_each([this](JsonText each) { return read_change(each); }));
+    TRY(read_module((shown_.is_plan ? whole["prior_state"] : whole)["values"]["root_module"], true));
+    TRY(read_module(planned["root_module"], false));
+    read_variables(TRY(tree_of(whole["variables"])));
+    read_provider();
+    shown_.before.is_exact = shown_.after.is_exact = true;
+    return std::move(shown_);
   }
 
-  Result<> read(const Json& module, const Frame& frame, bool only_data) {
-    for (const Json& resource : core::list_at(module, "/resources")) {
-      Instance instance{core::text_at(resource, "/address"), core::text_at(resource, "/type"),
-                        core::text_at(resource, "/mode") == "data"};
-      if (only_data &&
-          (!instance.is_data || std::ranges::contains(result.instances, instance.address, &Instance::address)))
-        continue;
-      if (result.instances.size() == hcl::most_instances) return fail(file + " has more than 10,000 resources");
-      const std::string name =
-          fmt::format("{}{}.{}", instance.is_data ? "data." : "", instance.type, core::text_at(resource, "/name"));
-      const Json* expressions = &*core::Document();
-      for (const Json& each : core::list_at(frame.module, "/resources")) {
-        if (core::text_at(each, "/address") == name) expressions = &core::at(each, "/expressions");
-      }
-      const Json& unknowns = pending.contains(instance.address) ? *pending[instance.address] : *core::Document();
-      instance.place = {file, line_of(instance.address)};
-      instance.written =
-          shown_value({core::at(resource, "/values"), core::at(resource, "/sensitive_values"), unknowns, *expressions},
-                      instance.address, frame);
-      result.instances.push_back(std::move(instance));
+ private:
+  // Without its arguments. None if it has been read before.
+  Result<std::optional<Instance>> begin(JsonText resource) {
+    Instance instance{TRY(name_in(resource, "address")), TRY(name_in(resource, "type")),
+                      TRY(name_in(resource, "mode")) == "data"};
+    // What is left of a replacement that failed halfway.
+    for (const char* key : {"deposed", "deposed_key"}) {
+      if (const std::string deposed = TRY(name_in(resource, key)); !deposed.empty())
+        instance.address += fmt::format(" (deposed {})", deposed);
     }
-    for (const Json& child : core::list_at(module, "/child_modules")) {
-      const std::string address = core::text_at(child, "/address");
-      const std::string name = without_index(
-          address.substr(std::min(address.size(), frame.prefix.size() + std::string_view("module.").size())));
-      const Json& call = core::at(frame.module, core::child_pointer("/module_calls", name));
-      TRY(read(child, {core::at(call, "/module"), address + ".", &frame, &call}, only_data));
-    }
+    if (!seen_.insert(instance.address).second) return std::nullopt;
+    if (seen_.size() > most_shown_resources)
+      return fail(fmt::format("it has more than the limit of {} resources", most_shown_resources));
+    instance.place = {shown_.file, line_of(resource)};
+    instance.written = hcl::object({}, instance.address);
+    return instance;
+  }
+
+  // It counts from the last place, since the next is near.
+  int line_of(JsonText part) {
+    const auto next = static_cast<std::size_t>(part.text().data() - text_.data());
+    const auto [from, to] = std::minmax(offset_, next);
+    const auto lines = static_cast<int>(std::ranges::count(text_.substr(from, to - from), '\n'));
+    line_ += next > offset_ ? lines : -lines;
+    offset_ = next;
+    return line_;
+  }
+
+  Result<Instance> filled(Instance instance, const ShownTrees& trees) {
+    if (trees.value.is_object()) instance.written = TRY(values_.arguments_of(instance.address, trees));
+    return instance;
+  }
+
+  Result<> read_change(JsonText resource) {
+    const std::optional<Instance> instance = TRY(begin(resource));
+    if (!instance) return {};
+    const Json change = is_of_azure(*instance) ? TRY(tree_of(resource["change"]))
+                                               : Json{{"actions", TRY(tree_of(resource["change"]["actions"]))}};
+    const auto side = [&](const std::string& name) {
+      return filled(*instance, {core::at(change, name), core::at(change, name + "_sensitive"),
+                                core::at(change, name + "_unknown")});
+    };
+    const Action action = action_in(change);
+    const bool is_forgotten = action == Action::Keep && core::at(change, "/after").is_null();
+    if (action != Action::Delete) shown_.after.instances.push_back(TRY(side(is_forgotten ? "/before" : "/after")));
+    if (action != Action::Create)
+      shown_.before.instances.push_back(action == Action::Keep ? shown_.after.instances.back() : TRY(side("/before")));
+    if (!instance->is_data)
+      shown_.changes.emplace_back(instance->address, action, TRY(name_in(resource, "action_reason")),
+                                  replace_paths_in(change));
     return {};
   }
+
+  Result<> read_module(JsonText module, bool exists, int depth = 0) {
+    if (depth > hcl::deepest_module) return fail(fmt::format("its modules nest over {} deep", hcl::deepest_module));
+    TRY(module["resources"].for_each([&](JsonText resource) -> Result<> {
+      const std::optional<Instance> instance = TRY(begin(resource));
+      if (!instance) return {};
+      const Json tree = is_of_azure(*instance) ? TRY(tree_of(resource)) : Json();
+      shown_.after.instances.push_back(
+          TRY(filled(*instance, {core::at(tree, "/values"), core::at(tree, "/sensitive_values"), Json()})));
+      if (exists) shown_.before.instances.push_back(shown_.after.instances.back());
+      return {};
+    }));
+    return module["child_modules"].for_each([&](JsonText child) { return read_module(child, exists, depth + 1); });
+  }
+
+  void read_variables(const Json& variables) {
+    for (const auto& [name, variable] : variables.items()) {
+      hcl::Value& value = shown_.variables[name] = hcl::from_json(core::at(variable, "/value"));
+      value.secret = core::flag_at(*configuration_, core::child_pointer("/root_module/variables", name) + "/sensitive");
+      if (value.secret) gather_secrets(core::at(variable, "/value"), shown_.after.secrets);
+    }
+  }
+
+  void read_provider() {
+    const Json& provider = core::at(*configuration_, "/provider_config/azurerm");
+    shown_.provider_version = core::text_at(provider, "/version_constraint");
+    const Json& expression = core::at(provider, "/expressions/subscription_id");
+    hcl::Value subscription = hcl::from_json(core::at(expression, "/constant_value"));
+    const std::string source = core::text_at(expression, "/references/0");
+    if (source.starts_with("var.") && core::list_at(expression, "/references").size() == 1) {
+      const auto variable = shown_.variables.find(source.substr(source.find('.') + 1));
+      if (variable != shown_.variables.end()) subscription = variable->second;
+    } else if (!source.empty()) {
+      subscription = hcl::unknown(source);
+    }
+    shown_.before.subscription = shown_.after.subscription = subscription;
+  }
+
+  std::string_view text_;
+  core::Document configuration_;
+  ShownValues values_;
+  Shown shown_;
+  std::unordered_set<std::string> seen_;  // Addresses.
+  std::size_t offset_ = 0;
+  int line_ = 1;  // At that offset.
 };
 
 }  // namespace
 
+Result<Shown> parse_shown(std::string_view text, const std::string& file) {
+  const JsonText whole = JsonText::of(text).value_or(JsonText());
+  if (whole["format_version"].is_null()) return mistaken(text, file);
+  if (whole["errored"].text() == "true")
+    return fail(file + " is a plan that ended in an error, so it lacks changes and cannot be applied",
+                "mend what `terraform plan` reported, and plan again");
+  Result<Shown> shown = tree_of(whole["configuration"]).and_then([&](Json configuration) {
+    return ShownReader(text, file, std::move(configuration)).read(whole);
+  });
+  if (shown) return shown;
+  return fail(fmt::format("{}: {}", file, shown.error().message), "plan the cluster alone, with -target");
+}
+
+Result<Shown> read_shown(const std::string& path) {
+  if (path == "-") return parse_shown(TRY(core::read_standard_input(largest_shown)), "<stdin>");
+  return parse_shown(TRY(core::read_text(path, largest_shown)), path);
+}
+
 Result<Configuration> read_terraform_json(std::string_view text, const std::string& file) {
-  constexpr auto help = "name a folder of .tf files, or the output of `terraform show -json [PLAN]`";
-  const Result<Json> shown = core::parse_json(text);
-  if (!shown) return fail(fmt::format("{}: {}", file, shown.error().message), help);
-  if (!shown->contains("format_version")) return fail(file + " is not the output of `terraform show -json`", help);
-  ShownReader reader{text, file};
-  for (const Json& change : core::list_at(*shown, "/resource_changes"))
-    reader.pending[core::text_at(change, "/address")] = &core::at(change, "/change/after_unknown");
-  const Frame root{core::at(*shown, "/configuration/root_module")};
-  TRY(reader.read(
-      core::at(*shown, shown->contains("planned_values") ? "/planned_values/root_module" : "/values/root_module"), root,
-      false));
-  TRY(reader.read(core::at(*shown, "/prior_state/values/root_module"), root, true));
-  return std::move(reader.result);
+  return TRY(parse_shown(text, file)).after;
 }
 
 }  // namespace azkctl::convert
