@@ -1,16 +1,15 @@
 // What a path that names Terraform holds.
 #include "base/core/text_file.h"
 #include "convert/terraform/configuration.h"
+#include "convert/terraform/shown.h"
 
 namespace azkctl::convert {
 
 Result<Configuration> read_terraform(const std::filesystem::path& path, const Variables& variables, Imported& into) {
-  if (path == "-") return read_terraform_json(TRY(core::read_standard_input()), "<stdin>");
   std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) return read_terraform_folder(path, variables, into);
+  if (path != "-" && std::filesystem::is_directory(path, ignored)) return read_terraform_folder(path, variables, into);
   const bool is_source = path.extension() == ".tf" || path.string().ends_with(".tf.json");
-  if (!is_source || !std::filesystem::exists(path, ignored))
-    return read_terraform_json(TRY(core::read_text(path)), path);
+  if (!is_source || !std::filesystem::exists(path, ignored)) return TRY(read_shown(path)).after;
   // Terraform never reads one file without the rest of its folder.
   return read_terraform_folder(path.has_parent_path() ? path.parent_path() : ".", variables, into);
 }

@@ -131,11 +131,11 @@ hcl::Value attribute_of(const Instance& instance, std::string_view path) {
 }
 
 std::vector<const Instance*> TerraformReader::all(std::string_view type) const {
-  std::vector<const Instance*> found;
-  for (const Instance& instance : configuration.instances) {
-    if (instance.type == type) found.push_back(&instance);
+  if (by_type.empty()) {
+    for (const Instance& instance : configuration.instances) by_type[instance.type].push_back(&instance);
   }
-  return found;
+  const auto found = by_type.find(type);
+  return found != by_type.end() ? found->second : std::vector<const Instance*>();
 }
 
 const Instance* TerraformReader::find(std::string_view type, std::string_view attribute,

@@ -60,7 +60,8 @@ struct TerraformReader {
   Imported& into;
   Purpose purpose = Purpose::Import;
   std::set<const Instance*> used;
-  Origins origins;  // Of the cluster at hand.
+  Origins origins;                                                           // Of the cluster at hand.
+  mutable std::map<std::string_view, std::vector<const Instance*>> by_type;  // Filled by the first call of `all`.
 
   void trace(const std::string& pointer, const Setting& setting) { origins.emplace(pointer, Origin{setting}); }
 
