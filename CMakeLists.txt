@@ -71,9 +71,10 @@ azkctl_folder(src/pools LIGHT USES job)
 azkctl_folder(src/planes LIGHT USES incluster pools resources rules)
 azkctl_folder(src/terraform/provisioner LIGHT USES hcl planes)
 azkctl_folder(src/ops LIGHT USES planes provisioner)
-azkctl_folder(src/report LIGHT USES ops)
 azkctl_folder(src/convert LIGHT USES arm hcl rules)
-azkctl_folder(src/cli LIGHT USES convert report CLI11::CLI11)
+azkctl_folder(src/review LIGHT USES convert ops)
+azkctl_folder(src/report LIGHT USES review)
+azkctl_folder(src/cli LIGHT USES report CLI11::CLI11)
 target_compile_definitions(cli PRIVATE AZKCTL_VERSION="${PROJECT_VERSION}" AZKCTL_KUBERNETES_FOLDER="${AZKCTL_KUBERNETES_FOLDER}")
 set_source_files_properties(src/cli/parser.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # For the flag parser's header.
 

@@ -22,7 +22,9 @@ LAYERS = [
     ["planes"],
     ["terraform/provisioner"],
     ["ops"],
-    ["report", "convert"],
+    ["convert"],
+    ["review"],
+    ["report"],
     ["cli"],
 ]
 LEVEL = {folder: level for level, row in enumerate(LAYERS) for folder in row}

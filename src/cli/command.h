@@ -73,6 +73,7 @@ Command init_command();
 Command check_command();
 Command render_command();
 Command fit_command();
+Command review_command();
 Command plan_command();
 Command apply_command();
 Command roll_command();

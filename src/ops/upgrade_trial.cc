@@ -68,13 +68,17 @@ Result<core::Version> version_to_try(const core::Version& running, const std::op
   return *wanted;
 }
 
+engine::Effects removed_apis_in_documents(std::span<const workload::Document> documents, const core::Version& version) {
+  std::vector<kube::Manifest> objects;
+  for (const workload::Document& document : documents) collect_objects(document.root, document.file, objects);
+  return removed_apis_in(objects, version);
+}
+
 UpgradeTrial try_upgrade(const placement::Question& question, const placement::Fit& fit, const core::Version& from,
                          const core::Version& to) {
-  std::vector<kube::Manifest> objects;
-  for (const workload::Document& document : question.documents) collect_objects(document.root, document.file, objects);
   return {.version = to,
           .rehearsal = play_upgrade(rehearsal::scene_of(fit), question.cluster, question.catalog, from, to),
-          .removed_apis = removed_apis_in(objects, to)};
+          .removed_apis = removed_apis_in_documents(question.documents, to)};
 }
 
 Result<UpgradeTrial> try_live_upgrade(const Session& session, const Target& target, const catalog::Catalog& catalog,
@@ -88,6 +92,17 @@ Result<UpgradeTrial> try_live_upgrade(const Session& session, const Target& targ
   if (session.stop.stop_requested()) return core::interrupted();
   return UpgradeTrial{to, play_upgrade(std::move(scene), live.cluster, catalog, from, to), std::move(outages),
                       std::move(warnings)};
+}
+
+Result<LivePods> read_live_pods(const Session& session, const Target& target, const catalog::Catalog& catalog,
+                                const std::optional<core::Version>& upgrade) {
+  const auto [live, from, api, client] = TRY(visit(session, target));
+  rehearsal::Scene scene = TRY(pools::read_scene(client, catalog)).scene;
+  const bool raises_minor = upgrade && upgrade->minor > from.minor;
+  auto [outages, warnings] =
+      raises_minor ? removed_apis_in_use(session, *api, live.cluster.name, from, *upgrade) : ApiUse();
+  if (session.stop.stop_requested()) return core::interrupted();
+  return LivePods{std::move(scene), std::move(outages), std::move(warnings)};
 }
 
 Result<LiveWorkloads> read_live_workloads(const Session& session, const Target& target) {

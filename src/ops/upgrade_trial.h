@@ -19,6 +19,8 @@ struct UpgradeTrial {
 // `wanted`, or else the minor after the one that the cluster runs.
 Result<core::Version> version_to_try(const core::Version& running, const std::optional<core::Version>& wanted);
 
+engine::Effects removed_apis_in_documents(std::span<const workload::Document> documents, const core::Version& version);
+
 UpgradeTrial try_upgrade(const placement::Question& question, const placement::Fit& fit, const core::Version& from,
                          const core::Version& to);
 
@@ -27,9 +29,17 @@ struct LiveWorkloads {
   std::vector<workload::Document> documents;
 };
 
+struct LivePods {
+  rehearsal::Scene scene;
+  engine::Effects removed_apis;       // By the upgrade, if there is one.
+  std::vector<std::string> warnings;  // Of what could not be read.
+};
+
 // These only read.
 Result<UpgradeTrial> try_live_upgrade(const Session& session, const Target& target, const catalog::Catalog& catalog,
                                       const std::optional<core::Version>& wanted);
+Result<LivePods> read_live_pods(const Session& session, const Target& target, const catalog::Catalog& catalog,
+                                const std::optional<core::Version>& upgrade);
 Result<LiveWorkloads> read_live_workloads(const Session& session, const Target& target);
 
 }  // namespace azkctl::ops

@@ -40,35 +40,9 @@ Verbatim verbatim_line(std::string_view line) {
   return result;
 }
 
-std::string code_span(std::string_view text) {
-  const Verbatim inner = verbatim_line(core::trim(text));
-  const bool is_padded = inner.backticks > 0 || inner.text.empty();
-  return fmt::format("{0}{1}{2}{1}{0}", std::string(inner.backticks + 1, '`'), is_padded ? " " : "", inner.text);
-}
-
-std::string left_out_note(std::size_t lines) {
-  return lines == 0 ? "" : fmt::format("\n*{} more: see `azkctl plan`.*\n", core::counted(std::int64_t(lines), "line"));
-}
-
-std::string code_block(std::string_view text, std::string_view language) {
-  const std::vector<std::string_view> lines = core::split(text.substr(0, text.find_last_not_of('\n') + 1), '\n');
-  std::string body;
-  std::size_t backticks = 2;
-  std::size_t shown = 0;
-  for (; shown < lines.size() && body.size() < room_for_fields; ++shown) {
-    const Verbatim line = verbatim_line(lines[shown]);
-    backticks = std::max(backticks, line.backticks);
-    body += line.text + "\n";
-  }
-  return fmt::format("{0}{1}\n{2}{0}\n{3}", std::string(backticks + 1, '`'), language, body,
-                     left_out_note(lines.size() - shown));
-}
-
-std::string bullets(const std::vector<std::string>& items, std::size_t room) {
-  std::string text;
-  std::size_t shown = 0;
-  for (; shown < items.size() && text.size() < room; ++shown) text += fmt::format("- {}\n", items[shown]);
-  return text.empty() ? "" : "\n" + text + left_out_note(items.size() - shown);
+std::string left_out_note(std::size_t lines, std::string_view command) {
+  if (lines == 0) return {};
+  return fmt::format("\n*{} more: see `azkctl {}`.*\n", core::counted(std::int64_t(lines), "line"), command);
 }
 
 // What cannot be undone comes first, so that no reader has to scroll for it and no limit cuts it off.
@@ -101,29 +75,57 @@ std::vector<std::string> change_items(const engine::Plan& plan, bool several_clu
 
 }  // namespace
 
+std::string code_span(std::string_view text) {
+  const Verbatim inner = verbatim_line(core::trim(text));
+  const bool is_padded = inner.backticks > 0 || inner.text.empty();
+  return fmt::format("{0}{1}{2}{1}{0}", std::string(inner.backticks + 1, '`'), is_padded ? " " : "", inner.text);
+}
+
+std::string code_block(std::string_view text, std::string_view language, std::size_t room, std::string_view command) {
+  const std::vector<std::string_view> lines = core::split(text.substr(0, text.find_last_not_of('\n') + 1), '\n');
+  std::string body;
+  std::size_t backticks = 2;
+  std::size_t shown = 0;
+  for (; shown < lines.size() && body.size() < room; ++shown) {
+    const Verbatim line = verbatim_line(lines[shown]);
+    backticks = std::max(backticks, line.backticks);
+    body += line.text + "\n";
+  }
+  return fmt::format("{0}{1}\n{2}{0}\n{3}", std::string(backticks + 1, '`'), language, body,
+                     left_out_note(lines.size() - shown, command));
+}
+
+std::string bullets(const std::vector<std::string>& items, std::size_t room, std::string_view command) {
+  std::string text;
+  std::size_t shown = 0;
+  for (; shown < items.size() && text.size() < room; ++shown) text += fmt::format("- {}\n", items[shown]);
+  return text.empty() ? "" : "\n" + text + left_out_note(items.size() - shown, command);
+}
+
 std::string plan_markdown(const engine::Plan& plan, const std::vector<std::string>& clusters, std::string_view place,
                           std::string_view cost, std::span<const rehearsal::Finding> findings) {
   std::string text = fmt::format("### {}: {}\n", code_span(core::join(clusters, ", ")), plan_tally(plan));
   for (const std::string_view lines : {place, cost}) {
     if (!lines.empty()) text += fmt::format("\n{}\n", code_span(lines));
   }
-  text += bullets(change_items(plan, clusters.size() > 1), room_for_summary);
+  text += bullets(change_items(plan, clusters.size() > 1), room_for_summary, "plan");
   if (!findings.empty())
-    text += "\n#### Workloads\n\n" + code_block(findings_table(findings, most_findings_in_plan, {}), "text");
+    text += "\n#### Workloads\n\n" +
+            code_block(findings_table(findings, most_findings_in_plan, {}), "text", room_for_fields, "plan");
 
   std::vector<std::string> remarks;
   remarks.reserve(plan.warnings.size() + plan.notes.size());
   for (const std::string& warning : plan.warnings) remarks.push_back("**warning** " + code_span(warning));
   for (const std::string& note : plan.notes) remarks.push_back("note " + code_span(note));
-  if (!remarks.empty()) text += "\n#### Warnings and notes\n" + bullets(remarks, room_for_remarks);
+  if (!remarks.empty()) text += "\n#### Warnings and notes\n" + bullets(remarks, room_for_remarks, "plan");
 
   if (!plan.has_changes()) return text;
   return fmt::format("{}\n<details><summary>Field by field</summary>\n\n{}\n</details>\n", text,
-                     code_block(changes_text(plan, {}), "diff"));
+                     code_block(changes_text(plan, {}), "diff", room_for_fields, "plan"));
 }
 
 std::string errors_markdown(std::string_view text) {
-  return "### No plan: the file has errors\n\n" + code_block(text, "text");
+  return "### No plan: the file has errors\n\n" + code_block(text, "text", room_for_fields, "plan");
 }
 
 }  // namespace azkctl::report

@@ -13,6 +13,12 @@
 
 namespace azkctl::report {
 
+std::string code_span(std::string_view text);
+
+// These stop after about `room` bytes, and then name the command that prints it all. The items are Markdown.
+std::string code_block(std::string_view text, std::string_view language, std::size_t room, std::string_view command);
+std::string bullets(const std::vector<std::string>& items, std::size_t room, std::string_view command);
+
 // `place` and `cost` are plain lines, and may be empty.
 std::string plan_markdown(const engine::Plan& plan, const std::vector<std::string>& clusters, std::string_view place,
                           std::string_view cost, std::span<const rehearsal::Finding> findings = {});

@@ -66,13 +66,24 @@ Json findings_json(std::span<const Finding> findings) {
   return list;
 }
 
-std::string upgrade_text(const ops::UpgradeTrial& trial, const Style& style) {
-  const std::vector<Finding>& findings = trial.rehearsal.findings;
+std::string findings_text(std::span<const Finding> findings, const engine::Effects& removed_apis, const Style& style) {
   std::string text;
-  for (const engine::Effect& each : trial.removed_apis) text += finding_text(true, each.what, each.remedy, style);
+  for (const engine::Effect& each : removed_apis) text += finding_text(true, each.what, each.remedy, style);
   for (const Finding& each : findings) {
     if (each.verdict != Verdict::Fine) text += finding_text(each.is_outage, each.sentence(), each.remedy, style);
   }
+  return text;
+}
+
+Json removed_apis_json(const engine::Effects& removed_apis) {
+  Json list = Json::array();
+  for (const engine::Effect& each : removed_apis) list.push_back({{"what", each.what}, {"remedy", each.remedy}});
+  return list;
+}
+
+std::string upgrade_text(const ops::UpgradeTrial& trial, const Style& style) {
+  const std::vector<Finding>& findings = trial.rehearsal.findings;
+  std::string text = findings_text(findings, trial.removed_apis, style);
   for (const std::string& warning : trial.warnings) text += finding_text(false, warning, {}, style);
   const std::int64_t outages = std::ssize(trial.removed_apis) + std::ranges::count_if(findings, &Finding::is_outage);
   return fmt::format("{}{}The upgrade to {} moves {}, with {}.\n",
@@ -82,13 +93,10 @@ std::string upgrade_text(const ops::UpgradeTrial& trial, const Style& style) {
 }
 
 Json upgrade_json(const ops::UpgradeTrial& trial) {
-  Json removed = Json::array();
-  for (const engine::Effect& each : trial.removed_apis)
-    removed.push_back({{"what", each.what}, {"remedy", each.remedy}});
   return {{"rehearsal", findings_json(trial.rehearsal.findings)},
           {"upgrade",
            {{"version", fmt::to_string(trial.version)},
-            {"removedApis", std::move(removed)},
+            {"removedApis", removed_apis_json(trial.removed_apis)},
             {"warnings", trial.warnings}}}};
 }
 

@@ -56,11 +56,14 @@ Json sarif_result(const core::Diagnostic& diagnostic) {
 
 std::string rule_text(const rules::Rule& rule, const Style& style) {
   std::string text = fmt::format("{}: {}{}\n\n{}\n\n", style(Tone::Strong, rule.id), name_of(rule.severity),
-                                 rule.stage == rules::Stage::Live  ? ", found by `check --live` and `apply`"
-                                 : rule.stage == rules::Stage::Fit ? ", found by `fit`"
-                                                                   : "",
+                                 rule.stage == rules::Stage::Live     ? ", found by `check --live` and `apply`"
+                                 : rule.stage == rules::Stage::Fit    ? ", found by `fit`"
+                                 : rule.stage == rules::Stage::Review ? ", found by `review`"
+                                                                      : "",
                                  wrapped(explanation_of(rule)));
   if (!rule.source.empty()) text += fmt::format("Source: {}\n", rule.source);
+  if (rule.stage == rules::Stage::Review)
+    return text + fmt::format("To waive it, add to the resource's first line: # azkctl:waive {}\n", rule.id);
   return text + (rule.can_be_waived() ? fmt::format("To waive it, add to the cluster's spec: waive: [{0}]\n"
                                                     "In Terraform, put a comment on the line: # azkctl:waive {0}\n",
                                                     rule.id)

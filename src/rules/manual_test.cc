@@ -23,7 +23,7 @@ cluster gets; it never moves a live one. `azkctl schema` prints the same for edi
 
 constexpr std::string_view rules_preface = R"(# The rules
 
-Everything that [`check`](check.md) and [`fit`](fit.md) can report. `azkctl explain RULE` prints one entry. An error stops
+Everything that [`check`](check.md), [`review`](review.md) and [`fit`](fit.md) can report. `azkctl explain RULE` prints one entry. An error stops
 `plan` and `apply`, a warning does not, and a note says that something was not checked. List a rule's id under `spec.waive`
 to silence it for that cluster; only those for reading a file cannot be waived. The last group is `fit`'s. The two before
 it need `--live`, and `apply` runs them before its first write. A rule without a source is azkctl's own, or follows from how

@@ -18,6 +18,9 @@ constexpr std::string_view lifecycle_rules =
 constexpr std::string_view cluster_rules =
 #include "rules/cluster_rules.yaml.inc"
     ;
+constexpr std::string_view review_rules =
+#include "rules/review_rules.yaml.inc"
+    ;
 constexpr std::string_view live_rules =
 #include "rules/live_rules.yaml.inc"
     ;
@@ -57,6 +60,7 @@ const std::vector<Rule>& rule_book() {
     read_table(machine_rules, Stage::Offline, rules);
     read_table(lifecycle_rules, Stage::Offline, rules);
     read_table(cluster_rules, Stage::Offline, rules);
+    read_table(review_rules, Stage::Review, rules);
     read_table(live_rules, Stage::Live, rules);
     read_table(fit_rules, Stage::Fit, rules);
     return rules;
@@ -72,7 +76,8 @@ const Rule* find_rule(std::string_view id) {
 
 core::Severity severity_of(std::string_view id) {
   const std::string heading = "\n  " + std::string(id) + ":\n";
-  for (const std::string_view table : {machine_rules, lifecycle_rules, cluster_rules, live_rules, fit_rules}) {
+  for (const std::string_view table :
+       {machine_rules, lifecycle_rules, cluster_rules, review_rules, live_rules, fit_rules}) {
     const auto found = table.find(heading);
     if (found == std::string_view::npos) continue;
     const std::string_view rule = table.substr(found + heading.size());

@@ -11,7 +11,7 @@
 namespace azkctl::rules {
 
 // What a rule needs to look at.
-enum class Stage { Decoding, Offline, Live, Fit };
+enum class Stage { Decoding, Offline, Review, Live, Fit };
 
 struct Rule {
   std::string id;

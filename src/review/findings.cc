@@ -1,0 +1,105 @@
+#include "review/findings.h"
+
+#include <fmt/format.h>
+
+#include "review/provider.h"
+
+namespace azkctl::review {
+namespace {
+
+bool is_at(const core::Diagnostic& finding, std::string_view address) {
+  return finding.path.starts_with(address) &&
+         (finding.path.size() == address.size() || finding.path[address.size()] == '.');
+}
+
+bool is_made_anew(const PoolPair& pool) {
+  return pool.change.action == PoolAction::Create ||
+         (pool.change.action >= PoolAction::Rotate && pool.change.is_certain);
+}
+
+// The autoscaler's range holds a pool's count only at its creation.
+config::File with_running_counts(const convert::InPlace& side, std::span<const ClusterPair> clusters) {
+  config::File file = side.file;
+  for (const ClusterPair& cluster : clusters) {
+    for (const PoolPair& pool : cluster.pools) {
+      if (!pool.after || !(*pool.after)->autoscale || is_made_anew(pool)) continue;
+      const config::Cluster& own = *pool.after->cluster;
+      config::Cluster& copy = file.clusters[&own - side.file.clusters.data()];
+      copy.node_pools[pool.after->pool - own.node_pools.data()].count = pool.change.nodes_after;
+    }
+  }
+  return file;
+}
+
+// Whether the plan sends it to Azure as a part of something new, or of something that it changes.
+enum class Reach { None, Changed, New };
+
+Reach reach_of(const core::Diagnostic& finding, std::span<const ClusterPair> clusters) {
+  for (const ClusterPair& cluster : clusters) {
+    for (const PoolPair& pool : cluster.pools) {
+      if (!pool.after || !is_at(finding, pool.after->address)) continue;
+      return is_made_anew(pool) ? Reach::New : pool.change.action == PoolAction::Keep ? Reach::None : Reach::Changed;
+    }
+    if (is_at(finding, cluster.address))
+      return !cluster.stays() ? Reach::New : cluster.is_updated() ? Reach::Changed : Reach::None;
+  }
+  return Reach::None;
+}
+
+// The provider finds a pool of that name, makes none, and deletes the one that it found.
+void lose_holder(ClusterPair& cluster, const PoolPair& rotated) {
+  const PoolPair* holder = holder_of_temporary_name(cluster, rotated);
+  if (holder == nullptr || !rotated.change.is_certain) return;
+  PoolChange& change = cluster.pools[holder - cluster.pools.data()].change;
+  const Cause cause{fmt::format("its name is the temporary_name_for_rotation of {}", rotated.change.name)};
+  change = {.address = change.address,
+            .name = change.name,
+            .action = PoolAction::Delete,
+            .nodes_before = change.nodes_before,
+            .causes = {cause}};
+}
+
+}  // namespace
+
+std::vector<core::Diagnostic> findings_of(const Plan& plan, std::span<const ClusterPair> clusters,
+                                          const catalog::Catalog& catalog, rules::Date today) {
+  std::set<std::tuple<std::string, std::string, std::string>> old;
+  for (const core::Diagnostic& each : rules::check(plan.before.file, catalog, today))
+    old.emplace(each.rule, each.path, each.message);
+  std::vector<core::Diagnostic> found;
+  for (core::Diagnostic& each : rules::check(with_running_counts(plan.after, clusters), catalog, today)) {
+    const Reach reach = reach_of(each, clusters);
+    if (reach != Reach::New && old.contains({each.rule, each.path, each.message})) {
+      if (reach == Reach::None || each.severity != core::Severity::Error) continue;
+      each.severity = core::Severity::Warning;
+      each.note += fmt::format("{}the running cluster has this already", each.note.empty() ? "" : "; ");
+    }
+    found.push_back(std::move(each));
+  }
+  return found;
+}
+
+void apply_errors(ClusterPair& cluster, std::span<core::Diagnostic> findings) {
+  const auto error_at = [&](const std::string& address) -> core::Diagnostic* {
+    const auto found = std::ranges::find_if(
+        findings, [&](const auto& each) { return each.severity == core::Severity::Error && is_at(each, address); });
+    return found != findings.end() ? &*found : nullptr;
+  };
+  for (PoolPair& pool : cluster.pools) {
+    PoolChange& change = pool.change;
+    core::Diagnostic* own = error_at(change.address);
+    core::Diagnostic* error = own != nullptr ? own : error_at(cluster.address);
+    if (error == nullptr) continue;
+    const bool deletes_first = change.action >= PoolAction::Replace && !change.creates_first;
+    const bool takes_a_pool = error->rule == "rotation-name" && holder_of_temporary_name(cluster, pool) != nullptr;
+    change.is_refused = deletes_first ? error->rule == "last-system-pool" : !takes_a_pool;
+    if (deletes_first && !change.is_refused && change.action == PoolAction::Replace && own != nullptr)
+      own->note += fmt::format("{}Terraform deletes the old {} before this error comes", own->note.empty() ? "" : "; ",
+                               cluster.stays() ? "pool" : "cluster");
+  }
+  for (const PoolPair& pool : cluster.pools) {
+    if (pool.change.action == PoolAction::Rotate && !pool.change.is_refused) lose_holder(cluster, pool);
+  }
+}
+
+}  // namespace azkctl::review

@@ -1,0 +1,16 @@
+// The offline rules, as far as a plan answers for what they find.
+#pragma once
+
+#include "review/pairs.h"
+
+namespace azkctl::review {
+
+// What the running cluster has already is left out, or is only a warning if it is an error. It counts again where the
+// plan makes the cluster or the pool anew.
+std::vector<core::Diagnostic> findings_of(const Plan& plan, std::span<const ClusterPair> clusters,
+                                          const catalog::Catalog& catalog, rules::Date today);
+
+// Marks the pools that an error spares, and those that a rotation takes for its temporary pool.
+void apply_errors(ClusterPair& cluster, std::span<core::Diagnostic> findings);
+
+}  // namespace azkctl::review
