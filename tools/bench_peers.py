@@ -41,11 +41,12 @@ def beside_terraform(peers: Path) -> Report:
         site.run(AZKCTL, "destroy", "--yes", *file)
 
         terraform = prepare_terraform(site)
+        in_place = site.measure(21, AZKCTL, "check", "--terraform", ".")
         their_check = site.measure(3, terraform, "validate")
         their_apply = site.measure_once(terraform, "apply", "-auto-approve")
         their_plan = site.measure(3, terraform, "plan", "-detailed-exitcode")
 
-    costs = {"`azkctl check`": check, "`terraform validate`": their_check}
+    costs = {"`azkctl check`": check, "`azkctl check --terraform`": in_place, "`terraform validate`": their_check}
     costs |= {"`azkctl plan`, nothing to do": plan, "`terraform plan`, nothing to do": their_plan}
     costs |= {"`azkctl apply --infra-only`": apply, "`terraform apply`": their_apply}
     costs |= {f"`azkctl check`, {count:,} clusters": cost for count, cost in many.items()}
@@ -56,6 +57,7 @@ def beside_terraform(peers: Path) -> Report:
         ],
         [
             Target("`check`: Terraform's CPU over ours", times(their_check, check), least=100),
+            Target("`check --terraform`: Terraform's CPU over ours", times(their_check, in_place), least=100),
             Target("`check`: peak MiB", check.peak_mib, most=20),
             Target("`check`: CPU of 100 clusters over 10", times(many[100], many[10]), most=11),
             Target("`check`: CPU of 1,000 clusters over 100", times(many[1000], many[100]), most=11),

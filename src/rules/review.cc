@@ -11,8 +11,15 @@ std::vector<Machines> sized_machines(const config::Cluster& cluster, const catal
   for (Machines& each : all) {
     if (!cluster.source.is_broken(each.at("vmSize"))) each.size = catalog.size(each.vm_size);
     if (cluster.source.is_broken(each.at("mode"))) each.system = false;
+    if (cluster.source.is_broken(each.at("maxSurge"))) each.max_surge.amount = 0;
   }
   return all;
+}
+
+// What could not be read may hold the very value that the remedy asks for.
+bool may_be_taken(const Remedy& remedy, const config::Source& source) {
+  return std::ranges::any_of(remedy.fix,
+                             [&](const core::Edit& edit) { return edit.value && source.is_lost(edit.path); });
 }
 
 // An edit of a key does nothing while a patch sets that too.
@@ -44,6 +51,8 @@ void Review::add(std::string_view rule, const std::string& path, std::string mes
   if (findings_.size() > config::most_findings || cluster.source.is_lost(path) ||
       std::ranges::any_of(cluster.waive, is_it) || cluster.source.excuses(rule, path))
     return;
+
+  if (std::ranges::any_of(remedies, std::bind_back(may_be_taken, std::cref(cluster.source)))) return;
 
   std::vector<Remedy> working = remedies;
   for (Remedy& remedy : working) remedy = past_patches(remedy, cluster.source);

@@ -40,7 +40,7 @@ class Review {
   // By path. Later suggestions keep clear of these, so that all can be taken together.
   std::map<std::string, core::Cidr> suggested_ranges;
 
-  // Reports with the rule's severity, unless the rule is waived or the decoder has refused what is at `path`.
+  // Reports with the rule's severity, unless the rule is waived, or what is at `path` or in a remedy could not be read.
   void add(std::string_view rule, const std::string& path, std::string message, const std::vector<Remedy>& remedies,
            std::string note = {});
 

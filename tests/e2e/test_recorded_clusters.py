@@ -127,6 +127,15 @@ def outcome_for(user, front, cluster):
     return f"adoption wrote {front.overwritten}" if front.overwritten else "empty plan"
 
 
+def test_none_is_refused_by_check_but_for_what_has_retired(user, shared):
+    errors = collections.Counter()
+    for line in map(json.loads, (shared / "azure" / "clusters.jsonl").read_text().splitlines()):
+        done = user.azkctl("check", "--aks", "-", "-o", "json", stdin=json.dumps(line["body"]), expect=None)
+        found = json.loads(done.stdout)["diagnostics"]
+        errors.update(each["message"] for each in found if each["severity"] == "error")
+    assert errors and all(FEATURES.search(message) for message in errors), errors
+
+
 def test_each_ends_in_an_empty_plan_or_a_refusal_that_names_a_feature(records, front, shared):
     text = (shared / "azure" / "clusters.jsonl").read_text()
     text = re.sub("/subscriptions/[0-]{36}", f"/subscriptions/{records.env['AZURE_SUBSCRIPTION_ID']}", text)

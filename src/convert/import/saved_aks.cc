@@ -5,6 +5,7 @@
 #include "base/core/azure_types.h"
 #include "base/core/text.h"
 #include "catalog/arm_types.h"
+#include "config/choices.h"
 #include "convert/import/import.h"
 
 namespace azkctl::convert {
@@ -45,8 +46,11 @@ Json as_azure_has_it(Json shown) {
   if (shown.contains("properties")) return with_azures_names(shown, body);
   const catalog::ArmType type = catalog::arm_type(body);
   Json nested = Json::object();
-  for (const auto& [key, item] : shown.items())
-    (property_named(type, key) != nullptr || key == "resourceGroup" ? nested[key] : nested["properties"][key]) = item;
+  for (const auto& [key, item] : shown.items()) {
+    const bool is_of_any_resource =
+        std::ranges::contains(config::words("id", "name", "type", "systemData", "resourceGroup"), key);
+    (is_of_any_resource || property_named(type, key) != nullptr ? nested[key] : nested["properties"][key]) = item;
+  }
   return with_azures_names(nested, body);
 }
 

@@ -47,23 +47,11 @@ void name_the_unnamed(DraftedCluster& cluster) {
   }
 }
 
-// A draft leaves under `arm` what a key cannot say. That is a word which only Azure knows, or it is a mistake.
-void judge_leftovers(const Json& patch, config::ArmBody kind, const std::string& base, config::Cluster& cluster,
-                     std::vector<core::Diagnostic>& findings) {
-  // Azure reads these in more forms than our keys do.
-  constexpr auto lenient = config::words("/controlPlane/authorizedRanges", "/controlPlane/aks/istio/revisions");
+// A draft leaves under `arm` what a key cannot say, where Azure's types judge it. The key's default is then not true.
+void forget_keys_left_in(const Json& patch, config::ArmBody kind, const std::string& base, config::Source& source) {
   for (const config::ArmKey& key : config::arm_keys(kind)) {
     const Json& value = core::at(patch, key.pointer);
-    const Result<Json> read = value.is_null() ? Result<Json>() : key.from_arm(value);
-    if (read) continue;
-    const std::string path = key.path_from(base);
-    std::map<std::string, std::string> gaps;
-    find_gaps(value, path, gaps);
-    const bool is_a_word = key.key->shape->kind == config::Shape::Kind::Choice || !key.key->about.arm.words.empty();
-    if (gaps.empty() && !is_a_word && !std::ranges::contains(lenient, key.place))
-      findings.push_back(
-          {.rule = "bad-value", .path = path, .message = read.error().message, .help = read.error().help});
-    cluster.source.broken.insert(path);
+    if (!value.is_null() && !key.from_arm(value)) source.broken.insert(key.path_from(base));
   }
 }
 
@@ -102,11 +90,10 @@ void add_cluster(InPlace& into, const std::shared_ptr<const Surroundings>& surro
     forget(path);
   }
 
-  judge_leftovers(drafted.draft.at("/controlPlane/aks/arm"), config::ArmBody::Cluster, "spec", cluster,
-                  decoded.diagnostics);
+  forget_keys_left_in(drafted.draft.at("/controlPlane/aks/arm"), config::ArmBody::Cluster, "spec", cluster.source);
   for (std::size_t i = 0; i < cluster.node_pools.size(); ++i) {
-    judge_leftovers(drafted.draft.at(fmt::format("/nodePools/{}/arm", i)), config::ArmBody::Pool,
-                    config::item_path("spec.nodePools", i), cluster, decoded.diagnostics);
+    forget_keys_left_in(drafted.draft.at(fmt::format("/nodePools/{}/arm", i)), config::ArmBody::Pool,
+                        config::item_path("spec.nodePools", i), cluster.source);
   }
   for (core::Diagnostic& finding : decoded.diagnostics) {
     if (unknown.touches(finding.path) || translation->excuses(finding.rule, finding.path)) continue;

@@ -83,6 +83,23 @@ void share_networks(std::vector<DraftedCluster>& clusters) {
   }
 }
 
+// The key `autoscale` cannot say half of it, which the provider refuses. The rules for patches know that mistake.
+void keep_half_autoscalers(DraftedCluster& cluster) {
+  for (const auto& [pointer, origin] : cluster.origins) {
+    if (!pointer.starts_with("/nodePools/") || origin.is_arm) continue;
+    const Json scales = cluster.draft.at(pointer + "/autoscale");
+    if (scales.is_object() && origin.setting["max_count"].is_absent()) {
+      drop_keys(cluster.draft, pointer, {"autoscale"});
+      cluster.draft.set(pointer + "/arm/properties/enableAutoScaling", true);
+    }
+    for (const auto& [argument, key] : {std::pair{"min_count", "minCount"}, {"max_count", "maxCount"}}) {
+      if (const hcl::Value bound = origin.setting[argument].value;
+          scales.is_null() && bound.number > 0 && !bound.secret)
+        cluster.draft.set(fmt::format("{}/arm/properties/{}", pointer, key), hcl::to_json(bound));
+    }
+  }
+}
+
 std::vector<std::string> unread_of(const DraftedCluster& cluster, const Configuration& configuration) {
   if (cluster.instance->written["location"].text == made_elsewhere) {
     return {"metadata.name",          "spec.location",         "spec.resourceGroup",
@@ -116,6 +133,7 @@ InPlace terraform_in_place(std::shared_ptr<const Configuration> configuration,
     clusters = draft_clusters(*configuration, Purpose::Check, unheeded);
   }
   share_networks(clusters);
+  std::ranges::for_each(clusters, keep_half_autoscalers);
 
   Lines lines(written ? *written : *configuration);
   InPlace result{.file = {.overlays = lines.layers(), .diagnostics = lines.check_waivers()}};

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/core/cidr.h"
 #include "base/core/text.h"
 #include "base/yaml/convert.h"
 #include "base/yaml/parse.h"
@@ -125,8 +126,15 @@ std::vector<Assignment> assignments(const Term& term, std::string_view value, La
   if (term.names_in(language).empty() || !documents || documents->size() != 1) return {};
   const yaml::Node& node = documents->front();
   const std::string& name = term.names_in(language).front();
+  if (term.key.starts_with("identity.") && node.text == "Create") return {};
   if (term.key == "network.plugin" && node.text.starts_with("Azure"))
     return plugin_assignments(name, node.text == "AzureOverlay", language);
+
+  // The provider takes neither without the other.
+  if (const auto range = core::parse_cidr(node.text);
+      range && term.key == "network.serviceCidr" && language == Language::Azurerm)
+    return {{name, hcl::quote(node.text)},
+            {"network_profile.dns_service_ip", hcl::quote(fmt::to_string(range->at(10)))}};
 
   Json said = term.declared != nullptr ? in_azures_words(*term.declared, node) : yaml::to_json(node);
   if (said.is_null()) return {};

@@ -45,8 +45,11 @@ std::vector<core::Fix> ClusterTranslation::translated(const std::vector<core::Fi
       if (term == nullptr || !rest.empty() || term->names_in(located.language).empty()) return false;
       std::vector<Assignment> said{{term->names_in(located.language)[0], "null"}};
       if (edit.value) said = assignments(*term, *edit.value, located.language);
-      for (const auto& [name, value] : said)
-        edits.push_back({located.part + "." + name, value == "null" ? std::nullopt : std::optional(value)});
+      for (const auto& [name, value] : said) {
+        const std::string path = located.part + "." + name;
+        if (!std::ranges::contains(edits, path, &core::Edit::path))
+          edits.push_back({path, value == "null" ? std::nullopt : std::optional(value)});
+      }
       return !said.empty() && !said[0].value.empty();
     };
     if (std::ranges::all_of(fix, add)) all.push_back(std::move(edits));

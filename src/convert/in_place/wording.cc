@@ -25,6 +25,9 @@ constexpr auto phrases = std::to_array<std::pair<std::string_view, std::string_v
     {"add network.vnet: {} to a new cluster, and azkctl makes and admits the gateway", "use a NAT gateway of your own"},
     {", or $id(NAME) for an entry of resources", ""},
     {", or make it under resources", ""},
+    {", or write the window under controlPlane.aks.maintenance", ""},
+    {"use cluster: Create", "give the cluster a user-assigned identity"},
+    {"use kubelet: Create", "give the kubelet another identity"},
     {"are not the file's to set", "are not yours to set"},
     {"needs entra,", "needs the sign-in by Microsoft Entra ID,"},
 });
@@ -110,6 +113,7 @@ class Rewording {
       const std::string_view value = edit != nullptr ? *edit->value : value_at_start(rest.substr(2));
       if (const std::vector<Assignment> all = assignments(*term, value, language_); !all.empty()) {
         rest.remove_prefix(2 + value.size());
+        skip_what_is_said(all, rest);
         return as_words(all);
       }
     }
@@ -118,6 +122,16 @@ class Rewording {
     // A label's or a tag's key is the user's own.
     lost_a_key_ |= is_key && (term != nullptr || !is_in_map(edit->path));
     return std::string(word);
+  }
+
+  // The edit that follows may be among them already.
+  void skip_what_is_said(const std::vector<Assignment>& said, std::string_view& rest) const {
+    for (const core::Edit& edit : finding_.fixes | std::views::join) {
+      const std::string words = fmt::format(" and {}: {}", last_name(edit.path), edit.value.value_or(""));
+      const Term* term = rest.starts_with(words) ? whole_term_at(edit.path) : nullptr;
+      if (term != nullptr && std::ranges::contains(term->names_in(language_), said.back().name))
+        rest.remove_prefix(words.size());
+    }
   }
 
   static const Term* whole_term_at(std::string_view path) {

@@ -32,8 +32,10 @@ class AksApi final : public ClusterApi {
 
  private:
   Result<core::Secret> fetch_kubeconfig() override {
-    return kube::with_own_plugin(TRY(hand_out("/listClusterUserCredential")), arm::aks_audience, session().entra.plugin,
-                                 {});
+    Result<core::Secret> kubeconfig = hand_out("/listClusterUserCredential");
+    if (!kubeconfig && kubeconfig.error().code == "AuthorizationFailed")
+      kubeconfig.error().help = "a kubeconfig takes the Azure Kubernetes Service Cluster User Role, which Reader lacks";
+    return kube::with_own_plugin(TRY(std::move(kubeconfig)), arm::aks_audience, session().entra.plugin, {});
   }
 
   // A program gets the login for its plugin in here, and so in memory, and not in its own environment.

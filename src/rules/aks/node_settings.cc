@@ -38,7 +38,7 @@ void check_fips(Review& review, const Machines& pool) {
   const std::string sku = core::lower(pool.pool->os_sku.value_or(""));
   if (core::lower(core::text_at(*pool.arm, "/properties/workloadRuntime")).starts_with("kata")) {
     report_conflict(review, pool.at("fips"), "FIPS does not go with the Kata runtime");
-  } else if (pool.size && pool.size->arm64 && !sku.starts_with("azurelinux")) {
+  } else if (pool.size && pool.size->arm64 && !pool.windows && !sku.starts_with("azurelinux")) {
     report_conflict(review, pool.at("fips"), "FIPS on an Arm64 size needs osSku: AzureLinux",
                     {use(pool.at("osSku"), "AzureLinux")});
   } else if (pool.pool->trusted_launch.is_on() && (sku.starts_with("azurelinux") || sku == "ubuntu2404")) {

@@ -8,7 +8,9 @@ namespace azkctl::rules {
 namespace {
 
 bool pods_use_subnet(const Review& review) {
-  return config::plugin(review.cluster) == config::Plugin::Azure && !config::has_pod_subnets(review.cluster);
+  const auto may_have_own = [&](const Machines& each) { return review.cluster.source.is_broken(each.at("podSubnet")); };
+  return config::plugin(review.cluster) == config::Plugin::Azure && !config::has_pod_subnets(review.cluster) &&
+         std::ranges::none_of(review.machines, may_have_own);
 }
 
 // A private API takes an address in the control plane's subnet.

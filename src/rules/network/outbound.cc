@@ -32,7 +32,8 @@ void check_ports(Review& review, int ports) {
     review.add("outbound-ports", ports_path,
                fmt::format("portsPerNode must be a multiple of 8 up to {}, not {}", ports_per_address, ports),
                {use(ports_path, std::min<std::int64_t>(fitting, std::max(8, ports / 8 * 8)))});
-  } else if (needed > ips * ports_per_address && review.is_sound(ips_path) && !has_prefixes) {
+  } else if (needed > ips * ports_per_address && review.is_sound(ips_path) && !has_prefixes &&
+             !review.cluster.source.is_broken("spec.network.outbound.addresses")) {
     const std::int64_t enough = (needed + ports_per_address - 1) / ports_per_address;
     review.add(
         "outbound-ports", ports_path,

@@ -1,0 +1,283 @@
+"""`check` and `fit` of Terraform where it is. src/convert/in_place/ has the test of every rule."""
+
+import json
+import re
+import shutil
+
+import pytest
+from conftest import BUILD, ROOT
+
+
+def cluster(label="main", name='"shop"', size='"Standard_D4ds_v5"', count=2, pool="", more="", group='"shop"'):
+    return f"""resource "azurerm_kubernetes_cluster" "{label}" {{
+  name                = {name}
+  location            = "eastus2"
+  resource_group_name = {group}
+  dns_prefix          = "shop"
+  node_os_upgrade_channel = "None"
+  identity {{ type = "SystemAssigned" }}
+  default_node_pool {{
+    name       = "system"
+    vm_size    = {size}
+    node_count = {count}
+    {pool}
+  }}
+  {more}
+}}
+"""
+
+
+def node_pool(arguments, name='"work"', of="azurerm_kubernetes_cluster.main.id"):
+    return f"""resource "azurerm_kubernetes_cluster_node_pool" "work" {{
+  name                  = {name}
+  kubernetes_cluster_id = {of}
+  vm_size               = "Standard_D4ds_v5"
+  {arguments}
+}}
+"""
+
+
+def check(user, *flags, path=".", expect=None, **options):
+    return json.loads(user.azkctl("check", "--terraform", path, *flags, "-o", "json", expect=expect, **options).stdout)
+
+
+def places(answer, severities=("error", "warning")):
+    return [(d["rule"], d["file"], d["line"]) for d in answer["diagnostics"] if d["severity"] in severities]
+
+
+def test_three_mistakes_are_found_at_their_lines(user, shared):
+    shutil.copytree(shared / "cases/terraform-faults/three-mistakes", user.home, dirs_exist_ok=True)
+    answer = check(user, expect=1)
+    assert places(answer, ["error"]) == [
+        ("subnet-size", "main.tf", 15),
+        ("service-range-overlap", "main.tf", 23),
+        ("ephemeral-disk-size", "main.tf", 28),
+    ]
+    helps = {each["rule"]: each["help"] for each in answer["diagnostics"]}
+    assert helps["ephemeral-disk-size"].startswith("use os_disk_size_gb = 50, or vm_size = ")
+    assert helps["service-range-overlap"] == 'use service_cidr = "10.96.0.0/16" with dns_service_ip = "10.96.0.10"'
+
+
+class TestWhereAValueIsWritten:
+    @pytest.fixture
+    def infra(self, user):
+        user.write("infra/modules/aks/main.tf", cluster(pool="max_pods = var.pool.pods"))
+        user.write(
+            "infra/modules/aks/variables.tf", 'variable "pool" {\n  type = object({ pods = optional(number, 7) })\n}\n'
+        )
+        user.write(
+            "infra/main.tf",
+            'variable "pods" {\n  type    = map(number)\n  default = { prod = 8 }\n}\n'
+            'locals {\n  pool = merge({ zones = [] }, { pods = lookup(var.pods, "prod", 30) })\n}\n'
+            'module "aks" {\n  source = "./modules/aks"\n  pool   = local.pool\n}\n',
+        )
+        return user
+
+    def test_is_found_through_variables_locals_and_modules(self, infra):
+        assert places(check(infra, path="infra")) == [("max-pods", "infra/main.tf", 3)]
+        infra.write("infra/terraform.tfvars", "# Pods\npods = {\n  dev  = 30\n  prod = 9\n}\n")
+        (finding,) = check(infra, path="infra", expect=1)["diagnostics"]
+        address = "module.aks.azurerm_kubernetes_cluster.main.default_node_pool[0].max_pods"
+        assert (finding["file"], finding["line"], finding["column"]) == ("infra/terraform.tfvars", 4, 10)
+        assert finding["message"] == f"max_pods must be 10 to 250, not 9: at {address} (infra/modules/aks/main.tf:12)"
+        assert (finding["path"], finding["fixes"]) == (address, [[{"path": address, "yaml": "30"}]])
+
+    def test_is_where_sarif_points(self, infra):
+        done = infra.azkctl("check", "--terraform", "infra/", "-o", "sarif", expect=1)
+        (result,) = json.loads(done.stdout)["runs"][0]["results"]
+        assert result["locations"][0]["physicalLocation"] == {
+            "artifactLocation": {"uri": "infra/main.tf"},
+            "region": {"startLine": 3, "startColumn": 22, "endColumn": 23},
+        }
+
+    def test_is_the_argument_for_a_value_from_the_command_line(self, infra):
+        for flags, env in [(["--var", "pods={prod=3}"], {}), ([], {"TF_VAR_pods": "{prod=3}"})]:
+            ((_, file, _),) = places(check(infra, *flags, path="infra", env=env))
+            assert (infra.home / file).is_file()
+
+    def test_is_the_call_of_a_fetched_module(self, infra):
+        shutil.move(infra.home / "infra/modules", infra.home / "infra/.terraform/modules")
+        infra.write("infra/main.tf", '\nmodule "aks" {\n  source = "acme/aks/azurerm"\n  pool   = {}\n}\n')
+        unfetched = check(infra, path="infra", expect=0)
+        assert [each["path"] for each in unfetched["unknown"]] == ["module.aks"]
+        assert "terraform init" in unfetched["diagnostics"][0]["message"]
+        listed = {"Modules": [{"Key": "aks", "Dir": ".terraform/modules/aks"}]}
+        infra.write("infra/.terraform/modules/modules.json", json.dumps(listed))
+        assert places(check(infra, path="infra")) == [("max-pods", "infra/main.tf", 2)]
+
+    @pytest.mark.parametrize(
+        ("file", "line"), [("main.tf", 3), ("main.tf", 8), ("modules/aks/main.tf", 12), ("modules/aks/main.tf", 1)]
+    )
+    @pytest.mark.parametrize(
+        "form", ["{} # azkctl:waive zones, MAX-PODS as we know better", "// azkctl:waive max-pods\n{}"]
+    )
+    def test_is_where_a_comment_waives_a_rule(self, infra, file, line, form):
+        lines = (infra.home / "infra" / file).read_text().split("\n")
+        lines[line - 1] = form.format(lines[line - 1])
+        infra.write(f"infra/{file}", "\n".join(lines))
+        assert "max-pods" not in [rule for rule, _, _ in places(check(infra, path="infra"))]
+
+
+def test_a_waiver_counts_for_its_own_line_and_rule_and_a_slip_in_it_is_told(user):
+    user.write(
+        "main.tf",
+        cluster(pool="max_pods = 251 # azkctl:waive max-pod") + node_pool("max_pods = 252 # azkctl:waive max-pods"),
+    )
+    answer = check(user, expect=1)
+    assert places(answer) == [("max-pods", "main.tf", 12), ("waiver", "main.tf", 12)]
+    assert answer["diagnostics"][1]["help"] == "use max-pods"
+
+
+def test_unknown_values_are_one_line_and_cost_nothing(user):
+    variables = "".join(f'variable "{name}" {{}}\n' for name in ("name", "size", "nodes", "pools"))
+    pools = node_pool("node_count = var.nodes") + node_pool("for_each = var.pools").replace('"work" {', '"more" {')
+    user.write("main.tf", variables + cluster(name="var.name", pool="host_group_id = azurerm_x.y.id") + pools)
+    answer = check(user, expect=0)
+    unknown = {each["path"]: each["source"] for each in answer["unknown"]}
+    assert unknown["azurerm_kubernetes_cluster_node_pool.work.node_count"] == "var.nodes"
+    assert unknown["azurerm_kubernetes_cluster.main.name"] == "var.name"
+    assert "var.pools" in unknown.values()
+    assert [each["rule"] for each in answer["diagnostics"]] == ["unknown-value"]
+    text = user.azkctl("check", "--terraform", ".").stdout
+    assert text.split("\n\n")[0].count("\n") == 0
+    assert re.search(r"^work +Standard_D4ds_v5 +unknown +unknown +unknown$", text, re.M)
+
+    user.write("web.yaml", (ROOT / "examples/terraform/workload.yaml").read_text())
+    assert (
+        "node_count, which comes from var.nodes" in user.azkctl("fit", "--terraform", ".", "web.yaml", expect=1).stderr
+    )
+    assert "--live needs" in user.azkctl("check", "--terraform", ".", "--live", expect=1).stderr
+
+
+def test_what_has_no_key_of_ours_is_no_finding(user):
+    more = 'edge_zone = "x"\n  brand_new { a = 1 }\n'
+    more += 'network_profile {\n network_plugin = "azure"\n outbound_type = "none"\n}'
+    user.write("main.tf", cluster(pool='os_sku = "Ubuntu"', more=more) + 'resource "azurerm_key_vault" "v" {}\n')
+    assert check(user, expect=0)["diagnostics"] == []
+
+
+def test_a_line_that_makes_many_pools_is_reported_once(user):
+    user.write("main.tf", cluster() + node_pool("count = 40\n  max_pods = 5", name='"p${count.index}"'))
+    (finding,) = [each for each in check(user, expect=1)["diagnostics"] if each["severity"] == "error"]
+    assert finding["message"].endswith("node_pool.work[0].max_pods, and at 39 more")
+
+
+def test_pools_of_a_cluster_that_is_made_elsewhere_are_checked(user):
+    data = 'data "azurerm_kubernetes_cluster" "main" {\n  name = "shop"\n  resource_group_name = "shop"\n}\n'
+    user.write(
+        "main.tf",
+        node_pool('os_type = "Windows"', name='"windows"', of="data.azurerm_kubernetes_cluster.main.id") + data,
+    )
+    assert places(check(user, expect=1)) == [("pool-name", "main.tf", 2)]
+
+
+def test_clusters_that_share_a_vnet_or_a_name_get_no_error_for_that(user):
+    network = """resource "azurerm_virtual_network" "v" {
+      name = "v"
+      resource_group_name = "net"
+      address_space = ["10.8.0.0/16"]
+    }
+    resource "azurerm_subnet" "s" {
+      count = 2
+      name = "s${count.index}"
+      resource_group_name = "net"
+      virtual_network_name = azurerm_virtual_network.v.name
+      address_prefixes = ["10.8.${count.index}.0/28"]
+    }
+    """
+
+    def clusters(nodes):
+        return "".join(
+            cluster(label, count=nodes, pool=f"vnet_subnet_id = azurerm_subnet.s[{index}].id", group=f'"{label}"')
+            for label, index in [("a", 0), ("b", 0), ("c", 1)]
+        )
+
+    user.write("main.tf", network + clusters(2))
+    assert places(check(user, expect=0)) == []
+    assert (
+        "--cluster azurerm_kubernetes_cluster.b" in user.azkctl("check", "--terraform", ".", "--live", expect=2).stderr
+    )
+    user.write("main.tf", network + clusters(12))
+    assert places(check(user, "--cluster", "azurerm_kubernetes_cluster.c"), ["error"]) == [
+        ("subnet-size", "main.tf", 11)
+    ]
+
+
+def test_no_secret_on_a_quoted_line_is_shown(user):
+    variables = 'variable "pool" {}\nvariable "hidden" { sensitive = true }\nresource "a" "b" { c = var.hidden }\n'
+    user.write("main.tf", variables + cluster(pool="max_pods = var.pool.pods"))
+    user.write(
+        "terraform.tfvars",
+        'hidden = "swordfish42"\npool = { pods = 5, admin_password  = "hunter2", x = "swordfish42" }\n',
+    )
+    text = user.azkctl("check", "--terraform", ".", expect=1).stdout
+    assert "pods = 5, admin_password" in text and "hunter2" not in text and "swordfish42" not in text
+
+
+class TestAPlan:
+    def plan(self, pods):
+        pool = {"name": "system", "vm_size": "Standard_D4ds_v5", "node_count": 2, "max_pods": pods}
+        values = {"name": "shop", "location": "eastus2", "resource_group_name": "shop", "default_node_pool": [pool]}
+        resource = {"address": "azurerm_kubernetes_cluster.main", "mode": "managed", "name": "main"}
+        resource |= {"type": "azurerm_kubernetes_cluster", "values": values}
+        return json.dumps({"format_version": "1.2", "planned_values": {"root_module": {"resources": [resource]}}})
+
+    def test_alone_names_the_argument(self, user):
+        text = user.azkctl("check", "--terraform", "-", stdin=self.plan(5), expect=1).stdout
+        assert "<stdin>" in text and "at azurerm_kubernetes_cluster.main.default_node_pool[0].max_pods" in text
+        assert "format_version" not in text
+
+    def test_beside_its_folder_has_the_lines_of_that(self, user):
+        user.write("infra/main.tf", cluster(pool="max_pods = var.pods") + 'variable "pods" { default = 5 }\n')
+        for pods, line in [(5, 16), (6, 12)]:  # The second was made with another value.
+            user.write("infra/plan.json", self.plan(pods))
+            assert places(check(user, path="infra/plan.json")) == [("max-pods", "infra/main.tf", line)]
+
+
+def test_live_asks_azure_and_only_reads(start_cloud):
+    user = start_cloud("--no-kubernetes", "--quota", "16")
+    user.write("main.tf", cluster() + node_pool("node_count = 3"))
+    assert places(check(user, expect=0)) == []
+    assert {(rule, file) for rule, file, _ in places(check(user, "--live", expect=1), ["error"])} == {
+        ("quota", "main.tf")
+    }
+    assert user.writes() == []
+
+
+def test_fit_gives_its_remedies_in_azurerms_words(user):
+    user.write("main.tf", cluster(count=3, pool="max_pods = 10"))
+    pod = "{metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}"
+    spec = f"{{replicas: 20, selector: {{matchLabels: {{a: b}}}}, template: {pod}}}"
+    user.write("web.yaml", f"{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: web}}, spec: {spec}}}")
+    text = user.azkctl("fit", "--terraform", ".", "web.yaml", expect=1).stdout
+    assert "(max_pods)" in text and "maxPods" not in text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "words"),
+    [
+        (["--terraform", ".", "-f", "x.yaml"], 2, "take its place"),
+        (["--terraform", ".", "--aks", "a/b"], 2, "keep one"),
+        (["--terraform", ""], 2, "empty"),
+        (["--var-file", "x.tfvars"], 2, "add --terraform"),
+        (["--terraform", ".", "--cluster", "shpo"], 2, "it has azurerm_kubernetes_cluster.main"),
+        (["--terraform", ".", "--var-file", "gone.tfvars"], 1, "gone.tfvars"),
+        (["--terraform", "gone"], 1, "gone"),
+        (["--terraform", "other"], 1, "makes no"),
+        (["-f", "main.tf"], 1, "--terraform"),
+        ([], 1, "--terraform ."),
+    ],
+)
+def test_a_slip_gets_its_cause(user, arguments, code, words):
+    user.write("main.tf", cluster())
+    user.write("other/main.tf", 'resource "azurerm_key_vault" "v" {}\n')
+    assert words in user.azkctl("check", *arguments, expect=code).stderr
+
+
+def test_the_manuals_hook_and_job_fail_on_a_mistake(user):
+    shutil.copytree(ROOT / "examples/terraform", user.home / "infra")
+    commands = re.findall(r"(?:entry|run): (azkctl .*)", (ROOT / "docs/terraform.md").read_text())
+    assert len(commands) == 2
+    for command in commands:
+        user.run(["bash", "-c", command], env={"PATH": f"{BUILD}:{user.env['PATH']}"}, expect=1)
+    assert '"uri": "infra/prod.tfvars"' in (user.home / "azkctl.sarif").read_text()
