@@ -47,6 +47,17 @@ std::string comment_text(std::string_view text) {
   return result;
 }
 
+// As ": 30 azurerm_dns_a_record, 2 random_id".
+std::string most_frequent(const std::map<std::string, int>& counts) {
+  constexpr std::size_t most_named = 8;
+  std::vector<std::pair<std::string, int>> ranked(counts.begin(), counts.end());
+  std::ranges::stable_sort(ranked, std::greater(), [](const auto& each) { return each.second; });
+  std::string text;
+  for (const auto& [subject, count] : std::span(ranked).first(std::min(ranked.size(), most_named)))
+    text += fmt::format("{} {} {}", text.empty() ? ":" : ",", count, subject);
+  return ranked.size() > most_named ? text + " and others" : text;
+}
+
 struct Printer {
   const std::map<std::string, std::string>& comments;
   Imported& into;
@@ -54,11 +65,14 @@ struct Printer {
   void print_gap(const Json& value, const std::string& path) {
     const auto parts = core::split(value.get_ref<const std::string&>(), gap_sign);
     const std::string source = core::printable(parts[3]);
-    into.text += fmt::format(" {}  # from {}\n", config::fill_in, comment_text(source));
+    const std::string which = parts[4].empty() ? "" : fmt::format(", as {}", parts[4]);
+    into.text += fmt::format(" {}  # from {}\n", config::fill_in, comment_text(source + which));
     into.ask({std::string(parts[1]), static_cast<int>(core::parse_integer(parts[2]).value_or(0))},
              fmt::format("{} comes from {}, which cannot be known here", path, source),
-             source.starts_with("var.") ? "pass --var NAME=VALUE or --var-file FILE, or fill it in"
-                                        : "write it in place of FILL_IN");
+             source.starts_with("var.")                    ? "pass --var NAME=VALUE or --var-file FILE, or fill it in"
+             : parts[4].starts_with("/subscriptions/GUID") ? "set ARM_SUBSCRIPTION_ID and import again, or fill it in"
+                                                           : "write it in place of FILL_IN");
+    into.liken("value from " + source, path.substr(path.rfind('.') + 1));
     into.findings.back().path = path;
   }
 
@@ -122,13 +136,59 @@ void Imported::ask(const Place& place, std::string message, std::string help) {
   findings.push_back(finding_at(place, "needs-value", std::move(message), std::move(help)));
 }
 
-Json gap(const Place& place, const std::string& source) {
-  return fmt::format("{0}{1}{0}{2}{0}{3}", gap_sign, place.file, place.line, core::printable(source));
+void Imported::leave_out(const Place& place, const std::string& what, std::string subject, std::string_view reason,
+                         std::string help) {
+  std::string kind = fmt::format("{}; {}", reason, help);
+  drop(place, fmt::format("{} is left out: {}", what, reason), std::move(help));
+  liken(std::move(kind), std::move(subject));
+}
+
+void Imported::liken(std::string kind, std::string subject) {
+  likenesses[findings.size() - 1] = {std::move(kind), std::move(subject)};
+}
+
+std::vector<core::Diagnostic> Imported::summary() const {
+  constexpr std::size_t most_alike = 5;
+  std::map<std::string, std::vector<std::size_t>> kinds;
+  for (std::size_t i = 0; i < findings.size(); ++i) {
+    const core::Diagnostic& each = findings[i];
+    // Those at one line are of one block, which has many instances.
+    const std::string line =
+        each.position.line > 0 ? fmt::format("{}:{}", each.file, each.position.line) : fmt::to_string(i);
+    kinds[likenesses.contains(i) ? likenesses.at(i).kind : fmt::format("{} {} {}", line, each.rule, each.help)]
+        .push_back(i);
+  }
+  std::vector<core::Diagnostic> told;
+  for (const auto& [kind, members] : kinds) {
+    const bool are_many = members.size() > most_alike;
+    for (const std::size_t i : std::span(members).first(are_many ? 1 : members.size())) told.push_back(findings[i]);
+    if (!are_many) continue;
+    std::map<std::string, int> subjects;
+    for (const std::size_t i : std::span(members).subspan(1)) {
+      if (likenesses.contains(i)) ++subjects[likenesses.at(i).subject];
+    }
+    told.back().note =
+        fmt::format("so it is with {} more{}; -o json lists each", members.size() - 1, most_frequent(subjects));
+  }
+  return told;
+}
+
+Json gap(const Place& place, const std::string& source, const std::string& which) {
+  return fmt::format("{0}{1}{0}{2}{0}{3}{0}{4}", gap_sign, place.file, place.line, core::printable(source),
+                     core::printable(which));
 }
 
 bool is_gap(const Json& value) {
-  const std::string written = core::text_at(value, "");
-  return written.starts_with(gap_sign) && std::ranges::count(written, gap_sign) == 3;
+  const auto* written = value.get_ptr<const std::string*>();
+  return written != nullptr && written->starts_with(gap_sign) && std::ranges::count(*written, gap_sign) == 4;
+}
+
+Json first_gap_in(const Json& value) {
+  if (!value.is_structured()) return is_gap(value) ? value : Json();
+  for (const Json& item : value) {
+    if (Json found = first_gap_in(item); !found.is_null()) return found;
+  }
+  return nullptr;
 }
 
 std::string source_of_gap(const Json& value) {
@@ -166,9 +226,8 @@ void put_deep(Json& value, std::string_view pointer, Json item) {
     const Json& present = core::at(value, outer);
     if (present.is_object() || core::parse_integer(pointer.substr(start + 1, end - start - 1)) != std::ssize(present))
       continue;
-    Json longer = present.is_array() ? present : Json::array();
-    longer.emplace_back();
-    core::put(value, outer, std::move(longer));
+    if (!present.is_array()) core::put(value, outer, Json::array());
+    value.at(Json::json_pointer(std::string(outer))).emplace_back();
   }
   core::put(value, pointer, std::move(item));
 }

@@ -26,14 +26,30 @@ struct Imported {
   std::string text;
   std::vector<core::Diagnostic> findings;
 
+  // Findings of one kind can be told as one. The key is a finding's index.
+  struct Likeness {
+    std::string kind;
+    std::string subject;  // What it is about, in words that others share: a resource's type, and not its name.
+  };
+  std::map<std::size_t, Likeness> likenesses;
+
   void drop(const Place& place, std::string message, std::string help = {});     // not-imported
   void replace(const Place& place, std::string message, std::string help = {});  // replaced
   void ask(const Place& place, std::string message, std::string help = {});      // needs-value
+
+  void leave_out(const Place& place, const std::string& what, std::string subject, std::string_view reason,
+                 std::string help);
+  void liken(std::string kind, std::string subject);  // The last finding.
+
+  // The findings, with the first of many that are alike in place of them all.
+  std::vector<core::Diagnostic> summary() const;
 };
 
 // Stands for a value that cannot be known. It is text, so it can be moved about in JSON like the value itself.
-Json gap(const Place& place, const std::string& source);
+// `which` says what value it is, where neither its key nor its source does.
+Json gap(const Place& place, const std::string& source, const std::string& which = {});
 bool is_gap(const Json& value);
+Json first_gap_in(const Json& value);  // Null if there is none.
 std::string source_of_gap(const Json& value);
 
 class Draft {

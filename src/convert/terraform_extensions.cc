@@ -25,17 +25,15 @@ void import_gateways(const TerraformReader& reader, const Instance& cluster, Dra
 }
 
 void import_metrics(TerraformReader& reader, const Instance& cluster, Draft& draft) {
-  for (const Instance* association : reader.all("azurerm_monitor_data_collection_rule_association")) {
+  for (const Instance* association : reader.index.with("azurerm_monitor_data_collection_rule_association",
+                                                       "target_resource_id", attribute_of(cluster, "id"))) {
     const Instance* rule =
         reader.find("azurerm_monitor_data_collection_rule", "id", association->written["data_collection_rule_id"]);
-    if (rule == nullptr || !draft.at("/controlPlane/aks/prometheus").is_object() ||
-        !is_same(association->written["target_resource_id"], attribute_of(cluster, "id")))
-      continue;
+    if (rule == nullptr || !draft.at("/controlPlane/aks/prometheus").is_object()) continue;
     const Setting workspace = Setting(*rule)["destinations"]["monitor_account"]["monitor_account_id"];
     if (workspace.is_absent()) continue;
-    const Instance* entry = reader.find("azapi_resource", "id", workspace.value);
-    draft.set("/controlPlane/aks/prometheus/workspace",
-              reader.json_of(entry != nullptr ? Setting(*entry)["name"] : workspace));
+    draft.set("/controlPlane/aks/prometheus/workspace", reader.json_of(workspace));
+    reader.trace("/controlPlane/aks/prometheus/workspace", workspace);
     reader.used.insert(
         {association, rule,
          reader.find("azurerm_monitor_data_collection_endpoint", "id", rule->written["data_collection_endpoint_id"])});
@@ -63,20 +61,16 @@ Json flux_properties(const TerraformReader& reader, const Setting& source) {
 }
 
 void import_flux(TerraformReader& reader, const Instance& cluster, Draft& draft) {
-  const auto is_its = [&](const Instance* each) {
-    return is_same(each->written["cluster_id"], attribute_of(cluster, "id"));
-  };
-  for (const Instance* extension : reader.all("azurerm_kubernetes_cluster_extension")) {
-    if (!is_its(extension) || !core::equals_ignoring_case(extension->written["extension_type"].text, "microsoft.flux"))
-      continue;
+  const hcl::Value id = attribute_of(cluster, "id");
+  for (const Instance* extension : reader.index.with("azurerm_kubernetes_cluster_extension", "cluster_id", id)) {
+    if (!core::equals_ignoring_case(extension->written["extension_type"].text, "microsoft.flux")) continue;
     draft.set("/controlPlane/aks/flux", Json::object());
     reader.use(extension, {"cluster_id", "extension_type"});
   }
-  for (const Instance* source : reader.all("azurerm_kubernetes_flux_configuration")) {
+  for (const Instance* source : reader.index.with("azurerm_kubernetes_flux_configuration", "cluster_id", id)) {
     const Setting whole(*source);
     const std::string item = draft.next_item("/controlPlane/aks/flux/sources");
-    if (!is_its(source) || !describe_flux_source(draft, reader.json_of(whole["name"]), flux_properties(reader, whole)))
-      continue;
+    if (!describe_flux_source(draft, reader.json_of(whole["name"]), flux_properties(reader, whole))) continue;
     reader.trace(item, whole);
     reader.use(source, {"cluster_id", "namespace", "scope", "git_repository", "kustomizations", "depends_on"});
   }

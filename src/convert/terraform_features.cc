@@ -8,6 +8,7 @@
 
 #include "base/core/azure_types.h"
 #include "convert/import/aks_file.h"
+#include "convert/terraform/azapi.h"
 
 namespace azkctl::convert {
 namespace {
@@ -27,8 +28,9 @@ constexpr auto window_blocks = std::to_array<WindowBlock>({
 bool is_readable_block(const TerraformReader& reader, const Setting& block, std::string_view key, Draft& draft) {
   if (block.is_absent()) return false;
   for (const Setting& part : {block, block["frequency"], block["not_allowed"], block["allowed"]}) {
-    if (!part.value.is(hcl::Kind::Unknown)) continue;
-    draft.set(fmt::format("/controlPlane/aks/maintenance/{}", key), reader.json_of(part));
+    const hcl::Value* open = part.address.ends_with(".allowed") ? part.value.first_unknown() : &part.value;
+    if (open == nullptr || !open->is(hcl::Kind::Unknown)) continue;
+    draft.set(fmt::format("/controlPlane/aks/maintenance/{}", key), reader.gap_for(part, *open, block.address));
     return false;
   }
   return true;
@@ -79,7 +81,7 @@ void import_windows(const TerraformReader& reader, const Setting& cluster, Draft
   describe_window(draft, "releases", window);
 }
 
-void import_logs(TerraformReader& reader, const Instance& cluster, const Instance& instance, Draft& draft) {
+void import_logs(TerraformReader& reader, const Instance& instance, Draft& draft) {
   const Setting setting(instance);
   const Setting workspace = setting["log_analytics_workspace_id"];
   Json categories;
@@ -89,8 +91,9 @@ void import_logs(TerraformReader& reader, const Instance& cluster, const Instanc
   }
   if (workspace.is_absent() || categories.is_null() || !draft.at("/controlPlane/aks/monitoring/logs").is_null()) return;
   const Json present = draft.at("/controlPlane/aks/monitoring/workspace");
-  const bool is_the_agents =
-      !present.is_null() && is_same(workspace.value, Setting(cluster)["oms_agent"]["log_analytics_workspace_id"].value);
+  const Setting agents_workspace = reader.origins.at("").at(
+      "oms_agent.log_analytics_workspace_id", "addonProfiles.omsagent.config.logAnalyticsWorkspaceResourceID");
+  const bool is_the_agents = !present.is_null() && is_same(workspace.value, agents_workspace.value);
   if (!describe_logs(draft, is_the_agents ? present : reader.json_of(workspace), categories)) return;
   reader.trace("/controlPlane/aks/monitoring/logs", setting["enabled_log"]);
   reader.use(&instance,
@@ -169,23 +172,23 @@ void write_collection_rule(TerraformWriter& writer, const ResourceId& id, Json& 
 void import_features(TerraformReader& reader, const Instance& cluster, Draft& draft) {
   import_windows(reader, Setting(cluster), draft);
   if (cluster.prevents_destroy) draft.set("/deletionProtection", true);
-  const auto targets_it = [&](const Instance* each) {
-    return !each->is_data && is_same(each->written["target_resource_id"], attribute_of(cluster, "id"));
+  import_azapi_windows(reader, cluster, draft);
+  const auto aimed_at_it = [&](std::string_view type) {
+    return reader.index.with(type, "target_resource_id", attribute_of(cluster, "id"));
   };
   const bool has_insights = !draft.at("/controlPlane/aks/monitoring").is_null();
-  for (const Instance* association : reader.all("azurerm_monitor_data_collection_rule_association")) {
+  for (const Instance* association : aimed_at_it("azurerm_monitor_data_collection_rule_association")) {
     const Instance* rule =
         reader.find("azurerm_monitor_data_collection_rule", "id", association->written["data_collection_rule_id"]);
-    if (!has_insights || !targets_it(association) || rule == nullptr ||
+    if (!has_insights || rule == nullptr ||
         Setting(*rule)["data_sources"]["extension"]["extension_name"].value.text != "ContainerInsights")
       continue;
     reader.used.insert({association, rule});
     reader.into.replace(rule->place,
                         fmt::format("{} becomes azkctl's rule, which collects the default streams", rule->address));
   }
-  for (const Instance* setting : reader.all("azurerm_monitor_diagnostic_setting")) {
-    if (targets_it(setting)) import_logs(reader, cluster, *setting, draft);
-  }
+  for (const Instance* setting : aimed_at_it("azurerm_monitor_diagnostic_setting"))
+    import_logs(reader, *setting, draft);
   import_extensions(reader, cluster, draft);
 }
 

@@ -23,17 +23,21 @@ struct ImportFlags {
   std::string subscription;
 };
 
-// No line of the source is shown, as it may hold a secret.
-Result<Exit> print_import(Context& context, convert::Imported imported) {
-  std::ranges::stable_sort(imported.findings, {},
+std::vector<core::Diagnostic> by_place(std::vector<core::Diagnostic> findings) {
+  std::ranges::stable_sort(findings, {},
                            [](const core::Diagnostic& each) { return std::tie(each.file, each.position); });
+  return findings;
+}
+
+// No line of the source is shown, as it may hold a secret.
+Result<Exit> print_import(Context& context, const convert::Imported& imported) {
   if (context.wants_json()) {
     context.console.result_json(
-        {{"file", imported.text}, {"diagnostics", report::diagnostics_json(imported.findings)}});
+        {{"file", imported.text}, {"diagnostics", report::diagnostics_json(by_place(imported.findings))}});
   } else {
     context.console.result_unredacted(imported.text);
   }
-  context.console.say(report::diagnostics_text(imported.findings, "", context.console.style()));
+  context.console.say(report::diagnostics_text(by_place(imported.summary()), "", context.console.style()));
   return Exit::Done;
 }
 
@@ -44,7 +48,7 @@ Result<Exit> run_import_konvoy(Context& context, std::string path) {
   if (content.empty())
     return fail(path + " is empty", "a shell empties the file after > first, so write to another name");
   auto imported = convert::import_konvoy(content, path == "-" ? "<stdin>" : path, open_catalog(context));
-  if (imported) return print_import(context, *std::move(imported));
+  if (imported) return print_import(context, *imported);
   context.console.say(report::diagnostics_text({&imported.error(), 1}, "", context.console.style()));
   if (context.wants_json())
     context.console.result_json({{"diagnostics", report::diagnostics_json({&imported.error(), 1})}});

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/azure_types.h"
+#include "base/secrets/net.h"
 #include "blueprint/guards.h"
 #include "config/arm_keys.h"
 #include "config/defaults.h"
@@ -16,11 +17,29 @@ namespace {
 
 constexpr std::string_view azures_own = "kubernetes.azure.com/";
 
+// A gap stands for all of a mapping, so a comment keeps what is known of its keys.
+void note_known_part(std::map<std::string, std::string>& notes, const config::ArmKey& key, const Json& written) {
+  constexpr std::size_t longest = 100;
+  const Result<Json> value = key.from_arm(written);
+  if (!value || !first_gap_in(written).is_null() || core::dump(*value).size() > longest ||
+      !secrets::caught_in(*value).empty())
+    return;
+  std::string& note = notes[key.section];
+  note += fmt::format("{} {}: {}", note.empty() ? "If it is on, it has" : ",", key.key->key, core::dump(*value));
+}
+
 // Moves all that has a key from the body to below `base`, but for what a file would get anyway. `defaults` are as
 // `as_written` gives them.
 void describe_keys(Draft& draft, const std::string& base, Json& body, config::ArmBody kind, const Json& defaults) {
+  for (const config::ArmKey& key : config::arm_keys(kind)) {
+    // Such a key has one word for a whole list.
+    const Json open = key.key->about.arm.words.empty() ? Json() : first_gap_in(core::at(body, key.pointer));
+    if (!open.is_null()) core::put(body, key.pointer, open);
+  }
+  std::map<std::string, std::string> notes;
   for (const auto& [key, value] : config::settings_in(body, kind, nullptr, is_gap)) {
-    take(body, key->pointer);
+    const Json written = take(body, key->pointer);
+    if (!key->section.empty() && is_gap(draft.at(base + key->section))) note_known_part(notes, *key, written);
     const Json& given = core::at(defaults, key->place);
     const auto is_usual = [&] {
       if (key->is_switch()) return *value == false;
@@ -31,6 +50,7 @@ void describe_keys(Draft& draft, const std::string& base, Json& body, config::Ar
     if (is_gap(*value) || (!value->is_null() && !is_usual()))
       draft.set(base + key->place, key->is_switch() && *value == true ? Json::object() : *value);
   }
+  for (const auto& [section, note] : notes) draft.comment(base + section, note + ".");
 }
 
 Json take_property(Json& body, std::string_view path) { return take(body, fmt::format("/properties/{}", path)); }
@@ -49,12 +69,14 @@ Json take_range_lists(Json& body) {
   Json ipv6 = Json::object();
   for (const std::string key : {"podCidr", "serviceCidr"}) {
     const std::string pointer = "/properties/networkProfile/" + key;
-    if (!core::at(body, pointer + "s").is_array()) continue;
-    for (const Json& range : take(body, pointer + "s")) {
-      if (!is_gap(range) && core::text_at(range, "").contains(':')) {
-        ipv6[key] = range;
+    Json ranges = take(body, pointer + "s");
+    if (is_gap(ranges)) ranges = Json::array({ranges, ranges});
+    if (!ranges.is_array()) continue;
+    for (std::size_t i = 0; i < ranges.size(); ++i) {
+      if (is_gap(ranges[i]) ? i > 0 && !ipv6.contains(key) : core::text_at(ranges[i], "").contains(':')) {
+        ipv6[key] = ranges[i];
       } else if (core::at(body, pointer).is_null()) {
-        core::put(body, pointer, range);
+        core::put(body, pointer, ranges[i]);
       }
     }
   }
@@ -85,6 +107,10 @@ void describe_cluster_keys(Draft& draft, Json& body, config::Cluster named) {
     named.network.service_cidr = *services;
   Json defaults = config::as_written(config::sent_defaults(named));
   core::erase(defaults, "/network/plugin");
+  // A default that follows from a gap is not known either.
+  if (is_gap(core::at(body, "/properties/networkProfile/serviceCidr"))) core::erase(defaults, "/network/dnsServiceIP");
+  if (is_gap(core::at(body, "/properties/networkProfile/networkPlugin")) || is_gap(draft.at("/network/plugin")))
+    core::erase(defaults, "/network");
   describe_keys(draft, "", body, config::ArmBody::Cluster, defaults);
   for (const auto& [key, range] : ipv6.items()) {
     if (draft.at("/network/dualStack").is_object()) draft.set("/network/dualStack/" + key, range);
@@ -147,6 +173,8 @@ Json pool_defaults(const Draft& draft, const std::string& base, const Json& pool
   if (!core::at(pool, "/properties/scaleSetPriority").is_null()) known.spot.emplace();
   if (!core::at(pool, "/properties/upgradeSettings/maxUnavailable").is_null()) known.max_unavailable.emplace();
   Json defaults = config::as_written(config::sent_defaults(cluster, known));
+  if (is_gap(draft.at("/network/plugin")) || is_gap(draft.at(base + "/podSubnet"))) defaults.erase("maxPods");
+  if (is_gap(core::at(pool, "/properties/scaleSetPriority"))) defaults.erase("maxSurge");
   defaults["mode"] = base.ends_with("/0") ? "System" : "User";
   defaults["kubernetesVersion"] = draft.at("/kubernetesVersion");
   if (core::flag_at(pool, "/properties/enableAutoScaling")) defaults["count"] = core::at(pool, "/properties/minCount");
@@ -182,7 +210,8 @@ void describe_cluster(Draft& draft, Json body, const Place& place, Imported& int
   }
   describe_identities(draft, body);
   // On an existing subnet with kubenet, azkctl would otherwise make an identity of its own.
-  if (draft.at("/network/plugin") == "Kubenet" && draft.at("/network/vnet/existing") == true && has_managed_identity &&
+  const Json& plugin = draft.at("/network/plugin");
+  if ((plugin == "Kubenet" || is_gap(plugin)) && draft.at("/network/vnet/existing") == true && has_managed_identity &&
       !body.contains("identity"))
     body["identity"] = {{"type", "SystemAssigned"}};
   if (core::at(body, "/identity").is_null()) body.erase("identity");

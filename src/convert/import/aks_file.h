@@ -52,7 +52,8 @@ void describe_role_of(Draft& draft, const std::string& principal, const Json& ty
 // Takes the private DNS zone and the outbound addresses out of a cluster's settings.
 void describe_spoke(Draft& draft, Json& cluster);
 
-// Moves a subnet's id from the body to its name at `place` in the draft, if it is one of the file's.
+// Moves a subnet's id from the body to its name at `place` in the draft, if it is one of the file's. In place of
+// the id, the body may have the name.
 void describe_subnet(Draft& draft, const std::string& place, Json& body, std::string_view pointer);
 
 // `properties` are those of our side.

@@ -119,7 +119,7 @@ TEST(Fuzz, NoExpressionCrashesTheParserOrTheEvaluator) {
     const std::string line = random_edit(std::string(lines[random() % lines.size()]), random);
     const Result<hcl::Expression> expression = hcl::parse_expression("[" + line + "]", "line");
     hcl::Budget budget;
-    hcl::Scope scope{budget, "line", [](const std::string&, const std::string&) {
+    hcl::Scope scope{budget, "line", [](const std::string&, std::span<const hcl::Value>) {
                        return hcl::list({hcl::text("a"), hcl::reference("b.id")});
                      }};
     const Result<hcl::Value> value =

@@ -21,12 +21,12 @@ void complete_entra(Draft& draft, Json& body) {
 void describe_own_identities(Draft& draft, Json& body) {
   const bool gets_one_unasked = draft.at("/network/plugin") == "Kubenet" && draft.at("/network/vnet/existing") == true;
   const Json assigned = core::at(body, "/identity/userAssignedIdentities");
-  const bool is_named = assigned.is_object() && assigned.size() == 1;
+  const bool is_named = is_gap(assigned) || (assigned.is_object() && assigned.size() == 1);
   const bool is_azkctls = body.contains("identity") && body["identity"].is_null();
   const bool has_kubelet = !core::at(body, "/properties/identityProfile/kubeletidentity/resourceId").is_null() &&
                            (is_named || core::at(body, "/identity").is_null());
   if (is_named || has_kubelet || (is_azkctls && !gets_one_unasked)) {
-    draft.set("/identity/cluster", is_named ? assigned.begin().key() : "Create");
+    draft.set("/identity/cluster", is_gap(assigned) ? assigned : Json(is_named ? assigned.begin().key() : "Create"));
     body["identity"] = nullptr;
   }
   if (has_kubelet)

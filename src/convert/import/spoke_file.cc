@@ -21,12 +21,15 @@ void describe_spoke(Draft& draft, Json& cluster) {
 }
 
 void describe_subnet(Draft& draft, const std::string& place, Json& body, std::string_view pointer) {
-  const std::string name = ResourceId(core::text_at(body, pointer)).name();
-  for (const Json& subnet : Json(draft.at("/network/subnets"))) {
-    if (name.empty() || !core::equals_ignoring_case(core::text_at(subnet, "/name"), name)) continue;
-    take(body, pointer);
-    draft.set(place, subnet["name"]);
-  }
+  const Json& written = core::at(body, pointer);
+  const std::string name = is_gap(written) ? written.get<std::string>() : ResourceId(core::text_at(written, "")).name();
+  const Json& subnets = draft.at("/network/subnets");
+  const auto subnet = std::ranges::find_if(subnets, [&](const Json& each) {
+    return !name.empty() && core::equals_ignoring_case(core::text_at(each, "/name"), name);
+  });
+  if (subnet == subnets.end()) return;
+  take(body, pointer);
+  draft.set(place, (*subnet)["name"]);
 }
 
 void describe_peering(Draft& draft, const Json& name, const Json& properties, bool both_sides) {

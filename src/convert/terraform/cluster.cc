@@ -1,346 +1,278 @@
-// The AKS clusters of a Terraform configuration as our file.
+// The AKS clusters of a Terraform configuration as drafts.
+
+#include "convert/terraform/cluster.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "base/core/azure_types.h"
 #include "base/core/text.h"
-#include "base/core/text_file.h"
-#include "blueprint/roles.h"
 #include "config/scalars.h"
 #include "convert/import/aks_file.h"
-#include "convert/import/import.h"
-#include "convert/terraform/reader.h"
-#include "convert/terraform/shown.h"
+#include "convert/terraform/azapi.h"
 #include "convert/terraform_features.h"
 
 namespace azkctl::convert {
 namespace {
 
-constexpr std::string_view identity_type = "azurerm_user_assigned_identity";
+// `origin` with what `azapi_update_resource` changes of the resource with that id.
+Written as_updated(TerraformReader& reader, Origin origin, const ResourceId& id) {
+  if (!origin.is_arm) return {origin, with_updates(reader, std::nullopt, id)};
+  const bool is_pool = !name_within(id, "agentPools").empty();
+  return {{*with_updates(reader, in_azures_case(origin.setting, is_pool), id), true}};
+}
+
+Written as_updated(TerraformReader& reader, const Instance& resource) {
+  const bool is_arm = resource.type == "azapi_resource";
+  return as_updated(reader, {is_arm ? azapi_body(resource) : Setting(resource), is_arm}, id_of(resource));
+}
 
 class TerraformCluster {
  public:
-  TerraformCluster(TerraformReader& reader, const Instance& cluster, bool is_alone)
-      : reader_(reader), cluster_(cluster), network_(reader, cluster, draft_), is_alone_(is_alone) {}
+  TerraformCluster(TerraformReader& reader, const Instance& instance, bool is_alone)
+      : reader_(reader), cluster_{reader, instance, as_updated(reader, instance), id_of(instance), is_alone} {}
 
   DraftedCluster draft() {
-    reader_.used.insert(&cluster_);
-    reader_.trace("", Setting(cluster_));
-    reader_.use(reader_.find("azurerm_resource_group", "name", cluster_.written["resource_group_name"]), {});
-    const std::vector<Setting> pools = find_pools();
-    std::vector<const Instance*> grants;
-    std::vector<hcl::Value> scopes;
-    for (const Instance* grant : reader_.all("azurerm_role_assignment")) {
-      if (!holds(*grant, "kubelet_identity.0") && !holds(*grant, "identity.0")) continue;
-      grants.push_back(grant);
-      if (holds(*grant, "identity.0")) scopes.push_back(grant->written["scope"]);
+    const Instance& instance = cluster_.instance;
+    reader_.origins.emplace("", cluster_.written.origin);
+    take_whole(instance);
+    reader_.use(reader_.index.named_by(cluster_.group()), {});
+    const std::vector<Written> pools = find_pools();
+    network_.describe(pools, access_.scopes_of_cluster());
+    describe_cluster(draft_, cluster_body(), instance.place, reader_.into);
+    trace_patch("", cluster_.written, config::ArmBody::Cluster);
+    import_features(reader_, instance, draft_);
+    describe_subscription();
+    for (const Written& pool : pools) {
+      const std::string at = draft_.next_item("/nodePools");
+      reader_.origins.emplace(at, pool.origin);
+      describe_pool(draft_, pool_body(pool), network_.subnet_named(pool.at("vnet_subnet_id", "vnetSubnetID")));
+      trace_patch(at, pool, config::ArmBody::Pool);
     }
-    network_.describe(pools, scopes);
-    describe_cluster(draft_, cluster_body(), cluster_.place, reader_.into);
-    import_features(reader_, cluster_, draft_);
-    if (is_alone_) network_.describe_entries();
-    const hcl::Value& subscription = reader_.configuration.subscription;
-    const std::string guid = subscription.is(hcl::Kind::Text) && !subscription.secret
-                                 ? subscription.text
-                                 : ResourceId(cluster_.written["id"].text).subscription().name();
-    if (config::is_guid(guid)) draft_.set("/subscription", guid);
-    const std::vector<Row> rows = rows_of("pool");
-    for (const Setting& pool : pools) {
-      reader_.trace(draft_.next_item("/nodePools"), pool);
-      describe_pool(draft_, pool_body(pool, rows), network_.subnet_named(pool["vnet_subnet_id"].value));
-    }
-    if (pools.empty())
-      draft_.set("/nodePools", gap(cluster_.place, Setting(cluster_)["default_node_pool"].is_absent()
-                                                       ? "the missing default_node_pool"
-                                                       : cluster_.written["default_node_pool"].text));
-    for (const Instance* grant : grants) import_role(*grant);
-    for (const Instance* credential : reader_.all("azurerm_federated_identity_credential"))
-      import_workload(*credential);
-    for (const Instance* grant : reader_.all("azurerm_role_assignment")) import_role_on_cluster(*grant);
-    return {&cluster_, draft_, std::exchange(reader_.origins, {})};
+    if (pools.empty()) draft_.set("/nodePools", gap(instance.place, "the missing default_node_pool"));
+    access_.describe_workloads();
+    network_.describe_entries();
+    access_.describe_roles();
+    return {&instance, draft_, std::exchange(reader_.origins, {})};
   }
 
  private:
-  std::vector<Setting> find_pools() {
-    std::vector<Setting> pools = Setting(cluster_)["default_node_pool"].items();
-    if (pools.empty()) pools = Setting(cluster_)["agent_pool_profile"].items();
-    for (const Instance* pool : reader_.all("azurerm_kubernetes_cluster_node_pool")) {
-      const hcl::Value& owner = pool->written["kubernetes_cluster_id"];
-      // A plan does not say what a local value refers to.
-      const bool is_untold = is_alone_ && reader_.configuration.is_exact && owner.is(hcl::Kind::Unknown);
-      if (pool->is_data || (!is_same(owner, attribute_of(cluster_, "id")) && !is_untold)) continue;
-      pools.emplace_back(*pool);
-      reader_.used.insert(pool);
+  // The rows tell which of azurerm's arguments are left out.
+  void take_whole(const Instance& resource) {
+    if (resource.type == "azapi_resource") reader_.use(&resource, {"tags", "identity"});
+    reader_.used.insert(&resource);
+  }
+
+  std::vector<Written> find_pools() {
+    const Instance& instance = cluster_.instance;
+    Setting first = cluster_.written.origin.at("default_node_pool", "agentPoolProfiles");
+    if (first.is_absent()) first = cluster_.written.origin.setting["agent_pool_profile"];
+    std::vector<Written> pools;
+    for (const Setting& pool : first.value.is(hcl::Kind::Unknown) ? std::vector{first} : first.items()) {
+      pools.push_back(as_updated(reader_, {pool, cluster_.written.origin.is_arm},
+                                 cluster_.id.child("agentPools", hcl::outline_of(pool["name"].value))));
+    }
+    constexpr std::string_view type = "azurerm_kubernetes_cluster_node_pool";
+    std::set<const Instance*> others(std::from_range,
+                                     reader_.index.with(type, "kubernetes_cluster_id", attribute_of(instance, "id")));
+    others.insert_range(azapi_children(reader_, instance, types::agent_pool));
+    // A plan does not say what a local value refers to.
+    for (const Instance* pool : reader_.all(cluster_.is_alone && reader_.configuration.is_exact ? type : "")) {
+      if (pool->written["kubernetes_cluster_id"].is(hcl::Kind::Unknown)) others.insert(pool);
+    }
+    for (const Instance* pool : others) {
+      pools.push_back(as_updated(reader_, *pool));
+      take_whole(*pool);
     }
     return pools;
   }
 
-  // The resource that the cluster's or the kubelet's identity is; null if there is none.
-  const Instance* assigned_identity(const std::string& block) const {
-    for (const char* path : {".identity_ids.0", ".identity_ids", ".user_assigned_identity_id"}) {
-      const hcl::Value id = attribute_of(cluster_, block + path);
-      if (const Instance* found = reader_.find(identity_type, "id", id)) return found;
-      if (id.is(hcl::Kind::Text)) return reader_.find(identity_type, "name", hcl::text(ResourceId(id.text).name()));
-    }
-    return nullptr;
+  Json body_of(const Written& written, const std::vector<Row>& rows) const {
+    const auto& [setting, is_arm] = written.origin;
+    Json body = is_arm ? Json::object() : reader_.body_of(setting, rows);
+    if (is_arm || written.patch) add_azapi_body(reader_, is_arm ? setting : *written.patch, rows, body);
+    if (is_arm)
+      body["name"] = required((setting.address.ends_with(".body") ? Setting(*setting.instance) : setting)["name"]);
+    return body;
   }
 
-  bool holds(const Instance& grant, const std::string& block) const {
-    const hcl::Value& principal = grant.written["principal_id"];
-    const Instance* assigned = assigned_identity(block);
-    return is_same(principal,
-                   attribute_of(cluster_, block + (block == "identity.0" ? ".principal_id" : ".object_id"))) ||
-           (assigned != nullptr && is_same(principal, attribute_of(*assigned, "principal_id")));
+  Json required(const Setting& argument) const {
+    return argument.is_absent() ? gap(argument.place(), "the missing argument " + argument.address)
+                                : reader_.json_of(argument);
   }
 
-  // An identity that Terraform has yet to make has no id to write.
-  void settle_identities(Json& body) {
-    const Instance* assigned = assigned_identity("identity.0");
-    const Setting block = Setting(cluster_)["identity"];
-    const bool is_azkctls = assigned != nullptr && !assigned->is_data && draft_.at("/network/vnet/existing") == true &&
-                            core::text_at(body, "/properties/networkProfile/networkPlugin") == "kubenet" &&
-                            assigned->written["name"].text == cluster_.written["name"].text + "-identity";
-    const bool needs_one = !Setting(cluster_)["key_management_service"].is_absent() ||
-                           !Setting(cluster_)["api_server_access_profile"]["subnet_id"].is_absent();
-    if (is_azkctls) {
-      body["identity"] = nullptr;
-      reader_.used.insert(assigned);
-    } else if (is_gap(core::at(body, "/identity/userAssignedIdentities")) && assigned != nullptr &&
-               !assigned->is_data) {
-      body.erase("identity");
-      if (needs_one) body["identity"] = nullptr;
-      reader_.used.insert(assigned);
-      reader_.into.replace(block.place(),
-                           fmt::format("a new cluster gets an identity from azkctl or AKS, and {}'s roles go to that",
-                                       assigned->address),
-                           "to keep this one, write its id as identity.cluster");
+  void trace_patch(const std::string& base, const Written& written, config::ArmBody kind) {
+    if (!written.patch) return;
+    const Json patch = reader_.json_of(*written.patch);
+    for (const config::ArmKey& key : config::arm_keys(kind)) {
+      if (!key.is_switch() && !core::at(patch, key.pointer).is_null())
+        reader_.origins.emplace(base + key.place, Origin{*written.patch, true});
     }
   }
 
-  void settle_kubelet_identity(Json& body) {
-    constexpr auto id = "/properties/identityProfile/kubeletidentity/resourceId";
-    const Instance* assigned = assigned_identity("kubelet_identity.0");
-    if (assigned == nullptr || assigned->is_data || !is_gap(core::at(body, id)) ||
-        !core::at(body, "/identity/type").is_null())
-      return;
-    core::put(body, id, "Create");
-    reader_.used.insert(assigned);
-    reader_.into.replace(assigned->place,
-                         fmt::format("azkctl makes a new cluster's kubelet identity in place of {}", assigned->address),
-                         "to keep this one, write its id as identity.kubelet");
+  // The file has none for the login's own.
+  void describe_subscription() {
+    const Instance* group = cluster_.written.origin.is_arm ? reader_.index.named_by(cluster_.group()) : nullptr;
+    Setting told = Setting(cluster_.instance)["parent_id"];
+    if (!cluster_.written.origin.is_arm || (group != nullptr && group->type != "azapi_resource"))
+      told.value = (group != nullptr ? *group : cluster_.instance).subscription;
+    std::string name = name_within(cluster_.id, types::subscription);
+    if (name == logins_subscription) {
+      told.value = reader_.configuration.subscription;
+      if (told.is_absent()) return;
+      name = hcl::outline_of(told.value);
+    }
+    if (config::is_guid(name)) return draft_.set("/subscription", name);
+    const bool is_text = told.value.is(hcl::Kind::Text) && !told.value.secret;
+    draft_.set("/subscription",
+               is_text ? gap(told.place(), "a subscription_id that is no GUID") : reader_.gap_for(told, told.value));
   }
 
   void settle_ssh_key(Json& body) {
-    constexpr auto keys = "/properties/linuxProfile/ssh";
-    const Setting key = Setting(cluster_)["linux_profile"]["ssh_key"]["key_data"];
+    const Setting key = cluster_.written.at("linux_profile.ssh_key.key_data", "linuxProfile.ssh.publicKeys.keyData");
     const auto read = reader_.configuration.paths.find(std::string(core::trim(key.value.text)));
     const bool is_unread = key.value.is(hcl::Kind::Unknown) && key.value.text.starts_with(unread_file);
     if (is_unread || read != reader_.configuration.paths.end()) {
       draft_.set("/ssh/publicKeyFile", is_unread ? key.value.text.substr(unread_file.size()) : read->second);
     } else if (key.value.is(hcl::Kind::Unknown) || key.value.secret) {
       const std::string source = key.value.is(hcl::Kind::Unknown) ? key.value.text : "a sensitive value";
-      draft_.comment("/ssh/publicKeyFile", fmt::format("Needs a value: publicKeyFile, for the key from {}.", source));
+      draft_.comment("/ssh", fmt::format("Needs a value: ssh.publicKeyFile, for the key from {}.", source));
       reader_.into.ask(key.place(), fmt::format("spec.ssh.publicKeyFile must name a file with the key from {}", source),
                        "without it, no one can log in to a new cluster's nodes");
     } else {
       return;
     }
-    take(body, keys);
+    take(body, is_gap(core::at(body, "/properties/linuxProfile")) ? "/properties/linuxProfile"
+                                                                  : "/properties/linuxProfile/ssh");
   }
 
-  void name_subnet(Json& body, std::string_view pointer, const Setting& id) const {
-    if (const Json name = network_.subnet_named(id.value); !id.is_absent() && name.is_string() && !is_gap(name))
-      core::put(body, pointer, name);
+  // The file names the API server's subnet within `vnetIntegration`, and a gap there stands for the name too.
+  void settle_api_subnet(Json& body) const {
+    constexpr auto pointer = "/properties/apiServerAccessProfile/subnetId";
+    const Json name = network_.subnet_named(
+        cluster_.written.at("api_server_access_profile.subnet_id", "apiServerAccessProfile.subnetId"));
+    const Json& is_on = core::at(body, "/properties/apiServerAccessProfile/enableVnetIntegration");
+    if (name.is_null()) return;
+    if (is_gap(is_on)) take(body, pointer);
+    if (is_on == true) core::put(body, pointer, name);
+  }
+
+  // What azapi has beside its body.
+  void add_azapi_arguments(Json& body) const {
+    const Setting whole(cluster_.instance);
+    const Instance* group = reader_.index.named_by(cluster_.group());
+    body["resourceGroup"] = group != nullptr && !Setting(*group)["name"].is_absent()
+                                ? reader_.json_of(Setting(*group)["name"])
+                                : reader_.part_of(whole["parent_id"], types::group, "group");
+    if (!whole["tags"].is_absent()) body["tags"] = reader_.json_of(whole["tags"]);
+    if (whole["identity"].value.is(hcl::Kind::Unknown)) return;
+    Json beside = Json::object();
+    if (!whole["identity"].is_absent()) beside["identity"]["type"] = reader_.json_of(whole["identity"]["type"]);
+    for (const Json& id : reader_.json_of(whole["identity"]["identity_ids"])) {
+      if (id.is_string() && !is_gap(id))
+        beside["identity"]["userAssignedIdentities"][id.get<std::string>()] = Json::object();
+    }
+    body.merge_patch(beside);
   }
 
   Json cluster_body() {
-    const Setting whole(cluster_);
-    Json body = reader_.body_of(whole, rows_of("cluster"));
-    for (const auto& [argument, key] : {std::pair{"resource_group_name", "resourceGroup"}, {"location", "location"}})
-      body[key] = whole[argument].is_absent() ? gap(cluster_.place, fmt::format("the missing argument {}", argument))
-                                              : reader_.json_of(whole[argument]);
-    settle_identities(body);
-    settle_kubelet_identity(body);
+    const Setting whole(cluster_.instance);
+    Json body = body_of(cluster_.written, reader_.cluster_rows);
+    if (!whole["location"].is_absent() || !body.contains("location")) body["location"] = required(whole["location"]);
+    if (cluster_.written.origin.is_arm) {
+      add_azapi_arguments(body);
+    } else {
+      body["resourceGroup"] = required(whole["resource_group_name"]);
+    }
+    access_.settle_identities(body);
     settle_ssh_key(body);
-    name_subnet(body, "/properties/apiServerAccessProfile/subnetId", whole["api_server_access_profile"]["subnet_id"]);
-    if (whole["network_profile"].is_absent()) {
+    settle_api_subnet(body);
+    if (cluster_.written.at("network_profile", "networkProfile").is_absent()) {
       draft_.comment("/network", "No plugin is named: a new cluster gets AzureOverlay, and a live one keeps its own.");
       reader_.into.replace(
-          cluster_.place,
-          "without network_profile, a new cluster gets the plugin AzureOverlay; older ones got kubenet");
+          whole.place(), "without network_profile, a new cluster gets the plugin AzureOverlay; older ones got kubenet");
     }
     return body;
   }
 
-  // Where the provider's defaults are not Azure's, they are written out.
-  Json pool_body(const Setting& pool, const std::vector<Row>& rows) const {
-    Json body = reader_.body_of(pool, rows);
+  // Where the provider's defaults are not azkctl's, they are written out.
+  Json pool_body(const Written& written) const {
+    const auto& [pool, is_arm] = written.origin;
+    Json body = body_of(written, reader_.pool_rows);
     const auto fall_back = [&](const char* key, const Json& value) {
       if (!body["properties"].contains(key)) body["properties"][key] = value;
     };
-    if (!pool.instance->ignored.contains("os_disk_type")) fall_back("osDiskType", "Managed");
-    fall_back("mode", pool.instance == &cluster_ && draft_.at("/nodePools").empty() ? "System" : "User");
-    name_subnet(body, "/properties/podSubnetID", pool["pod_subnet_id"]);
-    if (!core::at(body, "/properties/linuxOSConfig/swapFileSizeMB").is_null())
-      core::put(body, "/properties/kubeletConfig/failSwapOn", false);
+    const Setting size = written.at("vm_size", "vmSize");
+    const bool is_default_pool = pool.instance == &cluster_.instance;
+    fall_back("mode", is_default_pool && draft_.at("/nodePools").empty() ? "System" : "User");
+    if (size.value.is(hcl::Kind::Unknown)) fall_back("vmSize", reader_.json_of(size));
     fall_back("vmSize", gap(pool.place(), "AKS's own choice"));
-    if (!body["properties"].contains("enableAutoScaling")) fall_back("count", pool.instance == &cluster_ ? 1 : 0);
-    const Json is_critical = reader_.json_of(pool["only_critical_addons_enabled"], hcl::Kind::Bool);
-    if (is_critical == true || is_gap(is_critical)) {
-      put_deep(body, fmt::format("/properties/nodeTaints/{}", core::list_at(body, "/properties/nodeTaints").size()),
-               is_critical == true ? Json("CriticalAddonsOnly=true:NoSchedule") : is_critical);
+    if (pool.value.is(hcl::Kind::Unknown) || (is_arm && pool["properties"].value.is(hcl::Kind::Unknown))) {
+      fall_back("count", reader_.json_of(size));
+      return body;
     }
+    const Json scales = core::at(body, "/properties/enableAutoScaling");
+    if (scales.is_null()) fall_back("count", is_default_pool || is_arm ? 1 : 0);
+    if (is_gap(scales) && reader_.purpose == Purpose::Check) fall_back("count", scales);
+    if (const Json name = network_.subnet_named(written.at("pod_subnet_id", "podSubnetID")); !name.is_null())
+      core::put(body, "/properties/podSubnetID", name);
+    if (!is_arm) add_what_azurerm_adds(pool, body);
     return body;
   }
 
-  Json scope_of(const Setting& scope) {
-    const ResourceId literal(scope.value.is(hcl::Kind::Text) ? scope.value.text : "");
-    const Instance* group = reader_.find("azurerm_resource_group", "id", scope.value);
-    const hcl::Value name = group != nullptr             ? attribute_of(*group, "name")
-                            : literal.is_a(types::group) ? hcl::text(literal.name())
-                                                         : hcl::Value();
-    if (is_same(name, cluster_.written["resource_group_name"])) return "ResourceGroup";
-    if (is_same(name, attribute_of(cluster_, "node_resource_group")) ||
-        is_same(scope.value, attribute_of(cluster_, "node_resource_group_id")))
-      return "NodeResourceGroup";
-    if (is_same(scope.value, attribute_of(cluster_, "id"))) return "Cluster";
-    return network_.is_vnet(scope.value) ? "VNet" : reader_.json_of(scope);
-  }
-
-  // Counts the assignment as imported.
-  Json take_role(const Instance& grant) {
-    const Setting whole(grant);
-    Json role = reader_.json_of(
-        whole[whole["role_definition_name"].is_absent() ? "role_definition_id" : "role_definition_name"]);
-    if (core::text_at(role, "").starts_with('/'))
-      role = blueprint::role_name(ResourceId(role.get<std::string>()).name());
-    if (const Instance* definition = reader_.find("azurerm_role_definition", "id", whole["role_definition_id"].value))
-      role = reader_.json_of(Setting(*definition)["name"]);
-    reader_.use(&grant, {"scope", "principal_id", "principal_type", "role_definition_name", "role_definition_id",
-                         "skip_service_principal_aad_check"});
-    return role.is_null() ? gap(grant.place, "the missing role") : role;
-  }
-
-  void import_role(const Instance& grant) {
-    const Setting whole(grant);
-    const Instance* routes = reader_.find("azurerm_route_table", "id", whole["scope"].value);
-    const bool is_on_routes = routes != nullptr && draft_.at("/network/plugin") == "Kubenet" &&
-                              draft_.at("/network/vnet/routeTable") == reader_.json_of(Setting(*routes)["name"]);
-    const Json role = take_role(grant);
-    const Instance* kubelet = assigned_identity("kubelet_identity.0");
-    if (role == "Managed Identity Operator" && holds(grant, "identity.0") && kubelet != nullptr &&
-        is_same(whole["scope"].value, attribute_of(*kubelet, "id")))
-      return;
-    // The cluster gets by itself what it needs on an entry that its keys name.
-    const bool is_on_entry = reader_.find("azapi_resource", "id", whole["scope"].value) != nullptr &&
-                             (core::dump(draft_.at("/network")) + core::dump(draft_.at("/controlPlane")))
-                                 .contains(core::dump(network_.word_for(whole["scope"].value)));
-    const std::array items{draft_.next_item("/registries"), draft_.next_item("/roleAssignments")};
-    describe_role(draft_, holds(grant, "kubelet_identity.0"), role, scope_of(whole["scope"]),
-                  is_on_routes || is_on_entry || !network_.subnet_named(whole["scope"].value).is_null());
-    for (const std::string& item : items) {
-      if (!draft_.at(item).is_null()) reader_.trace(item, whole);
-    }
-  }
-
-  // One whose principal only a run of Terraform could tell stays with Terraform.
-  void import_role_on_cluster(const Instance& grant) {
-    const Setting whole(grant);
-    const hcl::Value principal = whole["principal_id"].value;
-    if (reader_.used.contains(&grant) || !is_same(whole["scope"].value, attribute_of(cluster_, "id")) ||
-        principal.secret || !config::is_guid(principal.text))
-      return;
-    reader_.trace(draft_.next_item("/roleAssignments"), whole);
-    describe_role_of(draft_, principal.text, reader_.json_of(whole["principal_type"]), take_role(grant), "Cluster");
-  }
-
-  void import_workload(const Instance& credential) {
-    const Setting whole(credential);
-    const hcl::Value subject = whole["subject"].value;
-    if (!is_same(whole["issuer"].value, attribute_of(cluster_, "oidc_issuer_url")) || !subject.is(hcl::Kind::Text) ||
-        subject.secret)
-      return;
-    const Setting parent = whole[whole["parent_id"].is_absent() ? "user_assigned_identity_id" : "parent_id"];
-    const Instance* identity = reader_.find(identity_type, "id", parent.value);
-    const bool is_new = identity != nullptr && !identity->is_data && !parent.value.is(hcl::Kind::Text);
-    const std::string prefix = core::lower(cluster_.written["name"].text) + "-";
-    const std::string name = is_new ? core::lower(identity->written["name"].text) : "";
-    const std::string entry = describe_workload(draft_, subject.text, is_new ? Json() : reader_.json_of(parent),
-                                                name.starts_with(prefix) ? name.substr(prefix.size()) : "");
-    if (entry.empty()) return;
-    reader_.trace(entry, whole);
-    reader_.use(&credential, {"audience", "issuer", "subject", "parent_id", "user_assigned_identity_id"});
-    if (identity == nullptr) return;
-    if (is_new) reader_.use(identity, {});
-    for (const Instance* grant : reader_.all("azurerm_role_assignment")) {
-      if (!is_same(grant->written["principal_id"], attribute_of(*identity, "principal_id"))) continue;
-      reader_.trace(draft_.next_item(entry + "/roles"), Setting(*grant));
-      draft_.set(draft_.next_item(entry + "/roles"),
-                 {{"role", take_role(*grant)}, {"scope", scope_of(Setting(*grant)["scope"])}});
-    }
+  void add_what_azurerm_adds(const Setting& pool, Json& body) const {
+    if (!pool.instance->ignored.contains("os_disk_type")) body["properties"].emplace("osDiskType", "Managed");
+    if (!core::at(body, "/properties/linuxOSConfig/swapFileSizeMB").is_null())
+      core::put(body, "/properties/kubeletConfig/failSwapOn", false);
+    constexpr auto taint = "CriticalAddonsOnly=true:NoSchedule";
+    const Setting critical = pool["only_critical_addons_enabled"];
+    const Json is_critical = reader_.json_of(critical, hcl::Kind::Bool);
+    const Json& taints = core::at(body, "/properties/nodeTaints");
+    if (is_gap(taints) || (is_critical != true && !is_gap(is_critical))) return;
+    put_deep(body, fmt::format("/properties/nodeTaints/{}", taints.size()),
+             is_critical == true ? Json(taint)
+                                 : reader_.gap_for(critical, critical.value, fmt::format("{} or nothing", taint)));
   }
 
   TerraformReader& reader_;
-  const Instance& cluster_;
-  Draft draft_;
-  TerraformNetwork network_;
-  bool is_alone_;
+  ClusterAtHand cluster_;
+  Draft& draft_ = cluster_.draft;
+  TerraformNetwork network_{cluster_};
+  TerraformAccess access_{cluster_, network_};
 };
 
-Result<Imported> import_clusters(const Configuration& configuration, const std::string& path, Imported& result) {
-  const std::vector<DraftedCluster> clusters = draft_clusters(configuration, Purpose::Import, result);
-  if (clusters.empty()) return no_cluster(path, result);
-  for (const DraftedCluster& each : clusters) {
-    each.draft.print(
-        result, fmt::format("Imported from {}. Paths are as they are in Terraform's folder.", each.instance->address));
-  }
-  return std::move(result);
+}  // namespace
+
+Setting Written::at(std::string_view argument, std::string_view field) const {
+  const std::optional<Setting> changed = patch ? std::optional(Origin{*patch, true}.at(argument, field)) : std::nullopt;
+  return changed && !changed->is_absent() ? *changed : origin.at(argument, field);
 }
 
-}  // namespace
+ResourceId ClusterAtHand::group() const {
+  return written.origin.is_arm && !id.is_a(types::managed_cluster) ? reader.index.id_in(instance.written["parent_id"])
+                                                                   : id.parent();
+}
 
 std::vector<DraftedCluster> draft_clusters(const Configuration& configuration, Purpose purpose, Imported& into) {
   TerraformReader reader{configuration, into, purpose};
   std::vector<const Instance*> clusters = reader.all("azurerm_kubernetes_cluster");
-  std::erase_if(clusters, [](const Instance* each) { return each->is_data; });
+  clusters.append_range(reader.all("azapi_resource"));
+  std::erase_if(clusters,
+                [](const Instance* each) { return each->is_data || !is_of_type(*each, types::managed_cluster); });
   std::vector<DraftedCluster> drafted;
   drafted.reserve(clusters.size());
   for (const Instance* cluster : clusters)
     drafted.push_back(TerraformCluster(reader, *cluster, clusters.size() == 1).draft());
   for (const Instance& instance : configuration.instances) {
     if (clusters.empty() || instance.is_data || reader.used.contains(&instance)) continue;
-    into.drop(instance.place, fmt::format("{} is left out: the file has no key for it", instance.address),
-              "keep it in Terraform, or move it to extras/provisioner/");
+    if (is_of_type(instance, types::agent_pool) || is_of_type(instance, types::managed_cluster)) {
+      reader.leave_out(Setting(instance), "there is no telling which of the clusters it is for, or what it changes");
+    } else {
+      reader.leave_out(Setting(instance), "the file has no key for it",
+                       "keep it in Terraform, or move it to extras/provisioner/");
+    }
   }
   return drafted;
-}
-
-// What kept the configuration from being read whole may be why it has no cluster.
-std::unexpected<Error> no_cluster(const std::string& path, const Imported& read) {
-  Error error{fmt::format("{} makes no azurerm_kubernetes_cluster", path),
-              "azkctl reads AKS clusters; name the root module's folder"};
-  for (const core::Diagnostic& each : read.findings) {
-    error.excerpt += fmt::format("{}:{}: {}\n", each.file, each.position.line, each.message);
-    if (!each.help.empty()) error.help = each.help;
-  }
-  return std::unexpected(error);
-}
-
-Result<Imported> import_terraform_json(std::string_view content, const std::string& file) {
-  Imported result;
-  return import_clusters(TRY(read_terraform_json(content, file)), file, result);
-}
-
-Result<Imported> import_terraform(const std::filesystem::path& path, const Variables& variables) {
-  std::error_code ignored;
-  const bool is_one_file = path.extension() == ".tf" && std::filesystem::is_regular_file(path, ignored);
-  if (!is_one_file && !std::filesystem::is_directory(path, ignored))
-    return import_terraform_json(TRY(core::read_text(path, largest_shown)), path);
-  // Terraform never reads one file without the rest of its folder.
-  const std::filesystem::path folder = !is_one_file ? path : path.has_parent_path() ? path.parent_path() : ".";
-  Imported result;
-  return import_clusters(TRY(read_terraform_folder(folder, variables, result)), folder, result);
 }
 
 }  // namespace azkctl::convert

@@ -25,7 +25,10 @@ struct Instance {
   std::set<std::string> ignored;        // The last names of the paths in `ignore_changes`.
   bool prevents_destroy = false;
 
-  // As others see it. An argument that cannot be known is a reference to itself, so that its users can be told alike.
+  hcl::Value subscription;  // Its provider's. Null if that names none.
+
+  // As others see it. An argument that cannot be known is a reference to itself, so that its users can be told alike,
+  // and its id is a reference with an outline.
   hcl::Value seen() const;
 };
 
@@ -40,7 +43,7 @@ struct Configuration {
   std::vector<Instance> instances;
   std::vector<LeftOut> left_out;
   std::map<std::string, std::string> paths;  // Of the files that `file` read, by their trimmed content.
-  hcl::Value subscription;                   // The default azurerm provider's.
+  hcl::Value subscription;                   // From `terraform show`, for an instance that has none of its own.
   bool is_exact = false;                     // From `terraform show`, so every argument is there, written or not.
   std::vector<std::string> secrets;          // The texts in the values of sensitive variables.
 };
@@ -66,7 +69,7 @@ Result<Configuration> read_terraform_folder(const std::filesystem::path& folder,
 // The output of `terraform show -json`, of a state or of a saved plan.
 Result<Configuration> read_terraform_json(std::string_view text, const std::string& file);
 
-// The blocks of a folder's *.tf files, with the overrides merged in. Each has its file's name.
+// The blocks of a folder's *.tf and *.tf.json files, with the overrides merged in. Each has its file's name.
 struct Declaration {
   hcl::Block block;
   std::string file;
@@ -75,6 +78,8 @@ Result<std::vector<Declaration>> read_declarations(const std::filesystem::path& 
 
 // The file's text as UTF-8, if it is a regular file within the limit.
 Result<std::string> read_source(const std::filesystem::path& path);
+
+hcl::Value absolute_path(const std::filesystem::path& path);
 
 // Terraform's functions of files, hashes and YAML. Paths are relative to `root`.
 std::optional<Result<hcl::Value>> call_outside(const std::string& name, const hcl::Items& arguments,

@@ -1,200 +1,246 @@
+// From Terraform: which VNet and subnets a cluster uses, and whether azkctl is to make them.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "base/core/azure_types.h"
-#include "base/core/resource_id.h"
-#include "convert/terraform/reader.h"
+#include "base/core/cidr.h"
+#include "base/core/text.h"
+#include "convert/terraform/azapi.h"
+#include "convert/terraform/cluster.h"
 
 namespace azkctl::convert {
 namespace {
 
-constexpr std::string_view vnet_type = "azurerm_virtual_network";
+Origin origin_of(const Instance& resource) {
+  return resource.type == "azapi_resource" ? Origin{azapi_body(resource), true} : Origin{Setting(resource)};
+}
 
-// The file has one range for each.
-void describe_ranges(const TerraformReader& reader, const Setting& ranges, Draft& draft, const std::string& base) {
-  std::vector<Setting> items = ranges.value.items().empty() ? std::vector{ranges} : ranges.items();
-  const auto ipv6 = std::ranges::find_if(
-      items, [](const Setting& each) { return each.value.is(hcl::Kind::Text) && each.value.text.contains(':'); });
-  if (ipv6 != items.end() && items.size() > 1) {
-    draft.set(base + "/ipv6Cidr", reader.json_of(*ipv6));
-    items.erase(ipv6);
-  }
-  if (items.size() > 1)
-    reader.into.drop(ranges.place(), fmt::format("all but the first of {} are left out", ranges.address));
-  draft.set(base + "/cidr",
-            ranges.is_absent() ? gap(ranges.place(), "the missing " + ranges.address) : reader.json_of(items[0]));
+// azapi has a resource's name beside its body.
+Setting name_in(const Origin& origin) {
+  const Setting within = origin.setting["name"];
+  return origin.is_arm && origin.setting.address.ends_with(".body") ? Setting(*origin.setting.instance)["name"]
+                                                                    : within;
+}
+
+Setting ranges_of(const Origin& subnet) {
+  const Setting several = subnet.at("address_prefixes", "addressPrefixes");
+  return several.is_absent() ? subnet.at("address_prefix", "addressPrefix") : several;
+}
+
+// Whether both ids say what that part is, and not the same.
+bool surely_differ(const ResourceId& a, const ResourceId& b, std::string_view kind) {
+  const auto is_known = [&](const ResourceId& id) {
+    return !name_within(id, kind).empty() && !hcl::has_blank(name_within(id, kind));
+  };
+  return is_known(a) && is_known(b) && !core::equals_ignoring_case(name_within(a, kind), name_within(b, kind));
 }
 
 }  // namespace
 
+// The file has one range of each family. Of several, that is the one which holds `inner`.
+void TerraformNetwork::describe_ranges(const Setting& ranges, const std::string& inner, const std::string& base) {
+  const Setting families = cluster_.written.at("network_profile.ip_versions", "networkProfile.ipFamilies");
+  const bool is_dual = families.value.items().size() > 1;
+  std::vector<Setting> items = ranges.value.items().empty() ? std::vector{ranges} : ranges.items();
+  if (is_dual && ranges.value.is(hcl::Kind::Unknown)) items.push_back(ranges);
+  auto ipv6 = std::ranges::find_if(
+      items, [](const Setting& each) { return each.value.is(hcl::Kind::Text) && each.value.text.contains(':'); });
+  if (ipv6 == items.end() && is_dual && items.back().value.is(hcl::Kind::Unknown)) --ipv6;
+  if (ipv6 != items.end() && items.size() > 1) {
+    draft_.set(base + "/ipv6Cidr", reader_.json_of(*ipv6));
+    items.erase(ipv6);
+  }
+  std::ranges::stable_partition(items, [held = core::parse_cidr(inner)](const Setting& each) {
+    const Result<core::Cidr> range = core::parse_cidr(each.value.text);
+    return held && range && range->contains(*held);
+  });
+  for (const Setting& other : std::span(items).subspan(1))
+    reader_.leave_out(other, "the file has one IPv4 range for it");
+  Json range = ranges.is_absent() ? gap(ranges.place(), "the missing " + ranges.address) : reader_.json_of(items[0]);
+  // The subnets may lie in any of them.
+  if (items.size() > 1 && reader_.purpose == Purpose::Check) range = gap(ranges.place(), "several IPv4 ranges");
+  draft_.set(base + "/cidr", range);
+}
+
+// A value without an outline may be any subnet, so each use of it is one of its own.
+std::string TerraformNetwork::key_for(const Setting& id) const {
+  const ResourceId path = reader_.index.id_in(id.value);
+  const std::string key = key_of(path.empty() ? id.value : hcl::text(path.text()));
+  return key.empty() ? id.address : key;
+}
+
+// A subnet names its VNet only by a name and a group, and two unknown groups may well be one.
+const Instance* TerraformNetwork::vnet_of(const Subnet& subnet) const {
+  if (const Instance* vnet = reader_.index.named_by(subnet.path.parent())) return vnet;
+  if (!subnet.block) return nullptr;
+  const hcl::Value name = attribute_of(*subnet.block->setting.instance, "virtual_network_name");
+  std::vector<const Instance*> namesakes = reader_.index.with("azurerm_virtual_network", "name", name);
+  std::erase_if(namesakes, [&](const Instance* each) {
+    return surely_differ(id_of(*each), subnet.path, types::group) ||
+           surely_differ(id_of(*each), subnet.path, types::subscription);
+  });
+  return namesakes.size() == 1 ? namesakes[0] : nullptr;
+}
+
+std::optional<Origin> TerraformNetwork::inline_block(const ResourceId& subnet) const {
+  if (vnet_ == nullptr || !is_same(id_of(*vnet_), subnet.parent())) return std::nullopt;
+  const Origin vnet = origin_of(*vnet_);
+  for (const Setting& block : vnet.at("subnet", "subnets").items()) {
+    if (core::equals_ignoring_case(hcl::outline_of(block["name"].value), subnet.name()) ||
+        core::equals_ignoring_case(hcl::blank_for(block.address), subnet.name()))
+      return Origin{block, vnet.is_arm};
+  }
+  return std::nullopt;
+}
+
 void TerraformNetwork::add(const Setting& id) {
-  if (id.is_absent() ||
-      std::ranges::any_of(subnets_, [&](const Subnet& each) { return hcl::compare(each.id, id.value) == 0; }))
-    return;
-  Subnet& subnet = subnets_.emplace_back(id.value);
-  if (const Instance* own = reader_.find("azurerm_subnet", "id", id.value)) {
-    subnet.block = Setting(*own);
-    if (vnet_ == nullptr) vnet_ = reader_.find(vnet_type, "name", attribute_of(*own, "virtual_network_name"));
-  }
-  for (const Instance* vnet : reader_.all(vnet_type)) {
-    for (const Setting& inner : Setting(*vnet)["subnet"].items()) {
-      if (subnet.block || !is_same(hcl::index_into(inner.value, hcl::text("id")).value_or(hcl::Value()), id.value))
-        continue;
-      subnet.block = inner;
-      vnet_ = vnet;
-    }
-  }
+  if (id.is_absent() || !positions_.emplace(key_for(id), subnets_.size()).second) return;
+  Subnet& subnet = subnets_.emplace_back(id, reader_.index.id_in(id.value));
+  const Instance* own = reader_.index.named_by(subnet.path);
+  if (own != nullptr && is_of_type(*own, types::subnet)) subnet.block = origin_of(*own);
+  if (const Instance* vnet = subnets_.size() == 1 ? vnet_of(subnet) : nullptr;
+      vnet != nullptr && is_of_type(*vnet, types::vnet))
+    vnet_ = vnet;
+  if (const std::optional<Origin> block = subnet.is_made() ? std::nullopt : inline_block(subnet.path))
+    subnet.block = block;
 }
 
-// The association of this kind that one of the subnets has; null if there is none.
-const Instance* TerraformNetwork::attached(std::string_view kind, std::string_view type) const {
-  const Instance* found = nullptr;
-  for (const Instance* association : reader_.all(fmt::format("azurerm_subnet_{}_association", kind))) {
-    const auto is_its = [&](const Subnet& each) {
-      return is_same(each.id, association->written["subnet_id"]) &&
-             (kind == "nat_gateway" || nameable(kind, each.id) == nullptr);
-    };
-    if (std::ranges::none_of(subnets_, is_its)) continue;
-    reader_.used.insert(association);
-    found = reader_.find(type, "id", association->written[fmt::format("{}_id", kind)]);
-    if (found == nullptr) found = association;
-  }
-  return found;
-}
-
-void TerraformNetwork::describe_vnet(const Setting& first_id, bool stays) {
-  const std::optional<Setting>& block = subnets_[0].block;
-  const ResourceId literal(first_id.value.is(hcl::Kind::Text) ? first_id.value.text : "");
-  const bool is_literal = literal.is_a(types::subnet) && !first_id.value.secret;
-  const Json unnamed =
-      first_id.value.is(hcl::Kind::Text) ? gap(first_id.place(), first_id.address) : reader_.json_of(first_id);
-  const Json name = vnet_ != nullptr ? reader_.json_of(Setting(*vnet_)["name"])
-                    : block          ? reader_.json_of((*block)["virtual_network_name"])
-                    : is_literal     ? Json(literal.parent().name())
-                                     : unnamed;
-  draft_.set("/network/vnet/name", name);
-  if (vnet_ != nullptr) reader_.trace("/network/vnet", Setting(*vnet_));
-  if (vnet_ != nullptr && !vnet_->is_data && !stays) {
-    describe_ranges(reader_, Setting(*vnet_)["address_space"], draft_, "/network/vnet");
-    if (const Setting servers = Setting(*vnet_)["dns_servers"]; !servers.is_absent())
-      draft_.set("/network/vnet/dnsServers", reader_.json_of(servers));
-    describe_peerings();
-    return reader_.use(vnet_, {"address_space", "subnet", "dns_servers"});
-  }
-  draft_.set("/network/vnet/existing", true);
-  const hcl::Value& own_group = cluster_.written["resource_group_name"];
-  if (block && !is_same(block->instance->written["resource_group_name"], own_group))
-    draft_.set("/network/vnet/resourceGroup", reader_.json_of(Setting(*block->instance)["resource_group_name"]));
-  if (!block && !is_same(hcl::text(literal.group().name()), own_group))
-    draft_.set("/network/vnet/resourceGroup", is_literal ? Json(literal.group().name()) : unnamed);
-}
-
-// azkctl makes a gateway and its addresses by itself, under names of its own.
-void TerraformNetwork::describe_gateway() {
-  const Instance* gateway = attached("nat_gateway", "azurerm_nat_gateway");
-  if (gateway == nullptr || gateway->is_data) return;
-  int addresses = 0;
-  for (const Instance* association : reader_.all("azurerm_nat_gateway_public_ip_association")) {
-    if (!is_same(association->written["nat_gateway_id"], attribute_of(*gateway, "id"))) continue;
-    const Setting id = Setting(*association)["public_ip_address_id"];
-    const Instance* made = reader_.find("azurerm_public_ip", "id", id.value);
-    reader_.used.insert({association, made});
-    if (made == nullptr || made->is_data) draft_.set(draft_.next_item("/network/outbound/addresses"), link_to(id));
-    ++addresses;
-  }
-  for (const Instance* association : reader_.all("azurerm_nat_gateway_public_ip_prefix_association")) {
-    if (!is_same(association->written["nat_gateway_id"], attribute_of(*gateway, "id"))) continue;
-    reader_.used.insert(association);
-    draft_.set(draft_.next_item("/network/outbound/addresses"), link_to(Setting(*association)["public_ip_prefix_id"]));
-  }
-  if (addresses > 1 && draft_.at("/network/outbound/addresses").is_null())
-    draft_.set("/network/outbound/ips", addresses);
-  reader_.use(gateway, {"sku_name"});
-  if (gateway->written["name"].text != cluster_.written["name"].text + "-nat")
-    reader_.into.replace(gateway->place,
-                         gateway->address + " gives way to a NAT gateway and addresses that azkctl names");
-}
-
-// Returns whether azkctl is to make one of them.
-bool TerraformNetwork::describe_subnets(const Setting& first_id, bool stays) {
-  bool makes_one = false;
-  for (const auto& [id, block] : subnets_) {
-    const std::string at = draft_.next_item("/network/subnets");
-    const ResourceId literal(id.is(hcl::Kind::Text) && !id.secret ? id.text : "");
-    draft_.set(at + "/name", block ? reader_.json_of((*block)["name"])
-                             : literal.is_a(types::subnet)
-                                 ? Json(literal.name())
-                                 : gap(first_id.place(), id.is(hcl::Kind::Unknown) ? id.text : first_id.address));
-    if (block) reader_.trace(at, *block);
-    if (block && stays) reader_.used.insert(block->instance);
-    if (!block || block->instance->is_data || stays) continue;
-    describe_ranges(reader_, (*block)[(*block)["address_prefixes"].is_absent() ? "address_prefix" : "address_prefixes"],
-                    draft_, at);
-    // azkctl delegates the API server's subnet by itself.
-    const bool is_of_api = is_same(id, Setting(cluster_)["api_server_access_profile"]["subnet_id"].value);
-    reader_.use(block->instance,
-                {"virtual_network_name", "address_prefix", "address_prefixes", is_of_api ? "delegation" : ""});
-    describe_attachments(at, id);
-    makes_one = true;
-  }
-  return makes_one;
-}
-
-void TerraformNetwork::describe(const std::vector<Setting>& pools, const std::vector<hcl::Value>& granted) {
-  for (const Setting& pool : pools) add(pool["vnet_subnet_id"]);
-  if (subnets_.empty()) return;
-  for (const Setting& pool : pools) add(pool["pod_subnet_id"]);
-  add(Setting(cluster_)["api_server_access_profile"]["subnet_id"]);
-  const Setting first_id = (*std::ranges::find_if(
-      pools, [](const Setting& pool) { return !pool["vnet_subnet_id"].is_absent(); }))["vnet_subnet_id"];
-  for (const Instance* other : reader_.all("azurerm_subnet")) {
+void TerraformNetwork::add_granted(const std::vector<hcl::Value>& granted) {
+  if (vnet_ == nullptr || granted.empty()) return;
+  const bool has_all = std::ranges::any_of(granted, [&](const hcl::Value& scope) { return is_vnet(scope); });
+  for (const Instance* other :
+       reader_.index.with("azurerm_subnet", "virtual_network_name", attribute_of(*vnet_, "name"))) {
     Setting id = Setting(*other)["id"];
     id.value = attribute_of(*other, "id");
-    const auto covers = [&](const hcl::Value& scope) {
-      return is_same(scope, id.value) || (is_vnet(scope) && !other->is_data);
-    };
-    if (vnet_ != nullptr && is_same(attribute_of(*other, "virtual_network_name"), attribute_of(*vnet_, "name")) &&
-        std::ranges::any_of(granted, covers))
-      add(id);
+    const bool is_granted = (has_all && !other->is_data) || std::ranges::any_of(granted, [&](const hcl::Value& scope) {
+                              return is_same(scope, id.value);
+                            });
+    if (is_granted && vnet_of({id, id_of(*other), Origin{Setting(*other)}}) == vnet_) add(id);
   }
+}
 
-  // azkctl makes a VNet only in the cluster's group, and makes no route table.
-  const Instance* routes = attached("route_table", "azurerm_route_table");
-  for (const hcl::Value& scope : granted) {
-    const Instance* table = reader_.find("azurerm_route_table", "id", scope);
-    if (routes == nullptr && table != nullptr && table->is_data && (vnet_ == nullptr || vnet_->is_data)) routes = table;
+// Empty if azkctl can make what Terraform makes of the network.
+std::string TerraformNetwork::why_it_stays() const {
+  if (reader_.purpose == Purpose::Check) return {};
+  const auto is_unknown = [](const Subnet& each) {
+    return each.is_made() && each.block->setting["properties"].value.is(hcl::Kind::Unknown);
+  };
+  if (std::ranges::any_of(subnets_, is_unknown)) return "the settings of a subnet cannot be known here";
+  if (has_foreign_gateway()) return "azkctl attaches no NAT gateway but its own";
+  if (vnet_ == nullptr || vnet_->is_data) return {};
+  if (needs_route_table()) return "azkctl makes no route table";
+  return is_same(id_of(*vnet_).parent(), cluster_.group()) ? "" : "it lies in another group";
+}
+
+void TerraformNetwork::name_vnet() {
+  const Subnet& first = subnets_[0];
+  Json name = reader_.part_of(first.id, "virtualNetworks", "VNet");
+  if (first.block && !first.block->is_arm && !first.block->setting["virtual_network_name"].is_absent())
+    name = reader_.json_of(first.block->setting["virtual_network_name"]);
+  if (vnet_ != nullptr && !Setting(*vnet_)["name"].is_absent()) name = reader_.json_of(Setting(*vnet_)["name"]);
+  // The file looks for a VNet in the cluster's subscription, where AKS needs it.
+  if (reader_.purpose == Purpose::Import && surely_differ(first.path, cluster_.id, types::subscription))
+    name = gap(first.id.place(), first.id.address + ", a subnet of another subscription than the cluster's");
+  draft_.set("/network/vnet/name", name);
+  if (vnet_ != nullptr) reader_.origins.emplace("/network/vnet", origin_of(*vnet_));
+}
+
+void TerraformNetwork::describe_new_vnet() {
+  const Origin vnet = origin_of(*vnet_);
+  const std::optional<Origin>& first = subnets_[0].block;
+  const Setting ranges = first ? ranges_of(*first) : subnets_[0].id;
+  describe_ranges(vnet.at("address_space", "addressSpace.addressPrefixes"),
+                  ranges.value.items().empty() ? ranges.value.text : ranges.value.items()[0].text, "/network/vnet");
+  if (const Setting servers = vnet.at("dns_servers", "dhcpOptions.dnsServers"); !servers.is_absent())
+    draft_.set("/network/vnet/dnsServers", reader_.json_of(servers));
+  describe_peerings();
+  reader_.use(vnet_, {"address_space", "subnet", "dns_servers"});
+}
+
+void TerraformNetwork::describe_existing_vnet() {
+  const Subnet& first = subnets_[0];
+  draft_.set("/network/vnet/existing", true);
+  const Instance* teller = vnet_ != nullptr ? vnet_ : first.block ? first.block->setting.instance : nullptr;
+  const ResourceId group = (vnet_ != nullptr ? id_of(*vnet_) : first.path).group();
+  if (!group.empty() && core::equals_ignoring_case(group.name(), cluster_.group().name())) return;
+  draft_.set("/network/vnet/resourceGroup",
+             teller != nullptr && teller->written.entries().contains("resource_group_name")
+                 ? reader_.json_of(Setting(*teller)["resource_group_name"])
+                 : reader_.part_of(first.id, types::group, "group"));
+}
+
+void TerraformNetwork::describe_subnet(const Subnet& subnet, bool stays) {
+  const std::string at = draft_.next_item("/network/subnets");
+  const bool is_named = subnet.block && !name_in(*subnet.block).is_absent();
+  Json name = is_named ? reader_.json_of(name_in(*subnet.block)) : reader_.part_of(subnet.id, "subnets", "subnet");
+  if (is_named && is_gap(name))
+    name = reader_.gap_for(name_in(*subnet.block), name_in(*subnet.block).value, name_in(*subnet.block).address);
+  const auto differs_in = std::bind_front(surely_differ, subnet.path, subnets_[0].path);
+  if (reader_.purpose == Purpose::Import && (differs_in("virtualNetworks") || differs_in(types::group)))
+    name = gap(subnet.id.place(), subnet.id.address + ", a subnet of another VNet than the first pool's");
+  draft_.set(at + "/name", name);
+  if (subnet.block) reader_.origins.emplace(at, *subnet.block);
+  if (!subnet.is_made()) {
+    if (draft_.at("/network/vnet/existing") != true)
+      draft_.set(at + "/cidr",
+                 gap(subnet.id.place(), "a subnet that is not seen to be made", "the range of " + subnet.id.address));
+    return;
   }
-  const std::string outbound = Setting(cluster_)["network_profile"]["outbound_type"].value.text;
-  const bool has_routes =
-      routes != nullptr || (outbound == "userDefinedRouting" && nameable("route_table", subnets_[0].id) == nullptr);
-  const bool stays =
-      reader_.purpose == Purpose::Import && vnet_ != nullptr && !vnet_->is_data &&
-      (has_routes || !is_same(vnet_->written["resource_group_name"], cluster_.written["resource_group_name"]));
-  describe_vnet(first_id, stays);
-  if (routes != nullptr && routes->type == "azurerm_route_table")
-    draft_.set("/network/vnet/routeTable", reader_.json_of(Setting(*routes)["name"]));
-  if (routes != nullptr && routes->type != "azurerm_route_table") reader_.used.erase(routes);
+  const Instance* instance = subnet.block->setting.instance;
   if (stays) {
-    const std::string why = has_routes ? "azkctl makes no route table" : "it lies in another group";
-    reader_.used.insert(vnet_);
-    reader_.into.drop(vnet_->place, fmt::format("{} and its subnets are taken as existing, as {}", vnet_->address, why),
+    reader_.used.insert(instance);
+    return;
+  }
+  describe_ranges(ranges_of(*subnet.block), "", at);
+  // AKS needs that of the API server's subnet and of the pods', and azkctl sees to it.
+  const hcl::Value service = Setting(*instance)["delegation"]["service_delegation"]["name"].value;
+  reader_.use(instance, {"virtual_network_name", "address_prefix", "address_prefixes", "route_table_id",
+                         "network_security_group_id", service.text == types::managed_cluster ? "delegation" : ""});
+  describe_attachments(subnet, at);
+}
+
+void TerraformNetwork::describe(const std::vector<Written>& pools, const std::vector<hcl::Value>& granted) {
+  const auto add_within = [&](const Setting& block, const Setting& id) {
+    if (!block.value.is(hcl::Kind::Unknown)) add(id);
+  };
+  for (const Written& pool : pools) add(pool.at("vnet_subnet_id", "vnetSubnetID"));
+  if (subnets_.empty()) return;
+  for (const Written& pool : pools) add_within(pool.origin.setting, pool.at("pod_subnet_id", "podSubnetID"));
+  add_within(cluster_.written.at("api_server_access_profile", "apiServerAccessProfile"),
+             cluster_.written.at("api_server_access_profile.subnet_id", "apiServerAccessProfile.subnetId"));
+  add_granted(granted);
+
+  name_vnet();
+  const bool makes_vnet = vnet_ != nullptr && !vnet_->is_data;
+  const std::string why = why_it_stays();
+  if (makes_vnet && why.empty()) {
+    describe_new_vnet();
+  } else {
+    describe_existing_vnet();
+  }
+  if (!why.empty()) {
+    const Instance* kept =
+        makes_vnet ? vnet_ : std::ranges::find_if(subnets_, &Subnet::is_made)->block->setting.instance;
+    reader_.used.insert(kept);
+    reader_.into.drop(kept->place,
+                      fmt::format("{} and {} subnets are taken as existing, as {}", kept->address,
+                                  makes_vnet ? "its" : "the other", why),
                       "keep them in Terraform");
     draft_.comment("/network/vnet", fmt::format("It stays Terraform's, as {}.", why));
   }
-  const bool makes_one = describe_subnets(first_id, stays);
-  if (makes_one && outbound == "userAssignedNATGateway") describe_gateway();
+  describe_shared_routes(granted, !why.empty());
+  for (const Subnet& subnet : subnets_) describe_subnet(subnet, !why.empty());
+  if (why.empty()) describe_gateway();
 }
 
-Json TerraformNetwork::subnet_named(const hcl::Value& id) const {
-  const auto found = std::ranges::find_if(
-      subnets_, [&](const Subnet& each) { return is_same(each.id, id) || hcl::compare(each.id, id) == 0; });
-  return draft_.at(fmt::format("/network/subnets/{}/name", found - subnets_.begin()));
+Json TerraformNetwork::subnet_named(const Setting& id) const {
+  const auto found = id.is_absent() ? positions_.end() : positions_.find(key_for(id));
+  return found != positions_.end() ? draft_.at(fmt::format("/network/subnets/{}/name", found->second)) : Json();
 }
 
 bool TerraformNetwork::is_vnet(const hcl::Value& id) const {
-  if (vnet_ != nullptr && is_same(attribute_of(*vnet_, "id"), id)) return true;
-  return !subnets_.empty() && subnets_[0].id.is(hcl::Kind::Text) &&
-         is_same(hcl::text(ResourceId(subnets_[0].id.text).parent().text()), id);
+  return !subnets_.empty() &&
+         is_same(vnet_ != nullptr ? id_of(*vnet_) : subnets_[0].path.parent(), reader_.index.id_in(id));
 }
 
 }  // namespace azkctl::convert

@@ -37,63 +37,97 @@ Json in_form(const TerraformReader& reader, const Setting& setting, std::string_
   return wrapped;
 }
 
+void read_row(const TerraformReader& reader, const Setting& setting, const Row& row, Json& body) {
+  const Json converted = in_form(reader, setting, row.form);
+  if (!converted.is_structured() && !is_gap(converted) && !secrets::caught_in(converted, row.pointer).empty()) {
+    reader.leave_out(setting, "it is a secret");
+  } else if (!row.is_default(converted) && (converted != 0 || row.counts_zero)) {
+    put_deep(body, row.pointer, converted);
+  }
+}
+
+// `path` is the block's own, with a final dot; empty for a whole resource.
 void read_block(const TerraformReader& reader, const Setting& block, const std::string& path,
                 const std::vector<Row>& rows, Json& body) {
+  if (block.value.is(hcl::Kind::Unknown)) {
+    for (const Row& row : rows) {
+      if (row.argument.starts_with(path) && reader.needs_gap(row)) put_deep(body, row.pointer, reader.json_of(block));
+    }
+    return reader.report_unknown(block);
+  }
   for (const auto& [name, value] : block.value.entries()) {
     const Setting setting = block[name];
-    const std::string argument = path + name;
-    const auto row = std::ranges::find(rows, argument, &Row::argument);
-    const bool has_inner =
-        std::ranges::any_of(rows, [&](const Row& each) { return each.argument.starts_with(argument + "."); });
-    if (row != rows.end() && !row->pointer.empty() && !is_unset(value, false)) {
-      const Json converted = in_form(reader, setting, row->form);
-      if (!converted.is_structured() && !secrets::caught_in(converted, row->pointer).empty()) {
-        reader.into.drop(setting.place(), setting.address + " is left out: it is a secret");
-      } else if (!row->is_default(converted) && (converted != 0 || row->counts_zero)) {
-        put_deep(body, row->pointer, converted);
-      }
-    }
-    if (is_unset(value, reader.configuration.is_exact) || (row != rows.end() && row->refusal.empty() && !has_inner))
-      continue;
+    const std::string inner = path + name + ".";
+    const auto row = std::ranges::find(rows, path + name, &Row::argument);
+    const bool has_row = row != rows.end();
+    const bool has_inner = std::ranges::any_of(rows, [&](const Row& each) { return each.argument.starts_with(inner); });
+    if (has_row && !row->pointer.empty() && !is_unset(value, false)) read_row(reader, setting, *row, body);
+    if (is_unset(value, reader.configuration.is_exact) || (has_row && row->refusal.empty() && !has_inner)) continue;
+    // The gap at the block's own key stands for all of it.
+    if (value.is(hcl::Kind::Unknown) && has_row && row->key != nullptr) continue;
     if (!has_inner) {
-      reader.into.drop(setting.place(),
-                       fmt::format("{} is left out: {}", setting.address,
-                                   row != rows.end() ? row->refusal : "azkctl knows no place for it"),
-                       row != rows.end() ? "" : "if Azure's API has it, write it under arm:");
-    } else if (value.is(hcl::Kind::Unknown)) {
-      if (row == rows.end()) put_deep(body, "/properties/" + argument, reader.json_of(setting));
-    } else {
-      read_block(reader, value.is_sequence() ? setting.items()[0] : setting, argument + ".", rows, body);
-      if (value.items().size() > 1)
-        reader.into.drop(setting.place(), fmt::format("all but the first {} are left out", setting.address));
+      reader.leave_out(setting, has_row ? row->refusal : "azkctl knows no place for it",
+                       has_row ? "" : "if Azure's API has it, write it under arm:");
+      continue;
     }
+    read_block(reader, value.is_sequence() ? setting.items()[0] : setting, inner, rows, body);
+    if (value.items().size() > 1)
+      reader.into.drop(setting.place(), fmt::format("all but the first {} are left out", setting.address));
   }
 }
 
 // A reference to an argument that could not be known stands for that argument's own source.
-std::string source_of(const Configuration& configuration, const hcl::Value& value) {
+std::string source_of(const InstanceIndex& index, const hcl::Value& value) {
   std::vector<std::string> sources;
   for (std::string_view rest = value.text; !rest.empty();) {
     constexpr std::string_view separator = " and ";
     std::string source(rest.substr(0, rest.find(separator)));
     rest.remove_prefix(std::min(rest.size(), source.size() + separator.size()));
     const std::size_t dot = source.rfind('.');
-    const auto instance = std::ranges::find(configuration.instances, source.substr(0, dot), &Instance::address);
-    if (instance != configuration.instances.end() && instance->written[source.substr(dot + 1)].is(hcl::Kind::Unknown))
+    const Instance* instance = index.at(source.substr(0, dot));
+    if (instance != nullptr && instance->written[source.substr(dot + 1)].is(hcl::Kind::Unknown))
       source = instance->written[source.substr(dot + 1)].text;
     if (!std::ranges::contains(sources, source)) sources.push_back(source);
   }
   return core::join(sources, " and ");
 }
 
+// What a gap is for, where the name of its source does not say so.
+std::string which_value(const Setting& setting, const std::string& source) {
+  const hcl::Value& value = setting.value;
+  if (!value.is_reference) return setting.address;
+  std::string id = hcl::outline_of(value);
+  if (const std::size_t start = id.find(logins_subscription);
+      start != std::string::npos && value.text.ends_with(".id")) {
+    id.replace(start, logins_subscription.size(), "GUID");
+    if (!hcl::has_blank(id)) return id;
+  }
+  return value.text != source ? value.text : "";
+}
+
+Setting descendant(Setting setting, std::string_view dotted) {
+  for (const std::string_view name : core::split(dotted, '.')) setting = setting[name];
+  return setting;
+}
+
+// The arguments of azapi's resources that say how Terraform is to go about it.
+bool is_azapis_own(std::string_view name) {
+  return name.ends_with("_headers") || name.ends_with("_query_parameters") || name.starts_with("ignore_") ||
+         name.starts_with("replace_triggers_") || name.starts_with("sensitive_body") ||
+         std::ranges::contains(config::words("type", "parent_id", "body", "locks", "retry", "output",
+                                             "response_export_values", "schema_validation_enabled"),
+                               name);
+}
+
 }  // namespace
 
 Setting Setting::operator[](std::string_view name) const {
-  Setting inner = value.items().empty() ? *this : items()[0];
-  const bool secret = inner.value.secret;
-  inner.value = hcl::Value(inner.value[name]);
-  inner.value.secret |= secret;
-  inner.address += fmt::format(".{}", name);
+  const bool is_list = !value.items().empty();
+  const hcl::Value& holder = is_list ? value.items()[0] : value;
+  Setting inner = *this;
+  inner.value = holder.is(hcl::Kind::Unknown) ? hcl::derived_from(holder) : holder[name];
+  inner.value.secret |= value.secret || holder.secret;
+  inner.address += fmt::format("{}.{}", is_list ? "[0]" : "", name);
   return inner;
 }
 
@@ -118,39 +152,56 @@ Place Setting::place() const {
   return instance->place;
 }
 
-bool is_same(const hcl::Value& a, const hcl::Value& b) {
-  return ((a.is_reference && b.is_reference) || (a.is(hcl::Kind::Text) && b.is(hcl::Kind::Text))) && !a.text.empty() &&
-         core::equals_ignoring_case(a.text, b.text);
-}
-
-hcl::Value attribute_of(const Instance& instance, std::string_view path) {
-  hcl::Value value = instance.seen();
-  for (const std::string_view key : core::split(path, '.'))
-    value = hcl::index_into(value, key == "0" ? hcl::number(0) : hcl::text(std::string(key))).value_or(hcl::Value());
-  return value;
-}
-
-std::vector<const Instance*> TerraformReader::all(std::string_view type) const {
-  if (by_type.empty()) {
-    for (const Instance& instance : configuration.instances) by_type[instance.type].push_back(&instance);
-  }
-  const auto found = by_type.find(type);
-  return found != by_type.end() ? found->second : std::vector<const Instance*>();
+Setting Origin::at(std::string_view argument, std::string_view field) const {
+  if (!is_arm) return descendant(setting, argument);
+  return descendant(setting.value.entries().contains("properties") ? setting["properties"] : setting, field);
 }
 
 const Instance* TerraformReader::find(std::string_view type, std::string_view attribute,
                                       const hcl::Value& value) const {
-  const Instance* best = nullptr;
-  for (const Instance* instance : all(type)) {
-    if ((best == nullptr || best->is_data) && is_same(attribute_of(*instance, attribute), value)) best = instance;
-  }
-  return best;
+  const std::vector<const Instance*> found = index.with(type, attribute, value);
+  return found.empty() ? nullptr : std::ranges::min(found, {}, &Instance::is_data);
+}
+
+Json TerraformReader::gap_for(const Setting& setting, const hcl::Value& unknown, const std::string& which) const {
+  return gap(setting.place(), unknown.is(hcl::Kind::Unknown) ? source_of(index, unknown) : "a sensitive value", which);
+}
+
+Json TerraformReader::part_of(const Setting& id, std::string_view kind, std::string_view noun) const {
+  const std::string name = name_within(index.id_in(id.value), kind);
+  if (!name.empty() && !hcl::has_blank(name)) return name;
+  const std::string which = fmt::format("the {} in {}", noun, id.address);
+  return id.value.is(hcl::Kind::Unknown) || id.value.secret ? gap_for(id, id.value, which)
+                                                            : gap(id.place(), "text that is no such id", which);
+}
+
+// An import can leave out a block and say so. But without these two, the file would pass for a cluster of another
+// network, or for one that is open to all.
+bool TerraformReader::needs_gap(const Row& row) const {
+  if (row.pointer.empty() || (row.argument.empty() && row.key == nullptr) || row.pointer.starts_with("/identity"))
+    return false;
+  if (purpose == Purpose::Check)
+    return !row.pointer.contains("/identityProfile/") && !core::lower(row.pointer).ends_with("subnetid");
+  return row.key != nullptr &&
+         (row.key->place == "/network/plugin" || row.key->place == "/controlPlane/authorizedRanges");
+}
+
+void TerraformReader::report_unknown(const Setting& block) const {
+  const std::string source = source_of(index, block.value);
+  leave_out(block, fmt::format("it comes from {}, which cannot be known here", source),
+            source.starts_with("var.") ? "pass --var NAME=VALUE or --var-file FILE" : "add its settings to the file");
+}
+
+void TerraformReader::leave_out(const Setting& setting, std::string_view reason, std::string help) const {
+  into.leave_out(setting.place(), setting.address,
+                 setting.instance->type + setting.address.substr(setting.instance->address.size()), reason,
+                 std::move(help));
 }
 
 Json TerraformReader::json_of(const Setting& setting, hcl::Kind kind) const {
-  const hcl::Value& value = setting.value;
-  if (value.is(hcl::Kind::Unknown)) return gap(setting.place(), source_of(configuration, value));
-  if (value.secret) return gap(setting.place(), "a sensitive value");
+  const hcl::Value value = hcl::settled(setting.value);
+  if (value.is(hcl::Kind::Unknown)) return gap_for(setting, value, which_value(setting, source_of(index, value)));
+  if (value.secret) return gap_for(setting, value);
   if (!value.contents) return hcl::to_json(hcl::convert(value, kind).value_or(value));
   Json result = value.is_sequence() ? Json::array() : Json::object();
   for (const Setting& item : setting.items()) {
@@ -181,14 +232,10 @@ void TerraformReader::use(const Instance* instance, std::initializer_list<std::s
         std::ranges::contains(config::words("name", "location", "resource_group_name", "timeouts"), name) ||
         (configuration.is_exact && std::ranges::contains(unwritten, name)))
       continue;
-    const Setting setting = Setting(*instance)[name];
-    const auto is_the_clusters = [&](const Instance* cluster) {
-      return hcl::compare(cluster->written[name], value) == 0;
-    };
-    if (name == "tags" && std::ranges::any_of(all("azurerm_kubernetes_cluster"), is_the_clusters)) continue;
-    into.drop(setting.place(),
-              fmt::format("{} is left out: {}", setting.address,
-                          name == "tags" ? "every resource gets spec.tags" : "the file has no key for it"));
+    if (instance->type == "azapi_resource" && is_azapis_own(name)) continue;
+    if (name == "tags" && hcl::compare(origins.at("").setting.instance->written[name], value) == 0) continue;
+    leave_out(Setting(*instance)[name],
+              name == "tags" ? "every resource gets spec.tags" : "the file has no key for it");
   }
 }
 

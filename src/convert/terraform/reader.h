@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "convert/azurerm.h"
-#include "convert/terraform/configuration.h"
+#include "convert/terraform/index.h"
 
 namespace azkctl::convert {
 
@@ -18,17 +18,13 @@ struct Setting {
   std::string address;
 
   explicit Setting(const Instance& whole) : instance(&whole), value(whole.written), address(whole.address) {}
-  Setting operator[](std::string_view name) const;  // Of a list of blocks, the first one's. Null if absent.
+
+  // Of a list of blocks, the first one's. Null if absent, and unknown if this is.
+  Setting operator[](std::string_view name) const;
   std::vector<Setting> items() const;
   bool is_absent() const;
   Place place() const;
 };
-
-// Whether they are sure to be the same. Letter case does not count, as in Azure's names and ids.
-bool is_same(const hcl::Value& a, const hcl::Value& b);
-
-// The attribute as other resources see it. `path` is dotted, and a number in it an index.
-hcl::Value attribute_of(const Instance& instance, std::string_view path);
 
 // An import describes what azkctl would build. A check describes what Terraform builds, also where azkctl could not:
 // then a VNet is new if the configuration makes it, whatever its group and its route tables.
@@ -38,6 +34,9 @@ enum class Purpose { Import, Check };
 struct Origin {
   Setting setting;
   bool is_arm = false;  // It has Azure's own names, as azapi's `body` and an item of `agentPoolProfiles` do.
+
+  // What has these two dotted names: azurerm's, and Azure's below `properties`.
+  Setting at(std::string_view argument, std::string_view field) const;
 };
 
 // By pointers from `spec`: "" for the cluster, and each pool, subnet or other part that has a block of its own.
@@ -60,66 +59,40 @@ struct TerraformReader {
   Imported& into;
   Purpose purpose = Purpose::Import;
   std::set<const Instance*> used;
-  Origins origins;                                                           // Of the cluster at hand.
-  mutable std::map<std::string_view, std::vector<const Instance*>> by_type;  // Filled by the first call of `all`.
+  Origins origins;  // Of the cluster at hand.
+  InstanceIndex index{configuration};
+  std::vector<Row> cluster_rows = rows_of("cluster");
+  std::vector<Row> pool_rows = rows_of("pool");
 
   void trace(const std::string& pointer, const Setting& setting) { origins.emplace(pointer, Origin{setting}); }
 
-  std::vector<const Instance*> all(std::string_view type) const;
+  const std::vector<const Instance*>& all(std::string_view type) const { return index.all(type); }
 
-  // The resource of that type whose attribute this value is; null if there is none.
+  // The resource of that type whose attribute this value is, or else such a data source; null if there is none.
   const Instance* find(std::string_view type, std::string_view attribute, const hcl::Value& value) const;
 
-  // With gaps for what is unknown or sensitive, and its scalars converted to `kind`.
+  // With gaps for what is unknown or sensitive, and its scalars converted to `kind`. With Kind::Null they stay as they
+  // are.
   Json json_of(const Setting& setting, hcl::Kind kind = hcl::Kind::Text) const;
+
+  // For a value that is made from the unknown one. `which` says what it is, where its key does not.
+  Json gap_for(const Setting& setting, const hcl::Value& unknown, const std::string& which = {}) const;
+
+  // The name that follows `kind` in the id. `noun` is what that names, as "VNet".
+  Json part_of(const Setting& id, std::string_view kind, std::string_view noun) const;
 
   // Lists what the rows do not know.
   Json body_of(const Setting& block, const std::vector<Row>& rows) const;
 
+  // Of a block that cannot be known: whether this row of it becomes a gap, and the finding that the rest is left out.
+  bool needs_gap(const Row& row) const;
+  void report_unknown(const Setting& block) const;
+
+  // The finding for an argument or a whole resource that has no place in the file.
+  void leave_out(const Setting& setting, std::string_view reason, std::string help = {}) const;
+
   // Counts the resource as imported, and lists its arguments but for these.
   void use(const Instance* instance, std::initializer_list<std::string_view> arguments);
-};
-
-// The VNet and the subnets of one cluster.
-class TerraformNetwork {
- public:
-  TerraformNetwork(TerraformReader& reader, const Instance& cluster, Draft& draft)
-      : reader_(reader), cluster_(cluster), draft_(draft) {}
-
-  // `granted` are the scopes on which the cluster has a role. They tell which other subnets are meant for it.
-  void describe(const std::vector<Setting>& pools, const std::vector<hcl::Value>& granted);
-
-  // What azapi makes, and the cluster's keys that name those. Call it once the cluster is described.
-  void describe_entries();
-
-  Json word_for(const hcl::Value& id) const;
-  Json subnet_named(const hcl::Value& id) const;  // Null unless it is one of the file's.
-  bool is_vnet(const hcl::Value& id) const;
-
- private:
-  struct Subnet {
-    hcl::Value id;
-    std::optional<Setting> block;  // None if only its id is known.
-  };
-
-  void add(const Setting& id);
-  const Instance* attached(std::string_view kind, std::string_view type) const;
-  void describe_vnet(const Setting& first_id, bool stays);
-  bool describe_subnets(const Setting& first_id, bool stays);
-  void describe_gateway();
-
-  Json link_to(const Setting& id) const;
-  const Instance* nameable(std::string_view kind, const hcl::Value& subnet) const;
-  void describe_attachments(const std::string& at, const hcl::Value& subnet);
-  void describe_peerings();
-  Json entry_body(const Setting& setting) const;
-  void describe_entry(const Instance& resource);
-
-  TerraformReader& reader_;
-  const Instance& cluster_;
-  Draft& draft_;
-  const Instance* vnet_ = nullptr;
-  std::vector<Subnet> subnets_;
 };
 
 }  // namespace azkctl::convert

@@ -1,27 +1,38 @@
-// From Terraform: DNS servers, peerings, what subnets are attached to, and azapi's resources as entries of `resources`.
+// From Terraform: peerings, and azapi's resources as entries of `resources`.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "base/core/resource_id.h"
+#include "base/core/azure_types.h"
+#include "base/core/text.h"
 #include "base/secrets/net.h"
 #include "convert/import/aks_file.h"
-#include "convert/terraform/reader.h"
+#include "convert/terraform/azapi.h"
+#include "convert/terraform/cluster.h"
 
 namespace azkctl::convert {
 
-// Null unless the file has a word for the resource with this id.
+// With several clusters there is no telling whose it is.
+bool TerraformNetwork::is_entry(const Instance* instance) const {
+  constexpr std::array never{types::managed_cluster, types::agent_pool, types::role_assignment, types::group,
+                             std::string_view("Microsoft.KeyVault/vaults/secrets")};
+  return instance != nullptr && cluster_.is_alone && instance->type == "azapi_resource" && !instance->is_data &&
+         (entries_.contains(instance) || !reader_.used.contains(instance)) &&
+         std::ranges::none_of(never, [&](std::string_view type) { return is_of_type(*instance, type); });
+}
+
 Json TerraformNetwork::word_for(const hcl::Value& id) const {
-  if (const Instance* entry = reader_.find("azapi_resource", "id", id); entry != nullptr && !entry->is_data)
-    return reader_.json_of(Setting(*entry)["name"]);
-  if (is_same(id, attribute_of(cluster_, "id"))) return "Cluster";
-  if (is_same(id, attribute_of(cluster_, "node_resource_group_id"))) return "NodeResourceGroup";
+  const ResourceId path = reader_.index.id_in(id);
+  if (path.empty()) return nullptr;
+  if (is_same(path, cluster_.id)) return "Cluster";
+  if (is_same(id, attribute_of(cluster_.instance, "node_resource_group_id"))) return "NodeResourceGroup";
+  if (is_same(path, cluster_.group())) return "ResourceGroup";
   if (is_vnet(id)) return "VNet";
-  if (const Json subnet = subnet_named(id); subnet.is_string() && !is_gap(subnet))
-    return "VNet/" + subnet.get<std::string>();
-  const Instance* group = reader_.find("azurerm_resource_group", "id", id);
-  return group != nullptr && is_same(attribute_of(*group, "name"), cluster_.written["resource_group_name"])
-             ? "ResourceGroup"
-             : Json();
+  if (const auto subnet = positions_.find(key_of(hcl::text(path.text()))); subnet != positions_.end()) {
+    const Json& name = draft_.at(fmt::format("/network/subnets/{}/name", subnet->second));
+    return name.is_string() && !is_gap(name) ? Json("VNet/" + name.get<std::string>()) : Json();
+  }
+  const Instance* entry = reader_.index.named_by(path);
+  return is_entry(entry) ? reader_.json_of(Setting(*entry)["name"]) : Json();
 }
 
 Json TerraformNetwork::link_to(const Setting& id) const {
@@ -29,37 +40,24 @@ Json TerraformNetwork::link_to(const Setting& id) const {
   return word.is_null() ? reader_.json_of(id) : word;
 }
 
-// The association of this kind that the subnet has, if the file can name what it attaches; else null.
-const Instance* TerraformNetwork::nameable(std::string_view kind, const hcl::Value& subnet) const {
-  const Instance* association = reader_.find(fmt::format("azurerm_subnet_{}_association", kind), "subnet_id", subnet);
-  if (association == nullptr) return nullptr;
-  const hcl::Value& id = association->written[fmt::format("{}_id", kind)];
-  return id.is(hcl::Kind::Text) || reader_.find("azapi_resource", "id", id) != nullptr ? association : nullptr;
-}
-
-void TerraformNetwork::describe_attachments(const std::string& at, const hcl::Value& subnet) {
-  for (const auto& [kind, key] :
-       {std::pair{"route_table", "/routeTable"}, {"network_security_group", "/securityGroup"}}) {
-    const Instance* association = nameable(kind, subnet);
-    if (association == nullptr) continue;
-    reader_.used.insert(association);
-    draft_.set(at + key, link_to(Setting(*association)[fmt::format("{}_id", kind)]));
-  }
-}
-
 void TerraformNetwork::describe_peerings() {
-  const std::vector<const Instance*> all = reader_.all("azurerm_virtual_network_peering");
-  for (const Instance* ours : all) {
-    if (ours->is_data || !is_same(ours->written["virtual_network_name"], attribute_of(*vnet_, "name"))) continue;
+  constexpr std::string_view type = "azurerm_virtual_network_peering";
+  const auto lies_in = [](const Instance* peering, const ResourceId& vnet) {
+    const std::string group = hcl::outline_of(peering->written["resource_group_name"]);
+    return core::equals_ignoring_case(hcl::outline_of(attribute_of(*peering, "virtual_network_name")), vnet.name()) &&
+           (group.empty() || hcl::has_blank(group) ||
+            core::equals_ignoring_case(group, name_within(vnet, types::group)));
+  };
+  const std::vector<const Instance*> incoming =
+      reader_.index.with(type, "remote_virtual_network_id", attribute_of(*vnet_, "id"));
+  for (const Instance* ours : reader_.index.with(type, "virtual_network_name", attribute_of(*vnet_, "name"))) {
+    if (ours->is_data || !lies_in(ours, id_of(*vnet_))) continue;
     const Setting side(*ours);
-    const hcl::Value& hub_id = ours->written["remote_virtual_network_id"];
-    const Instance* hub = reader_.find("azurerm_virtual_network", "id", hub_id);
-    const hcl::Value hub_name = hub != nullptr ? attribute_of(*hub, "name") : hcl::text(ResourceId(hub_id.text).name());
-    const auto theirs = std::ranges::find_if(all, [&](const Instance* each) {
-      return is_vnet(each->written["remote_virtual_network_id"]) &&
-             is_same(each->written["virtual_network_name"], hub_name);
-    });
-    if (theirs != all.end()) reader_.used.insert(*theirs);
+    const ResourceId hub = reader_.index.id_in(ours->written["remote_virtual_network_id"]);
+    // Where the hub's id is all unknown, any way back is taken for the hub's.
+    const auto theirs = std::ranges::find_if(
+        incoming, [&](const Instance* each) { return !hub.is_a(types::vnet) || lies_in(each, hub); });
+    if (theirs != incoming.end()) reader_.used.insert(*theirs);
     reader_.trace(draft_.next_item("/network/peerings"), side);
     describe_peering(
         draft_, reader_.json_of(side["name"]),
@@ -70,7 +68,7 @@ void TerraformNetwork::describe_peerings() {
          {"useRemoteGateways", side["use_remote_gateways"].is_absent()
                                    ? Json()
                                    : reader_.json_of(side["use_remote_gateways"], hcl::Kind::Bool)}},
-        theirs != all.end());
+        theirs != incoming.end());
     reader_.use(ours, {"virtual_network_name", "remote_virtual_network_id", "allow_forwarded_traffic",
                        "use_remote_gateways", "allow_virtual_network_access", "depends_on"});
   }
@@ -81,7 +79,7 @@ Json TerraformNetwork::entry_body(const Setting& setting) const {
   if (!setting.value.contents || setting.value.secret) {
     const Json word = word_for(setting.value);
     if (word.is_string() && !is_gap(word)) return fmt::format("$id({})", word.get<std::string>());
-    return reader_.json_of(setting, setting.value.kind);
+    return reader_.json_of(setting, hcl::Kind::Null);
   }
   Json body = setting.value.is_sequence() ? Json::array() : Json::object();
   for (const Setting& item : setting.items()) body.push_back(entry_body(item));
@@ -93,46 +91,65 @@ void TerraformNetwork::describe_entry(const Instance& resource) {
   const Setting whole(resource);
   const hcl::Value& versioned = resource.written["type"];
   const auto type = core::split(versioned.text, '@');
-  // Before azapi 2, a body was JSON text.
-  const hcl::Value& written = resource.written["body"];
-  Json body = written.is(hcl::Kind::Text) && !written.secret ? core::parse_json(written.text).value_or(Json())
-              : whole["body"].is_absent()                    ? Json::object()
-                                                             : entry_body(whole["body"]);
-  if (!versioned.is(hcl::Kind::Text) || versioned.secret || type.size() != 2 || !body.is_object()) return;
+  const Setting written = azapi_body(resource);
+  Json body = written.is_absent() ? Json::object() : entry_body(written);
+  if (!versioned.is(hcl::Kind::Text) || versioned.secret || type.size() != 2) return;
+  if (!body.is_object()) {
+    reader_.report_unknown(written);
+    body = Json::object();
+  }
   for (const std::string& pointer : secrets::caught_in(body)) {
     if (!is_gap(core::at(body, pointer))) core::put(body, pointer, gap(resource.place, "a secret"));
   }
   Json entry{{"name", reader_.json_of(whole["name"])}, {"type", type[0]}, {"apiVersion", type[1]}};
   if (const Json parent = link_to(whole["parent_id"]); parent != "ResourceGroup") entry["parent"] = parent;
   if (!whole["location"].is_absent() &&
-      (entry.contains("parent") || !is_same(resource.written["location"], cluster_.written["location"])))
+      (entry.contains("parent") || !is_same(resource.written["location"], cluster_.instance.written["location"])))
     body["location"] = reader_.json_of(whole["location"]);
-  if (!whole["tags"].is_absent() && hcl::compare(resource.written["tags"], cluster_.written["tags"]) != 0)
+  if (!whole["tags"].is_absent() && hcl::compare(resource.written["tags"], cluster_.instance.written["tags"]) != 0)
     body["tags"] = reader_.json_of(whole["tags"]);
+  if (const Setting identity = whole["identity"]; !identity.is_absent()) {
+    body["identity"]["type"] = reader_.json_of(identity["type"]);
+    for (const Setting& id : identity["identity_ids"].items()) {
+      const Json key = entry_body(id);
+      if (is_gap(key)) reader_.report_unknown(id);
+      if (key.is_string() && !is_gap(key))
+        body["identity"]["userAssignedIdentities"][key.get<std::string>()] = Json::object();
+    }
+  }
   if (!body.empty()) entry["body"] = body;
   reader_.trace(draft_.next_item("/resources"), whole);
   draft_.set(draft_.next_item("/resources"), entry);
-  reader_.use(&resource, {"type", "parent_id", "body", "tags", "depends_on"});
+  entries_.insert(&resource);
+  reader_.use(&resource, {"tags", "identity"});
 }
 
 void TerraformNetwork::describe_entries() {
+  if (!cluster_.is_alone) return;
   for (const Instance* resource : reader_.all("azapi_resource")) {
-    if (!resource->is_data) describe_entry(*resource);
+    if (is_entry(resource)) describe_entry(*resource);
   }
-  const Setting whole(cluster_);
-  if (const Json zone = word_for(whole["private_dns_zone_id"].value); !zone.is_null())
-    draft_.set("/network/privateDnsZone", zone);
-  for (const auto& [place, id] : {std::pair{"monitoring/workspace", whole["oms_agent"]["log_analytics_workspace_id"]},
-                                  {"defender/workspace", whole["microsoft_defender"]["log_analytics_workspace_id"]},
-                                  {"diskEncryptionSet", whole["disk_encryption_set_id"]}}) {
-    const std::string key = fmt::format("/controlPlane/aks/{}", place);
-    if (const Json entry = word_for(id.value); !entry.is_null() && !draft_.at(key).is_null()) draft_.set(key, entry);
-  }
-  std::size_t index = 0;
-  for (const char* list : {"outbound_ip_address_ids", "outbound_ip_prefix_ids"}) {
-    for (const Setting& id : whole["network_profile"]["load_balancer_profile"][list].items())
-      draft_.set(fmt::format("/network/outbound/addresses/{}", index++), link_to(id));
-  }
+  const auto name_entry = [&](const std::string& key, const Setting& id) {
+    if (is_entry(reader_.index.named_by(id.value)) && !draft_.at(key).is_null()) draft_.set(key, link_to(id));
+  };
+  const Written& cluster = cluster_.written;
+  name_entry("/network/privateDnsZone", cluster.at("private_dns_zone_id", "apiServerAccessProfile.privateDNSZone"));
+  name_entry("/controlPlane/aks/diskEncryptionSet", cluster.at("disk_encryption_set_id", "diskEncryptionSetID"));
+  name_entry("/controlPlane/aks/monitoring/workspace",
+             cluster.at("oms_agent.log_analytics_workspace_id",
+                        "addonProfiles.omsagent.config.logAnalyticsWorkspaceResourceID"));
+  name_entry("/controlPlane/aks/defender/workspace",
+             cluster.at("microsoft_defender.log_analytics_workspace_id",
+                        "securityProfile.defender.logAnalyticsWorkspaceResourceId"));
+  if (const auto metrics = reader_.origins.find("/controlPlane/aks/prometheus/workspace");
+      metrics != reader_.origins.end())
+    name_entry(metrics->first, metrics->second.setting);
+  const Origin balancer{cluster.at("network_profile.load_balancer_profile", "networkProfile.loadBalancerProfile"),
+                        cluster.origin.is_arm};
+  std::vector<Setting> addresses = balancer.at("outbound_ip_address_ids", "outboundIPs.publicIPs").items();
+  addresses.append_range(balancer.at("outbound_ip_prefix_ids", "outboundIPPrefixes.publicIPPrefixes").items());
+  for (std::size_t i = 0; i < addresses.size(); ++i)
+    name_entry(fmt::format("/network/outbound/addresses/{}", i), balancer.is_arm ? addresses[i]["id"] : addresses[i]);
 }
 
 }  // namespace azkctl::convert

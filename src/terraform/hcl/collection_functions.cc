@@ -23,7 +23,8 @@ bool is_empty_text(const Value& value) { return value.is(Kind::Null) || (value.i
 Result<Value> length_of(const Items& a) {
   if (a[0].is(Kind::Unknown)) return derived_from(a[0]);
   if (a[0].is(Kind::Text)) return count_of(characters_of(a[0].text).size());
-  return count_of(TRY(pairs_of(a[0])).size());
+  if (!a[0].contents) return fail("text or a collection is needed");
+  return count_of(a[0].items().size() + a[0].entries().size());
 }
 
 Result<Value> concatenation(const Items& a) {
@@ -35,7 +36,7 @@ Result<Value> concatenation(const Items& a) {
 Result<Value> flattened(const Items& a) {
   Items all;
   for (const Value& item : a[0].items()) {
-    if (item.is(Kind::Unknown) && !item.is_an_id()) return derived_from(item);
+    if (item.is(Kind::Unknown) && (!item.is_filled || outline_of(item).empty())) return derived_from(item);
     Value inner = item.is_sequence() ? TRY(flattened({item})) : list({item});
     if (inner.is(Kind::Unknown)) return inner;
     for (const Value& each : inner.items()) all.emplace_back(each).secret |= item.secret;
@@ -54,6 +55,7 @@ Result<Value> merged(const Items& a) {
 }
 
 Result<Value> looked_up(const Items& a) {
+  if (!a[0].is(Kind::Object) && !a[0].is(Kind::Unknown)) return fail("a map is needed");
   return a.size() > 2 && !a[0].entries().contains(a[1].text) && a[0].text.empty() ? a[2] : index_into(a[0], a[1]);
 }
 
@@ -66,7 +68,11 @@ Result<Value> element_of(const Items& a) {
 
 Result<Value> first_filled(const Items& a) {
   for (const Value& each : unified(a)) {
-    if (!is_empty_text(each)) return each.is(Kind::Unknown) && !each.is_an_id() ? derived_from(each) : each;
+    if (is_empty_text(each)) continue;
+    if (!each.is(Kind::Unknown) || each.is_filled) return each;
+    Value either = derived_from(each);
+    either.is_filled = true;
+    return either;
   }
   return fail("every argument is null or empty");
 }
@@ -78,11 +84,11 @@ Result<Value> first_list(const Items& a) {
   return fail("every list is empty");
 }
 
-// What is unknown might be dropped, unless it is an id.
+// What is unknown might be dropped, unless it is sure to be filled.
 Result<Value> filtered(const Value& all, const std::function<bool(const Value&)>& keeps) {
   Items kept;
   for (const Value& item : all.items()) {
-    if (item.first_unknown() != nullptr && !item.is_an_id()) return derived_from(*item.first_unknown());
+    if (item.first_unknown() != nullptr && !item.is_filled) return derived_from(*item.first_unknown());
     if (keeps(item)) kept.push_back(item);
   }
   return list(unified(std::move(kept)));
@@ -90,7 +96,11 @@ Result<Value> filtered(const Value& all, const std::function<bool(const Value&)>
 
 Result<Value> distinct_items(const Items& a) {
   Distinct seen;
-  return filtered(list(unified(a[0].items())), [&](const Value& item) { return seen.insert(item).second; });
+  const Value all = list(unified(a[0].items()));
+  for (const Value& item : all.items()) {
+    if (item.is(Kind::Unknown) && !item.is_reference) return derived_from(item);  // It may be any of the others.
+  }
+  return filtered(all, [&](const Value& item) { return seen.insert(item).second; });
 }
 
 Result<Value> as_texts(const Value& all) {
@@ -223,8 +233,23 @@ Result<Value> transposed(const Items& a) {
 Result<Value> as_collection(const Value& value, Kind kind) {
   if (value.is(Kind::Null) || value.is(Kind::Unknown)) return value;
   if (kind == Kind::Object ? !value.is(kind) : !value.is_sequence()) return fail("it cannot be converted");
-  if (kind != Kind::Object) return kind == Kind::Set ? set(value.items()) : list(unified(value.items()));
-  return zipped({TRY(column_of(value, true)), list(unified(TRY(column_of(value, false)).items()))});
+  Value result = kind == Kind::Set ? set(value.items())
+                 : kind == Kind::List
+                     ? list(unified(value.items()))
+                     : TRY(zipped({*column_of(value, true), list(unified(column_of(value, false)->items()))}));
+  result.origin = value.origin;
+  return result;
+}
+
+// The items of the first list for which the second has one of the third's.
+Result<Value> matched(const Items& a) {
+  if (a[0].items().size() != a[1].items().size()) return fail("the lists differ in length");
+  const Distinct wanted(a[2].items().begin(), a[2].items().end());
+  Items kept;
+  for (std::size_t i = 0; i < a[0].items().size(); ++i) {
+    if (wanted.contains(a[1].items()[i])) kept.push_back(a[0].items()[i]);
+  }
+  return list(std::move(kept));
 }
 
 using C = Result<Value>;
@@ -233,7 +258,7 @@ constexpr auto all_collection_functions = std::to_array<Function>({
     {"concat", "l*", concatenation, true},
     {"flatten", "l", flattened, true},
     {"merge", "|a*", merged, true},
-    {"lookup", "mt|a", looked_up, true},
+    {"lookup", "at|a", looked_up, true},
     {"element", "an", element_of, true},
     {"coalesce", "a*", first_filled, true},
     {"coalescelist", "a*", first_list, true},
@@ -255,6 +280,7 @@ constexpr auto all_collection_functions = std::to_array<Function>({
     {"sort", "l", sorted_texts},
     {"range", "n|nn", numbers_between},
     {"index", "la", position_of},
+    {"matchkeys", "lll", matched},
     {"sum", "l", total_of},
     {"transpose", "m", transposed},
     {"contains", "la", [](const Items& a) -> C { return boolean(position_of(a).has_value()); }},

@@ -48,17 +48,20 @@ const Value* bound_value(const Scope& scope, const std::string& name) {
   return nullptr;
 }
 
-Result<Value> evaluate_access(const Expression& expression, Scope& scope) {
-  const Expression& subject = expression.parts[0];
-  const Value key = expression.form == Form::Index ? TRY(evaluate(expression.parts[1], scope)) : text(expression.name);
-  if (subject.form == Form::Name && bound_value(scope, subject.name) == nullptr && key.is(Kind::Text) && scope.resolve)
-    return scope.resolve(subject.name, key.text);
-  return index_into(TRY(evaluate(subject, scope)), key);
+Result<Value> evaluate_access(const Expression& access, Scope& scope) {
+  Items steps;
+  const Expression* subject = &access;
+  for (; subject->form == Form::Attribute || subject->form == Form::Index; subject = subject->parts.data())
+    steps.push_back(subject->form == Form::Index ? TRY(evaluate(subject->parts[1], scope)) : text(subject->name));
+  std::ranges::reverse(steps);
+  if (subject->form == Form::Name && bound_value(scope, subject->name) == nullptr && scope.resolve)
+    return scope.resolve(subject->name, steps);
+  return traverse(TRY(evaluate(*subject, scope)), steps);
 }
 
 Result<Value> evaluate_splat(const Expression& expression, Scope& scope) {
   Value source = TRY(evaluate(expression.parts[0], scope));
-  if (source.is(Kind::Unknown) && !source.is_reference) return source;
+  if (source.is(Kind::Unknown) && !source.is_reference) return derived_from(source);
   Items results;
   // What a provider fills in as a list of blocks, as a cluster's kubelet identity, has one.
   const Items lone =
@@ -93,9 +96,11 @@ Result<Value> evaluate_call(const Expression& call, Scope& scope) {
     arguments.pop_back();
     for (const Value& item : spread.items()) arguments.push_back(tainted(item, spread.secret));
   }
-  for (const Value& argument : arguments) TRY(scope.budget.spend(argument.weight()));
-  std::optional<Result<Value>> result = call_function(call.name, arguments);
-  if (!result && scope.call) result = scope.call(call.name, arguments);
+  const std::string name = call.name.substr(call.name.starts_with("core::") ? std::string_view("core::").size() : 0);
+  const bool takes_constant_time = name == "lookup" || name == "element" || name == "length";
+  for (const Value& argument : arguments) TRY(scope.budget.spend(takes_constant_time ? 0 : argument.weight()));
+  std::optional<Result<Value>> result = call_function(name, arguments);
+  if (!result && scope.call) result = scope.call(name, arguments);
   if (!result) return unknown(fmt::format("the function {}", call.name));
   if (!*result) return core::fail_in(call.name, result->error());
   TRY(scope.budget.spend((*result)->weight()));
@@ -107,7 +112,7 @@ Value equality(const Value& a, const Value& b, bool wants_same) {
     return value.is(Kind::Null) || (value.is(Kind::Text) && value.text.empty());
   };
   const auto surely_differs = [&](const Value& one, const Value& other) {
-    return (one.is_an_id() && is_nothing(other)) ||
+    return (one.is_filled && is_nothing(other)) ||
            (one.is(Kind::Null) && !other.is(Kind::Null) && !other.is(Kind::Unknown));
   };
   if (surely_differs(a, b) || surely_differs(b, a)) return boolean(!wants_same);
@@ -143,7 +148,7 @@ Result<Value> evaluate_operator(const Expression& expression, Scope& scope) {
   if (sign == "&&" || sign == "||") return evaluate_logic(expression, scope);
   Value a = expression.parts.size() == 1 ? number(0) : TRY(evaluate(expression.parts[0], scope));
   Value b = TRY(evaluate(expression.parts.back(), scope));
-  if (sign == "==" || sign == "!=") return equality(a, b, sign == "==");
+  if (sign == "==" || sign == "!=") return equality(settled(a), settled(b), sign == "==");
   a = TRY(convert(a, Kind::Number));
   b = TRY(convert(b, sign == "!" ? Kind::Bool : Kind::Number));
   if (a.is(Kind::Unknown) || b.is(Kind::Unknown)) return derived_from(a.is(Kind::Unknown) ? a : b);
@@ -165,7 +170,7 @@ Result<Value> evaluate_object(const Expression& expression, Scope& scope) {
   Entries entries;
   bool secret = false;
   for (std::size_t i = 0; i < expression.parts.size(); i += 2) {
-    const Value key = TRY(evaluate_as(expression.parts[i], scope, Kind::Text));
+    const Value key = settled(TRY(evaluate_as(expression.parts[i], scope, Kind::Text)));
     if (key.is(Kind::Unknown)) return derived_from(key);
     secret |= key.secret;
     entries[key.text] = TRY(evaluate(expression.parts[i + 1], scope));
@@ -184,36 +189,22 @@ Result<Value> evaluate_loop(const Expression& loop, Scope& scope) {
     const Binding first(scope, loop.key_name, each_key);
     const Binding second(scope, loop.name, each_value);
     const Value wanted = TRY(evaluate_as(loop.parts[1], scope, Kind::Bool));
-    if (wanted.is(Kind::Unknown)) return derived_from(wanted);
-    if (!wanted.is_true()) continue;
-    const Value key = makes_object ? TRY(evaluate_as(loop.parts[3], scope, Kind::Text)) : text("");
+    // In `key => value if value != null`, an entry that may be missing is as good as one whose value is unknown.
+    const bool is_open = wanted.is(Kind::Unknown) && makes_object && each_value.is(Kind::Unknown);
+    if (wanted.is(Kind::Unknown) && !is_open) return derived_from(wanted);
+    if (!wanted.is_true() && !is_open) continue;
+    const Value key = makes_object ? settled(TRY(evaluate_as(loop.parts[3], scope, Kind::Text))) : text("");
     if (key.is(Kind::Unknown)) return derived_from(key);
     if (makes_object && !loop.has_dots && groups.contains(key.text))
       return fail("two items of this loop have the same key");
     secret |= key.secret;
-    groups[key.text].push_back(TRY(evaluate(loop.parts[2], scope)));
+    const Value& item = groups[key.text].emplace_back(TRY(evaluate(loop.parts[2], scope)));
+    if (is_open && !item.is(Kind::Unknown)) return derived_from(wanted);
   }
   if (!makes_object) return tainted(list(std::move(groups[""])), secret);
   Entries entries;
   for (auto& [key, group] : groups) entries[key] = loop.has_dots ? list(std::move(group)) : group[0];
   return tainted(object(std::move(entries)), secret);
-}
-
-// With several unknown parts it names each source, so that the user learns all that is missing at once.
-Result<Value> joined(const Value& parts) {
-  constexpr std::size_t longest_sources = 300;
-  if (parts.is(Kind::Unknown)) return parts;
-  std::string characters;
-  std::string sources;
-  for (const Value& part : parts.items()) {
-    const Value piece = TRY(convert(part, Kind::Text));
-    if (piece.is(Kind::Text)) {
-      characters += piece.text;
-    } else if (sources.size() < longest_sources && !sources.contains(piece.text)) {
-      sources += (sources.empty() ? "" : " and ") + piece.text;
-    }
-  }
-  return sources.empty() ? tainted(text(std::move(characters)), parts.holds_secret()) : unknown(std::move(sources));
 }
 
 Result<Value> evaluate_form(const Expression& expression, Scope& scope) {
@@ -287,6 +278,7 @@ Result<Value> evaluate(const Expression& expression, Scope& scope) {
 }
 
 Result<Value> index_into(const Value& collection, const Value& key) {
+  if (key.outline && !has_blank(*key.outline)) return index_into(collection, settled(key));
   if (key.is(Kind::Unknown)) return derived_from(key);
   const bool secret = collection.secret || key.secret;
   if (collection.is(Kind::List)) {
@@ -299,8 +291,16 @@ Result<Value> index_into(const Value& collection, const Value& key) {
   if (collection.entries().contains(name)) return tainted(collection[name], secret);
   if (collection.is_reference || (collection.is(Kind::Object) && !collection.text.empty() && !key.secret))
     return reference(collection.text + (key.is(Kind::Number) ? "[" + name + "]" : "." + name));
-  if (collection.is(Kind::Unknown)) return collection;
+  if (collection.is(Kind::Unknown)) {
+    const std::string outline = key.secret ? "" : outline_of(collection);
+    return outlined(derived_from(collection), outline.empty() ? "" : blank_for(fmt::format("{}[{}]", outline, name)));
+  }
   return fail(fmt::format("{} has no '{}'", noun_of(collection.kind), key.secret ? "(secret)" : name));
+}
+
+Result<Value> traverse(Value value, std::span<const Value> steps) {
+  for (const Value& step : steps) value = TRY(index_into(value, step));
+  return value;
 }
 
 Result<std::vector<std::pair<Value, Value>>> pairs_of(const Value& collection) {

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,8 +25,8 @@ struct Scope {
   Budget& budget;
   std::string file;
 
-  // The value of ROOT.NAME, as `var.location`.
-  std::function<Result<Value>(const std::string& root, const std::string& name)> resolve;
+  // The value of a name that is not bound, after these attributes and indexes: `var`, and `location`.
+  std::function<Result<Value>(const std::string& root, std::span<const Value> steps)> resolve;
 
   // A function that functions.h does not have; nothing if there is none.
   std::function<std::optional<Result<Value>>(const std::string& name, const Items& arguments)> call;
@@ -38,6 +39,7 @@ Result<Value> evaluate(const Expression& expression, Scope& scope);
 
 // The item or attribute.
 Result<Value> index_into(const Value& collection, const Value& key);
+Result<Value> traverse(Value value, std::span<const Value> steps);
 
 // What a loop over it sees. A set's keys are its items.
 Result<std::vector<std::pair<Value, Value>>> pairs_of(const Value& collection);

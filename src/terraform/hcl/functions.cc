@@ -10,7 +10,7 @@ namespace azkctl::hcl {
 namespace {
 
 Result<Value> as_parameter(const Value& argument, char letter) {
-  if (letter == 'a' || argument.is(Kind::Unknown)) return argument;
+  if (letter == 'a' || argument.is(Kind::Unknown)) return letter == 't' ? settled(argument) : argument;
   if (letter == 'l' ? argument.is_sequence() : letter == 'm' && argument.is(Kind::Object)) return argument;
   if (letter == 'l' || letter == 'm')
     return fail(fmt::format("{} is needed, not {}", letter == 'l' ? "a list" : "a map", noun_of(argument.kind)));
@@ -42,13 +42,34 @@ Result<Value> invoke(const Function& function, Items arguments) {
   return result;
 }
 
+Result<Value> joined(const Value& parts) {
+  constexpr std::size_t longest_sources = 300;
+  if (parts.is(Kind::Unknown)) return derived_from(parts);
+  std::string outline;
+  Value open = unknown("");
+  bool is_outlined = !parts.holds_secret();
+  for (const Value& part : parts.items()) {
+    const Value piece = TRY(convert(settled(part), Kind::Text));
+    outline += piece.is(Kind::Text) ? piece.text : outline_of(piece);
+    open.is_filled |= piece.is(Kind::Text) ? !piece.text.empty() : piece.is_filled;
+    if (piece.is(Kind::Text)) continue;
+    is_outlined &= piece.outline || piece.is_reference;
+    if (open.text.size() < longest_sources && !open.text.contains(piece.text))
+      open.text += (open.text.empty() ? "" : " and ") + piece.text;
+  }
+  if (!open.text.empty()) return outlined(std::move(open), is_outlined ? std::move(outline) : "");
+  Value result = text(std::move(outline));
+  result.secret = parts.holds_secret();
+  return result;
+}
+
 std::optional<Result<Value>> call_function(std::string_view name, const Items& arguments) {
   if (name == "nonsensitive" && arguments.size() == 1) {
     Value plain = arguments[0];
     plain.secret = false;
     return plain;
   }
-  for (const auto table : {number_functions(), text_functions(), collection_functions()}) {
+  for (const auto table : {number_functions(), address_functions(), text_functions(), collection_functions()}) {
     if (const auto found = std::ranges::find(table, name, &Function::name); found != table.end())
       return invoke(*found, arguments);
   }

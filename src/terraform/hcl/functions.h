@@ -22,6 +22,7 @@ struct Function {
 };
 
 std::span<const Function> number_functions();
+std::span<const Function> address_functions();
 std::span<const Function> text_functions();
 std::span<const Function> collection_functions();
 
@@ -30,6 +31,10 @@ Result<Value> invoke(const Function& function, Items arguments);
 
 // Nothing if there is no function of that name.
 std::optional<Result<Value>> call_function(std::string_view name, const Items& arguments);
+
+// A list's items as one text. If that is unknown it names each source, so that the user learns all that is missing at
+// once.
+Result<Value> joined(const Value& parts);
 
 // A whole number, held within a billion of zero.
 std::int64_t whole(const Value& value);

@@ -1,13 +1,9 @@
-// The functions of numbers, addresses and types.
+// The functions of numbers and types.
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 
-#include <fmt/format.h>
-
-#include "base/core/cidr.h"
-#include "base/core/text.h"
 #include "terraform/hcl/functions.h"
 
 namespace azkctl::hcl {
@@ -16,41 +12,6 @@ namespace {
 Result<Value> finite(double amount) {
   if (!std::isfinite(amount)) return fail("the result is no finite number");
   return number(amount);
-}
-
-// Unlike a range in our own file, it may have bits set beyond its prefix.
-Result<core::Cidr> range_of(const Value& written) {
-  const auto parts = core::split(written.text, '/');
-  const auto address = core::parse_ipv4(parts[0]);
-  const std::int64_t prefix = parts.size() == 2 ? core::parse_integer(parts[1]).value_or(-1) : -1;
-  if (!address || prefix < 0 || prefix > 32) return fail("an IPv4 range is needed");
-  return core::enclosing(*address, static_cast<int>(prefix));
-}
-
-Result<core::Cidr> part_of(const core::Cidr& range, std::int64_t more_bits, std::int64_t index) {
-  if (more_bits < 0 || range.prefix + more_bits > 32 || index < 0 || index >= std::int64_t{1} << more_bits)
-    return fail("the range has no room for that");
-  core::Cidr part{.prefix = range.prefix + static_cast<int>(more_bits)};
-  part.address = range.at(static_cast<std::uint32_t>(index * part.size()));
-  return part;
-}
-
-Result<Value> cidr_host(const Items& a) {
-  const core::Cidr range = TRY(range_of(a[0]));
-  const std::int64_t index = whole(a[1]) + (a[1].number < 0 ? static_cast<std::int64_t>(range.size()) : 0);
-  return text(fmt::to_string(TRY(part_of(range, 32 - range.prefix, index)).address));
-}
-
-Result<Value> cidr_subnets(const Items& a) {
-  const core::Cidr range = TRY(range_of(a[0]));
-  Items parts;
-  for (std::uint64_t used = 0; const Value& bits : std::span(a).subspan(1)) {
-    const std::uint64_t size = TRY(part_of(range, whole(bits), 0)).size();
-    const std::uint64_t index = (used + size - 1) / size;
-    parts.push_back(text(fmt::to_string(TRY(part_of(range, whole(bits), static_cast<std::int64_t>(index))))));
-    used = (index + 1) * size;
-  }
-  return list(std::move(parts));
 }
 
 Result<Value> parse_in_base(const Items& a) {
@@ -80,17 +41,6 @@ constexpr auto all_number_functions = std::to_array<Function>({
     {"min", "n*", [](const Items& a) -> R { return std::ranges::min(a, {}, &Value::number); }},
     {"max", "n*", [](const Items& a) -> R { return std::ranges::max(a, {}, &Value::number); }},
     {"parseint", "tn", parse_in_base},
-    {"cidrhost", "tn", cidr_host},
-    {"cidrsubnets", "t|n*", cidr_subnets},
-    {"cidrsubnet", "tnn",
-     [](const Items& a) -> R {
-       const Result<core::Cidr> range = range_of(a[0]);
-       return text(fmt::to_string(TRY(range ? part_of(*range, whole(a[1]), whole(a[2])) : range)));
-     }},
-    {"cidrnetmask", "t",
-     [](const Items& a) -> R {
-       return text(fmt::to_string(core::enclosing({~0U}, TRY(range_of(a[0])).prefix).address));
-     }},
     {"tostring", "a", [](const Items& a) { return cast(a[0], Kind::Text); }, true},
     {"tonumber", "a", [](const Items& a) { return cast(a[0], Kind::Number); }},
     {"tobool", "a", [](const Items& a) { return cast(a[0], Kind::Bool); }},

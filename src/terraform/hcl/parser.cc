@@ -283,7 +283,7 @@ Expression Parser::named() {
   if (name == "true" || name == "false") return {.value = boolean(name == "true")};
   if (name == "null") return {};
   while (sees("::") && take("::")) name += "::" + identifier();
-  if (!take("(")) return {.form = Form::Name, .name = name == "data" && take(".") ? "data." + identifier() : name};
+  if (!take("(")) return {.form = Form::Name, .name = std::move(name)};
   Expression call{.form = Form::Call, .name = std::move(name)};
   arguments(call, ")");
   return call;

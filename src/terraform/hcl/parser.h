@@ -1,4 +1,5 @@
-// The recursive descent behind syntax.h. parser.cc has bodies and expressions, and templates.cc all that is quoted.
+// The recursive descent behind syntax.h. parser.cc has bodies and expressions, templates.cc all that is quoted, and
+// json_syntax.cc JSON.
 #pragma once
 
 #include <optional>
@@ -18,6 +19,7 @@ class Parser {
   void body(Block& block, bool is_file);
   Expression enclosed_expression();  // One in which line breaks mean nothing.
   Expression bare_template();
+  Expression json_value();
   Result<> finish();
 
  private:
@@ -59,6 +61,9 @@ class Parser {
   Piece sequence();
   Expression assemble(Pieces pieces, bool flush);
   Expression nest(Pieces& pieces, std::size_t& next);
+
+  Expression json_members(Form form, std::string_view closer);
+  Value json_scalar();
 
   std::shared_ptr<const SourceFile> file_;
   std::string_view source_;

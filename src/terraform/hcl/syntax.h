@@ -1,4 +1,4 @@
-// HCL's native syntax as trees: github.com/hashicorp/hcl/blob/main/hclsyntax/spec.md.
+// HCL's syntax as trees: github.com/hashicorp/hcl/blob/main/hclsyntax/spec.md.
 #pragma once
 
 #include <string>
@@ -11,7 +11,7 @@ namespace azkctl::hcl {
 
 enum class Form {
   Literal,      // `value`.
-  Name,         // `name`; that of a data source is `data.TYPE`.
+  Name,         // `name`.
   Attribute,    // parts[0].name
   Index,        // parts[0][parts[1]]
   Splat,        // parts[1] for each item of parts[0], which it knows by the name `*`.
@@ -60,5 +60,11 @@ struct Block {
 Result<Block> parse_file(std::string_view source, const std::string& file);
 Result<Expression> parse_expression(std::string_view source, const std::string& file);
 Result<Expression> parse_template(std::string_view source, const std::string& file);
+
+// As literals, tuples and objects. Which of them are blocks or templates is for the reader to say.
+Result<Expression> parse_json(std::string_view source, const std::string& file);
+
+// Has all of it stand at one place, as an expression does that was parsed from a text within JSON.
+void relocate(Expression& expression, int line, const Span& span);
 
 }  // namespace azkctl::hcl

@@ -86,8 +86,6 @@ Expression Parser::quoted() {
   while (!at_end() && peek() != '"' && peek() != '\n') read_piece(pieces, true);
   if (peek() != '"') reject("this line's quote is never closed");
   expect("\"");
-  // A lone interpolation keeps its type.
-  if (pieces.size() == 1 && pieces[0].word == "$") return std::move(pieces[0].expression);
   return assemble(std::move(pieces), false);
 }
 
@@ -96,7 +94,7 @@ Expression Parser::heredoc() {
   const bool flush = sees("-") && take("-");
   const std::string marker = identifier();
   if (sees("\r")) ++at_;
-  if (!sees("\n")) reject("a heredoc's text starts on the next line");
+  if (!sees("\n")) reject(fmt::format("nothing may follow <<{} on its line, not even a space", marker));
   Pieces pieces;
   for (at_ += error_ ? 0 : 1; !at_end(); read_piece(pieces, false)) {
     if (source_[at_ - 1] != '\n') continue;
@@ -116,6 +114,8 @@ Expression Parser::bare_template() {
 }
 
 Expression Parser::assemble(Pieces pieces, bool flush) {
+  // A lone interpolation keeps its type.
+  if (pieces.size() == 1 && pieces[0].word == "$") return std::move(pieces[0].expression);
   for (std::size_t i = 1; i < pieces.size(); ++i) {
     std::string& before = pieces[i - 1].text;
     if (pieces[i].strips_before) before.erase(before.find_last_not_of(blanks) + 1);

@@ -3,6 +3,7 @@
 #include <array>
 #include <cctype>
 #include <cmath>
+#include <filesystem>
 
 #include <fmt/format.h>
 #include <fmt/printf.h>
@@ -51,14 +52,14 @@ Result<Value> replaced(std::string_view subject, std::string_view part, std::str
   return joined_by(pieces, other);
 }
 
+// One item alone is handed on: join("", a.b[*].id) is the old way to say one(a.b[*].id).
 Result<Value> join_lists(const Items& a) {
-  Items all;
+  Items parts;
   for (const Value& each : std::span(a).subspan(1)) {
-    for (const Value& item : each.items()) all.push_back(TRY(convert(item, Kind::Text)));
+    if (each.items().size() * a[0].text.size() > heaviest_value / a.size()) return exceed("the size of this text");
+    for (const Value& item : each.items()) parts.append_range(parts.empty() ? Items{item} : Items{a[0], item});
   }
-  std::vector<std::string_view> pieces(all.size());
-  std::ranges::transform(all, pieces.begin(), &Value::text);
-  return joined_by(pieces, a[0].text);
+  return parts.size() == 1 ? convert(parts[0], Kind::Text) : joined(list(std::move(parts)));
 }
 
 Result<Value> split_text(const Items& a) {
@@ -102,6 +103,20 @@ Result<Value> json_text(const Value& value) {
   for (const char* sign : {"<", ">", "&"})
     result = TRY(replaced(result.text, sign, fmt::format("\\u{:04x}", static_cast<int>(*sign))));
   return result;
+}
+
+Result<Value> encoded_as_json(const Items& a) {
+  Value result = a[0].first_unknown() != nullptr ? derived_from(*a[0].first_unknown()) : TRY(json_text(a[0]));
+  result.secret = a[0].holds_secret();
+  result.encoded = std::make_shared<const Value>(a[0]);
+  return result;
+}
+
+Result<Value> decoded_from_json(const Items& a) {
+  // Before azapi 2, a resource's output was JSON text.
+  if (a[0].is(Kind::Unknown))
+    return a[0].encoded ? *a[0].encoded : a[0].text.ends_with(".output") ? a[0] : derived_from(a[0]);
+  return from_json(TRY(core::parse_json(TRY(convert(a[0], Kind::Text)).text)));
 }
 
 // `options` is the flags, the width and the precision.
@@ -149,6 +164,23 @@ Result<Value> format_text(const Items& a) {
   }
   if (used < a.size()) return fail("the format needs fewer arguments");
   return text(std::move(result));
+}
+
+// A format that only puts text in its places is a template, whose unknown parts leave an outline.
+Result<Value> format_any(const Items& a) {
+  const Value all = list(a);
+  if (all.first_unknown() == nullptr) {
+    Value result = TRY(format_text(a));
+    result.secret = all.holds_secret();
+    return result;
+  }
+  const std::vector<std::string_view> pieces = pieces_between(a[0].text, "%s");
+  if (pieces.size() != a.size() || std::ranges::count(a[0].text, '%') + 1 != std::ssize(a))
+    return derived_from(*all.first_unknown());
+  Items parts{text(std::string(pieces[0]))};
+  parts[0].secret = a[0].secret;
+  for (std::size_t i = 1; i < a.size(); ++i) parts.append_range(Items{a[i], text(std::string(pieces[i]))});
+  return joined(list(std::move(parts)));
 }
 
 Result<Value> format_each(const Items& a) {
@@ -237,6 +269,20 @@ Result<Value> base_name(const Items& a) {
   return text(a[0].text.empty() ? "." : path.empty() ? "/" : path.substr(path.rfind('/') + 1));
 }
 
+Result<Value> folder_name(const Items& a) {
+  const std::string folder = std::filesystem::path(a[0].text.substr(0, a[0].text.rfind('/') + 1)).lexically_normal();
+  return folder.size() > 1 ? trimmed(folder, "/", false) : text(folder.empty() ? "." : folder);
+}
+
+Result<Value> encoded_for_url(const Items& a) {
+  std::string result;
+  for (const unsigned char c : a[0].text) {
+    const bool is_plain = std::isalnum(c) != 0 || std::string_view("-_.~").contains(static_cast<char>(c));
+    result += is_plain ? std::string(1, static_cast<char>(c)) : c == ' ' ? "+" : fmt::format("%{:02X}", c);
+  }
+  return text(std::move(result));
+}
+
 using T = Result<Value>;
 constexpr auto all_text_functions = std::to_array<Function>({
     {"lower", "t", [](const Items& a) { return recased(a[0].text, [](int c, bool) { return std::tolower(c); }); }},
@@ -262,15 +308,17 @@ constexpr auto all_text_functions = std::to_array<Function>({
        return replaced(a[1].text, "\n",
                        "\n" + std::string(std::clamp<std::int64_t>(whole(a[0]), 0, heaviest_value), ' '));
      }},
-    {"jsonencode", "a", [](const Items& a) { return json_text(a[0]); }},
-    {"jsondecode", "t", [](const Items& a) -> T { return from_json(TRY(core::parse_json(a[0].text))); }},
+    {"jsonencode", "a", encoded_as_json, true},
+    {"jsondecode", "a", decoded_from_json, true},
+    {"urlencode", "t", encoded_for_url},
+    {"dirname", "t", folder_name},
     {"basename", "t", base_name},
     {"strrev", "t", reversed_text},
     {"substr", "tnn", substring},
-    {"join", "tl*", join_lists},
+    {"join", "tl*", join_lists, true},
     {"split", "tt", split_text},
     {"replace", "ttt", replace_text},
-    {"format", "t|a*", format_text},
+    {"format", "t|a*", format_any, true},
     {"formatlist", "t|a*", format_each},
     {"regex", "tt", first_match},
     {"regexall", "tt", all_matches},

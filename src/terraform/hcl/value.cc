@@ -55,7 +55,7 @@ std::string without_exponent(double amount) {
 const Items& Value::items() const { return contents_of(*this).items; }
 const Entries& Value::entries() const { return contents_of(*this).entries; }
 std::size_t Value::weight() const { return sizeof(Value) + text.size() + contents_of(*this).weight; }
-int Value::depth() const { return contents_of(*this).depth; }
+int Value::depth() const { return encoded ? encoded->depth() + 1 : contents_of(*this).depth; }
 bool Value::holds_secret() const { return secret || contents_of(*this).holds_secret; }
 const Value* Value::first_unknown() const { return is(Kind::Unknown) ? this : contents_of(*this).first_unknown; }
 
@@ -66,9 +66,16 @@ const Value& Value::operator[](std::string_view key) const {
 }
 
 Value unknown(std::string source) { return {.kind = Kind::Unknown, .text = std::move(source)}; }
+
 Value reference(std::string address) {
-  return {.kind = Kind::Unknown, .is_reference = true, .text = std::move(address)};
+  static constexpr auto always_given =
+      std::to_array<std::string_view>({".id", "_id", ".name", ".location", ".result", ".hex", ".name_unique"});
+  const bool is_filled = !address.starts_with("var.") && std::ranges::any_of(always_given, [&](std::string_view end) {
+    return address.ends_with(end);
+  });
+  return {.kind = Kind::Unknown, .is_reference = true, .is_filled = is_filled, .text = std::move(address)};
 }
+
 Value derived_from(const Value& unknown) { return hcl::unknown(unknown.text); }
 Value boolean(bool flag) { return {.kind = Kind::Bool, .number = flag ? 1.0 : 0.0}; }
 Value number(double amount) { return {.kind = Kind::Number, .number = amount}; }
@@ -87,6 +94,33 @@ Value object(Entries entries, std::string address) {
   Value value = collection(Kind::Object, {}, std::move(entries));
   value.text = std::move(address);
   return value;
+}
+
+std::string outline_of(const Value& value) {
+  if (value.secret) return {};
+  if (value.outline) return *value.outline;
+  if (value.is(Kind::Unknown)) return value.is_reference ? blank_for(value.text) : "";
+  return convert(value, Kind::Text).value_or(Value()).text;
+}
+
+// Without slashes, so that the outline of an id has an id's parts.
+std::string blank_for(std::string source) {
+  std::ranges::replace(source, '/', '|');
+  return fmt::format("${{{}}}", source);
+}
+
+bool has_blank(std::string_view outline) { return outline.contains("${"); }
+
+Value outlined(Value unknown, std::string outline) {
+  constexpr std::size_t longest = 2048;
+  if (!outline.empty() && outline.size() <= longest)
+    unknown.outline = std::make_shared<const std::string>(std::move(outline));
+  return unknown;
+}
+
+Value settled(const Value& value) {
+  if (!value.outline || has_blank(*value.outline)) return value;
+  return {.kind = Kind::Text, .secret = value.secret, .text = *value.outline, .origin = value.origin};
 }
 
 std::weak_ordering compare(const Value& a, const Value& b) {

@@ -28,6 +28,7 @@ struct Value {
   Kind kind = Kind::Null;
   bool secret = false;        // It is `sensitive`, or was made from something that is.
   bool is_reference = false;  // Unknown, and just the variable or the resource's attribute that `text` names.
+  bool is_filled = false;     // Unknown, but neither null nor empty, as an id that a provider is to give.
   double number = 0;          // A Bool's is 0 or 1.
 
   // Of an Unknown, its source. An Object that has one is the resource at that address: what it lacks is unknown.
@@ -37,14 +38,15 @@ struct Value {
   // Where it was written or computed. To hand it on, as a variable, a lookup or a module's argument does, keeps that.
   Span origin;
 
+  // Of unknown text, what is known of it. See `outline_of`.
+  std::shared_ptr<const std::string> outline;
+
+  // Of what `jsonencode` gave, its argument, whose parts have their origins and are unknown each for itself.
+  std::shared_ptr<const Value> encoded;
+
   bool is(Kind other) const { return kind == other; }
   bool is_sequence() const { return is(Kind::List) || is(Kind::Set); }
   bool is_true() const { return is(Kind::Bool) && number != 0; }
-
-  // A provider always fills in an id, so an unknown one is still neither null nor empty.
-  bool is_an_id() const {
-    return is_reference && !text.starts_with("var.") && (text.ends_with(".id") || text.ends_with("_id"));
-  }
 
   const Items& items() const;
   const Entries& entries() const;
@@ -66,6 +68,16 @@ Value text(std::string characters);
 Value list(Items items);
 Value set(Items items);  // Sorted, without repeats.
 Value object(Entries entries, std::string address = {});
+
+// Text, with a blank for each part that cannot be known: "${var.prefix}-vnet". Values with one outline are the same,
+// whatever they turn out to be. Empty if there is none, as for a secret. It may quote any text, so it is never shown.
+std::string outline_of(const Value& value);
+std::string blank_for(std::string source);
+bool has_blank(std::string_view outline);
+Value outlined(Value unknown, std::string outline);
+
+// The text itself if the outline has no blank, as that of an id whose parts are all written. Else the same value.
+Value settled(const Value& value);
 
 std::weak_ordering compare(const Value& a, const Value& b);
 

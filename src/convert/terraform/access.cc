@@ -1,0 +1,221 @@
+// From Terraform: identities, federated credentials and role assignments.
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/azure_types.h"
+#include "base/core/text.h"
+#include "blueprint/roles.h"
+#include "config/scalars.h"
+#include "convert/import/aks_file.h"
+#include "convert/terraform/cluster.h"
+
+namespace azkctl::convert {
+namespace {
+
+constexpr std::string_view grant_type = "azurerm_role_assignment";
+
+// Both providers have this block.
+Setting assigned_identity(const Instance& cluster) {
+  const Setting block = Setting(cluster)["identity"];
+  if (core::equals_ignoring_case(block["type"].value.text, "SystemAssigned")) return block["none"];
+  const Setting ids = block["identity_ids"];
+  return ids.is_absent() ? block["user_assigned_identity_id"] : ids.value.is_sequence() ? ids.items()[0] : ids;
+}
+
+}  // namespace
+
+TerraformAccess::TerraformAccess(ClusterAtHand& cluster, const TerraformNetwork& network)
+    : cluster_(cluster),
+      reader_(cluster.reader),
+      draft_(cluster.draft),
+      network_(network),
+      own_identity_(assigned_identity(cluster.instance)),
+      kubelet_identity_(cluster.written.at("kubelet_identity.user_assigned_identity_id",
+                                           "identityProfile.kubeletidentity.resourceId")),
+      own_grants_(grants_of(own_identity_, {"identity.0.principal_id", "output.identity.principalId"})),
+      kubelet_grants_(grants_of(kubelet_identity_, {"kubelet_identity.0.object_id",
+                                                    "output.properties.identityProfile.kubeletidentity.objectId"})) {}
+
+// `attributes` are those of the cluster that tell the same principal.
+std::vector<const Instance*> TerraformAccess::grants_of(const Setting& identity,
+                                                        std::initializer_list<std::string_view> attributes) const {
+  std::vector<hcl::Value> principals;
+  for (const std::string_view each : attributes) principals.push_back(attribute_of(cluster_.instance, each));
+  for (const Instance* assigned : reader_.index.all_named_by(reader_.index.id_in(identity.value))) {
+    const bool is_azapis = assigned->type == "azapi_resource";
+    principals.push_back(attribute_of(*assigned, is_azapis ? "output.properties.principalId" : "principal_id"));
+  }
+  std::set<const Instance*> grants;
+  for (const hcl::Value& principal : principals)
+    grants.insert_range(reader_.index.with(grant_type, "principal_id", principal));
+  return {grants.begin(), grants.end()};
+}
+
+std::vector<hcl::Value> TerraformAccess::scopes_of_cluster() const {
+  std::vector<hcl::Value> scopes;
+  scopes.reserve(own_grants_.size());
+  for (const Instance* grant : own_grants_) scopes.push_back(grant->written["scope"]);
+  return scopes;
+}
+
+// Null unless Terraform has yet to make it.
+const Instance* TerraformAccess::made_identity(const Setting& id) const {
+  const Instance* identity = reader_.index.named_by(id.value);
+  return identity != nullptr && !identity->is_data && !id.value.is(hcl::Kind::Text) ? identity : nullptr;
+}
+
+// azkctl makes an identity in the cluster's group, as CLUSTER-SUFFIX. Empty for one that it would not name so.
+std::string TerraformAccess::suffix_of(const Instance& identity) const {
+  const ResourceId id = id_of(identity);
+  const std::string name = core::lower(id.name());
+  const std::string prefix = core::lower(cluster_.id.name()) + "-";
+  const std::string suffix = name.starts_with(prefix) ? name.substr(prefix.size()) : "";
+  return is_same(id.parent(), cluster_.group()) && !suffix.contains('.') && !hcl::has_blank(suffix) ? suffix : "";
+}
+
+// Create, or the id. An identity keeps its name, unless nothing says in which subscription it would be.
+Json TerraformAccess::word_for_identity(const Setting& id, const std::string& suffix) {
+  const Instance* made = made_identity(id);
+  if (made == nullptr) return reader_.json_of(id);
+  const bool is_alike = suffix_of(*made) == suffix;
+  const bool stays =
+      !is_alike && reader_.purpose == Purpose::Import && !id_of(*made).text().contains(logins_subscription);
+  if (stays && reader_.used.insert(made).second) {
+    reader_.into.drop(made->place,
+                      made->address + " is taken as existing, as azkctl would give it another name or group",
+                      "keep it in Terraform, or write Create in place of its id");
+  }
+  if (stays) return reader_.json_of(id);
+  reader_.use(made, {});
+  if (!is_alike) {
+    reader_.into.replace(
+        made->place,
+        fmt::format("{} gives way to an identity named CLUSTER-{} in the cluster's group, which gets its roles",
+                    made->address, suffix),
+        "to keep this one, set ARM_SUBSCRIPTION_ID and import again, or write its id in the file");
+  }
+  return "Create";
+}
+
+void TerraformAccess::settle_identities(Json& body) {
+  const Setting block = Setting(cluster_.instance)["identity"];
+  if (block["identity_ids"].value.items().size() > 1) return;  // Only `arm` can say that.
+  if (!own_identity_.is_absent()) {
+    const Json word = word_for_identity(own_identity_, "identity");
+    body["identity"] =
+        word == "Create"
+            ? Json()
+            : Json{{"userAssignedIdentities", is_gap(word) ? word : Json{{core::text_at(word, ""), Json::object()}}}};
+  }
+  if (!kubelet_identity_.is_absent() && !own_identity_.is_absent())
+    core::put(body, "/properties/identityProfile/kubeletidentity/resourceId",
+              word_for_identity(kubelet_identity_, "kubelet"));
+}
+
+Json TerraformAccess::scope_of(const Setting& scope) const {
+  const ResourceId id = reader_.index.id_in(scope.value);
+  const Instance& cluster = cluster_.instance;
+  const auto is_node_group = [&](const hcl::Value& name) {
+    return is_same(id, cluster_.id.subscription().child(types::group, hcl::outline_of(name)));
+  };
+  if (is_same(id, cluster_.group())) return "ResourceGroup";
+  if (is_node_group(attribute_of(cluster, "node_resource_group")) ||
+      is_node_group(attribute_of(cluster, "output.properties.nodeResourceGroup")) ||
+      is_same(scope.value, attribute_of(cluster, "node_resource_group_id")))
+    return "NodeResourceGroup";
+  if (is_same(id, cluster_.id)) return "Cluster";
+  return network_.is_vnet(scope.value) ? "VNet" : reader_.json_of(scope);
+}
+
+// Counts the assignment as imported.
+Json TerraformAccess::take_role(const Instance& grant) {
+  const Setting whole(grant);
+  Json role =
+      reader_.json_of(whole[whole["role_definition_name"].is_absent() ? "role_definition_id" : "role_definition_name"]);
+  // Its last part names the role, whatever the subscription before that.
+  if (const std::string guid = reader_.index.id_in(whole["role_definition_id"].value).name();
+      whole["role_definition_name"].is_absent() && config::is_guid(guid))
+    role = blueprint::role_name(guid);
+  for (const char* attribute : {"id", "role_definition_resource_id"}) {
+    const Instance* definition = reader_.find("azurerm_role_definition", attribute, whole["role_definition_id"].value);
+    if (definition != nullptr && !Setting(*definition)["name"].is_absent())
+      role = reader_.json_of(Setting(*definition)["name"]);
+  }
+  reader_.use(&grant, {"scope", "principal_id", "principal_type", "role_definition_name", "role_definition_id",
+                       "skip_service_principal_aad_check"});
+  return role.is_null() ? gap(grant.place, "the missing role") : role;
+}
+
+void TerraformAccess::describe_own_role(const Instance& grant, bool is_kubelet) {
+  const Setting whole(grant);
+  const Setting scope = whole["scope"];
+  const Json role = take_role(grant);
+  if (role == "Managed Identity Operator" && !is_kubelet && is_same(scope.value, kubelet_identity_.value)) return;
+  // The cluster gets by itself what it needs on its route table, and on an entry that its keys name.
+  const Instance* target = reader_.index.named_by(scope.value);
+  const bool is_on_routes = target != nullptr && is_of_type(*target, types::route_table) &&
+                            draft_.at("/network/plugin") == "Kubenet" &&
+                            draft_.at("/network/vnet/routeTable") == reader_.json_of(Setting(*target)["name"]);
+  const bool is_on_entry =
+      network_.is_entry(target) && (core::dump(draft_.at("/network")) + core::dump(draft_.at("/controlPlane")))
+                                       .contains(core::dump(network_.word_for(scope.value)));
+  const std::array items{draft_.next_item("/registries"), draft_.next_item("/roleAssignments")};
+  if (is_kubelet && role == "AcrPull" && reader_.index.id_in(scope.value).is_a(types::registry)) {
+    draft_.set(items[0], reader_.json_of(scope));
+  } else {
+    describe_role(draft_, is_kubelet, role, scope_of(scope),
+                  is_on_routes || is_on_entry || !network_.subnet_named(scope).is_null());
+  }
+  for (const std::string& item : items) {
+    if (!draft_.at(item).is_null()) reader_.trace(item, whole);
+  }
+}
+
+// One whose principal only a run of Terraform could tell stays with Terraform.
+void TerraformAccess::describe_role_on_cluster(const Instance& grant) {
+  const Setting whole(grant);
+  const hcl::Value principal = whole["principal_id"].value;
+  if (reader_.used.contains(&grant) || principal.secret || !config::is_guid(principal.text)) return;
+  reader_.trace(draft_.next_item("/roleAssignments"), whole);
+  describe_role_of(draft_, principal.text, reader_.json_of(whole["principal_type"]), take_role(grant), "Cluster");
+}
+
+void TerraformAccess::describe_roles() {
+  std::set<const Instance*> grants(own_grants_.begin(), own_grants_.end());
+  grants.insert_range(kubelet_grants_);
+  for (const Instance* grant : grants) describe_own_role(*grant, std::ranges::binary_search(kubelet_grants_, grant));
+  for (const Instance* grant : reader_.index.with(grant_type, "scope", attribute_of(cluster_.instance, "id")))
+    describe_role_on_cluster(*grant);
+}
+
+void TerraformAccess::describe_credential(const Instance& credential) {
+  const Setting whole(credential);
+  const hcl::Value subject = whole["subject"].value;
+  if (!subject.is(hcl::Kind::Text) || subject.secret) return;
+  const Setting parent = whole[whole["parent_id"].is_absent() ? "user_assigned_identity_id" : "parent_id"];
+  const Instance* made = made_identity(parent);
+  const std::string entry = describe_workload(draft_, subject.text, Json(), made != nullptr ? suffix_of(*made) : "");
+  if (entry.empty()) return;
+  const Json word = word_for_identity(parent, core::text_at(draft_.at(entry), "/name"));
+  if (word != "Create")
+    draft_.set(entry + "/identity", word.is_null() ? gap(credential.place, "the missing identity") : word);
+  reader_.trace(entry, whole);
+  reader_.use(&credential, {"audience", "issuer", "subject", "parent_id", "user_assigned_identity_id"});
+  for (const Instance* grant : grants_of(parent, {})) {
+    // Service accounts that share an identity need its roles once.
+    if (!granted_.emplace(grant, word == "Create" ? entry : reader_.index.id_in(parent.value).text()).second) continue;
+    reader_.trace(draft_.next_item(entry + "/roles"), Setting(*grant));
+    draft_.set(draft_.next_item(entry + "/roles"),
+               {{"role", take_role(*grant)}, {"scope", scope_of(Setting(*grant)["scope"])}});
+  }
+}
+
+void TerraformAccess::describe_workloads() {
+  for (const char* issuer : {"oidc_issuer_url", "output.properties.oidcIssuerProfile.issuerURL"}) {
+    for (const Instance* credential :
+         reader_.index.with("azurerm_federated_identity_credential", "issuer", attribute_of(cluster_.instance, issuer)))
+      describe_credential(*credential);
+  }
+}
+
+}  // namespace azkctl::convert
