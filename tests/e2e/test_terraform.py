@@ -275,6 +275,26 @@ def test_an_identity_keeps_its_name_or_a_finding_says_that_it_does_not(user, pro
     assert findings.count(told) == 2 if told else "identity" not in findings
 
 
+def test_a_workload_of_unknown_namespace_has_a_gap_for_that_alone(user):
+    credential = block(
+        'resource "azurerm_federated_identity_credential" "c"',
+        parent_id="azurerm_user_assigned_identity.shop-web.id",
+        issuer="azurerm_kubernetes_cluster.shop.oidc_issuer_url",
+        subject='"system:serviceaccount:${var.namespace}:app"',
+    )
+    source = RESOURCE_GROUP + cluster_with() + named("resource", "user_assigned_identity", "shop-web") + credential
+    spec, _ = spec_of(user, source + 'variable "namespace" {}')
+    assert spec["workloadIdentities"] == [{"name": "web", "namespace": "FILL_IN", "serviceAccount": "app"}]
+
+
+def test_the_first_of_two_clusters_makes_the_network_that_they_share(user):
+    clusters = cluster_with(pool=IN_SUBNET) + cluster_with(pool=IN_SUBNET, name="web")
+    spec_of(user, RESOURCE_GROUP + NETWORK + clusters)
+    second = read_draft((user.home / "cluster.yaml").read_text().partition("\n---\n")[2])
+    assert second["spec"]["network"] == {"vnet": {"name": "net", "existing": True}, "subnets": [{"name": "nodes"}]}
+    user.azkctl("check")
+
+
 def test_azapi_changes_a_cluster_and_a_pool_of_azurerm(user):
     def update(name, path, body):
         target = f'"${{azurerm_kubernetes_cluster.shop.id}}{path}"'
@@ -305,6 +325,7 @@ def test_all_that_azapi_makes_of_a_cluster_gets_our_keys(user):
         {"name": "pods", "cidr": "10.8.64.0/18"},
     ]
     assert spec["network"]["serviceCidr"] == "10.9.0.0/16"
+    assert spec["roleAssignments"] == [{"identity": "Kubelet", "role": "Reader", "scope": "ResourceGroup"}]
     assert spec["controlPlane"]["aks"]["maintenance"] == {"upgrades": {"day": "Monday", "start": "02:00", "hours": 5}}
     assert spec["controlPlane"]["aks"]["arm"] == {"properties": {"apiServerAccessProfile": {"disableRunCommand": True}}}
     assert spec["nodePools"][1] == {

@@ -7,6 +7,7 @@
 #include "blueprint/roles.h"
 #include "config/scalars.h"
 #include "convert/import/aks_file.h"
+#include "convert/terraform/azapi.h"
 #include "convert/terraform/cluster.h"
 
 namespace azkctl::convert {
@@ -14,11 +15,23 @@ namespace {
 
 constexpr std::string_view grant_type = "azurerm_role_assignment";
 
+Setting scope_in(const Instance& grant) { return Setting(grant)[grant.type == grant_type ? "scope" : "parent_id"]; }
+
+// The role assignments of both providers that have this value there.
+std::set<const Instance*> grants_with(const InstanceIndex& index, std::string_view argument, std::string_view of_azapi,
+                                      const hcl::Value& value) {
+  std::set<const Instance*> grants(std::from_range, index.with("azapi_resource", of_azapi, value));
+  std::erase_if(grants,
+                [](const Instance* each) { return each->is_data || !is_of_type(*each, types::role_assignment); });
+  grants.insert_range(index.with(grant_type, argument, value));
+  return grants;
+}
+
 // Both providers have this block.
 Setting assigned_identity(const Instance& cluster) {
   const Setting block = Setting(cluster)["identity"];
-  if (core::equals_ignoring_case(block["type"].value.text, "SystemAssigned")) return block["none"];
-  const Setting ids = block["identity_ids"];
+  Setting ids = block["identity_ids"];
+  if (core::equals_ignoring_case(block["type"].value.text, "SystemAssigned")) ids.value = {};
   return ids.is_absent() ? block["user_assigned_identity_id"] : ids.value.is_sequence() ? ids.items()[0] : ids;
 }
 
@@ -40,21 +53,24 @@ TerraformAccess::TerraformAccess(ClusterAtHand& cluster, const TerraformNetwork&
 std::vector<const Instance*> TerraformAccess::grants_of(const Setting& identity,
                                                         std::initializer_list<std::string_view> attributes) const {
   std::vector<hcl::Value> principals;
-  for (const std::string_view each : attributes) principals.push_back(attribute_of(cluster_.instance, each));
+  for (const Instance* cluster : reader_.index.all_named_by(cluster_.id)) {
+    if (cluster != &cluster_.instance && !cluster->is_data) continue;
+    for (const std::string_view each : attributes) principals.push_back(attribute_of(*cluster, each));
+  }
   for (const Instance* assigned : reader_.index.all_named_by(reader_.index.id_in(identity.value))) {
     const bool is_azapis = assigned->type == "azapi_resource";
     principals.push_back(attribute_of(*assigned, is_azapis ? "output.properties.principalId" : "principal_id"));
   }
   std::set<const Instance*> grants;
   for (const hcl::Value& principal : principals)
-    grants.insert_range(reader_.index.with(grant_type, "principal_id", principal));
+    grants.insert_range(grants_with(reader_.index, "principal_id", "body.properties.principalId", principal));
   return {grants.begin(), grants.end()};
 }
 
 std::vector<hcl::Value> TerraformAccess::scopes_of_cluster() const {
   std::vector<hcl::Value> scopes;
   scopes.reserve(own_grants_.size());
-  for (const Instance* grant : own_grants_) scopes.push_back(grant->written["scope"]);
+  for (const Instance* grant : own_grants_) scopes.push_back(scope_in(*grant).value);
   return scopes;
 }
 
@@ -129,26 +145,27 @@ Json TerraformAccess::scope_of(const Setting& scope) const {
 
 // Counts the assignment as imported.
 Json TerraformAccess::take_role(const Instance& grant) {
-  const Setting whole(grant);
-  Json role =
-      reader_.json_of(whole[whole["role_definition_name"].is_absent() ? "role_definition_id" : "role_definition_name"]);
+  const Setting name = Setting(grant)["role_definition_name"];
+  const Setting id = origin_of(grant).at("role_definition_id", "roleDefinitionId");
+  Json role = reader_.json_of(name.is_absent() ? id : name);
   // Its last part names the role, whatever the subscription before that.
-  if (const std::string guid = reader_.index.id_in(whole["role_definition_id"].value).name();
-      whole["role_definition_name"].is_absent() && config::is_guid(guid))
+  if (const std::string guid = reader_.index.id_in(id.value).name(); name.is_absent() && config::is_guid(guid))
     role = blueprint::role_name(guid);
   for (const char* attribute : {"id", "role_definition_resource_id"}) {
-    const Instance* definition = reader_.find("azurerm_role_definition", attribute, whole["role_definition_id"].value);
+    const Instance* definition = reader_.find("azurerm_role_definition", attribute, id.value);
     if (definition != nullptr && !Setting(*definition)["name"].is_absent())
       role = reader_.json_of(Setting(*definition)["name"]);
   }
+  if (const Setting condition = origin_of(grant).at("condition", "condition");
+      grant.type != grant_type && !condition.is_absent())
+    reader_.leave_out(condition, "the file has no key for it");
   reader_.use(&grant, {"scope", "principal_id", "principal_type", "role_definition_name", "role_definition_id",
                        "skip_service_principal_aad_check"});
   return role.is_null() ? gap(grant.place, "the missing role") : role;
 }
 
 void TerraformAccess::describe_own_role(const Instance& grant, bool is_kubelet) {
-  const Setting whole(grant);
-  const Setting scope = whole["scope"];
+  const Setting scope = scope_in(grant);
   const Json role = take_role(grant);
   if (role == "Managed Identity Operator" && !is_kubelet && is_same(scope.value, kubelet_identity_.value)) return;
   // The cluster gets by itself what it needs on its route table, and on an entry that its keys name.
@@ -167,36 +184,42 @@ void TerraformAccess::describe_own_role(const Instance& grant, bool is_kubelet) 
                   is_on_routes || is_on_entry || !network_.subnet_named(scope).is_null());
   }
   for (const std::string& item : items) {
-    if (!draft_.at(item).is_null()) reader_.trace(item, whole);
+    if (!draft_.at(item).is_null()) reader_.origins.emplace(item, origin_of(grant));
   }
 }
 
 // One whose principal only a run of Terraform could tell stays with Terraform.
 void TerraformAccess::describe_role_on_cluster(const Instance& grant) {
-  const Setting whole(grant);
-  const hcl::Value principal = whole["principal_id"].value;
+  const Origin origin = origin_of(grant);
+  const hcl::Value principal = origin.at("principal_id", "principalId").value;
   if (reader_.used.contains(&grant) || principal.secret || !config::is_guid(principal.text)) return;
-  reader_.trace(draft_.next_item("/roleAssignments"), whole);
-  describe_role_of(draft_, principal.text, reader_.json_of(whole["principal_type"]), take_role(grant), "Cluster");
+  reader_.origins.emplace(draft_.next_item("/roleAssignments"), origin);
+  describe_role_of(draft_, principal.text, reader_.json_of(origin.at("principal_type", "principalType")),
+                   take_role(grant), "Cluster");
 }
 
 void TerraformAccess::describe_roles() {
   std::set<const Instance*> grants(own_grants_.begin(), own_grants_.end());
   grants.insert_range(kubelet_grants_);
   for (const Instance* grant : grants) describe_own_role(*grant, std::ranges::binary_search(kubelet_grants_, grant));
-  for (const Instance* grant : reader_.index.with(grant_type, "scope", attribute_of(cluster_.instance, "id")))
+  for (const Instance* grant : grants_with(reader_.index, "scope", "parent_id", attribute_of(cluster_.instance, "id")))
     describe_role_on_cluster(*grant);
 }
 
 void TerraformAccess::describe_credential(const Instance& credential) {
   const Setting whole(credential);
-  const hcl::Value subject = whole["subject"].value;
-  if (!subject.is(hcl::Kind::Text) || subject.secret) return;
+  const Setting subject = whole["subject"];
   const Setting parent = whole[whole["parent_id"].is_absent() ? "user_assigned_identity_id" : "parent_id"];
   const Instance* made = made_identity(parent);
-  const std::string entry = describe_workload(draft_, subject.text, Json(), made != nullptr ? suffix_of(*made) : "");
+  const std::string entry =
+      describe_workload(draft_, hcl::outline_of(subject.value), Json(), made != nullptr ? suffix_of(*made) : "");
   if (entry.empty()) return;
-  const Json word = word_for_identity(parent, core::text_at(draft_.at(entry), "/name"));
+  for (const char* key : {"/name", "/namespace", "/serviceAccount"}) {
+    if (subject.value.is(hcl::Kind::Unknown) && hcl::has_blank(core::text_at(draft_.at(entry), key)))
+      draft_.set(entry + key, reader_.gap_for(subject, subject.value, "a part of " + subject.address));
+  }
+  const Json& name = draft_.at(entry + "/name");
+  const Json word = word_for_identity(parent, is_gap(name) ? "NAME" : core::text_at(name, ""));
   if (word != "Create")
     draft_.set(entry + "/identity", word.is_null() ? gap(credential.place, "the missing identity") : word);
   reader_.trace(entry, whole);
@@ -204,9 +227,9 @@ void TerraformAccess::describe_credential(const Instance& credential) {
   for (const Instance* grant : grants_of(parent, {})) {
     // Service accounts that share an identity need its roles once.
     if (!granted_.emplace(grant, word == "Create" ? entry : reader_.index.id_in(parent.value).text()).second) continue;
-    reader_.trace(draft_.next_item(entry + "/roles"), Setting(*grant));
+    reader_.origins.emplace(draft_.next_item(entry + "/roles"), origin_of(*grant));
     draft_.set(draft_.next_item(entry + "/roles"),
-               {{"role", take_role(*grant)}, {"scope", scope_of(Setting(*grant)["scope"])}});
+               {{"role", take_role(*grant)}, {"scope", scope_of(scope_in(*grant))}});
   }
 }
 

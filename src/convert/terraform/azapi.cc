@@ -104,6 +104,10 @@ Setting azapi_body(const Instance& resource) {
   return body;
 }
 
+Origin origin_of(const Instance& resource) {
+  return resource.type == "azapi_resource" ? Origin{azapi_body(resource), true} : Origin{Setting(resource)};
+}
+
 Setting in_azures_case(Setting body, bool is_pool) {
   static const Spellings of_cluster = spellings_in("cluster");
   static const Spellings of_pool = spellings_in("pool");

@@ -11,6 +11,9 @@ namespace azkctl::convert {
 // The resource's `body`, also if that is JSON text, with `sensitive_body` laid over it and without what is null.
 Setting azapi_body(const Instance& resource);
 
+// The body of a resource of azapi, or all of any other.
+Origin origin_of(const Instance& resource);
+
 // The body of a cluster or a pool, or an item of `agentPoolProfiles`, with the letter case that Azure's API has.
 Setting in_azures_case(Setting body, bool is_pool);
 

@@ -70,6 +70,7 @@ Result<hcl::Value> Module::outputs_of(const hcl::Value& callees) {
   for (const auto& [key, each] : callees.entries()) entries[key] = TRY(outputs_of(each));
   if (callees.is(hcl::Kind::Number)) {
     Module& callee = *callees_.at(static_cast<std::size_t>(callees.number));
+    TRY(evaluation_.budget.spend(callee.declared_.size() * sizeof(hcl::Value)));
     for (const auto& [name, declared] : callee.declared_) {
       const hcl::Block& block = declared.declaration->block;
       if (block.type == "output") entries[block.labels[0]] = TRY(callee.value_of(name));

@@ -23,8 +23,7 @@ Written as_updated(TerraformReader& reader, Origin origin, const ResourceId& id)
 }
 
 Written as_updated(TerraformReader& reader, const Instance& resource) {
-  const bool is_arm = resource.type == "azapi_resource";
-  return as_updated(reader, {is_arm ? azapi_body(resource) : Setting(resource), is_arm}, id_of(resource));
+  return as_updated(reader, origin_of(resource), id_of(resource));
 }
 
 class TerraformCluster {

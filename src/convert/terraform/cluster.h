@@ -71,6 +71,7 @@ class TerraformNetwork {
   std::optional<Origin> inline_block(const ResourceId& subnet) const;
   std::string why_it_stays() const;
   void describe_ranges(const Setting& ranges, const std::string& inner, const std::string& base);
+  bool is_first_to_use(const std::string& address);
   void name_vnet();
   void describe_new_vnet();
   void describe_existing_vnet();

@@ -159,6 +159,7 @@ Result<Value> Module::compute(const std::string& name, const Declared& declared)
 Result<std::optional<Value>> Module::input(const std::string& name) const {
   if (call_.caller == nullptr)
     return evaluation_.inputs.contains(name) ? std::optional(evaluation_.inputs.at(name)) : std::nullopt;
+  TRY(evaluation_.budget.spend(call_.declaration->block.attributes.size()));
   const hcl::Attribute* argument = call_.declaration->block.find(name);
   if (argument == nullptr) return std::nullopt;
   hcl::Scope scope = callers_scope();

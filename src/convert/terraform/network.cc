@@ -11,10 +11,6 @@
 namespace azkctl::convert {
 namespace {
 
-Origin origin_of(const Instance& resource) {
-  return resource.type == "azapi_resource" ? Origin{azapi_body(resource), true} : Origin{Setting(resource)};
-}
-
 // azapi has a resource's name beside its body.
 Setting name_in(const Origin& origin) {
   const Setting within = origin.setting["name"];
@@ -132,6 +128,11 @@ std::string TerraformNetwork::why_it_stays() const {
   return is_same(id_of(*vnet_).parent(), cluster_.group()) ? "" : "it lies in another group";
 }
 
+// Of clusters that share a VNet or a subnet, the first makes it. A check describes it for each.
+bool TerraformNetwork::is_first_to_use(const std::string& address) {
+  return reader_.purpose == Purpose::Check || reader_.networks.insert(address).second;
+}
+
 void TerraformNetwork::name_vnet() {
   const Subnet& first = subnets_[0];
   Json name = reader_.part_of(first.id, "virtualNetworks", "VNet");
@@ -187,7 +188,7 @@ void TerraformNetwork::describe_subnet(const Subnet& subnet, bool stays) {
     return;
   }
   const Instance* instance = subnet.block->setting.instance;
-  if (stays) {
+  if (stays || !is_first_to_use(subnet.block->setting.address)) {
     reader_.used.insert(instance);
     return;
   }
@@ -213,7 +214,7 @@ void TerraformNetwork::describe(const std::vector<Written>& pools, const std::ve
   name_vnet();
   const bool makes_vnet = vnet_ != nullptr && !vnet_->is_data;
   const std::string why = why_it_stays();
-  if (makes_vnet && why.empty()) {
+  if (makes_vnet && why.empty() && is_first_to_use(vnet_->address)) {
     describe_new_vnet();
   } else {
     describe_existing_vnet();

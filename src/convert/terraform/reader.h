@@ -59,7 +59,8 @@ struct TerraformReader {
   Imported& into;
   Purpose purpose = Purpose::Import;
   std::set<const Instance*> used;
-  Origins origins;  // Of the cluster at hand.
+  Origins origins;                 // Of the cluster at hand.
+  std::set<std::string> networks;  // The addresses of the VNets and subnets that a cluster of the file makes.
   InstanceIndex index{configuration};
   std::vector<Row> cluster_rows = rows_of("cluster");
   std::vector<Row> pool_rows = rows_of("pool");

@@ -103,9 +103,10 @@ std::string outline_of(const Value& value) {
   return convert(value, Kind::Text).value_or(Value()).text;
 }
 
-// Without slashes, so that the outline of an id has an id's parts.
+// Without slashes and colons, so that the outline of an id or of a service account's name has the same parts.
 std::string blank_for(std::string source) {
   std::ranges::replace(source, '/', '|');
+  std::ranges::replace(source, ':', ';');
   return fmt::format("${{{}}}", source);
 }
 

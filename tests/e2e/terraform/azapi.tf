@@ -104,6 +104,17 @@ resource "azapi_resource" "batch" {
   })
 }
 
+resource "azapi_resource" "reader" {
+  type      = "Microsoft.Authorization/roleAssignments@2022-04-01"
+  parent_id = azapi_resource.group.id
+  body = { # Stays known: without its principal, it is left out.
+    properties = { # So does this.
+      principalId      = azapi_resource.main.output.properties.identityProfile.kubeletidentity.objectId
+      roleDefinitionId = "${data.azapi_client_config.current.subscription_resource_id}/providers/Microsoft.Authorization/roleDefinitions/acdd72a7-3385-48ef-bd42-f606fba81ae7"
+    }
+  }
+}
+
 resource "azapi_resource" "window" {
   type      = "Microsoft.ContainerService/managedClusters/maintenanceConfigurations@2025-05-01"
   parent_id = azapi_resource.main.id
