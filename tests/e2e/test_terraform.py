@@ -492,6 +492,16 @@ def test_no_unknown_value_gives_way_to_a_default_that_check_finds_fault_with(use
     assert [(line, more) for line, changed in with_one_unknown(source) if (more := faults(changed) - usual)] == []
 
 
+@pytest.mark.parametrize("table", ["azurerm_route_table.out.id", "var.id"])
+def test_check_sees_the_ranges_and_attachments_of_a_vnet_that_an_import_would_leave(user, table):
+    profile = block("network_profile", network_plugin='"azure"', outbound_type='"userDefinedRouting"')
+    source = RESOURCE_GROUP + NETWORK.replace('"shop"', '"network"').replace("/20", "/28") + 'variable "id" {}\n'
+    source += named("resource", "route_table", "out") + cluster_with(profile, IN_SUBNET)
+    for attached, rules in ((attach("route_table", table), set()), ("", {"user-defined-routing"})):
+        user.write("main.tf", source + attached)
+        assert {each["rule"] for each in found_by_check(user) if each["severity"] == "error"} == {"subnet-size"} | rules
+
+
 def test_a_value_from_json_is_found_where_it_is_written(user):
     user.write("main.tf.json", (FIXTURES / "main.tf.json").read_text().replace('"system"', '"Not-Valid"'))
     user.write("terraform.tfvars.json", '{"pools": {"web": {\n  "size": "Standard_D2ds_v55"}}}')

@@ -8,6 +8,7 @@
 #include "base/core/text.h"
 #include "config/decode.h"
 #include "convert/import/import.h"
+#include "convert/terraform/reader.h"
 #include "terraform/hcl/limits.h"
 #include "terraform/hcl/write.h"
 #include "tests/support/files.h"
@@ -131,12 +132,16 @@ TEST(Fuzz, NoExpressionCrashesTheParserOrTheEvaluator) {
 }
 
 TEST(Fuzz, NoConfigurationCrashesTheImport) {
-  const support::ScratchFolder folder;
-  const std::string text = fixture("configuration.tf");
-  ASSERT_TRUE(import_text(folder, text));
+  const std::array names{"configuration.tf", "terraform/azurerm.tf", "terraform/azapi.tf", "terraform/main.tf.json"};
   fuzz([&](std::mt19937_64& random) {
-    const std::string edited = random_edit(text, random);
-    if (const Result<Imported> result = import_text(folder, edited)) expect_readable(*result, edited);
+    const char* name = names.at(random() % names.size());
+    const std::string edited = random_edit(fixture(name), random);
+    const support::ScratchFolder folder;
+    std::ofstream(folder.path() / std::filesystem::path(name).filename()) << edited;
+    if (const Result<Imported> result = import_terraform(folder.path(), {})) expect_readable(*result, edited);
+    Imported unheeded;
+    if (const Result<Configuration> read = read_terraform_folder(folder.path(), {}, unheeded))
+      draft_clusters(*read, Purpose::Check, unheeded);
   });
 }
 

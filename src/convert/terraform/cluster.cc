@@ -16,7 +16,7 @@ namespace azkctl::convert {
 namespace {
 
 // `origin` with what `azapi_update_resource` changes of the resource with that id.
-Written as_updated(TerraformReader& reader, Origin origin, const ResourceId& id) {
+Written as_updated(TerraformReader& reader, const Origin& origin, const ResourceId& id) {
   if (!origin.is_arm) return {origin, with_updates(reader, std::nullopt, id)};
   const bool is_pool = !name_within(id, "agentPools").empty();
   return {{*with_updates(reader, in_azures_case(origin.setting, is_pool), id), true}};

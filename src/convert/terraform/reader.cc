@@ -168,7 +168,7 @@ Json TerraformReader::gap_for(const Setting& setting, const hcl::Value& unknown,
 }
 
 Json TerraformReader::part_of(const Setting& id, std::string_view kind, std::string_view noun) const {
-  const std::string name = name_within(index.id_in(id.value), kind);
+  std::string name = name_within(index.id_in(id.value), kind);
   if (!name.empty() && !hcl::has_blank(name)) return name;
   const std::string which = fmt::format("the {} in {}", noun, id.address);
   return id.value.is(hcl::Kind::Unknown) || id.value.secret ? gap_for(id, id.value, which)
