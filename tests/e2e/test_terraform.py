@@ -354,6 +354,32 @@ def test_no_secret_of_an_azapi_body_is_copied(user, body):
     assert spec_of(user, source)[0]["controlPlane"]["aks"]["arm"] == {"properties": {"a": "FILL_IN"}}
 
 
+def test_azapis_resources_find_each_other_in_a_plan_that_knows_no_id(user):
+    kind = "Microsoft.ContainerService/managedClusters"
+    profiles = {"properties": {"agentPoolProfiles": [{"name": "system", "vmSize": "Standard_D4ds_v5"}]}}
+    resources = [
+        ("azurerm_resource_group.g", None, {"name": "shop-rg"}),
+        ("azapi_resource.c", "azurerm_resource_group.g", {"type": f"{kind}@1", "name": "shop", "body": profiles}),
+        ("azapi_resource.p", "azapi_resource.c", {"type": f"{kind}/agentPools@1", "name": "web", "body": {}}),
+        (
+            "azapi_update_resource.u",
+            "azapi_resource.c",
+            {"type": f"{kind}/agentPools@1", "name": "system", "body": {"properties": {"maxPods": 60}}},
+        ),
+    ]
+    changes, written = [], []
+    for address, parent, after in resources:
+        head = dict(zip(("type", "name"), address.split("."), strict=True)) | {"address": address, "mode": "managed"}
+        change = {"actions": ["create"], "after": after, "after_unknown": {"id": True, "parent_id": bool(parent)}}
+        changes.append(head | {"change": change})
+        written.append(head | {"expressions": {"parent_id": {"references": [f"{parent}.id", parent]}}})
+    plan = {"format_version": "1.2", "planned_values": {}, "resource_changes": changes}
+    plan["configuration"] = {"root_module": {"resources": written}}
+    spec = read_draft(imported(user, "terraform", "-", stdin=json.dumps(plan))[0])["spec"]
+    assert spec["resourceGroup"] == "shop-rg" and "subscription" not in spec
+    assert [(pool["name"], pool.get("maxPods")) for pool in spec["nodePools"]] == [("system", 60), ("web", None)]
+
+
 def test_the_json_syntax_gives_what_the_native_one_does(user):
     user.write("json/main.tf.json", (FIXTURES / "main.tf.json").read_text())
     user.write(

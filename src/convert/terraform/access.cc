@@ -82,7 +82,7 @@ const Instance* TerraformAccess::made_identity(const Setting& id) const {
 
 // azkctl makes an identity in the cluster's group, as CLUSTER-SUFFIX. Empty for one that it would not name so.
 std::string TerraformAccess::suffix_of(const Instance& identity) const {
-  const ResourceId id = id_of(identity);
+  const ResourceId id = reader_.index.id_of(identity);
   const std::string name = core::lower(id.name());
   const std::string prefix = core::lower(cluster_.id.name()) + "-";
   const std::string suffix = name.starts_with(prefix) ? name.substr(prefix.size()) : "";
@@ -94,8 +94,8 @@ Json TerraformAccess::word_for_identity(const Setting& id, const std::string& su
   const Instance* made = made_identity(id);
   if (made == nullptr) return reader_.json_of(id);
   const bool is_alike = suffix_of(*made) == suffix;
-  const bool stays =
-      !is_alike && reader_.purpose == Purpose::Import && !id_of(*made).text().contains(logins_subscription);
+  const bool stays = !is_alike && reader_.purpose == Purpose::Import &&
+                     !reader_.index.id_of(*made).text().contains(logins_subscription);
   if (stays && reader_.used.insert(made).second) {
     reader_.into.drop(made->place,
                       made->address + " is taken as existing, as azkctl would give it another name or group",

@@ -88,7 +88,7 @@ void TerraformNetwork::describe_shared_routes(const std::vector<hcl::Value>& gra
   }
   const Instance* table = tables.size() == 1 ? *tables.begin() : nullptr;
   if (table != nullptr && table->type == "azurerm_route_table" &&
-      is_same(id_of(*table).group(), subnets_[0].path.group()))
+      is_same(reader_.index.id_of(*table).group(), subnets_[0].path.group()))
     draft_.set("/network/vnet/routeTable", reader_.json_of(Setting(*table)["name"]));
 }
 
@@ -120,7 +120,7 @@ void TerraformNetwork::describe_gateway() {
   }
   if (makes_all && addresses.size() > 1) draft_.set("/network/outbound/ips", addresses.size());
   reader_.use(gateway, {"sku_name"});
-  if (!core::equals_ignoring_case(id_of(*gateway).name(), cluster_.id.name() + "-nat"))
+  if (!core::equals_ignoring_case(reader_.index.id_of(*gateway).name(), cluster_.id.name() + "-nat"))
     reader_.into.replace(gateway->place,
                          gateway->address + " gives way to a NAT gateway and addresses that azkctl names");
 }

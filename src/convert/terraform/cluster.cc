@@ -23,13 +23,14 @@ Written as_updated(TerraformReader& reader, const Origin& origin, const Resource
 }
 
 Written as_updated(TerraformReader& reader, const Instance& resource) {
-  return as_updated(reader, origin_of(resource), id_of(resource));
+  return as_updated(reader, origin_of(resource), reader.index.id_of(resource));
 }
 
 class TerraformCluster {
  public:
   TerraformCluster(TerraformReader& reader, const Instance& instance, bool is_alone)
-      : reader_(reader), cluster_{reader, instance, as_updated(reader, instance), id_of(instance), is_alone} {}
+      : reader_(reader),
+        cluster_{reader, instance, as_updated(reader, instance), reader.index.id_of(instance), is_alone} {}
 
   DraftedCluster draft() {
     const Instance& instance = cluster_.instance;

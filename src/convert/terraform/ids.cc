@@ -75,7 +75,7 @@ hcl::Entries derived_attributes(const Instance& instance) {
                                     reference_with(fmt::format("{}.{}", instance.address, name), std::move(outline)));
   };
   if (instance.type == "terraform_data") return {{"output", instance.written["input"]}};
-  if (const ResourceId id = id_of(instance); !id.empty()) return {attribute("id", id.text())};
+  if (const ResourceId id = id_from_arguments(instance); !id.empty()) return {attribute("id", id.text())};
   const bool is_subscription = instance.type == "azurerm_subscription";
   if (!instance.is_data ||
       (!is_subscription && instance.type != "azurerm_client_config" && instance.type != "azapi_client_config"))
@@ -97,9 +97,10 @@ hcl::Value with_subnet_ids(const Instance& vnet, const hcl::Value& subnets) {
     const std::string address = fmt::format("{}.subnet[{}]", vnet.address, items.size());
     const std::string name = hcl::outline_of(subnet["name"]);
     hcl::Entries entries = subnet.entries();
-    entries.emplace("id",
-                    reference_with(address + ".id",
-                                   id_of(vnet).child("subnets", name.empty() ? hcl::blank_for(address) : name).text()));
+    entries.emplace(
+        "id",
+        reference_with(address + ".id",
+                       id_from_arguments(vnet).child("subnets", name.empty() ? hcl::blank_for(address) : name).text()));
     items.push_back(hcl::object(std::move(entries), address));
   }
   return hcl::list(std::move(items));
@@ -160,7 +161,7 @@ bool is_of_type(const Instance& instance, std::string_view arm_type) {
   return core::equals_ignoring_case(arm_type_of(instance), arm_type);
 }
 
-ResourceId id_of(const Instance& instance) {
+ResourceId id_from_arguments(const Instance& instance) {
   const std::string type = arm_type_of(instance);
   if (type.empty()) return {};
   if (const hcl::Value& id = instance.written["id"]; id.is(hcl::Kind::Text) && !id.secret) return ResourceId(id.text);

@@ -18,7 +18,7 @@ std::string arm_type_of(const Instance& instance);
 bool is_of_type(const Instance& instance, std::string_view arm_type);
 
 // Empty where the type is. Of an `azapi_update_resource`, the id of what it changes.
-ResourceId id_of(const Instance& instance);
+ResourceId id_from_arguments(const Instance& instance);
 
 // What follows that kind in the id, as a subnet's name follows "subnets". Empty if it has no such part.
 std::string name_within(const ResourceId& id, std::string_view kind);

@@ -30,12 +30,23 @@ const Instance* InstanceIndex::at(std::string_view address) const {
   return by_address_.contains(address) ? by_address_.at(address) : nullptr;
 }
 
-// In a plan, a reference to an id is only an address.
+// In a plan, a reference to an id is only an address, also where another id starts with it.
 hcl::Value InstanceIndex::with_outline(const hcl::Value& value) const {
-  constexpr std::string_view end = ".id";
-  if (!value.is_reference || value.outline || !value.text.ends_with(end)) return value;
-  const Instance* instance = at(std::string_view(value.text).substr(0, value.text.size() - end.size()));
-  return instance != nullptr ? hcl::outlined(value, id_of(*instance).text()) : value;
+  constexpr int deepest_id = 8;
+  constexpr std::string_view start = "${";
+  constexpr std::string_view end = ".id}";
+  std::string outline = value.is(hcl::Kind::Unknown) ? hcl::outline_of(value) : "";
+  for (int depth = 0; depth < deepest_id && outline.starts_with(start) && outline.contains(end); ++depth) {
+    const Instance* outer = at(outline.substr(start.size(), outline.find(end) - start.size()));
+    const ResourceId id = outer != nullptr ? id_from_arguments(*outer) : ResourceId();
+    if (id.empty()) break;
+    outline.replace(0, outline.find(end) + end.size(), id.text());
+  }
+  return hcl::outlined(value, std::move(outline));
+}
+
+ResourceId InstanceIndex::id_of(const Instance& instance) const {
+  return id_in(hcl::outlined(hcl::unknown(instance.address), id_from_arguments(instance).text()));
 }
 
 ResourceId InstanceIndex::id_in(const hcl::Value& value) const {

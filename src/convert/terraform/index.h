@@ -34,6 +34,7 @@ class InstanceIndex {
 
   // The value's outline as an id. Empty if it has none.
   ResourceId id_in(const hcl::Value& value) const;
+  ResourceId id_of(const Instance& instance) const;
 
  private:
   using Table = std::map<std::string, Instances, std::less<>>;

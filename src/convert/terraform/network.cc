@@ -72,14 +72,14 @@ const Instance* TerraformNetwork::vnet_of(const Subnet& subnet) const {
   const hcl::Value name = attribute_of(*subnet.block->setting.instance, "virtual_network_name");
   std::vector<const Instance*> namesakes = reader_.index.with("azurerm_virtual_network", "name", name);
   std::erase_if(namesakes, [&](const Instance* each) {
-    return surely_differ(id_of(*each), subnet.path, types::group) ||
-           surely_differ(id_of(*each), subnet.path, types::subscription);
+    return surely_differ(reader_.index.id_of(*each), subnet.path, types::group) ||
+           surely_differ(reader_.index.id_of(*each), subnet.path, types::subscription);
   });
   return namesakes.size() == 1 ? namesakes[0] : nullptr;
 }
 
 std::optional<Origin> TerraformNetwork::inline_block(const ResourceId& subnet) const {
-  if (vnet_ == nullptr || !is_same(id_of(*vnet_), subnet.parent())) return std::nullopt;
+  if (vnet_ == nullptr || !is_same(reader_.index.id_of(*vnet_), subnet.parent())) return std::nullopt;
   const Origin vnet = origin_of(*vnet_);
   for (const Setting& block : vnet.at("subnet", "subnets").items()) {
     if (core::equals_ignoring_case(hcl::outline_of(block["name"].value), subnet.name()) ||
@@ -111,7 +111,7 @@ void TerraformNetwork::add_granted(const std::vector<hcl::Value>& granted) {
     const bool is_granted = (has_all && !other->is_data) || std::ranges::any_of(granted, [&](const hcl::Value& scope) {
                               return is_same(scope, id.value);
                             });
-    if (is_granted && vnet_of({id, id_of(*other), Origin{Setting(*other)}}) == vnet_) add(id);
+    if (is_granted && vnet_of({id, reader_.index.id_of(*other), Origin{Setting(*other)}}) == vnet_) add(id);
   }
 }
 
@@ -125,7 +125,7 @@ std::string TerraformNetwork::why_it_stays() const {
   if (has_foreign_gateway()) return "azkctl attaches no NAT gateway but its own";
   if (vnet_ == nullptr || vnet_->is_data) return {};
   if (needs_route_table()) return "azkctl makes no route table";
-  return is_same(id_of(*vnet_).parent(), cluster_.group()) ? "" : "it lies in another group";
+  return is_same(reader_.index.id_of(*vnet_).parent(), cluster_.group()) ? "" : "it lies in another group";
 }
 
 // Of clusters that share a VNet or a subnet, the first makes it. A check describes it for each.
@@ -162,7 +162,7 @@ void TerraformNetwork::describe_existing_vnet() {
   const Subnet& first = subnets_[0];
   draft_.set("/network/vnet/existing", true);
   const Instance* teller = vnet_ != nullptr ? vnet_ : first.block ? first.block->setting.instance : nullptr;
-  const ResourceId group = (vnet_ != nullptr ? id_of(*vnet_) : first.path).group();
+  const ResourceId group = (vnet_ != nullptr ? reader_.index.id_of(*vnet_) : first.path).group();
   if (!group.empty() && core::equals_ignoring_case(group.name(), cluster_.group().name())) return;
   draft_.set("/network/vnet/resourceGroup",
              teller != nullptr && teller->written.entries().contains("resource_group_name")
@@ -241,7 +241,7 @@ Json TerraformNetwork::subnet_named(const Setting& id) const {
 
 bool TerraformNetwork::is_vnet(const hcl::Value& id) const {
   return !subnets_.empty() &&
-         is_same(vnet_ != nullptr ? id_of(*vnet_) : subnets_[0].path.parent(), reader_.index.id_in(id));
+         is_same(vnet_ != nullptr ? reader_.index.id_of(*vnet_) : subnets_[0].path.parent(), reader_.index.id_in(id));
 }
 
 }  // namespace azkctl::convert

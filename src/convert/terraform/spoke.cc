@@ -51,7 +51,7 @@ void TerraformNetwork::describe_peerings() {
   const std::vector<const Instance*> incoming =
       reader_.index.with(type, "remote_virtual_network_id", attribute_of(*vnet_, "id"));
   for (const Instance* ours : reader_.index.with(type, "virtual_network_name", attribute_of(*vnet_, "name"))) {
-    if (ours->is_data || !lies_in(ours, id_of(*vnet_))) continue;
+    if (ours->is_data || !lies_in(ours, reader_.index.id_of(*vnet_))) continue;
     const Setting side(*ours);
     const ResourceId hub = reader_.index.id_in(ours->written["remote_virtual_network_id"]);
     // Where the hub's id is all unknown, any way back is taken for the hub's.
