@@ -83,6 +83,7 @@ constexpr std::array routes{
     Route{"GET", "Microsoft.ContainerService/locations/kubernetesVersions", list_kubernetes_versions},
     Route{"GET", "Microsoft.ContainerService/locations/operations/*", poll_status},
     Route{"GET", "Microsoft.ContainerService/locations/operationresults/*", poll_result},
+    Route{"GET", "Microsoft.ContainerService/managedClusters/availableAgentPoolVersions", list_pool_versions},
     Route{"POST", "Microsoft.ContainerService/managedClusters/listClusterAdminCredential", list_credentials},
     Route{"POST", "Microsoft.ContainerService/managedClusters/listClusterUserCredential", list_credentials},
     Route{"POST", "Microsoft.ContainerService/managedClusters/agentPools/deleteMachines", delete_pool_machines},

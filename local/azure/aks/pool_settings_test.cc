@@ -83,5 +83,12 @@ TEST_F(PoolSettings, AWeekLaterOnlyAnUpgradeBringsTheNewImage) {
   EXPECT_EQ(get(work_pool).at("/properties/nodeImageVersion"), newest);
 }
 
+TEST_F(PoolSettings, APoolIsOfferedTheVersionsUpToItsControlPlanes) {
+  ASSERT_EQ(put_cluster(R"({"kubernetesVersion": "1.35.0"})"), "");
+  const Json versions = get(cluster + "/availableAgentPoolVersions").at("/properties/agentPoolVersions");
+  EXPECT_EQ(versions.front(), Json({{"kubernetesVersion", "1.32.0"}}));
+  EXPECT_EQ(versions.back(), Json({{"kubernetesVersion", "1.35.0"}, {"default", true}}));
+}
+
 }  // namespace
 }  // namespace azkctl::local::azure

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "local/azure/catalog.h"
+#include "local/azure/records.h"
 
 namespace azkctl::local::azure {
 namespace {
@@ -53,6 +54,21 @@ Answer<Reply> list_kubernetes_versions(Subscription& /*subscription*/, const Cal
     minors.push_back(std::move(entry));
   }
   return Reply{.body = Json{{"values", minors}}};
+}
+
+Answer<Reply> list_pool_versions(Subscription& subscription, const Call& call) {
+  const core::Document cluster = TRY(require(subscription, parse_id(call.id.root)));
+  const core::Version plane = version_at(*cluster, "/properties/currentKubernetesVersion");
+  Json versions = Json::array();
+  for (const core::Version& patch : all_patches()) {
+    if (patch > plane || patch.minor + 3 < plane.minor) continue;
+    versions.push_back({{"kubernetesVersion", fmt::to_string(patch)}});
+    if (patch == plane) versions.back()["default"] = true;
+  }
+  return Reply{.body = Json{{"id", core::text_at(*cluster, "/id") + "/availableagentpoolversions"},
+                            {"name", "default"},
+                            {"type", "Microsoft.ContainerService/managedClusters/availableAgentpoolVersions"},
+                            {"properties", {{"agentPoolVersions", versions}}}}};
 }
 
 }  // namespace azkctl::local::azure

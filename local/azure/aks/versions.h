@@ -17,4 +17,7 @@ core::Version version_at(const Json& resource, std::string_view pointer);
 
 Answer<Reply> list_kubernetes_versions(Subscription& subscription, const Call& call);
 
+// Those that a pool of the cluster may run. Terraform asks before it sends one.
+Answer<Reply> list_pool_versions(Subscription& subscription, const Call& call);
+
 }  // namespace azkctl::local::azure
