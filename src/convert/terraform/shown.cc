@@ -8,6 +8,7 @@
 #include "base/core/text.h"
 #include "base/core/text_file.h"
 #include "convert/terraform/json_text.h"
+#include "convert/terraform/shown_pools.h"
 #include "convert/terraform/shown_values.h"
 #include "terraform/hcl/limits.h"
 
@@ -95,7 +96,8 @@ class ShownReader {
     TRY(changes.for_each([this](JsonText each) { return read_change(each); }));
     TRY(read_module((shown_.is_plan ? whole["prior_state"] : whole)["values"]["root_module"], true));
     TRY(read_module(planned["root_module"], false));
-    read_variables(TRY(tree_of(whole["variables"])));
+    reconnect_pools(shown_);
+    TRY(read_variables(TRY(tree_of(whole["variables"]))));
     read_provider();
     shown_.before.is_exact = shown_.after.is_exact = true;
     return std::move(shown_);
@@ -168,12 +170,15 @@ class ShownReader {
     return module["child_modules"].for_each([&](JsonText child) { return read_module(child, exists, depth + 1); });
   }
 
-  void read_variables(const Json& variables) {
+  Result<> read_variables(const Json& variables) {
     for (const auto& [name, variable] : variables.items()) {
-      hcl::Value& value = shown_.variables[name] = hcl::from_json(core::at(variable, "/value"));
-      value.secret = core::flag_at(*configuration_, core::child_pointer("/root_module/variables", name) + "/sensitive");
-      if (value.secret) gather_secrets(core::at(variable, "/value"), shown_.after.secrets);
+      const Json& value = core::at(variable, "/value");
+      const Json& sensitive =
+          core::at(*configuration_, core::child_pointer("/root_module/variables", name) + "/sensitive");
+      shown_.variables[name] = TRY(values_.arguments_of("var." + name, {value, sensitive, Json()}));
+      if (sensitive == true) gather_secrets(value, shown_.after.secrets);
     }
+    return {};
   }
 
   void read_provider() {

@@ -86,6 +86,18 @@ TEST(Shown, MarksWhatIsSensitiveAndReadsTheProvider) {
   EXPECT_EQ(shown.provider_version, "~> 4.0");
 }
 
+TEST(Shown, PutsAPoolThatNamesALocalValueIntoTheOnlyNewClusterOfItsModule) {
+  const Shown shown = shown_of(R"("resource_changes": [
+    {"address": "module.m.azurerm_kubernetes_cluster.a", "type": "azurerm_kubernetes_cluster",
+     "change": {"actions": ["create"], "after": {}}},
+    {"address": "module.m.azurerm_pool.b", "type": "azurerm_pool",
+     "change": {"actions": ["create"], "after": {}, "after_unknown": {"kubernetes_cluster_id": true}}}],
+    "configuration": {"root_module": {"module_calls": {"m": {"module": {"resources": [
+      {"address": "azurerm_pool.b", "expressions": {"kubernetes_cluster_id": {"references": ["local.id"]}}}]}}}}})");
+  EXPECT_EQ(shown.after.instances.at(1).written["kubernetes_cluster_id"].text,
+            "module.m.azurerm_kubernetes_cluster.a.id");
+}
+
 TEST(Shown, NamesWhatItWasGivenInstead) {
   for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
            {"", "is empty"},

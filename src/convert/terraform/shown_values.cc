@@ -52,6 +52,7 @@ ShownValues::ShownValues(core::Document configuration) : configuration_(std::mov
 }
 
 Result<hcl::Value> ShownValues::arguments_of(const std::string& address, const ShownTrees& trees) {
+  spend(bytes_per_value + address.size());
   const Frame* frame = &frames_.at("");
   const std::vector<std::string_view> steps = steps_of(address);
   for (std::size_t at = 0; at + 2 < steps.size() && steps[at] == "module"; at += 2)
@@ -66,7 +67,7 @@ Result<hcl::Value> ShownValues::arguments_of(const std::string& address, const S
 const ShownValues::Frame& ShownValues::frame_within(const Frame& outer, std::string_view name) {
   const std::string prefix = fmt::format("{}module.{}.", outer.prefix, name);
   if (const auto found = frames_.find(prefix); found != frames_.end()) return found->second;
-  if (!spend(bytes_per_value + (2 * prefix.size()))) return outer;
+  if (!spend(bytes_per_value + (2 * prefix.size()))) return frames_.at("");
   const Json& call = part_of(core::at(*outer.module, "/module_calls"), without_index(name));
   return frames_[prefix] = {&core::at(call, "/module"), prefix, &outer, &call};
 }

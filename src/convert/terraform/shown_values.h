@@ -20,7 +20,7 @@ class ShownValues {
  public:
   explicit ShownValues(core::Document configuration);
 
-  // The arguments of the resource at that address. Fails once all that it has made is too heavy.
+  // Of the resource or the variable at that address. Fails once all that it has made is too heavy.
   Result<hcl::Value> arguments_of(const std::string& address, const ShownTrees& trees);
 
  private:
