@@ -36,19 +36,21 @@ std::vector<std::string> cause_lines(std::span<const Cause> causes) {
 }
 
 std::string nodes_sentence(const PoolChange& pool) {
-  const std::string lost = core::counted(pool.nodes_disrupted(), "node");
+  const auto some = [&](int count, const std::string& noun) {
+    return pool.is_counted ? core::counted(count, noun) : noun + "s";
+  };
+  const std::string lost = some(pool.nodes_disrupted(), "node");
+  std::string made = some(pool.nodes_after, "new node");
   const std::string_view drained = pool.is_drained ? "drained first" : "not drained";
-  const std::string made = core::counted(pool.nodes_after, "new node");
+  const bool is_resized = pool.is_counted && pool.nodes_after != pool.nodes_before;
+  const std::string left = is_resized ? fmt::format("; it ends with {}", pool.nodes_after) : "";
   switch (pool.action) {
     case PoolAction::Keep:
-    case PoolAction::Update: return "no node comes or goes";
+    case PoolAction::Update: return pool.is_counted ? "no node comes or goes" : "the plan does not show its count";
     case PoolAction::Create: return made;
-    case PoolAction::ScaleUp: return fmt::format("from {} to {} nodes", pool.nodes_before, pool.nodes_after);
-    case PoolAction::ScaleDown: return fmt::format("{} of {} deleted, {}", lost, pool.nodes_before, drained);
-    case PoolAction::Reimage:
-      return fmt::format(
-          "{} reimaged in turn, {}{}", lost, drained,
-          pool.nodes_after == pool.nodes_before ? "" : fmt::format("; it ends with {}", pool.nodes_after));
+    case PoolAction::ScaleUp: return some(pool.nodes_after - pool.nodes_before, "new node") + left;
+    case PoolAction::ScaleDown: return fmt::format("{} deleted, {}{}", lost, drained, left);
+    case PoolAction::Reimage: return fmt::format("{} reimaged in turn, {}{}", lost, drained, left);
     case PoolAction::Rotate:
       return fmt::format("{} deleted at once, {}; pods move to a temporary pool, and again to {}", lost, drained, made);
     case PoolAction::Replace:
@@ -84,8 +86,9 @@ std::string consequence_for(const ClusterChange& cluster) {
 
 Entry entry_of(const ClusterChange& cluster) {
   constexpr auto verbs = config::words("kept", "updated", "created", "replaced", "deleted");
+  const std::string where = cluster.is_elsewhere ? "outside this plan" : cluster.address;
   return {.noun = "cluster",
-          .title = cluster.name.empty() ? cluster.address : fmt::format("{} ({})", cluster.name, cluster.address),
+          .title = cluster.name.empty() ? where : fmt::format("{} ({})", cluster.name, where),
           .verb = verbs.at(std::to_underlying(cluster.action)),
           .consequence = consequence_for(cluster),
           .causes = cause_lines(cluster.causes),
@@ -108,32 +111,47 @@ std::string entry_markdown(const Entry& entry, std::string_view cluster) {
   return text;
 }
 
+// Empty if no node is.
+std::string nodes_tally(const review::Review& review, bool are_drained) {
+  std::int64_t nodes = 0;
+  bool is_counted = true;
+  for (const ClusterChange& cluster : review.clusters) {
+    for (const PoolChange& pool : cluster.pools) {
+      if (pool.is_drained != are_drained || pool.action < PoolAction::ScaleDown) continue;
+      nodes += pool.nodes_disrupted();
+      is_counted &= pool.is_counted;
+    }
+  }
+  if (is_counted && nodes == 0) return {};
+  return fmt::format("{} {}", is_counted ? core::counted(nodes, "node") : "nodes",
+                     are_drained ? "drained" : "taken without a drain");
+}
+
 std::string review_tally(const review::Review& review) {
   if (review.clusters.empty() && !review.fails())
     return review.unchecked.empty() ? "No change to AKS" : "No change to AKS in what was checked";
-  std::int64_t drained = 0;
-  std::int64_t undrained = 0;
-  for (const ClusterChange& cluster : review.clusters) {
-    for (const PoolChange& pool : cluster.pools) (pool.is_drained ? drained : undrained) += pool.nodes_disrupted();
-  }
   const std::int64_t errors =
       std::ranges::count(review.diagnostics, core::Severity::Error, &core::Diagnostic::severity);
   std::vector<std::string> parts{errors == 0 ? "No error" : core::counted(errors, "error")};
   if (const std::int64_t lost = std::ranges::count_if(review.clusters, &ClusterChange::is_lost); lost > 0)
     parts.push_back(core::counted(lost, "cluster") + " lost");
-  if (undrained > 0) parts.push_back(core::counted(undrained, "node") + " taken without a drain");
-  if (drained > 0) parts.push_back(core::counted(drained, "node") + " drained");
-  if (drained + undrained == 0) parts.emplace_back("no node taken");
-  if (review.workloads)
-    parts.push_back(review.workloads->outages() == 0 ? "no outage"
-                                                     : core::counted(review.workloads->outages(), "outage"));
+  parts.append_range(std::array{nodes_tally(review, false), nodes_tally(review, true)});
+  if (review.workloads) {
+    const std::int64_t outages = review.workloads->outages();
+    const std::int64_t gaps =
+        std::ranges::count(review.workloads->findings, rehearsal::Verdict::Gap, &rehearsal::Finding::verdict);
+    if (outages > 0) parts.push_back(core::counted(outages, "outage"));
+    if (outages == 0 && review.workloads->is_complete) parts.emplace_back("no outage");
+    if (gaps > 0) parts.push_back(core::counted(gaps, "workload") + " down until new pods start");
+  }
+  std::erase(parts, "");
   return core::join(parts, ", ");
 }
 
 std::string workloads_text(const review::Review& review, const Style& style) {
   if (!review.workloads) return {};
-  const auto& [findings, removed_apis] = *review.workloads;
-  const std::string sentences = findings_text(findings, removed_apis, style);
+  const std::vector<rehearsal::Finding>& findings = review.workloads->findings;
+  std::string sentences = findings_text(findings, review.workloads->removed_apis, style);
   if (findings.empty()) return sentences;
   return findings_table(findings, most_findings_in_plan, style) + (sentences.empty() ? "" : "\n") + sentences;
 }
@@ -148,11 +166,17 @@ Json causes_json(std::span<const Cause> causes) {
 }
 
 Json pool_json(const PoolChange& pool) {
-  Json item{{"address", pool.address},          {"name", pool.name},
-            {"action", format_as(pool.action)}, {"nodesBefore", pool.nodes_before},
-            {"nodesAfter", pool.nodes_after},   {"nodesDisrupted", pool.nodes_disrupted()},
-            {"drained", pool.is_drained},       {"certain", pool.is_certain},
-            {"refused", pool.is_refused},       {"causes", causes_json(pool.causes)}};
+  const auto shown = [&](int nodes) { return pool.is_counted ? Json(nodes) : Json(); };
+  Json item{{"address", pool.address},
+            {"name", pool.name},
+            {"action", format_as(pool.action)},
+            {"nodesBefore", shown(pool.nodes_before)},
+            {"nodesAfter", shown(pool.nodes_after)},
+            {"nodesDisrupted", shown(pool.nodes_disrupted())},
+            {"drained", pool.is_drained},
+            {"certain", pool.is_certain},
+            {"refused", pool.is_refused},
+            {"causes", causes_json(pool.causes)}};
   if (!pool.former_name.empty()) item["formerName"] = pool.former_name;
   if (!pool.temporary_name.empty()) item["temporaryName"] = pool.temporary_name;
   return item;

@@ -84,7 +84,7 @@ void check_pool_version(const ClusterPair& cluster, const PoolPair& pool, Refusa
 
 // azurerm replaces the cluster for whatever is fixed, and sends "off" for what is no longer written.
 void check_setting(const ClusterPair& cluster, const Difference& difference, Refusals& refusals) {
-  if (difference.pointer.empty() || !difference.is_certain() || is_unset(difference.from)) return;
+  if (difference.pointer.empty() || !difference.is_certain || is_unset(difference.from)) return;
   const std::optional<config::Change> known = config::change_at(config::ArmBody::Cluster, difference.pointer);
   if (!known || (!cluster.is_azurerm() && (difference.to.is(hcl::Kind::Null) || difference.to.contents))) return;
   const config::ArmKey* key = config::key_at(config::ArmBody::Cluster, difference.pointer);

@@ -22,12 +22,10 @@ void compare(const hcl::Value& from, const hcl::Value& to, const std::string& ar
              Differences& found) {
   const bool is_known = to.first_unknown() == nullptr;
   if (is_known && ((is_azurerm && is_unset(from) && is_unset(to)) || hcl::to_json(from) == hcl::to_json(to))) return;
-  const auto inside = [&](const hcl::Value& value) -> const hcl::Value& {
-    return is_azurerm && is_block(value) ? value.items()[0] : value;
-  };
-  const hcl::Value& old_inside = inside(from);
-  const hcl::Value& new_inside = inside(to);
-  if (!old_inside.is(Kind::Object) || !new_inside.is(Kind::Object)) found.push_back({argument, "", from, to});
+  const auto inside = [&](const hcl::Value& value) { return is_azurerm && is_block(value) ? value.items()[0] : value; };
+  const hcl::Value old_inside = inside(from);
+  const hcl::Value new_inside = inside(to);
+  if (!old_inside.is(Kind::Object) || !new_inside.is(Kind::Object)) found.push_back({argument, "", from, to, is_known});
   if (to.is(Kind::Unknown)) return;
   std::set<std::string_view> keys(std::from_range, old_inside.entries() | std::views::keys);
   keys.insert_range(new_inside.entries() | std::views::keys);

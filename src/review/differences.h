@@ -15,9 +15,9 @@ struct Difference {
   std::string pointer;   // In the ARM body. Empty if it has no place there.
   hcl::Value from;
   hcl::Value to;
+  bool is_certain = true;  // Otherwise `to` is not known yet, and may turn out the same.
 
   bool lies_within(std::string_view outer) const;
-  bool is_certain() const { return to.first_unknown() == nullptr; }
   Cause cause() const;
 };
 using Differences = std::vector<Difference>;

@@ -17,15 +17,18 @@ bool is_made_anew(const PoolPair& pool) {
          (pool.change.action >= PoolAction::Rotate && pool.change.is_certain);
 }
 
-// The autoscaler's range holds a pool's count only at its creation.
-config::File with_running_counts(const convert::InPlace& side, std::span<const ClusterPair> clusters) {
+// The autoscaler's range holds a pool's count only at its creation. A downgrade has one error, and none for each pool.
+config::File as_it_would_run(const convert::InPlace& side, std::span<const ClusterPair> clusters) {
   config::File file = side.file;
   for (const ClusterPair& cluster : clusters) {
+    if (cluster.after == nullptr) continue;
+    config::Cluster& copy = file.clusters[cluster.after - side.file.clusters.data()];
+    if (const std::optional<Upgrade> upgrade = cluster.upgrade(); upgrade && upgrade->to < upgrade->from)
+      copy.kubernetes_version = cluster.before->kubernetes_version;
     for (const PoolPair& pool : cluster.pools) {
-      if (!pool.after || !(*pool.after)->autoscale || is_made_anew(pool)) continue;
-      const config::Cluster& own = *pool.after->cluster;
-      config::Cluster& copy = file.clusters[&own - side.file.clusters.data()];
-      copy.node_pools[pool.after->pool - own.node_pools.data()].count = pool.change.nodes_after;
+      if (!pool.after || pool.after->cluster != cluster.after || !(*pool.after)->autoscale || is_made_anew(pool))
+        continue;
+      copy.node_pools[pool.after->pool - cluster.after->node_pools.data()].count = pool.change.nodes_after;
     }
   }
   return file;
@@ -46,6 +49,31 @@ Reach reach_of(const core::Diagnostic& finding, std::span<const ClusterPair> clu
   return Reach::None;
 }
 
+void extend_note(core::Diagnostic& finding, std::string_view more) {
+  finding.note += fmt::format("{}{}", finding.note.empty() ? "" : "; ", more);
+}
+
+void tell_of_loss(core::Diagnostic& error, std::string_view what) {
+  extend_note(error, fmt::format("Terraform deletes {} before this error comes", what));
+}
+
+// Null if there is none.
+core::Diagnostic* error_at(std::span<core::Diagnostic> findings, const std::string& address) {
+  const auto found = std::ranges::find_if(
+      findings, [&](const auto& each) { return each.severity == core::Severity::Error && is_at(each, address); });
+  return found != findings.end() ? &*found : nullptr;
+}
+
+// A new error at a pool whose resource stays as it is comes of the cluster's change.
+core::Diagnostic* error_of_cluster(const ClusterPair& cluster, std::span<core::Diagnostic> findings) {
+  core::Diagnostic* error = error_at(findings, cluster.address);
+  for (const PoolPair& pool : cluster.pools) {
+    if (error == nullptr && cluster.is_updated() && pool.planned.action == convert::Action::Keep)
+      error = error_at(findings, pool.change.address);
+  }
+  return error;
+}
+
 // The provider finds a pool of that name, makes none, and deletes the one that it found.
 void lose_holder(ClusterPair& cluster, const PoolPair& rotated) {
   const PoolPair* holder = holder_of_temporary_name(cluster, rotated);
@@ -56,6 +84,7 @@ void lose_holder(ClusterPair& cluster, const PoolPair& rotated) {
             .name = change.name,
             .action = PoolAction::Delete,
             .nodes_before = change.nodes_before,
+            .is_counted = change.is_counted,
             .causes = {cause}};
 }
 
@@ -67,12 +96,12 @@ std::vector<core::Diagnostic> findings_of(const Plan& plan, std::span<const Clus
   for (const core::Diagnostic& each : rules::check(plan.before.file, catalog, today))
     old.emplace(each.rule, each.path, each.message);
   std::vector<core::Diagnostic> found;
-  for (core::Diagnostic& each : rules::check(with_running_counts(plan.after, clusters), catalog, today)) {
+  for (core::Diagnostic& each : rules::check(as_it_would_run(plan.after, clusters), catalog, today)) {
     const Reach reach = reach_of(each, clusters);
     if (reach != Reach::New && old.contains({each.rule, each.path, each.message})) {
       if (reach == Reach::None || each.severity != core::Severity::Error) continue;
       each.severity = core::Severity::Warning;
-      each.note += fmt::format("{}the running cluster has this already", each.note.empty() ? "" : "; ");
+      extend_note(each, "the running cluster has this already");
     }
     found.push_back(std::move(each));
   }
@@ -80,23 +109,21 @@ std::vector<core::Diagnostic> findings_of(const Plan& plan, std::span<const Clus
 }
 
 void apply_errors(ClusterPair& cluster, std::span<core::Diagnostic> findings) {
-  const auto error_at = [&](const std::string& address) -> core::Diagnostic* {
-    const auto found = std::ranges::find_if(
-        findings, [&](const auto& each) { return each.severity == core::Severity::Error && is_at(each, address); });
-    return found != findings.end() ? &*found : nullptr;
-  };
+  core::Diagnostic* of_cluster = error_of_cluster(cluster, findings);
   for (PoolPair& pool : cluster.pools) {
     PoolChange& change = pool.change;
-    core::Diagnostic* own = error_at(change.address);
-    core::Diagnostic* error = own != nullptr ? own : error_at(cluster.address);
+    core::Diagnostic* own = error_at(findings, change.address);
+    core::Diagnostic* error = own != nullptr ? own : of_cluster;
     if (error == nullptr) continue;
     const bool deletes_first = change.action >= PoolAction::Replace && !change.creates_first;
-    const bool takes_a_pool = error->rule == "rotation-name" && holder_of_temporary_name(cluster, pool) != nullptr;
+    const bool takes_a_pool =
+        own != nullptr && own->rule == "rotation-name" && holder_of_temporary_name(cluster, pool) != nullptr;
     change.is_refused = deletes_first ? error->rule == "last-system-pool" : !takes_a_pool;
-    if (deletes_first && !change.is_refused && change.action == PoolAction::Replace && own != nullptr)
-      own->note += fmt::format("{}Terraform deletes the old {} before this error comes", own->note.empty() ? "" : "; ",
-                               cluster.stays() ? "pool" : "cluster");
+    if (deletes_first && !change.is_refused && pool.after && cluster.stays())
+      tell_of_loss(*error, "the old pool " + (*pool.before)->name);
   }
+  if (of_cluster != nullptr && cluster.planned.action == convert::Action::DeleteThenCreate)
+    tell_of_loss(*of_cluster, "the old cluster");
   for (const PoolPair& pool : cluster.pools) {
     if (pool.change.action == PoolAction::Rotate && !pool.change.is_refused) lose_holder(cluster, pool);
   }

@@ -42,18 +42,18 @@ class Moving {
   void add(const PoolPair& pool) {
     const PoolChange& change = pool.change;
     turn_ = pool.is_inline ? Turn::InlinePools : Turn::Pools;
-    if (change.action == PoolAction::Rotate && !resumes_rotation(pool)) return rotate(pool);
-    if (change.action >= PoolAction::Rotate) {
-      const bool is_late = change.creates_first || change.action == PoolAction::Rotate;
-      moves_.emplace(std::pair(is_late ? Turn::LateDeletions : Turn::Deletions, Step::DeleteOld),
+    if (change.action == PoolAction::Rotate) return rotate(pool);
+    const bool goes = change.action >= PoolAction::Replace;
+    if (goes) {
+      moves_.emplace(std::pair(change.creates_first ? Turn::LateDeletions : Turn::Deletions, Step::DeleteOld),
                      Move{.kind = Move::Kind::Remove, .pool = (*pool.before)->name, .manner = undrained});
     }
     if (!pool.after) return;
-    const bool grows = change.nodes_after > change.nodes_before || change.action >= PoolAction::Rotate;
+    const bool grows = change.nodes_after > change.nodes_before || goes;
     // A pool that does not grow keeps its autoscaler from the start.
     moves_.emplace(std::pair(grows ? turn_ : Turn::Deletions, Step::Grow),
                    Move{.pool = change.name, .count = grows ? change.nodes_after : 0});
-    if (pool.before && change.action < PoolAction::Rotate) update(pool);
+    if (pool.before && !goes) update(pool);
   }
 
   rehearsal::Moves moves() const { return {std::from_range, moves_ | std::views::values}; }

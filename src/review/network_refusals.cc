@@ -20,16 +20,16 @@ class NetworkChange {
       : cluster_(cluster), before_(*cluster.before), after_(*cluster.after), refusals_(refusals) {}
 
   void check() {
-    if (changes("plugin", &config::Network::plugin)) {
+    if (changes("plugin", "networkPlugin", config::plugin)) {
       check_plugin();
-    } else if (changes("podCidr", &config::Network::pod_cidr)) {
+    } else if (changes("podCidr", "podCidr", config::pod_cidr)) {
       check_pod_range();
     }
-    if (knows("dataplane") && has_cilium(before_) != has_cilium(after_)) check_dataplane();
-    if (changes("policy", &config::Network::policy) && has_engine(before_) && has_engine(after_))
+    if (changes("dataplane", "networkDataplane", config::dataplane)) check_dataplane();
+    if (changes("policy", "networkPolicy", config::policy) && has_engine(before_) && has_engine(after_))
       refuse("policy", "AKS does not go from one network policy engine straight to the other",
              "apply once without a policy, and then with the new one");
-    if (knows("outbound.type") && config::outbound_type(before_) != config::outbound_type(after_)) check_outbound();
+    if (changes("outbound.type", "outboundType", config::outbound_type)) check_outbound();
   }
 
  private:
@@ -37,9 +37,13 @@ class NetworkChange {
     return !before_.source.is_broken("spec.network." + key) && !after_.source.is_broken("spec.network." + key);
   }
 
-  bool changes(const std::string& key, auto member) const {
-    return knows(key) && before_.network.*member && after_.network.*member &&
-           before_.network.*member != after_.network.*member;
+  // `field` starts the names in Azure's profile. Where azapi's body lacks one, a default would only be a guess.
+  bool changes(const std::string& key, const std::string& field, auto value_of) const {
+    const auto is_written = [&](const Difference& each) {
+      return each.pointer.starts_with("/properties/networkProfile/" + field) &&
+             (cluster_.is_azurerm() || (!is_unset(each.from) && !is_unset(each.to)) || each.pointer.ends_with("Mode"));
+    };
+    return knows(key) && value_of(before_) != value_of(after_) && std::ranges::any_of(cluster_.differences, is_written);
   }
 
   static bool has_cilium(const config::Cluster& side) { return config::dataplane(side) == config::Dataplane::Cilium; }
@@ -59,7 +63,7 @@ class NetworkChange {
   }
 
   void check_plugin() {
-    if (after_.network.plugin != Plugin::AzureOverlay || before_.network.plugin == Plugin::None) {
+    if (config::plugin(after_) != Plugin::AzureOverlay || config::plugin(before_) == Plugin::None) {
       refuse("plugin", "AKS changes the network plugin only from kubenet or Azure CNI to Azure CNI Overlay");
     } else if (config::has_pod_subnets(before_)) {
       refuse("plugin", "AKS does not move a cluster with pod subnets to the overlay");
@@ -70,7 +74,7 @@ class NetworkChange {
     } else if (!has_cilium(before_) && has_cilium(after_)) {
       refuse("plugin", "AKS does not take the overlay and the Cilium data plane in one request",
              "apply the overlay first, and then Cilium");
-    } else if (before_.network.plugin == Plugin::Kubenet && after_.network.vnet &&
+    } else if (config::plugin(before_) == Plugin::Kubenet && after_.network.vnet &&
                open_text(argument_at(cluster_.new_resource->written, "identity.type")) == "SystemAssigned") {
       refuse("plugin", "AKS needs a user-assigned identity to take kubenet's routes from your subnet",
              "give the cluster one first");
@@ -78,18 +82,18 @@ class NetworkChange {
   }
 
   void check_pod_range() {
-    const core::Cidr& from = *before_.network.pod_cidr;
-    if (config::plugin(after_) != Plugin::AzureOverlay || has_windows()) {
+    const std::optional<core::Cidr> from = config::pod_cidr(before_);
+    if (!from || config::plugin(after_) != Plugin::AzureOverlay || has_windows()) {
       refuse("podCidr", "AKS changes the pods' range only with the overlay, and only without Windows pools");
-    } else if (!after_.network.pod_cidr->contains(from)) {
-      refuse("podCidr", fmt::format("a new range for the pods must hold all of {}", from), "widen the old range");
+    } else if (!config::pod_cidr(after_)->contains(*from)) {
+      refuse("podCidr", fmt::format("a new range for the pods must hold all of {}", *from), "widen the old range");
     }
   }
 
   void check_dataplane() {
-    if (has_cilium(before_) && after_.network.dataplane) {
+    if (has_cilium(before_)) {
       refuse("dataplane", "a cluster keeps the Cilium data plane");
-    } else if (has_cilium(after_) && config::provisions_nodes(before_)) {
+    } else if (config::provisions_nodes(before_)) {
       refuse("dataplane", "AKS does not move to Cilium with node auto-provisioning", "turn that off first");
     }
   }
@@ -108,9 +112,28 @@ class NetworkChange {
   Refusals& refusals_;
 };
 
+// `validateKubernetesCluster` in the provider's kubernetes_cluster_validate.go, which runs only during the apply.
+void check_new_ranges(const ClusterPair& cluster, Refusals& refusals) {
+  const hcl::Value& arguments = cluster.new_resource->written;
+  const auto has = [&](const std::string& name) {
+    return !is_unset(argument_at(arguments, "network_profile." + name));
+  };
+  if (!has("network_plugin")) return;
+  if (has("dns_service_ip") != (has("service_cidr") || has("service_cidrs")))
+    refusals.add(*cluster.after, "provider-refusal",
+                 has("dns_service_ip") ? "spec.network.dnsServiceIP" : "spec.network.serviceCidr",
+                 "azurerm takes service_cidr and dns_service_ip only together", "write both, or neither");
+  if (!open_text(argument_at(arguments, "network_profile.pod_cidr")).empty() && !has("network_plugin_mode") &&
+      open_text(argument_at(arguments, "network_profile.network_plugin")) == "azure")
+    refusals.add(*cluster.after, "provider-refusal", "spec.network.podCidr",
+                 "azurerm refuses pod_cidr with the plugin azure, unless its mode is overlay",
+                 "remove pod_cidr, or write network_plugin_mode = \"overlay\"");
+}
+
 }  // namespace
 
 void check_network_change(const ClusterPair& cluster, Refusals& refusals) {
+  if (!cluster.stays() && cluster.after != nullptr && cluster.is_azurerm()) check_new_ranges(cluster, refusals);
   if (cluster.is_updated()) NetworkChange(cluster, refusals).check();
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/core/azure_types.h"
 #include "base/core/text.h"
+#include "convert/terraform/azapi.h"
 
 namespace azkctl::review {
 namespace {
@@ -32,12 +33,25 @@ bool may_change_nodes(const Instance& resource) {
                                core::equals_ignoring_case(type, types::agent_pool));
 }
 
+const hcl::Value& cluster_id_in(const Instance& pool) {
+  return pool.written[azapi_type(pool).empty() ? "kubernetes_cluster_id" : "parent_id"];
+}
+
+// With azapi's body in one form, however it is written.
+hcl::Value arguments_of(const Instance& resource) {
+  if (azapi_type(resource).empty()) return resource.written;
+  hcl::Entries arguments = resource.written.entries();
+  arguments["body"] = convert::azapi_body(resource).value;
+  return hcl::object(std::move(arguments));
+}
+
 hcl::Value inline_arguments(const Instance& cluster, const std::string& pool) {
   if (azapi_type(cluster).empty()) {
     const hcl::Items& blocks = cluster.written["default_node_pool"].items();
     return blocks.empty() ? hcl::Value() : blocks.front();
   }
-  for (const hcl::Value& profile : cluster.written["body"]["properties"]["agentPoolProfiles"].items()) {
+  const hcl::Value body = convert::azapi_body(cluster).value;
+  for (const hcl::Value& profile : body["properties"]["agentPoolProfiles"].items()) {
     if (profile["name"].text == pool) return profile;
   }
   return {};
@@ -52,8 +66,10 @@ class Pairing {
   // First the side before.
   void add_side(const convert::Configuration& configuration, const convert::InPlace& drafts, bool is_before) {
     resources_.clear();
+    subnets_.clear();
     for (const Instance& each : configuration.instances) {
       resources_[each.address] = &each;
+      if (each.type == "azurerm_subnet") subnets_[each.written["id"].text] = &each;
       if (may_change_nodes(each) && planned_of(each.address).action != Action::Keep) changed_.insert(each.address);
       if (!is_cluster(each)) continue;
       ClusterPair& pair = cluster_at(each.address, each.address);
@@ -67,8 +83,8 @@ class Pairing {
   Pairs finish() && {
     for (ClusterPair& pair : clusters_) {
       if (pair.old_resource != nullptr && pair.new_resource != nullptr) {
-        const hcl::Value& from = pair.old_resource->written;
-        const hcl::Value& to = pair.new_resource->written;
+        const hcl::Value from = arguments_of(*pair.old_resource);
+        const hcl::Value to = arguments_of(*pair.new_resource);
         pair.differences =
             pair.is_azurerm() ? azurerm_differences(from, to, config::ArmBody::Cluster) : azapi_differences(from, to);
       }
@@ -97,6 +113,17 @@ class Pairing {
     return found != resources_.end() ? found->second : nullptr;
   }
 
+  std::optional<core::Cidr> range_of_subnet(const hcl::Value& id) const {
+    const auto known = subnets_.find(id.text);
+    const Instance* subnet = id.is_reference           ? resource_around(id.text)
+                             : known != subnets_.end() ? known->second
+                                                       : nullptr;
+    if (subnet == nullptr || id.text.empty() || subnet->written["address_prefixes"].items().size() != 1)
+      return std::nullopt;
+    const Result<core::Cidr> range = core::parse_cidr(open_text(subnet->written["address_prefixes"].items().front()));
+    return range ? std::optional(*range) : std::nullopt;
+  }
+
   void add_cluster(const std::string& address, const config::Cluster& cluster, bool is_before) {
     std::vector<std::pair<const Instance*, PoolSide>> pools;
     for (std::size_t i = 0; const config::NodePool& pool : cluster.node_pools) {
@@ -105,14 +132,15 @@ class Pairing {
       const Instance* resource = resource_around(written_at);
       if (resource == nullptr) continue;
       const bool is_inline = resource->address == address;
-      pools.emplace_back(resource, PoolSide{&cluster, &pool, path, is_inline ? written_at : resource->address,
-                                            is_inline ? inline_arguments(*resource, pool.name) : resource->written});
+      pools.emplace_back(resource,
+                         PoolSide{&cluster, &pool, path, is_inline ? written_at : resource->address,
+                                  is_inline ? inline_arguments(*resource, pool.name) : arguments_of(*resource)});
     }
     // A cluster that is made elsewhere is known by the id that its pools name.
     const bool is_elsewhere = !resources_.contains(address) && !pools.empty();
-    const hcl::Value id = is_elsewhere ? pools.front().first->written["kubernetes_cluster_id"] : hcl::Value();
+    const hcl::Value id = is_elsewhere ? cluster_id_in(*pools.front().first) : hcl::Value();
     ClusterPair& pair = cluster_at(is_elsewhere ? core::lower(id.text) : address, address);
-    if (is_elsewhere) pair.id = id;
+    if (is_elsewhere) std::tie(pair.id, pair.address) = std::tie(id, address);
     (is_before ? pair.before : pair.after) = &cluster;
     read_.insert(address);
     for (auto& [resource, side] : pools) add_pool(pair, *resource, std::move(side), is_before);
@@ -120,6 +148,7 @@ class Pairing {
 
   void add_pool(ClusterPair& cluster, const Instance& resource, PoolSide side, bool is_before) {
     const bool is_inline = resource.address == cluster.address;
+    side.subnet_range = range_of_subnet(side.arguments["vnet_subnet_id"]);
     const auto is_the_same = [&](const PoolPair& each) {
       return !is_before && !each.after && each.planned.address == resource.address &&
              (!is_inline || each.is_azurerm() || (*each.before)->name == side->name);
@@ -133,17 +162,28 @@ class Pairing {
     read_.insert(resource.address);
   }
 
-  static void compare_sides(PoolPair& pool) {
+  // An id that is not known yet still ends in its resource's name.
+  bool is_another_id(const Difference& difference) const {
+    const std::string_view reference = difference.to.text;
+    const Instance* target =
+        difference.to.is_reference && reference.ends_with(".id") ? resource_around(reference) : nullptr;
+    if (target == nullptr || !target->written["name"].is(hcl::Kind::Text)) return false;
+    return !core::equals_ignoring_case(target->written["name"].text, ResourceId(difference.from.text).name());
+  }
+
+  void compare_sides(PoolPair& pool) const {
     if (!pool.before || !pool.after) return;
     const hcl::Value& from = pool.before->arguments;
     const hcl::Value& to = pool.after->arguments;
     pool.differences = pool.is_azurerm() ? azurerm_differences(from, to, config::ArmBody::Pool)
                                          : azapi_differences(from, to, pool.is_inline ? "" : "body");
+    for (Difference& each : pool.differences) each.is_certain |= is_another_id(each);
   }
 
   std::map<std::string_view, const convert::ResourceChange*> planned_;
-  std::map<std::string_view, const Instance*> resources_;  // Of the side at hand.
-  std::map<std::string, std::size_t> places_;              // In `clusters_`.
+  std::map<std::string_view, const Instance*> resources_;                   // Of the side at hand.
+  std::map<std::string, const Instance*, core::LessIgnoringCase> subnets_;  // Likewise, by their ids.
+  std::map<std::string, std::size_t> places_;                               // In `clusters_`.
   std::vector<ClusterPair> clusters_;
   std::set<std::string> changed_;
   std::set<std::string> read_;
@@ -167,9 +207,10 @@ std::optional<core::Version> ClusterPair::running_version() const {
       .value_or(*before->kubernetes_version);
 }
 
+// It may also come from an azapi_update_resource, while the cluster's own resource is kept.
 std::optional<Upgrade> ClusterPair::upgrade() const {
   const std::optional<core::Version> running = running_version();
-  if (!is_updated() || !running || !after->kubernetes_version) return std::nullopt;
+  if (!stays() || !running || after == nullptr || !after->kubernetes_version) return std::nullopt;
   const core::Version& wanted = *after->kubernetes_version;
   if (wanted == before->kubernetes_version || wanted.covers(*running)) return std::nullopt;
   return Upgrade{*running, wanted};

@@ -16,6 +16,7 @@ struct PoolSide {
   std::string path;     // In our file.
   std::string address;  // Of its resource, or of its block in the cluster's.
   hcl::Value arguments;
+  std::optional<core::Cidr> subnet_range;  // Also of a subnet that the plan only reads, or that clusters share.
 
   const config::NodePool* operator->() const { return pool; }
   std::string at(std::string_view key) const { return path + "." + std::string(key); }

@@ -67,7 +67,7 @@ void check_rotation(const ClusterPair& cluster, const PoolPair& pool, Refusals& 
 // `ExpandDefaultNodePool` in kubernetes_nodepool.go, and the node_pool resource's Create and Update.
 void check_counts(const PoolPair& pool, Refusals& refusals) {
   const PoolSide& after = *pool.after;
-  if (!pool.is_azurerm() || !after.knows("autoscale") || !after.knows("count")) return;
+  if (!after.knows("autoscale") || !after.knows("count")) return;
   const auto refuse = [&](const char* key, const char* message, const char* help) {
     refusals.add(*after.cluster, "provider-refusal", after.at(key), message, help);
   };
@@ -75,10 +75,23 @@ void check_counts(const PoolPair& pool, Refusals& refusals) {
   if (!after->autoscale && has_range) {
     refuse("autoscale.max", "azurerm refuses min_count and max_count on a pool that does not autoscale",
            "set both to null, or turn autoscaling on");
+  } else if (after->autoscale && pool.is_updated() && after->autoscale->max == 0) {
+    refuse("autoscale.max", "azurerm refuses a max_count of 0 for a running pool",
+           "turn autoscaling off, with node_count = 0");
   } else if (after->autoscale && pool.is_updated() && pool.is_inline && pool.difference_in("node_count") != nullptr) {
     refuse("count", "azurerm refuses a new node_count for a default pool that autoscales",
            "remove node_count, or add it to ignore_changes; the autoscaler may have changed it");
   }
+}
+
+void check_spot_arguments(const PoolPair& pool, Refusals& refusals) {
+  const PoolSide& after = *pool.after;
+  if (pool.is_updated() || after->spot || !after.knows("spot")) return;
+  const hcl::Value& price = after.arguments["spot_max_price"];
+  if (!open_text(after.arguments["eviction_policy"]).empty() || (price.is(hcl::Kind::Number) && price.number > 0))
+    refusals.add(after, "provider-refusal",
+                 "azurerm refuses eviction_policy and spot_max_price on a pool that is not Spot",
+                 "remove them, or write priority = \"Spot\"");
 }
 
 void check_name_is_free(const ClusterPair& cluster, const PoolPair& pool, Refusals& refusals) {
@@ -141,7 +154,10 @@ void check_a_system_pool_stays(const ClusterPair& cluster, Refusals& refusals) {
 void check_pool_changes(const ClusterPair& cluster, Refusals& refusals) {
   for (const PoolPair& pool : cluster.pools) {
     if (!pool.after || pool.change.action == PoolAction::Keep) continue;
-    if (pool.planned.action != convert::Action::Keep) check_counts(pool, refusals);
+    if (pool.is_azurerm() && pool.planned.action != convert::Action::Keep) {
+      check_counts(pool, refusals);
+      check_spot_arguments(pool, refusals);
+    }
     if (!cluster.stays()) continue;
     if (pool.change.action == PoolAction::Rotate) check_rotation(cluster, pool, refusals);
     if (!pool.is_azurerm()) check_azapi_pool(cluster, pool, refusals);

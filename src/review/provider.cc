@@ -71,11 +71,21 @@ bool reimages_all(const ClusterPair& cluster, const Difference& difference) {
          core::equals_ignoring_case(difference.to.text, known->only_with);
 }
 
+// A sensitive count is in the plan, though not in the draft.
+std::optional<int> count_of(const PoolSide& side) {
+  if (side.knows("count")) return config::initial_count(*side.pool);
+  const hcl::Value& count = side.arguments["node_count"];
+  if (!count.is(hcl::Kind::Number)) return std::nullopt;
+  return static_cast<int>(std::clamp(count.number, 0.0, 1000.0));
+}
+
+int nodes_before(const PoolPair& pool) { return pool.before ? count_of(*pool.before).value_or(0) : 0; }
+
 // A pool that autoscales keeps its nodes, as far as its new range allows.
 int nodes_after(const PoolPair& pool) {
+  if (!pool.after) return 0;
   const config::NodePool& after = *pool.after->pool;
-  const int count = pool.before && !pool.after->knows("count") ? config::initial_count(*pool.before->pool)
-                                                               : config::initial_count(after);
+  const int count = count_of(*pool.after).value_or(nodes_before(pool));
   if (!after.autoscale || !pool.after->knows("autoscale")) return count;
   return std::max(std::min(count, after.autoscale->max), after.autoscale->min);
 }
@@ -83,7 +93,9 @@ int nodes_after(const PoolPair& pool) {
 void attribute(PoolChange& change, PoolAction action, const Differences& differences) {
   change.action = action;
   change.is_certain = std::ranges::any_of(differences, &Difference::is_certain);
-  for (const Difference& each : differences) change.causes.push_back(each.cause());
+  for (const Difference& each : differences) {
+    if (change.causes.empty() || !each.lies_within(change.causes.back().what)) change.causes.push_back(each.cause());
+  }
 }
 
 // AKS drains a node that it reimages or scales away: learn.microsoft.com/azure/aks/upgrade-conceptual and
@@ -97,6 +109,9 @@ void foresee_update(const ClusterPair& cluster, const PoolPair& pool, PoolChange
   if (const Differences rotating = rotating_differences(pool); !rotating.empty()) {
     attribute(change, PoolAction::Rotate, rotating);
     change.temporary_name = open_text(pool.after->arguments["temporary_name_for_rotation"]);
+    // A rotation that failed halfway has left the temporary pool in the place of the default one.
+    change.creates_first = !change.former_name.empty() && change.former_name == change.temporary_name;
+    if (change.creates_first) change.action = PoolAction::Replace;
   } else if (!reimaging.empty()) {
     attribute(change, PoolAction::Reimage, reimaging);
     change.is_drained = !(*pool.before)->spot;
@@ -109,10 +124,12 @@ void foresee_update(const ClusterPair& cluster, const PoolPair& pool, PoolChange
 }
 
 PoolChange change_of(const ClusterPair& cluster, const PoolPair& pool) {
-  PoolChange change{.address = pool.latest().address,
-                    .name = pool.latest()->name,
-                    .nodes_before = pool.before ? config::initial_count(*pool.before->pool) : 0,
-                    .nodes_after = pool.after ? nodes_after(pool) : 0};
+  PoolChange change{
+      .address = pool.latest().address,
+      .name = pool.latest()->name,
+      .nodes_before = nodes_before(pool),
+      .nodes_after = nodes_after(pool),
+      .is_counted = (!pool.before || pool.before->knows("count")) && (!pool.after || pool.after->knows("count"))};
   if (pool.before && pool.after && (*pool.before)->name != change.name) change.former_name = (*pool.before)->name;
   if (!pool.before) {
     change.action = PoolAction::Create;
@@ -155,20 +172,15 @@ std::optional<Upgrade> upgrade_of(const PoolPair& pool) {
 }
 
 const PoolPair* holder_of_temporary_name(const ClusterPair& cluster, const PoolPair& pool) {
-  if (pool.change.temporary_name.empty() || resumes_rotation(pool)) return nullptr;
+  if (pool.change.temporary_name.empty()) return nullptr;
   const auto holder = std::ranges::find_if(cluster.pools, [&](const PoolPair& each) {
     return each.after && (*each.after)->name == pool.change.temporary_name;
   });
   return holder != cluster.pools.end() ? &*holder : nullptr;
 }
 
-bool resumes_rotation(const PoolPair& pool) {
-  return pool.change.action == PoolAction::Rotate && !pool.change.former_name.empty() &&
-         pool.change.former_name == pool.change.temporary_name;
-}
-
 bool is_fixed(const PoolPair& pool, const Difference& difference) {
-  if (pool.is_azurerm() || !is_sent(false, difference) || !difference.is_certain() || is_migration(pool, difference))
+  if (pool.is_azurerm() || !is_sent(false, difference) || !difference.is_certain || is_migration(pool, difference))
     return false;
   // Where the body had none, the new value may be the one that Azure chose.
   if (difference.from.is(hcl::Kind::Null) ||

@@ -21,9 +21,6 @@ std::optional<Upgrade> upgrade_of(const PoolPair& pool);
 // The pool that has the name of this one's temporary pool, which may be itself. Null if there is none.
 const PoolPair* holder_of_temporary_name(const ClusterPair& cluster, const PoolPair& pool);
 
-// A rotation has failed halfway, and left the temporary pool in the place of the default one.
-bool resumes_rotation(const PoolPair& pool);
-
 // Of azapi's differences, whether Azure takes it only for a new pool.
 bool is_fixed(const PoolPair& pool, const Difference& difference);
 

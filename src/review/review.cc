@@ -42,6 +42,7 @@ config::Cluster with_known_pools(const ClusterPair& cluster) {
 ClusterChange summary_of(const ClusterPair& cluster, rehearsal::Moves moves) {
   ClusterChange change{.address = cluster.address,
                        .name = name_of(cluster),
+                       .is_elsewhere = cluster.is_elsewhere(),
                        .action = action_of(cluster.planned.action),
                        .causes = causes_of(cluster.planned, cluster.differences),
                        .upgrade = cluster.upgrade(),
@@ -74,10 +75,12 @@ void add_cost(const ClusterPair& cluster, const catalog::Catalog& catalog, ops::
   for (const PoolPair& pool : cluster.pools) {
     const std::optional<rules::Monthly> from = monthly(before, pool.before);
     const std::optional<rules::Monthly> to = monthly(after, pool.after);
-    if (!from || !to) cost.unpriced.push_back("the pool " + pool.change.name);
-    if (!from || !to) continue;
-    cost.before = cost.before + *from;
-    cost.after = cost.after + *to;
+    if (from && to) {
+      cost.before = cost.before + *from;
+      cost.after = cost.after + *to;
+    } else if (const std::string name = "the pool " + pool.change.name; !std::ranges::contains(cost.unpriced, name)) {
+      cost.unpriced.push_back(name);
+    }
   }
   if (cluster.is_elsewhere()) return;
   cost.before = cost.before + rules::Monthly{before.beside_nodes(), before.beside_nodes()};
@@ -86,14 +89,14 @@ void add_cost(const ClusterPair& cluster, const catalog::Catalog& catalog, ops::
 
 // Of the clusters that change.
 void note_unknown_values(const Plan& plan, Review& review) {
-  std::vector<std::string> addresses;
+  std::set<std::string> addresses;
   for (const convert::UnknownValue& each : plan.after.unknown) {
     const std::string& cluster = each.cluster.empty() ? each.address : each.cluster;
-    if (std::ranges::contains(review.clusters, cluster, &ClusterChange::address)) addresses.push_back(each.address);
+    if (std::ranges::contains(review.clusters, cluster, &ClusterChange::address)) addresses.insert(each.address);
   }
   if (!addresses.empty())
-    review.unchecked.push_back(
-        fmt::format("what depends on {}, which the plan does not show", engine::first_few(addresses)));
+    review.unchecked.push_back(fmt::format("what depends on {}, which the plan does not show",
+                                           engine::first_few({addresses.begin(), addresses.end()})));
 }
 
 // A cluster that is made elsewhere has no region in the plan.
@@ -119,6 +122,13 @@ std::string_view format_as(ClusterAction action) {
 int PoolChange::nodes_disrupted() const {
   if (action == PoolAction::ScaleDown) return nodes_before - nodes_after;
   return action >= PoolAction::Reimage ? nodes_before : 0;
+}
+
+bool ClusterChange::shows_its_nodes(const catalog::Catalog& catalog) const {
+  for (std::size_t i = 0; i < before->node_pools.size(); ++i) {
+    if (before->source.is_broken(config::item_path("spec.nodePools", i) + ".count")) return false;
+  }
+  return placement::check_layout(*before, catalog).empty();
 }
 
 std::int64_t Workloads::outages() const {
@@ -149,7 +159,8 @@ Review review_plan(const Plan& plan, const catalog::Catalog& catalog, rules::Dat
     apply_errors(cluster, review.diagnostics);
     add_cost(cluster, catalog, review.cost);
     ClusterChange change = summary_of(cluster, std::move(moves));
-    if (change.action != ClusterAction::Keep || !change.pools.empty()) review.clusters.push_back(std::move(change));
+    if (change.action != ClusterAction::Keep || change.upgrade || !change.pools.empty())
+      review.clusters.push_back(std::move(change));
   }
   config::sort_and_limit(review.diagnostics);
   note_unknown_values(plan, review);
@@ -168,6 +179,7 @@ void rehearse_change(Review& review, const ClusterChange& change, rehearsal::Sce
   after.source.broken = {};
   if (const auto faults = placement::check_layout(after, catalog); !faults.empty()) {
     review.unchecked.push_back(fmt::format("the workloads of {}: {}", change.address, faults.front().message));
+    review.workloads->is_complete = false;
     return;
   }
   const rehearsal::Moves moves = add_pools(scene, after, catalog, change.moves);

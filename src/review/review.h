@@ -44,6 +44,7 @@ struct PoolChange {
   PoolAction action = PoolAction::Keep;
   int nodes_before = 0;
   int nodes_after = 0;
+  bool is_counted = true;  // Otherwise those two are sensitive or not known, and are not to be shown.
   bool is_drained = false;
   bool is_certain = true;      // Otherwise it depends on a value that is known only after apply.
   bool is_refused = false;     // An error comes before any node is touched.
@@ -65,7 +66,8 @@ struct Upgrade {
 
 struct ClusterChange {
   std::string address;
-  std::string name;  // Empty if it is not known.
+  std::string name;           // Empty if it is not known.
+  bool is_elsewhere = false;  // The plan has only some of its pools.
   ClusterAction action = ClusterAction::Keep;
   std::vector<Cause> causes;       // Of a replacement or a deletion.
   std::optional<Upgrade> upgrade;  // Of the control plane.
@@ -77,6 +79,8 @@ struct ClusterChange {
   std::optional<config::Cluster> after;
   rehearsal::Moves moves;
 
+  // Whether the plan shows enough of its nodes for `fit` to place pods on them.
+  bool shows_its_nodes(const catalog::Catalog& catalog) const;
   bool is_lost() const { return action == ClusterAction::Replace || action == ClusterAction::Delete; }
 };
 
@@ -84,6 +88,7 @@ struct ClusterChange {
 struct Workloads {
   std::vector<rehearsal::Finding> findings;
   engine::Effects removed_apis;
+  bool is_complete = true;  // Otherwise some change could not be played.
 
   std::int64_t outages() const;
 };

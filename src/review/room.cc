@@ -5,7 +5,6 @@
 
 #include "base/core/text.h"
 #include "config/defaults.h"
-#include "review/provider.h"
 #include "review/refusals.h"
 #include "rules/network/addresses.h"
 
@@ -33,7 +32,7 @@ Use use_of(const PoolPair& pool, const Space& space) {
   Use use{.before = pool.before ? space.taken_by(*pool.before, change.nodes_before) : 0,
           .after = pool.after ? space.taken_by(*pool.after, change.nodes_after) : 0};
   if (!change.is_certain) return use;
-  if (change.action == PoolAction::Rotate && !resumes_rotation(pool)) {
+  if (change.action == PoolAction::Rotate) {
     use.peak = use.after + std::max(use.before, use.after);
     use.reason = "its temporary pool";
   } else if (change.action == PoolAction::Replace && change.creates_first) {
@@ -87,11 +86,15 @@ bool pods_share_subnet(const PoolSide& side) {
   return config::plugin(*side.cluster) == config::Plugin::Azure && !side->pod_subnet;
 }
 
+bool is_in(const PoolSide& side, const std::string& subnet) {
+  const std::optional<config::Subnet> own = config::subnet(*side.cluster, *side.pool);
+  return own && own->name == subnet && side.knows("subnet");
+}
+
 Space space_of(const config::Subnet& subnet) {
   return {fmt::format("the subnet {} ({})", subnet.name, *subnet.cidr), "addresses",
           rules::usable_addresses(*subnet.cidr), [name = subnet.name](const PoolSide& side, int nodes) -> std::int64_t {
-            const std::optional<config::Subnet> own = config::subnet(*side.cluster, *side.pool);
-            if (!own || own->name != name || !side.knows("subnet") || !side.knows("count")) return 0;
+            if (!is_in(side, name) || !side.knows("count")) return 0;
             const bool counts_pods = pods_share_subnet(side) && side.knows("maxPods") && side.knows("podSubnet");
             return std::int64_t{nodes} * (counts_pods ? config::max_pods(*side.cluster, *side.pool) + 1 : 1);
           }};
@@ -116,7 +119,10 @@ void check_room(const ClusterPair& cluster, Refusals& refusals) {
   if (!cluster.stays() || cluster.after == nullptr || std::ranges::none_of(cluster.pools, adds_nodes_meanwhile)) return;
   const config::Cluster& after = *cluster.after;
   if (after.source.is_broken("spec.network.plugin")) return;
-  for (const config::Subnet& subnet : after.network.subnets) {
+  for (config::Subnet subnet : after.network.subnets) {
+    for (const PoolPair& pool : cluster.pools) {
+      if (!subnet.cidr && pool.after && is_in(*pool.after, subnet.name)) subnet.cidr = pool.after->subnet_range;
+    }
     if (subnet.cidr) {
       check_space(cluster, space_of(subnet), refusals);
     } else {

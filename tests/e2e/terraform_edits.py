@@ -1,11 +1,10 @@
 """Edits to an AKS cluster in Terraform. Each has a cluster of its own, so that one run of Terraform makes them all."""
 
-import copy
-
 SMALL, LARGE = "Standard_D4ds_v5", "Standard_D8ds_v5"
-CLUSTER, POOL = "azurerm_kubernetes_cluster", "azurerm_kubernetes_cluster_node_pool"
+CLUSTER, POOL, SUBNET = "azurerm_kubernetes_cluster", "azurerm_kubernetes_cluster_node_pool", "azurerm_subnet"
 FLAT = {"cluster.network_profile.network_plugin_mode": None, "subnet.address_prefixes": ["10.8.0.0/24"]}
 AUTOSCALED = {"auto_scaling_enabled": True, "min_count": 1, "max_count": 5}
+MOVE = {"spare.name": "spare", "spare.address_prefixes": ["10.8.16.0/20"], "apps.vnet_subnet_id": "spare"}
 FIRST = {"apps.lifecycle": {"create_before_destroy": True}}
 
 
@@ -59,6 +58,7 @@ EDITS = {
     "plane": ({}, version("1.35")),
     "upgrade": ({}, version("1.35") | system(orchestrator_version="1.35") | apps(orchestrator_version="1.35")),
     "policy": ({}, network(network_policy="calico")),
+    "move": ({}, MOVE),
     "roomy": (FLAT | apps(node_count=2), apps(vm_size=LARGE)),
     # Those that end in an error.
     "no_name": (apps(temporary_name_for_rotation=None), apps(max_pods=50)),
@@ -74,58 +74,67 @@ EDITS = {
     "disk": ({}, apps(os_disk_type="Ephemeral", os_disk_size_gb=512)),
     "successor": ({}, apps(name="web", os_disk_type="Ephemeral", os_disk_size_gb=512)),
     "system_mode": (apps(node_taints=["a=b:NoSchedule"]), apps(mode="System")),
+    "too_many": (FLAT, apps(node_count=7)),
+    "eviction": ({}, batch(eviction_policy="Delete")),
+    "services": ({}, network(service_cidr="10.1.0.0/16")),
     "no_room": (FLAT | apps(node_count=4), apps(vm_size=LARGE)),
     "no_surge": (
         FLAT | apps(node_count=4, upgrade_settings={"max_surge": "100%"}),
         version("1.35") | apps(orchestrator_version="1.35"),
     ),
-    "no_entra": (
-        {"cluster.azure_active_directory_role_based_access_control": {"tenant_id": "${var.tenant}"}},
-        {"cluster.azure_active_directory_role_based_access_control": None},
-    ),
     "overlay": (FLAT | network(network_policy="calico"), network(network_plugin_mode="overlay")),
     "subnet": ({}, {"subnet.name": "other"}),
-    # The provider reports no error for these, and deletes a pool.
+    "move_no_name": (apps(temporary_name_for_rotation=None), MOVE),
+    # In these the provider deletes a pool that is to stay.
     "own_name": ({}, apps(vm_size=LARGE, temporary_name_for_rotation="apps")),
     "others_name": (batch(), apps(vm_size=LARGE, temporary_name_for_rotation="batch")),
 }
 
 
+TYPES = {
+    "vnet": "azurerm_virtual_network",
+    "subnet": SUBNET,
+    "spare": SUBNET,
+    "cluster": CLUSTER,
+    "apps": POOL,
+    "batch": POOL,
+}
+
+
 def parts_of(name, changes):
-    group = {"location": "eastus2", "resource_group_name": f"${{azurerm_resource_group.{name}.name}}"}
-    nodes = {"vnet_subnet_id": f"${{azurerm_subnet.{name}.id}}", "upgrade_settings": {"max_surge": "10%"}}
-    pool = nodes | {"kubernetes_cluster_id": f"${{{CLUSTER}.{name}.id}}"}
+    """A subnet's id is written as the name of its part."""
+    group = {"resource_group_name": f"${{azurerm_resource_group.{name}.name}}"}
+    subnet = group | {"virtual_network_name": f"${{azurerm_virtual_network.{name}-vnet.name}}"}
+    nodes = {"vnet_subnet_id": "subnet", "upgrade_settings": {"max_surge": "10%"}}
+    pool = nodes | {"kubernetes_cluster_id": f"${{{CLUSTER}.{name}-cluster.id}}"}
     first = {"name": "system", "vm_size": SMALL, "node_count": 2, "temporary_name_for_rotation": "systemtmp"}
     parts = {
-        "subnet": {
-            "name": "nodes",
-            "resource_group_name": group["resource_group_name"],
-            "virtual_network_name": f"${{azurerm_virtual_network.{name}.name}}",
-            "address_prefixes": ["10.8.0.0/20"],
-        },
-        "vnet": group | {"name": "net", "address_space": ["10.8.0.0/16"]},
+        "vnet": group | {"name": "net", "location": "eastus2", "address_space": ["10.8.0.0/16"]},
+        "subnet": subnet | {"name": "nodes", "address_prefixes": ["10.8.0.0/20"]},
         "cluster": group
-        | {"name": name, "dns_prefix": "shop", "kubernetes_version": "1.34", "identity": {"type": "SystemAssigned"}}
+        | {"name": name, "location": "eastus2", "dns_prefix": "shop", "kubernetes_version": "1.34"}
         | {"network_profile": {"network_plugin": "azure", "network_plugin_mode": "overlay"}}
-        | {"default_node_pool": nodes | first},
+        | {"identity": {"type": "SystemAssigned"}, "default_node_pool": nodes | first},
         "apps": pool | {"name": "apps", "vm_size": SMALL, "node_count": 3, "temporary_name_for_rotation": "appstmp"},
     }
     for path, value in changes.items():
         *outer, key = path.split(".")
         place = parts
         for step in outer:
-            place = place.setdefault(step, dict(pool))
+            place = place.setdefault(step, dict(subnet if step == "spare" else pool))
         place.pop(key, None)
         if value is not None:
-            place[key] = copy.deepcopy(value)
+            place[key] = value
+    for arguments in *parts.values(), parts.get("cluster", {}).get("default_node_pool", {}):
+        if "vnet_subnet_id" in arguments:
+            arguments["vnet_subnet_id"] = f"${{{SUBNET}.{name}-{arguments['vnet_subnet_id']}.id}}"
     return parts
 
 
 def configuration(changes_by_name):
-    """As *.tf.json. A pool's resource is named NAME-PART, and any other NAME."""
-    types = {"vnet": "azurerm_virtual_network", "subnet": "azurerm_subnet", "cluster": CLUSTER}
+    """As *.tf.json. Each resource is named NAME-PART."""
     resources = {"azurerm_resource_group": {name: {"name": name, "location": "eastus2"} for name in changes_by_name}}
     for name, changes in changes_by_name.items():
         for part, arguments in parts_of(name, changes).items():
-            resources.setdefault(types.get(part, POOL), {})[name if part in types else f"{name}-{part}"] = arguments
-    return {"variable": {"tenant": {}}, "provider": {"azurerm": {"features": {}}}, "resource": resources}
+            resources.setdefault(TYPES[part], {})[f"{name}-{part}"] = arguments
+    return {"provider": {"azurerm": {"features": {}}}, "resource": resources}

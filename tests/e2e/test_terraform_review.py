@@ -125,6 +125,19 @@ REFUSED = {
             MAIN, CLUSTER | {"default_node_pool": [AUTOSCALED]}, {"default_node_pool": [AUTOSCALED | {"node_count": 3}]}
         )
     ],
+    "provider-refusal spot": [cluster(), change(APPS, None, POOL | {"eviction_policy": "Delete"})],
+    "provider-refusal range": [
+        change(
+            MAIN, None, CLUSTER | {"network_profile": [{"network_plugin": "kubenet", "service_cidr": "10.1.0.0/16"}]}
+        )
+    ],
+    "network-change": [
+        change(
+            MAIN,
+            CLUSTER | {"network_profile": [{"network_plugin": "kubenet", "network_policy": "calico"}]},
+            {"network_profile": [CLUSTER["network_profile"][0] | {"network_policy": "calico"}]},
+        )
+    ],
     "ephemeral-disk-size": [cluster(), apps(os_disk_type="Ephemeral", os_disk_size_gb=512)],
 }
 
@@ -146,8 +159,9 @@ def test_a_pool_with_the_temporary_name_is_deleted(user):
     assert pools(review, "action", "refused") == {"apps": ("rotate", False), "spare": ("delete", False)}
 
 
+@pytest.mark.parametrize("is_read", [False, True])
 @pytest.mark.parametrize(("nodes", "expected"), [(3, []), (4, ["room-for-change"])])
-def test_the_subnet_must_hold_the_temporary_pool(user, nodes, expected):
+def test_the_subnet_must_hold_the_temporary_pool(user, nodes, expected, is_read):
     """251 addresses hold 8 nodes of 31."""
     place = {"resource_group_name": "shop", "location": "eastus2"}
     flat = {
@@ -161,6 +175,8 @@ def test_the_subnet_must_hold_the_temporary_pool(user, nodes, expected):
         change(MAIN, CLUSTER | flat),
         change(APPS, POOL | {"node_count": nodes, "vnet_subnet_id": SUBNET}, {"vm_size": LARGE}),
     ]
+    if is_read:
+        changes[:2] = [changes[1] | {"address": "data.azurerm_subnet.nodes", "mode": "data"}]
     assert errors(reviewed(user, changes, expect=len(expected))) == expected
 
 
@@ -287,3 +303,72 @@ def test_a_finding_is_at_the_line_in_the_folder_where_a_comment_waives_it(user):
     assert "main.tf:3:" in run(user, REFUSED["skipped-minor"], expect=1).stdout
     user.write("main.tf", source % " # azkctl:waive skipped-minor")
     assert "No error" in run(user, REFUSED["skipped-minor"]).stdout
+
+
+def test_a_sensitive_count_is_followed_and_not_printed(user):
+    secret = {"node_count": True}
+    fewer = change(APPS, POOL | {"node_count": 77}, {"node_count": 55}, before_sensitive=secret, after_sensitive=secret)
+    assert pools(reviewed(user, [cluster(), fewer])) == {"apps": ("scale-down", None, True)}
+    assert not re.search(r"\d", run(user, [cluster(), fewer]).stdout)
+
+
+def azapi(name, kind, parent, properties, edit, encode=dict):
+    outer = {"type": f"Microsoft.ContainerService/{kind}@2025-07-01", "name": name, "parent_id": parent}
+    if kind == "managedClusters":
+        outer |= {"id": ID, "location": "eastus2", "identity": [{"type": "SystemAssigned"}]}
+    before, after = ({"body": encode({"properties": each})} for each in (properties, properties | (edit or {})))
+    return change(f"azapi_resource.{name}", outer | before, after, ["delete"] if edit is None else None)
+
+
+PROFILE = {"vmSize": SMALL, "count": 3, "mode": "System", "orchestratorVersion": "1.34"}
+
+
+@pytest.mark.parametrize("encode", [dict, json.dumps])
+@pytest.mark.parametrize(
+    ("of_cluster", "of_pool", "expected", "refusals"),
+    [
+        ({}, {"count": 2}, ("scale-down", 1, True), []),
+        ({}, {"orchestratorVersion": "1.35"}, ("reimage", 3, True), []),
+        ({}, {"osSKU": "AzureLinux"}, ("reimage", 3, True), []),
+        ({}, {"vmSize": LARGE}, ("update", 0, False), ["fixed-setting"]),
+        ({"dnsPrefix": "other"}, {"tags": {"a": "b"}}, ("update", 0, False), ["fixed-setting"]),
+        ({}, None, ("delete", 3, False), ["last-system-pool"]),
+    ],
+)
+def test_azapi_sends_its_body_as_it_is(user, encode, of_cluster, of_pool, expected, refusals):
+    first = PROFILE | {"name": "first", "mode": "User"}
+    body = {"dnsPrefix": "shop", "kubernetesVersion": "1.35", "agentPoolProfiles": [first]}
+    changes = [
+        azapi("shop", "managedClusters", GROUP.removesuffix("/providers"), body, of_cluster, encode),
+        azapi("apps", "managedClusters/agentPools", ID, PROFILE | {"osSKU": "Ubuntu"}, of_pool, encode),
+    ]
+    review = reviewed(user, changes, expect=len(refusals))
+    assert pools(review) == {"apps": expected}
+    assert [rule for rule in errors(review) if rule != "system-pool"] == refusals
+
+
+def test_a_rotation_that_failed_halfway_only_ends_the_temporary_pool(user):
+    left = CLUSTER | {"default_node_pool": [SYSTEM | {"name": "spare"}]}
+    review = reviewed(
+        user, [change(MAIN, left, {"default_node_pool": [SYSTEM | {"temporary_name_for_rotation": "spare"}]})]
+    )
+    assert pools(review, "action", "formerName") == {"system": ("replace", "spare")}
+
+
+def test_pools_are_found_in_the_clusters_of_a_for_each(user):
+    """The plan names neither the instance nor the attribute of `main[each.key].id`."""
+    open_id = {"after_unknown": {"kubernetes_cluster_id": True}}
+    changes = [
+        change(f'{MAIN}["old"]', CLUSTER, {"id": None, "dns_prefix": "other"}, REPLACE),
+        change(f'{MAIN}["new"]', None, CLUSTER | {"id": None, "name": "new", "dns_prefix": "new"}),
+        change(f'{APPS}["old"]', POOL, {"kubernetes_cluster_id": None}, REPLACE, **open_id),
+        change(f'{APPS}["new"]', None, POOL | {"kubernetes_cluster_id": None}, **open_id),
+    ]
+    written = {"address": APPS, "expressions": {"kubernetes_cluster_id": {"references": [MAIN, "each.key"]}}}
+    review = reviewed(user, changes, configuration={"root_module": {"resources": [written]}}, expect=1)
+    found = {each["name"]: [pool["action"] for pool in each["pools"]] for each in review["clusters"]}
+    assert found == {"shop": ["replace", "replace"], "new": ["create", "create"]}
+
+
+def test_a_wrong_path_fails_though_no_node_changes(user):
+    assert "nowhere" in run(user, [cluster()], "nowhere", expect=1).stderr

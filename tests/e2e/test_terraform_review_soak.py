@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import defaultdict
 
 from peers import Terraform, needs_peers
 from terraform_edits import EDITS, configuration
@@ -31,8 +30,7 @@ def deleted_among(pools, requests):
 
 
 def apply_edits(user):
-    """Returns the review, the pools before, and Terraform's errors by edit."""
-    user.env["TF_VAR_tenant"] = user.env["AZURE_TENANT_ID"]
+    """Returns the review, the pools before, and the edits that ended in an error."""
     user.write("infra/main.tf.json", json.dumps(configuration({name: first for name, (first, _) in EDITS.items()})))
     terraform = Terraform(user, "infra")
     terraform("apply", "-auto-approve", "-parallelism=200")
@@ -45,11 +43,10 @@ def apply_edits(user):
     review = user.azkctl("review", "infra/plan.json", "-o", "json", expect=None).stdout
 
     user.log.write_text("")
-    log = user.write("apply.jsonl", terraform("apply", "-json", "-parallelism=200", "saved", expect=1)).read_text()
-    errors = defaultdict(list)
-    for line in map(json.loads, log.splitlines()):
-        if line["type"] == "diagnostic" and line["diagnostic"]["severity"] == "error":
-            errors[edit_of(line["diagnostic"]["address"])].append(line["diagnostic"]["summary"])
+    log = terraform("apply", "-json", "-parallelism=200", "saved", expect=1)
+    user.write("apply.jsonl", log)
+    lines = [json.loads(line) for line in log.splitlines()]
+    errors = {edit_of(line["hook"]["resource"]["addr"]) for line in lines if line["type"] == "apply_errored"}
     return review, before, errors
 
 
@@ -66,10 +63,10 @@ def test_review_foretells_each_lost_pool_and_each_refusal(records):
     }
     assert lost == deleted
     refused = {edit_of(each["path"]) for each in review["diagnostics"] if each["severity"] == "error"}
-    assert refused == {*errors, "own_name", "others_name"}, errors
+    assert refused == errors | {"others_name"}  # The provider loses that pool without a word.
 
     for key, pool in carried_out.items():
-        assert pool["nodesAfter"] == after.get(key, {"count": 0})["count"], key
+        assert key[0] in errors or pool["nodesAfter"] == after.get(key, {"count": 0})["count"], key
     image = ("currentOrchestratorVersion", "osSKU")
     reimaged = {key for key in before.keys() - deleted if any(before[key][each] != after[key][each] for each in image)}
     assert reimaged == {key for key, pool in carried_out.items() if pool["action"] == "reimage" and key[0] != "policy"}

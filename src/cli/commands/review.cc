@@ -83,9 +83,10 @@ Result<> play_on_files(const Context& context, const review::ClusterChange& chan
   const Manifests manifests = TRY(read_manifests(context, *change.before, sources));
   if (change.upgrade)
     review.workloads->removed_apis = ops::removed_apis_in_documents(manifests.documents, change.upgrade->to);
-  if (!core::has_errors(manifests.diagnostics) && !placement::check_layout(*change.before, catalog).empty()) {
+  if (!core::has_errors(manifests.diagnostics) && !change.shows_its_nodes(catalog)) {
     review.unchecked.emplace_back(
         "the workloads, as the plan does not show what all the cluster's nodes are; try --live");
+    review.workloads->is_complete = false;
     return {};
   }
   const auto fit = core::has_errors(manifests.diagnostics)
@@ -109,6 +110,8 @@ Result<> add_workloads(const Context& context, const ReviewFlags& flags, const c
                        review::Review& review) {
   if (!flags.workloads.is_live && flags.workloads.paths.empty()) return {};
   const std::vector<const review::ClusterChange*> clusters = TRY(clusters_to_play(review, flags));
+  // A wrong path is to be found on the first run, and not on the one that needs it.
+  if (clusters.empty() && !flags.workloads.is_live) TRY(read_manifests(context, {}, flags.workloads));
   // A cluster that is lost takes all its workloads along, which "no outage" would hide.
   if (clusters.empty() && std::ranges::any_of(review.clusters, &review::ClusterChange::is_lost)) return {};
   review.workloads.emplace();
