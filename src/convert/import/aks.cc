@@ -20,6 +20,20 @@
 namespace azkctl::convert {
 namespace {
 
+// It takes no label or taint of this domain from anyone else.
+void forget_what_aks_adds(Json& pool) {
+  constexpr std::string_view domain = "kubernetes.azure.com/";
+  for (const char* pointer : {"/properties/nodeLabels", "/properties/nodeTaints"}) {
+    const Json all = take(pool, pointer);
+    Json kept;
+    for (const auto& [key, item] : all.items()) {
+      if (!core::lower(all.is_object() ? key : core::text_at(item, "")).starts_with(domain))
+        (all.is_object() ? kept[key] : kept.emplace_back()) = item;
+    }
+    if (!kept.is_null()) core::put(pool, pointer, std::move(kept));
+  }
+}
+
 class LiveCluster {
  public:
   LiveCluster(const ResourceId& id, const engine::State& state, const catalog::Catalog& catalog, Imported& into)
@@ -148,6 +162,7 @@ class LiveCluster {
     const auto forget_if = [&](const char* key, bool is_usual) {
       if (is_usual) take(settings, fmt::format("/properties/{}", key));
     };
+    forget_what_aks_adds(settings);
     const std::string version = core::text_at(draft_.at("/kubernetesVersion"), "");
     forget_if("orchestratorVersion", covers(version, property_of(id, "currentOrchestratorVersion")));
     forget_if("osSKU", property_of(id, "osSKU") == "Ubuntu");

@@ -15,7 +15,8 @@
 namespace azkctl::convert {
 namespace {
 
-constexpr std::string_view azures_own = "kubernetes.azure.com/";
+// AKS gives a Spot pool a label and a taint with this key.
+constexpr std::string_view azures_own = "kubernetes.azure.com/scalesetpriority";
 
 // A gap stands for all of a mapping, so a comment keeps what is known of its keys.
 void note_known_part(std::map<std::string, std::string>& notes, const config::ArmKey& key, const Json& written) {

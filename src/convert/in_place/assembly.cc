@@ -17,33 +17,29 @@ void find_gaps(const Json& value, const std::string& path, std::map<std::string,
     find_gaps(*item, config::key_path(path, item.key()), sources);
 }
 
-// Which subnet a pool is in can be known without the subnet's name.
-void link_subnets(DraftedCluster& cluster, std::map<std::string, std::string>& gaps) {
-  const auto subnet_with = [&](const hcl::Value& id) {
-    for (const auto& [pointer, origin] : cluster.origins) {
-      if (pointer.starts_with("/network/subnets/") && is_same(attribute_of(*origin.setting.instance, "id"), id))
-        return cluster.draft.at(pointer + "/name");
-    }
-    return Json();
-  };
-  for (std::size_t i = 0; i < cluster.draft.at("/nodePools").size(); ++i) {
-    const std::string pool = fmt::format("/nodePools/{}", i);
-    for (const auto& [key, argument] : {std::pair{"subnet", "vnet_subnet_id"}, {"podSubnet", "pod_subnet_id"}}) {
-      if (!is_gap(cluster.draft.at(pool + "/" + key)) || !cluster.origins.contains(pool)) continue;
-      const Json name = subnet_with(cluster.origins.at(pool).setting[argument].value);
-      if (name.is_null()) continue;
-      cluster.draft.set(pool + "/" + key, name);
-      gaps.erase(fmt::format("spec.nodePools[{}].{}", i, key));
-    }
+// A key that names a subnet has the same gap as that subnet's name.
+void name_subnet_in_keys(Draft& draft, const Json& gap, const std::string& name,
+                         std::map<std::string, std::string>& gaps) {
+  std::vector<std::string> paths{"spec.controlPlane.aks.vnetIntegration.subnet"};
+  for (std::size_t i = 0; i < draft.at("/nodePools").size(); ++i) {
+    for (const char* key : {".subnet", ".podSubnet"}) paths.push_back(config::item_path("spec.nodePools", i) + key);
+  }
+  for (const std::string& path : paths) {
+    if (draft.at(pointer_of_path(path)) != gap) continue;
+    draft.set(pointer_of_path(path), name);
+    gaps.erase(path);
   }
 }
 
 // Messages and other keys need something to call it by.
-void name_the_unnamed(DraftedCluster& cluster) {
+void name_the_unnamed(DraftedCluster& cluster, std::map<std::string, std::string>& gaps) {
   if (is_gap(core::at(cluster.draft.whole(), "/metadata/name"))) cluster.draft.set_name(cluster.instance->address);
   for (const auto& [pointer, origin] : cluster.origins) {
-    if (!pointer.empty() && is_gap(cluster.draft.at(pointer + "/name")))
-      cluster.draft.set(pointer + "/name", origin.setting.address);
+    const Json name = cluster.draft.at(pointer + "/name");
+    if (pointer.empty() || !is_gap(name)) continue;
+    cluster.draft.set(pointer + "/name", origin.setting.address);
+    if (pointer.starts_with("/network/subnets/"))
+      name_subnet_in_keys(cluster.draft, name, origin.setting.address, gaps);
   }
 }
 
@@ -61,8 +57,7 @@ void add_cluster(InPlace& into, const std::shared_ptr<const Surroundings>& surro
                  const std::vector<std::string>& unread) {
   std::map<std::string, std::string> gaps;
   find_gaps(drafted.draft.whole(), "", gaps);
-  name_the_unnamed(drafted);
-  link_subnets(drafted, gaps);
+  name_the_unnamed(drafted, gaps);
   Imported printed;
   drafted.draft.print(printed, "");
   config::File decoded = config::decode(printed.text, drafted.instance->place.file);
@@ -78,6 +73,7 @@ void add_cluster(InPlace& into, const std::shared_ptr<const Surroundings>& surro
   into.file.open_text += decoded.open_text;
   const auto translation = std::make_shared<const ClusterTranslation>(surroundings, drafted);
   cluster.source.translation = translation;
+  cluster.manage_roles = false;  // So nobody asks Azure about the right to assign them.
 
   config::PathSet unknown;
   const auto forget = [&](const std::string& path) {

@@ -100,15 +100,23 @@ void keep_half_autoscalers(DraftedCluster& cluster) {
   }
 }
 
+// For a kubelet identity, a draft gives the cluster the user-assigned identity that AKS asks for.
+void keep_system_identity(DraftedCluster& cluster) {
+  if (Setting(*cluster.instance)["identity"]["type"].value.text == "SystemAssigned" &&
+      cluster.draft.at("/identity").is_object())
+    drop_keys(cluster.draft, "/identity", {"cluster"});
+}
+
 std::vector<std::string> unread_of(const DraftedCluster& cluster, const Configuration& configuration) {
   if (cluster.instance->written["location"].text == made_elsewhere) {
     return {"metadata.name",          "spec.location",         "spec.resourceGroup",
             "spec.kubernetesVersion", "spec.controlPlane.aks", "spec.controlPlane.private",
             "spec.network",           "spec.nodePools[0]"};
   }
-  // What is left out may attach one.
-  std::vector<std::string> paths;
-  for (std::size_t i = 0; !configuration.left_out.empty() && i < cluster.draft.at("/network/subnets").size(); ++i)
+  if (configuration.left_out.empty()) return {};
+  // What is left out may be a further pool, or attach a route table.
+  std::vector<std::string> paths{config::item_path("spec.nodePools", cluster.draft.at("/nodePools").size())};
+  for (std::size_t i = 0; i < cluster.draft.at("/network/subnets").size(); ++i)
     paths.push_back(config::item_path("spec.network.subnets", i) + ".routeTable");
   return paths;
 }
@@ -134,6 +142,7 @@ InPlace terraform_in_place(std::shared_ptr<const Configuration> configuration,
   }
   share_networks(clusters);
   std::ranges::for_each(clusters, keep_half_autoscalers);
+  std::ranges::for_each(clusters, keep_system_identity);
 
   Lines lines(written ? *written : *configuration);
   InPlace result{.file = {.overlays = lines.layers(), .diagnostics = lines.check_waivers()}};

@@ -124,11 +124,7 @@ std::optional<Origin> counterpart(const Origin& origin, const Configuration& wri
   return Origin{descend(Setting(*instance), origin.setting.address.substr(address.size())).setting, origin.is_arm};
 }
 
-// A value from the command line or the environment has no file.
-bool is_the_users(const hcl::Span& span) {
-  return span.file && !span.file->name.contains(".terraform/") && !span.file->name.starts_with("--var ") &&
-         !span.file->name.starts_with("TF_VAR_");
-}
+bool is_the_users(const hcl::Span& span) { return span.file && !span.file->name.contains(".terraform/"); }
 
 // What lies in a fetched module is changed through the call of that.
 hcl::Span nearest_of_the_users(const Descent& found, bool is_the_value) {

@@ -78,10 +78,10 @@ std::size_t length_covered(std::string_view key, std::string_view path) {
   return at == path.size() || path[at] == '.' || path[at] == '[' ? at : 0;
 }
 
-std::string as_hcl(const Json& value) {
+std::string written_in_hcl(const Json& value) {
   if (!value.is_array()) return value.is_string() ? hcl::quote(value.get<std::string>()) : core::dump(value);
   std::vector<std::string> items;
-  for (const Json& item : value) items.push_back(as_hcl(item));
+  for (const Json& item : value) items.push_back(written_in_hcl(item));
   return fmt::format("[{}]", core::join(items, ", "));
 }
 
@@ -121,6 +121,11 @@ Named named_at(std::string_view path) {
   return best;
 }
 
+std::string as_hcl(std::string_view yaml) {
+  const auto documents = yaml::parse(yaml, "");
+  return written_in_hcl(documents && !documents->empty() ? yaml::to_json(documents->front()) : Json());
+}
+
 std::vector<Assignment> assignments(const Term& term, std::string_view value, Language language) {
   const auto documents = yaml::parse(value, "");
   if (term.names_in(language).empty() || !documents || documents->size() != 1) return {};
@@ -139,11 +144,11 @@ std::vector<Assignment> assignments(const Term& term, std::string_view value, La
   Json said = term.declared != nullptr ? in_azures_words(*term.declared, node) : yaml::to_json(node);
   if (said.is_null()) return {};
   if (said.is_object() || (language == Language::Azurerm && term.form == "block")) return {{name, ""}};
-  if (language == Language::Azure) return {{name, as_hcl(said)}};
+  if (language == Language::Azure) return {{name, written_in_hcl(said)}};
   if (term.form == "list" && !said.is_array()) said = Json::array({said});
   if (term.form == "negated") said = said == false;
   // azurerm has no word for a channel or a policy that is off.
-  return {{name, said == "none" && term.key != "network.plugin" ? "null" : as_hcl(said)}};
+  return {{name, said == "none" && term.key != "network.plugin" ? "null" : written_in_hcl(said)}};
 }
 
 }  // namespace azkctl::convert

@@ -39,6 +39,8 @@ struct Assignment {
   std::string value;  // As HCL and JSON write it. Empty: a block. `null`: it is left out.
 };
 
+std::string as_hcl(std::string_view yaml);
+
 // What gives the key this value, which is YAML. None if the language cannot say it.
 std::vector<Assignment> assignments(const Term& term, std::string_view value, Language language);
 

@@ -12,8 +12,8 @@ namespace {
 constexpr auto rules_of_our_own =
     config::words("unknown-key", "missing-key", "fill-in", "wrong-type", "wrong-control-plane", "conflicting-keys",
                   "unknown-subnet", "reserved-tag", "undeclared-variable", "typographic-quote", "arm-overrides",
-                  "resource-entry", "unknown-type", "other-version-body", "workload-name", "shared-service-account",
-                  "role-assignment-right", "missing-grant", "locked-out", "provider-registration");
+                  "resource-entry", "unknown-type", "workload-name", "shared-service-account", "role-assignment-right",
+                  "missing-grant", "locked-out", "provider-registration");
 
 void add_to_note(core::Diagnostic& finding, const std::string& more) {
   finding.note += (finding.note.empty() ? "" : "; ") + more;

@@ -117,6 +117,10 @@ class Rewording {
         return as_words(all);
       }
     }
+    if (edit != nullptr && has_value && term == nullptr && is_in_map(edit->path)) {
+      rest.remove_prefix(2 + edit->value->size());
+      return fmt::format("{} = {}", word, as_hcl(*edit->value));
+    }
     if (is_key && term != nullptr && !term->names_in(language_).empty())
       return std::string(last_name(term->names_in(language_).front()));
     // A label's or a tag's key is the user's own.

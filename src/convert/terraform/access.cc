@@ -92,10 +92,9 @@ std::string TerraformAccess::suffix_of(const Instance& identity) const {
 // Create, or the id. An identity keeps its name, unless nothing says in which subscription it would be.
 Json TerraformAccess::word_for_identity(const Setting& id, const std::string& suffix) {
   const Instance* made = made_identity(id);
-  if (made == nullptr) return reader_.json_of(id);
+  if (made == nullptr || reader_.purpose == Purpose::Check) return reader_.json_of(id);
   const bool is_alike = suffix_of(*made) == suffix;
-  const bool stays = !is_alike && reader_.purpose == Purpose::Import &&
-                     !reader_.index.id_of(*made).text().contains(logins_subscription);
+  const bool stays = !is_alike && !reader_.index.id_of(*made).text().contains(logins_subscription);
   if (stays && reader_.used.insert(made).second) {
     reader_.into.drop(made->place,
                       made->address + " is taken as existing, as azkctl would give it another name or group",

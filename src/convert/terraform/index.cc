@@ -75,7 +75,8 @@ InstanceIndex::Instances InstanceIndex::with(std::string_view type, std::string_
 const Instance* InstanceIndex::first_without_id(std::string_view type, std::string_view attribute) const {
   const Table& table = table_of(type, attribute);
   for (auto row = table.lower_bound("$"); row != table.end() && row->first.starts_with('$'); ++row) {
-    if (!row->second[0]->written[attribute].is_reference) return row->second[0];
+    if (const hcl::Value& id = row->second[0]->written[attribute]; !id.is_reference || id.text.starts_with("var."))
+      return row->second[0];
   }
   return nullptr;
 }

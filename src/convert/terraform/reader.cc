@@ -92,16 +92,20 @@ std::string source_of(const InstanceIndex& index, const hcl::Value& value) {
   return core::join(sources, " and ");
 }
 
+// An id of which only the login's subscription is unknown, with this in its place. Empty for any other value.
+std::string id_in_subscription(const hcl::Value& value, std::string_view subscription) {
+  std::string id = value.is_reference && value.text.ends_with(".id") ? hcl::outline_of(value) : "";
+  const std::size_t start = id.find(logins_subscription);
+  if (start == std::string::npos) return {};
+  id.replace(start, logins_subscription.size(), subscription);
+  return hcl::has_blank(id) ? "" : id;
+}
+
 // What a gap is for, where the name of its source does not say so.
 std::string which_value(const Setting& setting, const std::string& source) {
   const hcl::Value& value = setting.value;
   if (!value.is_reference) return setting.address;
-  std::string id = hcl::outline_of(value);
-  if (const std::size_t start = id.find(logins_subscription);
-      start != std::string::npos && value.text.ends_with(".id")) {
-    id.replace(start, logins_subscription.size(), "GUID");
-    if (!hcl::has_blank(id)) return id;
-  }
+  if (std::string id = id_in_subscription(value, "GUID"); !id.empty()) return id;
   return value.text != source ? value.text : "";
 }
 
@@ -200,6 +204,8 @@ void TerraformReader::leave_out(const Setting& setting, std::string_view reason,
 
 Json TerraformReader::json_of(const Setting& setting, hcl::Kind kind) const {
   const hcl::Value value = hcl::settled(setting.value);
+  if (std::string id = purpose == Purpose::Check ? id_in_subscription(value, some_subscription) : ""; !id.empty())
+    return id;
   if (value.is(hcl::Kind::Unknown)) return gap_for(setting, value, which_value(setting, source_of(index, value)));
   if (value.secret) return gap_for(setting, value);
   if (!value.contents) return hcl::to_json(hcl::convert(value, kind).value_or(value));

@@ -30,6 +30,9 @@ struct Setting {
 // then a VNet is new if the configuration makes it, whatever its group and its route tables.
 enum class Purpose { Import, Check };
 
+// What a check writes in an id for the login's subscription, on which no rule depends.
+inline constexpr std::string_view some_subscription = "00000000-0000-0000-0000-000000000000";
+
 // What a part of the file was made from.
 struct Origin {
   Setting setting;
