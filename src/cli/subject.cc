@@ -146,7 +146,8 @@ Result<> require_identities(const Subject& subject) {
 
 std::shared_ptr<const convert::Configuration> configuration_beside(const std::string& file,
                                                                    const convert::Configuration& shown,
-                                                                   const convert::Variables& variables) {
+                                                                   convert::Variables variables) {
+  variables.planned = shown.inputs;
   std::set<std::string_view> addresses;
   for (const convert::Instance& instance : shown.instances) {
     if (instance.type.contains("kubernetes_cluster") || instance.type == "azapi_resource")

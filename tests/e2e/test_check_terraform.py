@@ -156,6 +156,51 @@ def test_what_has_no_key_of_ours_is_no_finding(user):
     assert check(user, expect=0)["diagnostics"] == []
 
 
+WINDOW = 'maintenance_window_node_os {{\n frequency = "Daily"\n interval = 1\n start_time = "{}"\n duration = {}\n}}'
+SUBNET = """resource "azurerm_subnet" "s" {{
+  name = "s"
+  resource_group_name = "net"
+  virtual_network_name = "net"
+  address_prefixes = ["{}"]
+}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "wrong", "says"),
+    [
+        (cluster() + node_pool("", name='"system"'), 'name                  = "system"', "also named"),
+        (cluster() + node_pool('node_taints = ["a=b:NoScheduled"]'), "NoScheduled", "did you mean 'NoSchedule'"),
+        (cluster() + node_pool('os_type = "Widnows"'), "Widnows", "Windows"),
+        (cluster() + node_pool("node_count = -1"), "-1", "0"),
+        (cluster(count='"two"'), "two", "number"),
+        (
+            cluster(pool="vnet_subnet_id = azurerm_subnet.s.id") + SUBNET.format("10.50.1.5/24"),
+            "1.5/24",
+            "10.50.1.0/24",
+        ),
+        (cluster(more=WINDOW.format("24:00", 4)), "24:00", "24:00"),
+        (cluster(more=WINDOW.format("02:00", 3)), "duration", "4"),
+        (cluster(pool="min_count = 1"), "min_count", "min_count needs auto_scaling_enabled"),
+    ],
+)
+def test_a_value_that_our_file_could_not_hold_is_an_error_at_its_line(user, text, wrong, says):
+    user.write("main.tf", text)
+    (error,) = [each for each in check(user, expect=1)["diagnostics"] if each["severity"] == "error"]
+    assert wrong in text.splitlines()[error["line"] - 1] and says in error["message"] + error["help"]
+
+
+def test_two_kubenet_clusters_in_one_subnet_are_an_error(user):
+    kubenet = {"pool": "vnet_subnet_id = azurerm_subnet.s.id", "more": 'network_profile { network_plugin = "kubenet" }'}
+    user.write("main.tf", cluster(**kubenet) + cluster("b", '"other"', **kubenet) + SUBNET.format("10.50.1.0/24"))
+    assert [rule for rule, _, _ in places(check(user, expect=1), ["error"])] == ["kubenet-subnet"]
+
+
+def test_a_proxy_with_a_password_is_neither_an_error_nor_shown(user):
+    user.write("main.tf", cluster(more='http_proxy_config { http_proxy = "http://kim:sesame@proxy:3128" }'))
+    assert "sesame" not in user.azkctl("check", "--terraform", ".").stdout
+
+
 def test_a_line_that_makes_many_pools_is_reported_once(user):
     user.write("main.tf", cluster() + node_pool("count = 40\n  max_pods = 5", name='"p${count.index}"'))
     (finding,) = [each for each in check(user, expect=1)["diagnostics"] if each["severity"] == "error"]
@@ -218,17 +263,22 @@ class TestAPlan:
     def plan(self, pods):
         pool = {"name": "system", "vm_size": "Standard_D4ds_v5", "node_count": 2, "max_pods": pods}
         values = {"name": "shop", "location": "eastus2", "resource_group_name": "shop", "default_node_pool": [pool]}
-        resource = {"address": "azurerm_kubernetes_cluster.main", "mode": "managed", "name": "main"}
+        resource = {"address": "azurerm_kubernetes_cluster.main[0]", "mode": "managed", "name": "main"}
         resource |= {"type": "azurerm_kubernetes_cluster", "values": values}
-        return json.dumps({"format_version": "1.2", "planned_values": {"root_module": {"resources": [resource]}}})
+        plan = {"format_version": "1.2", "variables": {"pods": {"value": pods}, "on": {"value": True}}}
+        return json.dumps(plan | {"planned_values": {"root_module": {"resources": [resource]}}})
 
     def test_alone_names_the_argument(self, user):
         text = user.azkctl("check", "--terraform", "-", stdin=self.plan(5), expect=1).stdout
-        assert "<stdin>" in text and "at azurerm_kubernetes_cluster.main.default_node_pool[0].max_pods" in text
+        assert "<stdin>" in text and "at azurerm_kubernetes_cluster.main[0].default_node_pool[0].max_pods" in text
         assert "format_version" not in text
 
     def test_beside_its_folder_has_the_lines_of_that(self, user):
-        user.write("infra/main.tf", cluster(pool="max_pods = var.pods") + 'variable "pods" { default = 5 }\n')
+        user.write(
+            "infra/main.tf",
+            cluster(pool="max_pods = var.pods", more="count = var.on ? 1 : 0")
+            + 'variable "pods" { default = 5 }\nvariable "on" {}\n',
+        )
         for pods, line in [(5, 16), (6, 12)]:  # The second was made with another value.
             user.write("infra/plan.json", self.plan(pods))
             assert places(check(user, path="infra/plan.json")) == [("max-pods", "infra/main.tf", line)]

@@ -57,9 +57,7 @@ Result<Exit> run_import_konvoy(Context& context, std::string path) {
 
 Result<Exit> run_import_terraform(Context& context, const ImportFlags& flags) {
   const convert::Variables variables = TRY(terraform_variables(flags.variable_files, flags.settings));
-  if (flags.path != "-") return print_import(context, TRY(convert::import_terraform(flags.path, variables)));
-  const std::string content = TRY(core::read_standard_input(convert::largest_shown));
-  return print_import(context, TRY(convert::import_terraform_json(content, "<stdin>")));
+  return print_import(context, TRY(convert::import_terraform(flags.path, variables)));
 }
 
 Result<Exit> run_import_saved_aks(Context& context, const engine::State& saved, const std::string& file) {
@@ -73,7 +71,7 @@ Result<Exit> run_import_saved_aks(Context& context, const engine::State& saved, 
   all.drop({file == "-" ? "<stdin>" : file},
            "maintenance windows, logs, extensions and roles are not in the file: `az aks show` does not print them",
            "the live cluster keeps them; `azkctl import aks GROUP/NAME` reads them too");
-  return print_import(context, std::move(all));
+  return print_import(context, all);
 }
 
 Result<Exit> run_import_aks(Context& context, const ImportFlags& flags) {

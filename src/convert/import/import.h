@@ -31,8 +31,7 @@ Result<engine::State> read_saved_aks(std::string_view text, const std::string& f
 std::expected<Imported, core::Diagnostic> import_konvoy(std::string_view content, const std::string& file,
                                                         const catalog::Catalog& catalog);
 
-// `path` is a folder, or a file with the output of `terraform show -json`.
+// `path` is as for `read_terraform`.
 Result<Imported> import_terraform(const std::filesystem::path& path, const Variables& variables);
-Result<Imported> import_terraform_json(std::string_view content, const std::string& file);
 
 }  // namespace azkctl::convert

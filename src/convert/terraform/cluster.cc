@@ -116,12 +116,8 @@ class TerraformCluster {
     Setting told = Setting(cluster_.instance)["parent_id"];
     if (!cluster_.written.origin.is_arm || (group != nullptr && group->type != "azapi_resource"))
       told.value = (group != nullptr ? *group : cluster_.instance).subscription;
-    std::string name = name_within(cluster_.id, types::subscription);
-    if (name == logins_subscription) {
-      told.value = reader_.configuration.subscription;
-      if (told.is_absent()) return;
-      name = hcl::outline_of(told.value);
-    }
+    const std::string name = name_within(cluster_.id, types::subscription);
+    if (name == logins_subscription) return;
     if (config::is_guid(name)) return draft_.set("/subscription", name);
     const bool is_text = told.value.is(hcl::Kind::Text) && !told.value.secret;
     draft_.set("/subscription",

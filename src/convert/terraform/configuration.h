@@ -43,7 +43,7 @@ struct Configuration {
   std::vector<Instance> instances;
   std::vector<LeftOut> left_out;
   std::map<std::string, std::string> paths;  // Of the files that `file` read, by their trimmed content.
-  hcl::Value subscription;                   // From `terraform show`, for an instance that has none of its own.
+  hcl::Entries inputs;                       // Of a plan, the values that its root variables had.
   bool is_exact = false;                     // From `terraform show`, so every argument is there, written or not.
   std::vector<std::string> secrets;          // The texts in the values of sensitive variables.
 };
@@ -57,6 +57,7 @@ struct Variables {
   std::vector<std::string> environment;  // The same, from TF_VAR_NAME. They count least.
   std::string workspace;                 // Empty: the one that is selected in the folder.
   std::string subscription;              // For a provider that names none.
+  hcl::Entries planned;                  // Those of a plan. They count where the others would give another value.
 };
 
 // A folder or one of its files, or the output of `terraform show -json`, for which "-" is standard input.
@@ -65,9 +66,6 @@ Result<Configuration> read_terraform(const std::filesystem::path& path, const Va
 // What cannot be expanded, as a module that has not been fetched, is told in `into`.
 Result<Configuration> read_terraform_folder(const std::filesystem::path& folder, const Variables& variables,
                                             Imported& into);
-
-// The output of `terraform show -json`, of a state or of a saved plan.
-Result<Configuration> read_terraform_json(std::string_view text, const std::string& file);
 
 // The blocks of a folder's *.tf and *.tf.json files, with the overrides merged in. Each has its file's name.
 struct Declaration {

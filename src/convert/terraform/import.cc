@@ -31,11 +31,6 @@ std::unexpected<Error> no_cluster(const std::string& path, const Imported& read)
   return std::unexpected(error);
 }
 
-Result<Imported> import_terraform_json(std::string_view content, const std::string& file) {
-  Imported result;
-  return import_clusters(TRY(read_terraform_json(content, file)), file, result);
-}
-
 Result<Imported> import_terraform(const std::filesystem::path& path, const Variables& variables) {
   Imported result;
   return import_clusters(TRY(read_terraform(path, variables, result)), path, result);

@@ -1,5 +1,6 @@
 // The values of the root module's variables.
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "config/choices.h"
 #include "convert/terraform/module.h"
@@ -53,6 +54,19 @@ Result<hcl::Value> value_of_setting(const hcl::Block& variable, const std::strin
   return hcl::evaluate(expression, scope);
 }
 
+// A value that is the same in the files stays theirs, as it knows its line.
+void add_planned(const Module& root, Evaluation& evaluation, hcl::Entries& values) {
+  for (const auto& [name, planned] : evaluation.variables.planned) {
+    const Declaration* variable = root.declaration("var." + name);
+    const hcl::Attribute* fallback = variable != nullptr ? variable->block.find("default") : nullptr;
+    hcl::Scope scope{evaluation.budget, "var." + name};
+    const hcl::Value own = values.contains(name) ? values[name]
+                           : fallback != nullptr ? hcl::evaluate(fallback->expression, scope).value_or(hcl::Value())
+                                                 : hcl::Value();
+    if (hcl::to_json(own) != hcl::to_json(planned)) values[name] = hcl::from_json(hcl::to_json(planned));
+  }
+}
+
 }  // namespace
 
 Result<hcl::Entries> read_inputs(const Module& root, Evaluation& evaluation) {
@@ -76,6 +90,7 @@ Result<hcl::Entries> read_inputs(const Module& root, Evaluation& evaluation) {
     if (const Result<hcl::Value> fits = type != nullptr ? hcl::conform(value, type->expression, scope) : value; !fits)
       return core::fail_in(scope.file, fits.error());
   }
+  add_planned(root, evaluation, values);
   return values;
 }
 

@@ -41,6 +41,7 @@ void read_row(const TerraformReader& reader, const Setting& setting, const Row& 
   const Json converted = in_form(reader, setting, row.form);
   if (!converted.is_structured() && !is_gap(converted) && !secrets::caught_in(converted, row.pointer).empty()) {
     reader.leave_out(setting, "it is a secret");
+    if (reader.purpose == Purpose::Check) put_deep(body, row.pointer, gap(setting.place(), "a secret"));
   } else if (!row.is_default(converted) && (converted != 0 || row.counts_zero)) {
     put_deep(body, row.pointer, converted);
   }

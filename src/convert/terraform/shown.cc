@@ -93,12 +93,11 @@ class ShownReader {
     const JsonText changes = whole["resource_changes"];
     shown_.is_plan = !planned.is_null() || !changes.is_null();
     shown_.is_complete = whole["complete"].text() != "false";
+    TRY(read_variables(TRY(tree_of(whole["variables"]))));
     TRY(changes.for_each([this](JsonText each) { return read_change(each); }));
     TRY(read_module((shown_.is_plan ? whole["prior_state"] : whole)["values"]["root_module"], true));
     TRY(read_module(planned["root_module"], false));
     reconnect_pools(shown_);
-    TRY(read_variables(TRY(tree_of(whole["variables"]))));
-    read_provider();
     shown_.before.is_exact = shown_.after.is_exact = true;
     return std::move(shown_);
   }
@@ -132,7 +131,9 @@ class ShownReader {
   }
 
   Result<Instance> filled(Instance instance, const ShownTrees& trees) {
-    if (trees.value.is_object()) instance.written = TRY(values_.arguments_of(instance.address, trees));
+    if (!trees.value.is_object()) return instance;
+    instance.written = TRY(values_.arguments_of(instance.address, trees));
+    instance.subscription = subscription_of(instance);
     return instance;
   }
 
@@ -175,25 +176,23 @@ class ShownReader {
       const Json& value = core::at(variable, "/value");
       const Json& sensitive =
           core::at(*configuration_, core::child_pointer("/root_module/variables", name) + "/sensitive");
-      shown_.variables[name] = TRY(values_.arguments_of("var." + name, {value, sensitive, Json()}));
+      shown_.after.inputs[name] = TRY(values_.arguments_of("var." + name, {value, sensitive, Json()}));
       if (sensitive == true) gather_secrets(value, shown_.after.secrets);
     }
     return {};
   }
 
-  void read_provider() {
-    const Json& provider = core::at(*configuration_, "/provider_config/azurerm");
-    shown_.provider_version = core::text_at(provider, "/version_constraint");
+  hcl::Value subscription_of(const Instance& instance) {
+    std::string key = values_.provider_key_of(instance.address);
+    if (key.empty()) key = instance.type.substr(0, instance.type.find('_'));
+    const Json& provider = core::at(*configuration_, core::child_pointer("/provider_config", key));
     const Json& expression = core::at(provider, "/expressions/subscription_id");
-    hcl::Value subscription = hcl::from_json(core::at(expression, "/constant_value"));
     const std::string source = core::text_at(expression, "/references/0");
-    if (source.starts_with("var.") && core::list_at(expression, "/references").size() == 1) {
-      const auto variable = shown_.variables.find(source.substr(source.find('.') + 1));
-      if (variable != shown_.variables.end()) subscription = variable->second;
-    } else if (!source.empty()) {
-      subscription = hcl::unknown(source);
-    }
-    shown_.before.subscription = shown_.after.subscription = subscription;
+    if (source.empty()) return hcl::from_json(core::at(expression, "/constant_value"));
+    const bool is_root_variable = source.starts_with("var.") && core::list_at(expression, "/references").size() == 1 &&
+                                  !provider.contains("module_address");
+    const auto variable = shown_.after.inputs.find(source.substr(source.find('.') + 1));
+    return is_root_variable && variable != shown_.after.inputs.end() ? variable->second : hcl::unknown(source);
   }
 
   std::string_view text_;
@@ -223,10 +222,6 @@ Result<Shown> parse_shown(std::string_view text, const std::string& file) {
 Result<Shown> read_shown(const std::string& path) {
   if (path == "-") return parse_shown(TRY(core::read_standard_input(largest_shown)), "<stdin>");
   return parse_shown(TRY(core::read_text(path, largest_shown)), path);
-}
-
-Result<Configuration> read_terraform_json(std::string_view text, const std::string& file) {
-  return TRY(parse_shown(text, file)).after;
 }
 
 }  // namespace azkctl::convert

@@ -32,8 +32,6 @@ struct Shown {
   Configuration before;
   Configuration after;
   std::vector<ResourceChange> changes;
-  hcl::Entries variables;        // The root module's.
-  std::string provider_version;  // The constraint on azurerm, as "~> 4.0". May be empty.
 };
 
 // "-" is standard input. Each thing that is often mistaken for this output fails with its own cause.

@@ -79,11 +79,23 @@ TEST(Shown, MarksWhatIsSensitiveAndReadsTheProvider) {
     "resource_changes": [{"address": "azurerm_a.b", "type": "azurerm_a", "change":
       {"actions": ["create"], "after": {"block": [{"x": "y"}]}, "after_sensitive": {"block": true}}}],
     "configuration": {"root_module": {"variables": {"key": {"sensitive": true}}}, "provider_config": {"azurerm":
-      {"version_constraint": "~> 4.0", "expressions": {"subscription_id": {"references": ["var.id"]}}}}})");
+      {"expressions": {"subscription_id": {"references": ["var.id"]}}}}})");
   EXPECT_TRUE(shown.after.instances.at(0).written["block"].items().at(0)["x"].secret);
   EXPECT_EQ(shown.after.secrets, std::vector<std::string>{"hunter2"});
-  EXPECT_EQ(shown.after.subscription.text, "1234");
-  EXPECT_EQ(shown.provider_version, "~> 4.0");
+  EXPECT_EQ(shown.after.instances.at(0).subscription.text, "1234");
+}
+
+TEST(Shown, GivesEachResourceTheSubscriptionOfItsOwnProvider) {
+  const Shown shown = shown_of(R"("resource_changes": [
+      {"address": "azurerm_a.b", "type": "azurerm_a", "change": {"actions": ["create"], "after": {}}},
+      {"address": "azurerm_a.c", "type": "azurerm_a", "change": {"actions": ["create"], "after": {}}}],
+    "configuration": {
+      "root_module": {"resources": [{"address": "azurerm_a.b", "provider_config_key": "azurerm.prod"},
+                                    {"address": "azurerm_a.c", "provider_config_key": "azurerm.login"}]},
+      "provider_config": {"azurerm": {"expressions": {"subscription_id": {"constant_value": "1"}}}, "azurerm.login": {},
+                          "azurerm.prod": {"expressions": {"subscription_id": {"constant_value": "2"}}}}})");
+  EXPECT_EQ(shown.after.instances.at(0).subscription.text, "2");
+  EXPECT_TRUE(shown.after.instances.at(1).subscription.is(hcl::Kind::Null));
 }
 
 TEST(Shown, PutsAPoolThatNamesALocalValueIntoTheOnlyNewClusterOfItsModule) {

@@ -51,15 +51,21 @@ ShownValues::ShownValues(core::Document configuration) : configuration_(std::mov
   frames_[""] = {&core::at(*configuration_, "/root_module")};
 }
 
-Result<hcl::Value> ShownValues::arguments_of(const std::string& address, const ShownTrees& trees) {
-  spend(bytes_per_value + address.size());
+ShownValues::Scope ShownValues::scope_of(std::string_view address) {
   const Frame* frame = &frames_.at("");
   const std::vector<std::string_view> steps = steps_of(address);
   for (std::size_t at = 0; at + 2 < steps.size() && steps[at] == "module"; at += 2)
     frame = &frame_within(*frame, steps[at + 1]);
-  const std::string_view name = std::string_view(address).substr(std::min(frame->prefix.size(), address.size()));
-  const Json& block = block_of(*frame, without_index(name));
-  hcl::Value arguments = value_of(trees, core::at(block, "/expressions"), address, {*frame, block});
+  return {*frame, block_of(*frame, without_index(address.substr(std::min(frame->prefix.size(), address.size()))))};
+}
+
+std::string ShownValues::provider_key_of(const std::string& address) {
+  return core::text_at(scope_of(address).block, "/provider_config_key");
+}
+
+Result<hcl::Value> ShownValues::arguments_of(const std::string& address, const ShownTrees& trees) {
+  const Scope scope = scope_of(address);
+  hcl::Value arguments = value_of(trees, core::at(scope.block, "/expressions"), address, scope);
   if (spend(0)) return arguments;
   return fail(fmt::format("the values of its resources take more than the limit of {} MiB", hcl::most_work >> 20U));
 }

@@ -23,6 +23,9 @@ class ShownValues {
   // Of the resource or the variable at that address. Fails once all that it has made is too heavy.
   Result<hcl::Value> arguments_of(const std::string& address, const ShownTrees& trees);
 
+  // In the configuration's `provider_config`. Empty if it does not say.
+  std::string provider_key_of(const std::string& address);
+
  private:
   // One instance of a module.
   struct Frame {
@@ -39,6 +42,7 @@ class ShownValues {
     int hops = 0;
   };
 
+  Scope scope_of(std::string_view address);
   const Frame& frame_within(const Frame& outer, std::string_view name);
   const Json& block_of(const Frame& frame, std::string_view name);
 
