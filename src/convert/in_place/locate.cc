@@ -70,7 +70,7 @@ Descent descend(const Origin& origin, const Term& term) {
 }
 
 // An item is found by its value, as a draft may have dropped others. A map's key may hold dots.
-Descent descend_within(Descent whole, std::string_view rest, const Json& drafted) {
+Descent descend_within(const Descent& whole, std::string_view rest, const Json& drafted) {
   std::vector<Setting> parts = whole.setting.items();
   std::erase_if(parts, [&](const Setting& each) { return drafted != each.value.text; });
   if (rest.starts_with('.') && is_there(whole.setting[rest.substr(1)])) parts = {whole.setting[rest.substr(1)]};
@@ -86,7 +86,7 @@ std::optional<Descent> written_beside(const Origin& origin, const Term& term) {
   const bool is_in_pool = mapping.starts_with("nodePools[].");
   for (const Term& other : terms()) {
     if (other.key != mapping && !(is_in_pool && other.key.starts_with(mapping + "."))) continue;
-    if (const Descent found = descend(origin, other); found.is_complete) return found;
+    if (Descent found = descend(origin, other); found.is_complete) return found;
   }
   return std::nullopt;
 }

@@ -73,7 +73,8 @@ std::size_t length_covered(std::string_view key, std::string_view path) {
   std::size_t at = 0;
   for (const char wanted : key) {
     if (wanted == ']') at = path.find(']', at);
-    if (at >= path.size() || path[at++] != wanted) return 0;
+    if (at >= path.size() || path[at] != wanted) return 0;
+    ++at;
   }
   return at == path.size() || path[at] == '.' || path[at] == '[' ? at : 0;
 }

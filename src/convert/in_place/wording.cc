@@ -67,6 +67,7 @@ std::string_view value_at_start(std::string_view text) {
 
 std::string as_words(const std::vector<Assignment>& all) {
   std::vector<std::string> parts;
+  parts.reserve(all.size());
   for (const auto& [name, value] : all) {
     parts.push_back(value.empty()     ? std::string(last_name(name))
                     : value == "null" ? fmt::format("no {}", last_name(name))
