@@ -40,13 +40,11 @@ Result<convert::InPlace> read_terraform_subject(const Context& context, const Su
   convert::Imported reading;
   const auto configuration =
       std::make_shared<const convert::Configuration>(TRY(convert::read_terraform(flags.terraform, variables, reading)));
-  const auto written =
-      configuration->is_exact ? configuration_beside(flags.terraform, *configuration, variables) : nullptr;
-  convert::InPlace clusters = convert::terraform_in_place(configuration, written);
+  convert::InPlace clusters = convert::terraform_in_place(configuration);
   clusters.file.name = flags.terraform == "-" ? "<stdin>" : flags.terraform;
   if (clusters.file.clusters.empty() && clusters.unknown.empty())
     return convert::no_cluster(clusters.file.name, reading);
-  learn_secrets(context, clusters, written ? written.get() : configuration.get());
+  learn_secrets(context, clusters, configuration.get());
   for (config::Cluster& cluster : clusters.file.clusters) {
     if (!cluster.subscription && !flags.subscription.empty()) cluster.subscription = core::lower(flags.subscription);
   }
@@ -78,6 +76,16 @@ Result<convert::InPlace> read_aks_subject(const Context& context, const SubjectF
   return clusters;
 }
 
+bool is_about(const core::Diagnostic& finding, const config::Cluster& cluster) {
+  std::vector<std::string> parts{"spec", "spec.network.vnet"};
+  for (std::size_t i = 0; i < cluster.node_pools.size(); ++i) parts.push_back(config::item_path("spec.nodePools", i));
+  for (std::size_t i = 0; i < cluster.network.subnets.size(); ++i)
+    parts.push_back(config::item_path("spec.network.subnets", i));
+  return std::ranges::any_of(parts, [&](const std::string& part) {
+    return (finding.path + ".").starts_with(cluster.source.translation->address_of(part) + ".");
+  });
+}
+
 // By its name, or by its address where several have one name.
 Result<> keep_chosen(convert::InPlace& clusters, const std::string& word) {
   std::vector<config::Cluster> chosen;
@@ -91,6 +99,12 @@ Result<> keep_chosen(convert::InPlace& clusters, const std::string& word) {
     return fail(fmt::format("{} has no cluster '{}'", clusters.file.name, word),
                 clusters.addresses.empty() ? "" : "it has " + core::join(clusters.addresses, ", "), wrong_usage);
   clusters.file.clusters = std::move(chosen);
+  const auto is_of_another = [&](const core::Diagnostic& finding) {
+    return !finding.path.empty() &&
+           !std::ranges::any_of(clusters.file.clusters, std::bind_front(is_about, std::cref(finding)));
+  };
+  std::erase_if(clusters.refusals, is_of_another);
+  std::erase_if(clusters.file.diagnostics, is_of_another);
   std::erase_if(clusters.unknown,
                 [&](const auto& each) { return !each.cluster.empty() && !addresses.contains(each.cluster); });
   return {};
@@ -121,18 +135,17 @@ Result<Subject> check_subject(Context& context, const SubjectFlags& flags) {
   if (!context.cluster.empty()) TRY(keep_chosen(clusters, std::exchange(context.cluster, {})));
   std::optional<core::Diagnostic> note = convert::unknown_values_note(clusters);
   std::vector<core::Diagnostic> diagnostics = rules::check(clusters.file, catalog, today());
+  diagnostics.append_range(clusters.refusals);
   return Subject{
       {std::move(clusters.file), catalog, std::move(diagnostics)}, std::move(clusters.unknown), std::move(note)};
 }
 
 Result<> require_identities(const Subject& subject) {
   for (const convert::UnknownValue& each : subject.unknown) {
-    if (!std::ranges::contains(
-            config::words("metadata.name", "spec.resourceGroup", "spec.location", "spec.subscription"), each.path))
-      continue;
-    return fail(fmt::format("--live needs {}, which comes from {}", each.address, each.source),
-                each.source.contains("var.") ? "pass --var NAME=VALUE or --var-file FILE"
-                                             : "check the output of `terraform show -json` instead");
+    if (std::ranges::contains(
+            config::words("spec", "metadata.name", "spec.resourceGroup", "spec.location", "spec.subscription"),
+            each.path))
+      return fail(fmt::format("--live needs {}, which comes from {}", each.address, each.source), each.remedy());
   }
   std::set<std::string> names;
   for (const config::Cluster& cluster : subject.file.clusters) {
@@ -142,25 +155,6 @@ Result<> require_identities(const Subject& subject) {
                   wrong_usage);
   }
   return {};
-}
-
-std::shared_ptr<const convert::Configuration> configuration_beside(const std::string& file,
-                                                                   const convert::Configuration& shown,
-                                                                   convert::Variables variables) {
-  variables.planned = shown.inputs;
-  std::set<std::string_view> addresses;
-  for (const convert::Instance& instance : shown.instances) {
-    if (instance.type.contains("kubernetes_cluster") || instance.type == "azapi_resource")
-      addresses.insert(instance.address);
-  }
-  const auto is_shown = [&](const convert::Instance& each) { return addresses.contains(each.address); };
-  for (const fs::path& folder : {fs::path(file).parent_path(), fs::path(".")}) {
-    convert::Imported unheeded;
-    Result<convert::Configuration> read = convert::read_terraform_folder(folder, variables, unheeded);
-    if (read && std::ranges::any_of(read->instances, is_shown))
-      return std::make_shared<const convert::Configuration>(*std::move(read));
-  }
-  return nullptr;
 }
 
 void learn_secrets(const Context& context, const convert::InPlace& clusters,

@@ -32,11 +32,6 @@ Result<Subject> check_subject(Context& context, const SubjectFlags& flags);
 // Fails unless it is known which cluster in Azure each one is.
 Result<> require_identities(const Subject& subject);
 
-// The configuration of which `shown` is a plan or a state, if its folder is the file's or the current one; else null.
-std::shared_ptr<const convert::Configuration> configuration_beside(const std::string& file,
-                                                                   const convert::Configuration& shown,
-                                                                   convert::Variables variables);
-
 // Teaches the redactor what is secret in them.
 void learn_secrets(const Context& context, const convert::InPlace& clusters,
                    const convert::Configuration* configuration);

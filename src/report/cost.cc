@@ -99,6 +99,8 @@ std::string cost_text(std::span<const ClusterCost> costs, const Style& style) {
     for (const auto& [name, count, monthly] : each.cost.charges)
       rows.push_back(
           {prefix + name + (count > 1 ? fmt::format(" x {}", count) : ""), "", "", "", "", dollars(monthly)});
+    for (const std::string& name : each.cost.unknown_charges)
+      rows.push_back({prefix + name, "", "", "", "", "unknown"});
   }
   rows.push_back({"total", "", "", "", "", range_in_dollars(total_of(costs))});
   return table(rows, style) + style(Tone::Faint, cost_remarks(costs)) + "\n";

@@ -17,7 +17,7 @@ bool is_made_anew(const PoolPair& pool) {
          (pool.change.action >= PoolAction::Rotate && pool.change.is_certain);
 }
 
-// The autoscaler's range holds a pool's count only at its creation. A downgrade has one error, and none for each pool.
+// A downgrade has one error, and none for each pool.
 config::File as_it_would_run(const convert::InPlace& side, std::span<const ClusterPair> clusters) {
   config::File file = side.file;
   for (const ClusterPair& cluster : clusters) {
@@ -25,11 +25,6 @@ config::File as_it_would_run(const convert::InPlace& side, std::span<const Clust
     config::Cluster& copy = file.clusters[cluster.after - side.file.clusters.data()];
     if (const std::optional<Upgrade> upgrade = cluster.upgrade(); upgrade && upgrade->to < upgrade->from)
       copy.kubernetes_version = cluster.before->kubernetes_version;
-    for (const PoolPair& pool : cluster.pools) {
-      if (!pool.after || pool.after->cluster != cluster.after || !(*pool.after)->autoscale || is_made_anew(pool))
-        continue;
-      copy.node_pools[pool.after->pool - cluster.after->node_pools.data()].count = pool.change.nodes_after;
-    }
   }
   return file;
 }
@@ -47,6 +42,11 @@ Reach reach_of(const core::Diagnostic& finding, std::span<const ClusterPair> clu
       return !cluster.stays() ? Reach::New : cluster.is_updated() ? Reach::Changed : Reach::None;
   }
   return Reach::None;
+}
+
+bool exists_already(const core::Diagnostic& finding, const Plan& plan) {
+  return std::ranges::any_of(plan.shown.before.instances,
+                             [&](const convert::Instance& each) { return is_at(finding, each.address); });
 }
 
 void extend_note(core::Diagnostic& finding, std::string_view more) {
@@ -93,15 +93,26 @@ void lose_holder(ClusterPair& cluster, const PoolPair& rotated) {
 std::vector<core::Diagnostic> findings_of(const Plan& plan, std::span<const ClusterPair> clusters,
                                           const catalog::Catalog& catalog, rules::Date today) {
   std::set<std::tuple<std::string, std::string, std::string>> old;
-  for (const core::Diagnostic& each : rules::check(plan.before.file, catalog, today))
-    old.emplace(each.rule, each.path, each.message);
+  const auto check = [&](const config::File& file, const convert::InPlace& side) {
+    std::vector<core::Diagnostic> all = rules::check(file, catalog, today);
+    all.append_range(side.refusals);
+    return all;
+  };
+  // One without a path is about the user's files, which both sides share.
+  for (const core::Diagnostic& each : check(plan.before.file, plan.before)) {
+    if (!each.path.empty()) old.emplace(each.rule, each.path, each.message);
+  }
   std::vector<core::Diagnostic> found;
-  for (core::Diagnostic& each : rules::check(as_it_would_run(plan.after, clusters), catalog, today)) {
+  for (core::Diagnostic& each : check(as_it_would_run(plan.after, clusters), plan.after)) {
     const Reach reach = reach_of(each, clusters);
     if (reach != Reach::New && old.contains({each.rule, each.path, each.message})) {
       if (reach == Reach::None || each.severity != core::Severity::Error) continue;
       each.severity = core::Severity::Warning;
       extend_note(each, "the running cluster has this already");
+    }
+    if (each.rule.starts_with("subnet-size") && exists_already(each, plan)) {
+      each.help = "a subnet in use keeps its range, so use fewer nodes or pods, or add a subnet for a new pool";
+      each.fixes.clear();
     }
     found.push_back(std::move(each));
   }

@@ -112,53 +112,54 @@ class NetworkChange {
   Refusals& refusals_;
 };
 
-// `validateKubernetesCluster` in the provider's kubernetes_cluster_validate.go, which runs only during the apply.
-void check_new_ranges(const ClusterPair& cluster, Refusals& refusals) {
-  const hcl::Value& arguments = cluster.new_resource->written;
-  const auto has = [&](const std::string& name) {
-    return !is_unset(argument_at(arguments, "network_profile." + name));
-  };
-  if (!has("network_plugin")) return;
-  if (has("dns_service_ip") != (has("service_cidr") || has("service_cidrs")))
-    refusals.add(*cluster.after, "provider-refusal",
-                 has("dns_service_ip") ? "spec.network.dnsServiceIP" : "spec.network.serviceCidr",
-                 "azurerm takes service_cidr and dns_service_ip only together", "write both, or neither");
-  if (!open_text(argument_at(arguments, "network_profile.pod_cidr")).empty() && !has("network_plugin_mode") &&
-      open_text(argument_at(arguments, "network_profile.network_plugin")) == "azure")
-    refusals.add(*cluster.after, "provider-refusal", "spec.network.podCidr",
-                 "azurerm refuses pod_cidr with the plugin azure, unless its mode is overlay",
-                 "remove pod_cidr, or write network_plugin_mode = \"overlay\"");
+// Those that the plan deletes, or takes a range from. By their ids, each with what would be done to it.
+std::map<std::string, std::string, core::LessIgnoringCase> disturbed_subnets(
+    const convert::Shown& plan, const std::set<std::string_view>& deleted) {
+  std::map<std::string_view, const hcl::Value*> new_ranges;
+  for (const convert::Instance& each : plan.after.instances)
+    new_ranges[each.address] = &each.written["address_prefixes"];
+  std::map<std::string, std::string, core::LessIgnoringCase> subnets;
+  for (const convert::Instance& each : plan.before.instances) {
+    const std::string& id = each.written["id"].text;
+    if (each.type != "azurerm_subnet" || each.is_data || id.empty()) continue;
+    const auto goes = [&](const hcl::Value& range) {
+      const hcl::Value& ranges = *new_ranges.at(each.address);
+      return ranges.first_unknown() == nullptr && !std::ranges::contains(ranges.items(), range.text, &hcl::Value::text);
+    };
+    if (deleted.contains(each.address)) {
+      subnets[id] = each.address + " would be deleted";
+    } else if (new_ranges.contains(each.address) &&
+               std::ranges::any_of(each.written["address_prefixes"].items(), goes)) {
+      subnets[id] = each.address + " would get another range";
+    }
+  }
+  return subnets;
 }
 
 }  // namespace
 
 void check_network_change(const ClusterPair& cluster, Refusals& refusals) {
-  if (!cluster.stays() && cluster.after != nullptr && cluster.is_azurerm()) check_new_ranges(cluster, refusals);
   if (cluster.is_updated()) NetworkChange(cluster, refusals).check();
 }
 
-// Terraform deletes the subnet before it updates what was in it, and Azure deletes no subnet that holds a machine.
+// Terraform deletes the subnet before it updates what was in it, and Azure neither deletes a subnet that holds a
+// machine nor changes its range: learn.microsoft.com/azure/virtual-network/virtual-network-manage-subnet.
 void check_subnets_in_use(const convert::Shown& plan, std::span<const ClusterPair> clusters, Refusals& refusals) {
   std::set<std::string_view> deleted;
   for (const convert::ResourceChange& each : plan.changes) {
     if (each.action == convert::Action::Delete || each.action == convert::Action::DeleteThenCreate)
       deleted.insert(each.address);
   }
-  std::map<std::string, std::string, core::LessIgnoringCase> subnets;  // Their addresses, by their ids.
-  for (const convert::Instance& each : plan.before.instances) {
-    if (each.type == "azurerm_subnet" && deleted.contains(each.address) && !each.written["id"].text.empty())
-      subnets[each.written["id"].text] = each.address;
-  }
+  const auto subnets = disturbed_subnets(plan, deleted);
   for (const ClusterPair& cluster : clusters | std::views::filter(&ClusterPair::stays)) {
     for (const PoolPair& pool : cluster.pools) {
       if (!pool.before || !pool.after || deleted.contains(pool.planned.address)) continue;
       for (const char* argument : {"vnet_subnet_id", "pod_subnet_id"}) {
         const auto subnet = subnets.find(pool.before->arguments[argument].text);
         if (subnet == subnets.end()) continue;
-        refusals.add(
-            *pool.after, "subnet-in-use",
-            fmt::format("{} would be deleted while the pool {} is still in it", subnet->second, pool.change.name),
-            "add the new subnet beside the old one and move the pool; remove the old one in a later apply");
+        refusals.add(*pool.after, "subnet-in-use",
+                     fmt::format("{} while the pool {} is still in it", subnet->second, pool.change.name),
+                     "add the new subnet beside the old one and move the pool; remove the old one in a later apply");
       }
     }
   }

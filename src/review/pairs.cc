@@ -70,6 +70,7 @@ class Pairing {
     for (const Instance& each : configuration.instances) {
       resources_[each.address] = &each;
       if (each.type == "azurerm_subnet") subnets_[each.written["id"].text] = &each;
+      if (each.type == "azurerm_kubernetes_cluster" && each.is_data) read_clusters_[each.written["id"].text] = &each;
       if (may_change_nodes(each) && planned_of(each.address).action != Action::Keep) changed_.insert(each.address);
       if (!is_cluster(each)) continue;
       ClusterPair& pair = cluster_at(each.address, each.address);
@@ -124,6 +125,15 @@ class Pairing {
     return range ? std::optional(*range) : std::nullopt;
   }
 
+  std::set<std::string> pools_listed_for(const hcl::Value& cluster_id) const {
+    std::set<std::string> names;
+    const auto read = read_clusters_.find(cluster_id.text);
+    if (read == read_clusters_.end()) return names;
+    for (const hcl::Value& profile : read->second->written["agent_pool_profile"].items())
+      names.insert(profile["name"].text);
+    return names;
+  }
+
   void add_cluster(const std::string& address, const config::Cluster& cluster, bool is_before) {
     std::vector<std::pair<const Instance*, PoolSide>> pools;
     for (std::size_t i = 0; const config::NodePool& pool : cluster.node_pools) {
@@ -140,7 +150,8 @@ class Pairing {
     const bool is_elsewhere = !resources_.contains(address) && !pools.empty();
     const hcl::Value id = is_elsewhere ? cluster_id_in(*pools.front().first) : hcl::Value();
     ClusterPair& pair = cluster_at(is_elsewhere ? core::lower(id.text) : address, address);
-    if (is_elsewhere) std::tie(pair.id, pair.address) = std::tie(id, address);
+    if (is_elsewhere)
+      std::tie(pair.id, pair.address, pair.pools_elsewhere) = std::tuple(id, address, pools_listed_for(id));
     (is_before ? pair.before : pair.after) = &cluster;
     read_.insert(address);
     for (auto& [resource, side] : pools) add_pool(pair, *resource, std::move(side), is_before);
@@ -181,9 +192,10 @@ class Pairing {
   }
 
   std::map<std::string_view, const convert::ResourceChange*> planned_;
-  std::map<std::string_view, const Instance*> resources_;                   // Of the side at hand.
-  std::map<std::string, const Instance*, core::LessIgnoringCase> subnets_;  // Likewise, by their ids.
-  std::map<std::string, std::size_t> places_;                               // In `clusters_`.
+  std::map<std::string_view, const Instance*> resources_;                         // Of the side at hand.
+  std::map<std::string, const Instance*, core::LessIgnoringCase> subnets_;        // Likewise, by their ids.
+  std::map<std::string, const Instance*, core::LessIgnoringCase> read_clusters_;  // The data sources, by their ids.
+  std::map<std::string, std::size_t> places_;                                     // In `clusters_`.
   std::vector<ClusterPair> clusters_;
   std::set<std::string> changed_;
   std::set<std::string> read_;

@@ -51,6 +51,7 @@ struct ClusterPair {
   convert::ResourceChange planned;
   Differences differences;
   std::vector<PoolPair> pools;
+  std::set<std::string> pools_elsewhere;  // Of a cluster that is made elsewhere, all that its data source lists.
 
   bool is_elsewhere() const { return old_resource == nullptr && new_resource == nullptr; }
   bool is_azurerm() const;

@@ -27,7 +27,7 @@ std::string free_temporary_name(const ClusterPair& cluster, const PoolPair& pool
     const auto has_it = [&](const PoolPair& each) {
       return each.change.name == name || each.change.temporary_name == name;
     };
-    if (std::ranges::none_of(cluster.pools, has_it)) return name;
+    if (std::ranges::none_of(cluster.pools, has_it) && !cluster.pools_elsewhere.contains(name)) return name;
   }
 }
 
@@ -44,7 +44,7 @@ void check_rotation(const ClusterPair& cluster, const PoolPair& pool, Refusals& 
   const std::string& name = change.temporary_name;
   const auto refuse = [&](std::string message) {
     if (!change.is_certain) return refusals.unchecked.push_back("if a value turns out to differ, " + message);
-    refusals.add(*pool.after, "rotation-name", std::move(message),
+    refusals.add(*pool.after->cluster, "rotation-name", pool.after->at("temporaryName"), std::move(message),
                  fmt::format("write {} = \"{}\"", temporary_argument, free_temporary_name(cluster, pool)));
   };
   if (is_unset(pool.after->arguments[temporary_argument])) {
@@ -55,7 +55,7 @@ void check_rotation(const ClusterPair& cluster, const PoolPair& pool, Refusals& 
   } else if (!is_pool_name(name, longest_name_for(*pool.after))) {
     refuse(fmt::format("'{}' cannot name the temporary pool of {}: it takes up to {} small letters and digits", name,
                        change.name, longest_name_for(*pool.after)));
-  } else if (holder_of_temporary_name(cluster, pool) != nullptr) {
+  } else if (holder_of_temporary_name(cluster, pool) != nullptr || cluster.pools_elsewhere.contains(name)) {
     refuse(fmt::format("azurerm would take the pool {} for the temporary pool of {}, and delete it in the end", name,
                        change.name));
   } else if (const PoolPair* other = earlier_with_same_temporary_name(cluster, pool)) {
@@ -67,31 +67,23 @@ void check_rotation(const ClusterPair& cluster, const PoolPair& pool, Refusals& 
 // `ExpandDefaultNodePool` in kubernetes_nodepool.go, and the node_pool resource's Create and Update.
 void check_counts(const PoolPair& pool, Refusals& refusals) {
   const PoolSide& after = *pool.after;
-  if (!after.knows("autoscale") || !after.knows("count")) return;
+  if (!after.knows("autoscale") || !after.knows("count") || !after->autoscale) return;
   const auto refuse = [&](const char* key, const char* message, const char* help) {
     refusals.add(*after.cluster, "provider-refusal", after.at(key), message, help);
   };
-  const bool has_range = after.arguments["min_count"].number > 0 || after.arguments["max_count"].number > 0;
-  if (!after->autoscale && has_range) {
-    refuse("autoscale.max", "azurerm refuses min_count and max_count on a pool that does not autoscale",
-           "set both to null, or turn autoscaling on");
-  } else if (after->autoscale && pool.is_updated() && after->autoscale->max == 0) {
+  const hcl::Value& count = after.arguments["node_count"];
+  if (after->autoscale->max == 0) {
     refuse("autoscale.max", "azurerm refuses a max_count of 0 for a running pool",
            "turn autoscaling off, with node_count = 0");
-  } else if (after->autoscale && pool.is_updated() && pool.is_inline && pool.difference_in("node_count") != nullptr) {
+  } else if (pool.is_inline && pool.difference_in("node_count") != nullptr) {
     refuse("count", "azurerm refuses a new node_count for a default pool that autoscales",
            "remove node_count, or add it to ignore_changes; the autoscaler may have changed it");
+  } else if (pool.change.action == PoolAction::Rotate && pool.change.is_certain && count.is(hcl::Kind::Number) &&
+             count.number != pool.change.nodes_after) {
+    refusals.add(*after.cluster, "autoscale-range", after.at("count"),
+                 "the rotation makes the pool anew, with a node_count outside min_count to max_count",
+                 "change the range in an apply of its own first");
   }
-}
-
-void check_spot_arguments(const PoolPair& pool, Refusals& refusals) {
-  const PoolSide& after = *pool.after;
-  if (pool.is_updated() || after->spot || !after.knows("spot")) return;
-  const hcl::Value& price = after.arguments["spot_max_price"];
-  if (!open_text(after.arguments["eviction_policy"]).empty() || (price.is(hcl::Kind::Number) && price.number > 0))
-    refusals.add(after, "provider-refusal",
-                 "azurerm refuses eviction_policy and spot_max_price on a pool that is not Spot",
-                 "remove them, or write priority = \"Spot\"");
 }
 
 void check_name_is_free(const ClusterPair& cluster, const PoolPair& pool, Refusals& refusals) {
@@ -154,10 +146,7 @@ void check_a_system_pool_stays(const ClusterPair& cluster, Refusals& refusals) {
 void check_pool_changes(const ClusterPair& cluster, Refusals& refusals) {
   for (const PoolPair& pool : cluster.pools) {
     if (!pool.after || pool.change.action == PoolAction::Keep) continue;
-    if (pool.is_azurerm() && pool.planned.action != convert::Action::Keep) {
-      check_counts(pool, refusals);
-      check_spot_arguments(pool, refusals);
-    }
+    if (pool.is_azurerm() && pool.is_updated()) check_counts(pool, refusals);
     if (!cluster.stays()) continue;
     if (pool.change.action == PoolAction::Rotate) check_rotation(cluster, pool, refusals);
     if (!pool.is_azurerm()) check_azapi_pool(cluster, pool, refusals);

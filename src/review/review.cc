@@ -59,7 +59,8 @@ ClusterChange summary_of(const ClusterPair& cluster, rehearsal::Moves moves) {
 }
 
 // A pool that has no price on one side is left out on both, so that it does not pass for a saving.
-void add_cost(const ClusterPair& cluster, const catalog::Catalog& catalog, ops::CostChange& cost) {
+void add_cost(const ClusterPair& cluster, const catalog::Catalog& catalog, Review& review) {
+  ops::CostChange& cost = review.cost;
   const auto side_cost = [&](const config::Cluster* side) {
     return side != nullptr ? rules::cost_of(*side, catalog) : rules::Cost();
   };
@@ -80,7 +81,11 @@ void add_cost(const ClusterPair& cluster, const catalog::Catalog& catalog, ops::
       cost.after = cost.after + *to;
     } else if (const std::string name = "the pool " + pool.change.name; !std::ranges::contains(cost.unpriced, name)) {
       cost.unpriced.push_back(name);
+      if (pool.change.action > PoolAction::Update) review.unchecked.push_back("the cost of " + name);
     }
+  }
+  for (const rules::PoolCost& each : after.pools) {
+    if (each.node && each.node->has_unpriced_disk) cost.unpriced.push_back("a disk of the pool " + each.name);
   }
   if (cluster.is_elsewhere()) return;
   cost.before = cost.before + rules::Monthly{before.beside_nodes(), before.beside_nodes()};
@@ -91,8 +96,7 @@ void add_cost(const ClusterPair& cluster, const catalog::Catalog& catalog, ops::
 void note_unknown_values(const Plan& plan, Review& review) {
   std::set<std::string> addresses;
   for (const convert::UnknownValue& each : plan.after.unknown) {
-    const std::string& cluster = each.cluster.empty() ? each.address : each.cluster;
-    if (std::ranges::contains(review.clusters, cluster, &ClusterChange::address)) addresses.insert(each.address);
+    if (std::ranges::contains(review.clusters, each.cluster, &ClusterChange::address)) addresses.insert(each.address);
   }
   if (!addresses.empty())
     review.unchecked.push_back(fmt::format("what depends on {}, which the plan does not show",
@@ -157,7 +161,7 @@ Review review_plan(const Plan& plan, const catalog::Catalog& catalog, rules::Dat
   for (ClusterPair& cluster : clusters) {
     rehearsal::Moves moves = cluster.stays() ? moves_of(cluster, today) : rehearsal::Moves();
     apply_errors(cluster, review.diagnostics);
-    add_cost(cluster, catalog, review.cost);
+    add_cost(cluster, catalog, review);
     ClusterChange change = summary_of(cluster, std::move(moves));
     if (change.action != ClusterAction::Keep || change.upgrade || !change.pools.empty())
       review.clusters.push_back(std::move(change));

@@ -76,7 +76,8 @@ TEST_P(Cases, AreMendedByEachSuggestedValue) {
 INSTANTIATE_TEST_SUITE_P(Offline, Cases, testing::ValuesIn(read_cases()));
 
 TEST(RuleBook, HasACaseForEveryOfflineRule) {
-  std::set<std::string> found{"removed-api", "unread-manifests", "unknown-value"};  // These take other files.
+  std::set<std::string> found{"removed-api", "unread-manifests", "unknown-value",
+                              "unknown-variable"};  // These take other files.
   for (const Case& each : read_cases()) {
     for (const core::Diagnostic& finding : findings_in(each.clusters, each.terms)) found.insert(finding.rule);
   }

@@ -30,6 +30,8 @@ Names:
     source: https://learn.microsoft.com/azure/azure-resource-manager/management/tag-resources
   waiver:
     warning: Each entry of waive should name a rule that can be waived. Those for reading the file cannot.
+  unknown-variable:
+    warning: With --terraform, a file of variables should not misspell one.
   unknown-value:
     note: With --terraform or --aks, a value cannot be known here, so the rules that need it are skipped.
 

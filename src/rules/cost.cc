@@ -67,9 +67,10 @@ PoolCost pool_cost(const config::Cluster& cluster, const Machines& machines, con
   const auto is_known = [&](std::string_view key) { return !cluster.source.is_broken(machines.at(key)); };
   const bool is_counted =
       is_known("autoscale") && (is_known("count") || (machines.pool != nullptr && machines.pool->autoscale));
-  const bool is_described = is_counted && std::ranges::all_of(config::words("os", "spot", "osDisk"), is_known);
-  const auto node =
+  const bool is_described = is_counted && is_known("os") && is_known("spot");
+  auto node =
       size && offer && is_described ? placement::node_cost(cluster, as_pool(machines), {*size, *offer}) : std::nullopt;
+  if (node && !is_known("osDisk")) *node = {.machine_hourly = node->machine_hourly, .has_unpriced_disk = true};
   const double each = node ? node->monthly() : 0;
   return {.name = machines.name,
           .vm_size = machines.vm_size,
@@ -146,6 +147,8 @@ Cost cost_of(const config::Cluster& cluster, const catalog::Catalog& catalog, co
   const config::Tier tier = cluster.control_plane.aks.tier;
   const NetworkParts managed = managed_parts(cluster);
   charge(fmt::format("{} tier", tier), 1, tier_hourly(tier));
+  if (cluster.source.is_lost(config::item_path("spec.nodePools", cluster.node_pools.size())))
+    cost.unknown_charges.emplace_back("rest of the pools");
   if (cluster.source.is_broken("spec.controlPlane.aks.tier")) cost.unknown_charges.emplace_back("tier");
   if (std::ranges::any_of(config::words("spec.network.outbound.type", "spec.network.outbound.ips"),
                           [&](std::string_view path) { return cluster.source.is_broken(path); })) {

@@ -35,5 +35,5 @@ A Terraform plan:
   room-for-changes:
     warning: They should also hold those of all pools at once, since Terraform changes pools side by side.
   subnet-in-use:
-    error: No subnet is deleted or replaced while a pool is in it.
+    error: No subnet is deleted, replaced or given another range while a pool is in it.
     source: https://learn.microsoft.com/azure/virtual-network/virtual-network-manage-subnet

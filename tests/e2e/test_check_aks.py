@@ -60,6 +60,12 @@ def test_a_pool_that_azkctl_cannot_build_is_only_not_checked(user):
     assert "VirtualMachines" in found["unknown-value"]["message"] and "retiring-size" in found
 
 
+def test_a_stopped_cluster_shows_no_nodes_and_that_is_no_finding(user):
+    stopped = {"powerState": {"code": "Stopped"}, "agentPoolProfiles": [SHOWN["agentPoolProfiles"][1] | {"count": 0}]}
+    found = findings(user, "-", stdin=json.dumps(SHOWN | stopped), expect=0)
+    assert "stopped" in found["unknown-value"]["message"] and "single-system-node" not in found
+
+
 @pytest.mark.parametrize("text", ["", "Name  Location\nshop  eastus2\n", "[]", '{"id": "/subscriptions/1"}', "[1]"])
 def test_other_output_is_refused_with_the_command_to_run(user, text):
     assert "az aks show -g" in user.azkctl("check", "--aks", "-", stdin=text, expect=1).stderr

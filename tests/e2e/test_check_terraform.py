@@ -143,9 +143,9 @@ def test_unknown_values_are_one_line_and_cost_nothing(user):
     assert re.search(r"^work +Standard_D4ds_v5 +unknown +unknown +unknown$", text, re.M)
 
     user.write("web.yaml", (ROOT / "examples/terraform/workload.yaml").read_text())
-    assert (
-        "node_count, which comes from var.nodes" in user.azkctl("fit", "--terraform", ".", "web.yaml", expect=1).stderr
-    )
+    user.write("terraform.tfvars", "pools = {}")
+    fit = user.azkctl("fit", "--terraform", ".", "web.yaml", expect=1)
+    assert "node_count, which comes from var.nodes" in fit.stderr
     assert "--live needs" in user.azkctl("check", "--terraform", ".", "--live", expect=1).stderr
 
 
@@ -190,6 +190,57 @@ def test_a_value_that_our_file_could_not_hold_is_an_error_at_its_line(user, text
     assert wrong in text.splitlines()[error["line"] - 1] and says in error["message"] + error["help"]
 
 
+def network(*arguments):
+    return "network_profile {\n" + "\n".join(['network_plugin = "azure"', *arguments]) + "\n}"
+
+
+AZURERM = 'terraform {{\n required_providers {{\n azurerm = {{ version = "{}" }}\n }}\n}}\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "wrong"),
+    [
+        (cluster(more=network('service_cidr = "10.9.0.0/16"')), "service_cidr"),
+        (cluster(more=network('pod_cidr = "10.200.0.0/16"')), "pod_cidr"),
+        (cluster(more="workload_identity_enabled = true") + AZURERM.format("~> 4.0"), "workload_identity"),
+        (cluster() + node_pool('eviction_policy = "Delete"'), "eviction_policy"),
+    ],
+)
+def test_what_azurerm_refuses_only_during_the_apply_is_an_error(user, text, wrong):
+    user.write("main.tf", text)
+    ((rule, _, line),) = places(check(user, expect=1), ["error"])
+    assert rule == "provider-refusal" and wrong in text.splitlines()[line - 1]
+
+
+def test_azurerm_5_has_the_issuer_that_workload_identity_needs(user):
+    user.write("main.tf", cluster(more="workload_identity_enabled = true") + AZURERM.format("~> 5.0"))
+    assert places(check(user, expect=0)) == []
+
+
+def test_slips_in_a_file_of_variables_are_told_without_their_values(user):
+    user.write("main.tf", cluster(count="var.node_count") + 'variable "node_count" { default = 2 }\n')
+    user.write("terraform.tfvars", 'of_another_folder = 1\nnode_cuont = "hunter2"\n')
+    text = user.azkctl("check", "--terraform", ".").stdout
+    assert text.startswith("terraform.tfvars:2:") and "did you mean 'node_count'" in text
+    assert "hunter2" not in text and "of_another_folder" not in text
+    user.write("terraform.tfvars", "node_count = hunter2\n")
+    done = user.azkctl("check", "--terraform", ".", expect=1)
+    assert "terraform.tfvars:1" in done.stdout + done.stderr and "hunter2" not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("comment", ["azkctl: waive max-pods", "azkctl:waive max-pods, as we know better"])
+def test_a_waiver_is_read_as_people_type_it(user, comment):
+    user.write("main.tf", cluster(pool=f"max_pods = 251 # {comment}"))
+    assert places(check(user, expect=0)) == []
+
+
+def test_pools_that_cannot_be_listed_stop_fit_and_leave_the_cost_open(user):
+    user.write("main.tf", 'variable "pools" {}\n' + cluster() + node_pool("for_each = var.pools"))
+    workload = ROOT / "examples/terraform/workload.yaml"
+    assert "var.pools" in user.azkctl("fit", "--terraform", ".", workload, expect=1).stderr
+    assert "rest of the pools" in user.azkctl("check", "--terraform", ".").stdout
+
+
 def test_two_kubenet_clusters_in_one_subnet_are_an_error(user):
     kubenet = {"pool": "vnet_subnet_id = azurerm_subnet.s.id", "more": 'network_profile { network_plugin = "kubenet" }'}
     user.write("main.tf", cluster(**kubenet) + cluster("b", '"other"', **kubenet) + SUBNET.format("10.50.1.0/24"))
@@ -214,6 +265,9 @@ def test_pools_of_a_cluster_that_is_made_elsewhere_are_checked(user):
         node_pool('os_type = "Windows"', name='"windows"', of="data.azurerm_kubernetes_cluster.main.id") + data,
     )
     assert places(check(user, expect=1)) == [("pool-name", "main.tf", 2)]
+    user.write("main.tf", node_pool("node_count = 2", of="data.azurerm_kubernetes_cluster.main.id") + data)
+    for command in ["check", "--live"], ["fit", ROOT / "examples/terraform/workload.yaml"]:
+        assert "--aks GROUP/NAME" in user.azkctl(*command, "--terraform", ".", expect=1).stderr
 
 
 def test_clusters_that_share_a_vnet_or_a_name_get_no_error_for_that(user):
@@ -282,6 +336,20 @@ class TestAPlan:
         for pods, line in [(5, 16), (6, 12)]:  # The second was made with another value.
             user.write("infra/plan.json", self.plan(pods))
             assert places(check(user, path="infra/plan.json")) == [("max-pods", "infra/main.tf", line)]
+
+    def test_beside_its_folder_knows_an_argument_that_came_to_null(self, user):
+        plan = json.loads(self.plan(None))
+        (resource,) = plan["planned_values"]["root_module"]["resources"]
+        after = {"after": resource["values"], "after_unknown": {"default_node_pool": [{"max_pods": True}]}}
+        plan["resource_changes"] = [resource | {"change": {"actions": ["create"]} | after}]
+        written = {"default_node_pool": [{"max_pods": {"references": ["local.pods"]}}]}
+        plan["configuration"] = {
+            "root_module": {"resources": [{"address": "azurerm_kubernetes_cluster.main", "expressions": written}]}
+        }
+        user.write("plan.json", json.dumps(plan))
+        assert [each["path"].split(".")[-1] for each in check(user, path="plan.json")["unknown"]] == ["max_pods"]
+        user.write("main.tf", cluster(pool="max_pods = local.pods", more="count = 1") + "locals { pods = null }\n")
+        assert check(user, path="plan.json")["unknown"] == []
 
 
 def test_live_asks_azure_and_only_reads(start_cloud):

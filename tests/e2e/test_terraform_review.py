@@ -32,6 +32,8 @@ POOL = SYSTEM | {"name": "apps", "node_count": 3, "kubernetes_cluster_id": ID, "
 
 def change(address, before, edit=None, actions=None, **more):
     """`edit` is laid over `before`. Keys that start with `action_` lie beside the change, and the others within it."""
+    if before is not None and "kubernetes_cluster_id" in before:
+        before = {"id": f"{before['kubernetes_cluster_id']}/agentPools/{before['name']}"} | before
     after = None if actions == ["delete"] else (before or {}) | (edit or {})
     actions = actions or ["create" if before is None else "no-op" if before == after else "update"]
     outer = {key: more.pop(key) for key in list(more) if key.startswith("action_")}
@@ -180,6 +182,25 @@ def test_the_subnet_must_hold_the_temporary_pool(user, nodes, expected, is_read)
     assert errors(reviewed(user, changes, expect=len(expected))) == expected
 
 
+@pytest.mark.parametrize(
+    ("ranges", "expected"), [(["10.8.0.0/23"], ["subnet-in-use"]), (["10.8.0.0/24", "10.8.4.0/24"], [])]
+)
+def test_a_subnet_with_nodes_keeps_its_range(user, ranges, expected):
+    subnet = {"id": SUBNET, "name": "nodes", "virtual_network_name": "net", "address_prefixes": ["10.8.0.0/24"]}
+    changes = [
+        change("azurerm_subnet.nodes", subnet | {"resource_group_name": "shop"}, {"address_prefixes": ranges}),
+        change(MAIN, CLUSTER | {"default_node_pool": [SYSTEM | {"vnet_subnet_id": SUBNET}]}),
+    ]
+    assert errors(reviewed(user, changes, expect=len(expected))) == expected
+
+
+def test_the_autoscalers_range_holds_the_count_only_of_a_pool_that_is_made(user):
+    scaled = POOL | {"auto_scaling_enabled": True, "min_count": 1, "max_count": 9}
+    assert errors(reviewed(user, [cluster(), change(APPS, scaled, {"min_count": 5})])) == []
+    for made in change(APPS, None, scaled | {"min_count": 5}), change(APPS, scaled, {"min_count": 5, "max_pods": 50}):
+        assert errors(reviewed(user, [cluster(), made], expect=1)) == ["autoscale-range"]
+
+
 def test_an_old_error_counts_only_for_a_pool_that_is_made_anew(user):
     faulty = POOL | {"os_disk_type": "Ephemeral", "os_disk_size_gb": 512}
     assert reviewed(user, [cluster(tags={"a": "b"}), change(APPS, faulty)])["diagnostics"] == []
@@ -194,7 +215,8 @@ def test_an_unknown_value_is_never_an_error(user):
     written = {"address": APPS, "expressions": {"vm_size": {"references": ["data.external.size.result"]}}}
     review = reviewed(user, [cluster(), unknown], configuration={"root_module": {"resources": [written]}})
     assert pools(review, "action", "certain") == {"apps": ("rotate", False)}
-    assert "temporary_name_for_rotation" in review["notChecked"][0] and f"{APPS}.vm_size" in review["notChecked"][1]
+    assert "temporary_name_for_rotation" in review["notChecked"][0] and f"{APPS}.vm_size" in review["notChecked"][-1]
+    assert "the cost of the pool apps" in review["notChecked"]
     assert review["cost"]["changeMonthlyUsd"] == {"min": 0, "max": 0}
 
 
@@ -225,6 +247,14 @@ def test_a_pool_whose_cluster_is_made_elsewhere_is_reviewed(user):
     review = reviewed(user, [apps(vm_size=LARGE), change(APPS + "2", POOL | {"name": "old"}, actions=["delete"])])
     assert [each["name"] for each in review["clusters"]] == ["shop"]
     assert pools(review) == {"apps": ("rotate", 3, False), "old": ("delete", 3, False)}
+
+
+def test_the_data_source_tells_of_a_cluster_that_is_made_elsewhere(user):
+    listed = CLUSTER | {"agent_pool_profile": [{"name": "system"}, {"name": "spare"}]}
+    read = change(f"data.{MAIN}", listed) | {"mode": "data"}
+    assert errors(reviewed(user, [read, apps(vm_size=LARGE)], expect=1)) == ["rotation-name"]
+    assert errors(reviewed(user, [read, apps(orchestrator_version="1.36")], expect=1)) == ["version-skew"]
+    assert reviewed(user, [read, apps(node_count=4)])["cost"]["changeMonthlyUsd"]["min"] > 100
 
 
 def test_the_cost_changes_by_the_nodes_that_come(user):
@@ -303,6 +333,18 @@ def test_a_finding_is_at_the_line_in_the_folder_where_a_comment_waives_it(user):
     assert "main.tf:3:" in run(user, REFUSED["skipped-minor"], expect=1).stdout
     user.write("main.tf", source % " # azkctl:waive skipped-minor")
     assert "No error" in run(user, REFUSED["skipped-minor"]).stdout
+
+
+def test_a_waiver_in_a_file_of_variables_counts_if_that_is_named(user):
+    user.write(
+        "main.tf",
+        'variable "v" {}\nresource "azurerm_kubernetes_cluster" "main" {\n  kubernetes_version = var.v\n}\n',
+    )
+    user.write("prod.tfvars", 'v = "1.37" # azkctl:waive skipped-minor, zonez\n')
+    plan = {"variables": {"v": {"value": "1.37"}}}
+    assert errors(reviewed(user, REFUSED["skipped-minor"], expect=1, **plan)) == ["skipped-minor"]
+    (slip,) = reviewed(user, REFUSED["skipped-minor"], "--var-file", "prod.tfvars", **plan)["diagnostics"]
+    assert (slip["rule"], slip["file"]) == ("waiver", "prod.tfvars")
 
 
 def test_a_sensitive_count_is_followed_and_not_printed(user):

@@ -61,19 +61,17 @@ Result<config::Cluster> one_cluster(Context& context, const config::File& file) 
 
 // Nodes cannot be counted without these. Any other unknown value is only noted.
 Result<> require_known_pools(const Subject& subject, const config::Cluster& cluster) {
+  config::PathSet needed;
   for (std::size_t i = 0; i < cluster.node_pools.size(); ++i) {
     const std::string pool = config::item_path("spec.nodePools", i);
-    config::PathSet needed;
     for (const char* key : {".vmSize", ".autoscale", ".os", ".labels", ".taints", ".zones", ".maxPods"})
       needed.insert(pool + key);
     if (!cluster.node_pools[i].autoscale) needed.insert(pool + ".count");
-    const auto open = std::ranges::find_if(subject.unknown, [&](const convert::UnknownValue& each) {
-      return !each.path.empty() && needed.touches(each.path);
-    });
-    if (open == subject.unknown.end()) continue;
-    return fail(fmt::format("where pods land depends on {}, which comes from {}", open->address, open->source),
-                open->source.contains("var.") ? "pass --var NAME=VALUE or --var-file FILE"
-                                              : "name the output of `terraform show -json` instead");
+  }
+  for (const convert::UnknownValue& each : subject.unknown) {
+    if (!each.path.empty() && needed.touches(each.path))
+      return fail(fmt::format("where pods land depends on {}, which comes from {}", each.address, each.source),
+                  each.remedy());
   }
   return {};
 }

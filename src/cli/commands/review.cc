@@ -17,6 +17,7 @@ namespace {
 struct ReviewFlags {
   std::string plan;
   std::string cluster;
+  std::vector<std::string> variable_files;
   ManifestSources workloads;
 };
 
@@ -135,15 +136,15 @@ void show_review(Context& context, const review::Review& review, const config::F
 
 Result<Exit> run_review(Context& context, const ReviewFlags& flags) {
   TRY(check_review_flags(flags));
-  const auto shown = std::make_shared<const convert::Shown>(TRY(convert::read_shown(flags.plan)));
+  const convert::Variables variables = TRY(terraform_variables(flags.variable_files, {}));
+  const auto shown = std::make_shared<const convert::Shown>(TRY(convert::read_shown_with_files(flags.plan, variables)));
   if (!shown->is_plan)
     return fail(shown->file + " shows a state, and no plan",
                 "run `terraform plan -out=tfplan`, and then `terraform show -json tfplan > plan.json`");
-  const auto written = configuration_beside(flags.plan, shown->after, TRY(terraform_variables({}, {})));
-  const convert::InPlace before = convert::terraform_in_place({shown, &shown->before}, written);
-  const convert::InPlace after = convert::terraform_in_place({shown, &shown->after}, written);
+  const convert::InPlace before = convert::terraform_in_place({shown, &shown->before});
+  const convert::InPlace after = convert::terraform_in_place({shown, &shown->after});
   learn_secrets(context, after, &shown->after);
-  learn_secrets(context, before, written.get());
+  learn_secrets(context, before, nullptr);
 
   const review::Plan plan{*shown, before, after};
   TRY(check_cluster_is_in_plan(plan, flags.cluster));
@@ -175,6 +176,11 @@ azkctl review plan.json -o markdown      # for a pull request)",
                 .required = true},
                {"workloads", "Manifests, folders of them, kustomizations or charts", &flags->workloads.paths, "PATH"},
                {"--live", "Read the workloads from the cluster", &flags->workloads.is_live},
+               {.names = "--var-file",
+                .help = "A .tfvars file of the plan, for its lines and its waivers",
+                .target = &flags->variable_files,
+                .value_name = "FILE",
+                .takes_one = true},
                {"--cluster", "The cluster that runs the workloads, by its name or address", &flags->cluster, "NAME"},
                {"-n,--namespace", "Of the objects that name none [default]", &flags->workloads.namespace_name, "NAME"}},
           .run = [flags](Context& context) { return run_review(context, *flags); }};

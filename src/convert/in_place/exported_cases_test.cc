@@ -58,7 +58,10 @@ Findings findings_in_terraform(const std::string& text) {
   Imported reading;
   Result<Configuration> read = read_terraform_folder(folder.path(), {}, reading);
   if (!read) return {{.rule = "unreadable", .message = read.error().message}};
-  return findings_of(terraform_in_place(std::make_shared<const Configuration>(*std::move(read))).file);
+  const InPlace clusters = terraform_in_place(std::make_shared<const Configuration>(*std::move(read)));
+  Findings findings = findings_of(clusters.file);
+  findings.append_range(clusters.refusals);
+  return findings;
 }
 
 // A setting with an argument of its own is no patch there.

@@ -14,6 +14,11 @@ Instance instance_of(const ResourceId& cluster, const std::string& address, cons
       .address = address, .place = {cluster.group().name() + "/" + cluster.name()}, .written = hcl::from_json(body)};
 }
 
+// Then it shows no nodes, and gets its count back when it is started.
+bool is_stopped(const Instance& resource) {
+  return resource.written["properties"]["powerState"]["code"].text == "Stopped";
+}
+
 std::string address_of_pool(const ResourceId& cluster, std::string_view name) {
   return fmt::format("{}/agentPools/{}", cluster.name(), name);
 }
@@ -39,17 +44,19 @@ InPlace aks_in_place(const engine::State& state, bool has_windows, const catalog
     const std::vector<Instance>& instances = configuration->instances;
     DraftedCluster drafted{instances.data(), draft_aks(id, true, supported, catalog, unheeded)};
     drafted.origins.emplace("", Origin{Setting(instances.front()), true});
-    for (std::size_t i = 0; const Json& pool : drafted.draft.at("/nodePools")) {
+    for (std::size_t i = 0; const Json& pool : Json(drafted.draft.at("/nodePools"))) {
       const auto found =
           std::ranges::find(instances, address_of_pool(id, core::text_at(pool, "/name")), &Instance::address);
-      drafted.origins.emplace(fmt::format("/nodePools/{}", i++), Origin{Setting(*found), true});
+      const std::string pointer = fmt::format("/nodePools/{}", i++);
+      drafted.origins.emplace(pointer, Origin{Setting(*found), true});
+      if (!pool.contains("autoscale") && (is_stopped(instances.front()) || is_stopped(*found)))
+        drafted.draft.set(pointer + "/count", gap({}, "a cluster or a pool that is stopped"));
     }
     std::vector<std::string> unread;
     if (!has_windows) unread.emplace_back("spec.controlPlane.aks.maintenance");
     // The System pool may be among them.
     if (supported.size() < state.size()) unread.emplace_back("spec.nodePools[0].mode");
-    add_cluster(result, std::make_shared<const Surroundings>(configuration, nullptr, Lines(*configuration)), drafted,
-                unread);
+    add_cluster(result, std::make_shared<const Surroundings>(configuration, Lines(*configuration)), drafted, unread);
   }
   return result;
 }

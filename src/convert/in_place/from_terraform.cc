@@ -2,60 +2,12 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "base/core/azure_types.h"
 #include "convert/in_place/assembly.h"
+#include "convert/in_place/elsewhere.h"
+#include "convert/in_place/provider_refusals.h"
 
 namespace azkctl::convert {
 namespace {
-
-constexpr std::string_view made_elsewhere = "a cluster that is made elsewhere";
-
-bool is_a_pool(const Instance& instance) {
-  return instance.type == "azurerm_kubernetes_cluster_node_pool" && !instance.is_data;
-}
-
-// Of which nothing is known, but what its id says.
-Instance cluster_of(const Instance& pool) {
-  const hcl::Value& id = pool.written["kubernetes_cluster_id"];
-  const ResourceId literal(id.is(hcl::Kind::Text) ? id.text : "");
-  const bool is_literal = literal.is_a(types::managed_cluster);
-  const hcl::Value open = hcl::unknown(std::string(made_elsewhere));
-  const std::string address = "the cluster of " + pool.address;
-  return {.address = address,
-          .type = "azurerm_kubernetes_cluster",
-          .place = pool.place,
-          .calls = pool.calls,
-          .written = hcl::object({{"id", is_literal ? id : hcl::reference(address + ".id")},
-                                  {"name", is_literal ? hcl::text(literal.name()) : open},
-                                  {"resource_group_name", is_literal ? hcl::text(literal.group().name()) : open},
-                                  {"location", open},
-                                  {"default_node_pool", hcl::list({hcl::object({{"name", open}, {"vm_size", open}})})}},
-                                 address)};
-}
-
-// Adds a cluster for each group of pools that no draft has taken.
-Configuration with_clusters_made_elsewhere(Configuration configuration, const std::set<std::string>& drafted) {
-  std::map<std::string, Instance> added;  // By the id that the pools name.
-  for (Instance& pool : configuration.instances) {
-    if (!is_a_pool(pool) || drafted.contains(pool.address)) continue;
-    const Instance& cluster =
-        added.try_emplace(core::lower(pool.written["kubernetes_cluster_id"].text), cluster_of(pool)).first->second;
-    hcl::Entries arguments = pool.written.entries();
-    arguments["kubernetes_cluster_id"] = cluster.written["id"];
-    pool.written = hcl::object(std::move(arguments), pool.address);
-  }
-  configuration.instances.append_range(added | std::views::values);
-  return configuration;
-}
-
-std::set<std::string> drafted_addresses(const std::vector<DraftedCluster>& clusters) {
-  std::set<std::string> addresses;
-  for (const DraftedCluster& cluster : clusters) {
-    for (const Origin& origin : cluster.origins | std::views::values)
-      addresses.insert(origin.setting.instance->address);
-  }
-  return addresses;
-}
 
 void drop_keys(Draft& draft, const std::string& pointer, std::initializer_list<const char*> keys) {
   Json part = draft.at(pointer);
@@ -107,53 +59,70 @@ void keep_system_identity(DraftedCluster& cluster) {
     drop_keys(cluster.draft, "/identity", {"cluster"});
 }
 
-std::vector<std::string> unread_of(const DraftedCluster& cluster, const Configuration& configuration) {
-  if (cluster.instance->written["location"].text == made_elsewhere) {
-    return {"metadata.name",          "spec.location",         "spec.resourceGroup",
-            "spec.kubernetesVersion", "spec.controlPlane.aks", "spec.controlPlane.private",
-            "spec.network",           "spec.nodePools[0]"};
+// The autoscaler's range holds a pool's count only at its creation. Files alone must be able to create it.
+void leave_counts_to_autoscalers(DraftedCluster& cluster) {
+  for (const auto& [pointer, origin] : cluster.origins) {
+    const Instance& resource = *origin.setting.instance;
+    const Json part = cluster.draft.at(pointer);
+    const bool runs = resource.written["id"].is(hcl::Kind::Text);
+    if (!runs || !std::ranges::all_of(config::words("/count", "/autoscale/min", "/autoscale/max"),
+                                      [&](std::string_view key) { return core::at(part, key).is_number(); }))
+      continue;
+    cluster.draft.set(pointer + "/count",
+                      std::max(std::min(part["count"], part["autoscale"]["max"]), part["autoscale"]["min"]));
   }
-  if (configuration.left_out.empty()) return {};
-  // What is left out may be a further pool, or attach a route table.
-  std::vector<std::string> paths{config::item_path("spec.nodePools", cluster.draft.at("/nodePools").size())};
+}
+
+bool is_module(const LeftOut& left_out) { return !left_out.address.contains(left_out.type + "."); }
+
+bool may_be_pools(const LeftOut& left_out) {
+  return is_module(left_out) || left_out.type.starts_with("azurerm_kubernetes_cluster") ||
+         left_out.type == "azapi_resource";
+}
+
+bool may_matter(const LeftOut& left_out) {
+  return may_be_pools(left_out) || left_out.type.starts_with("azurerm_subnet") || left_out.type.starts_with("azapi_");
+}
+
+std::vector<std::string> unread_of(const DraftedCluster& cluster, const Configuration& configuration) {
+  if (is_made_elsewhere(*cluster.instance)) return untold_paths(*cluster.instance);
+  std::vector<std::string> paths;
+  if (std::ranges::any_of(configuration.left_out, may_be_pools))
+    paths.push_back(config::item_path("spec.nodePools", cluster.draft.at("/nodePools").size()));
+  if (std::ranges::none_of(configuration.left_out, may_matter)) return paths;
   for (std::size_t i = 0; i < cluster.draft.at("/network/subnets").size(); ++i)
     paths.push_back(config::item_path("spec.network.subnets", i) + ".routeTable");
   return paths;
 }
 
-// Only what may be a part of a cluster.
-bool may_matter(const LeftOut& left_out) {
-  const bool is_module = !left_out.address.contains(left_out.type + ".");
-  return is_module || std::ranges::any_of(config::words("azurerm_kubernetes_cluster", "azurerm_subnet", "azapi_"),
-                                          [&](std::string_view type) { return left_out.type.starts_with(type); });
-}
-
 }  // namespace
 
-InPlace terraform_in_place(std::shared_ptr<const Configuration> configuration,
-                           std::shared_ptr<const Configuration> written) {
+InPlace terraform_in_place(std::shared_ptr<const Configuration> configuration) {
   Imported unheeded;
   std::vector<DraftedCluster> clusters = draft_clusters(*configuration, Purpose::Check, unheeded);
-  const std::set<std::string> drafted = drafted_addresses(clusters);
-  const auto is_left_over = [&](const Instance& each) { return is_a_pool(each) && !drafted.contains(each.address); };
-  if (std::ranges::any_of(configuration->instances, is_left_over)) {
-    configuration = std::make_shared<const Configuration>(with_clusters_made_elsewhere(*configuration, drafted));
+  if (std::optional<Configuration> more = with_clusters_made_elsewhere(*configuration, clusters)) {
+    configuration = std::make_shared<const Configuration>(*std::move(more));
     clusters = draft_clusters(*configuration, Purpose::Check, unheeded);
   }
   share_networks(clusters);
-  std::ranges::for_each(clusters, keep_half_autoscalers);
-  std::ranges::for_each(clusters, keep_system_identity);
+  for (const auto restore : {keep_half_autoscalers, keep_system_identity, leave_counts_to_autoscalers})
+    std::ranges::for_each(clusters, restore);
 
-  Lines lines(written ? *written : *configuration);
+  const Configuration& files = configuration->files ? *configuration->files : *configuration;
+  const auto surroundings = std::make_shared<const Surroundings>(configuration, Lines(files));
+  const Lines& lines = surroundings->lines;
   InPlace result{.file = {.overlays = lines.layers(), .diagnostics = lines.check_waivers()}};
-  const auto surroundings = std::make_shared<const Surroundings>(configuration, std::move(written), std::move(lines));
-  for (const LeftOut& each : configuration->left_out) {
-    if (may_matter(each)) result.unknown.push_back({each.address, each.unknown});
-  }
+  result.file.diagnostics.append_range(lines.check_strays(files.strays));
+  for (const LeftOut& each : configuration->left_out | std::views::filter(may_matter))
+    result.unknown.push_back(
+        {.address = each.address, .source = each.unknown, .path = may_be_pools(each) ? "spec.nodePools" : ""});
   for (const DraftedCluster& cluster : clusters) {
-    if (cluster.instance->written["location"].text == made_elsewhere)
-      result.unknown.push_back({cluster.instance->address, std::string(made_elsewhere)});
+    const std::string& address = cluster.instance->address;
+    if (is_made_elsewhere(*cluster.instance))
+      result.unknown.push_back({address, std::string(made_elsewhere), address, "spec"});
     add_cluster(result, surroundings, cluster, unread_of(cluster, *configuration));
+    if (!result.addresses.empty() && result.addresses.back() == address)
+      result.refusals.append_range(provider_refusals(cluster, *configuration, result.file.clusters.back().source));
   }
   return result;
 }

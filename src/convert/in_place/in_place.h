@@ -17,7 +17,9 @@ struct UnknownValue {
   std::string address;  // Of the argument, or of a resource or a module that is left out as a whole.
   std::string source;   // As `var.location`.
   std::string cluster;  // Its address. Empty for what is left out.
-  std::string path;     // In our file.
+  std::string path;     // In our file. For a cluster that is made elsewhere, `spec`; for what may be pools, theirs.
+
+  std::string remedy() const;
 };
 
 struct InPlace {
@@ -26,15 +28,18 @@ struct InPlace {
   config::File file;
   std::vector<std::string> addresses;  // Of the clusters, in their order.
   std::vector<UnknownValue> unknown;
+  std::vector<core::Diagnostic> refusals;  // The provider's own.
 };
 
-// `written` is the configuration of which this one is a plan or a state. It has the lines that those lack. Pools of a
-// cluster that is made elsewhere get one of which nothing is known, with a first pool of which nothing is known.
-InPlace terraform_in_place(std::shared_ptr<const Configuration> configuration,
-                           std::shared_ptr<const Configuration> written = {});
+// Pools of a cluster that is made elsewhere get one, with a first pool of which nothing is known.
+InPlace terraform_in_place(std::shared_ptr<const Configuration> configuration);
 
 // `state` has the clusters and their pools. Without `has_windows` it may lack maintenance windows that exist.
 InPlace aks_in_place(const engine::State& state, bool has_windows, const catalog::Catalog& catalog);
+
+// A finding at a path of our file, whose words need no translation. None if the rule is waived there.
+std::optional<core::Diagnostic> in_terraforms_words(const config::Source& source, std::string rule,
+                                                    const std::string& path, std::string message, std::string help);
 
 // The one line that sums up what is not known; none if all is.
 std::optional<core::Diagnostic> unknown_values_note(const InPlace& clusters);

@@ -9,19 +9,21 @@
 namespace azkctl::convert {
 namespace {
 
-constexpr std::string_view waiver_mark = "azkctl:waive";
-
-// The ids after the mark, parted by commas. What follows them is the user's reason.
+// The rule ids after the mark, parted by commas. What follows them is the user's reason. None without a mark, and an
+// empty one after a mark alone.
 std::vector<std::string_view> waived_in(std::string_view line) {
-  const std::size_t mark = line.find(waiver_mark);
-  if (mark == std::string_view::npos) return {};
-  std::vector<std::string_view> rules;
-  for (const std::string_view piece : core::split(line.substr(mark + waiver_mark.size()), ',')) {
-    const std::string_view text = core::trim(piece);
-    rules.push_back(text.substr(0, text.find_first_of(" \t:;*\"")));
-    if (rules.back().size() < text.size()) break;
+  const std::size_t mark = line.find("azkctl:");
+  const std::string_view rest = mark == std::string_view::npos ? "" : core::trim(line.substr(line.find(':', mark) + 1));
+  if (!rest.starts_with("waive")) return {};
+  std::vector<std::string_view> ids;
+  for (std::string_view piece : core::split(rest.substr(std::string_view("waive").size()), ',')) {
+    piece.remove_prefix(std::min(piece.find_first_not_of(" \t:="), piece.size()));
+    const std::string_view word = piece.substr(0, piece.find_first_of(" \t\r:;*\""));
+    const bool starts_reason = core::trim(piece) != word;
+    if (ids.empty() || !starts_reason || word.contains('-') || rules::find_rule(word) != nullptr) ids.push_back(word);
+    if (starts_reason) break;
   }
-  return rules;
+  return ids;
 }
 
 bool is_only_a_comment(std::string_view line) {
@@ -38,6 +40,7 @@ Lines::Lines(const Configuration& configuration) {
     for (const Place& place : instance.places | std::views::values) add(place.span);
     add(instance.written);
   }
+  for (const StrayValue& stray : configuration.strays) add(stray.span);
   for (int layer = 0; Text& text : texts_ | std::views::values) {
     text.layer = ++layer;
     read_lines(text);
@@ -61,7 +64,7 @@ void Lines::read_lines(Text& text) {
   for (const std::string_view line : core::split(whole, '\n')) {
     text.line_starts.push_back(offset_of(line));
     for (const std::string_view rule : waived_in(line)) {
-      const std::uint32_t start = offset_of(rule.empty() ? line.substr(line.find(waiver_mark)) : rule);
+      const std::uint32_t start = offset_of(rule);
       waiting.push_back({std::string(rule), {text.file, start, start + static_cast<std::uint32_t>(rule.size())}});
     }
     if (is_only_a_comment(line)) continue;
@@ -111,6 +114,22 @@ std::vector<core::Diagnostic> Lines::check_waivers() const {
                                                   : fmt::format("there is no rule '{}' to waive", rule),
                           .help = meant ? "use " + *meant : "`azkctl explain` lists the rules"});
     }
+  }
+  return findings;
+}
+
+std::vector<core::Diagnostic> Lines::check_strays(const std::vector<StrayValue>& strays) const {
+  std::vector<core::Diagnostic> findings;
+  for (const auto& [span, name, meant] : strays) {
+    if (!span.file || waives(span, "unknown-variable")) continue;
+    // The line is not quoted, as nothing says whether the value is a secret.
+    findings.push_back(
+        {.severity = core::Severity::Warning,
+         .rule = "unknown-variable",
+         .file = span.file->name,
+         .position = {.line = position_of(span).line, .column = 1, .layer = static_cast<int>(texts_.size()) + 1},
+         .message = fmt::format("there is no variable '{}', so this value is not used", name),
+         .help = fmt::format("did you mean '{}'?", meant)});
   }
   return findings;
 }

@@ -29,6 +29,8 @@ class Lines {
   // A warning for each such comment that names no rule.
   std::vector<core::Diagnostic> check_waivers() const;
 
+  std::vector<core::Diagnostic> check_strays(const std::vector<StrayValue>& strays) const;
+
  private:
   struct Waiver {
     std::string rule;

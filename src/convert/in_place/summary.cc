@@ -7,6 +7,13 @@
 
 namespace azkctl::convert {
 
+std::string UnknownValue::remedy() const {
+  if (source.contains("var.")) return "pass --var NAME=VALUE or --var-file FILE";
+  if (source.contains("terraform init")) return "run `terraform init`";
+  return path == "spec" ? "name the live cluster with --aks GROUP/NAME"
+                        : "name the JSON of a plan or a state, and run this in the folder of its .tf files";
+}
+
 std::optional<core::Diagnostic> unknown_values_note(const InPlace& clusters) {
   if (clusters.unknown.empty()) return std::nullopt;
   std::vector<std::string> sources;

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "config/choices.h"
+#include "convert/in_place/in_place.h"
 #include "convert/in_place/wording.h"
+#include "rules/rule_book.h"
 
 namespace azkctl::convert {
 namespace {
@@ -20,6 +22,16 @@ void add_to_note(core::Diagnostic& finding, const std::string& more) {
 }
 
 }  // namespace
+
+std::optional<core::Diagnostic> in_terraforms_words(const config::Source& source, std::string rule,
+                                                    const std::string& path, std::string message, std::string help) {
+  if (source.excuses(rule, path)) return std::nullopt;
+  core::Diagnostic finding = source.diagnose(std::move(rule), path, "");
+  finding.severity = rules::severity_of(finding.rule);
+  finding.message = std::move(message);
+  finding.help = std::move(help);
+  return finding;
+}
 
 bool ClusterTranslation::excuses(std::string_view rule, std::string_view path) const {
   if (std::ranges::contains(rules_of_our_own, rule)) return true;

@@ -12,7 +12,6 @@ namespace azkctl::convert {
 // What the clusters of one configuration share.
 struct Surroundings {
   std::shared_ptr<const Configuration> configuration;
-  std::shared_ptr<const Configuration> written;  // As for `locate`.
   Lines lines;
 };
 
@@ -27,7 +26,7 @@ class ClusterTranslation final : public config::Translation {
   std::string address_of(std::string_view path) const override;
 
  private:
-  Located at(std::string_view path) const { return locate(cluster_, path, surroundings_->written.get()); }
+  Located at(std::string_view path) const { return locate(cluster_, path, surroundings_->configuration->files.get()); }
   std::vector<core::Fix> translated(const std::vector<core::Fix>& fixes) const;
 
   std::shared_ptr<const Surroundings> surroundings_;

@@ -21,6 +21,7 @@ constexpr auto phrases = std::to_array<std::pair<std::string_view, std::string_v
      "give the VNet and the subnet IPv6 ranges"},
     {"within vnet.ipv6Cidr", "within its VNet's"},
     {"give each subnet of nodes a routeTable, or name subnets that exist", "give each subnet of nodes a route table"},
+    {"with a route table, and a new subnet has none", "with a route table"},
     {"write network.vnet: {} to have one made that does", "give the pools subnets of your own"},
     {"add network.vnet: {} to a new cluster, and azkctl makes and admits the gateway", "use a NAT gateway of your own"},
     {", or $id(NAME) for an entry of resources", ""},

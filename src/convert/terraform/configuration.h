@@ -39,13 +39,23 @@ struct LeftOut {
   std::string unknown;  // What it would take, as `var.pools`.
 };
 
+// A value in a file of variables that is for none.
+struct StrayValue {
+  hcl::Span span;
+  std::string name;
+  std::string meant;  // A variable that is spelt nearly so, and that gets no value.
+};
+
 struct Configuration {
   std::vector<Instance> instances;
   std::vector<LeftOut> left_out;
-  std::map<std::string, std::string> paths;  // Of the files that `file` read, by their trimmed content.
-  hcl::Entries inputs;                       // Of a plan, the values that its root variables had.
-  bool is_exact = false;                     // From `terraform show`, so every argument is there, written or not.
-  std::vector<std::string> secrets;          // The texts in the values of sensitive variables.
+  std::vector<StrayValue> strays;
+  bool is_before_azurerm5 = false;             // By its lock file, or else by its root module's constraint.
+  std::shared_ptr<const Configuration> files;  // Of a plan or a state: its folder, if that is at hand.
+  std::map<std::string, std::string> paths;    // Of the files that `file` read, by their trimmed content.
+  hcl::Entries inputs;                         // Of a plan, the values that its root variables had.
+  bool is_exact = false;                       // From `terraform show`, so every argument is there, written or not.
+  std::vector<std::string> secrets;            // The texts in the values of sensitive variables.
 };
 
 // The start of the source of what `file` could not read. Its path follows.

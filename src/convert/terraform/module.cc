@@ -51,6 +51,35 @@ std::map<std::string, fs::path> fetched_modules(const fs::path& root) {
   return folders;
 }
 
+// As "4.74.0" or "~> 4.0". Empty if the folder does not say.
+std::string azurerm_version(const fs::path& root, const std::vector<Declaration>& declarations) {
+  const Result<hcl::Block> lock =
+      read_source(root / ".terraform.lock.hcl").and_then(std::bind_back(hcl::parse_file, ""));
+  for (const hcl::Block& provider : lock.value_or(hcl::Block()).blocks) {
+    const hcl::Attribute* version = provider.find("version");
+    if (version != nullptr && core::join(provider.labels, "").ends_with("/azurerm"))
+      return version->expression.value.text;
+  }
+  hcl::Budget budget;
+  hcl::Scope scope{budget};
+  for (const Declaration& each : declarations) {
+    for (const hcl::Block& inner : each.block.blocks) {
+      if (const hcl::Attribute* wanted = inner.type == "required_providers" ? inner.find("azurerm") : nullptr)
+        return hcl::evaluate(wanted->expression, scope).value_or(Value())["version"].text;
+    }
+  }
+  return {};
+}
+
+bool rules_out_azurerm5(std::string constraint) {
+  std::erase(constraint, ' ');
+  return std::ranges::any_of(core::split(constraint, ','), [](std::string_view part) {
+    const std::string_view version = part.substr(std::min(part.find_first_not_of("~>=<"), part.size()));
+    const std::int64_t major = core::parse_integer(version.substr(0, version.find('.'))).value_or(99);
+    return !part.starts_with('>') && (major < 5 || std::ranges::contains(config::words("<5", "<5.0", "<5.0.0"), part));
+  });
+}
+
 }  // namespace
 
 Result<Value> or_unknown(Result<Value> value) {
@@ -89,6 +118,14 @@ Result<> Module::declare(const Declaration& declaration) {
 
 const Declaration* Module::declaration(const std::string& name) const {
   return declared_.contains(name) ? declared_.at(name).declaration : nullptr;
+}
+
+std::vector<std::string> Module::variable_names() const {
+  std::vector<std::string> names;
+  for (const auto& [name, declared] : declared_) {
+    if (name.starts_with("var.")) names.push_back(declared.declaration->block.labels[0]);
+  }
+  return names;
 }
 
 Result<> Module::run() {
@@ -254,6 +291,8 @@ Result<Configuration> read_terraform_folder(const fs::path& folder, const Variab
   TRY(root.load());
   evaluation.inputs = TRY(read_inputs(root, evaluation));
   TRY(root.run());
+  evaluation.result.is_before_azurerm5 =
+      rules_out_azurerm5(azurerm_version(folder, evaluation.folders.at((folder / ".").lexically_normal())));
   return std::move(evaluation.result);
 }
 

@@ -33,6 +33,7 @@ class Module {
 
   Result<> load();
   const Declaration* declaration(const std::string& name) const;  // Null if there is none.
+  std::vector<std::string> variable_names() const;
 
   // Makes every resource, here and in the modules that it calls.
   Result<> run();

@@ -1,5 +1,4 @@
 // What a path that names Terraform holds.
-#include "base/core/text_file.h"
 #include "convert/terraform/configuration.h"
 #include "convert/terraform/shown.h"
 
@@ -9,7 +8,7 @@ Result<Configuration> read_terraform(const std::filesystem::path& path, const Va
   std::error_code ignored;
   if (path != "-" && std::filesystem::is_directory(path, ignored)) return read_terraform_folder(path, variables, into);
   const bool is_source = path.extension() == ".tf" || path.string().ends_with(".tf.json");
-  if (!is_source || !std::filesystem::exists(path, ignored)) return TRY(read_shown(path)).after;
+  if (!is_source || !std::filesystem::exists(path, ignored)) return TRY(read_shown_with_files(path, variables)).after;
   // Terraform never reads one file without the rest of its folder.
   return read_terraform_folder(path.has_parent_path() ? path.parent_path() : ".", variables, into);
 }

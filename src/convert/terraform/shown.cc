@@ -221,6 +221,9 @@ Result<Shown> parse_shown(std::string_view text, const std::string& file) {
 
 Result<Shown> read_shown(const std::string& path) {
   if (path == "-") return parse_shown(TRY(core::read_standard_input(largest_shown)), "<stdin>");
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
+    return fail(path + " is a folder, not the output of `terraform show -json`",
+                "the plan's JSON comes first, and then workloads");
   return parse_shown(TRY(core::read_text(path, largest_shown)), path);
 }
 

@@ -36,6 +36,9 @@ struct Shown {
 
 // "-" is standard input. Each thing that is often mistaken for this output fails with its own cause.
 Result<Shown> read_shown(const std::string& path);
+// With `files`, if those are in the path's folder or the current one.
+Result<Shown> read_shown_with_files(const std::string& path, const Variables& variables);
+
 Result<Shown> parse_shown(std::string_view text, const std::string& file);
 
 }  // namespace azkctl::convert

@@ -30,8 +30,9 @@ class Patch {
   std::string path_;
 };
 
-void refuse_setting(Review& review, const Patch& patch, std::string_view key, std::string_view why) {
-  review.add("arm-conflict", patch.path(key), fmt::format("{} {}", key, why), {drop(patch.path(key))});
+void refuse_setting(Review& review, const Patch& patch, std::string_view key, std::string_view why, Remedy first = {}) {
+  review.add("arm-conflict", patch.path(key), fmt::format("{} {}", key, why),
+             {std::move(first), drop(patch.path(key))});
 }
 
 // As nodePublicIPPrefixID. A tenant's or a client's is a GUID, and a key's a URL.
@@ -96,11 +97,12 @@ void check_pool_patch(Review& review, const Machines& pool, const Patch& patch) 
   }
   if (pool.pool->autoscale || !review.is_sound(pool.at("autoscale")) || !review.is_sound(pool.at("arm"))) return;
   if (patch.at("enableAutoScaling") == true) {
-    if (!patch.has("minCount") || !patch.has("maxCount")) refuse("enableAutoScaling", "needs minCount and maxCount");
+    if (!patch.has("minCount") || !patch.has("maxCount"))
+      refuse_setting(review, patch, "enableAutoScaling", "needs minCount and maxCount", advise("write both"));
     return;
   }
   for (const char* key : {"minCount", "maxCount"}) {
-    if (patch.has(key)) refuse(key, "needs enableAutoScaling");
+    if (patch.has(key)) refuse_setting(review, patch, key, "needs enableAutoScaling", advise("turn that on"));
   }
 }
 

@@ -212,7 +212,9 @@ Result<Value> evaluate_form(const Expression& expression, Scope& scope) {
     case Form::Literal: return expression.value;
     case Form::Name:
       if (const Value* value = bound_value(scope, expression.name)) return *value;
-      return fail(fmt::format("'{}' means nothing here", expression.name), "text goes in double quotes");
+      // Where nothing can be referred to, as in a file of variables, it may be a secret without its quotes.
+      return fail(scope.resolve ? fmt::format("'{}' means nothing here", expression.name) : "a name means nothing here",
+                  "text goes in double quotes, and ${ within it is written $${");
     case Form::Attribute:
     case Form::Index: return evaluate_access(expression, scope);
     case Form::Splat: return evaluate_splat(expression, scope);
