@@ -80,11 +80,17 @@ struct Resources {
   std::map<std::string, core::Quantity> limits;
 };
 
-template <typename Value>
-struct PerComponent {
-  Value api_server;
-  Value controller_manager;
-  Value scheduler;
+struct PlaneArguments {
+  std::vector<std::string> api_server;
+  std::vector<std::string> controller_manager;
+  std::vector<std::string> scheduler;
+};
+
+struct PlaneResources {
+  Resources api_server;
+  Resources controller_manager;
+  Resources scheduler;
+  Resources konnectivity;
 };
 
 struct Hosted {
@@ -100,8 +106,8 @@ struct Hosted {
   int konnectivity_port = 8132;
   std::vector<std::string> admission_plugins;
   TextMap labels;
-  PerComponent<std::vector<std::string>> extra_args;
-  PerComponent<Resources> resources;
+  PlaneArguments extra_args;
+  PlaneResources resources;
 };
 
 struct ControlPlane {

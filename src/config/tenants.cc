@@ -46,10 +46,10 @@ std::string tenant_namespace(const Cluster& tenant) {
   return tenant.control_plane.hosted->namespace_name.value_or(tenant.name);
 }
 
-PerComponent<Resources> plane_resources(const Cluster& tenant) {
-  const PerComponent<Resources>& written = tenant.control_plane.hosted->resources;
+PlaneResources plane_resources(const Cluster& tenant) {
+  const PlaneResources& written = tenant.control_plane.hosted->resources;
   return {or_modest(written.api_server, 250, 512), or_modest(written.controller_manager, 125, 256),
-          or_modest(written.scheduler, 125, 256)};
+          or_modest(written.scheduler, 125, 256), written.konnectivity};
 }
 
 }  // namespace azkctl::config

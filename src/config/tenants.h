@@ -24,7 +24,8 @@ Vnet hosting_vnet(const Cluster& management);
 Cluster management_of(const Cluster& tenant);
 std::string tenant_namespace(const Cluster& tenant);
 
-// A component for which the file writes nothing gets modest requests, so that the scheduler keeps room for it.
-PerComponent<Resources> plane_resources(const Cluster& tenant);
+// One of Kubernetes' components for which the file writes nothing gets modest requests, so that the scheduler keeps
+// room for it.
+PlaneResources plane_resources(const Cluster& tenant);
 
 }  // namespace azkctl::config

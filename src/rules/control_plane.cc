@@ -202,6 +202,7 @@ void check_hosted(Review& review, const config::Hosted& hosted) {
   check_resources(review, hosted.resources.api_server, "apiServer");
   check_resources(review, hosted.resources.controller_manager, "controllerManager");
   check_resources(review, hosted.resources.scheduler, "scheduler");
+  check_resources(review, hosted.resources.konnectivity, "konnectivity");
 }
 
 }  // namespace

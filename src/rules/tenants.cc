@@ -35,9 +35,9 @@ Room system_pod(const workload::Workload& system) {
 
 // Kubernetes takes a limit for the request that is not written. The bound keeps sums within range.
 Room plane_pod(const config::Cluster& tenant) {
-  const auto [api_server, controller_manager, scheduler] = config::plane_resources(tenant);
+  const auto [api_server, controller_manager, scheduler, konnectivity] = config::plane_resources(tenant);
   std::map<std::string, std::int64_t> sum;
-  for (config::Resources part : {api_server, controller_manager, scheduler}) {
+  for (config::Resources part : {api_server, controller_manager, scheduler, konnectivity}) {
     part.requests.insert_range(part.limits);
     for (const auto& [name, amount] : part.requests) sum[name] += std::min(amount.thousandths, std::int64_t{1} << 60U);
   }

@@ -41,6 +41,9 @@ the cloud provider flag:
 a limit below its request:
   with: {controlPlane.hosted.resources.apiServer: {requests: {memory: 1Gi}, limits: {memory: 1G}}}
   finds: resource-limit at controlPlane.hosted.resources.apiServer.limits.memory
+konnectivity's limit below its request:
+  with: {controlPlane.hosted.resources.konnectivity: {requests: {cpu: 100m}, limits: {cpu: 50m}}}
+  finds: resource-limit at controlPlane.hosted.resources.konnectivity.limits.cpu
 
 a subnet on another tenant's:
   {with: {network.subnets: [{name: two, cidr: 10.225.7.0/24}]}, finds: "subnet-overlap at network.subnets[0].cidr", says: cluster one}

@@ -45,13 +45,13 @@ Json extra_arguments(const config::Hosted& hosted) {
 
 Json plane_deployment(const Site& site) {
   const config::Hosted& hosted = *site.cluster.control_plane.hosted;
-  const auto [api_server, controller_manager, scheduler] = config::plane_resources(site.cluster);
+  const config::PlaneResources resources = config::plane_resources(site.cluster);
   Json deployment{{"replicas", hosted.replicas},
                   {"extraArgs", extra_arguments(hosted)},
                   {"resources",
-                   {{"apiServer", resources_json(api_server)},
-                    {"controllerManager", resources_json(controller_manager)},
-                    {"scheduler", resources_json(scheduler)}}}};
+                   {{"apiServer", resources_json(resources.api_server)},
+                    {"controllerManager", resources_json(resources.controller_manager)},
+                    {"scheduler", resources_json(resources.scheduler)}}}};
   // The operator adds the pods' selector.
   for (const char* key : {"topology.kubernetes.io/zone", "kubernetes.io/hostname"}) {
     deployment["topologySpreadConstraints"].push_back(
@@ -106,6 +106,8 @@ Json plane_addons(const Site& site, const core::Version& version) {
   const std::string tag = fmt::format("v0.{}.0", std::min(version.minor, 34));
   Json server{{"port", site.cluster.control_plane.hosted->konnectivity_port}, {"version", tag}};
   if (const auto& mirror = site.cluster.mirrors.images) server["image"] = *mirror + "/kas-network-proxy/proxy-server";
+  if (Json resources = resources_json(config::plane_resources(site.cluster).konnectivity); !resources.empty())
+    server["resources"] = std::move(resources);
   const Json agent{{"version", tag}, {"tolerations", Json::array({{{"operator", "Exists"}}})}};
   return {{"coreDNS", Json::object()},
           {"kubeProxy", Json::object()},

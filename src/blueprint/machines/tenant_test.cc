@@ -32,7 +32,8 @@ TEST(Tenant, EveryKeyGivesItsGoldenObjectsForBothOperators) {
             ", namespace: default, replicas: 5, dataStore: fast, dnsLabel: red-api, certSANs: [api.example.com], "
             "port: 7443, konnectivityPort: 9132, admissionPlugins: [PodSecurity], labels: {team: red}, "
             "extraArgs: {apiServer: [--v=1], controllerManager: [--v=2], scheduler: [--v=3]}, "
-            "resources: {apiServer: {requests: {cpu: 1.5, memory: 1G}}, scheduler: {limits: {memory: 1Gi}}}",
+            "resources: {apiServer: {requests: {cpu: 1.5, memory: 1G}}, scheduler: {limits: {memory: 1Gi}}, "
+            "konnectivity: {requests: {cpu: 100m, memory: 128Mi}}}",
         "authorizedRanges: [203.0.113.0/24]", core::lower(kind) + "-tenant");
     tenant.mirrors.images = "mirror.example.com";
     const Site site(tenant, "0");

@@ -38,13 +38,13 @@ Codec<Kubeadm> kubeadm_table() {
   });
 }
 
-template <typename Value>
-Codec<PerComponent<Value>> component_table(const Codec<Value>& codec) {
-  using Components = PerComponent<Value>;
+template <typename Components, typename Value, typename... Rows>
+Codec<Components> component_table(const Codec<Value>& codec, Rows... more) {
   return object<Components>({
       row("apiServer", &Components::api_server, codec, {"For kube-apiserver."}),
       row("controllerManager", &Components::controller_manager, codec, {"For kube-controller-manager."}),
       row("scheduler", &Components::scheduler, codec, {"For kube-scheduler."}),
+      std::move(more)...,
   });
 }
 
@@ -71,8 +71,12 @@ Codec<Hosted> hosted_table() {
       row("konnectivityPort", &Hosted::konnectivity_port, integer(1, 65535), {"The konnectivity server's port."}),
       row("admissionPlugins", &Hosted::admission_plugins, list(text()), {"Admission plugins to enable."}),
       row("labels", &Hosted::labels, map(text()), {"Labels for the control plane's objects."}),
-      row("extraArgs", &Hosted::extra_args, component_table(list(text())), {"More command-line arguments."}),
-      row("resources", &Hosted::resources, component_table(resources), {"CPU and memory.", "500m and 1Gi for a pod"}),
+      row("extraArgs", &Hosted::extra_args, component_table<PlaneArguments>(list(text())),
+          {"More command-line arguments."}),
+      row("resources", &Hosted::resources,
+          component_table<PlaneResources>(resources, row("konnectivity", &PlaneResources::konnectivity, resources,
+                                                         {"For the konnectivity server."})),
+          {"CPU and memory.", "500m and 1Gi for a pod"}),
   });
 }
 
