@@ -280,6 +280,9 @@ Patches on AKS:
       proximity groups, the scale-down mode, the Windows password, the private DNS zone, local accounts, the OIDC issuer,
       and the retired availability sets and Basic load balancers.
     source: https://learn.microsoft.com/azure/aks/create-node-pools
+  arm-bootstrap:
+    error: Outside AKS, an arm patch leaves alone what makes a machine a node. That is its custom data, its host name, its
+      agent, and a scale set's extensions.
   aks-setting:
     error: Each of AKS's optional settings has what it needs, and nothing that rules it out. Examples are a swap file
       without failSwapOn false, a GPU partition without such a GPU, KMS without a user-assigned identity, and the

@@ -94,6 +94,13 @@ void check_eviction(Review& review, const Machines& machines) {
   }
 }
 
+void check_lone_control_plane(Review& review, const Machines& machines) {
+  if (!machines.is_node || machines.pool != nullptr || machines.initial != 1) return;
+  review.add("ephemeral-etcd", machines.at("osDisk.type"),
+             "the only copy of etcd is on an ephemeral disk, which Azure wipes when it moves or heals the VM",
+             {use_managed(machines), use(machines.at("count"), 3)});
+}
+
 void check_disk_type(Review& review, const Machines& machines, const config::Disk& disk, std::string_view key) {
   using enum config::DiskType;
   const std::string path = machines.at(key) + ".type";
@@ -123,6 +130,7 @@ void check_disks(Review& review) {
     if (each.os_disk.size_gib) check_os_disk_size(review, each, *each.os_disk.size_gib);
     if (each.os_disk.type != config::DiskType::Ephemeral) continue;
     check_eviction(review, each);
+    check_lone_control_plane(review, each);
     if (each.size && !each.size->ephemeral_os_disk) {
       report_no_local_store(review, each, *each.size);
     } else if (each.size && review.is_sound(each.at("osDisk"))) {

@@ -136,6 +136,9 @@ Disks and images:
     source: https://learn.microsoft.com/azure/aks/concepts-storage
   unknown-local-disk:
     note: The disk fits no local store that the catalog knows, but the size may have another.
+  ephemeral-etcd:
+    warning: A control plane of one machine should not have an ephemeral OS disk, since etcd and the authority are on it.
+    source: https://learn.microsoft.com/azure/virtual-machines/ephemeral-os-disks
   ephemeral-deallocate:
     error: A Spot VM with an ephemeral OS disk is deleted on eviction, never deallocated.
     source: https://learn.microsoft.com/azure/virtual-machines/ephemeral-os-disks-faq

@@ -24,6 +24,16 @@ the ending of the internal load balancer: {with: {metadata.name: demo-internal},
 a role label: {with: {last.labels: {node-role.kubernetes.io/a: b}}, finds: kubelet-label at last.labels.node-role.kubernetes.io/a}
 two control planes: {with: {controlPlane.kubeadm.count: 2}, finds: control-plane-count at controlPlane.kubeadm.count}
 a small control plane: {with: {controlPlane.kubeadm.vmSize: Standard_B2ts_v2}, finds: small-node-size at controlPlane.kubeadm.vmSize}
+one control plane on an ephemeral disk:
+  {with: {controlPlane.kubeadm: {count: 1, vmSize: Standard_D4ds_v5, osDisk: {type: Ephemeral}}}, finds: ephemeral-etcd at controlPlane.kubeadm.osDisk.type}
+three on ephemeral disks: {with: {controlPlane.kubeadm: {count: 3, vmSize: Standard_D4ds_v5, osDisk: {type: Ephemeral}}}}
+a patch of the custom data:
+  {with: {last.arm.properties.virtualMachineProfile.osProfile.customData: IyEvYmluL3No}, finds: arm-bootstrap at last.arm.properties.virtualMachineProfile.osProfile.customData}
+a patch of the extensions:
+  {with: {last.arm.properties.virtualMachineProfile.extensionProfile.extensions: []}, finds: arm-bootstrap at last.arm.properties.virtualMachineProfile.extensionProfile.extensions}
+a patch that turns the agent's work off:
+  {with: {last: {name: work, vmSize: Standard_D4s_v5, compute: AvailabilitySet, arm: {properties: {osProfile: {allowExtensionOperations: false}}}}}, finds: arm-bootstrap at last.arm.properties.osProfile.allowExtensionOperations}
+a patch beside the bootstrap: {with: {last.arm.properties.virtualMachineProfile.osProfile.allowExtensionOperations: true}}
 a small bastion: {with: {bastion.vmSize: Standard_B2ts_v2}}
 an open API: {with: {controlPlane.private: ~}, finds: open-api at controlPlane.authorizedRanges}
 an API for some: {with: {controlPlane.private: ~, controlPlane.authorizedRanges: [20.1.0.0/24]}}

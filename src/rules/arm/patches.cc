@@ -1,4 +1,4 @@
-// Rules for the AKS settings that only an `arm:` patch can reach. What has a key too is checked as that key.
+// Rules for the settings that only an `arm:` patch can reach. What has a key too is checked as that key.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -17,6 +17,11 @@ class Patch {
   const Json& at(std::string_view key) const { return core::at(body_, pointer_of(key)); }
   bool has(std::string_view key) const { return !at(key).is_null(); }
   bool removes(std::string_view key) const { return body_.contains(Json::json_pointer(pointer_of(key))) && !has(key); }
+  // The key, or the one around it, that is set to null. Empty if none is.
+  std::string removal_of(std::string key) const {
+    while (!key.empty() && !removes(key)) key.resize(key.contains('.') ? key.rfind('.') : 0);
+    return key;
+  }
   std::string word(std::string_view key) const { return core::lower(core::text_at(at(key), "")); }
 
  private:
@@ -147,10 +152,34 @@ void check_cluster_patch(Review& review, const Patch& patch) {
   }
 }
 
+// A VM's body has these at its top, and a scale set's within its model.
+void check_bootstrap(Review& review, const Machines& machines) {
+  constexpr auto in_the_way = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"osProfile.customData", "installs Kubernetes"},
+       {"osProfile.computerName", "names the node"},
+       {"osProfile.computerNamePrefix", "names the nodes"},
+       {"osProfile.allowExtensionOperations", "lets the scripts run that join a machine"},
+       {"osProfile.linuxConfiguration.provisionVMAgent", "lets the scripts run that join a machine"},
+       {"extensionProfile.extensions", "joins new machines"}});
+  const Patch patch(machines.arm, machines.at("arm"));
+  for (const std::string_view model : {"", "virtualMachineProfile."}) {
+    for (const auto& [below, job] : in_the_way) {
+      const std::string whole = fmt::format("{}{}", model, below);
+      const std::string key = patch.has(whole) && patch.at(whole) != true ? whole : patch.removal_of(whole);
+      if (key.empty() || !review.is_sound(patch.path(key))) continue;
+      review.add("arm-bootstrap", patch.path(key), fmt::format("azkctl needs its own {}, which {}", below, job),
+                 {drop(patch.path(key))}, "an image of your own can bring further files and programs");
+    }
+  }
+}
+
 }  // namespace
 
 void check_patches(Review& review) {
-  if (!review.on_aks) return;
+  if (!review.on_aks) {
+    for (const Machines& each : review.machines | std::views::filter(&Machines::is_node)) check_bootstrap(review, each);
+    return;
+  }
   if (const core::Document& body = review.cluster.control_plane.aks.arm; !body->is_null()) {
     const Patch patch(body, "spec.controlPlane.aks.arm");
     check_ids(review, *body, "spec.controlPlane.aks.arm");
