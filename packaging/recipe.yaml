@@ -41,6 +41,7 @@ requirements:
     - openssl ${{ pins["openssl"] }}
     - re2 ${{ pins["re2"] }}
     - yaml ${{ pins["yaml"] }}
+    - zlib ${{ pins["zlib"] }}
   run:
     - etcd ${{ pins["etcd"] }}
     - kubernetes-client ${{ pins["kubernetes-client"] }}

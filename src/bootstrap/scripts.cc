@@ -31,6 +31,9 @@ constexpr std::string_view upload_text =
 constexpr std::string_view sign_text =
 #include "bootstrap/sign.sh.inc"
     ;
+constexpr std::string_view logs_text =
+#include "bootstrap/logs.sh.inc"
+    ;
 constexpr std::string_view packages_text =
 #include "bootstrap/packages.sh.inc"
     ;
@@ -145,10 +148,18 @@ Script guard(const Guard& guard) {
           .settings = settings_of(guard)};
 }
 
-Script sign(const std::string& certificate_request, int days) {
+Script sign(const std::string& certificate_request, core::Duration lifetime) {
   return {.purpose = "sign",
           .text = with_prelude(sign_text),
-          .settings = {{"REQUEST", pki::base64(certificate_request)}, {"DAYS", std::to_string(days)}}};
+          .settings = {{"REQUEST", pki::base64(certificate_request)},
+                       {"LIFETIME", std::to_string(lifetime / std::chrono::seconds(1))}}};
+}
+
+Script logs(const std::string& log, const core::Secret& key) {
+  return {.purpose = "logs",
+          .text = with_prelude(logs_text),
+          .settings = {{"LOG", log}},
+          .secrets = {{"KEY", core::Secret(pki::hex(key.reveal()))}}};
 }
 
 Script trim_members(std::span<const std::string> kept, const std::string& leaving) {

@@ -65,7 +65,10 @@ Script upload_certificates(const core::Secret& kubeadm_file);
 // For a machine that has joined.
 Script guard(const Guard& guard);
 
-Script sign(const std::string& certificate_request, int days);
+Script sign(const std::string& certificate_request, core::Duration lifetime);
+
+// For any machine. `key` is for `pki::with_key_stream`.
+Script logs(const std::string& log, const core::Secret& key);
 
 // For a control plane that runs. Each script says what it does; `leaving` and `snapshot_file` may be empty.
 Script trim_members(std::span<const std::string> kept, const std::string& leaving);

@@ -63,16 +63,10 @@ Result<std::string> lift_guards(Context& context, const Prepared& prepared, bool
 
 Result<Draining> draining_of(const JobFlags& flags) {
   using enum Drain;
-  const std::string_view text = flags.drain_timeout;
-  const int seconds = text.ends_with('s') ? 1 : text.ends_with('m') ? 60 : text.ends_with('h') ? 3600 : 0;
-  const std::int64_t amount = core::parse_integer(text.substr(0, text.size() - 1)).value_or(0);
-  if (seconds == 0 || amount < 1 || amount > 100'000)
-    return fail(fmt::format("--drain-timeout: '{}' is no length of time", text), "write it as 90s, 10m or 2h",
-                wrong_usage);
   return Draining{flags.drain == "force"  ? Force
                   : flags.drain == "skip" ? Skip
                                           : Evict,
-                  std::chrono::seconds(amount * seconds)};
+                  TRY(length_of_time("--drain-timeout", flags.drain_timeout))};
 }
 
 Result<> check_pools_to_roll(std::span<const std::string> names, std::span<const config::Cluster> clusters) {
@@ -113,6 +107,19 @@ Result<> add_mirrors_of_environment(config::Mirrors& mirrors) {
 }
 
 }  // namespace
+
+Result<core::Duration> length_of_time(std::string_view flag, std::string_view text) {
+  using namespace std::chrono_literals;
+  const core::Duration unit = text.ends_with('s')   ? 1s
+                              : text.ends_with('m') ? 60s
+                              : text.ends_with('h') ? 3600s
+                              : text.ends_with('d') ? 86'400s
+                                                    : 0s;
+  const std::int64_t amount = core::parse_integer(text.substr(0, text.size() - 1)).value_or(0);
+  if (unit == 0s || amount < 1 || amount > 100'000)
+    return fail(fmt::format("{}: '{}' is no length of time", flag, text), "write it as 90s, 10m or 2h", wrong_usage);
+  return amount * unit;
+}
 
 Option yes_option(bool& yes) { return {"-y,--yes", "Do not ask first", &yes}; }
 
@@ -222,6 +229,13 @@ Result<Prepared> open_clusters(Context& context) {
   const std::vector<config::Cluster> clusters = TRY(load_clusters(context));
   Prepared prepared{.azure = TRY(Azure::open(context))};
   prepared.targets = TRY(prepared.azure->targets(clusters));
+  return prepared;
+}
+
+Result<Prepared> open_one_cluster(Context& context) {
+  Prepared prepared = TRY(open_clusters(context));
+  if (prepared.targets.size() > 1)
+    return fail("the file has several clusters", "choose one with --cluster", wrong_usage);
   return prepared;
 }
 

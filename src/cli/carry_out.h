@@ -13,6 +13,9 @@ namespace azkctl::cli {
 
 Option yes_option(bool& yes);
 
+// The value of a flag, as 90s or 2h.
+Result<core::Duration> length_of_time(std::string_view flag, std::string_view text);
+
 // Of `destroy` and `stop`.
 std::vector<Option> removal_options(RemovalOptions& options, bool& yes);
 
@@ -37,6 +40,7 @@ struct Prepared {
 
 // The file's clusters in their cloud, with no job yet. It sends nothing but to find the subscription.
 Result<Prepared> open_clusters(Context& context);
+Result<Prepared> open_one_cluster(Context& context);
 
 // All of a command that plans from the file alone, and then runs that job.
 using Operation = std::function<Result<Job>(const Session&, std::span<const Target>)>;

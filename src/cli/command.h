@@ -82,6 +82,8 @@ Command start_command();
 Command status_command();
 Command outputs_command();
 Command kubeconfig_command();
+Command tunnel_command();
+Command logs_command();
 Command token_command();
 Command destroy_command();
 Command import_command();

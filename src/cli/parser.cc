@@ -25,7 +25,8 @@ void declare_option(CLI::App& app, const Option& option) {
   if (!std::holds_alternative<bool*>(option.target))
     declared->type_name(option.choices.empty() ? option.value_name : core::join(option.choices, "|"));
   // As in `--plan "$UNSET"`, which must not pass for a flag that was left out.
-  if (option.value_name == "FILE" || option.value_name == "PATH" || option.value_name == "CLUSTER") {
+  if (std::ranges::contains(std::to_array<std::string_view>({"FILE", "PATH", "CLUSTER", "NAME", "TIME"}),
+                            option.value_name)) {
     const std::string refusal = option.value_name == "FILE" ? "the file's name is empty" : "its value is empty";
     declared->check([refusal](const std::string& name) { return name.empty() ? refusal : ""; });
   }

@@ -27,6 +27,16 @@ Result<kube::Credentials> ClusterApi::credentials() {
   return *credentials_;
 }
 
+Result<kube::Credentials> ClusterApi::personal_credentials(const Person& /*person*/) {
+  return fail(fmt::format("{} is an AKS cluster, where people sign in through Microsoft Entra ID", cluster_.name()),
+              "write controlPlane.aks.entra; --cluster picks another cluster of the file");
+}
+
+Result<std::string> ClusterApi::open_tunnel() {
+  return fail(fmt::format("{} is an AKS cluster, and has no bastion of azkctl's", cluster_.name()),
+              "a private one is reached from its network, or through HTTPS_PROXY");
+}
+
 void ClusterApi::forget() {
   const std::scoped_lock lock(mutex_);
   credentials_.reset();

@@ -9,6 +9,16 @@
 
 namespace azkctl {
 
+// The group that kubeadm binds to cluster-admin.
+inline constexpr auto administrators = "kubeadm:cluster-admins";
+
+// Who a personal certificate is for.
+struct Person {
+  std::string name;
+  std::string group;
+  core::Duration lifetime;
+};
+
 // Finds the credentials and the route when they are first needed. Safe to use from many threads.
 class ClusterApi {
  public:
@@ -23,6 +33,13 @@ class ClusterApi {
 
   // The same for the local administrator, whom Microsoft Entra ID does not know.
   virtual Result<kube::Credentials> admin_credentials() { return sign_in(); }
+
+  // A new certificate, which azkctl does not keep.
+  virtual Result<kube::Credentials> personal_credentials(const Person& person);
+
+  // Through the bastion, for as long as this lives. Returns the server to name in a kubeconfig.
+  virtual Result<std::string> open_tunnel();
+  virtual bool has_tunnel() { return false; }
 
   void forget();  // The credentials have changed.
 

@@ -24,6 +24,7 @@ class OutputReader {
                 {"resourceGroup", site.group.name()},
                 {"nodeResourceGroup", site.group.name()},
                 {"endpoint", nullptr},
+                {"bastionAddress", nullptr},
                 {"oidcIssuer", nullptr},
                 {"addonIdentities", Json::object()},
                 {"workloadIdentities", Json::object()},
@@ -42,6 +43,8 @@ class OutputReader {
                                                                        : TRY(identity_at(kubelet))}};
     }
     outputs_["egressAddresses"] = TRY(or_noted("the egress addresses", egress_of(known->egress)));
+    if (!known->bastion.empty())
+      outputs_["bastionAddress"] = TRY(or_noted("the bastion's address", address_at(known->bastion)));
     if (!target.cluster.workload_identities) return std::move(outputs_);
     for (const config::WorkloadIdentity& workload : *target.cluster.workload_identities) {
       Json identity = TRY(identity_at(site.identity_of(workload)));
@@ -65,15 +68,17 @@ class OutputReader {
       egress.add_addresses(core::list_at(*body, "/properties/publicIpAddresses"));
       egress.add_addresses(core::list_at(*body, "/properties/publicIpPrefixes"));
     }
-    std::set<std::string> addresses;
-    for (const ResourceId& id : egress.addresses) {
-      const std::string address = core::text_at(
-          *TRY(existing(id)), id.is_a(types::public_ip_prefix) ? "/properties/ipPrefix" : "/properties/ipAddress");
-      if (address.empty()) return fail(fmt::format("{} has no address yet", id));
-      addresses.insert(address);
-    }
+    std::set<Json> addresses;
+    for (const ResourceId& id : egress.addresses) addresses.insert(TRY(address_at(id)));
     if (addresses.empty()) return fail("Azure lists none");
     return Json(addresses);
+  }
+
+  Result<Json> address_at(const ResourceId& id) const {
+    const std::string address = core::text_at(
+        *TRY(existing(id)), id.is_a(types::public_ip_prefix) ? "/properties/ipPrefix" : "/properties/ipAddress");
+    if (address.empty()) return fail(fmt::format("{} has no address yet", id));
+    return Json(address);
   }
 
   Result<Json> identity_at(const ResourceId& id) {

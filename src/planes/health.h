@@ -25,7 +25,8 @@ struct PoolHealth {
   std::string state;
   std::int64_t count = 0;
   std::optional<config::Autoscale> autoscale;
-  std::optional<std::int64_t> ready;  // Unknown when Kubernetes cannot be asked.
+  std::optional<std::int64_t> ready;           // Unknown when Kubernetes cannot be asked.
+  std::optional<std::chrono::days> image_age;  // Of the oldest among its machines.
 };
 
 struct Expiry {
@@ -48,6 +49,9 @@ struct Health {
   std::string support_ends;  // Of its version: a day or a month. Empty if unknown.
   std::vector<rules::Notice> retirements;
 };
+
+// None if the version does not tell its day.
+std::optional<std::chrono::days> age_of_image(std::string_view version, core::Time now);
 
 // If these tags say that the pool is a temporary one.
 void note_temporary_pool(const std::string& pool, const Json& tags, Health& health);

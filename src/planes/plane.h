@@ -47,6 +47,7 @@ struct Outputs {
   ResourceId identity;  // These two are yet to be read, unless the first is empty.
   ResourceId kubelet_identity;
   Egress egress;
+  ResourceId bastion;  // Its public address. Empty if there is none.
 };
 
 // Null for an empty text.
@@ -158,6 +159,13 @@ class Plane {
 
   // Nothing if the cluster does not exist.
   virtual Result<std::optional<Outputs>> read_outputs(const Session& session, const Target& target) const = 0;
+
+  // `logs`: the last lines of one of a machine's.
+  virtual Result<std::string> read_log(const Session& /*session*/, const Target& target, const std::string& /*node*/,
+                                       const std::string& /*log*/) const {
+    return fail(target.cluster.name + " is an AKS cluster, whose machines take no script of azkctl's",
+                "`kubectl debug node/NODE` gets onto one");
+  }
 };
 
 const Plane& plane_of(const config::Cluster& cluster);

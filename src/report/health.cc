@@ -7,12 +7,13 @@ namespace azkctl::report {
 namespace {
 
 std::string pool_table(const planes::Health& health, const Style& style) {
-  std::vector<std::vector<std::string>> rows{{"POOL", "MODE", "SIZE", "OS", "READY", "AUTOSCALE", "VERSION", "STATE"}};
+  std::vector<std::vector<std::string>> rows{
+      {"POOL", "MODE", "SIZE", "OS", "READY", "AUTOSCALE", "VERSION", "STATE", "IMAGE AGE"}};
   for (const planes::PoolHealth& pool : health.pools) {
     rows.push_back({pool.name, pool.mode, pool.vm_size + (pool.spot ? " (Spot)" : ""), pool.os,
                     fmt::format("{}/{}", pool.ready ? fmt::to_string(*pool.ready) : "?", pool.count),
                     pool.autoscale ? fmt::format("{}-{}", pool.autoscale->min, pool.autoscale->max) : "-", pool.version,
-                    pool.state});
+                    pool.state, pool.image_age ? core::counted(pool.image_age->count(), "day") : "-"});
   }
   return table(rows, style);
 }
@@ -69,6 +70,7 @@ Json health_json(const planes::Health& health) {
          {"spot", pool.spot},
          {"kubernetesVersion", pool.version},
          {"state", pool.state},
+         {"imageAgeDays", pool.image_age ? Json(pool.image_age->count()) : Json()},
          {"count", pool.count},
          {"ready", pool.ready ? Json(*pool.ready) : Json()},
          {"autoscale", pool.autoscale ? Json{{"min", pool.autoscale->min}, {"max", pool.autoscale->max}} : Json()}});

@@ -7,6 +7,7 @@ import time
 
 import pytest
 from conftest import ROOT, eventually, fetch, is_ready, soak_only
+from test_getting_in import lasts, who
 from test_self_managed import operating
 
 GROUPS = {"Steward": "steward.butlerlabs.dev", "Kamaji": "kamaji.clastix.io"}
@@ -81,6 +82,15 @@ class TestScenario:
         hub.kubectl("wait", "--for=condition=Ready", "--timeout=2m", "pod/guest")
         assert hub.services_reached("kubectl", "exec", "guest", "--") == ["dns"]
         hub.kubectl("delete", "pod", "guest", "--wait=false")
+
+    def test_a_person_gets_a_certificate_from_the_tenants_own_signer(self, hub):
+        assert "needs no tunnel" in hub.azkctl("tunnel", "--cluster", "tenant-00", expect=1).stderr
+        assert "--cluster" in hub.azkctl("logs", "any", expect=2).stderr
+        hub.azkctl("kubeconfig", "--cluster", "tenant-00", "--user", "kim", "--ttl", "1h")
+        assert who(hub) == ("kim", "kubeadm:cluster-admins") and lasts(hub, 0.9) and not lasts(hub, 1.01)
+        node = hub.objects("nodes")[0]["metadata"]["name"]
+        assert "kubeadm join" in hub.azkctl("logs", "--cluster", "tenant-00", node).stdout
+        hub.kubectl("config", "use-context", "tenant-00")
 
     def test_the_operators_own_definitions_accept_the_objects(self, hub, shared):
         take_over = ["--context=steward", "apply", "--server-side", "--force-conflicts", "-f"]

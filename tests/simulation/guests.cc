@@ -43,7 +43,7 @@ core::Version installed(const std::string& asked) {
 std::string purpose_of(const std::string& text) {
   static const std::array known{
       bootstrap::init({}, {}, {}, {}, {}), bootstrap::join({}, {}, {}, {}), bootstrap::guard({}),
-      bootstrap::upload_certificates({}),  bootstrap::sign("", 0),          bootstrap::trim_members({}, ""),
+      bootstrap::upload_certificates({}),  bootstrap::sign("", {}),         bootstrap::trim_members({}, ""),
       bootstrap::upgrade({}, ""),          bootstrap::upgrade_kubelet({}),  bootstrap::renew_certificates(0)};
   const auto found = std::ranges::find(known, text, &bootstrap::Script::text);
   return found == known.end() ? "" : found->purpose;

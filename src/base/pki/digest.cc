@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <cstdlib>
+#include <memory>
 
 #include <fmt/format.h>
 #include <openssl/evp.h>
@@ -37,6 +38,18 @@ std::string random_bytes(std::size_t count) {
   std::string bytes(count, '\0');
   // Going on without randomness would make guessable secrets.
   if (RAND_bytes(bytes_of(bytes), static_cast<int>(count)) != 1) std::abort();
+  return bytes;
+}
+
+std::string with_key_stream(std::string bytes, std::string_view key) {
+  const std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> cipher(EVP_CIPHER_CTX_new(),
+                                                                               EVP_CIPHER_CTX_free);
+  const std::array<unsigned char, 16> counter{};
+  int size = static_cast<int>(bytes.size());
+  if (key.size() != key_bytes || !cipher ||
+      EVP_EncryptInit_ex(cipher.get(), EVP_aes_256_ctr(), nullptr, bytes_of(key), counter.data()) != 1 ||
+      EVP_EncryptUpdate(cipher.get(), bytes_of(bytes), &size, bytes_of(bytes), size) != 1)
+    std::abort();
   return bytes;
 }
 

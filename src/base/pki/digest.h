@@ -16,6 +16,10 @@ std::string hex(std::string_view bytes);
 std::string base64(std::string_view bytes);
 Result<std::string> from_base64(std::string_view text);
 
+// AES-256 in counter mode, from zero. It both encrypts and decrypts, and a key is good for one text.
+inline constexpr std::size_t key_bytes = 32;
+std::string with_key_stream(std::string bytes, std::string_view key);
+
 std::string random_uuid();
 
 // The version 5 UUID of a name in the URL namespace (RFC 9562): the same name always gives the same UUID.

@@ -24,10 +24,12 @@ Result<> save_kubeconfigs(const Context& context, const Prepared& prepared, std:
     const engine::Outcome& outcome = outcomes[reached - steps.begin()];
     if (outcome.fate != engine::Fate::Done && outcome.error.code != left_undone) continue;
 
-    const kube::Credentials credentials = TRY(prepared.job.apis.at(site.id)->credentials());
+    ClusterApi& api = *prepared.job.apis.at(site.id);
+    const kube::Credentials credentials = TRY(api.credentials());
     const std::filesystem::path file = TRY(usual_kubeconfig());
     const std::string name = TRY(kube::merge_into(file, credentials, kube::Selection::IfNew));
     context.console.say(fmt::format("The context {} is in {}.\n", name, file.string()));
+    if (api.has_tunnel()) context.console.say("From here kubectl reaches it only while `azkctl tunnel` runs.\n");
   }
   return {};
 }

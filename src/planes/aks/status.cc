@@ -16,7 +16,7 @@ std::string state_of(const Json& body) {
   return stopped ? "Stopped" : core::text_at(body, "/properties/provisioningState");
 }
 
-PoolHealth pool_health(const Json& body) {
+PoolHealth pool_health(const Json& body, core::Time now) {
   const Json& properties = core::at(body, "/properties");
   PoolHealth pool{.name = core::text_at(body, "/name"),
                   .mode = core::text_at(properties, "/mode"),
@@ -25,7 +25,8 @@ PoolHealth pool_health(const Json& body) {
                   .spot = core::text_at(properties, "/scaleSetPriority") == "Spot",
                   .version = core::text_at(properties, "/currentOrchestratorVersion"),
                   .state = state_of(body),
-                  .count = core::integer_at(properties, "/count")};
+                  .count = core::integer_at(properties, "/count"),
+                  .image_age = age_of_image(core::text_at(properties, "/nodeImageVersion"), now)};
   if (core::flag_at(properties, "/enableAutoScaling")) {
     pool.autoscale = {static_cast<int>(core::integer_at(properties, "/minCount")),
                       static_cast<int>(core::integer_at(properties, "/maxCount"))};
@@ -81,7 +82,7 @@ Result<engine::State> AksPlane::describe(const Session& session, const Target& t
 
   const std::vector<core::Document> pools = TRY(session.arm.list(arm::list_path(health.id, types::agent_pool)));
   for (const core::Document& pool : pools) {
-    health.pools.push_back(pool_health(*pool));
+    health.pools.push_back(pool_health(*pool, session.clock.now()));
     const std::string& name = health.pools.back().name;
     if (engine::status_of(*pool) == engine::Status::Failed)
       health.problems.push_back(fmt::format("the last operation on pool {} {}", name, failure_words(*pool)));

@@ -11,6 +11,7 @@
 #include "blueprint/machines/tenant.h"
 #include "blueprint/machines/tenant_objects.h"
 #include "clients/arm/api.h"
+#include "clients/kube/signing.h"
 #include "planes/hosted/datastores.h"
 #include "planes/plane.h"
 
@@ -38,6 +39,21 @@ void TenantApi::refresh() {
   forget_facts();
   const std::scoped_lock lock(mutex_);
   handout_.reset();
+}
+
+Result<kube::Credentials> TenantApi::personal_credentials(const Person& person) {
+  kube::Access access = TRY(kube::read_access(TRY(credentials()).kubeconfig));
+  const pki::Request request = TRY(pki::make_request({.name = person.name, .organization = person.group}));
+  const kube::Client administrator = TRY(client());
+  const std::string order = TRY(kube::order_certificate(administrator, request.text, person.lifetime));
+  for (const core::Time start = session().clock.now(); session().clock.now() - start < std::chrono::minutes(1);) {
+    access.connection.client_certificate_pem = TRY(kube::ordered_certificate(administrator, order));
+    access.connection.client_key_pem = request.key;
+    if (!access.connection.client_certificate_pem.empty())
+      return named_after(target().site().id, kube::write_kubeconfig(access), "-" + person.name);
+    if (!session().clock.sleep_for(std::chrono::milliseconds(250), session().stop)) return core::interrupted();
+  }
+  return fail("its controller manager has not signed the certificate within a minute", "`azkctl status` may tell why");
 }
 
 Result<TenantApi::Management> TenantApi::management() {

@@ -15,6 +15,7 @@ class TenantApi final : public MachineApi {
   using MachineApi::MachineApi;
 
   void refresh() override;
+  Result<kube::Credentials> personal_credentials(const Person& person) override;
 
   // Adds its endpoint, and what the operator says of it.
   Result<> describe(Health& health);

@@ -17,7 +17,6 @@ namespace azkctl::planes {
 namespace {
 
 constexpr auto no_certificate = "NoCertificate";
-constexpr int certificate_days = 365;
 
 // A cluster that was made again under the same name has another authority.
 bool serves(const http::Connection& kept, const KubeadmApi::Facts& cluster, core::Time until) {
@@ -57,12 +56,15 @@ Result<kube::Credentials> KubeadmApi::sign_in() {
   const Facts cluster = TRY(facts());
   const Result<kube::Access> kept = fetch_kubeconfig().and_then(kube::read_access);
   if (!kept || !serves(kept->connection, cluster, session().clock.now() + renewal_margin)) {
-    const kube::Access fresh{.server = server_at(cluster.endpoint.address, cluster.endpoint.port),
-                             .connection = TRY(have_signed(cluster))};
-    TRY(core::replace_file(kept_file(), kube::write_kubeconfig(fresh).reveal()));
+    const core::Secret fresh = TRY(have_signed({"azkctl-admin", administrators, std::chrono::days(365)}));
+    TRY(core::replace_file(kept_file(), fresh.reveal()));
     forget();
   }
   return credentials();
+}
+
+Result<kube::Credentials> KubeadmApi::personal_credentials(const Person& person) {
+  return named_after(target().site().id, TRY(have_signed(person)), "-" + person.name);
 }
 
 Result<core::Secret> KubeadmApi::fetch_kubeconfig() {
@@ -78,19 +80,21 @@ Result<core::Secret> KubeadmApi::fetch_kubeconfig() {
 }
 
 // Any control plane can sign, and one may be down.
-Result<http::Connection> KubeadmApi::have_signed(const Facts& cluster) {
-  const pki::Request request =
-      TRY(pki::make_request({.name = "azkctl-admin", .organization = "kubeadm:cluster-admins"}));
+Result<core::Secret> KubeadmApi::have_signed(const Person& person) {
+  const Facts cluster = TRY(facts());
+  const pki::Request request = TRY(pki::make_request({.name = person.name, .organization = person.group}));
   const engine::State state = TRY(read_machines(session(), cluster.control_plane));
   Error last{"the cluster has no control-plane machine"};
   for (const Machine& machine : machines_in(state, cluster.control_plane)) {
-    const Result<std::string> output = run_script(session(), machine, bootstrap::sign(request.text, certificate_days));
+    const Result<std::string> output = run_script(session(), machine, bootstrap::sign(request.text, person.lifetime));
     if (!output && output.error().code == core::codes::interrupted) return std::unexpected(output.error());
     const std::string both = output.value_or("");
     const std::size_t second = std::min(both.rfind("-----BEGIN"), both.size());
-    http::Connection answer{
+    const http::Connection answer{
         .ca_pem = both.substr(second), .client_certificate_pem = both.substr(0, second), .client_key_pem = request.key};
-    if (serves(answer, cluster, session().clock.now())) return answer;
+    if (serves(answer, cluster, session().clock.now()))
+      return kube::write_kubeconfig(
+          {.server = server_at(cluster.endpoint.address, cluster.endpoint.port), .connection = answer});
     last = output ? Error{machine.host + " answered with a certificate for another key or cluster",
                           "is someone else signing in right now?"}
                   : output.error();

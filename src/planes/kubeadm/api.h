@@ -13,11 +13,12 @@ class KubeadmApi final : public MachineApi {
   using MachineApi::MachineApi;
 
   Result<kube::Credentials> sign_in() override;
+  Result<kube::Credentials> personal_credentials(const Person& person) override;
 
  private:
   Result<Facts> read_facts() override;
   Result<core::Secret> fetch_kubeconfig() override;
-  Result<http::Connection> have_signed(const Facts& cluster);
+  Result<core::Secret> have_signed(const Person& person);
   std::filesystem::path kept_file() const;
 };
 

@@ -34,12 +34,27 @@ Result<core::Secret> MachineApi::find_route(const core::Secret& kubeconfig) {
   // A certificate that does not fit is some other host's, on a network of the same range.
   if (!target_.cluster.bastion) return fail(direct.error().message, {}, core::codes::unreachable);
 
+  access.server = TRY(open_tunnel());
+  return kube::write_kubeconfig(access);
+}
+
+Result<std::string> MachineApi::open_tunnel() {
+  const Facts cluster = TRY(facts());
+  if (!cluster.is_private)
+    return fail(fmt::format("the API of {} is public, and needs no tunnel", target_.cluster.name),
+                "`azkctl kubeconfig` is enough");
+  if (!target_.cluster.bastion)
+    return fail(fmt::format("the cluster {} has no bastion", target_.cluster.name),
+                "add a bastion and an ssh key to the file, and run `azkctl apply`");
   const Hop hop = TRY(bastion());
   std::unique_ptr<Tunnel> tunnel = TRY(Tunnel::open(session(), hop, cluster.endpoint.address, cluster.endpoint.port));
-  access.server = server_at("127.0.0.1", tunnel->port());
   const std::scoped_lock lock(mutex_);
-  tunnels_.push_back(std::move(tunnel));
-  return kube::write_kubeconfig(access);
+  return server_at("127.0.0.1", tunnels_.emplace_back(std::move(tunnel))->port());
+}
+
+bool MachineApi::has_tunnel() {
+  const std::scoped_lock lock(mutex_);
+  return !tunnels_.empty();
 }
 
 Result<Hop> MachineApi::bastion() {

@@ -28,6 +28,9 @@ class MachineApi : public ClusterApi {
   };
   Result<Facts> facts();
 
+  Result<std::string> open_tunnel() override;
+  bool has_tunnel() override;
+
   // After a change to the control plane: an upgrade, and one that may have moved its addresses.
   void forget_facts();
   virtual void refresh() { forget_facts(); }

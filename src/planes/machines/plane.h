@@ -27,6 +27,7 @@ class MachinePlane : public Plane {
   Result<engine::State> describe(const Session&, const Target&, Health&) const override;
   Result<> examine(const Session&, const blueprint::Site&, const engine::State&, ClusterApi&, Health&) const override;
   Result<std::optional<Outputs>> read_outputs(const Session&, const Target&) const override;
+  Result<std::string> read_log(const Session&, const Target&, const std::string&, const std::string&) const override;
 
  private:
   // What depends on where the control plane runs.

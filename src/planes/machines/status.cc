@@ -17,7 +17,7 @@ namespace azkctl::planes {
 namespace {
 
 // An availability set has no state of its own.
-PoolHealth group_health(const engine::State& state, const LiveGroup& group) {
+PoolHealth group_health(const engine::State& state, const LiveGroup& group, core::Time now) {
   const Json& set = body_in(state, group.id);
   PoolHealth pool{.name = group.pool,
                   .mode = group.pool == config::control_plane_pool ? "System" : "User",
@@ -29,8 +29,10 @@ PoolHealth group_health(const engine::State& state, const LiveGroup& group) {
                   .count = group.count,
                   .autoscale = group.autoscale};
   for (const Machine& machine : machines_in(state, group.id)) {
-    if (machine.status != engine::Status::Succeeded)
-      pool.state = core::text_at(body_in(state, machine.id), "/properties/provisioningState");
+    const Json& body = body_in(state, machine.id);
+    if (machine.status != engine::Status::Succeeded) pool.state = core::text_at(body, "/properties/provisioningState");
+    const std::string image = core::text_at(body, "/properties/storageProfile/imageReference/exactVersion");
+    pool.image_age = std::max(pool.image_age, age_of_image(image, now));
   }
   if (pool.state.empty()) pool.state = "Succeeded";
   return pool;
@@ -115,7 +117,7 @@ Result<engine::State> MachinePlane::describe(const Session& session, const Targe
   TRY(describe_endpoint(session, site, health));
   for (const LiveGroup& group : live_groups(state, site)) {
     if (group.id.is_a(types::vm)) continue;
-    health.pools.push_back(group_health(state, group));
+    health.pools.push_back(group_health(state, group, session.clock.now()));
     add_unfinished_work(session, state, group, health);
   }
   return state;
@@ -162,6 +164,8 @@ Result<std::optional<Outputs>> MachinePlane::read_outputs(const Session& session
   outputs.egress.addresses.insert_range(blueprint::egress_addresses(site));
   for (const config::Subnet& subnet : config::subnets(live.cluster))
     outputs.egress.subnets.insert(site.subnet(subnet.name));
+  if (!body_in(state, site.named(types::vm, config::bastion_pool)).is_null())
+    outputs.bastion = site.named(types::public_ip, config::bastion_pool);
   complete_outputs(session, site, outputs);
   return outputs;
 }

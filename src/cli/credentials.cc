@@ -1,0 +1,73 @@
+#include "cli/credentials.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "cli/carry_out.h"
+
+namespace azkctl::cli {
+namespace {
+
+constexpr std::size_t longest_subject_name = 64;  // RFC 5280.
+
+// A certificate cannot be revoked, and no binding can take away what Kubernetes gives its own names.
+Result<> check_subject_name(std::string_view flag, const std::string& name) {
+  if (name.size() > longest_subject_name || name != core::printable(name) || name != core::trim(name))
+    return fail(fmt::format("{} takes up to {} characters, with no space around them", flag, longest_subject_name), {},
+                wrong_usage);
+  if (name.starts_with("system:"))
+    return fail(fmt::format("{}: names that start with system: are Kubernetes' own", flag), {}, wrong_usage);
+  return {};
+}
+
+}  // namespace
+
+std::vector<Option> person_options(PersonFlags& flags) {
+  return {{"--user", "Outside AKS, a personal certificate, as the context CLUSTER-NAME", &flags.name, "NAME"},
+          {"--ttl", "How long that lasts, from 10m to 365d [8h]", &flags.lifetime, "TIME"},
+          {"--group", "Its group in Kubernetes [kubeadm:cluster-admins]", &flags.group, "NAME"}};
+}
+
+Result<std::optional<Person>> person_of(const PersonFlags& flags) {
+  if (flags.name.empty() && flags.group.empty() && flags.lifetime.empty()) return std::nullopt;
+  if (flags.name.empty())
+    return fail("--ttl and --group are for a personal certificate", "add --user NAME", wrong_usage);
+  TRY(check_subject_name("--user", flags.name));
+  TRY(check_subject_name("--group", flags.group));
+  const core::Duration lifetime = TRY(length_of_time("--ttl", flags.lifetime.empty() ? "8h" : flags.lifetime));
+  if (lifetime < std::chrono::minutes(10) || lifetime > std::chrono::days(365))
+    return fail("--ttl must be from 10m to 365d", {}, wrong_usage);
+  return Person{flags.name, flags.group.empty() ? administrators : flags.group, lifetime};
+}
+
+Error for_cluster(const Target& target, Error error) {
+  if (!std::ranges::contains(config::words("ResourceNotFound", "ResourceGroupNotFound", "NotFound"), error.code))
+    return error;
+  return {
+      fmt::format("the cluster {} does not exist in the group {}", target.cluster.name, target.cluster.resource_group),
+      "`azkctl apply` creates it"};
+}
+
+Result<> save_credentials(Context& context, const std::string& destination, std::span<const kube::Credentials> all) {
+  if (destination == "-") {
+    core::Secret text;
+    for (const kube::Credentials& credentials : all)
+      text = TRY(kube::merge(text, "the output", credentials, kube::Selection::Always)).text;
+    context.console.result_unredacted(text.reveal());
+    return {};
+  }
+
+  const std::filesystem::path file = destination.empty() ? TRY(usual_kubeconfig()) : std::filesystem::path(destination);
+  std::vector<std::string> names;
+  names.reserve(all.size());
+  for (const kube::Credentials& credentials : all)
+    names.push_back(TRY(kube::merge_into(file, credentials, kube::Selection::Always)));
+  if (context.wants_json()) {
+    context.console.result_json({{"file", file.string()}, {"contexts", names}, {"currentContext", names.back()}});
+  } else {
+    context.console.result(fmt::format("The current context of {} is now {}.\n", file.string(), names.back()));
+  }
+  return {};
+}
+
+}  // namespace azkctl::cli
