@@ -156,7 +156,7 @@ Script sign(const std::string& certificate_request, core::Duration lifetime) {
 }
 
 Script logs(const std::string& log, const core::Secret& key) {
-  return {.purpose = "logs",
+  return {.purpose = "log-" + log,
           .text = with_prelude(logs_text),
           .settings = {{"LOG", log}},
           .secrets = {{"KEY", core::Secret(pki::hex(key.reveal()))}}};

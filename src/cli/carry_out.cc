@@ -117,7 +117,8 @@ Result<core::Duration> length_of_time(std::string_view flag, std::string_view te
                                                     : 0s;
   const std::int64_t amount = core::parse_integer(text.substr(0, text.size() - 1)).value_or(0);
   if (unit == 0s || amount < 1 || amount > 100'000)
-    return fail(fmt::format("{}: '{}' is no length of time", flag, text), "write it as 90s, 10m or 2h", wrong_usage);
+    return fail(fmt::format("{}: '{}' is no length of time", flag, text), "write one number with s, m, h or d, as 90m",
+                wrong_usage);
   return amount * unit;
 }
 

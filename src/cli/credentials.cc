@@ -23,7 +23,7 @@ Result<> check_subject_name(std::string_view flag, const std::string& name) {
 }  // namespace
 
 std::vector<Option> person_options(PersonFlags& flags) {
-  return {{"--user", "Outside AKS, a personal certificate, as the context CLUSTER-NAME", &flags.name, "NAME"},
+  return {{"--user", "Outside AKS, a personal certificate, in a context of its own", &flags.name, "NAME"},
           {"--ttl", "How long that lasts, from 10m to 365d [8h]", &flags.lifetime, "TIME"},
           {"--group", "Its group in Kubernetes [kubeadm:cluster-admins]", &flags.group, "NAME"}};
 }
@@ -38,6 +38,11 @@ Result<std::optional<Person>> person_of(const PersonFlags& flags) {
   if (lifetime < std::chrono::minutes(10) || lifetime > std::chrono::days(365))
     return fail("--ttl must be from 10m to 365d", {}, wrong_usage);
   return Person{flags.name, flags.group.empty() ? administrators : flags.group, lifetime};
+}
+
+void tell_of_certificate(const Context& context, const Person& person, core::Time end) {
+  context.console.say(fmt::format("The certificate of {}, in the group {}, lasts until {}.\n", person.name,
+                                  person.group, core::timestamp(end)));
 }
 
 Error for_cluster(const Target& target, Error error) {

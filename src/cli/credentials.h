@@ -16,6 +16,8 @@ std::vector<Option> person_options(PersonFlags& flags);
 // None without --user.
 Result<std::optional<Person>> person_of(const PersonFlags& flags);
 
+void tell_of_certificate(const Context& context, const Person& person, core::Time end);
+
 // Says so in plain words if the cluster does not exist.
 Error for_cluster(const Target& target, Error error);
 

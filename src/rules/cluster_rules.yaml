@@ -226,6 +226,9 @@ Identities:
 Control planes outside AKS:
   control-plane-count:
     error: A kubeadm control plane has 1, 3 or 5 machines. etcd needs a majority, so an even number adds only risk.
+  arm-bootstrap:
+    error: An arm patch leaves alone what makes a machine a node. That is its custom data, its host name, its
+      agent, and a scale set's extensions.
   management-cluster:
     error: A management cluster is an AKS cluster, in its tenants' subscription, and in the region of those that live in
       its VNet.
@@ -280,9 +283,6 @@ Patches on AKS:
       proximity groups, the scale-down mode, the Windows password, the private DNS zone, local accounts, the OIDC issuer,
       and the retired availability sets and Basic load balancers.
     source: https://learn.microsoft.com/azure/aks/create-node-pools
-  arm-bootstrap:
-    error: Outside AKS, an arm patch leaves alone what makes a machine a node. That is its custom data, its host name, its
-      agent, and a scale set's extensions.
   aks-setting:
     error: Each of AKS's optional settings has what it needs, and nothing that rules it out. Examples are a swap file
       without failSwapOn false, a GPU partition without such a GPU, KMS without a user-assigned identity, and the

@@ -85,7 +85,8 @@ class TestPrivateCluster:
         with tunnel(shop, "--user", "kim", "--group", "guests"):
             assert who(shop) == ("kim", "guests") and lasts(shop, 7.9) and not lasts(shop, 8.01)
             assert "Forbidden" in shop.run(["kubectl", "get", "nodes"], expect=1).stderr
-        assert "shop-kim." in shop.azkctl("kubeconfig", "--user", "kim").stdout
+        done = shop.azkctl("kubeconfig", "--user", "kim")
+        assert "shop-kim." in done.stdout and "kim, in the group kubeadm:cluster-admins, lasts until" in done.stderr
         assert not kept.exists()
         assert "CN = kim" in "\n".join(logs(shop, PLANE, "--log", "bootstrap")["bootstrap"])
 
@@ -103,7 +104,8 @@ class TestPrivateCluster:
         assert all(logs(shop, "--log", "containerd", "--log", "cloud-init", worker).values())
         assert PLANE in shop.azkctl("logs", "shop-control-plane-7", expect=1).stderr
 
-        path = f"/resourceGroups/shop/providers/Microsoft.Compute/virtualMachines/{PLANE}/runCommands/azkctl-logs"
+        path = f"/resourceGroups/shop/providers/Microsoft.Compute/virtualMachines/{PLANE}/runCommands"
+        path += "/azkctl-log-kubelet"
         url = f"/subscriptions/{shop.env['AZURE_SUBSCRIPTION_ID']}{path}?api-version=2024-07-01&$expand=instanceView"
         left = base64.b64decode(shop.send("GET", url)[0]["properties"]["instanceView"]["output"])
         assert len(left) > 1000 and not left.startswith(b"\x1f\x8b\x08") and b"kubelet" not in left
@@ -127,6 +129,9 @@ class TestPrivateCluster:
         (["kubeconfig", "--user", "k" * 65], 2, "64 characters"),
         (["kubeconfig", "--user", ""], 2, "empty"),
         (["kubeconfig", "--cluster", ""], 2, "empty"),
+        (["kubeconfig", "--user=", "--group=readers"], 2, "a flag follows"),
+        (["kubeconfig", "--file=", "--user=kim"], 2, "a flag follows"),
+        (["logs", ""], 2, "empty"),
         (["kubeconfig", "--user", "kim"], 1, "Microsoft Entra ID"),
         (["tunnel"], 1, "HTTPS_PROXY"),
         (["logs", "aks-system-0"], 1, "kubectl debug"),

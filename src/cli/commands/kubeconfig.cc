@@ -15,6 +15,7 @@ Result<Exit> run_kubeconfig(Context& context, const KubeconfigFlags& flags) {
   const std::optional<Person> person = TRY(person_of(flags.person));
   if (person && flags.admin) return fail("--admin and --user are two users", "keep one", wrong_usage);
   const Prepared prepared = TRY(open_clusters(context));
+  const core::Time start = prepared.azure->session().clock.now();
   std::vector<kube::Credentials> all;
   for (const Target& target : prepared.targets) {
     const std::shared_ptr<ClusterApi> api =
@@ -26,6 +27,7 @@ Result<Exit> run_kubeconfig(Context& context, const KubeconfigFlags& flags) {
     all.push_back(*std::move(credentials));
   }
   TRY(save_credentials(context, flags.destination, all));
+  if (person) tell_of_certificate(context, *person, start + person->lifetime);
   return Exit::Done;
 }
 

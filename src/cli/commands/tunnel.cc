@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/pki/certificate.h"
 #include "cli/carry_out.h"
 #include "cli/credentials.h"
 #include "planes/plane.h"
@@ -33,9 +34,14 @@ Result<Exit> run_tunnel(Context& context, const TunnelFlags& flags) {
   const kube::Credentials credentials =
       TRY(tunnelled(session, target, *api, person).transform_error(std::bind_front(for_cluster, std::cref(target))));
   TRY(save_credentials(context, flags.destination, std::span(&credentials, 1)));
+  const core::Time end =
+      TRY(pki::expiry(TRY(kube::read_access(credentials.kubeconfig)).connection.client_certificate_pem));
   context.console.say("The tunnel is open. Ctrl-C closes it.\n");
-  while (session.clock.sleep_for(std::chrono::hours(1), session.stop)) {
-  }
+  if (person) tell_of_certificate(context, *person, end);
+  if (session.clock.sleep_for(end - session.clock.now(), session.stop))
+    return fail("the certificate has ended, so the tunnel is closed", "run it again");
+  // To select an earlier one would send the next command to another cluster, unnoticed.
+  context.console.say("The tunnel is closed. Its context is still the current one.\n");
   return Exit::Done;
 }
 
