@@ -49,12 +49,8 @@ bool exists_already(const core::Diagnostic& finding, const Plan& plan) {
                              [&](const convert::Instance& each) { return is_at(finding, each.address); });
 }
 
-void extend_note(core::Diagnostic& finding, std::string_view more) {
-  finding.note += fmt::format("{}{}", finding.note.empty() ? "" : "; ", more);
-}
-
 void tell_of_loss(core::Diagnostic& error, std::string_view what) {
-  extend_note(error, fmt::format("Terraform deletes {} before this error comes", what));
+  convert::add_to_note(error, fmt::format("Terraform deletes {} before this error comes", what));
 }
 
 // Null if there is none.
@@ -108,7 +104,7 @@ std::vector<core::Diagnostic> findings_of(const Plan& plan, std::span<const Clus
     if (reach != Reach::New && old.contains({each.rule, each.path, each.message})) {
       if (reach == Reach::None || each.severity != core::Severity::Error) continue;
       each.severity = core::Severity::Warning;
-      extend_note(each, "the running cluster has this already");
+      convert::add_to_note(each, "the running cluster has this already");
     }
     if (each.rule.starts_with("subnet-size") && exists_already(each, plan)) {
       each.help = "a subnet in use keeps its range, so use fewer nodes or pods, or add a subnet for a new pool";

@@ -37,6 +37,8 @@ InPlace terraform_in_place(std::shared_ptr<const Configuration> configuration);
 // `state` has the clusters and their pools. Without `has_windows` it may lack maintenance windows that exist.
 InPlace aks_in_place(const engine::State& state, bool has_windows, const catalog::Catalog& catalog);
 
+void add_to_note(core::Diagnostic& finding, const std::string& more);
+
 // A finding at a path of our file, whose words need no translation. None if the rule is waived there.
 std::optional<core::Diagnostic> in_terraforms_words(const config::Source& source, std::string rule,
                                                     const std::string& path, std::string message, std::string help);

@@ -17,11 +17,11 @@ constexpr auto rules_of_our_own =
                   "resource-entry", "unknown-type", "workload-name", "shared-service-account", "role-assignment-right",
                   "missing-grant", "locked-out", "provider-registration");
 
+}  // namespace
+
 void add_to_note(core::Diagnostic& finding, const std::string& more) {
   finding.note += (finding.note.empty() ? "" : "; ") + more;
 }
-
-}  // namespace
 
 std::optional<core::Diagnostic> in_terraforms_words(const config::Source& source, std::string rule,
                                                     const std::string& path, std::string message, std::string help) {

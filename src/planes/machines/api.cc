@@ -47,12 +47,7 @@ Result<std::string> MachineApi::open_tunnel() {
     return fail(fmt::format("the cluster {} has no bastion", target_.cluster.name),
                 "add a bastion and an ssh key to the file, and run `azkctl apply`");
   const Hop hop = TRY(bastion());
-  std::unique_ptr<Tunnel> tunnel = TRY(
-      Tunnel::open(session(), hop, cluster.endpoint.address, cluster.endpoint.port).transform_error([](Error error) {
-        if (error.help.empty() && error.code == core::codes::unreachable)
-          error.help = "it lets in the key of ssh.publicKeyFile, from bastion.allowedRanges";
-        return error;
-      }));
+  std::unique_ptr<Tunnel> tunnel = TRY(Tunnel::open(session(), hop, cluster.endpoint.address, cluster.endpoint.port));
   const std::scoped_lock lock(mutex_);
   return server_at("127.0.0.1", tunnels_.emplace_back(std::move(tunnel))->port());
 }

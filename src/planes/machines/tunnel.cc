@@ -43,8 +43,8 @@ Result<process::Child> start_ssh(const Session& session, process::Command comman
   process::Child ssh = TRY(process::Child::start(command, process::Role::Worker));
   for (const core::Time start = session.clock.now(); http::is_free_port(port);) {
     if (!ssh.running() || session.clock.now() - start > 1min)
-      return fail("ssh to the bastion failed: " + core::printable(process::last_words(log.path())), {},
-                  core::codes::unreachable);
+      return fail("ssh to the bastion failed: " + core::printable(process::last_words(log.path())),
+                  "it lets in the key of ssh.publicKeyFile, from bastion.allowedRanges", core::codes::unreachable);
     if (!session.clock.sleep_for(50ms, session.stop) || closing.stop_requested()) return core::interrupted();
   }
   return ssh;
