@@ -45,11 +45,16 @@ include(cmake/folders.cmake)
 azkctl_embed(${CMAKE_SOURCE_DIR} data)
 
 # From the bottom up. tools/check_includes.py holds the includes to the same order.
-azkctl_folder(src/base/core SHARED USES fmt::fmt Iconv::Iconv nlohmann_json::nlohmann_json Threads::Threads)
+azkctl_folder(src/base/core SHARED USES fmt::fmt Iconv::Iconv nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 azkctl_folder(src/base/yaml USES core ${YAML_LIBRARY})
-azkctl_folder(src/base/http USES core ${CMAKE_DL_LIBS})
-target_include_directories(http SYSTEM PRIVATE ${CURL_INCLUDE_DIRS}) # It is loaded late: see libcurl.h.
-azkctl_folder(src/base/pki USES core OpenSSL::Crypto)
+azkctl_folder(src/base/http USES core)
+azkctl_folder(src/base/pki USES core)
+# These two are not linked: see base/core/late_library.h.
+target_include_directories(http SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
+target_include_directories(pki SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR})
+if(AZKCTL_TESTS)
+  target_link_libraries(pki_test PRIVATE OpenSSL::Crypto)
+endif()
 azkctl_folder(src/base/process USES core)
 azkctl_folder(src/base/secrets USES http pki)
 azkctl_folder(src/terraform/hcl LIGHT USES core ${RE2_LIBRARY})
@@ -93,7 +98,7 @@ include(cmake/install.cmake)
 
 # azkctl and the local cloud in one process, on a simulated clock.
 file(GLOB simulation_sources CONFIGURE_DEPENDS tests/simulation/*.cc)
-azkctl_test(simulation_test SOURCES ${simulation_sources} LONG USES ops local_azure)
+azkctl_test(simulation_test SOURCES ${simulation_sources} LONG USES ops local_azure OpenSSL::Crypto)
 if(AZKCTL_TESTS)
   # The same world as a program, which only ./dev bench builds.
   list(FILTER simulation_sources EXCLUDE REGEX "_test\\.cc$")
@@ -101,7 +106,7 @@ if(AZKCTL_TESTS)
   set_target_properties(bench_trace PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_compile_options(bench_trace PRIVATE ${AZKCTL_LIGHT_FLAGS})
   target_compile_definitions(bench_trace PRIVATE AZKCTL_SOURCE_DIR="${CMAKE_SOURCE_DIR}")
-  target_link_libraries(bench_trace PRIVATE ops local_azure GTest::gtest)
+  target_link_libraries(bench_trace PRIVATE ops local_azure OpenSSL::Crypto GTest::gtest)
 endif()
 
 azkctl_test(fuzz_test SOURCES tests/fuzz/decoder_test.cc USES rules)

@@ -1,23 +1,17 @@
-// libcurl, which is loaded when it is first called. With the fifteen libraries that it brings, loading it takes longer
-// than the rest of the program's start, and `check` never calls it.
+// libcurl, which is loaded when it is first called, with the fifteen libraries that it brings.
 #pragma once
 
 #include <memory>
+
+#include "base/core/late_library.h"
 
 struct curl_slist;
 struct Curl_URL;
 
 namespace azkctl::http {
 
-// Ends the program if the library is not installed, as the loader would have.
-void* libcurl_symbol(const char* name);
-
 // One of its functions, as LIBCURL(curl_easy_init)().
-#define LIBCURL(name)                                                                                        \
-  ([] {                                                                                                      \
-    static const auto function = reinterpret_cast<decltype(&(name))>(::azkctl::http::libcurl_symbol(#name)); \
-    return function;                                                                                         \
-  }())
+#define LIBCURL(name) LATE_FUNCTION("libcurl.so.4", name)
 
 // libcurl's two kinds of handle are both void, so each has a deleter of its own.
 struct FreeTransfer {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <memory>
 
 #include <nlohmann/json.hpp>
 #include <openssl/core_names.h>
@@ -11,28 +10,28 @@
 
 #include "base/core/text.h"
 #include "base/pki/digest.h"
+#include "base/pki/libcrypto.h"
 
 namespace azkctl::pki {
 namespace {
 
-using SigningKey = std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)>;
+using SigningKey = Owned<EVP_PKEY>;
 
 SigningKey signing_key_in(const core::Secret& pem) {
-  const std::unique_ptr<BIO, decltype(&BIO_free)> text(
-      BIO_new_mem_buf(pem.reveal().data(), static_cast<int>(pem.reveal().size())), BIO_free);
-  return {PEM_read_bio_PrivateKey(text.get(), nullptr, nullptr, nullptr), EVP_PKEY_free};
+  const Owned<BIO> text(LIBCRYPTO(BIO_new_mem_buf)(pem.reveal().data(), static_cast<int>(pem.reveal().size())));
+  return SigningKey(LIBCRYPTO(PEM_read_bio_PrivateKey)(text.get(), nullptr, nullptr, nullptr));
 }
 
 std::string bytes_of(const BIGNUM* number) {
   std::array<unsigned char, 32> bytes{};
-  BN_bn2binpad(number, bytes.data(), bytes.size());
+  LIBCRYPTO(BN_bn2binpad)(number, bytes.data(), bytes.size());
   return {bytes.begin(), bytes.end()};
 }
 
 Result<std::string> coordinate(const SigningKey& key, const char* name) {
   BIGNUM* number = nullptr;
-  if (!key || EVP_PKEY_get_bn_param(key.get(), name, &number) != 1) return fail("not a P-256 key");
-  const std::unique_ptr<BIGNUM, decltype(&BN_free)> owner(number, BN_free);
+  if (!key || LIBCRYPTO(EVP_PKEY_get_bn_param)(key.get(), name, &number) != 1) return fail("not a P-256 key");
+  const Owned<BIGNUM> owner(number);
   return base64_url(bytes_of(number));
 }
 
@@ -63,19 +62,20 @@ Json token_claims(std::string_view token) { return token_part(token, 1); }
 Result<std::string> sign_token(const Json& claims, const core::Secret& key) {
   const std::string content = base64_url(R"({"typ":"JWT","alg":"ES256"})") + "." + base64_url(core::dump(claims));
   const SigningKey signer = signing_key_in(key);
-  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+  const Owned<EVP_MD_CTX> context(LIBCRYPTO(EVP_MD_CTX_new)());
   std::array<unsigned char, 80> der{};
   std::size_t size = der.size();
-  if (!signer || EVP_DigestSignInit(context.get(), nullptr, EVP_sha256(), nullptr, signer.get()) != 1 ||
-      EVP_DigestSign(context.get(), der.data(), &size, reinterpret_cast<const unsigned char*>(content.data()),
-                     content.size()) != 1)
+  if (!signer ||
+      LIBCRYPTO(EVP_DigestSignInit)(context.get(), nullptr, LIBCRYPTO(EVP_sha256)(), nullptr, signer.get()) != 1 ||
+      LIBCRYPTO(EVP_DigestSign)(context.get(), der.data(), &size,
+                                reinterpret_cast<const unsigned char*>(content.data()), content.size()) != 1)
     return fail("cannot sign a token with this key");
   const unsigned char* start = der.data();
-  const std::unique_ptr<ECDSA_SIG, decltype(&ECDSA_SIG_free)> signature(
-      d2i_ECDSA_SIG(nullptr, &start, static_cast<long>(size)), ECDSA_SIG_free);
+  const Owned<ECDSA_SIG> signature(LIBCRYPTO(d2i_ECDSA_SIG)(nullptr, &start, static_cast<long>(size)));
   if (!signature) return fail("not a P-256 key");
   return content + "." +
-         base64_url(bytes_of(ECDSA_SIG_get0_r(signature.get())) + bytes_of(ECDSA_SIG_get0_s(signature.get())));
+         base64_url(bytes_of(LIBCRYPTO(ECDSA_SIG_get0_r)(signature.get())) +
+                    bytes_of(LIBCRYPTO(ECDSA_SIG_get0_s)(signature.get())));
 }
 
 Result<Json> web_key(const core::Secret& key) {
