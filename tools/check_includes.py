@@ -39,6 +39,8 @@ KIND = re.compile(r"\bconfig::Plane\b|(\.|->|::)plane\b|\bcontrol_plane\.(hosted
 # The local cloud shares no resource or rule code with azkctl, so that it cannot share a misreading of Azure.
 OPEN_TO_LOCAL = {"local", "data", *LAYERS[0], *LAYERS[1]}
 CLOSED_TO_LOCAL = {"base/core/resource_id.h", "base/core/azure_types.h", "base/core/marks.h"}
+# It runs the programs of a tenant's backup in place of their pod, and no others.
+LENT_TO_LOCAL = {"clients/kube/client.h", *(f"bootstrap/{name}.py.inc" for name in ("backups", "datastore", "tenant"))}
 
 MOST_MODULES = 25
 
@@ -57,7 +59,7 @@ def objection(file: Path, included: str) -> str | None:
     if target == "tests" and file.stem.endswith("_test"):
         return None
     if file.parts[0] == "local":
-        allowed = included == "clients/kube/client.h" or (target in OPEN_TO_LOCAL and included not in CLOSED_TO_LOCAL)
+        allowed = included in LENT_TO_LOCAL or (target in OPEN_TO_LOCAL and included not in CLOSED_TO_LOCAL)
         return None if allowed else "the local cloud may use only the bottom two layers and the Kubernetes client"
     folder = layer_of(file.relative_to("src").as_posix())
     if folder not in LEVEL:

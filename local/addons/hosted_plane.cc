@@ -4,6 +4,7 @@
 
 #include "local/addons/konnectivity.h"
 #include "local/addons/passes.h"
+#include "local/addons/tenant_keys.h"
 #include "local/addons/tenant_setup.h"
 #include "local/sandbox/topology.h"
 
@@ -116,11 +117,22 @@ void HostedPlane::keep_running(const std::stop_token& stop) {
   }
 }
 
+Result<> HostedPlane::keep_serving(kubernetes::ControlPlane& plane, const std::string& plan,
+                                   const std::stop_token& stop) {
+  while (management_.clock.sleep_for(between_plane_checks, stop) && choose() == plan) TRY(plane.check());
+  return {};
+}
+
 Result<> HostedPlane::run(const std::string& plan, const std::stop_token& stop) {
-  const Json settings = TRY(core::parse_json(plan));
+  const Json settings = plan == asleep ? Json() : TRY(core::parse_json(plan));
+  kubernetes::Setup setup = setup_of(settings, folder_);
+  setup.storage_authority = TRY(datastore_authority(folder_));
+  if (plan == asleep) {
+    auto storage = TRY(kubernetes::ControlPlane::start_storage(management_.programs, folder_, setup));
+    return keep_serving(storage, plan, stop);
+  }
   core::Clock& clock = management_.clock;
-  auto plane =
-      TRY(kubernetes::ControlPlane::start(management_.programs, folder_, setup_of(settings, folder_), clock, stop));
+  auto plane = TRY(kubernetes::ControlPlane::start(management_.programs, folder_, setup, clock, stop));
   TRY(set_up_tenant({management_.programs.api_server.parent_path() / "kubeadm", folder_, plane.access(), clock, stop},
                     settings));
   TRY(plane.check());
@@ -136,8 +148,7 @@ Result<> HostedPlane::run(const std::string& plan, const std::stop_token& stop) 
     port_ = plane.server().port;
     failures_.erase(plan);
   }
-  while (clock.sleep_for(between_plane_checks, stop) && choose() == plan) TRY(plane.check());
-  return {};
+  return keep_serving(plane, plan, stop);
 }
 
 }  // namespace azkctl::local::addons

@@ -32,6 +32,9 @@ class HostedPlane {
   // The plans of the pods that run, the newest first. It runs the first that works.
   void offer(std::vector<std::string> plans);
 
+  // In place of a plan, for a control plane that is to have no pod: its datastore runs all the same.
+  static constexpr auto asleep = "asleep";
+
   // Whether this plan serves or has failed. Nothing while it does neither.
   std::optional<Result<>> outcome(const std::string& plan);
 
@@ -41,6 +44,7 @@ class HostedPlane {
   void keep_running(const std::stop_token& stop);
   std::string choose();
   Result<> run(const std::string& plan, const std::stop_token& stop);
+  Result<> keep_serving(kubernetes::ControlPlane& plane, const std::string& plan, const std::stop_token& stop);
 
   const Management& management_;
   std::filesystem::path folder_;

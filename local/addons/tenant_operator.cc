@@ -7,8 +7,7 @@
 #include "base/core/version.h"
 #include "base/http/url.h"
 #include "base/pki/digest.h"
-#include "local/kubernetes/control_plane.h"
-#include "local/kubernetes/loopback.h"
+#include "local/addons/tenant_keys.h"
 #include "local/kubernetes/site.h"
 
 namespace azkctl::local::addons {
@@ -211,31 +210,6 @@ Json tenant_deployment(const Tenant& tenant, const std::string& address) {
   return deployment;
 }
 
-Result<> publish_secrets(const Tenant& tenant, const std::string& endpoint) {
-  const kube::Client& api = tenant.by.api;
-  if (api.get(tenant.path("secrets", "-admin-kubeconfig"))) return {};
-  const pki::Identity authority = TRY(kubernetes::keep_authority(tenant.by.folder / tenant.uid, "ca"));
-  Json of_authority = tenant.owned("v1", "Secret", "-ca");
-  of_authority["data"] = {{"ca.crt", pki::base64(authority.certificate)},
-                          {"ca.key", pki::base64(authority.key.reveal())}};
-  TRY(api.apply(tenant.path("secrets", "-ca"), of_authority, "operator"));
-
-  Json of_admin = tenant.owned("v1", "Secret", "-admin-kubeconfig");
-  for (const auto& [user, group] : Flags{{"admin", "kubeadm:cluster-admins"}, {"super-admin", "system:masters"}}) {
-    const pki::Identity client = TRY(pki::issue(authority, {.name = "kubernetes-" + user, .organization = group}));
-    const std::string inside = fmt::format("{}.{}.svc:{}", tenant.name, tenant.namespace_name, tenant.port);
-    for (const auto& [ending, server] : Flags{{".conf", endpoint}, {".svc", inside}}) {
-      const kube::Access access{.server = "https://" + server,
-                                .connection = {.ca_pem = authority.certificate,
-                                               .client_certificate_pem = client.certificate,
-                                               .client_key_pem = client.key}};
-      of_admin["data"][user + ending] = pki::base64(core::dump(kubernetes::kubeconfig_of(access)));
-    }
-  }
-  TRY(api.apply(tenant.path("secrets", "-admin-kubeconfig"), of_admin, "operator"));
-  return {};
-}
-
 // As computeStatus in k8s_deployment_resource.go.
 std::string state_of(const Tenant& tenant, const Json& deployment) {
   const auto count = [&](const char* key) { return core::integer_at(deployment, fmt::format("/status/{}", key)); };
@@ -284,7 +258,9 @@ Result<bool> TenantOperator::reconcile(const Json& object) const {
   }
   if (address.empty()) return false;
   const std::string endpoint = fmt::format("{}:{}", address, tenant.port);
-  TRY(publish_secrets(tenant, endpoint));
+  TRY(publish_keys({api, folder / tenant.uid, tenant.path("secrets"),
+                    [&](const std::string& ending) { return tenant.owned("v1", "Secret", ending); },
+                    fmt::format("{}.{}.svc:{}", tenant.name, tenant.namespace_name, tenant.port), endpoint}));
   TRY(write_mounts(tenant));
   const Json deployment = TRY(api.apply(tenant.path("deployments"), tenant_deployment(tenant, address), "operator"));
   return publish_status(tenant, deployment, endpoint);
@@ -293,9 +269,8 @@ Result<bool> TenantOperator::reconcile(const Json& object) const {
 // The garbage collector would delete them too, but it learns of a new kind only every half minute.
 Result<> TenantOperator::finalize(const Json& object) const {
   const Tenant tenant{*this, object};
-  for (const std::string& path : {tenant.path("deployments"), tenant.path("services"), tenant.path("secrets", "-ca"),
-                                  tenant.path("secrets", "-admin-kubeconfig")})
-    TRY(api.remove(path));
+  for (const char* plural : {"deployments", "services"}) TRY(api.remove(tenant.path(plural)));
+  for (const char* ending : key_secrets) TRY(api.remove(tenant.path("secrets", ending)));
   std::error_code ignored;
   std::filesystem::remove_all(folder / tenant.uid, ignored);
   return kubernetes::set_finalizer(api, tenant.path(), object, tenant.finalizer(), false);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "local/addons/backup_pods.h"
 #include "local/addons/cluster.h"
 #include "local/addons/hosted_plane.h"
 #include "local/addons/tenant_operator.h"
@@ -45,14 +46,15 @@ std::vector<sandbox::Outlet> outlets_of(const Json& service, const Json& pod, sa
 
 class Tenants {
  public:
-  Tenants(Management management, kube::Client api) : management_(std::move(management)), api_(std::move(api)) {}
+  Tenants(Management management, const kubernetes::Running& cluster, kube::Client api)
+      : management_(std::move(management)), api_(std::move(api)), backups_(cluster, api_, management_.folder) {}
   ~Tenants() { publish({}); }
 
   // Returns whether all are Ready.
   Result<bool> step() {
     const Json deployments = TRY(api_.list(fmt::format("/apis/apps/v1/deployments?labelSelector={}", role_label)));
     TRY(run_planes(deployments));
-    bool is_calm = true;
+    bool is_calm = deployments.empty() || TRY(backups_.step());
     for (const Json& deployment : deployments) {
       const Json& notes = core::at(deployment, "/spec/template/metadata/annotations");
       const std::string group = core::text_at(notes, "/local.azkctl.io~1group");
@@ -100,7 +102,9 @@ class Tenants {
     std::map<std::string, std::string> newest;  // Plans, by the tenant's uid.
     for (const Json& deployment : deployments) {
       const std::string plan = core::text_at(core::at(deployment, "/spec/template"), plan_pointer);
-      if (!plan.empty()) newest[core::text_at(deployment, "/metadata/ownerReferences/0/uid")] = plan;
+      if (plan.empty()) continue;
+      newest[core::text_at(deployment, "/metadata/ownerReferences/0/uid")] =
+          core::at(deployment, "/spec/replicas") == 0 ? HostedPlane::asleep : plan;
     }
     std::erase_if(planes_, [&](const auto& plane) { return !newest.contains(plane.first); });
     std::set<sandbox::Outlet> outlets;
@@ -133,6 +137,7 @@ class Tenants {
                                  .loopback_port = plane.port()};
       for (const Json& service : services) outlets.append_range(outlets_of(service, pod, base));
     }
+    if (newest == HostedPlane::asleep) plans = {newest};
     plane.offer(std::move(plans));
     return outlets;
   }
@@ -143,6 +148,7 @@ class Tenants {
 
   Management management_;
   kube::Client api_;
+  BackupPods backups_;
   std::map<std::string, HostedPlane> planes_;  // By the tenant's uid.
 };
 
@@ -152,7 +158,7 @@ void serve_tenants(const kubernetes::Running& cluster, sandbox::Guests* guests, 
   const Json& first_pool = core::at(*cluster.resource, "/properties/agentPoolProfiles/0");
   Tenants tenants({cluster.cloud, guests, cluster.clock, cluster.programs, cluster.folder / "tenants",
                    azure::subnet_id_of(*cluster.resource, first_pool)},
-                  kube::connect(cluster.access, stop));
+                  cluster, kube::connect(cluster.access, stop));
   while (cluster.clock.sleep_for(tenants.step().value_or(true) ? between_calm_rounds : between_busy_rounds, stop)) {
   }
 }

@@ -54,14 +54,21 @@ Setup aks_setup(const Json& cluster) {
 
 Result<ControlPlane> ControlPlane::start(const Programs& programs, const std::filesystem::path& folder,
                                          const Setup& setup, core::Clock& clock, const std::stop_token& stop) {
-  ControlPlane plane(programs, folder);
-  TRY(plane.write_files(setup));
-  TRY(plane.run_storage_and_api(setup));
+  ControlPlane plane = TRY(start_storage(programs, folder, setup));
+  TRY(plane.run_api(setup));
   // Controllers that start before the API serves back off for seconds.
   TRY(plane.await("/api/v1/namespaces/default/services/kubernetes", clock, stop));
   TRY(plane.run_controllers(setup));
   // Pods are refused until their namespace has this account.
   TRY(plane.await("/api/v1/namespaces/default/serviceaccounts/default", clock, stop));
+  return plane;
+}
+
+Result<ControlPlane> ControlPlane::start_storage(const Programs& programs, const std::filesystem::path& folder,
+                                                 const Setup& setup) {
+  ControlPlane plane(programs, folder);
+  TRY(plane.write_files(setup));
+  TRY(plane.run_storage(setup));
   return plane;
 }
 
@@ -110,42 +117,51 @@ Result<> ControlPlane::run(const std::filesystem::path& program, std::vector<std
   return {};
 }
 
-// etcd syncs each write, so killing these loses nothing.
-Result<> ControlPlane::run_storage_and_api(const Setup& setup) {
+std::string ControlPlane::account_file(const char* own, const char* otherwise) const {
   std::error_code ignored;
-  for (const auto* socket : {client_socket, peer_socket}) std::filesystem::remove(file(socket), ignored);
-  const std::string etcd_clients = fmt::format("unix://{}", client_socket);
-  const std::string etcd_peers = fmt::format("unix://{}", peer_socket);
-  TRY(run(programs_.etcd, {"--data-dir",
-                           file("etcd"),
-                           "--logger",
-                           "zap",
-                           "--log-level",
-                           "warn",
-                           "--listen-client-urls",
-                           etcd_clients,
-                           "--advertise-client-urls",
-                           etcd_clients,
-                           "--listen-peer-urls",
-                           etcd_peers,
-                           "--initial-advertise-peer-urls",
-                           etcd_peers,
-                           "--initial-cluster",
-                           fmt::format("default={}", etcd_peers),
-                           "--heartbeat-interval",
-                           "20",
-                           "--election-timeout",
-                           "100"}));
-  // A loopback advertise address is accepted only without an endpoint reconciler.
+  return file(std::filesystem::exists(file(own), ignored) ? own : otherwise);
+}
+
+// etcd syncs each write, so killing it loses nothing.
+Result<> ControlPlane::run_storage(const Setup& setup) {
+  std::error_code ignored;
+  for (const auto* socket : {client_socket, peer_socket, storage_socket})
+    std::filesystem::remove(file(socket), ignored);
+  const std::string peers = fmt::format("unix://{}", peer_socket);
+  std::string clients = fmt::format("unix://{}", client_socket);
+  std::vector<std::string> arguments{"--data-dir=" + file("etcd"),
+                                     "--logger=zap",
+                                     "--log-level=warn",
+                                     "--advertise-client-urls=" + clients,
+                                     "--listen-peer-urls=" + peers,
+                                     "--initial-advertise-peer-urls=" + peers,
+                                     "--initial-cluster=default=" + peers,
+                                     "--heartbeat-interval=20",
+                                     "--election-timeout=100"};
+  if (const auto& authority = setup.storage_authority) {
+    const pki::Identity serving = TRY(pki::issue(*authority, {.name = "etcd", .hosts = {"localhost"}}));
+    TRY(core::replace_file(file("etcd.pem"), serving.certificate + serving.key.reveal()));
+    TRY(core::replace_file(file("etcd-ca.crt"), authority->certificate));
+    clients += fmt::format(",unixs://{}", storage_socket);
+    arguments.insert(arguments.end(), {"--cert-file=etcd.pem", "--key-file=etcd.pem", "--trusted-ca-file=etcd-ca.crt",
+                                       "--client-cert-auth", "--enable-grpc-gateway=false"});
+  }
+  arguments.push_back("--listen-client-urls=" + clients);
+  return run(programs_.etcd, std::move(arguments));
+}
+
+// A loopback advertise address is accepted only without an endpoint reconciler.
+Result<> ControlPlane::run_api(const Setup& setup) {
   std::vector<std::string> arguments = setup.api_server;
   arguments.insert(
       arguments.end(),
       {"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
-       fmt::format("--secure-port={}", server_.port), fmt::format("--etcd-servers={}", etcd_clients),
+       fmt::format("--secure-port={}", server_.port), fmt::format("--etcd-servers=unix://{}", client_socket),
        "--egress-selector-config-file=" + file("egress.yaml"), "--tls-cert-file=" + file("apiserver.pem"),
        "--tls-private-key-file=" + file("apiserver.pem"), "--client-ca-file=" + file("ca.crt"),
        "--token-auth-file=" + file("tokens.csv"), "--authorization-mode=Node,RBAC",
-       "--service-account-key-file=" + file("ca.crt"), "--service-account-signing-key-file=" + file("ca.key"),
+       "--service-account-key-file=" + account_file("sa.pub", "ca.crt"),
+       "--service-account-signing-key-file=" + account_file("sa.key", "ca.key"),
        "--kubelet-client-certificate=" + file("client.pem"), "--kubelet-client-key=" + file("client.pem"),
        "--allow-privileged"});
   return run(programs_.api_server, std::move(arguments));
@@ -160,10 +176,11 @@ Result<> ControlPlane::run_controllers(const Setup& setup) {
   of_scheduler.emplace_back("--pod-max-in-unschedulable-pods-duration=5s");
   of_scheduler.insert_range(of_scheduler.begin(), setup.scheduler);
   TRY(run(programs_.scheduler, std::move(of_scheduler)));
-  arguments.insert(arguments.end(),
-                   {"--root-ca-file=" + file("ca.crt"), "--service-account-private-key-file=" + file("ca.key"),
-                    "--cluster-signing-cert-file=" + file("ca.crt"), "--cluster-signing-key-file=" + file("ca.key"),
-                    "--flex-volume-plugin-dir=" + file("flex")});  // It makes this folder, by default under /usr.
+  arguments.insert(
+      arguments.end(),
+      {"--root-ca-file=" + file("ca.crt"), "--service-account-private-key-file=" + account_file("sa.key", "ca.key"),
+       "--cluster-signing-cert-file=" + file("ca.crt"), "--cluster-signing-key-file=" + file("ca.key"),
+       "--flex-volume-plugin-dir=" + file("flex")});  // It makes this folder, by default under /usr.
   arguments.insert_range(arguments.begin(), setup.controller_manager);
   return run(programs_.controller_manager, std::move(arguments));
 }

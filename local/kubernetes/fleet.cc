@@ -87,7 +87,7 @@ Result<> Fleet::run(const core::Document& cluster, Member& member, const std::st
   StandIns stand_ins({.cloud = cloud_, .clock = clock_, .api = api, .cluster = cluster}, plane.access(), complain);
   TRY(stand_ins.prepare());
   TRY(entra.step(api, clock_.now()));
-  const Running running{cloud_, clock_, programs_, folder, cluster, plane.access()};
+  const Running running{cloud_, clock_, programs_, folder, cluster, plane.access(), login_};
   const std::jthread companion([&](const std::stop_token& own_stop) { companion_(running, own_stop); });
   cloud_.attach(uid_of(*cluster), plane.server());
   member.starting = false;

@@ -24,6 +24,7 @@ struct Running {
   std::filesystem::path folder;
   core::Document resource;
   kube::Access access;
+  LoginService login;
 };
 
 // Runs on a thread of its own for as long as the cluster serves.

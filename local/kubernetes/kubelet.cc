@@ -67,6 +67,10 @@ Result<> finish_deletion(const Site& site, const Json& pod, bool has_ended) {
 
 }  // namespace
 
+bool is_backup_pod(const Json& pod) {
+  return core::at(pod, "/metadata/labels/app.kubernetes.io~1name") == backup_pod_name;
+}
+
 Result<> run_pod(Site& site, const Json& pod) {
   const std::string node = core::text_at(pod, "/spec/nodeName");
   const std::string phase = core::text_at(pod, "/status/phase");
@@ -78,7 +82,8 @@ Result<> run_pod(Site& site, const Json& pod) {
   const auto machine = site.machines.find(node);
   if (machine == site.machines.end()) return fail(fmt::format("no pool has the node {}", node));
   if (phase != "Running" || is_ready(pod) == is_held_back(pod)) return start_pod(site, pod, machine->second);
-  if (core::text_at(pod, "/metadata/ownerReferences/0/kind") == "Job") return report_phase(site, pod, "Succeeded");
+  if (core::text_at(pod, "/metadata/ownerReferences/0/kind") == "Job" && !is_backup_pod(pod))
+    return report_phase(site, pod, "Succeeded");
   return {};
 }
 

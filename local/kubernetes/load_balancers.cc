@@ -59,7 +59,10 @@ Result<std::string> make_frontend(const Site& site, const Frontend& frontend, co
   if (frontend.internal) TRY(check_may_join(site, subnet));
   TRY(get_or_make(site, frontend.balancer, site.new_resource(Json::object())));
   if (frontend.internal) {
-    const core::Document made = TRY(get_or_make(site, frontend.id, {{"properties", {{"subnet", {{"id", subnet}}}}}}));
+    Json properties{{"subnet", {{"id", subnet}}}};
+    const Json& asked = core::at(service, "/metadata/annotations/service.beta.kubernetes.io~1azure-load-balancer-ipv4");
+    if (!asked.is_null()) properties.update({{"privateIPAllocationMethod", "Static"}, {"privateIPAddress", asked}});
+    const core::Document made = TRY(get_or_make(site, frontend.id, {{"properties", properties}}));
     return core::text_at(*made, "/properties/privateIPAddress");
   }
   const Json tags = {{"k8s-azure-cluster-name", "kubernetes"},

@@ -99,7 +99,10 @@ Principal addon_principal(const Site& site, const std::string& addon, const std:
 
 std::vector<Grant> backup_grants(const Site& site) {
   if (!config::has_backups(site.cluster)) return {};
-  return {cluster_grant(site, "Storage Blob Data Contributor", backup_scope(site))};
+  Grant grant = cluster_grant(site, "Storage Blob Data Contributor", backup_scope(site));
+  if (const ResourceId sender = backup_identity(site); sender != site.identity)
+    grant.principal = {"backups", "the backups", sender, {identity_principal}};
+  return {grant};
 }
 
 std::vector<Grant> written_grants(const Site& site) {

@@ -4,7 +4,7 @@ backups.py due AUTHORITY                 prints whether the hourly one is
 backups.py upload AUTHORITY NAME FILE    and then thins out the old ones
 backups.py download AUTHORITY NAME FILE  fails if it is not what was uploaded
 
-It runs on any machine that has cloud-init, so it keeps to the standard library of Python 3.8.
+It runs on any machine that has cloud-init, so it keeps to the standard library of Python 3.8. tenant.py uses it too.
 """
 
 from __future__ import annotations
@@ -28,12 +28,15 @@ from xml.etree import ElementTree
 BLOCK_BYTES = 4 << 20
 ENDING = ".tar.gz"
 META = "x-ms-meta-"
+PATIENCE = float(os.environ.get("PATIENCE", "60"))
+STORAGE = "https://storage.azure.com/"
 
 
 class Failure(Exception):
-    def __init__(self, message: str, code: str = "") -> None:
+    def __init__(self, message: str, code: str = "", status: int = 0) -> None:
         super().__init__(message)
         self.code = code
+        self.status = status
 
 
 class Backup(NamedTuple):
@@ -78,7 +81,8 @@ def exchange(opener: urllib.request.OpenerDirector, request: urllib.request.Requ
                 return Reply({name.lower(): value for name, value in reply.headers.items()}, reply.read())
         except urllib.error.HTTPError as error:
             code = error.headers.get("x-ms-error-code", "")
-            failure = Failure(f"{request.host} answers {error.code} {code or error.read(300).decode()}", code)
+            words = code or error.read(300).decode()
+            failure = Failure(f"{request.host} answers {error.code} {words}", code, error.code)
             if error.code not in (403, 408, 410, 429) and error.code < 500:
                 raise failure from None
         except (OSError, http.client.HTTPException) as error:
@@ -89,23 +93,22 @@ def exchange(opener: urllib.request.OpenerDirector, request: urllib.request.Requ
         pause = min(2 * pause, 20)
 
 
-class Container:
-    """The backups that one authority's cluster has in a container."""
+def machine_login(settings: dict[str, Any]) -> dict[str, str]:
+    query = {"api-version": "2018-02-01", "resource": STORAGE, "msi_res_id": settings["identity"]}
+    url = f"{settings['metadata']}/metadata/identity/oauth2/token?{urllib.parse.urlencode(query)}"
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    return dict(json.loads(exchange(direct, urllib.request.Request(url, headers={"Metadata": "true"}), 60).body))
 
-    def __init__(self, settings: dict[str, Any], authority: str) -> None:
+
+class Container:
+    """The backups that one authority's cluster has in a container. A login has an access_token and a client_id."""
+
+    def __init__(self, settings: dict[str, Any], authority: str, login: dict[str, str]) -> None:
         self.url = settings["container"]
         self.folder = f"{settings['folder']}/{authority}/"
         self.lists = settings["lists"]
         self.key = self.lists + authority
-        self.patience = float(os.environ.get("PATIENCE", "60"))
-        query = {
-            "api-version": "2018-02-01",
-            "resource": "https://storage.azure.com/",
-            "msi_res_id": settings["identity"],
-        }
-        url = f"{settings['metadata']}/metadata/identity/oauth2/token?{urllib.parse.urlencode(query)}"
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        self.login = json.loads(exchange(direct, urllib.request.Request(url, headers={"Metadata": "true"}), 60).body)
+        self.login = login
 
     def send(
         self, method: str, name: str, query: dict[str, str], headers: dict[str, str] | None = None, body: bytes = b""
@@ -117,7 +120,7 @@ class Container:
         request = urllib.request.Request(
             url, body if method == "PUT" else None, {**own, **(headers or {})}, method=method
         )
-        return exchange(urllib.request.build_opener(), request, self.patience)
+        return exchange(urllib.request.build_opener(), request, PATIENCE)
 
     def backups(self) -> list[Backup]:
         """Whatever else lies in the folder is not ours."""
@@ -215,7 +218,8 @@ def is_due(container: Container) -> bool:
 
 def main(command: str, authority: str, *arguments: str) -> None:
     with open(os.environ.get("BACKUP_SETTINGS", "/etc/azkctl/backup.json"), encoding="utf-8") as file:
-        container = Container(json.load(file), authority)
+        settings = json.load(file)
+    container = Container(settings, authority, machine_login(settings))
     if command == "due":
         print("yes" if is_due(container) else "no")
     elif command == "upload":

@@ -43,8 +43,7 @@ etcdutl() { in_image $tool "$@" || die "the backup is damaged: etcd cannot read 
 database=(/restore/snapshot.db)
 [[ -e $folder/snapshot.db ]] || database=(/restore/member.db --skip-hash-check)
 revision=$(etcdutl snapshot status "${database[0]}" | tail -n 1 | cut -d, -f2)
-# kubeadm gives etcd the address of the default route. This only looks that up.
-peer=https://$(ip -oneline route get 192.0.2.1 | grep -oP 'src \K\S+'):2380
+peer=https://$(node_address):2380
 # Kubelets and controllers have seen later revisions than the backup's, and would wait for the one after those:
 # etcd.io/docs/v3.6/op-guide/recovery. A revision that follows from the time is also beyond those of any earlier restore.
 etcdutl snapshot restore "${database[@]}" --data-dir /restore/etcd --name "$(node_name)" \

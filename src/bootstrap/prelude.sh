@@ -23,6 +23,9 @@ die() { say "$*" && exit 1; }
 
 node_name() { hostname | tr '[:upper:]' '[:lower:]'; }
 
+# kubeadm takes the address of the default route. This only looks that up.
+node_address() { ip -oneline route get 192.0.2.1 | grep -oP 'src \K\S+'; }
+
 retry() { # COMMAND...
   local pause
   for pause in 2 5 10 20 30; do

@@ -34,7 +34,7 @@ passes_probe() {
   python3 -I -c 'import http.client, ssl, sys
 server = http.client.HTTPSConnection(sys.argv[1], 6443, timeout=5, context=ssl._create_unverified_context())
 server.request("GET", "/readyz")
-sys.exit(server.getresponse().status != 200)' "$(ip -oneline route get 192.0.2.1 | grep -oP 'src \K\S+')"
+sys.exit(server.getresponse().status != 200)' "$(node_address)"
 }
 
 # It has failed once it has been started three times. A manifest that differs only in its form restarts nothing.

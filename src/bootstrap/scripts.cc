@@ -76,6 +76,9 @@ constexpr std::string_view backup_text =
 constexpr std::string_view leave_text =
 #include "bootstrap/leave.sh.inc"
     ;
+constexpr std::string_view rewatch_text =
+#include "bootstrap/rewatch.sh.inc"
+    ;
 constexpr std::string_view restore_text =
 #include "bootstrap/restore.sh.inc"
     ;
@@ -226,6 +229,13 @@ Script reconfigure(const Files& of_control_plane) {
   Script script = for_a_control_plane("reconfigure", fmt::format("{}\n{}", plane_files_text, reconfigure_text), {});
   script.secrets["PLANE_FILES"] = packed(of_control_plane);
   return script;
+}
+
+Script rewatch(core::Ipv4 api_service, const Endpoint& endpoint) {
+  return {.purpose = "rewatch",
+          .text = with_prelude(rewatch_text),
+          .settings = {{"API_SERVICE", fmt::format("{}:443", api_service)},
+                       {"API_ENDPOINT", fmt::format("{}:{}", endpoint.address, endpoint.port)}}};
 }
 
 Script compact() { return for_a_control_plane("compact", compact_text, {}); }

@@ -75,6 +75,7 @@ Script upload_certificates(const core::Secret& kubeadm_file);
 // For a machine that has joined.
 Script guard(const Guard& guard);
 Script set_up(const Files& setup);
+Script rewatch(core::Ipv4 api_service, const Endpoint& endpoint);
 
 Script sign(const std::string& certificate_request, core::Duration lifetime);
 

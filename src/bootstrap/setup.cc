@@ -17,6 +17,12 @@ constexpr std::string_view approver_text =
 constexpr std::string_view backups_text =
 #include "bootstrap/backups.py.inc"
     ;
+constexpr std::string_view datastore_text =
+#include "bootstrap/datastore.py.inc"
+    ;
+constexpr std::string_view tenant_text =
+#include "bootstrap/tenant.py.inc"
+    ;
 
 // The API server reaches kubelets and webhooks by these.
 constexpr auto never_proxied =
@@ -144,6 +150,12 @@ Files backup_files(const BackupPlace& place) {
            public_file("[Service]\nType=oneshot\nExecStart=bash /opt/azkctl/backup.sh\nTimeoutStartSec=45min\n")},
           {"/etc/systemd/system/azkctl-backup.timer",
            public_file("[Timer]\nOnCalendar=*:0/10\nRandomizedDelaySec=5min\n[Install]\nWantedBy=timers.target\n")}};
+}
+
+config::TextMap tenant_backup_programs() {
+  return {{"backups.py", std::string(backups_text)},
+          {"datastore.py", std::string(datastore_text)},
+          {"tenant.py", std::string(tenant_text)}};
 }
 
 Files pool_files(const config::NodePool& pool) {

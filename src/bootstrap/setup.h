@@ -36,6 +36,9 @@ struct BackupPlace {
 };
 Files backup_files(const BackupPlace& place);
 
+// What backs up a tenant, by the files' names. tenant.py is the one to run.
+config::TextMap tenant_backup_programs();
+
 // The kubelet's settings, sysctls and commands, which a machine gets once, before it joins.
 Files pool_files(const config::NodePool& pool);
 

@@ -17,9 +17,10 @@ void learn_literals(const hcl::Expression& expression, secrets::Redactor& redact
 
 }  // namespace
 
-// A chart or a webhook may quote what a manifest has put into the cluster.
+// A chart or a webhook may quote what a manifest has put into the cluster, and a program's log one of its files.
 void learn_secrets(const incluster::LocalFiles& files, secrets::Redactor& redactor) {
   for (const auto& [registry, password] : files.user_files.registry_passwords) redactor.learn(password.reveal());
+  for (const auto& [name, content] : files.user_files.for_control_plane) redactor.learn(content.reveal());
   for (const kube::Manifest& manifest : files.manifests) {
     redactor.allow(format_as(manifest.name));
     if (manifest.name.kind == "CustomResourceDefinition") continue;

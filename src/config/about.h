@@ -20,7 +20,6 @@ struct Planes {
   Planes among(Planes other) const { return {aks && other.aks, kubeadm && other.kubeadm, hosted && other.hosted}; }
 };
 inline constexpr Planes only_aks{.kubeadm = false, .hosted = false};
-inline constexpr Planes only_kubeadm{.aks = false, .hosted = false};
 inline constexpr Planes only_hosted{.aks = false, .kubeadm = false};
 inline constexpr Planes outside_aks{.aks = false};
 inline constexpr Planes unless_hosted{.hosted = false};

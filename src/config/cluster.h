@@ -58,6 +58,8 @@ struct Aks {
   std::optional<Istio> istio;
   std::optional<Flux> flux;
   core::Document arm;
+
+  bool runs_backups = false;  // No key: the file has a tenant of it that is backed up.
 };
 
 struct PlaneArguments {

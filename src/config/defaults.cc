@@ -32,7 +32,7 @@ const PlaneSettings& plane_settings(const Cluster& cluster) {
   return plane.kubeadm ? plane.kubeadm->settings : plane.hosted ? plane.hosted->settings : none;
 }
 
-bool has_backups(const Cluster& cluster) { return cluster.plane == Plane::Kubeadm && cluster.backup.enabled; }
+bool has_backups(const Cluster& cluster) { return cluster.plane != Plane::Aks && cluster.backup.enabled; }
 
 std::string dns_prefix(const Cluster& cluster) {
   constexpr std::size_t longest = 54;

@@ -15,15 +15,17 @@ Resources or_modest(const Resources& written, std::int64_t millicores, std::int6
 }  // namespace
 
 void link_tenants(std::span<Cluster> clusters) {
-  std::map<std::string, const Cluster*, core::LessIgnoringCase> by_name;
-  for (const Cluster& cluster : clusters) by_name.emplace(cluster.name, &cluster);
+  std::map<std::string, Cluster*, core::LessIgnoringCase> by_name;
+  for (Cluster& cluster : clusters) by_name.emplace(cluster.name, &cluster);
   for (Cluster& tenant : clusters) {
     auto& hosted = tenant.control_plane.hosted;
     const auto found = hosted ? by_name.find(hosted->management_cluster) : by_name.end();
     if (found == by_name.end()) continue;
-    const Cluster& management = *found->second;
+    Cluster& management = *found->second;
     if (!hosted->management_resource_group) hosted->management_resource_group = management.resource_group;
-    if (!tenant.subscription && hosts(management, tenant)) tenant.subscription = management.subscription;
+    if (!hosts(management, tenant)) continue;
+    if (!tenant.subscription) tenant.subscription = management.subscription;
+    management.control_plane.aks.runs_backups |= tenant.backup.enabled;
   }
 }
 

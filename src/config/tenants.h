@@ -12,6 +12,7 @@ namespace azkctl::config {
 inline constexpr int tenant_subnet_prefix = 22;
 
 // Gives each tenant whose management cluster is among them that one's group and subscription, unless it names its own.
+// Tells that one whether it runs their backups.
 void link_tenants(std::span<Cluster> clusters);
 
 bool hosts(const Cluster& management, const Cluster& tenant);

@@ -18,7 +18,7 @@ Result<std::vector<Target>> with_backups(std::span<const Target> targets) {
   const config::Cluster& cluster = targets.back().cluster;
   if (!cluster.backup.enabled)
     return fail(fmt::format("the file turns the backups of {} off", cluster.name), "delete spec.backup.enabled");
-  return fail(fmt::format("azkctl backs up only a kubeadm control plane, and {} has none", cluster.name),
+  return fail(fmt::format("{} is an AKS cluster, whose control plane Azure keeps itself", cluster.name),
               "the add-on velero backs up any cluster's objects and volumes");
 }
 
@@ -60,8 +60,10 @@ Result<Job> plan_restore(const Session& session, const Target& target, const inc
                                  .ssh_public_key = files.ssh_public_key,
                                  .user_files = files.user_files,
                                  .catalog = options.catalog};
-  TRY(planes::plane_of(target.cluster)
-          .plan_restore(job, session, planes::live_target(target, job.state), inputs, options));
+  const planes::Plane& plane = planes::plane_of(target.cluster);
+  Target live = planes::live_target(target, job.state);
+  TRY(plane.settle_network(session, std::span(&live, 1), std::span(&target, 1), job.state));
+  TRY(plane.plan_restore(job, session, live, inputs, options));
   return job;
 }
 

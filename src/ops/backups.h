@@ -17,7 +17,7 @@ struct BackupList {
 };
 Result<std::vector<BackupList>> list_backups(const Session& session, std::span<const Target> targets);
 
-// It runs a script that only reads on each of the control plane's machines.
+// It runs a script that only reads on each of a kubeadm control plane's machines.
 Result<Job> plan_restore(const Session& session, const Target& target, const incluster::LocalFiles& files,
                          const planes::RestoreOptions& options);
 

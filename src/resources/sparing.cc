@@ -65,6 +65,7 @@ struct Belongings {
     if (child.name() == marks::backup_container && child.is_a(types::blob_container) &&
         blueprint::is_backup_account(blueprint::account_of(child)))
       return false;
+    if (child.name() == marks::backup_credential && child.is_a(types::federated_credential)) return false;
     return !has(child) && !(type.contains("dnszones/") && is_kept_by_azure(child, body));
   }
 };

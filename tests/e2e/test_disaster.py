@@ -71,11 +71,15 @@ def delete_control_plane(user, number):
     user.wait(user.send("DELETE", f"{machine}?api-version=2024-07-01")[1])
 
 
+def blob_of(user, backup):
+    folder = json.loads(user.inside("flex-control-plane-0", "cat", "/etc/azkctl/backup.json"))["folder"]
+    return f"{folder}/{backup['name']}"
+
+
 def blob_request(user, method, name, body=None):
     """As the subscription's owner, past the machines."""
     (account,) = [each["name"] for each in user.resources() if each["type"].endswith("/storageAccounts")]
-    folder = json.loads(user.inside("flex-control-plane-0", "cat", "/etc/azkctl/backup.json"))["folder"]
-    url = f"{user.env['AZKCTL_LOCAL_URL']}/blob/{account}/backups/{folder}/{name}.tar.gz"
+    url = f"{user.env['AZKCTL_LOCAL_URL']}/blob/{account}/backups/{name}.tar.gz"
     headers = {"x-ms-version": "2023-11-03", "x-ms-blob-type": "BlockBlob", "Content-Type": "application/gzip"}
     headers["Authorization"] = f"Bearer {user.token_for('https://storage.azure.com')}"
     with user.opener().open(urllib.request.Request(url, body, headers, method=method)) as reply:
@@ -132,9 +136,9 @@ class TestOneControlPlane:
         assert newest["kind"] == "hourly"
 
         with pytest.raises(urllib.error.HTTPError, match="403"):
-            blob_request(user, "GET", newest["name"])
+            blob_request(user, "GET", blob_of(user, newest))
         allow_blobs(user, *[each["id"] for each in user.resources() if each["type"].endswith("/storageAccounts")])
-        (user.home / "backup.tar.gz").write_bytes(blob_request(user, "GET", newest["name"]))
+        (user.home / "backup.tar.gz").write_bytes(blob_request(user, "GET", blob_of(user, newest)))
         user.run(["tar", "-xzf", "backup.tar.gz", "./snapshot.db", "pki/ca.key", "azkctl/encryption.yaml"])
         snapshot = (user.home / "snapshot.db").read_bytes()
         assert b"as-it-was-before" in snapshot and SECRET.encode() not in snapshot
@@ -143,7 +147,7 @@ class TestOneControlPlane:
 
     def test_a_damaged_backup_is_refused(self, user):
         damaged = back_up(user)
-        blob_request(user, "PUT", damaged["name"], blob_request(user, "GET", damaged["name"])[:-100])
+        blob_request(user, "PUT", blob_of(user, damaged), blob_request(user, "GET", blob_of(user, damaged))[:-100])
         assert "the backup is damaged" in user.azkctl("restore", "--yes", "--at", damaged["taken"], expect=1).stderr
         assert "nothing is restored" in user.azkctl("restore", "--yes").stdout
         assert user.changes() == []

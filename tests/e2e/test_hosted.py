@@ -1,13 +1,18 @@
 """Tenants whose workers are sandboxes. Each class shares one management cluster, in order."""
 
+import base64
 import hashlib
+import io
 import json
 import signal
+import tarfile
 import time
 
 import pytest
 from conftest import ROOT, eventually, fetch, is_ready, soak_only
+from test_disaster import back_up, backups, blob_request, expect_all_as_before, start_workload, timed
 from test_getting_in import lasts, who
+from test_machine_programs import allow_blobs
 from test_self_managed import operating
 
 GROUPS = {"Steward": "steward.butlerlabs.dev", "Kamaji": "kamaji.clastix.io"}
@@ -39,8 +44,12 @@ def ready_nodes(user, context):
     return sum(is_ready(node) for node in user.objects("nodes", f"--context={context}"))
 
 
+def plane_pods(user, name):
+    return managed(user, "pods", "-n", name, "-l", "app.kubernetes.io/name!=azkctl-backup")
+
+
 def assert_public_service_selects_the_pods(user, name, replicas):
-    pods = {pod["status"]["podIP"] for pod in managed(user, "pods", "-n", name)}
+    pods = {pod["status"]["podIP"] for pod in plane_pods(user, name)}
     slices = managed(user, "endpointslices", "-n", name, "-l", f"kubernetes.io/service-name={name}-public")
     assert {endpoint["addresses"][0] for each in slices for endpoint in each["endpoints"]} == pods
     assert len(pods) == replicas
@@ -108,6 +117,25 @@ class TestScenario:
         eventually(
             lambda: b'"resource":"secrets","namespace":"default","name":"password"' in tenants_files(hub, "*.log")
         )
+
+    def test_its_backup_has_its_data_and_keys_and_no_secret_as_plain_text(self, hub):
+        hub.kubectl(
+            "label", "--context=steward", "namespace", "tenant-00", "pod-security.kubernetes.io/warn=restricted"
+        )
+        (schedule,) = [each["metadata"]["name"] for each in managed(hub, "cronjobs", "-n", "tenant-00")]
+        on_the_hour = ["kubectl", "--context=steward", "-n", "tenant-00", "create", "job", f"--from=cronjob/{schedule}"]
+        assert hub.run([*on_the_hour, "now"]).stderr == ""
+        name = eventually(lambda: {each["kind"]: each["name"] for each in backups(hub)}.get("hourly"))
+
+        (account,) = [each for each in hub.resources() if each["type"].endswith("/storageAccounts")]
+        allow_blobs(hub, account["id"])
+        (programs,) = managed(hub, "configmaps", "-n", "tenant-00", f"--field-selector=metadata.name={schedule}")
+        folder = json.loads(programs["data"]["settings.json"])["folder"]
+        with tarfile.open(fileobj=io.BytesIO(blob_request(hub, "GET", f"{folder}/{name}"))) as archive:
+            stored = b"".join(base64.b64decode(json.loads(line)["value"]) for line in archive.extractfile("data.jsonl"))
+            secrets = [each["metadata"]["name"] for each in json.load(archive.extractfile("objects.json"))["secrets"]]
+        assert b"as-plain-as-it-is" in stored and b"hunter2-in-plain-sight" not in stored
+        assert len(secrets) == 4 and not any("datastore" in name for name in secrets)
 
     def test_a_datastore_without_a_majority_fails_both_clusters_status(self, hub):
         scale = ["scale", "--context=steward", "-n", "steward-system", "statefulset/steward-etcd"]
@@ -214,6 +242,57 @@ class TestScenario:
 
 
 @soak_only
+class TestRestore:
+    """The tenant blue is asked all the while."""
+
+    def restore(self, hub, what, *arguments):
+        start = time.monotonic()
+        with hub.start("restore", "--yes", "--cluster", "tenant-00", *arguments) as restoring:
+            while restoring.poll() is None:
+                hub.kubectl("--context=blue", "get", "configmap", "theirs")
+                time.sleep(1)
+            assert restoring.returncode == 0, restoring.stderr.read()
+        print(f"{what} took {time.monotonic() - start:.0f} s")
+        expect_all_as_before(hub)
+
+    def test_a_deleted_control_plane_comes_back(self, hub, shared):
+        hub.edit("Standard_D2s_v3\n      count: 3", "Standard_D2s_v3\n      count: 2")
+        hub.edit("replicas: 3", "replicas: 1")
+        hub.azkctl("apply", "--yes", "--cluster", "steward")
+        timed(hub, "creating", "apply", "--yes")
+        hub.azkctl("apply", "--yes", *tenant_file(hub, "blue"))
+        hub.kubectl("--context=blue", "create", "configmap", "theirs")
+        hub.kubectl("config", "use-context", "tenant-00")
+        hub.write("workload.yaml", (shared / "scenarios" / "000-flex" / "workload.yaml").read_text())
+        start_workload(hub)
+        back_up(hub)
+        hub.kubectl(
+            "--context=steward", "delete", f"tenantcontrolplanes.{GROUPS['Steward']}", "-n", "tenant-00", "--all"
+        )
+        assert "`azkctl restore`" in hub.azkctl("apply", "--yes", expect=1).stderr
+        self.restore(hub, "restoring")
+
+    def test_it_goes_back_in_time_though_the_run_is_killed(self, hub):
+        taken = back_up(hub)["taken"]
+        hub.kubectl("delete", "configmap", "note")
+        hub.kubectl("create", "configmap", "later")
+        with hub.start("restore", "--yes", "--cluster", "tenant-00", "--at", taken) as run:
+            assert any("data of tenant-00" in line for line in run.stderr)
+        assert "a restore has begun" in hub.azkctl("apply", "--yes", expect=1).stderr
+        self.restore(hub, "going back", "--at", taken)
+        hub.kubectl("get", "configmap", "later", expect=1)
+
+    def test_it_comes_back_in_a_management_cluster_that_is_made_again(self, hub):
+        version = "?api-version=2025-05-01"
+        (lost,) = hub.arm("/providers/Microsoft.ContainerService/managedClusters" + version)
+        hub.wait(hub.send("DELETE", lost["id"] + version)[1])
+        hub.azkctl("apply", "--yes", "--cluster", "steward")
+        timed(hub, "restoring", "restore", "--yes", "--cluster", "tenant-00")
+        hub.azkctl("kubeconfig", "--cluster", "tenant-00")  # Here the kubeconfig has the address, and no name.
+        expect_all_as_before(hub)
+
+
+@soak_only
 class TestDayTwo:
     def test_a_missing_management_cluster_is_named(self, hub):
         message = hub.azkctl("apply", "--yes", "--cluster", "tenant-00", expect=1).stderr
@@ -258,7 +337,7 @@ class TestDayTwo:
         assert change["fields"] == [{"path": "spec.controlPlane.deployment.replicas", "from": 3, "to": 2}]
         hub.edit("dnsLabel: tenant-00", "dnsLabel: renamed")
         hub.converge()
-        eventually(lambda: len(managed(hub, "pods", "-n", "tenant-00")) == 2)
+        eventually(lambda: len(plane_pods(hub, "tenant-00")) == 2)
         hub.kubectl("get", "--raw=/version", "--tls-server-name=renamed.westeurope.cloudapp.azure.invalid")
 
     def test_a_rollout_that_fails_is_told_and_the_old_pods_serve(self, hub):

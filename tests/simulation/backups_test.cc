@@ -1,4 +1,4 @@
-// A kubeadm cluster is backed up by default, and comes back from whatever befalls its control plane.
+// Kubeadm clusters and tenants are backed up by default, and come back from whatever befalls their control plane.
 
 #include <fmt/format.h>
 
@@ -37,6 +37,8 @@ class Backups : public DayTwo {
   const std::string note_path = "/api/v1/namespaces/default/configmaps/note";
   const std::string one = file_with("count: 1");
   const std::string three = file_with("count: 3");
+  const std::string workers = "vmSize: Standard_D4ds_v5, count: 2";
+  const std::string tenant = tenant_file(workers);
 };
 
 TEST_F(Backups, AreTakenAtCreationEachHourAndBeforeAnUpgradeOrARoll) {
@@ -205,6 +207,145 @@ TEST_F(Backups, InTheUsersContainerOutlastTheClusterAndBringItBack) {
   EXPECT_EQ(noted(), "kept");
   EXPECT_EQ(apply(file).error(), "");
   EXPECT_EQ(plan(file).changes(), Lines());
+}
+
+TEST_F(Backups, OfATenantAreTakenAtCreationAndBeforeAnUpgradeByAnIdentityThatNoWorkerHas) {
+  start_serving(*this, tenant_file(workers, "kubernetesVersion: '1.33'"));
+  change_to(tenant_file(workers, "kubernetesVersion: '1.34'"));
+  EXPECT_EQ(back_up(tenant).error(), "");
+  EXPECT_EQ(kinds(tenant), Lines({"manual", "before-upgrade", "first"}));
+  EXPECT_EQ(backups(tenant).at(1).kubernetes.minor, 33);
+  for (const auto& machine : cloud.machines()) EXPECT_FALSE(core::join(machine.identities, " ").contains("backup"));
+  EXPECT_EQ(problems(tenant), "");
+  wait(3h);
+  EXPECT_TRUE(problems(tenant).contains("the newest backup is 3 hours old"));
+}
+
+TEST_F(Backups, BringBackATenantWithItsAuthorityItsKeyAndItsAddress) {
+  const auto lasting = [&] {
+    const auto& objects = management->cluster.objects;
+    return Json{objects.at(Management::space + "/secrets/shop-ca")["data"],
+                objects.at(Management::space + "/secrets/shop.azkctl-key")["data"],
+                management->plane()["status"]["controlPlaneEndpoint"]};
+  };
+  start_serving(*this, tenant);
+  note("kept");
+  ASSERT_EQ(back_up(tenant).error(), "");
+  const Json before = lasting();
+  management->lose("/namespaces/shop");
+  EXPECT_TRUE(apply(tenant).error().contains("`azkctl restore`"));
+  EXPECT_TRUE(problems(tenant).contains("`azkctl restore`"));
+
+  EXPECT_EQ(restore(tenant).error(), "");
+  EXPECT_EQ(noted(), "kept");
+  EXPECT_EQ(lasting(), before);
+  EXPECT_EQ(guests.rewatched.size(), 0);
+  expect_at_rest(*this, tenant);
+  EXPECT_EQ(destroy(tenant).error(), "");
+  EXPECT_EQ(ids(), Lines());
+}
+
+TEST_F(Backups, ATenantGoesBackOnlyToATimeAndNotWithADamagedOne) {
+  start_serving(*this, tenant);
+  note("early");
+  ASSERT_EQ(back_up(tenant).error(), "");
+  const core::Time early = clock.now();
+  wait(10min);
+  note("late");
+  EXPECT_EQ(restore(tenant).changes(), Lines());
+  guests.damaged.insert(backups(tenant).at(0).name);
+  EXPECT_TRUE(restore(tenant, early).says("the backup is damaged"));
+  EXPECT_EQ(noted(), "late");
+  expect_at_rest(*this, tenant);
+
+  guests.damaged.clear();
+  EXPECT_EQ(restore(tenant, early).error(), "");
+  EXPECT_EQ(noted(), "early");
+  EXPECT_EQ(restore(tenant, backups(tenant).at(1).taken).error(), "");
+  EXPECT_EQ(noted(), "late");
+}
+
+TEST_F(Backups, NoApplyStartsATenantWhoseDataIsNotInPlace) {
+  start_serving(*this, tenant);
+  management->lose("/tenantcontrolplanes/");
+  kubernetes_wire = [&](const http::Request& request, const auto& deliver) {
+    if (request.method == "POST" && request.body.contains(R"(["load")")) kill();
+    return deliver();
+  };
+  ASSERT_NE(restore(tenant).error(), "");
+  kubernetes_wire = nullptr;
+  EXPECT_TRUE(apply(tenant).says("a restore has begun"));
+  EXPECT_TRUE(problems(tenant).contains("a restore is under way"));
+}
+
+TEST_F(Backups, InAnotherDatastoreWhatWatchesTheApiRestartsEvenIfApplyEndsTheRestore) {
+  start_serving(*this, tenant);
+  management->lose("/tenantcontrolplanes/");
+  ++management->datastore;
+  wire = [&](const http::Request& request, const auto& deliver) {
+    if (request.method != "PUT" || !request.url.contains("azkctl-rewatch")) return deliver();
+    kill();
+    return Result<http::Response>(core::interrupted());
+  };
+  ASSERT_NE(restore(tenant).error(), "");
+  wire = nullptr;
+  change_to(tenant);
+  EXPECT_EQ(guests.rewatched.size(), 2);
+}
+
+TEST_F(Backups, ARestoreDoesNotOpenATenantWhoseFileOmitsItsRanges) {
+  const auto with_ranges = [&](const std::string& ranges) {
+    return hub_file() + "---\n" +
+           shop(fmt::format("controlPlane: {{hosted: {{managementCluster: hub}}, authorizedRanges: [{}]}}", ranges),
+                fmt::format("{{name: work, {}}}", workers));
+  };
+  start_serving(*this, with_ranges("203.0.113.0/24"));
+  management->lose("/namespaces/shop");
+  EXPECT_TRUE(restore(tenant).says("the backup has authorizedRanges that the file omits"));
+  EXPECT_FALSE(management->cluster.objects.contains(Management::space + "/services/shop-public"));
+  EXPECT_EQ(restore(with_ranges("203.0.113.0/24")).error(), "");
+}
+
+TEST_F(Backups, InTheUsersContainerBringBackATenantAfterItsManagementClusterHasGone) {
+  const std::string file = tenant_file(workers, lay_container());
+  change_to(file);
+  note("kept");
+  ASSERT_EQ(back_up(file).error(), "");
+  ASSERT_EQ(destroy(file).error(), "");
+  management->lose("/");
+
+  options.infra_only = true;
+  ASSERT_EQ(apply(file).error(), "");
+  options.infra_only = false;
+  EXPECT_EQ(restore(file).error(), "");
+  EXPECT_EQ(noted(), "kept");
+  EXPECT_EQ(apply(file).error(), "");
+  EXPECT_EQ(plan(file).changes(), Lines());
+}
+
+TEST_F(Backups, ThatAManagementClusterCannotRunAreAWarningAndFailStatus) {
+  host_a_tenant();
+  std::string older = hub_file();  // From 1.34 on, a new cluster has an issuer unasked.
+  ASSERT_EQ(apply(older.insert(older.find("location"), "kubernetesVersion: '1.33', ")).error(), "");
+  const std::string alone = tenant.substr(hub_file().size());
+  const Attempt applied = apply(alone);
+  EXPECT_EQ(applied.error(), "");
+  EXPECT_TRUE(applied.says("shop gets no backups: hub has no OIDC issuer"));
+  EXPECT_TRUE(problems(alone).contains("there is no backup"));
+
+  management->driver = "MySQL";
+  EXPECT_TRUE(plan(tenant).says("its datastore is no etcd"));
+  management->driver = "etcd";
+  EXPECT_EQ(apply(tenant).error(), "");
+  EXPECT_EQ(problems(alone), "");
+}
+
+TEST_F(Backups, OfATenantEndWhenTheFileTurnsThemOff) {
+  start_serving(*this, tenant);
+  EXPECT_EQ(apply(tenant_file(workers, "backup: {enabled: false}"), true).error(), "");
+  for (const auto& [path, object] : management->cluster.objects) EXPECT_FALSE(path.contains("-backup-")) << path;
+  EXPECT_EQ(all(types::federated_credential).size(), 0);
+  EXPECT_EQ(all(types::storage_account).size(), 1);
 }
 
 }  // namespace

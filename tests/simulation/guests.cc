@@ -58,6 +58,7 @@ std::string purpose_of(const std::string& text) {
                                 bootstrap::fetch({}, ""),
                                 bootstrap::backup("", false),
                                 bootstrap::leave(),
+                                bootstrap::rewatch({}, {}),
                                 bootstrap::restore({})};
   const auto found = std::ranges::find(known, text, &bootstrap::Script::text);
   return found == known.end() ? "" : found->purpose;
@@ -142,7 +143,8 @@ Result<std::string> Guests::run(const local::azure::Machine& machine, const std:
   const std::string purpose = purpose_of(take_exports(script, settings));
   if (settings.contains("SETUP_FILES")) files[machine.uid] = unpacked(settings["SETUP_FILES"]);
   if (settings.contains("METADATA")) guards[machine.uid] = settings["METADATA"];
-  if (purpose == "guard" || purpose == "setup") return "";
+  if (purpose == "rewatch") rewatched.insert(host);
+  if (purpose == "guard" || purpose == "setup" || purpose == "rewatch") return "";
   if (purpose == "join") return join(machine, settings);
   if (purpose == "init") return found_cluster(machine, settings);
   if (std::ranges::contains(config::words("backup", "examine", "fetch", "leave", "restore"), purpose))

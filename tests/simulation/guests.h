@@ -37,6 +37,7 @@ class Guests {
   using Settings = std::map<std::string, std::string>;
   std::map<std::string, Settings> files;  // By the machine's uid, and then by path: its setup.
   int restarts = 0;                       // Of API servers, for new settings.
+  std::set<std::string> rewatched;        // The hosts on which what watches the API was restarted.
   bool takes_hourly_backups = true;
   std::set<std::string> damaged;  // The names of backups.
 

@@ -219,7 +219,7 @@ void Kubernetes::follow_cloud() {
     emptied.insert(name);
     if (!managed.empty()) objects.erase("/api/v1/nodes/" + name);  // As AKS's cloud controller would.
   }
-  if (!is_up && managed.empty()) objects.clear();
+  if (!is_up && managed.empty() && !is_hosted) objects.clear();
 }
 
 }  // namespace azkctl::simulation

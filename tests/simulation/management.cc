@@ -5,19 +5,22 @@
 #include "base/core/azure_types.h"
 #include "base/core/resource_id.h"
 #include "base/pki/digest.h"
+#include "blueprint/machines/tenant_objects.h"
 #include "clients/kube/kubeconfig.h"
 
 namespace azkctl::simulation {
 namespace {
 
-const std::string steward_root = "/apis/steward.butlerlabs.dev/v1alpha1";
-const std::string tenant_plane = steward_root + "/namespaces/shop/tenantcontrolplanes/shop";
-const std::string tenant_namespace = "/api/v1/namespaces/shop";
+// A certificate has the real time in it, and one seed must give the same requests twice.
+const std::array tenant_authorities{pki::make_authority("shop"), pki::make_authority("shop")};
+
 const std::string tenant_pods = "/apis/apps/v1/namespaces/shop/deployments/shop";
 
-http::Response served_kind(const char* plural, const char* kind) {
-  const Json resource{{"name", plural}, {"kind", kind}, {"namespaced", true}, {"verbs", {"list"}}};
-  return {200, {}, core::dump({{"resources", Json::array({resource})}})};
+http::Response served_in_namespaces(std::initializer_list<std::string> kinds) {
+  Json resources = Json::array();
+  for (const std::string& kind : kinds)
+    resources.push_back({{"name", core::lower(kind) + "s"}, {"kind", kind}, {"namespaced", true}, {"verbs", {"list"}}});
+  return {200, {}, core::dump({{"resources", resources}})};
 }
 
 http::Response served_groups() {
@@ -40,9 +43,15 @@ Result<http::Response> Management::serve(const http::Request& request) {
   const auto items = [](const Json& list) { return http::Response{200, {}, core::dump({{"items", list}})}; };
   if (!cluster.is_up) return cluster.serve(request);
   if (path == "/apis") return served_groups();
-  if (path == "/api/v1") return served_kind("services", "Service");
-  if (path == steward_root) return served_kind("tenantcontrolplanes", "TenantControlPlane");
-  if (path == steward_root + "/datastores") return items(Json::array({{{"metadata", {{"name", "default"}}}}}));
+  if (path == "/api/v1") return served_in_namespaces({"Service", "ServiceAccount", "ConfigMap"});
+  if (path == "/apis/rbac.authorization.k8s.io/v1") return served_in_namespaces({"Role", "RoleBinding"});
+  if (path == "/apis/batch/v1") return served_in_namespaces({"CronJob"});
+  if (path == steward_root) return served_in_namespaces({"TenantControlPlane"});
+  const Json store{{"metadata", {{"name", "default"}}},
+                   {"spec", {{"driver", driver}, {"endpoints", {"etcd.example:2379"}}, {"tlsConfig", Json::object()}}}};
+  if (path == steward_root + "/datastores") return items(Json::array({store}));
+  if (path == steward_root + "/datastores/default" && !cluster.objects.contains(path))
+    return http::Response{200, {}, core::dump(store)};
   if (path == steward_root + "/tenantcontrolplanes") return items(everywhere("tenantcontrolplanes"));
   if (path != "/apis/apps/v1/deployments") return cluster.serve(request);
   Json installed = Json::array();
@@ -62,25 +71,31 @@ Json Management::everywhere(const std::string& plural) const {
 }
 
 Json Management::plane() const {
-  return cluster.objects.contains(tenant_plane) ? cluster.objects.at(tenant_plane) : Json();
+  return cluster.objects.contains(plane_path) ? cluster.objects.at(plane_path) : Json();
 }
 
 void Management::step() {
   cluster.follow_cloud();
   balance();
-  if (cluster.objects.contains(tenant_plane)) {
-    operate(cluster.objects[tenant_plane]);
+  run_jobs();
+  if (cluster.objects.contains(plane_path)) {
+    operate(cluster.objects[plane_path]);
     return;
   }
+  if (std::exchange(spec_, nullptr).is_null()) return;
   cluster.objects.erase(tenant_pods);
-  cluster.objects.erase(tenant_namespace + "/secrets/shop-admin-kubeconfig");
-  spec_ = nullptr;
+  for (const char* secret : {"ca", "admin-kubeconfig"}) cluster.objects.erase(space + "/secrets/shop-" + secret);
   tenant_.is_up = false;
   tenant_.objects.clear();
 }
 
+void Management::lose(const std::string& path) {
+  std::erase_if(cluster.objects, [&](const auto& each) { return each.first.contains(path); });
+  step();
+}
+
 void Management::balance() {
-  const auto service = cluster.objects.find(tenant_namespace + "/services/shop-public");
+  const auto service = cluster.objects.find(space + "/services/shop-public");
   if (service == cluster.objects.end()) {
     if (!address_id_.empty()) std::ignore = cloud_.remove(std::exchange(address_id_, ""));
     return;
@@ -107,7 +122,10 @@ void Management::operate(Json& plane) {
   if (clock_.now() < rolled_out_ - 80s) return;
   Json& deployment = cluster.objects[tenant_pods];
   deployment["metadata"] = {{"annotations", pods["additionalMetadata"]["annotations"]}};
-  const bool is_done = pods_fit && clock_.now() >= rolled_out_;
+  deployment["spec"]["replicas"] = pods["replicas"];
+  publish_keys(plane);
+  tenant_.is_up &= pods["replicas"] != 0;
+  const bool is_done = pods_fit && pods["replicas"] != 0 && clock_.now() >= rolled_out_;
   for (const char* count : {"replicas", "updatedReplicas", "readyReplicas"})
     deployment["status"][count] = is_done ? pods["replicas"] : Json(0);
   Json& resources = plane["status"]["kubernetesResources"];
@@ -115,10 +133,31 @@ void Management::operate(Json& plane) {
   resources["version"]["status"] = is_done ? "Ready" : "NotReady";
   if (is_done) publish_ready(plane);
   if (pods_fit) return;
-  cluster.objects[tenant_namespace + "/events/unplaced"] = {
-      {"involvedObject", {{"kind", "Pod"}, {"name", "shop-6d5-x"}}},
-      {"reason", "FailedScheduling"},
-      {"message", "2 Insufficient cpu"}};
+  cluster.objects[space + "/events/unplaced"] = {{"involvedObject", {{"kind", "Pod"}, {"name", "shop-6d5-x"}}},
+                                                 {"reason", "FailedScheduling"},
+                                                 {"message", "2 Insufficient cpu"}};
+}
+
+// It takes over an authority that it finds.
+void Management::publish_keys(Json& plane) {
+  if (plane["status"].contains("kubeconfig")) return;
+  Json& kept = cluster.objects[space + "/secrets/shop-ca"];
+  if (kept.is_null()) {
+    const pki::Identity& made = tenant_authorities.at(authorities_++);
+    kept = {{"metadata", {{"name", "shop-ca"}}},
+            {"data", {{"ca.crt", pki::base64(made.certificate)}, {"ca.key", pki::base64(made.key.reveal())}}}};
+  }
+  const auto part = [&](const char* key) { return pki::from_base64(kept["data"][key].get<std::string>()).value(); };
+  std::string address = core::text_at(plane, blueprint::internal_address_pointer);
+  if (address.empty()) address = fmt::format("10.224.0.{}", 9 + addresses_++);
+  plane["status"]["controlPlaneEndpoint"] = address + ":6443";
+  plane["status"]["kubeconfig"]["admin"]["secretName"] = "shop-admin-kubeconfig";
+  const kube::Access admin{fmt::format("https://{}:6443", address),
+                           {.ca_pem = part("ca.crt"),
+                            .client_certificate_pem = part("ca.crt"),
+                            .client_key_pem = core::Secret(part("ca.key"))}};
+  cluster.objects[space + "/secrets/shop-admin-kubeconfig"]["data"]["admin.conf"] =
+      pki::base64(kube::write_kubeconfig(admin).reveal());
 }
 
 void Management::publish_ready(Json& plane) {
@@ -127,15 +166,6 @@ void Management::publish_ready(Json& plane) {
   guests_.hosted_api_server = core::parse_version(version).value();
   plane["status"]["kubernetesResources"]["version"]["version"] = version;
   if (std::exchange(tenant_.is_up, true)) return;
-  plane["status"]["controlPlaneEndpoint"] = "10.224.0.9:6443";
-  plane["status"]["kubeconfig"]["admin"]["secretName"] = "shop-admin-kubeconfig";
-  const pki::Identity authority = pki::make_authority("shop");
-  const kube::Access admin{"https://10.224.0.9:6443",
-                           {.ca_pem = authority.certificate,
-                            .client_certificate_pem = authority.certificate,
-                            .client_key_pem = authority.key}};
-  cluster.objects[tenant_namespace + "/secrets/shop-admin-kubeconfig"]["data"]["admin.conf"] =
-      pki::base64(kube::write_kubeconfig(admin).reveal());
   for (const char* name : {"kube-system/configmaps/kubeadm-config", "kube-system/configmaps/kubelet-config",
                            "kube-public/configmaps/cluster-info"})
     tenant_.objects[fmt::format("/api/v1/namespaces/{}", name)] = Json::object();

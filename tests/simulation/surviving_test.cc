@@ -94,6 +94,15 @@ std::vector<Journey> journeys() {
       {"TenantCreate", "", tenant("D4ds_v5")},
       {"TenantReplace", tenant("D4ds_v5"), tenant("D4ds_v5, zones: [1]")},
       {"TenantUpgrade", tenant("D4ds_v5"), tenant("D4ds_v5", "1.35")},
+      {"TenantRestoreItsControlPlane", tenant("D4ds_v5"), tenant("D4ds_v5"), 0,
+       [](World& world) { world.management->lose("/tenantcontrolplanes/"); }, true},
+      {"TenantRestoreItsNamespace", tenant("D4ds_v5"), tenant("D4ds_v5"), 0,
+       [](World& world) {
+         world.management->lose("/namespaces/shop");
+         ++world.management->datastore;
+       },
+       true},
+      {"TenantRestoreAnEarlierTime", tenant("D4ds_v5"), tenant("D4ds_v5"), 0, slip, true},
       {"TenantDestroy", tenant("D4ds_v5"), "", hub_file().size()},
       {"TenantDestroyWithItsHost", tenant("D4ds_v5"), ""}};
 }

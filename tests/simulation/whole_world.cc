@@ -105,7 +105,8 @@ Json essence(World& world) {
   if (world.management) {
     world.management->step();
     for (const auto& [path, object] : world.management->cluster.objects) {
-      if (path.contains("/namespaces/shop")) state["hosted"].push_back(path.substr(0, path.find(".azkctl-")));
+      if (path.contains("/namespaces/shop") && !path.contains("/jobs/") && !path.contains("/pods/"))
+        state["hosted"].push_back(path.substr(0, path.find(".azkctl-")));
     }
     state["plane"] = core::at(world.management->plane(), "/status/kubernetesResources");
   }

@@ -68,7 +68,7 @@ inline constexpr auto running_tag = "/tags/azkctl-running";
 inline constexpr auto upgrading_tag = "/tags/azkctl-upgrading";
 inline constexpr auto certificates_tag = "/tags/azkctl-certificates-end";
 
-// On the control plane's set while it is restored: the backup's name, and once its data is in place, "@restored".
+// There too, while it is restored: the backup's name, and once its data is in place, "@restored".
 inline constexpr auto restoring_tag = "/tags/azkctl-restoring";
 
 // What starts the name of the storage account for backups, the name of its container, and what starts the keys of a
@@ -76,6 +76,10 @@ inline constexpr auto restoring_tag = "/tags/azkctl-restoring";
 inline constexpr std::string_view backup_account_prefix = "azkctl";
 inline constexpr auto backup_container = "backups";
 inline constexpr auto backup_list_prefix = "azkctl_v1_";
+
+// The federated credential by which a tenant's backups sign in, and a label on their Jobs with what each does.
+inline constexpr auto backup_credential = "azkctl-backup";
+inline constexpr auto job_label = "azkctl/job";
 
 // On a tenant's identity. The first has its management cluster's identity, as in an owner tag.
 inline constexpr auto management_tag = "/tags/azkctl-management";

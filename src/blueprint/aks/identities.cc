@@ -53,12 +53,18 @@ std::vector<engine::Field> local_account_fields(const config::Cluster& cluster) 
               : creation_field(local_accounts_pointer, false)};
 }
 
-// The issuer cannot be turned off again: learn.microsoft.com/azure/aks/use-oidc-issuer.
-std::vector<engine::Field> federation_fields(bool is_on) {
+// The issuer cannot be turned off again: learn.microsoft.com/azure/aks/use-oidc-issuer. Tenants' backups mount their
+// tokens themselves, and so need no webhook.
+std::vector<engine::Field> federation_fields(const config::Cluster& cluster) {
   constexpr auto webhook = "/properties/securityProfile/workloadIdentity/enabled";
-  if (!is_on) return {{.pointer = webhook, .value = Json(false), .update_policy = engine::UpdatePolicy::Undo}};
-  return {mutable_field("/properties/oidcIssuerProfile/enabled", true),
-          undoable_field(webhook, true, true, "spec.workloadIdentities")};
+  std::vector<engine::Field> fields;
+  if (cluster.workload_identities || cluster.control_plane.aks.runs_backups)
+    fields.push_back(mutable_field("/properties/oidcIssuerProfile/enabled", true));
+  fields.push_back(
+      cluster.workload_identities
+          ? undoable_field(webhook, true, true, "spec.workloadIdentities")
+          : engine::Field{.pointer = webhook, .value = Json(false), .update_policy = engine::UpdatePolicy::Undo});
+  return fields;
 }
 
 // An identity takes one credential for an issuer and a subject, so these decide the name, and not the entry's own.
@@ -90,7 +96,7 @@ void declare_identities(engine::Resource& cluster, const Site& site) {
   cluster.fields.append_range(own_identity_fields(site));
   if (!site.kubelet_identity.empty()) declare_kubelet(cluster, site.kubelet_identity);
   cluster.fields.append_range(local_account_fields(site.cluster));
-  cluster.fields.append_range(federation_fields(site.cluster.workload_identities.has_value()));
+  cluster.fields.append_range(federation_fields(site.cluster));
 }
 
 engine::Graph workload_identities(const Site& site) {

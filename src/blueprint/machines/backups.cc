@@ -14,6 +14,19 @@ namespace {
 // An account's name has 24 characters at most, and is unique in all of Azure.
 constexpr std::size_t account_hash_bytes = 9;
 
+engine::Resource backup_account(const Site& site, const ResourceId& id, const Inputs& inputs) {
+  const auto zones = inputs.catalog.region(site.cluster.location).value_or(catalog::Region()).zones;
+  engine::Resource account = located(site, id, "backup account");
+  account.fields.append_range(
+      std::array{creation_field("/kind", "StorageV2"),
+                 creation_field("/sku/name", zones && zones->size() >= 3 ? "Standard_ZRS" : "Standard_LRS"),
+                 mutable_field("/properties/allowSharedKeyAccess", false),
+                 mutable_field("/properties/allowBlobPublicAccess", false),
+                 creation_field("/properties/supportsHttpsTrafficOnly", true),
+                 creation_field("/properties/minimumTlsVersion", "TLS1_2")});
+  return account;
+}
+
 }  // namespace
 
 ResourceId backup_container(const Site& site) {
@@ -24,6 +37,10 @@ ResourceId backup_container(const Site& site) {
   return site.group.provided(types::storage_account, name)
       .child("blobServices", "default")
       .child("containers", marks::backup_container);
+}
+
+ResourceId backup_identity(const Site& site) {
+  return site.cluster.plane == config::Plane::Hosted ? site.named(types::identity, "backup") : site.identity;
 }
 
 ResourceId backup_scope(const Site& site) {
@@ -41,17 +58,10 @@ bool is_backup_account(const ResourceId& id) {
 engine::Graph backup_resources(const Site& site, const Inputs& inputs) {
   const ResourceId container = backup_container(site);
   if (container.empty()) return {};
-  if (site.cluster.backup.container) return {borrowed(site, container, "container")};
-  const auto zones = inputs.catalog.region(site.cluster.location).value_or(catalog::Region()).zones;
-  engine::Resource account = located(site, account_of(container), "backup account");
-  account.fields.append_range(
-      std::array{creation_field("/kind", "StorageV2"),
-                 creation_field("/sku/name", zones && zones->size() >= 3 ? "Standard_ZRS" : "Standard_LRS"),
-                 mutable_field("/properties/allowSharedKeyAccess", false),
-                 mutable_field("/properties/allowBlobPublicAccess", false),
-                 creation_field("/properties/supportsHttpsTrafficOnly", true),
-                 creation_field("/properties/minimumTlsVersion", "TLS1_2")});
-  return {account};
+  engine::Graph graph{site.cluster.backup.container ? borrowed(site, container, "container")
+                                                    : backup_account(site, account_of(container), inputs)};
+  if (backup_identity(site) != site.identity) graph.push_back(located(site, backup_identity(site), "identity"));
+  return graph;
 }
 
 }  // namespace azkctl::blueprint

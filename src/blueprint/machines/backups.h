@@ -10,7 +10,9 @@ namespace azkctl::blueprint {
 ResourceId backup_container(const Site& site);
 inline ResourceId account_of(const ResourceId& container) { return container.parent().parent(); }
 
-// Where the cluster's identity needs its role.
+// The identity that sends them, and where that needs its role. A tenant's own identity is on its workers, so its
+// backups have another.
+ResourceId backup_identity(const Site& site);
 ResourceId backup_scope(const Site& site);
 
 // By its name, which no account of the user's has.

@@ -160,6 +160,9 @@ std::string public_service_name(const config::Cluster& tenant) {
   return (name.size() <= room ? name : name.substr(0, room - 8) + pki::short_hash(name, 4)) + "-public";
 }
 
+// No tenant's name has a dot, so neither the operator's Secrets nor another tenant's start so.
+std::string own_secret_prefix(const config::Cluster& tenant) { return tenant.name + ".azkctl-"; }
+
 // Steward's own Azure guide says .io, which its code never had.
 std::string_view api_group(config::Operator kind) {
   return kind == config::Operator::Kamaji ? "kamaji.clastix.io" : "steward.butlerlabs.dev";
@@ -203,6 +206,7 @@ Json tenant_control_plane(const Site& site, const PlaneInputs& inputs) {
              {"kind", "TenantControlPlane"},
              {"metadata", tenant_metadata(site, site.cluster.name)},
              {"spec", spec}};
+  if (!inputs.internal_address.empty()) core::put(plane, internal_address_pointer, inputs.internal_address);
   core::put(plane, marks::own_ranges_pointer, fmt::to_string(fmt::join(own_ranges(site, inputs), ",")));
   if (!inputs.public_address.empty()) {
     core::put(plane, marks::public_name_pointer, inputs.public_name);

@@ -61,7 +61,7 @@ Command backup_command() {
                      .connects = true,
                      .run = run_backup_list};
   return {.name = "backup",
-          .summary = "Have a self-managed control plane take a backup now",
+          .summary = "Have a self-managed cluster or a tenant take a backup now",
           .examples = R"(azkctl backup
 azkctl backup list)",
           .reads_file = true,
@@ -74,7 +74,7 @@ Command restore_command() {
   const auto flags = std::make_shared<RestoreFlags>();
   return {
       .name = "restore",
-      .summary = "Bring back a self-managed control plane from a backup, or go back in time",
+      .summary = "Bring back a self-managed cluster or a tenant from a backup, or go back in time",
       .examples = R"(azkctl restore
 azkctl restore --at 2027-01-31T12:00:00Z)",
       .reads_file = true,

@@ -108,6 +108,11 @@ Result<Json> Client::create(const std::string& path, const Json& object) const {
   return send("POST", path, core::dump(object));
 }
 
+Result<> Client::create_once(const std::string& path, const Json& object) const {
+  const Result<Json> made = create(path, object);
+  return made || made.error().code == "AlreadyExists" ? Result<>() : std::unexpected(made.error());
+}
+
 Result<Json> Client::merge_patch(const std::string& path, const Json& patch) const {
   return send("PATCH", path, core::dump(patch), "application/merge-patch+json");
 }

@@ -63,6 +63,7 @@ class Client {
   Result<> for_each(const std::string& path, const std::function<void(const Json&)>& visit) const;
 
   Result<Json> create(const std::string& path, const Json& object) const;
+  Result<> create_once(const std::string& path, const Json& object) const;  // One that exists is no error.
   Result<Json> merge_patch(const std::string& path, const Json& patch) const;
 
   // Server-side apply, taking over fields from other managers. A dry run returns what would be stored.

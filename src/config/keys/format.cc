@@ -87,7 +87,7 @@ std::vector<Row<Cluster>> cluster_rows() {
           changing(in_place("no pod restarts"), "What all nodes need in a company's network.", {}, outside_aks)),
       row("backup", &Cluster::backup, backup_table(),
           changing(in_place("the backups that exist stay where they are"),
-                   "Hourly backups of etcd and the cluster's keys.", {}, only_kubeadm)),
+                   "Hourly backups of etcd and the cluster's keys.", {}, outside_aks)),
       row("bastion", &Cluster::bastion, bastion_table(),
           changing(refused("drop the bastion, run `apply --prune`, and add it again"), "A jump host.", "none",
                    outside_aks)),

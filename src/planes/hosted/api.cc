@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/marks.h"
-#include "base/http/url.h"
 #include "base/pki/certificate.h"
 #include "base/pki/digest.h"
 #include "blueprint/machines/creation_settings.h"
@@ -83,8 +82,7 @@ Result<TenantApi::Handout> TenantApi::handout() {
         "`azkctl plan` tells what is to be done");
   }
   const std::string name = core::text_at(*plane, "/status/kubeconfig/admin/secretName");
-  const Json secret =
-      name.empty() ? Json() : TRY(client.find(home.namespace_path() + "/secrets/" + http::escape(name)));
+  const Json secret = name.empty() ? Json() : TRY(client.find(home.secret_path(name)));
   const core::Secret kubeconfig(pki::from_base64(core::text_at(secret, "/data/admin.conf")).value_or(""));
   if (kubeconfig.empty())
     return fail("it has no credentials yet: " + plane_summary(home, *plane), {}, "ServiceUnavailable");
@@ -134,7 +132,8 @@ Result<> TenantApi::describe(Health& health) {
   const auto [home, client] = TRY(management());
   const Json plane = TRY(client.find(home.plane_path()));
   const std::string place = fmt::format("{}/{} in {}", home.namespace_name, home.name, home.management.cluster.name);
-  if (plane.is_null()) return fail("there is no TenantControlPlane " + place);
+  if (plane.is_null())
+    return fail(fmt::format("there is no TenantControlPlane {}; `azkctl restore` brings it back from a backup", place));
   health.endpoint = core::text_at(plane, marks::public_name_pointer);
   if (health.endpoint.empty()) health.endpoint = core::text_at(plane, "/status/controlPlaneEndpoint");
   // It takes rights that a tenant's owner need not have.

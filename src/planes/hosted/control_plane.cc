@@ -1,4 +1,4 @@
-// A tenant's TenantControlPlane: making it, and changing it.
+#include "planes/hosted/control_plane.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -7,9 +7,11 @@
 #include "blueprint/machines/creation_settings.h"
 #include "clients/arm/api.h"
 #include "incluster/steps.h"
+#include "planes/hosted/backups.h"
 #include "planes/hosted/datastore_care.h"
 #include "planes/hosted/endpoint.h"
 #include "planes/hosted/plane.h"
+#include "planes/hosted/ranges.h"
 #include "planes/hosted/secrets.h"
 #include "planes/machines/setup.h"
 #include "rules/live/replies.h"
@@ -17,11 +19,11 @@
 namespace azkctl::planes {
 namespace {
 
-// A new operator's etcd gets its disks meanwhile.
-constexpr auto plane_timeout = std::chrono::minutes(15);
-
-constexpr auto plane_is_gone =
-    "it is gone, and the cluster's data and keys with it; `azkctl destroy` clears the way for a new cluster";
+std::string why_gone(const SelfManaged& cluster) {
+  return config::has_backups(cluster.site.cluster)
+             ? "it is gone, and the cluster's data and keys with it; `azkctl restore` brings them back from a backup"
+             : "it is gone, and the cluster's data and keys with it; `azkctl destroy` clears the way for a new cluster";
+}
 
 // The body of an Azure resource, as the plan or the run has seen it.
 using Known = std::function<core::Document(const ResourceId&)>;
@@ -58,20 +60,25 @@ std::string version_objection(const SelfManaged& cluster, const Json& live) {
 }
 
 // Null while the public address is not known.
-Result<Json> wanted_plane(const Hosting& hosting, const Json& live, const Known& known, blueprint::PlaneInputs inputs) {
+Result<Json> wanted_plane(const Hosting& hosting, const Json& live, const Known& known, blueprint::PlaneInputs inputs,
+                          const PlaneOverrides& overrides = {}) {
   const blueprint::Site& site = hosting.cluster->site;
   inputs.present_arguments = blueprint::api_server_arguments(live);
   if (!config::is_private(site.cluster) &&
       !TRY(read_public_endpoint(hosting, *known(hosting.home.management.site().id), inputs)))
     return Json();
-  inputs.version = TRY(plane_version(*hosting.cluster, live));
+  inputs.version = overrides.version ? *overrides.version : TRY(plane_version(*hosting.cluster, live));
+  inputs.internal_address =
+      live.is_null() ? overrides.internal_address : core::text_at(live, blueprint::internal_address_pointer);
   for (const config::Subnet& subnet : config::subnets(site.cluster)) {
     const std::vector<core::Cidr> ranges =
         subnet.cidr ? std::vector{*subnet.cidr}
                     : rules::live_vnet_from(*known(site.vnet), {}).subnets[subnet.name].ranges;
     for (const core::Cidr range : ranges) inputs.worker_ranges.push_back(fmt::to_string(range));
   }
-  return blueprint::tenant_control_plane(site, inputs);
+  Json plane = blueprint::tenant_control_plane(site, inputs);
+  if (overrides.is_stopped) core::put(plane, "/spec/controlPlane/deployment/replicas", 0);
+  return plane;
 }
 
 // Empty if it is there. The operator's own refusal would not name those that are.
@@ -90,12 +97,12 @@ Result<PlannedAction> examine_plane(const Hosting& hosting, const engine::State&
   const Json& record = blueprint::creation_record(hosting.cluster->site, state);
   const bool has_run = !core::text_at(record, marks::authority_tag).empty();
   if (hosting.api_unreachable)
-    return has_run && hosting.api_unreachable->action == Create ? PlannedAction{Refuse, plane_is_gone}
+    return has_run && hosting.api_unreachable->action == Create ? PlannedAction{Refuse, why_gone(*hosting.cluster)}
                                                                 : *hosting.api_unreachable;
   const kube::Client client = TRY(hosting.api->client());
   const Json live = TRY(client.find(hosting.home.plane_path()));
   if (live.is_null())
-    return has_run ? PlannedAction{Refuse, plane_is_gone} : PlannedAction{Create, "it does not exist"};
+    return has_run ? PlannedAction{Refuse, why_gone(*hosting.cluster)} : PlannedAction{Create, "it does not exist"};
   if (!hosting.owns(live))
     return PlannedAction{Refuse,
                          "one of this name exists that is not this cluster's; choose another name or namespace"};
@@ -140,49 +147,6 @@ Result<std::string> why_no_address(const Hosting& hosting) {
   return "its public Service has no address with its DNS label";
 }
 
-Result<> write_plane(const Work& work, const Hosting& hosting, bool has_run) {
-  const core::Time start = work.session.clock.now();
-  return hosting.await(work, plane_timeout, [&]() -> Result<std::string> {
-    const Json live = TRY(TRY(hosting.api->client()).find(hosting.home.plane_path()));
-    if (live.is_null() && has_run) return fail(plane_is_gone);
-    TRY(admit_tenant_ranges(work, TRY(hosting.api->client()), hosting.cluster->site));
-    if (const std::string objection = version_objection(*hosting.cluster, live); !objection.empty())
-      return fail(objection);
-    // An event may be an earlier run's, and a definition is served a moment after it is made.
-    const bool is_early = work.session.clock.now() - start < std::chrono::seconds(10);
-    if (std::string missing = TRY(missing_datastore(hosting)); !missing.empty())
-      return is_early ? Result<std::string>(missing) : fail(missing, "create it, or name another");
-    TRY(make_secrets(hosting, live));
-    blueprint::PlaneInputs inputs;
-    if (!TRY(read_secrets(hosting, live, inputs))) return "its Secrets are being made";
-    const Json wanted =
-        TRY(wanted_plane(hosting, live, [&](const ResourceId& id) { return work.driver.known(id); }, inputs));
-    if (wanted.is_null()) return is_early ? "its public Service is getting its address" : why_no_address(hosting);
-    return hosting.apply(work, wanted);
-  });
-}
-
-struct Rollout {
-  MachineApi::Facts facts;
-  bootstrap::Encryption encryption = bootstrap::Encryption::None;
-};
-
-Result<Rollout> await_rollout(const Work& work, const Hosting& hosting) {
-  MachineApi& api = *hosting.cluster->api;
-  Rollout rollout;
-  TRY(hosting.await(work, plane_timeout, [&]() -> Result<std::string> {
-    const kube::Client client = TRY(hosting.api->client());
-    const Json live = TRY(client.get(hosting.home.plane_path()));
-    if (!TRY(is_rolled_out(client, hosting.home, live))) return "rolling out: " + plane_summary(hosting.home, live);
-    for (const std::string& path : TRY(unused_secrets(client, hosting.home, incluster::owner_label_of(live), live)))
-      TRY(TRY(work.deleting_client(*hosting.api)).remove(path));
-    api.refresh();
-    rollout = {TRY(api.facts()), blueprint::encryption_of(live)};
-    return "";
-  }));
-  return rollout;
-}
-
 // The tags say that no other control plane may ever take its place.
 Result<> converge_plane(const Work& work, const Hosting& hosting, engine::Step identity) {
   const bool has_run = !core::text_at(*work.driver.known(identity.id), marks::authority_tag).empty();
@@ -222,6 +186,52 @@ Result<> reach_tenant(const Work& work, const Hosting& hosting, bool has_changed
 
 }  // namespace
 
+Result<> write_plane(const Work& work, const Hosting& hosting, bool must_exist, const PlaneOverrides& overrides) {
+  const core::Time start = work.session.clock.now();
+  return hosting.await(work, plane_timeout, [&]() -> Result<std::string> {
+    const Json live = TRY(TRY(hosting.api->client()).find(hosting.home.plane_path()));
+    if (live.is_null() && must_exist) return fail(why_gone(*hosting.cluster));
+    TRY(admit_tenant_ranges(work, TRY(hosting.api->client()), hosting.cluster->site));
+    if (const std::string objection = version_objection(*hosting.cluster, live);
+        !objection.empty() && !overrides.version)
+      return fail(objection);
+    // An event may be an earlier run's, and a definition is served a moment after it is made.
+    const bool is_early = work.session.clock.now() - start < std::chrono::seconds(10);
+    if (std::string missing = TRY(missing_datastore(hosting)); !missing.empty())
+      return is_early ? Result<std::string>(missing) : fail(missing, "create it, or name another");
+    TRY(make_secrets(hosting, live));
+    blueprint::PlaneInputs inputs;
+    if (!TRY(read_secrets(hosting, live, inputs))) return "its Secrets are being made";
+    const Known known = [&](const ResourceId& id) { return work.driver.known(id); };
+    const Json wanted = TRY(wanted_plane(hosting, live, known, inputs, overrides));
+    if (wanted.is_null()) return is_early ? "its public Service is getting its address" : why_no_address(hosting);
+    return hosting.apply(work, wanted);
+  });
+}
+
+Result<Rollout> await_rollout(const Work& work, const Hosting& hosting) {
+  MachineApi& api = *hosting.cluster->api;
+  Rollout rollout;
+  TRY(hosting.await(work, plane_timeout, [&]() -> Result<std::string> {
+    const kube::Client client = TRY(hosting.api->client());
+    const Json live = TRY(client.get(hosting.home.plane_path()));
+    if (!TRY(is_rolled_out(client, hosting.home, live))) return "rolling out: " + plane_summary(hosting.home, live);
+    for (const std::string& path : TRY(unused_secrets(client, hosting.home, incluster::owner_label_of(live), live)))
+      TRY(TRY(work.deleting_client(*hosting.api)).remove(path));
+    api.refresh();
+    rollout = {TRY(api.facts()), blueprint::encryption_of(live)};
+    return "";
+  }));
+  return rollout;
+}
+
+void add_tenant_sign_in(Job& job, const std::shared_ptr<const Hosting>& hosting, const StepIds& after,
+                        bool has_changed) {
+  const SelfManaged& cluster = *hosting->cluster;
+  job.steps.add(cluster.step("sign-in", "API of " + cluster.site.cluster.name), after,
+                [hosting, has_changed](const Work& work) { return reach_tenant(work, *hosting, has_changed); });
+}
+
 Result<StepId> HostedPlane::add_control_plane(Job& job, const SharedCluster& cluster,
                                               const incluster::LocalFiles& /*files*/) const {
   const blueprint::Site& site = cluster->site;
@@ -240,12 +250,13 @@ Result<StepId> HostedPlane::add_control_plane(Job& job, const SharedCluster& clu
   const bool has_changed = plane.is_change() || job.steps.at(after.back()).is_change();
   StepIds route = add_bastion_key(job, cluster);
   route.push_back(plane.key());
-  job.steps.add(cluster->step("sign-in", "API of " + site.cluster.name), route,
-                [hosting, has_changed](const Work& work) { return reach_tenant(work, *hosting, has_changed); });
+  add_tenant_sign_in(job, hosting, route, has_changed);
   const engine::Step settled =
       task_step(site, control_plane_id(*cluster), Phase::Setup, "control plane of " + site.cluster.name, {});
   TRY(add_datastore_care(job, hosting, plane.key()));
-  return job.steps.add(settled, {TRY(add_encryption(job, hosting, {sign_in_id(site)}))}).key();
+  const StepId encryption = TRY(add_encryption(job, hosting, {sign_in_id(site)}));
+  TRY(add_tenant_backups(job, hosting, after, encryption));
+  return job.steps.add(settled, {encryption}).key();
 }
 
 }  // namespace azkctl::planes

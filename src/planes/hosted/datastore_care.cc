@@ -74,9 +74,7 @@ Result<> supply_lacks(const Hosting& hosting) {
   Json retained{{"spec", {{"persistentVolumeReclaimPolicy", "Retain"}}}};
   core::put(retained, marks::datastore_volume_pointer, "v1");
   for (const std::string& path : lacks.volumes) TRY(client.merge_patch(path, retained));
-  if (lacks.budget.is_null()) return {};
-  const Result<Json> made = client.create(lacks.budgets_path, lacks.budget);
-  return made || made.error().code == "AlreadyExists" ? Result<>() : std::unexpected(made.error());
+  return lacks.budget.is_null() ? Result<>() : client.create_once(lacks.budgets_path, lacks.budget);
 }
 
 }  // namespace

@@ -9,10 +9,6 @@
 namespace azkctl::planes {
 namespace {
 
-Result<Json> find_store(const kube::Client& client, config::Operator kind, const std::string& name) {
-  return client.find(blueprint::operator_root(kind) + "/datastores/" + http::escape(name));
-}
-
 // The labels of the first endpoint's host before "svc": perhaps a pod, then a Service and its namespace.
 std::vector<std::string> inner_host(const Json& store) {
   const std::string endpoint = core::text_at(store, "/spec/endpoints/0");
@@ -86,6 +82,10 @@ Result<> unless_denied(Result<> examined, std::string_view what, Health& health)
 }
 
 }  // namespace
+
+Result<Json> find_store(const kube::Client& management, config::Operator kind, const std::string& name) {
+  return management.find(blueprint::operator_root(kind) + "/datastores/" + http::escape(name));
+}
 
 Result<Json> datastore_members(const kube::Client& management, config::Operator kind, const std::string& name) {
   const std::vector<std::string> host = inner_host(TRY(find_store(management, kind, name)));

@@ -6,6 +6,9 @@
 
 namespace azkctl::planes {
 
+// Null if there is none.
+Result<Json> find_store(const kube::Client& management, config::Operator kind, const std::string& name);
+
 // The StatefulSet of a datastore's etcd. Null if that does not run in the management cluster.
 Result<Json> datastore_members(const kube::Client& management, config::Operator kind, const std::string& name);
 

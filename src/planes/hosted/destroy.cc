@@ -11,6 +11,7 @@
 #include "clients/kube/contents.h"
 #include "incluster/steps.h"
 #include "planes/hosted/home.h"
+#include "planes/hosted/jobs.h"
 #include "planes/hosted/plane.h"
 #include "planes/hosted/secrets.h"
 
@@ -18,8 +19,10 @@ namespace azkctl::planes {
 namespace {
 
 // The paths of what is left of a tenant. Its namespace counts once nothing else is in it, if a tenant made it.
-Result<std::vector<std::string>> remains_of(const kube::Client& client, const Home& home, const std::string& owner) {
-  std::vector<std::string> paths;
+Result<std::vector<std::string>> remains_of(const kube::Client& client, const blueprint::Site& site) {
+  const Home home(site);
+  const std::string owner = incluster::owner_label_value(site);
+  std::vector<std::string> paths = TRY(backup_remains(client, site));
   for (const std::string& path : {home.public_service_path(), home.plane_path()}) {
     if (incluster::owner_label_of(TRY(client.find(path))) == owner) paths.push_back(path);
   }
@@ -33,10 +36,11 @@ Result<std::vector<std::string>> remains_of(const kube::Client& client, const Ho
   return paths;
 }
 
-Result<> remove_tenant(const Work& work, ClusterApi& api, const Home& home, const std::string& owner) {
+Result<> remove_tenant(const Work& work, ClusterApi& api, const blueprint::Site& site) {
+  const Home home(site);
   Result<> removed = work.wait_until(std::chrono::minutes(10), [&]() -> Result<std::string> {
     const kube::Client client = TRY(work.deleting_client(api));
-    const std::vector<std::string> paths = TRY(remains_of(client, home, owner));
+    const std::vector<std::string> paths = TRY(remains_of(client, site));
     for (const std::string& path : paths) TRY(client.remove(path));
     if (!paths.empty())
       return paths.back() == home.namespace_path() ? "its namespace is being deleted" : "it is being taken down";
@@ -61,7 +65,7 @@ Result<PlannedAction> examine_remains(Job& job, const Session& session, const bl
   if (status == engine::Status::Absent || status == engine::Status::Deleting) return PlannedAction();
 
   const auto remains = api_of(job, session, management)->probed_client().and_then([&](const kube::Client& client) {
-    return remains_of(client, home, incluster::owner_label_value(site));
+    return remains_of(client, site);
   });
   if (remains)
     return remains->empty() ? PlannedAction() : PlannedAction{engine::Action::Delete, "with all of the cluster's data"};
@@ -100,8 +104,9 @@ Result<> HostedPlane::plan_parting(Job& job, const Session& session, const Targe
   }
   planned.losses = {{engine::Harm::Cluster, home.plane_label(), id.path()}};
   job.steps.add(task_step(site, id, Phase::Cleanup, home.plane_label(), planned), {},
-                [api = api_of(job, session, home.management.site()), home, owner = incluster::owner_label_value(site)](
-                    const Work& work) { return remove_tenant(work, *api, home, owner); });
+                [api = api_of(job, session, home.management.site()), recorded](const Work& work) {
+                  return remove_tenant(work, *api, recorded.site());
+                });
   return {};
 }
 

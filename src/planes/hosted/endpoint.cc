@@ -6,7 +6,8 @@
 #include "base/core/marks.h"
 #include "clients/arm/api.h"
 #include "incluster/steps.h"
-#include "planes/hosted/plane.h"
+#include "planes/hosted/ranges.h"
+#include "planes/plane.h"
 
 namespace azkctl::planes {
 namespace {

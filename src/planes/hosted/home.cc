@@ -36,9 +36,18 @@ Result<std::vector<std::string>> warnings_of(const kube::Client& client, const H
   return lines;
 }
 
-Result<std::set<std::string>> failing_containers(const kube::Client& client, const Home& home) {
+Result<Json> plane_pods(const kube::Client& client, const Home& home) {
   const std::string selector = fmt::format("{}/name={}", blueprint::api_group(home.kind), home.name);
-  const Json pods = TRY(client.list(home.namespace_path() + "/pods?labelSelector=" + http::escape(selector)));
+  return client.list(home.namespace_path() + "/pods?labelSelector=" + http::escape(selector));
+}
+
+Result<Json> plane_deployment(const kube::Client& client, const Home& home) {
+  return client.find(
+      fmt::format("/apis/apps/v1/namespaces/{}/deployments/{}", http::escape(home.namespace_name), home.name));
+}
+
+Result<std::set<std::string>> failing_containers(const kube::Client& client, const Home& home) {
+  const Json pods = TRY(plane_pods(client, home));
   std::set<std::string> lines;
   for (const Json& pod : pods) {
     for (const Json& container : core::list_at(pod, "/status/containerStatuses")) {
@@ -62,10 +71,18 @@ Home::Home(const blueprint::Site& tenant)
       kind(tenant.cluster.control_plane.hosted->operator_kind),
       namespace_name(config::tenant_namespace(tenant.cluster)),
       name(tenant.cluster.name),
-      public_service(blueprint::public_service_name(tenant.cluster)) {}
+      public_service(blueprint::public_service_name(tenant.cluster)),
+      secret_prefix(blueprint::own_secret_prefix(tenant.cluster)),
+      key_secret(blueprint::key_secret(tenant.cluster)) {}
 
 std::string Home::namespace_path() const { return "/api/v1/namespaces/" + http::escape(namespace_name); }
 std::string Home::public_service_path() const { return namespace_path() + "/services/" + http::escape(public_service); }
+std::string Home::secret_path(const std::string& secret) const {
+  return namespace_path() + "/secrets/" + http::escape(secret);
+}
+std::string Home::jobs_path() const {
+  return fmt::format("/apis/batch/v1/namespaces/{}/jobs", http::escape(namespace_name));
+}
 std::string Home::plane_path() const {
   return fmt::format("{}/namespaces/{}/tenantcontrolplanes/{}", blueprint::operator_root(kind),
                      http::escape(namespace_name), http::escape(name));
@@ -80,6 +97,13 @@ std::string plane_summary(const Home& home, const Json& plane) {
                      core::counted(core::integer_at(plane, "/spec/controlPlane/deployment/replicas"), "pod"));
 }
 
+// The operator makes the Deployment once the datastore admits the tenant. An evicted pod may stay listed.
+Result<bool> has_stopped(const kube::Client& management, const Home& home) {
+  const auto has_failed = [](const Json& pod) { return core::at(pod, "/status/phase") == "Failed"; };
+  return core::integer_at(TRY(plane_deployment(management, home)), "/spec/replicas", 1) == 0 &&
+         std::ranges::all_of(TRY(plane_pods(management, home)), has_failed);
+}
+
 // Steward's status does not say which spec it is about, so right after a change it still says Ready.
 Result<bool> is_rolled_out(const kube::Client& management, const Home& home, const Json& plane) {
   const Json& version = core::at(plane, "/status/kubernetesResources/version");
@@ -87,8 +111,7 @@ Result<bool> is_rolled_out(const kube::Client& management, const Home& home, con
       core::text_at(version, "/version") != core::text_at(plane, "/spec/kubernetes/version"))
     return false;
   const Json& wanted = core::at(plane, "/spec/controlPlane/deployment");
-  const Json deployment = TRY(management.find(
-      fmt::format("/apis/apps/v1/namespaces/{}/deployments/{}", http::escape(home.namespace_name), home.name)));
+  const Json deployment = TRY(plane_deployment(management, home));
   const std::string hash = core::child_pointer("/annotations", marks::spec_annotation);
   return core::text_at(deployment, "/metadata" + hash) == core::text_at(wanted, "/additionalMetadata" + hash) &&
          core::at(deployment, "/status/observedGeneration") == core::at(deployment, "/metadata/generation") &&

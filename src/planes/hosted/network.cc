@@ -23,8 +23,9 @@ Result<ResourceId> vnet_of_management(const Session& session, const ResourceId& 
   const ResourceId group = id.subscription().child(types::group, core::text_at(body, "/properties/nodeResourceGroup"));
   const std::vector<core::Document> found = TRY(session.arm.list(arm::list_path(group, types::vnet)));
   if (found.size() == 1) return group.provided(types::vnet, core::text_at(*found[0], "/name"));
-  return fail(fmt::format("cannot tell which VNet the management cluster {} is in", id.name()),
-              "wait until it has been created, or name it as network.vnet, with existing: true");
+  return fail(
+      fmt::format("cannot tell which VNet the management cluster {} is in", id.name()),
+      "wait until it has been created; its node resource group must hold one VNet, and you must be able to read that");
 }
 
 Result<rules::LiveVnet> read_vnet(const Session& session, const ResourceId& id) {
@@ -62,8 +63,9 @@ std::unexpected<Error> without_management(const blueprint::Site& site, const Res
   const core::Diagnostic place = site.cluster.source.diagnose({}, "spec.controlPlane.hosted.managementCluster", {});
   return fail(fmt::format("{}:{}:{}: the management cluster {} of {} is not an AKS cluster in the group {}", place.file,
                           place.position.line, place.position.column, id.name(), site.cluster.name, id.group().name()),
-              exists ? "if it is gone, so is the tenant's control plane; `azkctl destroy` removes the workers"
-                     : "apply it first or along with the tenant, or name its group as managementResourceGroup");
+              exists
+                  ? "if it is gone, make it again and run `azkctl restore`, or remove the workers with `azkctl destroy`"
+                  : "apply it first or along with the tenant, or name its group as managementResourceGroup");
 }
 
 }  // namespace

@@ -18,21 +18,22 @@ class HostedPlane final : public MachinePlane {
   void add_refusals(Job&, const blueprint::Site&, const engine::State&, const ApplyOptions&) const override;
   Result<> plan_nodes(Job&, const Session&, Target&, const incluster::LocalFiles&, const blueprint::Inputs&,
                       const ApplyOptions&) const override;
+  Result<> plan_backup(Job&, const Session&, const Target&) const override;
+  Result<> plan_restore(Job&, const Session&, const Target&, const blueprint::Inputs&,
+                        const RestoreOptions&) const override;
   Result<> plan_parting(Job&, const Session&, const Target&, const Destruction&) const override;
 
  private:
   std::string_view lifts_private() const override { return "false"; }
   std::shared_ptr<MachineApi> open_machine_api(const Session&, const blueprint::Site&) const override;
   Result<StepId> add_control_plane(Job&, const SharedCluster&, const incluster::LocalFiles&) const override;
+  Result<> add_last_steps(Job&, const SharedCluster&, const StepIds&) const override;
   Result<> describe_endpoint(const Session&, const blueprint::Site&, Health&) const override;
   void add_certificates(const kube::Client&, const kube::Access&, core::Time, Health&) const override;
   void complete_outputs(const Session&, const blueprint::Site&, Outputs&) const override;
 };
 
 StepId tenant_plane_id(const blueprint::Site& site);
-
-// For a step that writes a tenant's ranges, in case the plan could not see them.
-Result<> admit_tenant_ranges(const Work& work, const kube::Client& management, const blueprint::Site& tenant);
 
 // The steps of cert-manager and the operator. Returns the last. `api_unreachable` is the management cluster's, whose
 // own steps must be in the job by now.

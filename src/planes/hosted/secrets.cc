@@ -14,15 +14,8 @@ namespace {
 
 using bootstrap::Encryption;
 
-// No tenant's name has a dot, so neither the operator's Secrets nor another tenant's start so.
-std::string secret_prefix(const Home& home) { return home.name + ".azkctl-"; }
-std::string key_name(const Home& home) { return secret_prefix(home) + "key"; }
-std::string secret_path(const Home& home, const std::string& name) {
-  return fmt::format("{}/secrets/{}", home.namespace_path(), http::escape(name));
-}
-
 Result<Json> find_key(const Hosting& hosting) {
-  return TRY(hosting.api->client()).find(secret_path(hosting.home, key_name(hosting.home)));
+  return TRY(hosting.api->client()).find(hosting.home.secret_path(hosting.home.key_secret));
 }
 
 Json secret_named(const Hosting& hosting, const std::string& name, const Json& data) {
@@ -35,8 +28,7 @@ Json secret_named(const Hosting& hosting, const std::string& name, const Json& d
 }
 
 Result<> create_once(const Hosting& hosting, const Json& secret) {
-  const Result<Json> made = TRY(hosting.api->client()).create(hosting.home.namespace_path() + "/secrets", secret);
-  return made || made.error().code == "AlreadyExists" ? Result<>() : std::unexpected(made.error());
+  return TRY(hosting.api->client()).create_once(hosting.home.namespace_path() + "/secrets", secret);
 }
 
 // The first provider is the one that writes.
@@ -61,7 +53,7 @@ std::map<std::string, Json> mounted_secrets(const Hosting& hosting, const Json& 
   for (const auto& [name, content] : hosting.cluster->inputs.user_files.for_control_plane)
     secrets[bootstrap::user_folder][name] = pki::base64(content.reveal());
   for (auto& [folder, secret] : secrets)
-    secret = secret_named(hosting, secret_prefix(hosting.home) + pki::short_hash(key + core::dump(secret), 5), secret);
+    secret = secret_named(hosting, hosting.home.secret_prefix + pki::short_hash(key + core::dump(secret), 5), secret);
   return secrets;
 }
 
@@ -84,7 +76,7 @@ Result<> encrypt_tenant_secrets(const Work& work, const Hosting& hosting) {
   Json patch;
   core::put(patch, marks::plain_secrets_pointer, nullptr);
   return work.persist([&]() -> Result<> {
-    TRY(TRY(hosting.api->client()).merge_patch(secret_path(hosting.home, key_name(hosting.home)), patch));
+    TRY(TRY(hosting.api->client()).merge_patch(hosting.home.secret_path(hosting.home.key_secret), patch));
     return {};
   });
 }
@@ -96,7 +88,7 @@ Result<std::string> key_objection(const Hosting& hosting, const Json& plane) {
   if (key.is_null() ? blueprint::encryption_of(plane) == Encryption::None : hosting.owns(key)) return "";
   return fmt::format(
       "the Secret {} is {}; it needs the label {}={}, and as data.v1 the key in its pods' encryption.yaml",
-      key_name(hosting.home), key.is_null() ? "gone" : "not this cluster's", marks::owner_label,
+      hosting.home.key_secret, key.is_null() ? "gone" : "not this cluster's", marks::owner_label,
       incluster::owner_label_value(hosting.cluster->site));
 }
 
@@ -107,7 +99,7 @@ Result<bool> read_secrets(const Hosting& hosting, const Json& plane, blueprint::
   bool exist = true;
   for (const auto& [folder, secret] : mounted_secrets(hosting, key)) {
     inputs.secrets[folder] = core::text_at(secret, "/metadata/name");
-    exist &= !TRY(TRY(hosting.api->client()).find(secret_path(hosting.home, inputs.secrets[folder]))).is_null();
+    exist &= !TRY(TRY(hosting.api->client()).find(hosting.home.secret_path(inputs.secrets[folder]))).is_null();
   }
   return exist;
 }
@@ -116,7 +108,7 @@ Result<> make_secrets(const Hosting& hosting, const Json& plane) {
   if (const std::string objection = TRY(key_objection(hosting, plane)); !objection.empty()) return fail(objection);
   Json key = TRY(find_key(hosting));
   if (key.is_null()) {
-    key = secret_named(hosting, key_name(hosting.home), {{"v1", pki::base64(pki::random_bytes(32))}});
+    key = secret_named(hosting, hosting.home.key_secret, {{"v1", pki::base64(pki::random_bytes(32))}});
     if (!plane.is_null()) core::put(key, marks::plain_secrets_pointer, "true");
     TRY(create_once(hosting, key));
     key = TRY(find_key(hosting));
@@ -128,7 +120,7 @@ Result<> make_secrets(const Hosting& hosting, const Json& plane) {
 Result<std::vector<std::string>> unused_secrets(const kube::Client& management, const Home& home,
                                                 const std::string& owner, const Json& plane) {
   std::set<std::string> used;
-  if (!plane.is_null()) used.insert(key_name(home));
+  if (!plane.is_null()) used.insert(home.key_secret);
   for (const Json& volume : core::list_at(plane, "/spec/controlPlane/deployment/additionalVolumes"))
     used.insert(core::text_at(volume, "/secret/secretName"));
   const std::string ours = http::escape(fmt::format("{}={}", marks::owner_label, owner));
@@ -136,7 +128,8 @@ Result<std::vector<std::string>> unused_secrets(const kube::Client& management, 
   for (const Json& secret :
        TRY(management.list(fmt::format("{}/secrets?labelSelector={}", home.namespace_path(), ours)))) {
     const std::string name = core::text_at(secret, "/metadata/name");
-    if (name.starts_with(secret_prefix(home)) && !used.contains(name)) paths.push_back(secret_path(home, name));
+    if ((plane.is_null() || name.starts_with(home.secret_prefix)) && !used.contains(name))
+      paths.push_back(home.secret_path(name));
   }
   return paths;
 }

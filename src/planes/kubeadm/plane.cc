@@ -9,11 +9,11 @@
 #include "blueprint/machines/backups.h"
 #include "config/defaults.h"
 #include "planes/kubeadm/api.h"
-#include "planes/kubeadm/restore.h"
 #include "planes/kubeadm/settings.h"
 #include "planes/machines/groups.h"
 #include "planes/machines/joining.h"
 #include "planes/machines/steps.h"
+#include "planes/restoring.h"
 
 namespace azkctl::planes {
 namespace {
@@ -47,22 +47,9 @@ Result<> initialise(const Work& work, const SelfManaged& cluster) {
 
 }  // namespace
 
-Result<> tag_control_plane(const Work& work, const SelfManaged& cluster, const std::map<std::string, Json>& tags) {
-  Json patch;
-  for (const auto& [pointer, value] : tags) core::put(patch, pointer, value);
-  TRY(work.driver.amend({.id = cluster.control_plane().set, .owner = cluster.site.owner}, patch));
-  cluster.api->forget_facts();
-  return {};
-}
-
 Footprint KubeadmPlane::footprint(const blueprint::Site& site) const {
   Footprint footprint = MachinePlane::footprint(site);
   footprint.resources.push_back(site.named(types::security_group, config::control_plane_pool));  // It has guards too.
-  if (config::has_backups(site.cluster)) {
-    footprint.resources.push_back(blueprint::backup_container(site));
-    footprint.grants.append_range(blueprint::backup_grants(site));
-    footprint.providers.emplace_back("Microsoft.Storage");
-  }
   return footprint;
 }
 
@@ -98,7 +85,7 @@ Result<StepId> KubeadmPlane::add_control_plane(Job& job, const SharedCluster& cl
   machines.push_back(settings);
   for (const StepId& renewal : add_renewal(job, cluster, group, machines)) {
     if (job.steps.at(renewal).action != engine::Action::Unknown)
-      add_backup_before(job, cluster, {settings}, renewal, "roll");
+      add_backup_before(job, *cluster, backups_of(cluster), {settings}, renewal, "roll");
     machines.push_back(renewal);
   }
   const auto joined = std::ranges::count_if(machines_in(job.state, group),
@@ -114,7 +101,7 @@ Result<StepId> KubeadmPlane::add_control_plane(Job& job, const SharedCluster& cl
 Result<> KubeadmPlane::add_last_steps(Job& job, const SharedCluster& cluster, const StepIds& after) const {
   const StepId encryption = TRY(add_encryption_step(job, cluster, after));
   add_end_of_restore(job, cluster, {encryption});
-  add_first_backup(job, cluster, encryption);
+  add_first_backup(job, *cluster, backups_of(cluster), {encryption});
   return {};
 }
 

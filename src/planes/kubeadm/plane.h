@@ -4,6 +4,7 @@
 //     -> upgrade -> (the workers) -> encryption -> first backup
 #pragma once
 
+#include "planes/backup_steps.h"
 #include "planes/machines/plane.h"
 
 namespace azkctl::planes {
@@ -15,7 +16,6 @@ class KubeadmPlane final : public MachinePlane {
   Result<> plan_backup(Job&, const Session&, const Target&) const override;
   Result<> plan_restore(Job&, const Session&, const Target&, const blueprint::Inputs&,
                         const RestoreOptions&) const override;
-  Result<engine::State> describe(const Session&, const Target&, Health&) const override;
 
  private:
   std::string_view lifts_private() const override { return ""; }
@@ -29,18 +29,10 @@ class KubeadmPlane final : public MachinePlane {
 
 inline constexpr auto certificate_lifetime = std::chrono::days(365);
 
-// By their pointers. Null takes one off.
-Result<> tag_control_plane(const Work& work, const SelfManaged& cluster, const std::map<std::string, Json>& tags);
-
-// Those with the cluster's present authority.
-std::vector<Backup> own_backups(const engine::State& state, const blueprint::Site& site);
-
 Result<> take_backup(const Work& work, const SelfManaged& cluster, std::string_view kind, bool without_majority);
 
-// Steps for that, in a cluster that has backups. `occasion` is one word for what the step `later` does.
-void add_backup_before(Job& job, const SharedCluster& cluster, const StepIds& after, const StepId& later,
-                       const std::string& occasion);
-void add_first_backup(Job& job, const SharedCluster& cluster, const StepId& after);
+// That, from a member with the majority.
+TakeBackup backups_of(const SharedCluster& cluster);
 
 // The step that renews the certificates near their end. It needs no API.
 StepId add_certificate_renewal(Job& job, const SharedCluster& cluster, const StepIds& after);

@@ -119,7 +119,7 @@ StepId add_kubeadm_upgrade(Job& job, const SharedCluster& cluster, const inclust
                    following = is_last ? std::vector<helm::Release>() : files.releases](const Work& work) {
                     return upgrade_control_plane(work, *stage, version, following);
                   });
-    add_backup_before(job, cluster, {earlier}, after, "upgrade");
+    add_backup_before(job, *cluster, backups_of(cluster), {earlier}, after, "upgrade");
   }
   return after;
 }

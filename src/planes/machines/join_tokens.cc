@@ -47,21 +47,20 @@ Result<std::vector<JoinToken>> list_tokens(const kube::Client& client) {
 Result<JoinToken> make_token(const kube::Client& client, const std::string& pool, core::Time expires) {
   const std::string id = random_word(6);
   const std::string secret = random_word(16);
-  const Result<Json> made = client.create(
-      system_secrets, {{"apiVersion", "v1"},
-                       {"kind", "Secret"},
-                       {"type", "bootstrap.kubernetes.io/token"},
-                       {"metadata", {{"name", "bootstrap-token-" + id}, {"labels", {{marks::pool_label, pool}}}}},
-                       {"stringData",
-                        {{"description", fmt::format("Made by azkctl for the pool {}.", pool)},
-                         {"token-id", id},
-                         {"token-secret", secret},
-                         {"expiration", core::timestamp(expires)},
-                         {"usage-bootstrap-authentication", "true"},
-                         {"usage-bootstrap-signing", "true"},
-                         {"auth-extra-groups", "system:bootstrappers:kubeadm:default-node-token"}}}});
-  // The request may have arrived twice.
-  if (!made && made.error().code != "AlreadyExists") return std::unexpected(made.error());
+  // The request may arrive twice.
+  TRY(client.create_once(system_secrets,
+                         {{"apiVersion", "v1"},
+                          {"kind", "Secret"},
+                          {"type", "bootstrap.kubernetes.io/token"},
+                          {"metadata", {{"name", "bootstrap-token-" + id}, {"labels", {{marks::pool_label, pool}}}}},
+                          {"stringData",
+                           {{"description", fmt::format("Made by azkctl for the pool {}.", pool)},
+                            {"token-id", id},
+                            {"token-secret", secret},
+                            {"expiration", core::timestamp(expires)},
+                            {"usage-bootstrap-authentication", "true"},
+                            {"usage-bootstrap-signing", "true"},
+                            {"auth-extra-groups", "system:bootstrappers:kubeadm:default-node-token"}}}}));
   return JoinToken{id, core::Secret(id + "." + secret), pool, expires};
 }
 

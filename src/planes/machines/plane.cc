@@ -7,11 +7,13 @@
 
 #include "base/core/marks.h"
 #include "blueprint/guards.h"
+#include "blueprint/machines/backups.h"
 #include "blueprint/machines/cloud_provider.h"
 #include "blueprint/machines/creation_settings.h"
 #include "blueprint/machines/load_balancers.h"
 #include "clients/arm/api.h"
 #include "config/changes.h"
+#include "config/defaults.h"
 #include "planes/guards.h"
 #include "planes/kubeadm/restore.h"
 #include "planes/machines/groups.h"
@@ -97,6 +99,11 @@ Footprint MachinePlane::footprint(const blueprint::Site& site) const {
                       .role_scopes = {site.group},
                       .providers = {"Microsoft.ManagedIdentity"}};
   for (const std::string_view type : listed_types) footprint.lists.push_back(arm::list_path(site.group, type));
+  if (config::has_backups(site.cluster)) {
+    footprint.resources.push_back(blueprint::backup_container(site));
+    footprint.grants.append_range(blueprint::backup_grants(site));
+    footprint.providers.emplace_back("Microsoft.Storage");
+  }
   return footprint;
 }
 

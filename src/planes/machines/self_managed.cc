@@ -28,6 +28,14 @@ StepIds steps_of(const blueprint::MachineGroup& group) {
   return steps;
 }
 
+Result<> tag_control_plane(const Work& work, const SelfManaged& cluster, const std::map<std::string, Json>& tags) {
+  Json patch;
+  for (const auto& [pointer, value] : tags) core::put(patch, pointer, value);
+  TRY(work.driver.amend({.id = cluster.record(), .owner = cluster.site.owner}, patch));
+  cluster.api->forget_facts();
+  return {};
+}
+
 StepIds role_steps(const Job& job, const blueprint::Site& site) {
   StepIds steps;
   for (const engine::Step& step : job.steps) {

@@ -26,6 +26,9 @@ struct SelfManaged {
   const blueprint::MachineGroup& control_plane() const { return groups.front(); }  // Unless it is hosted.
   std::span<const blueprint::MachineGroup> workers() const { return std::span(groups).subspan(is_hosted() ? 0 : 1); }
 
+  // The resource whose tags tell of the control plane.
+  const ResourceId& record() const { return is_hosted() ? site.identity : control_plane().set; }
+
   // The id of one of those steps, as "init".
   StepId step_id(const std::string& name) const { return {site.id, "bootstrap", name}; }
   engine::Step step(const std::string& name, std::string label,
@@ -51,6 +54,9 @@ using SharedCluster = std::shared_ptr<const SelfManaged>;
 
 // Those of the set and the VMs that make up the group.
 StepIds steps_of(const blueprint::MachineGroup& group);
+
+// On `record`, by their pointers. Null takes one off.
+Result<> tag_control_plane(const Work& work, const SelfManaged& cluster, const std::map<std::string, Json>& tags);
 
 // Those that give the cluster its roles.
 StepIds role_steps(const Job& job, const blueprint::Site& site);

@@ -117,8 +117,7 @@ Result<Salt> make_salt(const Work& work, const SelfManaged& cluster) {
                       {"kind", "Secret"},
                       {"metadata", {{"name", marks::salt_name}}},
                       {"data", {{"v1", pki::base64(pki::random_bytes(32))}}}};
-    const Result<Json> made = TRY(cluster.api->client()).create(kube_system_secrets, secret);
-    if (!made && made.error().code != "AlreadyExists") return std::unexpected(made.error());
+    TRY(TRY(cluster.api->client()).create_once(kube_system_secrets, secret));
     return fmt::format("making the Secret {}", marks::salt_name);
   }));
   return salt;

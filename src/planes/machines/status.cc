@@ -8,10 +8,12 @@
 #include "blueprint/machines/load_balancers.h"
 #include "clients/arm/api.h"
 #include "config/defaults.h"
+#include "planes/backup_steps.h"
 #include "planes/machines/join_tokens.h"
 #include "planes/machines/lost_nodes.h"
 #include "planes/machines/plane.h"
 #include "planes/machines/steps.h"
+#include "planes/restoring.h"
 
 namespace azkctl::planes {
 namespace {
@@ -112,7 +114,10 @@ Result<engine::State> MachinePlane::describe(const Session& session, const Targe
     health.problems.emplace_back("the control plane is not initialised; `azkctl apply` does that");
   } else {
     add_missing_control_planes(state, site, health);
+    examine_backups(state, site, session.clock.now(), health);
   }
+  if (RestoreMark::on(set).has_begun())
+    health.problems.emplace_back("a restore is under way or was cut short; `azkctl restore` goes on");
   TRY(describe_endpoint(session, site, health));
   for (const LiveGroup& group : live_groups(state, site)) {
     if (group.id.is_a(types::vm)) continue;

@@ -1,0 +1,38 @@
+// What backs up a tenant from within its management cluster: a CronJob that runs bootstrap/tenant.py. It reads the
+// datastore with the tenant's own certificate, so it sees no other tenant's data.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/core/json.h"
+#include "blueprint/site.h"
+#include "bootstrap/setup.h"
+
+namespace azkctl::blueprint {
+
+// Of all those objects.
+std::string backup_name(const config::Cluster& tenant);
+std::vector<std::string> backup_paths(const config::Cluster& tenant);  // The CronJob's is the last.
+
+// The Secrets that make the tenant the cluster that it is. The first has its authority.
+std::vector<std::string> identity_secrets(const config::Cluster& tenant);
+
+// The Secret in which a restore's pod hands those to azkctl.
+std::string handover_secret(const config::Cluster& tenant);
+
+// What only Azure and the management cluster can tell.
+struct BackupInputs {
+  bootstrap::BackupPlace place;
+  std::string token_url;
+  std::string client_id;
+  std::vector<std::string> endpoints;  // The datastore's.
+};
+
+// In the order of `backup_paths`.
+std::vector<Json> backup_objects(const Site& site, const BackupInputs& inputs);
+
+// The body of the federated credential by which that ServiceAccount signs in.
+Json backup_credential(const config::Cluster& tenant, const std::string& issuer);
+
+}  // namespace azkctl::blueprint
