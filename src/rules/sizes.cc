@@ -53,7 +53,7 @@ void check_least_size(Review& review, const Machines& machines, const catalog::S
                {use_other_size(review, machines, 4)});
   } else if (machines.system && size.vcpus < 4) {
     review.add("small-system-size", path, has + ", and AKS advises 4 vCPUs for a System pool",
-               {use_other_size(review, machines, 4)});
+               {use_twin_or_other_size(review, machines, 4)});
   } else if (machines.is_node && (size.vcpus < 2 || size.memory_gib < 2)) {
     review.add("small-node-size", path, has + ", and a node should have 2 vCPUs and 2 GiB",
                {use_other_size(review, machines)});

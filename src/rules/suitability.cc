@@ -138,20 +138,22 @@ Remedy use_other_size(Review& review, const Machines& machines, int least_vcpus)
   return best != nullptr ? use_size(review, machines, *best) : Remedy{};
 }
 
-// Most sizes that retire have a twin of v5. Looking that up spares `check` a fifth of its time, which the search takes.
-Remedy use_successor(Review& review, const Machines& machines) {
-  if (!machines.size || !review.region) return use_other_size(review, machines);
+// The search through a region's sizes takes a fifth of the time of `check`, and a name is looked up at once.
+Remedy use_twin_or_other_size(Review& review, const Machines& machines, int least_vcpus) {
+  if (!machines.size || !review.region) return use_other_size(review, machines, least_vcpus);
   const catalog::Catalog& catalog = review.context.catalog;
   const catalog::SizeName name = catalog::parse_size_name(machines.size->name);
+  const int vcpus = std::max(least_vcpus, machines.size->vcpus);
+  const int version = catalog::retirement_of_size(machines.size->name) != nullptr ? 5 : name.version;
   for (const char* local_disk : {"", "d"}) {
     const auto twin =
-        catalog.size(fmt::format("Standard_{}{}{}{}_v5", name.family, machines.size->vcpus, local_disk, name.features));
+        catalog.size(fmt::format("Standard_{}{}{}{}_v{}", name.family, vcpus, local_disk, name.features, version));
     const auto offer = twin ? catalog.offer(review.region->name, twin->name) : std::nullopt;
     if (offer && name.is_ordinary() && twin->memory_gib >= machines.size->memory_gib &&
         suits(review, machines, {*twin, *offer}))
       return use_size(review, machines, *twin);
   }
-  return use_other_size(review, machines);
+  return use_other_size(review, machines, least_vcpus);
 }
 
 Remedy use_this_size_or_other(Review& review, const Machines& machines) {

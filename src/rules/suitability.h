@@ -33,8 +33,9 @@ bool is_premium(const config::Disk& disk);
 // of a series that retires.
 Remedy use_other_size(Review& review, const Machines& machines, int least_vcpus = 2);
 
-// The same for a size that retires.
-Remedy use_successor(Review& review, const Machines& machines);
+// The same for a size that retires or has too few vCPUs. Its twin comes first: in its own series, or in v5 if that
+// retires.
+Remedy use_twin_or_other_size(Review& review, const Machines& machines, int least_vcpus = 2);
 
 // The same, but `machines.size` itself if it suits them.
 Remedy use_this_size_or_other(Review& review, const Machines& machines);

@@ -21,7 +21,7 @@ void check_retiring_size(Review& review, const Machines& machines) {
   const std::string path = machines.at("vmSize");
   if (series == nullptr || (!series->refused && (!machines.size || !review.is_sound(path)))) return;
   const bool is_due = series->ends.is_before(review.context.today);
-  const Remedy successor = use_successor(review, machines);
+  const Remedy successor = use_twin_or_other_size(review, machines);
   review.add(
       series->refused ? "retired-size" : "retiring-size", path,
       fmt::format("{} is of the {} series, which {} {}{}", machines.vm_size, series->name,
