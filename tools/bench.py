@@ -10,6 +10,7 @@ from pathlib import Path
 import bench_apply
 import bench_fit
 import bench_large
+import bench_list
 import bench_peers
 from bench_site import SHARED, Report, table
 
@@ -18,19 +19,20 @@ PARTS = {
     "az": ("Beside az", bench_peers.beside_az),
     "apply": ("`apply` against the critical path", bench_apply.against_the_critical_path),
     "large": ("Large files", bench_large.at_two_sizes),
+    "list": ("`list`", bench_list.beside_az),
     "fit": ("`fit`", bench_fit.beside_the_scheduler),
 }
 
 # The parts of one turn run side by side: they mostly sleep, or their clock is simulated.
-TURNS = [["terraform"], ["az", "apply", "large"], ["fit"]]
+TURNS = [["terraform"], ["az", "apply", "large"], ["list"], ["fit"]]
 
 
 def main() -> int:
     peers, chosen = Path(sys.argv[1]), sys.argv[2:] or list(PARTS)
     if not set(chosen) <= set(PARTS):
         sys.exit(f"usage: ./dev bench [{'|'.join(PARTS)}]...")
-    if not SHARED.is_dir() and not set(chosen) <= {"large", "fit"}:
-        sys.exit("but for `large` and `fit`, the benchmark needs the scenarios and their twins in ../shared")
+    if not SHARED.is_dir() and not set(chosen) <= {"large", "list", "fit"}:
+        sys.exit("but for `large`, `list` and `fit`, the benchmark needs the scenarios and their twins in ../shared")
 
     reports: list[Report] = []
     for turn in TURNS:

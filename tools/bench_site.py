@@ -124,10 +124,10 @@ def empty_site(peers: Path) -> Iterator[Site]:
 
 
 @contextlib.contextmanager
-def site_with_cloud(peers: Path) -> Iterator[Site]:
+def site_with_cloud(peers: Path, *flags: str) -> Iterator[Site]:
     with empty_site(peers) as site:
         try:
-            site.run(AZKCTL, "local", "up", "--no-kubernetes", "--log", str(site.log))
+            site.run(AZKCTL, "local", "up", "--no-kubernetes", "--log", str(site.log), *flags)
             for line in site.run(AZKCTL, "local", "env").splitlines():
                 name, _, value = shlex.split(line)[1].partition("=")
                 site.env[name] = value

@@ -32,6 +32,7 @@ struct Options {
   double time_scale = 0;                                // 1 is Azure's pace. At 0 an operation ends at its first poll.
   std::int64_t quota = 100'000;                         // vCPUs: of each region, of each family in it, and of Spot.
   std::vector<Fault> faults;
+  bool two_subscriptions = false;  // The hub's is listed too, and keeps records of AKS clusters.
 
   // Whether a cluster's operations wait for `Cloud::attach`, and for `Cloud::end_rollout` if they take nodes away or
   // reimage them. Otherwise its credentials name a host that is nowhere.

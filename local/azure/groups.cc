@@ -64,14 +64,20 @@ Answer<core::Document> new_group(const Call& call) {
 
 }  // namespace
 
-Answer<Reply> get_subscription(Subscription& /*subscription*/, const Call& call) {
-  const Json only = {{"id", subscription_of(call.id)},
-                     {"subscriptionId", is_of_hub(call.id) ? hub_subscription_id : subscription_id},
-                     {"tenantId", tenant_id},
-                     {"displayName", subscription_name},
-                     {"authorizationSource", "RoleBased"},
-                     {"state", "Enabled"}};
-  return Reply{.body = call.id.name.empty() ? Json{{"value", Json::array({only})}} : only};
+Answer<Reply> get_subscription(Subscription& subscription, const Call& call) {
+  const auto described = [](const char* id, const char* name) {
+    return Json{{"id", fmt::format("{}/{}", all_subscriptions, id)},
+                {"subscriptionId", id},
+                {"tenantId", tenant_id},
+                {"displayName", name},
+                {"authorizationSource", "RoleBased"},
+                {"state", "Enabled"}};
+  };
+  const Json usual = described(subscription_id, subscription_name);
+  const Json hubs = described(hub_subscription_id, "Local hub");
+  if (!call.id.name.empty()) return Reply{.body = is_of_hub(call.id) ? hubs : usual};
+  return Reply{.body = Json{{"value", subscription.options.two_subscriptions ? Json::array({usual, hubs})
+                                                                             : Json::array({usual})}}};
 }
 
 Answer<Reply> list_groups(Subscription& subscription, const Call& call) {

@@ -140,7 +140,9 @@ Answer<Reply> route(Subscription& subscription, const Call& call) {
   if (id.subscription.empty() && !tenant_wide) {
     return turn_away(404, "MissingSubscription", "The path names no subscription.");
   }
-  if (is_of_hub(id) && call.method == "PUT" && (id.provider() == "Microsoft.Compute" || id.is(cluster_type)))
+  const bool is_barred =
+      id.provider() == "Microsoft.Compute" || (id.is(cluster_type) && !subscription.options.two_subscriptions);
+  if (is_of_hub(id) && call.method == "PUT" && is_barred)
     return turn_away(409, "MissingSubscriptionRegistration",
                      fmt::format("The hub's subscription has no {}.", id.provider()));
   if (!id.subscription.empty() && !is_of_hub(id) && !core::equals_ignoring_case(id.subscription, subscription_id)) {

@@ -7,7 +7,7 @@
 
 namespace azkctl::local::azure {
 
-// It runs no cluster and no machine, and is not listed, so that no client picks it as its default.
+// Unless the options say so, it has no cluster and is not listed, so that no client picks it as its default.
 inline constexpr auto hub_subscription_id = "10ca1000-0000-4000-8000-0000000000f2";
 
 // The key above the resources of both.

@@ -86,6 +86,17 @@ Result<Json> clusters_in(const Home& home) {
   return clusters;
 }
 
+// A fault that an earlier `up` turned on would otherwise pass for one of azkctl's.
+std::string faults_in_words(const Json& notice) {
+  constexpr std::string_view start = "--fault=";
+  std::string text;
+  for (const Json& each : core::list_at(notice, "/flags")) {
+    if (const std::string flag = core::text_at(each, ""); flag.starts_with(start))
+      text += fmt::format("This fault is on: {}\n", flag.substr(start.size()));
+  }
+  return text.empty() ? "" : text + "`azkctl local down` turns faults off.\n";
+}
+
 }  // namespace
 
 Result<std::string> up(const Home& home, const Settings& settings) {
@@ -95,15 +106,17 @@ Result<std::string> up(const Home& home, const Settings& settings) {
   const std::vector<std::string> flags = flags_of(settings);
   const Json before = notice_of(home);
   if (!before.is_null() && (flags.empty() || core::at(before, "/flags") == Json(flags))) {
-    return fmt::format("The local cloud is already up at {}.\n", core::text_at(before, "/url"));
+    return fmt::format("The local cloud is already up at {}.\n{}", core::text_at(before, "/url"),
+                       faults_in_words(before));
   }
   TRY(stop_daemon(home, clock));
   std::error_code ignored;
   std::filesystem::remove(home.notice(), ignored);  // The new daemon might get the old one's process id.
   std::filesystem::rename(home.daemon_log(), home.daemon_log().string() + ".old", ignored);
   const Json notice = TRY(start_daemon(home, flags, clock));
-  return fmt::format("The local cloud is up at {}{}. To use it: eval \"$(azkctl local env)\"\n",
-                     core::text_at(notice, "/url"), before.is_null() ? "" : ", restarted with the new flags");
+  return fmt::format("The local cloud is up at {}{}. To use it: eval \"$(azkctl local env)\"\n{}",
+                     core::text_at(notice, "/url"), before.is_null() ? "" : ", restarted with the new flags",
+                     faults_in_words(notice));
 }
 
 Result<std::string> down(const Home& home) {

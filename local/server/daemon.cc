@@ -80,6 +80,7 @@ Result<azure::Options> options_of(const Home& home, const Settings& settings, in
                          .blob_url = fmt::format("https://{}/blob", sandbox::mirror_address),
                          .time_scale = settings.time_scale,
                          .quota = settings.quota,
+                         .two_subscriptions = settings.two_subscriptions,
                          .real_kubernetes = !settings.no_kubernetes,
                          .real_machines = image.has_value(),
                          .why_records = why_records(image)};

@@ -83,6 +83,10 @@ void add_settings(CLI::App& command, Settings& settings) {
       ->type_name("X")
       ->check(check_scale);
   command.add_flag("--no-kubernetes", settings.no_kubernetes, "Keep records of clusters, and run none");
+  command
+      .add_flag("--two-subscriptions", settings.two_subscriptions,
+                "List the hub's subscription too, and let it have AKS clusters")
+      ->needs("--no-kubernetes");
   command.add_option("--quota", settings.quota, "The vCPU quota of each region (default: ample)")
       ->type_name("CORES")
       ->check(CLI::Range(0, 1'000'000'000).description(""));

@@ -14,6 +14,7 @@ struct Settings {
   std::filesystem::path log;  // Empty for none.
   double time_scale = 0;
   bool no_kubernetes = false;
+  bool two_subscriptions = false;
   std::int64_t quota = azure::Options().quota;
   std::vector<std::string> faults;
 };

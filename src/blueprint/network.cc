@@ -52,8 +52,10 @@ engine::Resource new_vnet(const Site& site) {
   Json ranges = Json::array({fmt::to_string(*config::vnet(site.cluster)->cidr)});
   if (written && written->ipv6_cidr) ranges.push_back(*written->ipv6_cidr);
   constexpr auto pointer = "/properties/addressSpace/addressPrefixes";
+  vnet.origin = "spec.network.vnet";
   vnet.fields.push_back(written && (written->cidr || written->ipv6_cidr) ? mutable_field(pointer, ranges)
                                                                          : creation_field(pointer, ranges));
+  vnet.fields.back().origin = vnet.origin + ".cidr";
   const config::Vnet described = *config::vnet(site.cluster);
   Json servers;
   for (const core::Ipv4 server : described.dns_servers) servers.push_back(fmt::to_string(server));
@@ -102,11 +104,12 @@ engine::Resource new_subnet(const Site& site, const config::Subnet& subnet, std:
   engine::Resource resource{.id = site.subnet(subnet.name),
                             .label = "subnet " + subnet.name,
                             .owner = site.owner,
+                            .origin = config::item_path("spec.network.subnets", index),
                             .mark = engine::Mark::Claim,
                             .holder = holder,
                             .needs = {site.vnet, holder},
                             .exclusion = site.vnet.text()};
-  resource.fields.push_back(range_field(site, subnet, config::item_path("spec.network.subnets", index)));
+  resource.fields.push_back(range_field(site, subnet, resource.origin));
   const auto& integration = site.cluster.control_plane.aks.vnet_integration;
   const bool is_of_api = integration && integration->subnet == subnet.name;
   if (is_of_api) resource.fields.push_back(delegation_field());

@@ -15,6 +15,7 @@ namespace {
 engine::Resource peering_side(const Site& site, const ResourceId& from, const std::string& name, const ResourceId& to,
                               const std::string& origin) {
   engine::Resource side = claimed(site, from.child("virtualNetworkPeerings", name), "peering");
+  side.origin = origin;
   side.label += " of " + from.name();
   side.rank = rank_of(Stage::BeforeCluster);
   side.exclusion = from.text();

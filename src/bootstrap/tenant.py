@@ -1,6 +1,7 @@
 """Backs up and restores one tenant, as a pod in its management cluster. docs/state.md has the format.
 
 tenant.py backup KIND             its result is the backup's name
+tenant.py backup KIND@AUTHORITY   the same for a damaged tenant, of that authority: with those keys that it still has
 tenant.py fetch AUTHORITY/NAME    reads all of it, and hands its keys to azkctl in a Secret
 tenant.py load AUTHORITY/NAME     puts its data in the place of the tenant's, whose pods must have stopped.
                                   Its result is `moved` if that is in another datastore than the backup was
@@ -119,16 +120,27 @@ class Tenant:
         schema = base64.b64decode(self.get("storage")["data"]["DB_SCHEMA"]).decode()
         return Datastore(self.settings["endpoints"], schema, WORK)
 
+    def keys(self, meant: str) -> tuple[str, list[Any]]:
+        """The authority's hash, and the Secrets. Without them all, a backup could bring back nothing by itself."""
+        secrets = {path: self.ask(path) for path in self.settings["secrets"]}
+        if not meant and (missing := [path for path, secret in secrets.items() if secret is None]):
+            raise Failure(f"the management cluster has no {missing[0]}")
+        own = secrets[self.paths["authority"]]
+        found = own and authority_of(base64.b64decode(own["data"]["ca.crt"]))
+        if meant and found != meant:  # The operator makes a new authority in place of one that is deleted.
+            del secrets[self.paths["authority"]]
+        return meant or found, [secret for secret in secrets.values() if secret is not None]
+
     def backup(self, kind: str) -> str:
         """Data that a restore was replacing meanwhile is not sent."""
         was_stopped, taken, plane = self.is_stopped(), datetime.now(timezone.utc), self.get("plane")
-        secrets = [secret for secret in map(self.ask, self.settings["secrets"]) if secret is not None]
+        kind, _, meant = kind.partition("@")
+        authority, secrets = self.keys(meant)
         datastore = self.datastore()
         objects = {"plane": plane, "service": self.ask(self.paths["service"]), "secrets": secrets}
         pack({**objects, "datastore": origin_of(datastore)}, datastore.read())
         if was_stopped or self.is_stopped():
             raise Failure("its control plane is stopped, as during a restore")
-        authority = authority_of(base64.b64decode(self.get("authority")["data"]["ca.crt"]))
         name = f"{taken:%Y%m%dT%H%M%SZ}-{kind}-{plane['spec']['kubernetes']['version'].lstrip('v')}"
         add(self.container(authority), name, str(ARCHIVE))
         return f"{authority}/{name}"

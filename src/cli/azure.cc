@@ -28,14 +28,13 @@ std::unique_ptr<http::Transport> transport_to(const http::Connection& connection
                           [&context](std::string_view text) { context.console.say(text); });
 }
 
-Result<std::string> only_subscription(arm::Client& client) {
-  const std::vector<core::Document> visible = TRY(client.list(arm::list_path({}, types::subscription)));
+Result<std::string> only_subscription(const std::vector<Subscription>& visible) {
   std::vector<std::string> ids;
   std::vector<std::string> described;
-  for (const core::Document& subscription : visible) {
-    if (core::text_at(*subscription, "/state") != "Enabled") continue;
-    ids.push_back(core::text_at(*subscription, "/subscriptionId"));
-    described.push_back(fmt::format("{} ({})", core::text_at(*subscription, "/displayName"), ids.back()));
+  for (const auto& [id, name, state] : visible) {
+    if (state != "Enabled") continue;
+    ids.push_back(id);
+    described.push_back(fmt::format("{} ({})", name, id));
   }
   if (ids.size() == 1) return ids[0];
   if (ids.empty()) return fail("the login can see no enabled subscription", "give it a role in one");
@@ -80,9 +79,18 @@ Azure::Azure(const Context& context, const Endpoint& endpoint, arm::Login login)
   };
 }
 
+Result<std::vector<Subscription>> Azure::visible_subscriptions() {
+  std::vector<Subscription> visible;
+  for (const core::Document& each : TRY(client_.list(arm::list_path({}, types::subscription)))) {
+    visible.push_back({core::text_at(*each, "/subscriptionId"), core::text_at(*each, "/displayName"),
+                       core::text_at(*each, "/state")});
+  }
+  return visible;
+}
+
 Result<std::string> Azure::default_subscription() {
   if (!default_subscription_) default_subscription_ = TRY(configured_subscription(login_));
-  if (!default_subscription_) default_subscription_ = TRY(only_subscription(client_));
+  if (!default_subscription_) default_subscription_ = TRY(only_subscription(TRY(visible_subscriptions())));
   return *default_subscription_;
 }
 
@@ -100,9 +108,12 @@ Result<std::string> Azure::subscription_heading(std::span<const Target> targets)
   std::string heading;
   for (const Target& target : targets) {
     if (!seen.insert(target.subscription).second) continue;
-    const Result<core::Document> body = client_.get(arm::path_of(ResourceId::of_subscription(target.subscription)));
-    if (!body && body.error().code != "AuthorizationFailed") return std::unexpected(body.error());
-    const std::string name = body ? core::text_at(**body, "/displayName") : "";
+    if (!subscription_names_.contains(target.subscription)) {
+      const Result<core::Document> body = client_.get(arm::path_of(ResourceId::of_subscription(target.subscription)));
+      if (!body && body.error().code != "AuthorizationFailed") return std::unexpected(body.error());
+      subscription_names_[target.subscription] = body ? core::text_at(**body, "/displayName") : "";
+    }
+    const std::string& name = subscription_names_[target.subscription];
     heading +=
         fmt::format("Subscription {}({}) in {}\n", name.empty() ? "" : fmt::format("\"{}\" ", core::printable(name)),
                     target.subscription, channel_.cloud().name);

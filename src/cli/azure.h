@@ -1,6 +1,7 @@
 // The wiring of a command that talks to a cloud.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
@@ -11,6 +12,12 @@
 #include "job/session.h"
 
 namespace azkctl::cli {
+
+struct Subscription {
+  std::string id;
+  std::string name;
+  std::string state;
+};
 
 class Azure {
  public:
@@ -23,6 +30,8 @@ class Azure {
 
   // For what needs no token.
   http::Transport& transport() const { return *transport_; }
+
+  Result<std::vector<Subscription>> visible_subscriptions();
 
   // The configured subscription, or else the only one that the login can see.
   Result<std::string> default_subscription();
@@ -41,6 +50,7 @@ class Azure {
   arm::Client client_;
   Session session_;
   std::optional<std::string> default_subscription_;
+  std::map<std::string, std::string> subscription_names_;
 };
 
 Result<process::Program> terraform_for(const Context& context, const Target& target);

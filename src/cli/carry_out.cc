@@ -17,9 +17,11 @@
 namespace azkctl::cli {
 namespace {
 
-Result<> obtain_consent(const Context& context, const Prepared& prepared, const char* question) {
+Result<> obtain_consent(const Context& context, const Prepared& prepared, const Job& job, const char* question) {
   if (!context.console.can_ask())
     return fail("there is no terminal to ask on, so nothing was changed", "pass --yes to go ahead", wrong_usage);
+  context.console.say("\n" + TRY(prepared.azure->subscription_heading(prepared.targets)) +
+                      report::stakes_text(job, context.console.style()));
   if (TRY(context.console.ask(question, prepared.azure->session().stop))) return {};
   return fail("not confirmed, so nothing was changed");
 }
@@ -27,8 +29,9 @@ Result<> obtain_consent(const Context& context, const Prepared& prepared, const 
 // A live line is cut to the screen, and a part of a secret would not be known for one.
 class RedactedProgress final : public report::Progress {
  public:
-  RedactedProgress(const Console& console, core::Clock& clock, std::function<report::Screen()> screen)
-      : Progress(std::bind_front(&Console::say, &console), clock, console.style(), std::move(screen)),
+  RedactedProgress(const Console& console, core::Clock& clock, std::function<report::Screen()> screen, const Job& job)
+      : Progress(std::bind_front(&Console::say, &console), clock, console.style(), std::move(screen),
+                 report::ClusterNames(job)),
         console_(console) {}
 
   void progressed(const engine::Step& step, const std::string& detail) override {
@@ -42,7 +45,7 @@ class RedactedProgress final : public report::Progress {
 Result<std::vector<engine::Outcome>> run_with_progress(Context& context, const Prepared& prepared, const Job& job) {
   const Console& console = context.console;
   const Session& session = prepared.azure->session();
-  RedactedProgress progress(console, session.clock, context.debug ? nullptr : console.screen());
+  RedactedProgress progress(console, session.clock, context.debug ? nullptr : console.screen(), job);
   std::vector<engine::Outcome> outcomes = TRY(run_job(session, job, progress));
   for (engine::Outcome& outcome : outcomes) outcome.error = console.redacted(std::move(outcome.error));
   return outcomes;
@@ -50,8 +53,8 @@ Result<std::vector<engine::Outcome>> run_with_progress(Context& context, const P
 
 // Returns what was done, in words.
 Result<std::string> lift_guards(Context& context, const Prepared& prepared, bool yes) {
-  if (!yes) TRY(obtain_consent(context, prepared, "Lift only the guards?"));
   const Job lifts = planes::lifts_alone(prepared.job);
+  if (!yes) TRY(obtain_consent(context, prepared, lifts, "Lift only the guards?"));
   std::vector<std::string> done;
   for (const auto& [step, outcome] : std::views::zip(lifts.steps, TRY(run_with_progress(context, prepared, lifts)))) {
     if (outcome.fate == engine::Fate::Skipped) return core::interrupted();
@@ -80,6 +83,11 @@ Result<> check_pools_to_roll(std::span<const std::string> names, std::span<const
       return fail(fmt::format("the file has no pool '{}'", name), "it has " + core::join(known, ", "), wrong_usage);
   }
   return {};
+}
+
+bool has_waves(const config::File& file) {
+  return std::ranges::any_of(file.clusters,
+                             [&](const config::Cluster& each) { return each.wave != file.clusters[0].wave; });
 }
 
 // A step that ends as `left_undone` has said why, and does not fail the run.
@@ -144,16 +152,18 @@ std::vector<Option> job_options(JobFlags& flags) {
            {},
            {"evict", "force", "skip"}},
           {"--drain-timeout", "How long to wait for a node's pods to leave, as 90s or 2h. Default: 10m",
-           &flags.drain_timeout, "TIME"}};
+           &flags.drain_timeout, "TIME"},
+          {"--soak", "How long the earlier waves must stay healthy before the next one starts, as 30m", &flags.soak,
+           "TIME"}};
 }
 
-Result<Prepared> prepare_apply(Context& context, const JobFlags& flags) {
-  ApplyOptions options = flags.options;
-  options.draining = TRY(draining_of(flags));
+Result<Prepared> read_for_apply(Context& context, const ApplyOptions& options) {
   Checked checked = TRY(check_cluster_file(context));
-  options.catalog = checked.catalog;
   std::vector<config::Cluster> clusters = TRY(admit_clusters(context, checked.file, checked.diagnostics));
   TRY(check_pools_to_roll(options.roll, clusters));
+  if (options.soak > core::Duration() && !has_waves(checked.file))
+    return fail("--soak is for the time between waves, and the file has only one",
+                "give the later clusters a higher spec.wave", wrong_usage);
   if (options.infra_only && !options.roll.empty() && clusters[0].plane != config::Plane::Aks)
     return fail("new machines must join Kubernetes", "leave out --infra-only", wrong_usage);
   std::vector<incluster::LocalFiles> files;
@@ -168,6 +178,15 @@ Result<Prepared> prepare_apply(Context& context, const JobFlags& flags) {
 
   Prepared prepared{.azure = TRY(Azure::open(context)), .checked = std::move(checked), .files = std::move(files)};
   prepared.targets = TRY(prepared.azure->targets(clusters));
+  return prepared;
+}
+
+Result<Prepared> prepare_apply(Context& context, const JobFlags& flags) {
+  ApplyOptions options = flags.options;
+  options.draining = TRY(draining_of(flags));
+  if (!flags.soak.empty()) options.soak = TRY(length_of_time("--soak", flags.soak));
+  Prepared prepared = TRY(read_for_apply(context, options));
+  options.catalog = prepared.checked.catalog;
   prepared.job = TRY(ops::plan_apply(prepared.azure->session(), prepared.targets, prepared.files, options));
   redact(prepared.job, context.console.redactor());
   TRY(prepared.job.seal());
@@ -183,8 +202,8 @@ Result<> check_live(Context& context, const Prepared& prepared) {
   return tell_diagnostics(context, checked.file, found);
 }
 
-Result<std::string> plan_for_people(const Prepared& prepared, const report::Style& style) {
-  std::string text = report::plan_text(prepared.job, style, prepared.job.findings);
+Result<std::string> plan_for_people(const Context& context, const Prepared& prepared, const report::Style& style) {
+  std::string text = report::plan_text(prepared.job, detail_of(context), style);
   if (!prepared.job.has_changes()) return text;
   const std::string cost = prepared.cost ? report::cost_change_text(*prepared.cost) : "";
   return fmt::format("{}\n{}{}", TRY(prepared.azure->subscription_heading(prepared.targets)), text, cost);
@@ -194,17 +213,17 @@ Result<std::vector<engine::Outcome>> carry_out(Context& context, const Prepared&
   Console& console = context.console;
   const Job& plan = prepared.job;
   if (context.wants_json()) {
-    console.say(TRY(plan_for_people(prepared, console.style())));
+    console.say(TRY(plan_for_people(context, prepared, console.style())));
   } else {
-    console.result(TRY(plan_for_people(prepared, console.result_style())));
+    console.result(TRY(plan_for_people(context, prepared, console.result_style())));
   }
   if (plan.has(engine::Action::Refuse)) {
     if (context.wants_json()) console.result_json(report::plan_json(plan));
     const engine::Step& first = *std::ranges::find(plan.steps, engine::Action::Refuse, &engine::Step::action);
-    return fail(fmt::format("{}: {}", first.resource.label, first.reason),
+    return fail(fmt::format("{}: {}", report::ClusterNames(plan).label_of(first), first.reason),
                 prepared.job.lifts.size() == 0 ? "nothing was changed" : TRY(lift_guards(context, prepared, yes)));
   }
-  if (plan.has_changes() && !yes) TRY(obtain_consent(context, prepared, "Go ahead?"));
+  if (plan.has_changes() && !yes) TRY(obtain_consent(context, prepared, plan, "Go ahead?"));
   return run_with_progress(context, prepared, prepared.job);
 }
 

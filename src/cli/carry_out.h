@@ -27,6 +27,7 @@ struct JobFlags {
   ApplyOptions options;
   std::string drain = "evict";
   std::string drain_timeout = "10m";
+  std::string soak;
 };
 std::vector<Option> job_options(JobFlags& flags);
 
@@ -49,14 +50,19 @@ Result<Prepared> open_one_cluster(Context& context);
 using Operation = std::function<Result<Job>(const Session&, std::span<const Target>)>;
 Result<Exit> run_operation(Context& context, std::string_view command, bool yes, const Operation& operation);
 
-// Whatever is wrong on this machine is found before anything is sent.
+// Whatever is wrong on this machine is found before anything is sent. The first makes no job yet.
+Result<Prepared> read_for_apply(Context& context, const ApplyOptions& options);
 Result<Prepared> prepare_apply(Context& context, const JobFlags& flags);
 
 // Asks Azure whether the job can be done, and tells what the live rules find. It fails on an error among that.
 Result<> check_live(Context& context, const Prepared& prepared);
 
+inline report::Detail detail_of(const Context& context) {
+  return context.verbose ? report::Detail::Fields : report::Detail::Keys;
+}
+
 // Under the subscription's name, if there is anything to do.
-Result<std::string> plan_for_people(const Prepared& prepared, const report::Style& style);
+Result<std::string> plan_for_people(const Context& context, const Prepared& prepared, const report::Style& style);
 
 // Shows the plan, asks, and runs it. After an error nothing was changed, but for a guard that the file lifts.
 Result<std::vector<engine::Outcome>> carry_out(Context& context, const Prepared& prepared, bool yes);

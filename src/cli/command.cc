@@ -17,8 +17,20 @@ std::vector<Option> options_of(const Command& command, Context& context) {
                        .target = &context.variables,
                        .value_name = "NAME[=VALUE]",
                        .takes_one = true});
-    options.push_back({"--cluster", "Only this cluster of the file", &context.cluster, "NAME"});
+    options.push_back({.names = "--cluster",
+                       .help = "Only this cluster of the file; may be repeated",
+                       .target = &context.clusters,
+                       .value_name = "NAME",
+                       .takes_one = true});
+    const auto has_the_letter = [](const Option& own) { return own.names.starts_with("-l,"); };
+    options.push_back({.names = std::ranges::any_of(command.options, has_the_letter) ? "--selector" : "-l,--selector",
+                       .help = "Only the clusters whose metadata.labels match, as env=prod or 'env in (dev,stage)'",
+                       .target = &context.selectors,
+                       .value_name = "SELECTOR",
+                       .takes_one = true});
   }
+  if (command.shows_plan)
+    options.push_back({"--verbose", "Show the plan in Azure's fields, all of them", &context.verbose});
   if (!command.formats.empty())
     options.push_back({"-o,--output", "The form of the result [text]", &context.output, {}, command.formats});
   if (command.connects) {
@@ -46,12 +58,12 @@ azkctl destroy)",
           .reads_file = true,
           .connects = true,
           .subcommands = {
-              init_command(),       check_command(),   render_command(),  fit_command(),     review_command(),
-              plan_command(),       apply_command(),   roll_command(),    stop_command(),    start_command(),
-              backup_command(),     restore_command(), status_command(),  outputs_command(), kubeconfig_command(),
-              tunnel_command(),     logs_command(),    token_command(),   destroy_command(), import_command(),
-              export_command(),     sizes_command(),   catalog_command(), explain_command(), schema_command(),
-              completion_command(), man_command(),     local_command(),
+              init_command(),       check_command(),      render_command(), fit_command(),     review_command(),
+              plan_command(),       apply_command(),      roll_command(),   stop_command(),    start_command(),
+              backup_command(),     restore_command(),    status_command(), list_command(),    outputs_command(),
+              kubeconfig_command(), tunnel_command(),     logs_command(),   token_command(),   destroy_command(),
+              import_command(),     export_command(),     sizes_command(),  catalog_command(), explain_command(),
+              schema_command(),     completion_command(), man_command(),    local_command(),
           }};
 }
 

@@ -27,11 +27,13 @@ inline constexpr std::string_view usual_file = "cluster.yaml";
 struct Context {
   std::vector<std::string> files;      // Each is laid over those before it. None: the usual one.
   std::vector<std::string> variables;  // As NAME=VALUE.
-  std::string cluster;
+  std::vector<std::string> clusters;   // These two choose among the file's: see choice.h.
+  std::vector<std::string> selectors;
   std::string output = "text";
   std::string cloud;
   std::string login;
   bool debug = false;
+  bool verbose = false;
   Console console;
 
   std::string first_file() const { return files.empty() ? std::string(usual_file) : files.front(); }
@@ -55,8 +57,9 @@ struct Command {
   std::string name;
   std::string summary;
   std::string examples;
-  bool reads_file = false;                           // Takes -f and --cluster.
+  bool reads_file = false;                           // Takes -f, --cluster and -l.
   bool connects = false;                             // Takes --cloud and --login.
+  bool shows_plan = false;                           // Takes --verbose.
   std::vector<std::string> formats{"text", "json"};  // Of -o.
   std::vector<Option> options;
   std::function<Result<Exit>(Context&)> run;
@@ -82,6 +85,7 @@ Command start_command();
 Command backup_command();
 Command restore_command();
 Command status_command();
+Command list_command();
 Command outputs_command();
 Command kubeconfig_command();
 Command tunnel_command();

@@ -66,7 +66,7 @@ Result<> save_credentials(Context& context, const std::string& destination, std:
   std::vector<std::string> names;
   names.reserve(all.size());
   for (const kube::Credentials& credentials : all)
-    names.push_back(TRY(kube::merge_into(file, credentials, kube::Selection::Always)));
+    names.push_back(TRY(kube::merge_into(file, credentials, kube::Selection::Always)).context);
   if (context.wants_json()) {
     context.console.result_json({{"file", file.string()}, {"contexts", names}, {"currentContext", names.back()}});
   } else {

@@ -91,22 +91,10 @@ void waive_secret_variables(std::vector<core::Diagnostic>& diagnostics) {
   waive_variables_within(diagnostics, config::words(".arm.", ".body.", ".values."));
 }
 
-Result<std::vector<config::Cluster>> chosen_clusters(const Context& context, const config::File& file) {
-  if (context.cluster.empty()) return file.clusters;
-  std::vector<std::string> names;
-  for (const config::Cluster& cluster : file.clusters) {
-    if (core::equals_ignoring_case(cluster.name, context.cluster)) return std::vector{cluster};
-    names.push_back(cluster.name);
-  }
-  return fail(fmt::format("{} has no cluster '{}'", file.name, context.cluster), "it has " + core::join(names, ", "),
-              wrong_usage);
-}
-
 Result<Checked> check_cluster_file(const Context& context) {
   Checked checked{.file = TRY(read_cluster_file(context)), .catalog = open_catalog(context)};
-  if (!context.cluster.empty() && !core::has_errors(checked.file.diagnostics))
-    TRY(chosen_clusters(context, checked.file));
-  checked.diagnostics = rules::check(checked.file, checked.catalog, today(), context.cluster);
+  if (chooses(context) && !core::has_errors(checked.file.diagnostics)) TRY(chosen_clusters(context, checked.file));
+  checked.diagnostics = rules::check(checked.file, checked.catalog, today(), TRY(chooser_of(context)));
   return checked;
 }
 
@@ -123,16 +111,18 @@ Result<std::vector<config::Cluster>> admit_clusters(Context& context, const conf
                                                     std::span<const core::Diagnostic> diagnostics) {
   TRY(tell_diagnostics(context, file, diagnostics));
   std::vector<config::Cluster> clusters = TRY(chosen_clusters(context, file));
-  std::ranges::stable_partition(clusters,
-                                [](const config::Cluster& each) { return each.plane != config::Plane::Hosted; });
+  std::ranges::stable_sort(clusters, {}, [](const config::Cluster& each) {
+    return std::pair(each.plane == config::Plane::Hosted, each.wave);
+  });
   return clusters;
 }
 
 Result<std::vector<config::Cluster>> load_clusters(Context& context) {
   config::File file = TRY(read_cluster_file(context));
   waive_secret_variables(file.diagnostics);
-  waive_variables_within(file.diagnostics,
-                         config::words(".tags.", ".labels.", ".taints[", ".addons[", ".resources[", ".manifests["));
+  waive_variables_within(file.diagnostics, config::words(".tags.", "].labels.", ".hosted.labels.", ".taints[",
+                                                         ".addons[", ".resources[", ".manifests["));
+  if (context.selectors.empty()) waive_variables_within(file.diagnostics, config::words("metadata.labels."));
   return admit_clusters(context, file, file.diagnostics);
 }
 

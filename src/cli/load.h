@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/yaml/node.h"
-#include "cli/command.h"
+#include "cli/choice.h"
 #include "config/decode.h"
 #include "config/variables.h"
 #include "rules/check.h"
@@ -25,9 +25,6 @@ Result<std::vector<yaml::Node>> merged_documents(const Context& context, const c
 // For a command that sends nothing of `arm`, `body` or `values`, and so needs none of their variables.
 void waive_secret_variables(std::vector<core::Diagnostic>& diagnostics);
 
-// The file's clusters, or the one that --cluster names.
-Result<std::vector<config::Cluster>> chosen_clusters(const Context& context, const config::File& file);
-
 // A file after the offline checks.
 struct Checked {
   config::File file;
@@ -35,13 +32,14 @@ struct Checked {
   std::vector<core::Diagnostic> diagnostics;
 };
 
-// An error only if the file cannot be read, or lacks the cluster that --cluster names.
+// An error only if the file cannot be read, or lacks what --cluster and -l ask for.
 Result<Checked> check_cluster_file(const Context& context);
 
 // Prints the diagnostics, and fails if one is an error.
 Result<> tell_diagnostics(Context& context, const config::File& file, std::span<const core::Diagnostic> diagnostics);
 
-// The chosen clusters, for a command that goes on to the cloud, once `tell_diagnostics` has passed. Tenants come last.
+// The chosen clusters, for a command that goes on to the cloud, once `tell_diagnostics` has passed. They come
+// by their waves, and tenants last.
 Result<std::vector<config::Cluster>> admit_clusters(Context& context, const config::File& file,
                                                     std::span<const core::Diagnostic> diagnostics);
 

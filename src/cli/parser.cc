@@ -25,8 +25,9 @@ void declare_option(CLI::App& app, const Option& option) {
   if (!std::holds_alternative<bool*>(option.target))
     declared->type_name(option.choices.empty() ? option.value_name : core::join(option.choices, "|"));
   // As in `--plan "$UNSET"`, which must not pass for a flag that was left out, nor take the next flag for its value.
-  if (std::ranges::contains(std::to_array<std::string_view>({"FILE", "PATH", "CLUSTER", "NAME", "NODE", "TIME"}),
-                            option.value_name)) {
+  if (std::ranges::contains(
+          std::to_array<std::string_view>({"FILE", "PATH", "CLUSTER", "NAME", "NODE", "SELECTOR", "TIME"}),
+          option.value_name)) {
     const std::string refusal = option.value_name == "FILE" ? "the file's name is empty" : "its value is empty";
     declared->check([refusal](const std::string& name) {
       if (name.size() > 1 && name.starts_with('-')) return std::string("its value is missing, as a flag follows");

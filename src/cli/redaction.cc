@@ -38,8 +38,10 @@ void redact(engine::Plan& plan, const secrets::Redactor& redactor) {
   for (engine::Step& step : plan.steps) {
     const bool quotes_a_server = step.action == engine::Action::Refuse || step.action == engine::Action::Unknown;
     step.reason = redactor(step.reason, quotes_a_server ? Others : Own);
-    for (engine::FieldChange& change : step.fields)
-      change = {change.path, redactor.within(*change.from, Own), redactor.within(*change.to, Own), change.pointer};
+    for (engine::FieldChange& change : step.fields) {
+      for (core::Document* value : {&change.from, &change.to, &change.cause.value})
+        *value = redactor.within(**value, Own);
+    }
   }
 }
 

@@ -129,13 +129,16 @@ Result<> check_place_for_plan(const std::string& path) {
 Result<> save_plan(const std::string& path, const Context& context, JobFlags flags, const Prepared& prepared) {
   const std::string inputs = TRY(inputs_of(context, prepared));
   const config::Variables variables = TRY(declared_variables(context));
+  std::vector<std::string> names;
+  names.reserve(prepared.targets.size());
+  for (const Target& target : prepared.targets) names.push_back(target.cluster.name);
   Json content = fingerprint_json(TRY(ops::fingerprint_of(prepared.job, inputs, pki::hex(pki::random_bytes(16)))));
   content.update({{"kind", plan_kind},
                   {"format", plan_format},
                   {"release", AZKCTL_VERSION},
                   {"files", cluster_files(context)},
                   {"variables", variables | std::views::keys | std::ranges::to<std::vector>()},
-                  {"cluster", context.cluster},
+                  {"cluster", chooses(context) ? core::join(names, ",") : ""},
                   {"flags", flag_values(flags)},
                   {"roll", flags.options.roll},
                   {"for", aims_of(prepared)}});
@@ -153,7 +156,8 @@ Result<SavedPlan> open_saved_plan(const std::string& path, Context& context, Job
   TRY(take_over_flags(saved, flags));
   if (flags.options.roll.empty()) flags.options.roll = texts_at(content, "/roll");
   if (context.files.empty()) context.files = texts_at(content, "/files");
-  if (context.cluster.empty()) context.cluster = core::text_at(content, "/cluster");
+  if (const std::string names = core::text_at(content, "/cluster"); !names.empty() && !chooses(context))
+    context.clusters = core::split(names, ',') | std::ranges::to<std::vector<std::string>>();
   const config::Variables given = TRY(declared_variables(context));
   for (const std::string& name : texts_at(content, "/variables")) {
     if (given.contains(name)) continue;

@@ -1,5 +1,7 @@
 #include "cli/subject.h"
 
+#include <ranges>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -26,6 +28,8 @@ Result<> check_subject_flags(const Context& context, const SubjectFlags& flags) 
     return refuse("-f names a cluster's file, and --terraform and --aks take its place", "keep one");
   if (flags.terraform.empty() && !flags.variable_files.empty())
     return refuse("--var-file is for Terraform's variables", "add --terraform PATH");
+  if (!flags.names_file() && !context.selectors.empty())
+    return refuse("-l chooses by the labels in a cluster's file", "choose with --cluster");
   if (!flags.aks.empty() && !context.variables.empty())
     return refuse("a live cluster has no variables", "leave out --var");
   if (flags.names_file() && !flags.subscription.empty())
@@ -87,17 +91,23 @@ bool is_about(const core::Diagnostic& finding, const config::Cluster& cluster) {
 }
 
 // By its name, or by its address where several have one name.
-Result<> keep_chosen(convert::InPlace& clusters, const std::string& word) {
-  std::vector<config::Cluster> chosen;
+Result<> keep_chosen(convert::InPlace& clusters, std::span<const std::string> words) {
   std::set<std::string> addresses;
-  for (std::size_t i = 0; i < clusters.addresses.size(); ++i) {
-    if (word != clusters.addresses[i] && !core::equals_ignoring_case(word, clusters.file.clusters[i].name)) continue;
-    chosen.push_back(clusters.file.clusters[i]);
-    addresses.insert(clusters.addresses[i]);
+  for (const std::string& word : words) {
+    bool is_known = false;
+    for (const auto& [address, cluster] : std::views::zip(clusters.addresses, clusters.file.clusters)) {
+      if (word != address && !core::equals_ignoring_case(word, cluster.name)) continue;
+      addresses.insert(address);
+      is_known = true;
+    }
+    if (!is_known)
+      return fail(fmt::format("{} has no cluster '{}'", clusters.file.name, word),
+                  clusters.addresses.empty() ? "" : "it has " + core::join(clusters.addresses, ", "), wrong_usage);
   }
-  if (chosen.empty())
-    return fail(fmt::format("{} has no cluster '{}'", clusters.file.name, word),
-                clusters.addresses.empty() ? "" : "it has " + core::join(clusters.addresses, ", "), wrong_usage);
+  std::vector<config::Cluster> chosen;
+  for (const auto& [address, cluster] : std::views::zip(clusters.addresses, clusters.file.clusters)) {
+    if (addresses.contains(address)) chosen.push_back(cluster);
+  }
   clusters.file.clusters = std::move(chosen);
   const auto is_of_another = [&](const core::Diagnostic& finding) {
     return !finding.path.empty() &&
@@ -132,7 +142,7 @@ Result<Subject> check_subject(Context& context, const SubjectFlags& flags) {
   const catalog::Catalog catalog = open_catalog(context);
   convert::InPlace clusters =
       TRY(flags.aks.empty() ? read_terraform_subject(context, flags) : read_aks_subject(context, flags, catalog));
-  if (!context.cluster.empty()) TRY(keep_chosen(clusters, std::exchange(context.cluster, {})));
+  if (chooses(context)) TRY(keep_chosen(clusters, std::exchange(context.clusters, {})));
   std::optional<core::Diagnostic> note = convert::unknown_values_note(clusters);
   std::vector<core::Diagnostic> diagnostics = rules::check(clusters.file, catalog, today());
   diagnostics.append_range(clusters.refusals);

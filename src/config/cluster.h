@@ -4,6 +4,7 @@
 // that a new cluster would get.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -362,6 +363,8 @@ struct Mirrors {
 
 struct Cluster {
   std::string name;
+  TextMap labels;
+  int wave = 0;
   std::string location;        // As `westeurope`.
   std::string resource_group;  // Decoding fills in the default.
   std::optional<std::string> subscription;
@@ -389,5 +392,9 @@ struct Cluster {
   Plane plane = Plane::Aks;
   Source source;
 };
+
+// Which of a file's clusters a command is about.
+using Chooser = std::function<bool(const Cluster&)>;
+inline bool any_cluster(const Cluster& /*cluster*/) { return true; }
 
 }  // namespace azkctl::config

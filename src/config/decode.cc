@@ -160,6 +160,8 @@ File decode(std::vector<Layer> layers, const Variables& variables) {
       file.diagnostics.push_back(*foreign);
       continue;
     }
+    if (const yaml::Node* metadata = document.find("metadata"); whole.documents.size() > 1)
+      source.cluster = metadata != nullptr ? metadata->text_of("name").substr(0, longest_value) : "";
     const Cluster& cluster = file.clusters.emplace_back(decode_document(document, source, file.diagnostics));
     if (has_placeholders) file.diagnostics.append_range(undeclared_variables(document, cluster, variables));
   }

@@ -47,7 +47,8 @@ core::Diagnostic Source::diagnose_in_our_words(std::string rule, std::string pat
           .position = position,
           .path = std::move(path),
           .message = std::move(message),
-          .help = std::move(help)};
+          .help = std::move(help),
+          .cluster = cluster};
 }
 
 std::string item_path(std::string_view list, std::size_t index) { return fmt::format("{}[{}]", list, index); }

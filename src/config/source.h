@@ -55,6 +55,7 @@ class Translation {
 struct Source {
   std::string file;
   std::filesystem::path folder;       // What the cluster's paths are relative to.
+  std::string cluster;                // Its name, in a file that has several.
   std::vector<std::string> overlays;  // The names of the files that were laid over `file`.
 
   // A scalar's own position; for a list or mapping, its key's.

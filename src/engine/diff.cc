@@ -212,6 +212,11 @@ void add_unseen_changes(const Resource& resource, const Json& live, Diff& result
 
 }  // namespace
 
+bool FieldChange::is_mark() const {
+  return std::ranges::any_of(std::array{"tags.azkctl-", "labels.azkctl/", "annotations.azkctl/", "output.azkctl_"},
+                             [&](const char* start) { return path.contains(start); });
+}
+
 std::string answer_in(const Resource& resource, const Json& live) {
   if (!resource.sent_whole) return {};
   Json answer;
@@ -279,7 +284,7 @@ FieldChange change_of(const Resource& resource, const Field& field, const Json& 
   return {dotted(field.pointer),
           is_opaque ? secrets::without_free_text(live, field.pointer, resource.secrets, *field.value)
                     : secrets::without_secrets(live, field.pointer, resource.secrets),
-          secrets::without_secrets(*field.value, field.pointer, resource.secrets), field.pointer};
+          secrets::without_secrets(*field.value, field.pointer, resource.secrets), field.pointer, field.origin};
 }
 
 std::vector<FieldChange> initial_fields(const Resource& resource) {
@@ -291,7 +296,8 @@ std::vector<FieldChange> initial_fields(const Resource& resource) {
     if (std::ranges::contains(resource.not_resent, field.pointer)) continue;
     changes.push_back({.path = dotted(field.pointer),
                        .to = field.shown.empty() ? *change_of(resource, field, nullptr).to : Json(field.shown),
-                       .pointer = field.pointer});
+                       .pointer = field.pointer,
+                       .origin = field.origin});
   }
   for (const auto& [key, value] : resource.tags) {
     const std::string pointer = core::child_pointer(tags_pointer(resource.mark), key);

@@ -4,9 +4,19 @@
 #include <string>
 #include <vector>
 
+#include "base/core/diagnostic.h"
 #include "engine/resource.h"
 
 namespace azkctl::engine {
+
+// The key of the user's file from which a field has its value.
+struct Cause {
+  std::string key;       // As `nodePools[batch].vmSize`. Empty if there is none.
+  bool is_whole = true;  // Else the field is one of several that the key decides.
+  std::string file;      // Empty if the key is not written.
+  core::Position position;
+  core::Document value;  // As written. Null for a default, and within `arm`, `body` and `values`.
+};
 
 // As shown to people, so a secret's value is already masked.
 struct FieldChange {
@@ -14,6 +24,11 @@ struct FieldChange {
   core::Document from;
   core::Document to;
   std::string pointer;  // For code, as `/properties/count`. Empty if it is no place in a body.
+  std::string origin;   // As a Field's.
+  Cause cause;          // ops/causes.h finds it, once the plan is made.
+
+  // Whether it is one of azkctl's own marks.
+  bool is_mark() const;
 };
 
 struct Diff {

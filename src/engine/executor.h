@@ -1,4 +1,4 @@
-// Runs a plan. A step starts the moment its dependencies end: there are no waves.
+// Runs a plan. A step starts the moment its dependencies end.
 #pragma once
 
 #include <stop_token>

@@ -80,10 +80,17 @@ bool Plan::has_drift() const {
   });
 }
 
-Plan make_plan(const Graph& graph, const State& state) {
+void add_steps(Plan& plan, const Graph& graph, const State& state) {
   const State remaining = surviving(state);
+  for (const Resource& resource : graph) {
+    const Remarking about(plan, resource.owner);
+    plan.steps.add(plan_step(resource, remaining, plan.notes));
+  }
+}
+
+Plan make_plan(const Graph& graph, const State& state) {
   Plan plan;
-  for (const Resource& resource : graph) plan.steps.add(plan_step(resource, remaining, plan.notes));
+  add_steps(plan, graph, state);
   return plan;
 }
 

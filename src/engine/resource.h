@@ -100,8 +100,9 @@ using Claims = std::map<ResourceId, Claim>;
 
 struct Resource {
   ResourceId id;
-  std::string label;  // For people, as "pool batch".
-  std::string owner;  // The cluster's identity.
+  std::string label;   // For people, as "pool batch".
+  std::string owner;   // The cluster's identity.
+  std::string origin;  // The part of the user's file that describes it, if one does.
   Ownership ownership = Ownership::Owned;
   Mark mark = Mark::TopTags;
 

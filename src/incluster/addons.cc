@@ -233,8 +233,11 @@ Result<> add_addons(Job& job, const Cluster& cluster, const std::vector<helm::Re
   const auto add = [&](const helm::Release& release) -> Result<engine::Step*> {
     StepIds after = manifests;
     if (release.follows_previous) after.push_back(std::prev(job.steps.end())->key());
-    return &job.steps.add(TRY(release_step(releases, cluster.site, release, cluster.api_unreachable)), after,
-                          std::bind_back(converge_release, releases, release));
+    engine::Step step = TRY(release_step(releases, cluster.site, release, cluster.api_unreachable));
+    const std::vector<config::Addon>& written = cluster.site.cluster.addons;
+    if (const auto entry = std::ranges::find(written, release.name, &config::Addon::name); entry != written.end())
+      step.resource.origin = config::item_path("spec.addons", entry - written.begin());
+    return &job.steps.add(std::move(step), after, std::bind_back(converge_release, releases, release));
   };
   for (const helm::Release& release : wanted) {
     if (release.built_in.empty()) std::ignore = TRY(add(release));

@@ -25,6 +25,7 @@ struct ApplyOptions {
   bool infra_only = false;  // Change nothing in Kubernetes, and go on if it does not answer.
   catalog::Catalog catalog;
   Draining draining;
+  core::Duration soak{};          // How long a wave must stay healthy before the next starts.
   std::vector<std::string> roll;  // The pools that are to get fresh nodes.
 };
 

@@ -80,6 +80,14 @@ Result<> Leases::take(ClusterApi& api, const std::optional<std::string>& planned
   return {};
 }
 
+void Leases::give_up() {
+  done_.request_stop();
+  keepers_.wait();
+  done_ = {};
+  const std::scoped_lock lock(mutex_);
+  renewed_.clear();
+}
+
 Result<> Leases::check() const {
   const std::scoped_lock lock(mutex_);
   return lost_ ? std::unexpected(*lost_) : Result<>();

@@ -34,6 +34,9 @@ class Leases {
   // The same, and while a lease has lapsed for want of renewal, it waits until that is ours again.
   Result<> confirm(const std::function<void(const std::string&)>& tell) const;
 
+  // Frees them all. No other step may be at work.
+  void give_up();
+
  private:
   void keep(const ClusterApi* api, const kube::Client& client);
   bool has_lapsed() const;

@@ -36,6 +36,7 @@ Result<> Work::wait_until(core::Duration timeout, const std::function<Result<std
     const core::Duration elapsed = session.clock.now() - start;
     if (elapsed >= timeout) {
       if (!waiting) return std::unexpected(waiting.error());
+      if (timeout == 0s) return fail(*waiting);
       return fail(fmt::format(
           "after {}: {}",
           elapsed < 1min ? core::counted(elapsed / 1s, "second") : core::counted(elapsed / 1min, "minute"), *waiting));

@@ -180,15 +180,11 @@ Result<> leave_unowned(engine::Graph& graph, const blueprint::Site& site, const 
 
 }  // namespace
 
-Result<std::vector<std::string>> leave_networks_unowned(engine::Graph& graph, std::span<const Target> targets,
-                                                        const engine::State& state, bool adopting) {
+Result<std::vector<std::string>> leave_network_unowned(engine::Graph& graph, const blueprint::Site& site,
+                                                       const engine::State& state, bool adopting) {
   std::vector<std::string> notes;
-  for (const Target& target : targets) {
-    const blueprint::Site site = target.site();
-    const bool is_adopted =
-        engine::tags_of(body_in(state, site.id), engine::Mark::TopTags).contains(marks::adopted_tag);
-    if (is_adopted || (adopting && is_ownerless({.id = site.id}, state))) TRY(leave_unowned(graph, site, state, notes));
-  }
+  const bool is_adopted = engine::tags_of(body_in(state, site.id), engine::Mark::TopTags).contains(marks::adopted_tag);
+  if (is_adopted || (adopting && is_ownerless({.id = site.id}, state))) TRY(leave_unowned(graph, site, state, notes));
   return notes;
 }
 

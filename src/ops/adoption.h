@@ -12,8 +12,8 @@ namespace azkctl::ops {
 
 // Makes the graph use an adopted cluster's network as it is, whatever the file says of it. Returns notes on where
 // the two differ. With `adopting`, a cluster that has no owner counts as adopted.
-Result<std::vector<std::string>> leave_networks_unowned(engine::Graph& graph, std::span<const Target> targets,
-                                                        const engine::State& state, bool adopting);
+Result<std::vector<std::string>> leave_network_unowned(engine::Graph& graph, const blueprint::Site& site,
+                                                       const engine::State& state, bool adopting);
 
 // The job that marks the graph's clusters and pools that have no owner, and does nothing else. None if there are none.
 std::optional<Job> plan_adoption(const engine::Graph& graph, const engine::State& state);

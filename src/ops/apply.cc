@@ -11,10 +11,12 @@
 #include "incluster/manifests.h"
 #include "incluster/steps.h"
 #include "ops/adoption.h"
+#include "ops/causes.h"
 #include "ops/leftovers.h"
 #include "ops/power.h"
 #include "ops/remarks.h"
 #include "ops/removed_apis.h"
+#include "ops/waves.h"
 #include "planes/guards.h"
 #include "planes/plane.h"
 #include "planes/survey.h"
@@ -86,7 +88,6 @@ struct Applying {
   std::vector<Target> live;  // The targets with their live values.
   std::vector<blueprint::Inputs> inputs;
   engine::Graph graph;
-  std::vector<std::string> notes;  // On what stays unlike the file.
   Job job{.consent = {.deletes_data = options.delete_data, .allows_outage = options.allow_outage},
           .draining = options.draining};
   bool only_adopts = false;
@@ -105,16 +106,21 @@ Result<> describe_resources(Applying& run) {
   const engine::State& found = run.job.state;
   for (const auto& [target, files] : std::views::zip(run.targets, run.files)) {
     const planes::Plane& plane = planes::plane_of(target.cluster);
+    const engine::Remarking about(run.job, target.site().owner);
     Target& live = run.live.emplace_back(planes::live_target(target, found));
     TRY(plane.settle_network(run.session, run.live, run.targets, found));
-    run.notes.append_range(plane.keep_guards(live, found));
+    run.job.notes.append_range(plane.keep_guards(live, found));
     run.inputs.push_back(TRY(gather_inputs(run.session, live, files, run.options.catalog, found)));
     run.job.warnings.append_range(run.inputs.back().warnings);
     TRY(join_graph(run.graph, TRY(blueprint::build(live.cluster, run.inputs.back())), found));
   }
   TRY(run.survey.complete(run.graph));
   overlook_stopped_counts(run.graph, found);
-  run.notes.append_range(TRY(leave_networks_unowned(run.graph, run.live, run.survey.state(), run.options.adopt)));
+  for (const Target& target : run.live) {
+    const engine::Remarking about(run.job, target.site().owner);
+    run.job.notes.append_range(
+        TRY(leave_network_unowned(run.graph, target.site(), run.survey.state(), run.options.adopt)));
+  }
   return {};
 }
 
@@ -127,13 +133,12 @@ Result<> adopt_if_asked(Applying& run) {
 
 Result<> compare_resources(Applying& run) {
   Job& job = run.job;
-  engine::Plan compared = engine::make_plan(run.graph, run.survey.state());
-  job.steps = std::move(compared.steps);
-  job.notes.append_range(compared.notes);
+  engine::add_steps(job, run.graph, run.survey.state());
   job.state = engine::surviving(run.survey.state());
   estimate_durations(job);
   for (const Target& target : run.live) {
     const blueprint::Site site = target.site();
+    const engine::Remarking about(job, site.owner);
     planes::note_lifts(job, site);
     resources::check_peerings(job, site);
     planes::plane_of(site.cluster).add_refusals(job, site, run.survey.contents(), run.options);
@@ -142,7 +147,6 @@ Result<> compare_resources(Applying& run) {
   suggest_adoption(job);
   refuse_changes_while_stopped(job);
   add_remarks(job);
-  job.notes.append_range(run.notes);
   return {};
 }
 
@@ -152,20 +156,23 @@ Result<> warn_of_retirements(Applying& run) {
   for (const Target& target : run.targets) {
     auto running = planes::plane_of(target.cluster).running(target.site(), run.job.state);
     if (!running) continue;
+    const engine::Remarking about(run.job, target.site().owner);
     if (const engine::Step* step = run.job.steps.find(target.site().id);
         step != nullptr && step->change_at("/properties/supportPlan") != nullptr) {
       running->control_plane.aks.tier = target.cluster.control_plane.aks.tier;
       running->control_plane.aks.long_term_support = target.cluster.control_plane.aks.long_term_support;
     }
     for (const rules::Notice& notice : rules::notices_beyond(target.cluster, *running, run.options.catalog, today))
-      run.job.warnings.push_back(fmt::format("{}: {}", target.cluster.name, notice));
+      run.job.warnings.push_back(format_as(notice));
   }
   return {};
 }
 
 Result<> change_pools(Applying& run) {
-  for (const Target& target : run.live)
+  for (const Target& target : run.live) {
+    const engine::Remarking about(run.job, target.site().owner);
     planes::plane_of(target.cluster).plan_pools(run.job, run.session, target.site(), run.options);
+  }
   return {};
 }
 
@@ -209,6 +216,7 @@ Result<> look_ahead(Applying& run, const Target& live, const incluster::LocalFil
 Result<> complete_clusters(Applying& run) {
   for (std::size_t i = 0; i < run.live.size(); ++i) {
     const blueprint::Site site = run.live[i].site();
+    const engine::Remarking about(run.job, site.owner);
     if (!run.options.infra_only) TRY(add_kubernetes(run, i));
     TRY(add_cleanup(run, site));
     planes::plane_of(site.cluster).complete_steps(run.job, site);
@@ -222,16 +230,32 @@ Result<> complete_clusters(Applying& run) {
 
 Result<> provision(Applying& run) { return provisioner::add_provisioners(run.job, run.session, run.targets); }
 
+Result<> take_turns(Applying& run) { return apply_in_waves(run.job, run.targets, run.options); }
+
 }  // namespace
 
 Result<Job> plan_apply(const Session& session, std::span<const Target> targets,
                        std::span<const incluster::LocalFiles> files, const ApplyOptions& options) {
   Applying run{session, targets, files, options};
   for (const auto phase : {read_what_exists, describe_resources, adopt_if_asked, compare_resources, warn_of_retirements,
-                           change_pools, complete_clusters, provision}) {
+                           change_pools, complete_clusters, provision, take_turns}) {
     TRY(phase(run));
     if (run.only_adopts || run.job.has(engine::Action::Refuse)) break;
   }
+  name_causes(run.job, targets);
+  return std::move(run.job);
+}
+
+Result<Job> compare_with_azure(const Session& session, const Target& target, const incluster::LocalFiles& files,
+                               const catalog::Catalog& catalog) {
+  const ApplyOptions options{.catalog = catalog};
+  Applying run{session, std::span(&target, 1), std::span(&files, 1), options};
+  TRY(read_what_exists(run));
+  if (run.job.has(engine::Action::Refuse)) return std::move(run.job);
+  TRY(describe_resources(run));
+  engine::add_steps(run.job, run.graph, run.survey.state());
+  run.job.state = engine::surviving(run.survey.state());
+  name_causes(run.job, run.targets);
   return std::move(run.job);
 }
 

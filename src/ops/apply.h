@@ -12,4 +12,8 @@ namespace azkctl::ops {
 Result<Job> plan_apply(const Session& session, std::span<const Target> targets,
                        std::span<const incluster::LocalFiles> files, const ApplyOptions& options);
 
+// Only its first part: a step for each of the cluster's Azure resources, as the fields compare. It is not to be run.
+Result<Job> compare_with_azure(const Session& session, const Target& target, const incluster::LocalFiles& files,
+                               const catalog::Catalog& catalog);
+
 }  // namespace azkctl::ops

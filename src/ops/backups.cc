@@ -4,7 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/marks.h"
+#include "blueprint/machines/backups.h"
 #include "config/defaults.h"
+#include "ops/apply.h"
 #include "planes/survey.h"
 
 namespace azkctl::ops {
@@ -26,6 +28,24 @@ Result<engine::State> survey_of(const Session& session, std::span<const Target> 
   planes::Survey survey(session);
   TRY(survey.find(targets));
   return engine::surviving(survey.state());
+}
+
+// A restore writes from the file, so a slip in that must stop it as it stops `apply`.
+Result<> check_that_file_fits(const Job& compared) {
+  const auto refused = std::ranges::find(compared.steps, engine::Action::Refuse, &engine::Step::action);
+  if (refused == compared.steps.end()) return {};
+  return fail(fmt::format("{}: {}", refused->resource.label, refused->reason),
+              "nothing was changed; restore with the file that describes the cluster");
+}
+
+// They are gone if the backups were turned off, or have moved since.
+void add_rights_to_backups(Job& job, const Job& compared, const blueprint::Site& site) {
+  for (const engine::Step& step : compared.steps) {
+    const bool is_role = site.cluster.manage_roles && step.id.is_a(types::role_assignment) &&
+                         step.id.parent() == blueprint::backup_scope(site);
+    const bool is_identity = step.id == blueprint::backup_identity(site) && step.id != site.identity;
+    if (step.action == engine::Action::Create && (is_role || is_identity)) job.steps.add(step);
+  }
 }
 
 }  // namespace
@@ -55,7 +75,10 @@ Result<Job> plan_restore(const Session& session, const Target& target, const inc
                          const planes::RestoreOptions& options) {
   // Not within the braces: GCC destroys an aggregate's base twice if a TRY returns from there.
   Job job{.consent = {.deletes_data = options.delete_data}};
-  job.state = TRY(survey_of(session, TRY(with_backups(std::span(&target, 1)))));
+  TRY(with_backups(std::span(&target, 1)));
+  const Job compared = TRY(compare_with_azure(session, target, files, options.catalog));
+  TRY(check_that_file_fits(compared));
+  job.state = compared.state;
   const blueprint::Inputs inputs{.subscription = target.subscription,
                                  .ssh_public_key = files.ssh_public_key,
                                  .user_files = files.user_files,
@@ -63,7 +86,10 @@ Result<Job> plan_restore(const Session& session, const Target& target, const inc
   const planes::Plane& plane = planes::plane_of(target.cluster);
   Target live = planes::live_target(target, job.state);
   TRY(plane.settle_network(session, std::span(&live, 1), std::span(&target, 1), job.state));
+  add_rights_to_backups(job, compared, live.site());
+  const std::size_t rights = job.steps.size();
   TRY(plane.plan_restore(job, session, live, inputs, options));
+  if (job.steps.size() == rights) job.steps = {};
   return job;
 }
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "blueprint/machines/machine_group.h"
+#include "blueprint/temporary_pool.h"
 #include "planes/plane.h"
 #include "rules/machines.h"
 
@@ -32,7 +33,10 @@ bool deletes_pool(const Job& job, const blueprint::Site& site, const std::string
 config::Cluster wanted_cluster(const Job& job, const Target& target, const config::Cluster& running) {
   config::Cluster wanted = planes::live_target(target, job.state).cluster;
   for (const config::NodePool& pool : running.node_pools) {
-    const auto written = std::ranges::find(wanted.node_pools, pool.name, &config::NodePool::name);
+    // A temporary pool goes before the run ends, and has what the file omits once the first is gone.
+    const auto written = std::ranges::find_if(wanted.node_pools, [&](const config::NodePool& each) {
+      return each.name == pool.name || blueprint::temporary_pool_name(each.name) == pool.name;
+    });
     if (written != wanted.node_pools.end()) {
       keep_omitted(*written, pool);
       continue;

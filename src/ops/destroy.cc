@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "blueprint/machines/backups.h"
 #include "clients/arm/api.h"
 #include "engine/ownership.h"
+#include "ops/waves.h"
 #include "planes/guards.h"
 #include "planes/plane.h"
 #include "planes/survey.h"
@@ -46,6 +48,7 @@ void add_group_deletions(Job& job, const Resources& owned, const engine::State& 
   for (const engine::Step& step : job.steps) going.insert(step.id);
   for (const engine::Resource& group : owned) {
     if (!group.id.is_a(types::group)) continue;
+    const engine::Remarking about(job, group.owner);
     std::vector<ResourceId> inside;
     for (const auto& [id, body] : contents) {
       // The list may still show what an earlier run has deleted. But an entry whose claim is lost looks the same.
@@ -94,6 +97,7 @@ std::string stranger_behind(const Job& job, const ResourceId& id, const Resource
 
 // The file's word that a subnet is someone else's counts for more than an old claim.
 void disown_existing_subnets(Job& job, const blueprint::Site& site, Resources& owned) {
+  const engine::Remarking about(job, site.owner);
   for (const config::Subnet& subnet : site.cluster.network.subnets) {
     const auto is_it = [&](const engine::Resource& each) {
       return each.owner == site.owner && each.id == site.subnet(subnet.name);
@@ -107,6 +111,7 @@ void add_what_is_not_ours(Job& job, const blueprint::Site& site, const Resources
   const auto is_foreign = [&](const ResourceId& id) {
     return job.state.contains(id) && !std::ranges::contains(owned, id, &engine::Resource::id);
   };
+  const engine::Remarking about(job, site.owner);
   if (is_foreign(site.id))
     engine::refuse(job.steps.add(whole_cluster(site)), "azkctl did not create it, so it does not delete it");
   if (is_foreign(site.group))
@@ -122,13 +127,17 @@ void add_deletions(Job& job, const Resources& owned) {
         (id.is_a(types::maintenance_window) && engine::is_stopped(body_in(job.state, id.parent()))) ||
         (id.is_a(types::subnet) && goes_with_vnet(job, resource, owned));
     if (goes_with_parent || id.is_a(types::group)) continue;
+    const engine::Remarking about(job, resource.owner);
     if (id.is_a(types::vnet) && vnet_stays(job, id, owned)) {
       job.notes.push_back(fmt::format("{} stays: it holds {}", resource.label,
                                       core::join(resources::strangers_in_vnet(job.state, id, owned), ", ")));
     } else if (const std::string subnet = stranger_behind(job, id, owned); !subnet.empty()) {
       job.notes.push_back(fmt::format("{} stays: the subnet {} uses it", resource.label, subnet));
     } else {
-      job.steps.add(resources::deletion(job.state, resource, "azkctl created it"));
+      job.steps.add(resources::deletion(job.state, resource,
+                                        blueprint::is_backup_account(id)
+                                            ? "azkctl created it, and all the backups in it go too"
+                                            : "azkctl created it"));
     }
   }
 }
@@ -175,12 +184,15 @@ Result<> find_what_goes_along(Destroying& run) {
   TRY(resources::spare_data(run.job, run.session, run.found.owned));
   for (const Target& target : run.targets) {
     const blueprint::Site site = target.site();
+    const engine::Remarking about(run.job, site.owner);
     TRY(planes::plane_of(target.cluster).plan_destroy(run.job, run.session, site, run.found));
     TRY(pools::add_node_losses(run.job, run.session, site, planes::api_of(run.job, run.session, site),
                                pools::Sight::IfItAnswers));
   }
-  for (const Target& target : run.targets)
+  for (const Target& target : run.targets) {
+    const engine::Remarking about(run.job, target.site().owner);
     TRY(planes::plane_of(target.cluster).plan_parting(run.job, run.session, target, run.found));
+  }
   return {};
 }
 
@@ -191,13 +203,17 @@ Result<> delete_empty_groups(Destroying& run) {
 }
 
 Result<> put_in_order(Destroying& run) {
-  for (const Target& target : run.targets) resources::leave_roles_to_others(run.job, target.site());
+  for (const Target& target : run.targets) {
+    const engine::Remarking about(run.job, target.site().owner);
+    resources::leave_roles_to_others(run.job, target.site());
+  }
   resources::order_deletions(run.job.steps);
   for (const Target& target : run.targets) {
     if (run.job.has_changes() && !run.options.infra_only) planes::require_lease(run.job, run.session, target.site());
   }
-  return run.job.has(engine::Action::Refuse) ? Result<>()
-                                             : provisioner::add_provisioners(run.job, run.session, run.targets);
+  if (run.job.has(engine::Action::Refuse)) return {};
+  TRY(provisioner::add_provisioners(run.job, run.session, run.targets));
+  return destroy_in_waves(run.job, run.targets);
 }
 
 }  // namespace

@@ -71,9 +71,9 @@ Result<Fingerprint> fingerprint_of(const Job& job, std::string_view inputs, std:
     if (!step.is_change()) continue;
     HashedChange change{.action = std::string(format_as(step.action)), .id = step.id, .label = step.resource.label};
     Json values = Json::array();
-    for (const auto& [path, from, to, pointer] : step.fields) {
-      change.paths.push_back(path);
-      values.push_back(Json::array({path, *from, *to}));
+    for (const engine::FieldChange& field : step.fields) {
+      change.paths.push_back(field.path);
+      values.push_back(Json::array({field.path, *field.from, *field.to}));
     }
     for (const engine::Effect& effect : step.effects) {
       if (effect.loses_data()) values.push_back(effect.what);

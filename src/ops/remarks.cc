@@ -58,6 +58,7 @@ void estimate_durations(engine::Plan& plan) {
 
 void add_remarks(Job& job) {
   for (engine::Step& step : job.steps) {
+    const engine::Remarking about(job, step.resource.owner);
     const bool has_fixed_name = step.id.is_a(types::maintenance_window) || step.id.is_a(types::collection_association);
     if (has_fixed_name && step.action == engine::Action::Refuse && job.state.contains(step.id) &&
         engine::owner_of(step.resource, body_in(job.state, step.id), job.state).identity != step.resource.owner)

@@ -4,7 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/marks.h"
+#include "blueprint/machines/backups.h"
 #include "blueprint/machines/creation_settings.h"
+#include "clients/arm/api.h"
 #include "config/defaults.h"
 #include "planes/backups.h"
 
@@ -44,6 +46,11 @@ void add_first_backup(Job& job, const SelfManaged& cluster, TakeBackup take, con
   step.phase = Phase::Workloads;
   job.steps.add(step, role_steps(job, site), std::bind_back(std::move(take), "first"));
   job.steps.order(after, step.key());
+  if (has_others_backups(job.state, site))
+    job.warnings.push_back(
+        fmt::format("backup.container has another cluster's backups, with that one's keys, which {} could then read or "
+                    "delete; give each cluster its own",
+                    site.cluster.name));
   if (present_authority(job.state, site).empty() && !backups_in(job.state, site).empty())
     job.notes.push_back(fmt::format(
         "{} starts empty; to bring back the earlier cluster of this name, run `apply --infra-only` and then `restore`",
@@ -54,7 +61,19 @@ Result<> add_manual_backup(Job& job, const SelfManaged& cluster, TakeBackup take
   if (present_authority(job.state, cluster.site).empty())
     return fail(fmt::format("the cluster {} has no control plane yet", cluster.site.cluster.name),
                 "`azkctl apply` makes it");
-  job.steps.add(backup_step(cluster, "manual", "it is asked for"), {}, std::bind_back(std::move(take), "manual"));
+  const ResourceId container = blueprint::backup_container(cluster.site);
+  const Json lists = core::at(body_in(job.state, container), "/properties/metadata");
+  job.steps.add(
+      backup_step(cluster, "manual", "it is asked for"), {}, [=, take = std::move(take)](const Work& work) -> Result<> {
+        TRY(take(work, "manual"));
+        Result<> listed = work.wait_until(std::chrono::seconds(20), [&]() -> Result<std::string> {
+          const core::Document now = TRY(work.session.arm.get(arm::path_of(container)));
+          return core::at(*now, "/properties/metadata") == lists ? "it is not listed where the file says" : "";
+        });
+        if (!listed && listed.error().code.empty())
+          listed.error().help = "it went where spec.backup said at the last `apply`; `azkctl apply` changes that";
+        return listed;
+      });
   return {};
 }
 
@@ -62,7 +81,7 @@ void examine_backups(const engine::State& state, const blueprint::Site& site, co
   if (!config::has_backups(site.cluster)) return;
   const std::vector<Backup> backups = own_backups(state, site);
   if (backups.empty()) {
-    health.problems.emplace_back("there is no backup; `azkctl apply` sets them up");
+    health.problems.emplace_back("there is no backup; `azkctl apply` sets them up, or says why it cannot");
     return;
   }
   health.last_backup = backups.front().taken;

@@ -55,6 +55,15 @@ std::vector<Backup> backups_in(const engine::State& state, const blueprint::Site
   return backups;
 }
 
+bool has_others_backups(const engine::State& state, const blueprint::Site& site) {
+  const ResourceId container = blueprint::backup_container(site);
+  const Json& lists = core::at(body_in(state, container), "/properties/metadata");
+  return std::ranges::any_of(lists.items(), [&](const auto& list) {
+    const std::string key = core::lower(list.key());
+    return key.starts_with(marks::backup_list_prefix) && !key.starts_with(list_prefix(site));
+  });
+}
+
 // Only the account knows its host, which differs among clouds and DNS zones.
 Result<bootstrap::BackupPlace> backup_place(const Session& session, const blueprint::Site& site) {
   const ResourceId container = blueprint::backup_container(site);

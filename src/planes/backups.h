@@ -27,6 +27,9 @@ struct Backup {
 std::vector<Backup> backups_in(const engine::State& state, const blueprint::Site& site,
                                std::string_view authority = {});
 
+// Whether its container also lists those of a cluster with another name or group.
+bool has_others_backups(const engine::State& state, const blueprint::Site& site);
+
 // Its URL is empty while the account does not exist.
 Result<bootstrap::BackupPlace> backup_place(const Session& session, const blueprint::Site& site);
 

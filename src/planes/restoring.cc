@@ -18,12 +18,17 @@ constexpr std::string_view restored_mark = "@restored";
 constexpr std::string_view moved_mark = "@moved";
 constexpr auto saved_kind = "before-restore";
 
-// What a restore has saved is taken only when it is asked for by its time.
-Result<Backup> choose_backup(const std::vector<Backup>& backups, std::string_view begun, std::optional<core::Time> at) {
+// What a restore has saved is taken only by its very time, so that no rerun picks up what it was to undo.
+Result<Backup> choose_backup(const std::vector<Backup>& backups, std::string_view begun, std::optional<core::Time> at,
+                             core::Time now) {
+  if (at > now && !std::ranges::contains(backups, *at, &Backup::taken))
+    return fail(fmt::format("{} is yet to come: in UTC it is {}", core::timestamp(*at), core::timestamp(now)),
+                "`azkctl backup list` shows the times of the backups");
   auto found = std::ranges::find(backups, begun, &Backup::name);
   if (at || found == backups.end())
-    found = std::ranges::find_if(backups,
-                                 [&](const Backup& each) { return at ? each.taken <= *at : each.kind != saved_kind; });
+    found = std::ranges::find_if(backups, [&](const Backup& each) {
+      return each.kind == saved_kind ? each.taken == at : !at || each.taken <= *at;
+    });
   if (found != backups.end()) return *found;
   if (backups.empty())
     return fail("the cluster has no backup where the file says", "write spec.backup as it was at the last `apply`");
@@ -78,7 +83,8 @@ Result<> rejoin_workers(const Work& work, const SelfManaged& cluster) {
 
 RestoreMark RestoreMark::on(const Json& record) {
   const std::string text = core::text_at(record, marks::restoring_tag);
-  return {text.substr(0, text.find('@')), text.contains('@'), text.ends_with(moved_mark)};
+  return {text.substr(0, text.find('@')), text.contains('@'), text.contains(moved_mark),
+          core::parse_timestamp(text.substr(text.rfind('@') + 1))};
 }
 
 std::string RestoreMark::objection_to_apply() const {
@@ -92,9 +98,16 @@ Result<Restoration> Restoration::of(SharedCluster cluster, const engine::State& 
   const Json& record = body_in(state, cluster->record());
   const RestoreMark mark = RestoreMark::on(record);
   const std::string authority = core::text_at(record, marks::authority_tag);
-  const Backup backup = TRY(choose_backup(backups_in(state, cluster->site, authority), mark.backup, at));
+  const Backup backup =
+      TRY(choose_backup(backups_in(state, cluster->site, authority), mark.backup, at, cluster->session.clock.now()));
   const core::Version version = TRY(version_after(record, backup));
   return Restoration{std::move(cluster), mark, backup, version, authority};
+}
+
+void Restoration::take_newest_since_mark(const engine::State& state) {
+  const std::vector<Backup> backups = backups_in(state, cluster->site, authority);
+  const auto newest = std::ranges::find_if(backups, [](const Backup& each) { return each.kind != saved_kind; });
+  if (mark.since && newest != backups.end() && newest->taken > *mark.since) backup = *newest;
 }
 
 Result<> Restoration::accept_authority(const std::string& certificate) {
@@ -112,12 +125,18 @@ Result<> Restoration::mark_begun(const Work& work) const {
 Result<> Restoration::mark_data_in_place(const Work& work, std::map<std::string, Json> further_tags,
                                          bool has_moved) const {
   std::map<std::string, Json> tags = std::move(further_tags);
-  tags[marks::restoring_tag] = backup.name + std::string(has_moved ? moved_mark : restored_mark);
+  tags[marks::restoring_tag] = fmt::format("{}{}@{}", backup.name, has_moved ? moved_mark : restored_mark,
+                                           core::timestamp(work.session.clock.now()));
   if (core::text_at(*work.driver.known(cluster->record()), marks::authority_tag).empty()) {
     tags[marks::authority_tag] = authority;
     tags[marks::running_tag] = tags[marks::version_tag] = fmt::to_string(version);
   }
   return tag_control_plane(work, *cluster, tags);
+}
+
+RestoreSteps::RestoreSteps(Job& job, std::shared_ptr<const Restoration> restoration, StepIds after)
+    : job_(job), restoration_(std::move(restoration)), last_(std::move(after)) {
+  last_.append_range(role_steps(job, restoration_->cluster->site));
 }
 
 StepId RestoreSteps::add(const char* name, std::string label, PlannedAction planned, Task task) {

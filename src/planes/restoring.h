@@ -19,7 +19,8 @@ namespace azkctl::planes {
 struct RestoreMark {
   std::string backup;
   bool has_data = false;
-  bool has_moved = false;  // To a datastore with other revisions than the workers have seen.
+  bool has_moved = false;           // To a datastore with other revisions than the workers have seen.
+  std::optional<core::Time> since;  // When the data was in place.
 
   static RestoreMark on(const Json& record);
   bool has_begun() const { return !backup.empty(); }
@@ -36,6 +37,10 @@ struct Restoration {
 
   static Result<Restoration> of(SharedCluster cluster, const engine::State& state, std::optional<core::Time> at);
 
+  // For a control plane that has been lost once more before its last restore had ended. It may have served meanwhile,
+  // and sent backups that are newer than the one that the tag names.
+  void take_newest_since_mark(const engine::State& state);
+
   bool goes_on() const { return mark.backup == backup.name; }
   bool has_saved() const { return goes_on() && !mark.has_data; }
 
@@ -48,8 +53,7 @@ struct Restoration {
 // Adds a restore's steps, each after the one before.
 class RestoreSteps {
  public:
-  RestoreSteps(Job& job, std::shared_ptr<const Restoration> restoration, StepIds after = {})
-      : job_(job), restoration_(std::move(restoration)), last_(std::move(after)) {}
+  RestoreSteps(Job& job, std::shared_ptr<const Restoration> restoration, StepIds after = {});
 
   StepId add(const char* name, std::string label, PlannedAction planned, Task task);
   void await(const StepId& other) { last_.push_back(other); }

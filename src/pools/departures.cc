@@ -54,7 +54,8 @@ void add_losses(Job& job, engine::Step& step, const Departure& departure, const 
   if (sight != Sight::Needed || job.draining.manner != Drain::Evict) return;
   for (const std::string& pod : data.pinned_pods) {
     const std::string warning = pod + ", and will stop the drain of its node";
-    if (!std::ranges::contains(job.warnings, warning)) job.warnings.push_back(warning);
+    if (!std::ranges::contains(job.warnings | std::views::drop(job.warning_owners.size()), warning))
+      job.warnings.push_back(warning);
   }
 }
 

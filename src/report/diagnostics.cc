@@ -79,6 +79,24 @@ std::string_view name_of(core::Severity severity) {
   return severity == core::Severity::Error ? "error" : severity == core::Severity::Warning ? "warning" : "note";
 }
 
+std::vector<core::Diagnostic> once_each(std::span<const core::Diagnostic> diagnostics) {
+  std::map<std::tuple<core::Position, std::array<std::string_view, 5>>, std::size_t> places;
+  std::vector<core::Diagnostic> merged;
+  std::vector<std::vector<std::string>> clusters;
+  for (const core::Diagnostic& each : diagnostics) {
+    const auto [place, is_new] =
+        places.try_emplace({each.position, {each.file, each.rule, each.message, each.note, each.help}}, merged.size());
+    if (is_new || each.cluster.empty()) {
+      merged.push_back(each);
+      clusters.push_back({each.cluster});
+    } else if (clusters[place->second].back() != each.cluster) {
+      clusters[place->second].push_back(each.cluster);
+    }
+  }
+  for (const auto& [finding, names] : std::views::zip(merged, clusters)) finding.cluster = some_of(names);
+  return merged;
+}
+
 std::string diagnostics_text(std::span<const core::Diagnostic> diagnostics, std::string_view source,
                              const Style& style) {
   const std::map<int, std::string> lines = lines_named(diagnostics, source);
@@ -91,7 +109,8 @@ std::string diagnostics_text(std::span<const core::Diagnostic> diagnostics, std:
                         style(tone_of(diagnostic.severity), fmt::format("{}:", name_of(diagnostic.severity))),
                         core::printable(diagnostic.message), diagnostic.rule);
     if (lines.contains(line)) text += excerpt(lines.at(line), diagnostic, style);
-    text += remark("note", diagnostic.note, style) + remark("help", diagnostic.help, style);
+    text += remark("in", diagnostic.cluster, style) + remark("note", diagnostic.note, style) +
+            remark("help", diagnostic.help, style);
   }
   return text;
 }
@@ -100,7 +119,8 @@ std::string diagnostics_text(std::span<const core::Diagnostic> diagnostics, cons
                              const Style& style) {
   const auto share_a_file = [](const auto& a, const auto& b) { return a.position.layer == b.position.layer; };
   std::string text;
-  for (const auto run : diagnostics | std::views::chunk_by(share_a_file)) {
+  const std::vector<core::Diagnostic> merged = once_each(diagnostics);
+  for (const auto run : merged | std::views::chunk_by(share_a_file)) {
     const auto layer = static_cast<std::size_t>(run.front().position.layer);
     std::string_view source;  // A layer beyond these is a manifest's file, which is not quoted.
     if (layer <= file.overlays.size()) source = layer == 0 ? file.text : file.overlays[layer - 1].text;
@@ -124,6 +144,7 @@ Json diagnostics_json(std::span<const core::Diagnostic> diagnostics) {
                     {"message", message},
                     {"help", diagnostic.help},
                     {"fixes", fixes_json(diagnostic.fixes)}});
+    if (!diagnostic.cluster.empty()) list.back()["cluster"] = diagnostic.cluster;
   }
   return list;
 }

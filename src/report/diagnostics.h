@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/core/diagnostic.h"
 #include "base/core/json.h"
@@ -16,6 +17,9 @@ struct File;
 namespace azkctl::report {
 
 std::string_view name_of(core::Severity severity);
+
+// What several clusters get from one line becomes one finding, whose `cluster` names them all.
+std::vector<core::Diagnostic> once_each(std::span<const core::Diagnostic> diagnostics);
 
 // Each with the line of `source` that it points at.
 std::string diagnostics_text(std::span<const core::Diagnostic> diagnostics, std::string_view source,

@@ -65,7 +65,7 @@ std::vector<std::string> change_items(const engine::Plan& plan, bool several_clu
       if (step.action != action) continue;
       std::string& item =
           items.emplace_back(fmt::format("**{}** {}", format_as(action), code_span(step.resource.label)));
-      if (several_clusters) item += " of " + code_span(step.resource.owner);
+      if (several_clusters) item += " of " + code_span(cluster_name(step.resource.owner));
       if (step.nodes > 0) item += ", draining " + core::counted(step.nodes, "node");
       if (action != Create && !step.reason.empty()) item += ": " + code_span(step.reason);
     }
@@ -103,7 +103,7 @@ std::string bullets(const std::vector<std::string>& items, std::size_t room, std
 }
 
 std::string plan_markdown(const engine::Plan& plan, const std::vector<std::string>& clusters, std::string_view place,
-                          std::string_view cost, std::span<const rehearsal::Finding> findings) {
+                          std::string_view cost, std::span<const rehearsal::Finding> findings, Detail detail) {
   std::string text = fmt::format("### {}: {}\n", code_span(core::join(clusters, ", ")), plan_tally(plan));
   for (const std::string_view lines : {place, cost}) {
     if (!lines.empty()) text += fmt::format("\n{}\n", code_span(lines));
@@ -115,13 +115,13 @@ std::string plan_markdown(const engine::Plan& plan, const std::vector<std::strin
 
   std::vector<std::string> remarks;
   remarks.reserve(plan.warnings.size() + plan.notes.size());
-  for (const std::string& warning : plan.warnings) remarks.push_back("**warning** " + code_span(warning));
-  for (const std::string& note : plan.notes) remarks.push_back("note " + code_span(note));
+  for (const std::string& warning : warnings_of(plan)) remarks.push_back("**warning** " + code_span(warning));
+  for (const std::string& note : notes_of(plan)) remarks.push_back("note " + code_span(note));
   if (!remarks.empty()) text += "\n#### Warnings and notes\n" + bullets(remarks, room_for_remarks, "plan");
 
   if (!plan.has_changes()) return text;
   return fmt::format("{}\n<details><summary>Field by field</summary>\n\n{}\n</details>\n", text,
-                     code_block(changes_text(plan, {}), "diff", room_for_fields, "plan"));
+                     code_block(changes_text(plan, detail, {}), "diff", room_for_fields, "plan"));
 }
 
 std::string errors_markdown(std::string_view text) {

@@ -10,6 +10,7 @@
 
 #include "engine/plan.h"
 #include "fit/rehearsal/finding.h"
+#include "report/step.h"
 
 namespace azkctl::report {
 
@@ -21,7 +22,8 @@ std::string bullets(const std::vector<std::string>& items, std::size_t room, std
 
 // `place` and `cost` are plain lines, and may be empty.
 std::string plan_markdown(const engine::Plan& plan, const std::vector<std::string>& clusters, std::string_view place,
-                          std::string_view cost, std::span<const rehearsal::Finding> findings = {});
+                          std::string_view cost, std::span<const rehearsal::Finding> findings = {},
+                          Detail detail = Detail::Keys);
 
 // In place of a plan. `text` is the diagnostics as a terminal would show them.
 std::string errors_markdown(std::string_view text);

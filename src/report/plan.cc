@@ -1,5 +1,8 @@
 #include "report/plan.h"
 
+#include <ranges>
+#include <set>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -9,101 +12,94 @@
 namespace azkctl::report {
 namespace {
 
-using engine::Action;
-
-struct Sign {
-  Action action;
-  std::string_view symbol;
-  Tone tone;
-  std::string_view counted;
-};
-
-constexpr auto signs = std::to_array<Sign>({
-    {Action::Create, "+", Tone::Good, "to create"},
-    {Action::Update, "~", Tone::Caution, "to update"},
-    {Action::Roll, "~", Tone::Caution, "to roll"},
-    {Action::Replace, "-/+", Tone::Bad, "to replace"},
-    {Action::Delete, "-", Tone::Bad, "to delete"},
-    {Action::Unknown, "?", Tone::Info, "unknown"},
-    {Action::Refuse, "!", Tone::Bad, "refused"},
+constexpr auto counted_actions = std::to_array<std::pair<engine::Action, std::string_view>>({
+    {engine::Action::Create, "to create"},
+    {engine::Action::Update, "to update"},
+    {engine::Action::Roll, "to roll"},
+    {engine::Action::Replace, "to replace"},
+    {engine::Action::Delete, "to delete"},
+    {engine::Action::Unknown, "unknown"},
+    {engine::Action::Refuse, "refused"},
 });
 
-// Most of an id is the same for all that a plan names.
-std::string with_short_ids(std::string text) {
-  constexpr std::string_view provider = "/providers/Microsoft.";
-  for (std::size_t start = 0; (start = text.find("\"/subscriptions/", start)) != std::string::npos; ++start) {
-    const std::size_t middle = text.find(provider, start);
-    if (middle < text.find('"', start + 1))
-      text.replace(start + 1, text.find('/', middle + provider.size()) - start - 1, "...");
+std::vector<std::string> tallies_of(const engine::Plan& plan, const std::function<bool(const engine::Step&)>& counts) {
+  std::vector<std::string> tallies;
+  for (const auto& [action, words] : counted_actions) {
+    const auto count = std::ranges::count_if(
+        plan.steps, [&](const engine::Step& step) { return step.action == action && counts(step); });
+    if (count > 0) tallies.push_back(fmt::format("{} {}", count, words));
+  }
+  return tallies;
+}
+
+// In the order of their turns.
+std::vector<std::string> owners_in(const engine::Plan& plan) {
+  std::vector<std::string> owners;
+  for (const engine::Wave& wave : plan.waves) owners.append_range(wave.owners);
+  std::set<std::string> seen(std::from_range, owners);
+  for (const engine::Step& step : plan.steps) {
+    if (!step.resource.owner.empty() && seen.insert(step.resource.owner).second) owners.push_back(step.resource.owner);
+  }
+  return owners;
+}
+
+std::vector<std::string> once_with_names(const engine::Plan& plan, const std::vector<std::string>& remarks,
+                                         const std::vector<std::string>& owners) {
+  std::vector<std::string> texts;
+  std::map<std::string, std::vector<std::string>> owners_of;
+  for (std::size_t i = 0; i < remarks.size(); ++i) {
+    std::vector<std::string>& so_far = owners_of[remarks[i]];
+    if (so_far.empty()) texts.push_back(remarks[i]);
+    if (const std::string owner = i < owners.size() ? owners[i] : ""; so_far.empty() || so_far.back() != owner)
+      so_far.push_back(owner);
+  }
+  const ClusterNames names(plan);
+  for (std::string& text : texts) text = names.before(owners_of[text], text);
+  return texts;
+}
+
+Json field_json(const engine::FieldChange& field) {
+  Json result{{"path", field.path}, {"from", *field.from}, {"to", *field.to}};
+  if (!field.cause.key.empty()) result["key"] = field.cause.key;
+  if (!field.cause.file.empty()) result.update({{"file", field.cause.file}, {"line", field.cause.position.line}});
+  return result;
+}
+
+struct Standing {
+  int changes = 0;
+  int started = 0;
+  bool has_failed = false;
+  bool is_whole = true;
+
+  std::string_view in_words() const {
+    if (has_failed) return "failed";
+    if (changes == 0) return "unchanged";
+    return started == 0 ? "not started" : is_whole ? "done" : "not finished";
+  }
+};
+
+std::map<std::string, Standing> standings_of(const engine::Plan& plan, std::span<const engine::Outcome> outcomes) {
+  std::map<std::string, Standing> standings;
+  for (const auto& [step, outcome] : std::views::zip(plan.steps, outcomes)) {
+    Standing& standing = standings[step.resource.owner];
+    standing.changes += step.is_change() ? 1 : 0;
+    standing.started += step.is_change() && outcome.fate != engine::Fate::Skipped ? 1 : 0;
+    standing.has_failed |= outcome.fate == engine::Fate::Failed && outcome.error.code != left_undone;
+    standing.is_whole &= outcome.fate == engine::Fate::Done;
+  }
+  return standings;
+}
+
+std::string waves_text(const engine::Plan& plan, std::map<std::string, Standing> standings) {
+  std::string text;
+  for (const engine::Wave& wave : plan.waves) {
+    std::map<std::string_view, std::vector<std::string>> by_standing;
+    for (const std::string& owner : wave.owners)
+      by_standing[standings[owner].in_words()].push_back(cluster_name(owner));
+    for (const auto& [standing, names] : by_standing)
+      text += fmt::format("Wave {}, {}: {}\n", wave.number, standing, core::join(names, ", "));
   }
   return text;
-}
-
-std::string value_text(const Json& value, bool is_new) {
-  constexpr std::size_t longest = 200;
-  std::string text = value.is_null()                                          ? "(none)"
-                     : value.is_string() && !value.get<std::string>().empty() ? value.get<std::string>()
-                                                                              : core::dump(value);
-  if (is_new) text = with_short_ids(std::move(text));
-  if (text.size() > longest) text = fmt::format("{:.{}}...", text, longest);
-  return core::printable(text);
-}
-
-// Empty for what needs no line of its own.
-std::string_view heading_of(const engine::Step& step, const engine::Effect& effect) {
-  switch (effect.harm) {
-    case engine::Harm::Data: return "deletes data:";
-    case engine::Harm::Foreign: return "deletes someone else's:";
-    case engine::Harm::Cluster: return effect.id == step.id ? "" : "deletes:";
-    case engine::Harm::Unseen: return step.action == Action::Unknown ? "" : "cannot be seen from here:";
-    default: return "";
-  }
-}
-
-// A refusal has told of the first.
-std::string outages_text(const engine::Step& step, const Style& style) {
-  constexpr int most = 20;
-  std::string text;
-  int outages = 0;
-  for (const engine::Effect& effect : step.effects) {
-    if (effect.harm != engine::Harm::Outage || step.reason.contains(effect.what) || ++outages > most) continue;
-    text +=
-        fmt::format("    {} {}\n", style(Tone::Bad, "outage:"), core::printable(effect.what + "; " + effect.remedy));
-  }
-  return outages > most ? fmt::format("{}    and {} more, which `-o json` lists\n", text, outages - most) : text;
-}
-
-// Below the step, so that nothing that is lost goes unnamed.
-std::string effects_text(const engine::Step& step, const Style& style) {
-  std::string text;
-  std::vector<std::string> with_scratch;
-  for (const engine::Effect& effect : step.effects) {
-    if (effect.harm == engine::Harm::Scratch) with_scratch.push_back(effect.what);
-    if (const std::string_view heading = heading_of(step, effect); !heading.empty()) {
-      text += fmt::format("    {} {}\n", style(effect.loses_data() ? Tone::Bad : Tone::Caution, heading),
-                          core::printable(effect.what));
-    }
-  }
-  if (with_scratch.empty()) return text;
-  return fmt::format("{}    {} {}\n", text, style(Tone::Caution, "pods that lose their emptyDir:"),
-                     core::printable(core::join(with_scratch, ", ")));
-}
-
-std::string step_text(const engine::Step& step, bool several_clusters, const Style& style) {
-  const Sign& sign = *std::ranges::find(signs, step.action, &Sign::action);
-  std::string text = fmt::format("{} {}", style(sign.tone, sign.symbol), style(Tone::Strong, step.resource.label));
-  if (several_clusters) text += fmt::format(" [{}]", step.resource.owner);
-  if (step.nodes > 0) text += fmt::format(" ({})", core::counted(step.nodes, "node"));
-  if (step.action != Action::Create)
-    text += fmt::format(": {}{}", step.action == Action::Refuse ? "refused: " : "", core::printable(step.reason));
-  text += "\n";
-  for (const auto& [path, from, to, pointer] : step.fields) {
-    const bool is_new = step.action == Action::Create;
-    const std::string before = is_new ? "" : value_text(*from, is_new) + " -> ";
-    text +=
-        fmt::format("    {} {}{}\n", style(Tone::Faint, core::printable(path) + ":"), before, value_text(*to, is_new));
-  }
-  return text + effects_text(step, style) + outages_text(step, style);
 }
 
 std::string_view result_name(const engine::Outcome& outcome) {
@@ -116,36 +112,86 @@ std::string_view result_name(const engine::Outcome& outcome) {
   return "skipped";
 }
 
+Json waves_json(const engine::Plan& plan, std::span<const engine::Outcome> outcomes) {
+  Json waves = Json::array();
+  for (const engine::Wave& wave : plan.waves) {
+    Json& item = waves.emplace_back(
+        Json{{"wave", wave.number},
+             {"clusters", wave.owners | std::views::transform(cluster_name) | std::ranges::to<std::vector>()}});
+    for (const auto& [step, outcome] : std::views::zip(plan.steps, outcomes)) {
+      if (step.id == wave.barrier() && outcome.fate == engine::Fate::Failed) item["error"] = outcome.error.message;
+    }
+  }
+  return waves;
+}
+
 }  // namespace
 
-std::string changes_text(const engine::Plan& plan, const Style& style) {
-  const bool several_clusters = std::ranges::any_of(
-      plan.steps, [&](const engine::Step& step) { return step.resource.owner != plan.steps[0].resource.owner; });
-  std::string text;
+std::string changes_text(const engine::Plan& plan, Detail detail, const Style& style) {
+  std::map<std::string, std::size_t> turn_of;
+  for (const std::string& owner : owners_in(plan)) turn_of.emplace(owner, turn_of.size());
+  std::multimap<std::tuple<bool, bool, std::size_t>, const engine::Step*> sorted;
   for (const engine::Step& step : plan.steps) {
-    if (step.is_change()) text += step_text(step, several_clusters, style);
+    if (step.is_change())
+      sorted.emplace(std::tuple(step.action == engine::Action::Refuse, disrupts(step), turn_of[step.resource.owner]),
+                     &step);
   }
+  const ClusterNames names(plan);
+  std::string text;
+  for (const engine::Step* step : sorted | std::views::values) text += step_text(*step, names, detail, style);
   return text;
 }
 
 std::string plan_tally(const engine::Plan& plan) {
-  std::vector<std::string> tallies;
-  for (const Sign& sign : signs) {
-    if (const auto count = std::ranges::count(plan.steps, sign.action, &engine::Step::action); count > 0)
-      tallies.push_back(fmt::format("{} {}", count, sign.counted));
-  }
-  return tallies.empty() ? "nothing to do" : core::join(tallies, ", ");
+  return plan.has_changes() ? core::join(tallies_of(plan, &engine::Step::is_change), ", ") : "nothing to do";
 }
 
-std::string plan_text(const engine::Plan& plan, const Style& style, std::span<const rehearsal::Finding> findings) {
-  std::string text = changes_text(plan, style);
+std::vector<std::string> notes_of(const engine::Plan& plan) {
+  return once_with_names(plan, plan.notes, plan.note_owners);
+}
+
+std::vector<std::string> warnings_of(const engine::Plan& plan) {
+  return once_with_names(plan, plan.warnings, plan.warning_owners);
+}
+
+std::string plan_text(const Job& plan, Detail detail, const Style& style) {
+  std::string text = changes_text(plan, detail, style);
   if (!text.empty()) text += "\n";
-  if (!findings.empty()) text += findings_table(findings, most_findings_in_plan, style) + "\n";
-  for (const std::string& warning : plan.warnings)
-    text += fmt::format("{} {}\n", style(Tone::Caution, "warning:"), core::printable(warning));
-  for (const std::string& note : plan.notes)
+  if (!plan.findings.empty()) text += findings_table(plan.findings, most_findings_in_plan, style) + "\n";
+  for (const std::string& note : notes_of(plan))
     text += fmt::format("{} {}\n", style(Tone::Info, "note:"), core::printable(note));
+  for (const std::string& warning : warnings_of(plan))
+    text += fmt::format("{} {}\n", style(Tone::Caution, "warning:"), core::printable(warning));
   return text + (plan.has_changes() ? fmt::format("Plan: {}.\n", plan_tally(plan)) : "Nothing to do.\n");
+}
+
+std::string stakes_text(const engine::Plan& plan, const Style& style) {
+  std::set<std::string> changed;
+  std::map<std::string, int> drained;  // A pool that rolls twice has its nodes once.
+  int losses = 0;
+  int outages = 0;
+  for (const engine::Step& step : plan.steps) {
+    if (!step.is_change()) continue;
+    changed.insert(step.resource.owner);
+    int& nodes = drained[step.resource.owner + step.resource.label];
+    nodes = std::max(nodes, step.nodes);
+    losses += static_cast<int>(std::ranges::count_if(step.effects, &engine::Effect::loses_data));
+    outages += static_cast<int>(std::ranges::count(step.effects, engine::Harm::Outage, &engine::Effect::harm));
+  }
+  std::vector<std::string> names;
+  for (const std::string& owner : owners_in(plan)) {
+    if (changed.contains(owner)) names.push_back(cluster_name(owner));
+  }
+  std::vector<std::string> stakes = tallies_of(plan, disrupts);
+  if (const int nodes = std::ranges::fold_left(drained | std::views::values, 0, std::plus()); nodes > 0)
+    stakes.push_back(core::counted(nodes, "node") + " drained");
+  if (losses > 0) stakes.push_back(fmt::format("{} of data", core::counted(losses, "deletion")));
+  if (outages > 0) stakes.push_back(core::counted(outages, "outage"));
+  return fmt::format("{} {}\n{}\n", names.size() == 1 ? "Cluster" : fmt::format("{} clusters:", names.size()),
+                     style(Tone::Strong, core::join(names, ", ")),
+                     stakes.empty()
+                         ? "Nothing is deleted or disrupted."
+                         : style(Tone::Bad, fmt::format("Deleted or disrupted: {}.", core::join(stakes, ", "))));
 }
 
 Json plan_json(const Job& plan, std::span<const engine::Outcome> outcomes) {
@@ -154,10 +200,10 @@ Json plan_json(const Job& plan, std::span<const engine::Outcome> outcomes) {
     const engine::Step& step = plan.steps[i];
     if (!step.is_change()) continue;
     Json fields = Json::array();
-    for (const auto& [path, from, to, pointer] : step.fields)
-      fields.push_back({{"path", path}, {"from", *from}, {"to", *to}});
+    for (const engine::FieldChange& field : step.fields) fields.push_back(field_json(field));
     Json change{{"action", format_as(step.action)},
                 {"id", step.id.text()},
+                {"cluster", cluster_name(step.resource.owner)},
                 {"reason", step.reason},
                 {"fields", std::move(fields)}};
     if (step.nodes > 0) change["nodes"] = step.nodes;
@@ -171,25 +217,29 @@ Json plan_json(const Job& plan, std::span<const engine::Outcome> outcomes) {
     if (!outcomes.empty() && !outcomes[i].error.excerpt.empty()) change["log"] = outcomes[i].error.excerpt;
     changes.push_back(std::move(change));
   }
-  Json result{{"changes", std::move(changes)}, {"notes", plan.notes}, {"warnings", plan.warnings}};
+  Json result{{"changes", std::move(changes)}, {"notes", notes_of(plan)}, {"warnings", warnings_of(plan)}};
+  if (!plan.waves.empty()) result["waves"] = waves_json(plan, outcomes);
   if (!plan.findings.empty()) result["rehearsal"] = findings_json(plan.findings);
   return result;
 }
 
 std::string outcomes_text(const engine::Plan& plan, std::span<const engine::Outcome> outcomes, const Style& style) {
+  const ClusterNames names(plan);
+  const std::map<std::string, Standing> standings = standings_of(plan, outcomes);
   std::string text;
   std::vector<std::string> left;
-  for (std::size_t i = 0; i < plan.steps.size(); ++i) {
-    const engine::Step& step = plan.steps[i];
-    const Error& error = outcomes[i].error;
-    if (outcomes[i].fate == engine::Fate::Failed) {
-      text += error_text(core::fail_in(step.resource.label, error).error(), style,
-                         error.code == left_undone ? core::Severity::Warning : core::Severity::Error);
-    } else if (outcomes[i].fate != engine::Fate::Done && step.is_change()) {
-      left.push_back(step.resource.label);
+  for (const auto& [step, outcome] : std::views::zip(plan.steps, outcomes)) {
+    const bool awaits_its_wave = !plan.waves.empty() && standings.at(step.resource.owner).started == 0;
+    if (outcome.fate == engine::Fate::Failed) {
+      text += error_text(core::fail_in(names.label_of(step), outcome.error).error(), style,
+                         outcome.error.code == left_undone ? core::Severity::Warning : core::Severity::Error);
+    } else if (outcome.fate != engine::Fate::Done && step.is_change() && !awaits_its_wave) {
+      left.push_back(names.label_of(step));
     }
   }
-  return left.empty() ? text : fmt::format("{}Left to do: {}.\n", text, core::join(left, ", "));
+  if (!left.empty()) text += fmt::format("Left to do: {}.\n", core::join(left, ", "));
+  const bool is_whole = std::ranges::all_of(standings | std::views::values, &Standing::is_whole);
+  return is_whole ? text : text + waves_text(plan, standings);
 }
 
 }  // namespace azkctl::report

@@ -40,8 +40,8 @@ std::string ending_text(const engine::Step& step, const engine::Outcome& outcome
 }  // namespace
 
 Progress::Progress(std::function<void(std::string_view)> write, core::Clock& clock, Style style,
-                   std::function<Screen()> screen)
-    : write_(std::move(write)), clock_(clock), style_(style), screen_(std::move(screen)) {
+                   std::function<Screen()> screen, ClusterNames names)
+    : write_(std::move(write)), clock_(clock), style_(style), screen_(std::move(screen)), names_(names) {
   if (!screen_) return;
   ticker_ = std::jthread([this](const std::stop_token& stop) {
     while (clock_.sleep_for(std::chrono::milliseconds(250), stop)) {
@@ -54,19 +54,19 @@ Progress::Progress(std::function<void(std::string_view)> write, core::Clock& clo
 void Progress::started(const engine::Step& step) {
   const std::scoped_lock lock(mutex_);
   running_.push_back({.step = &step, .start = clock_.now()});
-  show(screen_ ? "" : fmt::format("{}: {}{}\n", step.resource.label, verb_of(step).during, usual_text(step)));
+  show(screen_ ? "" : fmt::format("{}: {}{}\n", names_.label_of(step), verb_of(step).during, usual_text(step)));
 }
 
 void Progress::progressed(const engine::Step& step, const std::string& detail) {
   const std::scoped_lock lock(mutex_);
   std::ranges::find(running_, &step, &Running::step)->detail = core::printable(detail);
-  show(screen_ ? "" : fmt::format("{}: {}\n", step.resource.label, core::printable(detail)));
+  show(screen_ ? "" : fmt::format("{}: {}\n", names_.label_of(step), core::printable(detail)));
 }
 
 void Progress::ended(const engine::Step& step, const engine::Outcome& outcome) {
   const std::scoped_lock lock(mutex_);
   running_.erase(std::ranges::find(running_, &step, &Running::step));
-  show(fmt::format("{}: {}\n", step.resource.label, ending_text(step, outcome, style_)));
+  show(fmt::format("{}: {}\n", names_.label_of(step), ending_text(step, outcome, style_)));
 }
 
 // Live lines are cut to the screen, because the cursor cannot go back over one that wrapped or scrolled away.
@@ -79,7 +79,7 @@ void Progress::show(const std::string& lasting) {
     const bool is_last_room = drawn_lines_ == screen.rows - 2 && std::ssize(running_) > drawn_lines_ + 1;
     const std::string line =
         is_last_room ? fmt::format("and {} more", std::ssize(running_) - drawn_lines_)
-                     : fmt::format("{}: {} {}{}{}{}", step->resource.label, verb_of(*step).during,
+                     : fmt::format("{}: {} {}{}{}{}", names_.label_of(*step), verb_of(*step).during,
                                    brief(clock_.now() - start), usual_text(*step), detail.empty() ? "" : ": ", detail);
     text += fmt::format("{:.{}}\n", line, std::max(screen.columns - 1, 1));
     ++drawn_lines_;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engine/executor.h"
-#include "report/style.h"
+#include "report/step.h"
 
 namespace azkctl::report {
 
@@ -22,7 +22,7 @@ struct Screen {
 class Progress : public engine::Events {
  public:
   Progress(std::function<void(std::string_view)> write, core::Clock& clock, Style style,
-           std::function<Screen()> screen = {});
+           std::function<Screen()> screen = {}, ClusterNames names = {});
 
   void started(const engine::Step& step) override;
   void progressed(const engine::Step& step, const std::string& detail) override;
@@ -41,6 +41,7 @@ class Progress : public engine::Events {
   core::Clock& clock_;
   Style style_;
   std::function<Screen()> screen_;
+  ClusterNames names_;
   std::mutex mutex_;
   std::vector<Running> running_;
   int drawn_lines_ = 0;

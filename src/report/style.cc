@@ -41,6 +41,12 @@ std::string table(const std::vector<std::vector<std::string>>& rows, const Style
   return text;
 }
 
+std::string some_of(std::span<const std::string> names) {
+  constexpr std::size_t most = 6;
+  if (names.size() <= most) return core::join(names, ", ");
+  return fmt::format("{} and {} more", core::join(names.first(most - 1), ", "), names.size() - most + 1);
+}
+
 std::string brief(core::Duration duration) {
   const auto seconds = std::chrono::round<std::chrono::seconds>(duration).count();
   if (seconds < 60) return fmt::format("{}s", seconds);

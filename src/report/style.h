@@ -1,6 +1,7 @@
 // Emphasis, tables and durations in text for people.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,9 @@ struct Style {
 
 // Columns as wide as their widest cell. The first row is the heading.
 std::string table(const std::vector<std::vector<std::string>>& rows, const Style& style);
+
+// With commas, or if there are over six, five of them "and 15 more".
+std::string some_of(std::span<const std::string> names);
 
 // "4s", "5m03s", "1h12m".
 std::string brief(core::Duration duration);

@@ -157,6 +157,7 @@ void leave_standing(Job& job, const std::vector<engine::Resource>& owned) {
     if (!goes(owned[i]) || std::ranges::none_of(job.steps.at(owned[i].id).effects, &engine::Effect::loses_data))
       continue;
     staying.push_back(i);
+    const engine::Remarking about(job, owned[i].owner);
     job.notes.push_back(why_it_stays(job.steps.at(owned[i].id)));
   }
   const std::size_t with_data = staying.size();

@@ -175,11 +175,10 @@ void check_features(Review& review) {
 }
 
 // One note serves all the clusters of a file.
-std::vector<core::Diagnostic> advice(const config::File& file, std::string_view only) {
+std::vector<core::Diagnostic> advice(const config::File& file, const config::Chooser& is_chosen) {
   std::vector<const config::Cluster*> exposed;
   for (const config::Cluster& cluster : file.clusters) {
-    if ((only.empty() || core::equals_ignoring_case(only, cluster.name)) && is_reimaged_at_any_hour(cluster))
-      exposed.push_back(&cluster);
+    if (is_chosen(cluster) && is_reimaged_at_any_hour(cluster)) exposed.push_back(&cluster);
   }
   if (exposed.empty()) return {};
   const std::string others = fmt::format(", here and in {}", core::counted(std::ssize(exposed) - 1, "more cluster"));

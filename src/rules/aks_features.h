@@ -13,7 +13,6 @@ class Review;
 void check_features(Review& review);
 
 // What is no mistake, but worth knowing once. Only the command `check` says it, and only of a file without errors.
-// With `only`, of the cluster of that name.
-std::vector<core::Diagnostic> advice(const config::File& file, std::string_view only = {});
+std::vector<core::Diagnostic> advice(const config::File& file, const config::Chooser& is_chosen = config::any_cluster);
 
 }  // namespace azkctl::rules

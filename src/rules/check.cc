@@ -51,14 +51,14 @@ std::vector<core::Diagnostic> review_offline(const config::Cluster& cluster, Con
 }  // namespace
 
 std::vector<core::Diagnostic> check(const config::File& file, const catalog::Catalog& catalog, Date today,
-                                    std::string_view only) {
+                                    const config::Chooser& is_chosen) {
   std::vector<core::Diagnostic> all = file.diagnostics;
   Context context{catalog, today, Neighbours(file.clusters)};
   for (const config::Cluster& cluster : file.clusters) {
     if (all.size() > config::most_findings) break;
     // The others are reviewed too, for the names that they take.
     std::vector<core::Diagnostic> found = review_offline(cluster, context);
-    if (only.empty() || core::equals_ignoring_case(only, cluster.name)) all.append_range(std::views::as_rvalue(found));
+    if (is_chosen(cluster)) all.append_range(std::views::as_rvalue(found));
   }
   config::sort_and_limit(all);
   return all;

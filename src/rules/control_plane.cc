@@ -39,6 +39,12 @@ void check_management(Review& review, const config::Cluster& management) {
                fmt::format("a tenant is in the subscription of its management cluster, {}", management.name),
                {drop("spec.subscription")});
   }
+  if (tenant.wave < management.wave && review.is_sound("spec.wave")) {
+    review.add("management-cluster", "spec.wave",
+               fmt::format("a tenant cannot come before its management cluster, and {} is in wave {}", management.name,
+                           management.wave),
+               {use("spec.wave", management.wave)});
+  }
   if (!tenant.network.vnet && tenant.location != management.location && !management.source.is_broken("spec.location")) {
     review.add("management-cluster", "spec.location",
                fmt::format("the workers live in the VNet of {}, which is in {}", management.name, management.location),

@@ -1,4 +1,4 @@
-// Rules for node labels and taints.
+// Rules for labels and taints.
 #include <fmt/format.h>
 
 #include "rules/review.h"
@@ -91,14 +91,19 @@ void check_taint(Review& review, const Machines& pool, const config::Taint& tain
   }
 }
 
+bool check_label_syntax(Review& review, const std::string& path, const Key& key, const std::string& value) {
+  if (key.is_valid() && is_label_value(value)) return true;
+  review.add("label-syntax", path, fmt::format("a label's key must be {}, and its value such a NAME", key_form),
+             {drop(path)});
+  return false;
+}
+
 // The operator's Services find the pods by labels under its own domain, which the file's would replace.
 void check_plane_label(Review& review, const std::string& text, const std::string& value) {
   const std::string path = "spec.controlPlane.hosted.labels." + text;
   const Key key(text);
-  if (!key.is_valid() || !is_label_value(value)) {
-    review.add("label-syntax", path, fmt::format("a label's key must be {}, and its value such a NAME", key_form),
-               {drop(path)});
-  } else if (key.is_under("steward.butlerlabs.dev") || key.is_under("kamaji.clastix.io") || key.domain == "azkctl") {
+  if (!check_label_syntax(review, path, key, value)) return;
+  if (key.is_under("steward.butlerlabs.dev") || key.is_under("kamaji.clastix.io") || key.domain == "azkctl") {
     review.add("reserved-label", path, fmt::format("the labels under {} are not the file's to set", key.domain),
                {drop(path)});
   }
@@ -107,6 +112,8 @@ void check_plane_label(Review& review, const std::string& text, const std::strin
 }  // namespace
 
 void check_labels(Review& review) {
+  for (const auto& [key, value] : review.cluster.labels)
+    check_label_syntax(review, "metadata.labels." + key, Key(key), value);
   if (const auto& hosted = review.cluster.control_plane.hosted) {
     for (const auto& [key, value] : hosted->labels) check_plane_label(review, key, value);
   }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "catalog/catalog.h"
+#include "catalog/retirements.h"
 #include "rules/check.h"
 #include "rules/live/facts.h"
 #include "rules/machines.h"
@@ -39,6 +40,8 @@ class Review {
 
   // By path. Later suggestions keep clear of these, so that all can be taken together.
   std::map<std::string, core::Cidr> suggested_ranges;
+
+  std::vector<const catalog::Retirement*> retiring;  // What the cluster has of that table, but for its version.
 
   // Reports with the rule's severity, unless the rule is waived, or what is at `path` or in a remedy could not be read.
   void add(std::string_view rule, const std::string& path, std::string message, const std::vector<Remedy>& remedies,

@@ -183,4 +183,26 @@ std::vector<std::vector<catalog::Listing>> other_sizes(const config::Cluster& cl
   return all;
 }
 
+std::vector<catalog::Size> substitutes(const config::Cluster& cluster, const catalog::Catalog& catalog,
+                                       std::string_view path) {
+  Context context{catalog, {}, Neighbours({})};
+  Review review(cluster, context);
+  const auto machines = std::ranges::find(review.machines, path, &Machines::path);
+  if (machines == review.machines.end() || !machines->size) return {};
+  const catalog::Size& own = *machines->size;
+  const Relatives relatives(own);
+  std::multimap<std::pair<int, int>, const catalog::Size*> ranked;
+  for (const catalog::Listing& each : cheapest_first(review)) {
+    if (each.size.vcpus < own.vcpus || each.size.memory_gib < own.memory_gib) continue;
+    if (const auto distance = relatives.distance_to(each.size); distance && suits(review, *machines, each))
+      ranked.emplace(std::pair(each.size.vcpus, *distance), &each.size);
+  }
+  std::set<std::string, core::LessIgnoringCase> families{own.family};
+  std::vector<catalog::Size> found;
+  for (const auto& [rank, size] : ranked) {
+    if (families.insert(size->family).second) found.push_back(*size);
+  }
+  return found;
+}
+
 }  // namespace azkctl::rules

@@ -283,12 +283,14 @@ class TestRestore:
         hub.kubectl("get", "configmap", "later", expect=1)
 
     def test_it_comes_back_in_a_management_cluster_that_is_made_again(self, hub):
-        version = "?api-version=2025-05-01"
+        version = "?api-version=2026-05-01"
         (lost,) = hub.arm("/providers/Microsoft.ContainerService/managedClusters" + version)
         hub.wait(hub.send("DELETE", lost["id"] + version)[1])
         hub.azkctl("apply", "--yes", "--cluster", "steward")
         timed(hub, "restoring", "restore", "--yes", "--cluster", "tenant-00")
         hub.azkctl("kubeconfig", "--cluster", "tenant-00")  # Here the kubeconfig has the address, and no name.
+        assert hub.changes() == [("update", "steward-default")]  # The new datastore's disks are yet to be retained.
+        hub.converge()
         expect_all_as_before(hub)
 
 

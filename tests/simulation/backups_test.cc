@@ -340,6 +340,89 @@ TEST_F(Backups, ThatAManagementClusterCannotRunAreAWarningAndFailStatus) {
   EXPECT_EQ(problems(alone), "");
 }
 
+TEST_F(Backups, ARestoreRefusesWhatApplyRefuses) {
+  start_serving(*this, tenant);
+  for (const std::string& slip : {tenant_file(workers, "", "namespace: other"), tenant_file(workers, "", "port: 6444"),
+                                  tenant_file(workers, "network: {serviceCidr: 10.97.0.0/16}")}) {
+    EXPECT_TRUE(restore(slip).says("cannot change") && changes_sent == 0) << slip;
+    EXPECT_TRUE(restore(slip, clock.now()).says("cannot change") && changes_sent == 0) << slip;
+  }
+}
+
+TEST_F(Backups, ATenantThatHasLostItsKeySendsNoneAndGetsItBack) {
+  start_serving(*this, tenant);
+  const std::string key = Management::space + "/secrets/shop.azkctl-key";
+  const Json before = management->cluster.objects.at(key)["data"];
+  management->cluster.objects.erase(key);
+  wait(1min);
+  EXPECT_TRUE(back_up(tenant).says("the management cluster has no " + key));
+  EXPECT_EQ(restore(tenant, clock.now()).error(), "");
+  EXPECT_EQ(management->cluster.objects.at(key)["data"], before);
+
+  management->lose("/namespaces/shop");
+  EXPECT_TRUE(restore(tenant, backups(tenant).at(1).taken).says("the backup lacks the Secret shop.azkctl-key"));
+}
+
+TEST_F(Backups, OneFromAfterARestoreThatWasCutShortIsTheNewest) {
+  for (const std::string& file : {tenant, one}) {
+    World world(Reach::Kubernetes);
+    start_serving(world, file);
+    bool has_data = false;
+    world.wire = [&](const http::Request& request, const auto& deliver) {
+      has_data = has_data || request.body.contains("@restored");
+      if (has_data && request.body.contains("after-restore")) world.kill();
+      return deliver();
+    };
+    world.kubernetes_wire = [&](const http::Request& request, const auto& deliver) {
+      if (request.body.contains("after-restore")) world.kill();
+      return deliver();
+    };
+    ASSERT_NE(world.restore(file, world.clock.now()).error(), "");
+    world.wire = world.kubernetes_wire = nullptr;
+    ASSERT_TRUE(has_data && world.clock.sleep_for(5min, {}));
+    world.kubernetes.objects[note_path] = {{"data", "since"}};
+    ASSERT_EQ(world.back_up(file).error(), "");
+    if (world.management) world.management->lose("/tenantcontrolplanes/");
+    if (!world.management) lose_control_planes(world, {0});
+    EXPECT_EQ(world.restore(file).error(), "");
+    EXPECT_TRUE(world.kubernetes.objects.contains(note_path));
+  }
+}
+
+TEST_F(Backups, WhatARestoreSavedIsTakenOnlyByItsVeryTimeAndNoTimeIsYetToCome) {
+  start_serving(*this, one);
+  note("bad");
+  wait(1min);
+  EXPECT_TRUE(restore(one, clock.now() + 1h).says("is yet to come"));
+  ASSERT_EQ(restore(one, clock.now()).error(), "");
+  ASSERT_EQ(kinds(one), Lines({"after-restore", "before-restore", "first"}));
+  EXPECT_EQ(restore(one, backups(one).at(1).taken + 1s).error(), "");
+  EXPECT_EQ(noted(), "");
+}
+
+TEST_F(Backups, ThatWereTurnedOffOrMovedCanStillBeRestored) {
+  for (const bool is_tenant : {true, false}) {
+    World world(Reach::Kubernetes);
+    const auto file = [&](const std::string& spec) {
+      return is_tenant ? tenant_file(workers, spec) : file_with("count: 1", spec);
+    };
+    start_serving(world, file(""));
+    ASSERT_EQ(world.apply(file("backup: {enabled: false}"), true).error(), "");
+    if (is_tenant) world.management->lose("/tenantcontrolplanes/");
+    if (!is_tenant) lose_control_planes(world, {0});
+    EXPECT_EQ(world.restore(file("")).error(), "") << is_tenant;
+  }
+}
+
+TEST_F(Backups, AContainerThatIsNotAppliedOrIsSharedIsTold) {
+  const std::string container = lay_container();
+  start_serving(*this, one);
+  EXPECT_TRUE(back_up(file_with("count: 1", container)).says("it is not listed where the file says"));
+  EXPECT_FALSE(change_to(file_with("count: 1", container)).says("another cluster's backups"));
+  std::string other = file_with("count: 1", container);
+  EXPECT_TRUE(plan(other.replace(other.find("shop"), 4, "shed")).says("another cluster's backups"));
+}
+
 TEST_F(Backups, OfATenantEndWhenTheFileTurnsThemOff) {
   start_serving(*this, tenant);
   EXPECT_EQ(apply(tenant_file(workers, "backup: {enabled: false}"), true).error(), "");

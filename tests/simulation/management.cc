@@ -147,6 +147,9 @@ void Management::publish_keys(Json& plane) {
     kept = {{"metadata", {{"name", "shop-ca"}}},
             {"data", {{"ca.crt", pki::base64(made.certificate)}, {"ca.key", pki::base64(made.key.reveal())}}}};
   }
+  for (const std::string name : {"shop-front-proxy-ca-certificate", "shop-sa-certificate"})
+    cluster.objects.try_emplace(fmt::format("{}/secrets/{}", space, name),
+                                Json{{"metadata", {{"name", name}}}, {"data", kept["data"]}});
   const auto part = [&](const char* key) { return pki::from_base64(kept["data"][key].get<std::string>()).value(); };
   std::string address = core::text_at(plane, blueprint::internal_address_pointer);
   if (address.empty()) address = fmt::format("10.224.0.{}", 9 + addresses_++);

@@ -43,9 +43,14 @@ Result<std::string> Management::run_program(const Json& pod, const std::string& 
   if (command == "backup") {
     if (plane().is_null() || is_stopped) return fail("its control plane is stopped");
     Json objects{{"plane", plane()}, {"service", found(paths["service"])}};
-    for (const Json& path : settings["secrets"]) objects["secrets"].push_back(found(path));
+    const std::string kind = argument.substr(0, argument.find('@'));
+    for (const Json& path : settings["secrets"]) {
+      if (found(path).is_null() && kind == argument)
+        return fail("the management cluster has no " + path.get<std::string>());
+      objects["secrets"].push_back(found(path));
+    }
     return client.upload(TRY(pki::from_base64(core::text_at(found(paths["authority"]), "/data/ca.crt"))), clock_.now(),
-                         argument, guests_.hosted_api_server,
+                         kind, guests_.hosted_api_server,
                          {{"objects", objects}, {"data", tenant_.objects}, {"datastore", datastore}});
   }
   const Json backup = TRY(client.download(argument));

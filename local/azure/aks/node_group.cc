@@ -19,6 +19,7 @@
 #include "local/azure/identity/roles.h"
 #include "local/azure/network/ipv6.h"
 #include "local/azure/records.h"
+#include "local/azure/subscriptions.h"
 
 namespace azkctl::local::azure {
 namespace {
@@ -286,7 +287,8 @@ class NodeGroup {
 }  // namespace
 
 std::string node_group_of(const Json& cluster) {
-  return group_path(core::text_at(cluster, "/properties/nodeResourceGroup"));
+  return fmt::format("{}/resourceGroups/{}", subscription_of(parse_id(core::text_at(cluster, "/id"))),
+                     core::text_at(cluster, "/properties/nodeResourceGroup"));
 }
 
 std::string scale_set_name(const Json& cluster, std::string_view pool_name, const Json& profile) {

@@ -44,6 +44,7 @@ struct Diagnostic {
   std::string note;        // The facts or arithmetic behind the message.
   std::string help;        // What to write instead.
   std::vector<Fix> fixes;  // The help's values, for programs. Any one of them will do.
+  std::string cluster;     // Its name, in a file that has several.
 };
 
 inline bool has_errors(std::span<const Diagnostic> diagnostics) {

@@ -68,7 +68,8 @@ inline constexpr auto running_tag = "/tags/azkctl-running";
 inline constexpr auto upgrading_tag = "/tags/azkctl-upgrading";
 inline constexpr auto certificates_tag = "/tags/azkctl-certificates-end";
 
-// There too, while it is restored: the backup's name, and once its data is in place, "@restored".
+// There too, while it is restored: the backup's name, and once its data is in place, "@restored@" or
+// "@moved@" and the time.
 inline constexpr auto restoring_tag = "/tags/azkctl-restoring";
 
 // What starts the name of the storage account for backups, the name of its container, and what starts the keys of a

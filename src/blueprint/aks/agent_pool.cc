@@ -136,6 +136,7 @@ Result<engine::Graph> agent_pools(const Site& site, const Inputs& inputs) {
     engine::Resource resource{.id = site.pool(spec.name),
                               .label = "pool " + spec.name,
                               .owner = site.owner,
+                              .origin = pool.path,
                               .mark = engine::Mark::PropertyTags,
                               .fields = {mode_field(site, inputs, pool)},
                               .tags = {site.cluster.tags.begin(), site.cluster.tags.end()},

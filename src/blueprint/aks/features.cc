@@ -63,6 +63,7 @@ engine::Resource maintenance_window(const Site& site, const config::WindowKind& 
 
   engine::Resource resource =
       claimed(site, site.managed_cluster.child("maintenanceConfigurations", kind.name), "maintenance window");
+  resource.origin = fmt::format("spec.controlPlane.aks.maintenance.{}", kind.key);
   resource.exclusion = site.managed_cluster.text() + "/maintenanceConfigurations";
   resource.fields = {mutable_field(at + "/schedule", schedule_of(window)),
                      mutable_field(at + "/startTime", window.start), mutable_field(at + "/durationHours", window.hours),

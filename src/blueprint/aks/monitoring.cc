@@ -102,6 +102,7 @@ engine::Resource diagnostic_setting(const Site& site, const config::Monitoring& 
   for (const std::string& category : monitoring.logs) logs.push_back({{"category", category}, {"enabled", true}});
 
   engine::Resource setting = claimed(site, diagnostic_setting_id(site.managed_cluster), "diagnostic setting");
+  setting.origin = "spec.controlPlane.aks.monitoring";
   setting.needs.push_back(workspace);
   // A reply may lack the kind of table: github.com/Azure/azure-rest-api-specs/issues/22400.
   setting.fields = {mutable_field("/properties/workspaceId", workspace.text()),

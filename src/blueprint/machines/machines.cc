@@ -16,6 +16,7 @@ namespace {
 
 engine::Resource member_of(const Site& site, const MachineGroup& group, const ResourceId& id, const std::string& noun) {
   engine::Resource resource = located(site, id, noun);
+  resource.origin = group.origin;
   resource.fields.push_back(mutable_field(core::child_pointer("/tags", marks::pool_tag), group.pool.name));
   return resource;
 }

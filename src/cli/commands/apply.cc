@@ -1,6 +1,9 @@
+#include <ranges>
+
 #include <fmt/format.h>
 
 #include "cli/saved_plan.h"
+#include "ops/shortages.h"
 #include "planes/plane.h"
 
 namespace azkctl::cli {
@@ -16,7 +19,10 @@ struct ApplyFlags {
 // Also when Kubernetes was out of reach, since kubectl may be used from elsewhere.
 Result<> save_kubeconfigs(const Context& context, const Prepared& prepared, std::span<const engine::Outcome> outcomes) {
   const engine::StepGraph& steps = prepared.job.steps;
-  for (const Target& target : prepared.targets) {
+  // A kubeconfig without a current context gets the first: the last cluster of the first wave.
+  auto targets = prepared.targets | std::views::reverse | std::ranges::to<std::vector>();
+  std::ranges::stable_sort(targets, {}, [](const Target& each) { return each.cluster.wave; });
+  for (const Target& target : targets) {
     const blueprint::Site site = target.site();
     const auto reached = std::ranges::find(steps, planes::plane_of(site.cluster).api_step(site), &engine::Step::key);
     if (reached == steps.end()) continue;  // The run only adopted.
@@ -27,8 +33,9 @@ Result<> save_kubeconfigs(const Context& context, const Prepared& prepared, std:
     ClusterApi& api = *prepared.job.apis.at(site.id);
     const kube::Credentials credentials = TRY(api.credentials());
     const std::filesystem::path file = TRY(usual_kubeconfig());
-    const std::string name = TRY(kube::merge_into(file, credentials, kube::Selection::IfNew));
-    context.console.say(fmt::format("The context {} is in {}.\n", name, file.string()));
+    const kube::Merged merged = TRY(kube::merge_into(file, credentials, kube::Selection::IfNone));
+    context.console.say(fmt::format("The context {} is in {}{}.\n", merged.context, file.string(),
+                                    merged.is_current ? "" : ", but is not the current one"));
     if (api.has_tunnel()) context.console.say("From here kubectl reaches it only while `azkctl tunnel` runs.\n");
   }
   return {};
@@ -46,7 +53,8 @@ Result<Prepared> prepare_as_planned(Context& context, ApplyFlags& flags) {
 Result<Exit> run_apply(Context& context, ApplyFlags& flags) {
   const Prepared prepared = TRY(prepare_as_planned(context, flags));
   TRY(check_live(context, prepared));
-  const std::vector<engine::Outcome> outcomes = TRY(carry_out(context, prepared, flags.yes));
+  std::vector<engine::Outcome> outcomes = TRY(carry_out(context, prepared, flags.yes));
+  ops::suggest_what_is_on_offer(prepared.job, prepared.targets, prepared.checked.catalog, outcomes);
   const bool saves =
       !flags.no_kubeconfig && !flags.job.options.infra_only && !prepared.azure->session().stop.stop_requested();
   const Result<> saved = saves ? save_kubeconfigs(context, prepared, outcomes) : Result<>();
@@ -72,10 +80,13 @@ Command apply_command() {
           .summary = "Make the cloud match the file, and return when the nodes are Ready",
           .examples = R"(azkctl apply
 azkctl apply -f prod.yaml --yes    # without a terminal
+azkctl apply -l env=dev            # only some of the file's clusters
+azkctl apply --soak 30m            # each wave must stay healthy before the next
 azkctl apply --plan prod.plan      # what was reviewed, or nothing
 azkctl apply --prune               # also drain and remove dropped pools)",
           .reads_file = true,
           .connects = true,
+          .shows_plan = true,
           .options = options,
           .run = [flags](Context& context) { return run_apply(context, *flags); }};
 }
@@ -93,6 +104,7 @@ Command roll_command() {
 azkctl roll system batch --drain-timeout 1h)",
           .reads_file = true,
           .connects = true,
+          .shows_plan = true,
           .options = options,
           .run = [flags](Context& context) { return run_apply(context, *flags); }};
 }

@@ -79,6 +79,7 @@ Command restore_command() {
 azkctl restore --at 2027-01-31T12:00:00Z)",
       .reads_file = true,
       .connects = true,
+      .shows_plan = true,
       .options = {{"--at", "The newest backup from this time or before, in UTC [the newest]", &flags->at, "TIME"},
                   {"--delete-data", "Also delete the control-plane machines that do not answer", &flags->delete_data},
                   yes_option(flags->yes)},

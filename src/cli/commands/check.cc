@@ -42,15 +42,14 @@ Result<std::vector<core::Diagnostic>> ask_azure(const Context& context, const Ch
 }
 
 std::vector<core::Diagnostic> check_chosen_manifests(const Context& context, const config::File& file) {
-  if (context.cluster.empty()) return read_and_check_manifests(file.clusters, {});
+  if (!chooses(context)) return read_and_check_manifests(file.clusters, {});
   return read_and_check_manifests(chosen_clusters(context, file).value_or(std::vector<config::Cluster>()), {});
 }
 
 std::vector<report::ClusterCost> costs_of(const Context& context, const Checked& checked) {
   std::vector<report::ClusterCost> costs;
   if (std::ranges::contains(checked.diagnostics, "file-limit", &core::Diagnostic::rule)) return costs;
-  for (const config::Cluster& cluster : checked.file.clusters) {
-    if (!context.cluster.empty() && !core::equals_ignoring_case(context.cluster, cluster.name)) continue;
+  for (const config::Cluster& cluster : checked.file.clusters | std::views::filter(*chooser_of(context))) {
     costs.push_back({cluster.name, cluster.location, checked.catalog.date(cluster.location),
                      rules::cost_of(cluster, checked.catalog)});
   }
@@ -85,14 +84,15 @@ void print_check(Context& context, const Subject& checked, bool has_file) {
     const auto costs = core::has_errors(diagnostics) ? std::vector<report::ClusterCost>() : costs_of(context, checked);
     if (has_file ? !core::has_errors(diagnostics) : std::ranges::any_of(costs, prices_a_pool))
       console.result(report::cost_text(costs, style) + "\n");
-    console.result(report::tally_text(diagnostics, style));
+    console.result(report::tally_text(report::once_each(diagnostics), style));
   }
 }
 
 Result<Exit> run_check(Context& context, const CheckFlags& flags) {
   const bool live = flags.live;
   Subject checked = TRY(check_subject(context, flags.subject));
-  std::vector<core::Diagnostic> of_manifests = check_chosen_manifests(context, checked.file);
+  std::vector<core::Diagnostic> of_manifests;
+  if (flags.subject.names_file()) of_manifests = check_chosen_manifests(context, checked.file);
   if (live && core::has_errors(checked.diagnostics)) {
     context.console.say("The live checks wait until these errors are mended.\n");
   } else if (live) {
@@ -101,7 +101,7 @@ Result<Exit> run_check(Context& context, const CheckFlags& flags) {
   }
   checked.diagnostics.append_range(of_manifests);
   if (!core::has_errors(checked.diagnostics))
-    checked.diagnostics.append_range(rules::advice(checked.file, context.cluster));
+    checked.diagnostics.append_range(rules::advice(checked.file, TRY(chooser_of(context))));
   if (checked.unknown_note) checked.diagnostics.push_back(*checked.unknown_note);
   if (!flags.subject.names_file()) convert::merge_alike(checked.diagnostics);
   config::sort_and_limit(checked.diagnostics);

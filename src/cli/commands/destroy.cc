@@ -23,6 +23,7 @@ Command stop_command() {
 azkctl stop --cluster staging --yes)",
           .reads_file = true,
           .connects = true,
+          .shows_plan = true,
           .options = removal_options(flags->options, flags->yes),
           .run = [flags](Context& context) {
             return run_operation(context, "stop", flags->yes, std::bind_back(ops::plan_stop, flags->options));
@@ -38,6 +39,7 @@ Command start_command() {
 azkctl start --cluster staging --yes)",
       .reads_file = true,
       .connects = true,
+      .shows_plan = true,
       .options = {{"--infra-only", "Do not wait for the nodes", &flags->options.infra_only}, yes_option(flags->yes)},
       .run = [flags](Context& context) {
         return run_operation(context, "start", flags->yes, std::bind_back(ops::plan_start, !flags->options.infra_only));
@@ -52,6 +54,7 @@ Command destroy_command() {
 azkctl destroy --cluster staging --yes)",
           .reads_file = true,
           .connects = true,
+          .shows_plan = true,
           .options = removal_options(flags->options, flags->yes),
           .run = [flags](Context& context) {
             return run_operation(context, "destroy", flags->yes, std::bind_back(ops::plan_destroy, flags->options));

@@ -23,7 +23,7 @@ Result<std::vector<convert::Subject>> live_subjects(Context& context) {
   const Prepared prepared = TRY(prepare_apply(context, {.options = {.infra_only = true}}));
   // Terraform would otherwise begin by making the changes that azkctl has not.
   if (prepared.job.has_drift()) {
-    context.console.say(TRY(plan_for_people(prepared, context.console.style())));
+    context.console.say(TRY(plan_for_people(context, prepared, context.console.style())));
     return fail("the cloud does not match the file, so there is nothing settled to hand over",
                 "run `azkctl apply` first");
   }

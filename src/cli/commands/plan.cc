@@ -16,14 +16,14 @@ struct PlanFlags {
   std::string out;
 };
 
-Result<std::string> plan_for_review(const Prepared& prepared) {
+Result<std::string> plan_for_review(const Context& context, const Prepared& prepared) {
   std::vector<std::string> clusters;
   clusters.reserve(prepared.targets.size());
   for (const Target& target : prepared.targets) clusters.push_back(target.cluster.name);
   const Job& plan = prepared.job;
   const std::string place = plan.has_changes() ? TRY(prepared.azure->subscription_heading(prepared.targets)) : "";
   return report::plan_markdown(plan, clusters, place, prepared.cost ? report::cost_change_text(*prepared.cost) : "",
-                               plan.findings);
+                               plan.findings, detail_of(context));
 }
 
 Result<Exit> run_plan(Context& context, const PlanFlags& flags) {
@@ -37,9 +37,9 @@ Result<Exit> run_plan(Context& context, const PlanFlags& flags) {
     if (prepared.cost) result["cost"] = report::cost_change_json(*prepared.cost);
     context.console.result_json(result);
   } else if (context.output == "markdown") {
-    context.console.result(TRY(plan_for_review(prepared)));
+    context.console.result(TRY(plan_for_review(context, prepared)));
   } else {
-    context.console.result(TRY(plan_for_people(prepared, context.console.result_style())));
+    context.console.result(TRY(plan_for_people(context, prepared, context.console.result_style())));
   }
   if (plan.has(engine::Action::Refuse)) {
     if (!flags.out.empty()) context.console.say("A plan with a refusal is not saved.\n");
@@ -65,12 +65,13 @@ Command plan_command() {
                      .value_name = "POOL",
                      .takes_one = true});
   return {.name = "plan",
-          .summary = "Show what apply would do, field by field. Only reads",
+          .summary = "Show what apply would do, key by key. Only reads",
           .examples = R"(azkctl plan
 azkctl plan --exit-code -o json    # in CI: has anything drifted?
 azkctl plan -o markdown --out prod.plan > comment.md)",
           .reads_file = true,
           .connects = true,
+          .shows_plan = true,
           .formats = {"text", "json", "markdown"},
           .options = options,
           .run = [flags](Context& context) { return run_plan(context, *flags); }};

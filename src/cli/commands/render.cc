@@ -1,8 +1,11 @@
+#include <ranges>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "base/yaml/convert.h"
 #include "cli/load.h"
+#include "config/effective.h"
 #include "config/layers.h"
 #include "config/opaque.h"
 #include "incluster/local_files.h"
@@ -79,19 +82,45 @@ void hide_written_secrets(const Context& context, yaml::Node& document, std::map
   });
 }
 
-Result<Exit> run_render(Context& context, bool shows_secrets) {
+// From the documents as they would be printed, so that no key can have a secret's value by way of `arm`.
+Result<> fill_in_defaults(std::vector<yaml::Node>& documents) {
+  std::vector<std::string> texts;
+  texts.reserve(documents.size());
+  for (const yaml::Node& document : documents) texts.push_back(yaml::emit(document));
+  std::vector<config::Cluster> clusters = config::decode(core::join(texts, "---\n"), "the result").clusters;
+  if (clusters.size() != documents.size())
+    return fail("the clusters cannot be read once they are printed", core::report_the_bug);
+  for (const auto& [document, cluster] : std::views::zip(documents, clusters))
+    document = config::effective_document(std::move(cluster));
+  return {};
+}
+
+struct RenderFlags {
+  bool shows_secrets = false;
+  bool effective = false;
+};
+
+Result<Exit> run_render(Context& context, const RenderFlags& flags) {
+  const bool shows_secrets = flags.shows_secrets;
   config::File file = TRY(read_cluster_file(context));
   if (!shows_secrets) waive_secret_variables(file.diagnostics);
   const std::vector<config::Cluster> chosen = TRY(admit_clusters(context, file, file.diagnostics));
   std::vector<yaml::Node> documents =
       TRY(merged_documents(context, file, shows_secrets ? config::Purpose::PrintSecrets : config::Purpose::Print));
   std::map<std::string, int> names_taken;
-  std::vector<std::string> texts;
-  Json clusters = Json::array();
-  for (std::size_t i = 0; i < documents.size(); ++i) {
-    if (!std::ranges::contains(chosen, file.clusters[i].name, &config::Cluster::name)) continue;
+  const auto is_chosen = [&](std::size_t i) {
+    return std::ranges::contains(chosen, file.clusters[i].name, &config::Cluster::name);
+  };
+  const auto places =
+      std::views::iota(0UZ, documents.size()) | std::views::filter(is_chosen) | std::ranges::to<std::vector>();
+  for (const std::size_t i : places) {
     TRY(detach_from_folder(context, documents[i], file.clusters[i]));
     if (!shows_secrets) hide_written_secrets(context, documents[i], names_taken);
+  }
+  if (flags.effective) TRY(fill_in_defaults(documents));
+  std::vector<std::string> texts;
+  Json clusters = Json::array();
+  for (const std::size_t i : places) {
     if (context.wants_json()) {
       clusters.push_back(yaml::to_json(documents[i]));
     } else {
@@ -106,15 +135,17 @@ Result<Exit> run_render(Context& context, bool shows_secrets) {
 }  // namespace
 
 Command render_command() {
-  const auto shows_secrets = std::make_shared<bool>();
+  const auto flags = std::make_shared<RenderFlags>();
   return {
       .name = "render",
       .summary = "Print the one file that several files and their variables amount to",
       .examples = R"(azkctl render -f base.yaml -f prod.yaml
-azkctl render -f base.yaml -f preview.yaml --var PR=42 -o json)",
+azkctl render -f base.yaml -f preview.yaml --var PR=42 -o json
+azkctl render --effective -o json    # for a policy)",
       .reads_file = true,
-      .options = {{"--show-secrets", "Also fill in the variables within arm, body and values", shows_secrets.get()}},
-      .run = [shows_secrets](Context& context) { return run_render(context, *shows_secrets); }};
+      .options = {{"--show-secrets", "Also fill in the variables within arm, body and values", &flags->shows_secrets},
+                  {"--effective", "Also write out every default, for a policy to judge", &flags->effective}},
+      .run = [flags](Context& context) { return run_render(context, *flags); }};
 }
 
 }  // namespace azkctl::cli

@@ -123,4 +123,19 @@ Error error_of(const Failure& failure, const std::string& operation) {
           .status = failure.status};
 }
 
+// learn.microsoft.com/troubleshoot/azure/virtual-machines/windows/allocation-failure, and
+// learn.microsoft.com/azure/azure-resource-manager/troubleshooting/error-resource-quota.
+Shortage shortage_in(const Error& error) {
+  const auto is_one_of = [&](std::initializer_list<std::string_view> codes) {
+    return has_any({.codes = {error.code}}, codes);
+  };
+  if (is_one_of({"AllocationFailed", "ZonalAllocationFailed", "OverconstrainedAllocationRequest",
+                 "OverconstrainedZonalAllocationRequest", "SkuNotAvailable"}))
+    return Shortage::Capacity;
+  const bool is_quota =
+      is_one_of({"ErrCode_InsufficientVCPUQuota", "InsufficientVCPUQuota"}) ||
+      (is_one_of({"OperationNotAllowed", "QuotaExceeded"}) && core::contains_ignoring_case(error.message, "quota"));
+  return is_quota ? Shortage::Quota : Shortage::None;
+}
+
 }  // namespace azkctl::arm

@@ -43,4 +43,8 @@ inline constexpr auto changed_meanwhile = "PreconditionFailed";
 // "METHOD ID: Code: message (HTTP 400, request id ...)". Its code is Azure's innermost.
 Error error_of(const Failure& failure, const std::string& operation);
 
+// What Azure had too little of for the machines: room in the region or the zone, or the subscription's quota.
+enum class Shortage { None, Capacity, Quota };
+Shortage shortage_in(const Error& error);
+
 }  // namespace azkctl::arm

@@ -151,20 +151,20 @@ Result<Merged> merge(const core::Secret& existing, const std::string& file, cons
   if (!user.contains("exec") || has_own_plugin(user) || !core::at(incoming, "/users/0/user").contains("exec"))
     user = core::at(incoming, "/users/0/user");
   Json context = content_of(config, "contexts", name, "context");
-  const bool is_new = context.is_null();
-  if (is_new) context["extensions"] = Json::array({{{"name", "azkctl"}, {"extension", {{"id", credentials.id}}}}});
+  if (context.is_null())
+    context["extensions"] = Json::array({{{"name", "azkctl"}, {"extension", {{"id", credentials.id}}}}});
   context["cluster"] = name;
   context["user"] = name;
   set_entry(config, "clusters", {{"name", name}, {"cluster", cluster}});
   set_entry(config, "users", {{"name", name}, {"user", user}});
   set_entry(config, "contexts", {{"name", name}, {"context", context}});
-  if (selection == Selection::Always || is_new || config.text_of("current-context").empty()) {
+  if (selection == Selection::Always || config.text_of("current-context").empty()) {
     config.set("current-context", yaml::text_node(name));
   }
-  return Merged{core::Secret(yaml::emit(config)), name};
+  return Merged{core::Secret(yaml::emit(config)), name, config.text_of("current-context") == name};
 }
 
-Result<std::string> merge_into(const std::filesystem::path& file, const Credentials& credentials, Selection selection) {
+Result<Merged> merge_into(const std::filesystem::path& file, const Credentials& credentials, Selection selection) {
   std::error_code error;
   const std::filesystem::path folder = std::filesystem::absolute(file, error).parent_path();
   std::filesystem::create_directories(folder, error);
@@ -176,9 +176,9 @@ Result<std::string> merge_into(const std::filesystem::path& file, const Credenti
   if (exists && !error && !std::filesystem::is_regular_file(file, error))
     return fail(fmt::format("{} is not a regular file", file.string()));
   const core::Secret existing(exists ? TRY(core::read_text(file)) : "");
-  const Merged merged = TRY(merge(existing, file.string(), credentials, selection));
+  Merged merged = TRY(merge(existing, file.string(), credentials, selection));
   TRY(core::replace_file(file, merged.text.reveal()));
-  return merged.context;
+  return merged;
 }
 
 }  // namespace azkctl::kube

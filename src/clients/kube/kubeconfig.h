@@ -34,15 +34,16 @@ struct Credentials {
 struct Merged {
   core::Secret text;
   std::string context;
+  bool is_current = false;
 };
 
-enum class Selection { Always, IfNew };  // When the context becomes the current one.
+enum class Selection { Always, IfNone };  // When the context becomes the current one.
 
 // Every other entry and key of `existing` is kept. `file` names it in errors.
 Result<Merged> merge(const core::Secret& existing, const std::string& file, const Credentials& credentials,
                      Selection selection);
 
-// The same in place: atomically, with mode 0600, and in turn with other merges. Returns the context's name.
-Result<std::string> merge_into(const std::filesystem::path& file, const Credentials& credentials, Selection selection);
+// The same in place: atomically, with mode 0600, and in turn with other merges.
+Result<Merged> merge_into(const std::filesystem::path& file, const Credentials& credentials, Selection selection);
 
 }  // namespace azkctl::kube

@@ -44,15 +44,22 @@ TEST(Kubeconfig, KeepsEveryOtherEntryEvenOneOfTheSameName) {
   EXPECT_EQ(config, as_json(others));
 }
 
+TEST(Kubeconfig, ANewContextDoesNotDisplaceTheCurrentOneUnasked) {
+  const Merged first = merge({}, "config", credentials_for("dev"), Selection::IfNone).value();
+  const Merged second = merge(first.text, "config", credentials_for("prod"), Selection::IfNone).value();
+  EXPECT_TRUE(first.is_current && !second.is_current);
+  EXPECT_EQ(as_json(second.text.reveal())["current-context"], "dev");
+}
+
 TEST(Kubeconfig, RenewsItsOwnEntryAndKeepsWhatTheUserSetInIt) {
-  Json config = as_json(merge({}, "config", credentials_for("shop"), Selection::IfNew).value().text.reveal());
+  Json config = as_json(merge({}, "config", credentials_for("shop"), Selection::IfNone).value().text.reveal());
   EXPECT_EQ(config["current-context"], "shop");
   config["contexts"][0]["context"]["namespace"] = "web";
   config["clusters"][0]["cluster"]["proxy-url"] = "socks5://localhost:1080";
   config["current-context"] = "other";
 
   const Json renewed =
-      as_json(merge(core::Secret(config.dump()), "config", credentials_for("shop", "new"), Selection::IfNew)
+      as_json(merge(core::Secret(config.dump()), "config", credentials_for("shop", "new"), Selection::IfNone)
                   .value()
                   .text.reveal());
 

@@ -52,6 +52,17 @@ Codec<Mirrors> mirrors_table() {
   });
 }
 
+Codec<Cluster> metadata_table() {
+  return object<Cluster>({
+      row("name", &Cluster::name, name(),
+          required(
+              "The cluster's name.",
+              {refused("another name is another cluster; the old one stays until it is destroyed with the old file")})),
+      row("labels", &Cluster::labels, map(text()),
+          changing(in_place("they stay in the file"), "Labels by which `-l` chooses among the file's clusters.")),
+  });
+}
+
 std::vector<Row<Cluster>> cluster_rows() {
   return {
       row("location", &Cluster::location, region(), required("The Azure region, as eastus2.", {refused()})),
@@ -124,6 +135,9 @@ std::vector<Row<Cluster>> companion_rows() {
       row("mirrors", &Cluster::mirrors, mirrors_table(),
           changing(in_place("for machines that join later, and for the next change of an add-on"),
                    "Sources for closed networks.")),
+      row("wave", &Cluster::wave, integer(-1000, 1000),
+          changing(in_place("it changes only the order of a run"),
+                   "Clusters of a lower wave are applied first, and destroyed last.")),
       row("waive", &Cluster::waive, list(text()),
           changing(in_place("it changes only what `check` says"), "Ids of rules not to report for this cluster.")),
   };
@@ -136,12 +150,7 @@ const Codec<Cluster>& cluster_codec() {
   static const auto& codec = *new Codec<Cluster>(object<Cluster>({
       section("apiVersion", constant(api_version), {"The version of this format.", api_version}),
       section("kind", constant("Cluster"), {"What the document describes.", "Cluster"}),
-      section("metadata",
-              object<Cluster>(
-                  {row("name", &Cluster::name, name(),
-                       required("The cluster's name.", {refused("another name is another cluster; the old one stays "
-                                                                "until it is destroyed with the old file")}))}),
-              required("Holds the cluster's name.")),
+      section("metadata", metadata_table(), required("Holds the cluster's name.")),
       section("spec", object<Cluster>(joined(cluster_rows(), companion_rows())),
               required("Holds the location and the node pools.")),
   }));

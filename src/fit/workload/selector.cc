@@ -1,12 +1,68 @@
 #include "fit/workload/selector.h"
 
 #include <algorithm>
+#include <cctype>
 
 #include <fmt/format.h>
 
 #include "base/core/text.h"
 
 namespace azkctl::workload {
+namespace {
+
+// Takes a key or a value from the start of `rest`, and the spaces around it. It may be empty.
+std::string take_name(std::string_view& rest) {
+  rest = core::trim(rest);
+  const auto is_part = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("-_./").contains(static_cast<char>(c));
+  };
+  std::string name(rest.begin(), std::ranges::find_if_not(rest, is_part));
+  rest = core::trim(rest.substr(name.size()));
+  return name;
+}
+
+bool take_sign(std::string_view& rest, std::string_view sign) {
+  if (!core::trim(rest).starts_with(sign)) return false;
+  rest = core::trim(core::trim(rest).substr(sign.size()));
+  return true;
+}
+
+std::optional<Requirement> take_requirement(std::string_view& rest) {
+  const bool is_negated = take_sign(rest, "!");
+  const std::string key = take_name(rest);
+  if (key.empty()) return std::nullopt;
+  if (is_negated) return Requirement{key, Operator::DoesNotExist};
+  if (rest.empty() || rest.starts_with(',')) return Requirement{key, Operator::Exists};
+  for (const auto& [sign, test] : {std::pair{"==", Operator::In},
+                                   {"=", Operator::In},
+                                   {"!=", Operator::NotIn},
+                                   {">", Operator::Gt},
+                                   {"<", Operator::Lt}}) {
+    if (!take_sign(rest, sign)) continue;
+    const std::string value = take_name(rest);
+    if ((test == Operator::Gt || test == Operator::Lt) && !core::parse_integer(value)) return std::nullopt;
+    return Requirement{key, test, {value}};
+  }
+  const std::string word = take_name(rest);
+  if ((word != "in" && word != "notin") || !take_sign(rest, "(")) return std::nullopt;
+  Requirement requirement{key, word == "in" ? Operator::In : Operator::NotIn, {take_name(rest)}};
+  while (take_sign(rest, ",")) requirement.values.push_back(take_name(rest));
+  return take_sign(rest, ")") ? std::optional(requirement) : std::nullopt;
+}
+
+}  // namespace
+
+Result<Selector> parse_selector(std::string_view text) {
+  Selector selector;
+  for (std::string_view rest = text; const std::optional<Requirement> requirement = take_requirement(rest);) {
+    selector.push_back(*requirement);
+    if (rest.empty()) return selector;
+    if (!take_sign(rest, ",")) break;
+  }
+  return fail(
+      fmt::format("'{}' is no selector", text),
+      "write it as for kubectl: env=prod, env!=prod, 'env in (dev,stage)', canary or '!canary', with commas between");
+}
 
 Selector nothing() { return {Requirement{}}; }
 

@@ -21,6 +21,7 @@ struct UpgradeTarget {
   core::Version to;
   int nodes = 0;
   bool with_pools = false;
+  std::string origin;
 };
 
 // With one of these channels AKS does not upgrade a control plane alone:
@@ -43,8 +44,10 @@ UpgradeTarget upgrade_target_of(Job& job, const ResourceId& id) {
   const engine::Step* step = job.steps.find(id);
   if (step == nullptr) return upgraded;
   upgraded.resource = step->resource;
-  if (const engine::FieldChange* change = step->change_at("/properties/" + upgraded.key))
+  if (const engine::FieldChange* change = step->change_at("/properties/" + upgraded.key)) {
     upgraded.to = core::parse_version(core::text_at(*change->to, "")).value_or(upgraded.from);
+    upgraded.origin = change->origin;
+  }
   if (live.is_null()) upgraded.from = upgraded.to;
   return upgraded;
 }
@@ -67,10 +70,12 @@ StepId add_hop(Job& job, const blueprint::Site& site, const UpgradeTarget& upgra
   const core::Version before = minor == upgraded.from.minor + 1 ? upgraded.from : core::Version{hop.major, minor - 1};
   const bool is_pool = upgraded.resource.id.is_a(types::agent_pool);
   const StepId id(upgraded.resource.id, "upgrade", fmt::to_string(hop));
-  const PlannedAction planned{
-      is_pool ? engine::Action::Roll : engine::Action::Update,
-      fmt::format("upgrades go one minor at a time, so {} comes before {}", hop, upgraded.to),
-      {{"properties." + upgraded.key, Json(fmt::to_string(before)), Json(fmt::to_string(hop))}}};
+  const PlannedAction planned{is_pool ? engine::Action::Roll : engine::Action::Update,
+                              fmt::format("upgrades go one minor at a time, so {} comes before {}", hop, upgraded.to),
+                              {{.path = "properties." + upgraded.key,
+                                .from = Json(fmt::to_string(before)),
+                                .to = Json(fmt::to_string(hop)),
+                                .origin = upgraded.origin}}};
   engine::Step& step =
       job.steps.add_before(site.id, task_step(site, id, Phase::Setup, upgraded.resource.label, planned), after,
                            std::bind_back(raise_version, upgraded, hop));
@@ -80,6 +85,9 @@ StepId add_hop(Job& job, const blueprint::Site& site, const UpgradeTarget& upgra
         job, step,
         {Departure::Kind::ByAzure, is_pool ? pools::nodes_of({upgraded.resource.id.name()}) : pools::all_nodes()});
   job.steps.order({id}, site.id);
+  for (engine::FieldChange& last : job.steps.at(upgraded.resource.id).fields) {
+    if (last.pointer == "/properties/" + upgraded.key) last.from = Json(fmt::to_string(hop));
+  }
   return id;
 }
 

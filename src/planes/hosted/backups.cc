@@ -114,8 +114,9 @@ TakeBackup backups_of(const std::shared_ptr<const Hosting>& hosting) {
   return [hosting](const Work& work, const std::string& kind) -> Result<> {
     Result<std::string> name = run_backup_job(work, *hosting, "backup", kind);
     if (!name && name.error().help.empty())
-      name.error().help = fmt::format("pods in {} must reach the datastore, Entra and Blob storage",
-                                      hosting->home.management.cluster.name);
+      name.error().help =
+          fmt::format("if it could not connect: pods in {} must reach the datastore, Entra and Blob storage",
+                      hosting->home.management.cluster.name);
     work.tell("it has sent " + TRY(name));
     return {};
   };

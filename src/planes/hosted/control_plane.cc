@@ -22,7 +22,8 @@ namespace {
 std::string why_gone(const SelfManaged& cluster) {
   return config::has_backups(cluster.site.cluster)
              ? "it is gone, and the cluster's data and keys with it; `azkctl restore` brings them back from a backup"
-             : "it is gone, and the cluster's data and keys with it; `azkctl destroy` clears the way for a new cluster";
+             : "it is gone, and the cluster's data and keys with it; if it ever had backups, turn them on for `azkctl "
+               "restore`, and else `azkctl destroy` clears the way for a new cluster";
 }
 
 // The body of an Azure resource, as the plan or the run has seen it.
@@ -242,6 +243,10 @@ Result<StepId> HostedPlane::add_control_plane(Job& job, const SharedCluster& clu
 
   engine::Step plane = task_step(site, tenant_plane_id(site), Phase::Setup, hosting->home.plane_label(),
                                  TRY(examine_plane(*hosting, job.state)));
+  plane.resource.origin = "spec.controlPlane.hosted";
+  for (engine::FieldChange& field : plane.fields) {
+    if (field.pointer == "/spec/kubernetes/version") field.origin = "spec.kubernetesVersion";
+  }
   plane.effects.push_back({.what = "the earlier files of its pods", .id = plane.id});
   job.steps.add(plane, after, [hosting, identity = job.steps.at(site.identity)](const Work& work) {
     return converge_plane(work, *hosting, identity);

@@ -68,8 +68,19 @@ Result<> fetch_objects(const Work& work, TenantRestore& restore) {
   if (restore.has_lost_ranges && omits_ranges(restore.tenant()) && !ranges.empty())
     return fail("the backup has authorizedRanges that the file omits, so the API would be open to all",
                 fmt::format("write `authorizedRanges: [{}]`, or `[]` to lift them", fmt::join(ranges, ", ")));
-  const Json& authority = restore.saved_secret(blueprint::identity_secrets(restore.tenant()).front());
-  return restore.accept_authority(TRY(pki::from_base64(core::text_at(authority, "/data/ca.crt"))));
+  // What was saved before a restore may lack a key, which is then the one that the tenant has now.
+  std::vector<Json> keys;
+  for (const std::string& name : blueprint::identity_secrets(restore.tenant())) {
+    Json& key = keys.emplace_back(restore.saved_secret(name));
+    TRY(work.persist([&]() -> Result<> {
+      if (key.is_null()) key = TRY(TRY(hosting.api->client()).find(hosting.home.secret_path(name)));
+      return {};
+    }));
+    if (key.is_null())
+      return fail(fmt::format("the backup lacks the Secret {}, and so does the tenant", name),
+                  "--at chooses another backup");
+  }
+  return restore.accept_authority(TRY(pki::from_base64(core::text_at(keys.front(), "/data/ca.crt"))));
 }
 
 // The operator would at once fill the place of a Secret of its own that is deleted.
@@ -137,7 +148,9 @@ Result<> add_tenant_restore(Job& job, const std::shared_ptr<TenantRestore>& rest
   if (plane.is_null() || !restore->goes_on() || !restore->mark.has_data) {
     job.steps.order({steps.add_fetching(task(fetch_objects))}, service);
     if (core::integer_at(plane, "/spec/controlPlane/deployment/replicas") > 0 && !restore->has_saved())
-      steps.add_saving(backups_of(hosting));
+      steps.add_saving([restore](const Work& work, const std::string& kind) {
+        return backups_of(restore->hosting)(work, fmt::format("{}@{}", kind, restore->backup.authority));
+      });
     steps.await(service);
     const PlannedAction stopping = plane.is_null() ? PlannedAction{Create, "it is gone, and gets the backup's keys"}
                                                    : PlannedAction{Update, "its API stops until the data is in place"};
@@ -197,6 +210,7 @@ Result<> HostedPlane::plan_restore(Job& job, const Session& session, const Targe
   const bool has_service = !TRY(TRY(hosting->api->client()).find(hosting->home.public_service_path())).is_null();
   const auto restore =
       std::make_shared<TenantRestore>(chosen, hosting, !chosen.authority.empty(), plane.is_null() && !has_service);
+  if (plane.is_null() && !options.at) restore->take_newest_since_mark(job.state);
   // The operator does not go back from an upgrade that it has begun.
   restore->version = std::max(
       chosen.version, core::parse_version(core::text_at(plane, "/spec/kubernetes/version")).value_or(chosen.version));

@@ -188,6 +188,7 @@ Result<> KubeadmPlane::plan_restore(Job& job, const Session& session, const Targ
     return {};
   }
   if (works && !chosen.mark.has_begun()) TRY(check_that_no_run_is_at_work(*cluster));
+  if (!works && !options.at) restoring->take_newest_since_mark(job.state);
   RestoreSteps steps(job, restoring);
   if (!chosen.goes_on() || !works || !chosen.mark.has_data) add_data_steps(job, steps, restoring);
   add_joining_steps(steps, restoring);

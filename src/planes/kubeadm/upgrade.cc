@@ -105,9 +105,13 @@ StepId add_kubeadm_upgrade(Job& job, const SharedCluster& cluster, const inclust
     const std::string reason = fmt::format("kubeadm upgrades it in place; etcd's snapshot goes to {} on {}",
                                            snapshot_file(version), machines.empty() ? group.name : machines[0].host);
     const Json now = fmt::to_string(version);
-    engine::Step step =
-        cluster->step(upgrade_name(version), "control plane",
-                      {engine::Action::Roll, reason, {{"kubernetesVersion", std::exchange(before, now), now}}});
+    engine::Step step = cluster->step(upgrade_name(version), "control plane",
+                                      {engine::Action::Roll,
+                                       reason,
+                                       {{.path = "kubernetesVersion",
+                                         .from = std::exchange(before, now),
+                                         .to = now,
+                                         .origin = "spec.kubernetesVersion"}}});
     step.nodes = *group.pool.count;
     step.resource.exclusion = pools::draining_key(cluster->site);
     pools::declare_departure(job, step, {Departure::Kind::Restarted, pools::nodes_of({group.pool.name})});

@@ -20,6 +20,7 @@ std::string end_words(const Review& review, const catalog::Retirement& feature) 
 void report_feature(Review& review, std::string_view rule, std::string_view key, const std::string& path,
                     const Remedy& remedy = {}) {
   const catalog::Retirement& feature = *catalog::retirement_of(Subject::Feature, key);
+  review.retiring.push_back(&feature);
   review.add(rule, path, end_words(review, feature), {remedy, advise(std::string(feature.successor))});
 }
 
@@ -68,6 +69,7 @@ void check_values(Review& review, Subject subject, const Json& body, const std::
   for (const catalog::Retirement& feature : catalog::retirements(subject)) {
     const auto path = path_with(core::at(body, "/properties"), arm_path + ".properties", feature.keys.front());
     if (!path || !review.is_sound(*path)) continue;
+    review.retiring.push_back(&feature);
     const bool can_drop = feature.refused && review.cluster.source.is_written(arm_path);
     review.add(feature.refused ? "arm-conflict" : "retired-feature", *path, end_words(review, feature),
                {can_drop ? drop(*path) : Remedy{}, advise(std::string(feature.successor))});

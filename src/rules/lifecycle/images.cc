@@ -47,6 +47,7 @@ void check_retiring_image(Review& review, const Machines& machines) {
   if (urn.contains("-pro") || !review.is_sound(machines.at("image"))) return;
   for (const catalog::Retirement& image : catalog::retirements(catalog::Subject::Image)) {
     if (!has_any(std::string_view(urn).substr(0, urn.rfind(':')), image.keys)) continue;
+    review.retiring.push_back(&image);
     review.add("retired-image", machines.at("image"),
                fmt::format("free support for {} {}", image.name, ending(image.ends, review.context.today)),
                {use_default_image(machines)});

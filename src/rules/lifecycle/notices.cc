@@ -58,6 +58,15 @@ std::vector<Notice> notices_beyond(const config::Cluster& file, const config::Cl
   return all;
 }
 
+const catalog::Retirement* next_retirement(const config::Cluster& running, const catalog::Catalog& catalog,
+                                           Date today) {
+  Context context{catalog, today, Neighbours({})};
+  Review review(running, context);
+  check_retirements(review);
+  const auto first = std::ranges::min_element(review.retiring, {}, [](const auto* each) { return each->ends.text; });
+  return first != review.retiring.end() ? *first : nullptr;
+}
+
 std::string end_of_support(const config::Cluster& running) {
   const catalog::LastDay* end = running.kubernetes_version ? support_of(running, *running.kubernetes_version) : nullptr;
   return end != nullptr ? std::string(end->text) : "";

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "catalog/retirements.h"
 #include "rules/check.h"
 
 namespace azkctl::rules {
@@ -23,6 +24,9 @@ std::vector<Notice> notices(const config::Cluster& running, const catalog::Catal
 // Without those that the file decides: `check` has reported them, or the plan changes them.
 std::vector<Notice> notices_beyond(const config::Cluster& file, const config::Cluster& running,
                                    const catalog::Catalog& catalog, Date today);
+
+// What ends first, or has ended longest ago, beside the version. Null if nothing retires.
+const catalog::Retirement* next_retirement(const config::Cluster& running, const catalog::Catalog& catalog, Date today);
 
 // Of the control plane's minor, as a day or a month. Empty if unknown.
 std::string end_of_support(const config::Cluster& running);

@@ -136,6 +136,7 @@ void check_retiring_os(Review& review, const Machines& pool) {
     if (support == nullptr || support->text <= os->ends.text) return;
   }
   const Date today = review.context.today;
+  review.retiring.push_back(os);
   review.add(os->refused ? "removed-os-sku" : "retired-os-sku", pool.at("osSku"),
              fmt::format("AKS's support for {} {}, and its images {} {}", os->name, ending(os->ends, today),
                          os->later.is_before(today) ? "went" : "go", os->later.when()),

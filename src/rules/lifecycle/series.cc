@@ -20,6 +20,7 @@ void check_retiring_size(Review& review, const Machines& machines) {
   const catalog::Retirement* series = catalog::retirement_of_size(machines.vm_size);
   const std::string path = machines.at("vmSize");
   if (series == nullptr || (!series->refused && (!machines.size || !review.is_sound(path)))) return;
+  review.retiring.push_back(series);
   const bool is_due = series->ends.is_before(review.context.today);
   const Remedy successor = use_twin_or_other_size(review, machines);
   review.add(

@@ -221,6 +221,7 @@ Result<std::map<std::string, std::string>> provisioner_sources(const config::Clu
 
 Result<> add_provisioners(Job& job, const Session& session, std::span<const Target> targets) {
   for (const Target& target : targets) {
+    const engine::Remarking about(job, target.site().owner);
     if (!provisioner_folder(target.cluster).empty())
       TRY(add_provisioner(job, session, target, TRY(session.terraform(target))));
   }

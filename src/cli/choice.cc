@@ -1,0 +1,73 @@
+#include "cli/choice.h"
+
+#include <ranges>
+#include <set>
+
+#include <fmt/ranges.h>
+
+#include "fit/workload/selector.h"
+
+namespace azkctl::cli {
+namespace {
+
+Result<> check_chosen_names(const Context& context, const config::File& file) {
+  const auto names = file.clusters | std::views::transform(&config::Cluster::name);
+  for (const std::string& name : context.clusters) {
+    if (std::ranges::none_of(names, std::bind_front(core::equals_ignoring_case, name)))
+      return fail(
+          fmt::format("{} has no cluster '{}'", file.name, name),
+          name.contains(',') ? "give --cluster once for each" : fmt::format("it has {}", fmt::join(names, ", ")),
+          wrong_usage);
+  }
+  return {};
+}
+
+std::string labels_in_words(const config::File& file) {
+  std::set<std::string> labels;
+  for (const config::Cluster& cluster : file.clusters) {
+    for (const auto& [key, value] : cluster.labels) labels.insert(fmt::format("{}={}", key, value));
+  }
+  return labels.empty() ? "no cluster has metadata.labels" : fmt::format("the labels are {}", fmt::join(labels, ", "));
+}
+
+// To kubectl, `evn!=prod` is true of everything. Here that would be a change to prod.
+Result<> check_selector_keys(const Context& context, const config::File& file) {
+  for (const std::string& text : context.selectors) {
+    for (const workload::Requirement& requirement : TRY(workload::parse_selector(text))) {
+      const auto has_it = [&](const config::Cluster& each) { return each.labels.contains(requirement.key); };
+      if (std::ranges::none_of(file.clusters, has_it))
+        return fail(fmt::format("no cluster of {} has the label '{}'", file.name, requirement.key),
+                    labels_in_words(file), wrong_usage);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<config::Chooser> chooser_of(const Context& context) {
+  workload::Selector selector;
+  for (const std::string& text : context.selectors) {
+    const Result<workload::Selector> part = workload::parse_selector(text);
+    if (!part) return fail(part.error().message, part.error().help, wrong_usage);
+    selector.append_range(*part);
+  }
+  const std::set<std::string, core::LessIgnoringCase> names(context.clusters.begin(), context.clusters.end());
+  return [names, selector](const config::Cluster& cluster) {
+    return (names.empty() || names.contains(cluster.name)) &&
+           workload::matches(selector, {cluster.labels.begin(), cluster.labels.end()});
+  };
+}
+
+Result<std::vector<config::Cluster>> chosen_clusters(const Context& context, const config::File& file) {
+  const config::Chooser is_chosen = TRY(chooser_of(context));
+  TRY(check_chosen_names(context, file));
+  TRY(check_selector_keys(context, file));
+  auto chosen = file.clusters | std::views::filter(is_chosen) | std::ranges::to<std::vector>();
+  if (!chosen.empty() || !chooses(context)) return chosen;
+  return fail(fmt::format("no cluster of {} matches '{}'{}", file.name, fmt::join(context.selectors, ","),
+                          context.clusters.empty() ? "" : " and is named by --cluster"),
+              labels_in_words(file), wrong_usage);
+}
+
+}  // namespace azkctl::cli

@@ -1,0 +1,92 @@
+#include "ops/list.h"
+
+#include <ranges>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/carry_out.h"
+#include "cli/catalog_cache.h"
+#include "config/scalars.h"
+#include "report/diagnostics.h"
+#include "report/list.h"
+
+namespace azkctl::cli {
+namespace {
+
+Result<std::set<std::string>> subscriptions_by_flag(std::span<const std::string> words) {
+  std::set<std::string> ids;
+  for (const std::string& word : words) {
+    if (!config::is_guid(*ids.insert(core::lower(word)).first))
+      return fail("--subscription takes a GUID", "use the subscription's id, not its name", wrong_usage);
+  }
+  return ids;
+}
+
+// A cluster of the file that is not chosen must not pass for one that the file lacks.
+void keep_chosen_rows(ops::Listing& listing, const Context& context, bool has_file) {
+  std::erase_if(listing.clusters, [&](const ops::ListedCluster& row) {
+    if (has_file) return row.drift == ops::Drift::NotInFile;
+    return std::ranges::none_of(context.clusters, std::bind_front(core::equals_ignoring_case, row.target.cluster.name));
+  });
+}
+
+void print_listing(Context& context, const ops::Listing& listing,
+                   const std::map<std::string, std::string>& subscriptions) {
+  std::vector<std::string> gaps;
+  for (const Error& gap : listing.gaps) {
+    context.console.complain(gap);
+    gaps.push_back(context.console.redacted(gap).message);
+  }
+  if (context.wants_json()) {
+    context.console.result_json({{"clusters", report::list_json(listing.clusters)}, {"errors", gaps}});
+  } else {
+    context.console.result(report::list_text(listing.clusters, subscriptions, context.console.result_style()));
+  }
+}
+
+Result<Exit> run_list(Context& context, std::span<const std::string> only_subscriptions) {
+  std::set<std::string> subscriptions = TRY(subscriptions_by_flag(only_subscriptions));
+  const bool has_file = !context.files.empty() || !context.selectors.empty();
+  Prepared prepared;
+  if (has_file) {
+    prepared = TRY(read_for_apply(context, {}));
+  } else {
+    prepared.azure = TRY(Azure::open(context));
+    prepared.checked.catalog = open_catalog(context);
+  }
+  std::map<std::string, std::string> visible;
+  for (const auto& [id, name, state] : TRY(prepared.azure->visible_subscriptions())) {
+    if (state != "Disabled" && state != "Deleted") visible[core::lower(id)] = name;
+  }
+  if (subscriptions.empty()) subscriptions.insert_range(visible | std::views::keys);
+  for (const Target& target : prepared.targets) subscriptions.insert(core::lower(target.subscription));
+
+  const Session& session = prepared.azure->session();
+  const catalog::Catalog& catalog = prepared.checked.catalog;
+  ops::Listing listing = TRY(ops::list_clusters(session, std::vector(std::from_range, subscriptions), catalog));
+  if (has_file) TRY(ops::compare_with_file(listing, session, prepared.targets, prepared.files, catalog));
+  if (chooses(context)) keep_chosen_rows(listing, context, has_file);
+  print_listing(context, listing, visible);
+  return listing.gaps.empty() ? Exit::Done : Exit::Failed;
+}
+
+}  // namespace
+
+Command list_command() {
+  const auto subscriptions = std::make_shared<std::vector<std::string>>();
+  return {.name = "list",
+          .summary = "List every cluster that the login can read, with or without a file. Only reads",
+          .examples = R"(azkctl list
+azkctl list -f clusters.yaml    # also drift, and what the file lacks
+azkctl list -o json)",
+          .reads_file = true,
+          .connects = true,
+          .options = {{.names = "--subscription",
+                       .help = "Only this one, and those of the file; may be repeated [all that the login can see]",
+                       .target = subscriptions.get(),
+                       .value_name = "GUID",
+                       .takes_one = true}},
+          .run = [subscriptions](Context& context) { return run_list(context, *subscriptions); }};
+}
+
+}  // namespace azkctl::cli

@@ -1,0 +1,106 @@
+#include "ops/causes.h"
+
+#include <ranges>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/azure_types.h"
+#include "base/core/marks.h"
+#include "blueprint/guards.h"
+#include "config/arm_keys.h"
+
+namespace azkctl::ops {
+namespace {
+
+// Paths are as in diagnostics: `spec.nodePools[1].vmSize`.
+class KeyFinder {
+ public:
+  explicit KeyFinder(const config::Cluster& cluster) : source_(cluster.source), spec_(config::as_written(cluster)) {}
+
+  engine::Cause cause_of(const engine::Resource& resource, const engine::FieldChange& field) const {
+    if (const std::string path = path_of(resource, field); !path.empty()) return cause_at(path);
+    if (resource.origin.empty()) return {};
+    engine::Cause around = cause_at(resource.origin);
+    around.is_whole = false;
+    return around;
+  }
+
+ private:
+  std::string path_of(const engine::Resource& resource, const engine::FieldChange& field) const {
+    if (!field.origin.empty()) return field.origin;
+    if (field.path.ends_with(marks::protection_tag)) return std::string(blueprint::protection_path);
+    for (const std::string_view start : {"tags.", "properties.tags."}) {
+      if (!field.path.starts_with(start) || field.is_mark()) continue;
+      const std::string tag = ".tags." + field.path.substr(start.size());
+      if (source_.is_written(resource.origin + tag)) return resource.origin + tag;
+      if (source_.is_written("spec" + tag) || field.to->is_null()) return "spec" + tag;
+    }
+    const bool is_pool = resource.id.is_a(types::agent_pool);
+    if (is_pool ? !resource.origin.empty() : resource.id.is_a(types::managed_cluster)) {
+      const auto* key = config::key_at(is_pool ? config::ArmBody::Pool : config::ArmBody::Cluster, field.pointer);
+      if (key != nullptr) return key->path_from(is_pool ? resource.origin : "spec");
+    }
+    if (resource.origin.empty()) return {};
+    // Many keys have the name of their field.
+    if (field.path.starts_with("values.")) return fmt::format("{}.{}", resource.origin, field.path);
+    for (const std::string_view name : core::split(field.path, '.') | std::views::reverse) {
+      if (std::string path = fmt::format("{}.{}", resource.origin, name); source_.is_written(path)) return path;
+    }
+    return {};
+  }
+
+  engine::Cause cause_at(const std::string& path) const {
+    const core::Diagnostic place = source_.diagnose_in_our_words({}, path, {}, {});
+    const auto [key, value] = follow(place.path);
+    const bool is_opaque = std::ranges::any_of(config::words(".arm.", ".body.", ".values."),
+                                               [&](std::string_view word) { return place.path.contains(word); });
+    if (!is_opaque && !source_.is_written(place.path)) return {.key = key};
+    const bool is_plain = !is_opaque && !value->is_object();
+    return {.key = key, .file = place.file, .position = place.position, .value = is_plain ? *value : Json()};
+  }
+
+  // The key with names in place of the lists' numbers, and its value.
+  std::pair<std::string, const Json*> follow(std::string_view path) const {
+    std::vector<std::string> keys;
+    const Json* value = &spec_;
+    for (const std::string_view step : core::split(path, '.') | std::views::drop(path.starts_with("spec.") ? 1 : 0)) {
+      const std::string_view key = step.substr(0, step.find('['));
+      value = &core::at(*value, core::child_pointer("", key));
+      keys.emplace_back(step);
+      if (key == step) continue;
+      value = &core::at(*value, fmt::format("/{}", step.substr(key.size() + 1, step.size() - key.size() - 2)));
+      if (const std::string name = core::text_at(*value, "/name"); !name.empty())
+        keys.back() = fmt::format("{}[{}]", key, name);
+    }
+    return {core::join(keys, "."), value};
+  }
+
+  const config::Source& source_;
+  Json spec_;
+};
+
+}  // namespace
+
+void name_causes(Job& job, std::span<const Target> targets) {
+  std::map<std::string, std::vector<engine::Step*>> steps_of;
+  for (engine::Step& step : job.steps) {
+    if (!step.fields.empty()) steps_of[step.resource.owner].push_back(&step);
+  }
+  for (const Target& target : targets) {
+    const std::vector<engine::Step*>& steps = steps_of[target.site().owner];
+    if (steps.empty()) continue;
+    const KeyFinder finder(target.cluster);
+    for (engine::Step* step : steps) {
+      std::map<std::string, int> uses;
+      for (engine::FieldChange& field : step->fields) {
+        field.cause = finder.cause_of(step->resource, field);
+        ++uses[field.cause.key];
+      }
+      for (engine::FieldChange& field : step->fields)
+        field.cause.is_whole = field.cause.is_whole && uses[field.cause.key] == 1;
+    }
+  }
+}
+
+}  // namespace azkctl::ops
