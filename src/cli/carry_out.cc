@@ -90,6 +90,19 @@ bool has_waves(const config::File& file) {
                              [&](const config::Cluster& each) { return each.wave != file.clusters[0].wave; });
 }
 
+void note_waves_left_out(Prepared& prepared) {
+  const int last =
+      std::ranges::max(prepared.targets | std::views::transform([](const Target& each) { return each.cluster.wave; }));
+  std::vector<std::string> names;
+  for (const config::Cluster& cluster : prepared.checked.file.clusters) {
+    const auto is_it = [&](const Target& each) { return each.cluster.name == cluster.name; };
+    if (cluster.wave < last && std::ranges::none_of(prepared.targets, is_it)) names.push_back(cluster.name);
+  }
+  if (!names.empty() && prepared.job.has_changes())
+    prepared.job.notes.push_back("of the earlier waves, these are not chosen, and so are not awaited: " +
+                                 report::some_of(names));
+}
+
 // A step that ends as `left_undone` has said why, and does not fail the run.
 bool is_shortfall(const engine::Step& step, const engine::Outcome& outcome) {
   if (outcome.fate == engine::Fate::Done || step.action == engine::Action::Keep) return false;
@@ -188,6 +201,7 @@ Result<Prepared> prepare_apply(Context& context, const JobFlags& flags) {
   Prepared prepared = TRY(read_for_apply(context, options));
   options.catalog = prepared.checked.catalog;
   prepared.job = TRY(ops::plan_apply(prepared.azure->session(), prepared.targets, prepared.files, options));
+  note_waves_left_out(prepared);
   redact(prepared.job, context.console.redactor());
   TRY(prepared.job.seal());
   if (!prepared.job.has(engine::Action::Refuse))

@@ -30,15 +30,20 @@ std::string labels_in_words(const config::File& file) {
   return labels.empty() ? "no cluster has metadata.labels" : fmt::format("the labels are {}", fmt::join(labels, ", "));
 }
 
-// To kubectl, `evn!=prod` is true of everything. Here that would be a change to prod.
-Result<> check_selector_keys(const Context& context, const config::File& file) {
-  for (const std::string& text : context.selectors) {
-    for (const workload::Requirement& requirement : TRY(workload::parse_selector(text))) {
-      const auto has_it = [&](const config::Cluster& each) { return each.labels.contains(requirement.key); };
-      if (std::ranges::none_of(file.clusters, has_it))
-        return fail(fmt::format("no cluster of {} has the label '{}'", file.name, requirement.key),
-                    labels_in_words(file), wrong_usage);
-    }
+// To kubectl, `evn!=prod` and `env!=prd` are true of everything. Here that would be a change to prod.
+Result<> check_spelling(const workload::Requirement& requirement, const config::File& file) {
+  std::set<std::string> values;
+  for (const config::Cluster& cluster : file.clusters) {
+    if (const auto label = cluster.labels.find(requirement.key); label != cluster.labels.end())
+      values.insert(label->second);
+  }
+  const auto refuse = [&](const std::string& label) {
+    return fail(fmt::format("no cluster has the label '{}'", label), labels_in_words(file), wrong_usage);
+  };
+  if (values.empty()) return refuse(requirement.key);
+  if (requirement.test != workload::Operator::In && requirement.test != workload::Operator::NotIn) return {};
+  for (const std::string& value : requirement.values) {
+    if (!values.contains(value)) return refuse(requirement.key + "=" + value);
   }
   return {};
 }
@@ -62,10 +67,13 @@ Result<config::Chooser> chooser_of(const Context& context) {
 Result<std::vector<config::Cluster>> chosen_clusters(const Context& context, const config::File& file) {
   const config::Chooser is_chosen = TRY(chooser_of(context));
   TRY(check_chosen_names(context, file));
-  TRY(check_selector_keys(context, file));
+  for (const std::string& text : context.selectors) {
+    for (const workload::Requirement& requirement : TRY(workload::parse_selector(text)))
+      TRY(check_spelling(requirement, file));
+  }
   auto chosen = file.clusters | std::views::filter(is_chosen) | std::ranges::to<std::vector>();
   if (!chosen.empty() || !chooses(context)) return chosen;
-  return fail(fmt::format("no cluster of {} matches '{}'{}", file.name, fmt::join(context.selectors, ","),
+  return fail(fmt::format("no cluster matches '{}'{}", fmt::join(context.selectors, ","),
                           context.clusters.empty() ? "" : " and is named by --cluster"),
               labels_in_words(file), wrong_usage);
 }

@@ -13,7 +13,7 @@ inline bool chooses(const Context& context) { return !context.clusters.empty() |
 // An error only if a selector is none.
 Result<config::Chooser> chooser_of(const Context& context);
 
-// In the order of the file. It is an error if a name is no cluster's, or if none is left.
+// In the order of the file. It is an error if a name or a label is no cluster's, or if none is left.
 Result<std::vector<config::Cluster>> chosen_clusters(const Context& context, const config::File& file);
 
 }  // namespace azkctl::cli

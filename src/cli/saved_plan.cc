@@ -54,6 +54,7 @@ std::vector<std::string> aims_of(const Prepared& prepared) {
   aims.reserve(prepared.targets.size());
   for (const Target& target : prepared.targets)
     aims.push_back(fmt::format("{} in {}", target.site().id, prepared.azure->session().arm.channel().cloud().name));
+  std::ranges::sort(aims, core::LessIgnoringCase());
   return aims;
 }
 

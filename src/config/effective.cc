@@ -1,5 +1,12 @@
 #include "config/effective.h"
 
+#include <ranges>
+
+#include <nlohmann/json.hpp>
+
+#include "base/core/text.h"
+#include "base/yaml/convert.h"
+#include "config/arm_keys.h"
 #include "config/defaults.h"
 #include "config/keys/format.h"
 #include "config/layers.h"
@@ -52,16 +59,56 @@ void fill_in_derived(Cluster& cluster) {
   fill_in_pools(cluster);
 }
 
-void fill_in_usual(yaml::Node& node, const Shape& shape, Plane plane) {
-  for (yaml::Node& item : node.items) {
-    if (shape.element) fill_in_usual(item, *shape.element, plane);
+// A patch's value at an ARM pointer, in any letter case, or the null that takes it away. Null if it says nothing there.
+const yaml::Node* patched_at(const yaml::Node* patch, std::string_view pointer) {
+  for (const std::string_view key : core::split(pointer.substr(1), '/')) {
+    if (patch == nullptr || patch->kind != yaml::Kind::Mapping) break;
+    const auto found = std::ranges::find_if(
+        patch->entries, [&](const yaml::Entry& each) { return core::equals_ignoring_case(each.key, key); });
+    patch = found != patch->entries.end() ? &found->value : nullptr;
   }
-  if (shape.kind != Shape::Kind::Object) return;
+  return patch;
+}
+
+// The decoder gives a key a patch's value only where the key can say that. A null or a secret overrides the key as
+// well.
+void override_keys(yaml::Node& keys, const yaml::Node* patch, ArmBody body) {
+  for (const ArmKey& key : arm_keys(body)) {
+    const yaml::Node* value = patched_at(patch, key.pointer);
+    const std::vector<std::string_view> steps = core::split(std::string_view(key.place).substr(1), '/');
+    yaml::Node* holder = &keys;
+    for (const std::string_view step : steps | std::views::take(steps.size() - 1))
+      holder = holder != nullptr ? holder->find(step) : nullptr;
+    if (value == nullptr || holder == nullptr) continue;
+    const Result<Json> said = key.from_arm(yaml::to_json(*value));
+    if (value->kind == yaml::Kind::Null) {
+      std::erase_if(holder->entries, [&](const yaml::Entry& each) { return each.key == steps.back(); });
+    } else if (value->text.contains("${")) {
+      holder->set(steps.back(), *value);
+    } else if (said && said->is_boolean() && !key.is_switch()) {
+      holder->set(steps.back(), yaml::from_json(*said));
+    }
+  }
+}
+
+const yaml::Node* within(const yaml::Node* node, std::string_view key) {
+  return node != nullptr ? node->find(key) : nullptr;
+}
+
+// `written` is the same place in the file, or null. Only that has `arm`, `body` and `values`.
+void fill_in_usual(yaml::Node& node, const yaml::Node* written, const Shape& shape, Plane plane) {
+  for (std::size_t i = 0; shape.element && i < node.items.size(); ++i)
+    fill_in_usual(node.items[i], written != nullptr && i < written->items.size() ? &written->items[i] : nullptr,
+                  *shape.element, plane);
+  if (shape.kind != Shape::Kind::Object || node.kind != yaml::Kind::Mapping) return;
   std::vector<yaml::Entry> entries;
   for (const Key& key : shape.fields) {
     if (!key.about.planes.has(plane)) continue;
-    if (yaml::Node* value = node.find(key.key)) {
-      fill_in_usual(*value, *key.shape, plane);
+    const yaml::Node* own = within(written, key.key);
+    if (key.shape->kind == Shape::Kind::Free) {
+      if (own != nullptr) entries.push_back({.key = key.key, .value = *own});
+    } else if (yaml::Node* value = node.find(key.key)) {
+      fill_in_usual(*value, own, *key.shape, plane);
       entries.push_back({.key = key.key, .value = std::move(*value)});
     } else if (!key.about.usual.empty() && key.shape->judge) {
       entries.push_back({.key = key.key, .value = {.kind = yaml::Kind::Scalar, .text = key.about.usual}});
@@ -72,13 +119,19 @@ void fill_in_usual(yaml::Node& node, const Shape& shape, Plane plane) {
 
 }  // namespace
 
-yaml::Node effective_document(Cluster cluster) {
+yaml::Node effective_document(Cluster cluster, const yaml::Node& written) {
   fill_in_derived(cluster);
   yaml::Node document = cluster_codec().write(cluster);
-  if (cluster.plane != Plane::Aks)
-    std::erase_if(document.find("spec")->find("controlPlane")->entries,
-                  [](const yaml::Entry& each) { return each.key == "aks"; });
-  fill_in_usual(document, cluster_shape(), cluster.plane);
+  yaml::Node& spec = *document.find("spec");
+  if (cluster.plane == Plane::Aks) {
+    override_keys(spec, within(within(within(written.find("spec"), "controlPlane"), "aks"), "arm"), ArmBody::Cluster);
+    for (const auto& [pool, own] :
+         std::views::zip(spec.find("nodePools")->items, written.find("spec")->find("nodePools")->items))
+      override_keys(pool, own.find("arm"), ArmBody::Pool);
+  } else {
+    std::erase_if(spec.find("controlPlane")->entries, [](const yaml::Entry& each) { return each.key == "aks"; });
+  }
+  fill_in_usual(document, &written, cluster_shape(), cluster.plane);
   type_by_field(document);
   return document;
 }

@@ -7,7 +7,7 @@
 namespace azkctl::config {
 
 // As a new cluster would get them. A key that `arm:` sets has that value. What only Azure decides stays out, and so do
-// the keys of other control planes and of what is turned off.
-yaml::Node effective_document(Cluster cluster);
+// the keys of other control planes and of what is turned off. `written` is the document that the cluster was read from.
+yaml::Node effective_document(Cluster cluster, const yaml::Node& written);
 
 }  // namespace azkctl::config

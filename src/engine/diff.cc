@@ -213,7 +213,7 @@ void add_unseen_changes(const Resource& resource, const Json& live, Diff& result
 }  // namespace
 
 bool FieldChange::is_mark() const {
-  return std::ranges::any_of(std::array{"tags.azkctl-", "labels.azkctl/", "annotations.azkctl/", "output.azkctl_"},
+  return std::ranges::any_of(std::array{"tags.azkctl-", "labels.azkctl/", "annotations.azkctl/"},
                              [&](const char* start) { return path.contains(start); });
 }
 

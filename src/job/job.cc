@@ -29,6 +29,7 @@ class JobDriver final : public engine::Driver {
 }  // namespace
 
 Result<> Job::seal() {
+  for (engine::Step& step : steps) step.empties_nodes = departures.contains(step.key());
   engine::judge(*this, consent);
   if (!has(engine::Action::Refuse)) return steps.seal().transform([](const engine::Order&) {});
   for (const engine::Step& step : lifts)

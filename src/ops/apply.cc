@@ -230,7 +230,7 @@ Result<> complete_clusters(Applying& run) {
 
 Result<> provision(Applying& run) { return provisioner::add_provisioners(run.job, run.session, run.targets); }
 
-Result<> take_turns(Applying& run) { return apply_in_waves(run.job, run.targets, run.options); }
+Result<> take_turns(Applying& run) { return apply_in_waves(run.job, run.targets, run.files, run.options); }
 
 }  // namespace
 

@@ -45,7 +45,10 @@ class KeyFinder {
     // Many keys have the name of their field.
     if (field.path.starts_with("values.")) return fmt::format("{}.{}", resource.origin, field.path);
     for (const std::string_view name : core::split(field.path, '.') | std::views::reverse) {
-      if (std::string path = fmt::format("{}.{}", resource.origin, name); source_.is_written(path)) return path;
+      for (const char* within : {".", ".autoscale."}) {
+        if (std::string path = fmt::format("{}{}{}", resource.origin, within, name); source_.is_written(path))
+          return path;
+      }
     }
     return {};
   }

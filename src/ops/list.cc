@@ -20,8 +20,8 @@ void add_size_and_cost(ListedCluster& row, config::Cluster running, const engine
   for (config::NodePool& pool : running.node_pools) {
     pool.autoscale.reset();
     pool.count = pool.count.value_or(0);
-    const bool is_bastion = running.plane != config::Plane::Aks && pool.name == config::bastion_pool;
-    if (!is_bastion) row.nodes += *pool.count;
+    // Every pool of AKS has a mode, and may have any name.
+    if (pool.mode || pool.name != config::bastion_pool) row.nodes += *pool.count;
   }
   rules::NetworkParts own;
   for (const ResourceId& id : resources | std::views::keys) own.add(id.type());

@@ -40,7 +40,7 @@ std::string ways_round(arm::Shortage shortage, const config::Cluster& cluster, c
   std::erase_if(zones, [&](int zone) { return std::ranges::contains(machines.zones, zone); });
   if (shortage == arm::Shortage::Capacity && !machines.zones.empty())
     ways.push_back(zones.empty() ? "fewer zones" : fmt::format("zones: [{}]", fmt::join(zones, ", ")));
-  return ways.empty() ? "" : fmt::format("for {} try {}", machines.name, fmt::join(ways, ", or "));
+  return core::join(ways, ", or ");
 }
 
 }  // namespace
@@ -54,13 +54,17 @@ void suggest_what_is_on_offer(const Job& job, std::span<const Target> targets, c
     const auto target =
         std::ranges::find(targets, step.resource.owner, [](const Target& each) { return each.site().owner; });
     if (target == targets.end()) continue;
-    std::vector<std::string> parts;
+    std::map<std::string, std::vector<std::string>> pools_by_ways;
     for (const rules::Machines& machines :
          machines_behind(step, outcome.error, target->cluster) | std::views::take(3)) {
       const auto [ways, is_new] = known.try_emplace({step.resource.owner + machines.path, shortage});
       if (is_new) ways->second = ways_round(shortage, target->cluster, machines, catalog);
-      if (!ways->second.empty()) parts.push_back(ways->second);
+      if (!ways->second.empty()) pools_by_ways[ways->second].push_back(machines.name);
     }
+    std::vector<std::string> parts;
+    parts.reserve(pools_by_ways.size() + 2);
+    for (const auto& [ways, pools] : pools_by_ways)
+      parts.push_back(fmt::format("for {} try {}", fmt::join(pools, " and "), ways));
     parts.emplace_back(
         shortage == arm::Shortage::Capacity
             ? "Azure may also have room later"

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "ops/apply.h"
 #include "ops/status.h"
 #include "planes/plane.h"
 
@@ -14,6 +15,9 @@ using namespace std::chrono_literals;
 
 // Pods are still starting when the last step of a cluster ends.
 constexpr auto time_to_settle = 5min;
+
+// `status` tells of a pod without a node only after five seconds.
+constexpr auto least_soak = 15s;
 
 std::vector<engine::Wave> waves_among(std::span<const Target> targets) {
   std::map<int, std::vector<std::string>> owners;
@@ -55,8 +59,10 @@ void untie_earlier_waves(Job& job, const engine::Order& order, const std::vector
   for (std::size_t i = 0; i < turns.size(); ++i) turn_of.emplace(job.steps[i].key(), turns[i]);
   for (std::size_t i = 0; i < turns.size(); ++i) {
     const engine::Step& needed = job.steps[i];
-    const auto early =
-        std::ranges::find_if(order.dependants[i], [&](std::size_t then) { return turns[then] < turns[i]; });
+    // What a management cluster does for a tenant is among its workloads, and can wait.
+    const auto early = std::ranges::find_if(order.dependants[i], [&](std::size_t then) {
+      return turns[then] < turns[i] && job.steps[then].phase != Phase::Workloads;
+    });
     if (early == order.dependants[i].end()) continue;
     if (needed.action == engine::Action::Keep || job.state.contains(needed.id)) {
       job.steps.release(needed.key(), [&](const engine::Step& step) { return turn_of.at(step.key()) >= turns[i]; });
@@ -69,7 +75,7 @@ void untie_earlier_waves(Job& job, const engine::Order& order, const std::vector
   }
 }
 
-// What clusters share goes with the last of them.
+// As the deletion of a group that clusters share.
 void postpone_what_must_wait(const engine::Order& order, std::vector<std::size_t>& turns) {
   auto open = std::views::iota(0UZ, turns.size()) | std::ranges::to<std::vector>();
   while (!open.empty()) {
@@ -119,6 +125,7 @@ std::string length_in_words(core::Duration length) {
 // The clusters that must be well before a wave starts.
 struct Watch {
   std::vector<Target> targets;
+  std::vector<incluster::LocalFiles> files;
   ApplyOptions options;
   bool were_changed = false;
 
@@ -146,6 +153,18 @@ struct Watch {
     return "";
   }
 
+  // Their health says nothing of a change that has been taken back.
+  Result<> check_that_they_match_the_file(const Session& session) const {
+    const Job again =
+        TRY(plan_apply(session, targets, files, {.infra_only = options.infra_only, .catalog = options.catalog}));
+    for (const engine::Step& step : again.steps) {
+      if (step.is_change() && step.action != engine::Action::Unknown)
+        return fail(fmt::format("{} of {} no longer matches the file", step.resource.label, step.resource.owner),
+                    "`azkctl plan` shows how it differs");
+    }
+    return {};
+  }
+
   // Their leases are freed first: people must be able to mend them, and `status` excuses much while one is held.
   Result<> operator()(const Work& work) const {
     constexpr auto remedy = "mend it and run this again; --cluster or -l leaves it out";
@@ -162,24 +181,30 @@ struct Watch {
       if (std::string trouble = TRY(first_trouble(work.session)); !trouble.empty())
         return fail(std::move(trouble), remedy);
     }
-    return {};
+    return check_that_they_match_the_file(work.session);
   }
 };
 
 }  // namespace
 
-Result<> apply_in_waves(Job& job, std::span<const Target> targets, const ApplyOptions& options) {
+Result<> apply_in_waves(Job& job, std::span<const Target> targets, std::span<const incluster::LocalFiles> files,
+                        ApplyOptions options) {
+  if (!options.infra_only) options.soak = std::max<core::Duration>(options.soak, least_soak);
   job.waves = waves_among(targets);
   if (job.waves.empty()) return {};
   const engine::Order order = TRY(job.steps.seal());
-  const std::vector<std::size_t> turns = turns_of(job, order);
+  std::vector<std::size_t> turns = turns_of(job, order);
   untie_earlier_waves(job, order, turns);
   if (job.has(engine::Action::Refuse)) return {};
+  postpone_what_must_wait(TRY(job.steps.seal()), turns);
   add_barriers(job, turns, [&](std::size_t turn, bool follows_changes) {
     const int number = job.waves[turn].number;
     Watch watch{.options = options, .were_changed = follows_changes};
-    std::ranges::copy_if(targets, std::back_inserter(watch.targets),
-                         [&](const Target& each) { return each.cluster.wave < number; });
+    for (const auto& [target, its_files] : std::views::zip(targets, files)) {
+      if (target.cluster.wave >= number) continue;
+      watch.targets.push_back(target);
+      watch.files.push_back(its_files);
+    }
     job.notes.push_back(
         fmt::format("wave {} starts once the earlier ones are applied and {}", number,
                     options.soak > 0s ? "have been healthy for " + length_in_words(options.soak) : "healthy"));

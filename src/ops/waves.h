@@ -4,13 +4,15 @@
 
 #include <span>
 
+#include "incluster/local_files.h"
 #include "job/job.h"
 
 namespace azkctl::ops {
 
 // That step watches the health of all earlier waves. Nothing records a soak, so each run that has anything to do in a
 // later wave soaks in full, and none can skip one that was cut short.
-Result<> apply_in_waves(Job& job, std::span<const Target> targets, const ApplyOptions& options);
+Result<> apply_in_waves(Job& job, std::span<const Target> targets, std::span<const incluster::LocalFiles> files,
+                        ApplyOptions options);
 
 // The highest wave goes first.
 Result<> destroy_in_waves(Job& job, std::span<const Target> targets);

@@ -40,15 +40,24 @@ void read_holdings(BatchReader& reader, const std::string& subscription, std::in
   }
 }
 
+// A pool's failure does not show in its cluster's own state.
+std::string state_of_aks(const Json& cluster) {
+  if (engine::status_of(cluster) != engine::Status::Succeeded) return engine::state_of(cluster);
+  if (engine::is_stopped(cluster)) return "Stopped";
+  std::set<std::string> states;
+  for (const Json& pool : core::list_at(cluster, "/properties/agentPoolProfiles"))
+    states.insert(core::text_at(pool, "/provisioningState"));
+  std::erase_if(states, [](const std::string& state) { return state.empty() || state == "Succeeded"; });
+  return states.contains("Failed") ? "Failed" : states.empty() ? "Succeeded" : *states.begin();
+}
+
 FoundCluster found_aks(const std::string& subscription, const ResourceId& id, const core::Document& body,
                        Holdings& holdings) {
   FoundCluster found{.target = {{.name = id.name(),
                                  .location = core::text_at(*body, "/location"),
                                  .resource_group = id.group().name()},
                                 subscription},
-                     .state = engine::is_stopped(*body) && engine::status_of(*body) == engine::Status::Succeeded
-                                  ? "Stopped"
-                                  : engine::state_of(*body)};
+                     .state = state_of_aks(*body)};
   if (auto own = holdings.by_owner.extract(found.target.site().owner)) found.resources = std::move(own.mapped());
   found.is_ours = found.resources.contains(id);
   found.resources[id] = body;

@@ -58,6 +58,53 @@ std::vector<std::string> once_with_names(const engine::Plan& plan, const std::ve
   return texts;
 }
 
+// A line for each wave, broken before 80 columns.
+std::string clusters_text(const engine::Plan& plan, const std::set<std::string>& changed) {
+  constexpr std::size_t widest = 78;
+  std::string text;
+  for (const engine::Wave& wave : plan.waves.empty() ? std::vector{engine::Wave{0, owners_in(plan)}} : plan.waves) {
+    std::string line;
+    for (const std::string& owner : wave.owners) {
+      if (!changed.contains(owner)) continue;
+      line += !line.empty()         ? ","
+              : !plan.waves.empty() ? fmt::format("Wave {}:", wave.number)
+              : changed.size() > 1  ? "Clusters:"
+                                    : "Cluster:";
+      if (line.size() + cluster_name(owner).size() >= widest) text += std::exchange(line, " ") + "\n";
+      line += " " + cluster_name(owner);
+    }
+    if (!line.empty()) text += line + "\n";
+  }
+  return text;
+}
+
+// What several clusters of one wave have in common, as from a line of their base file.
+struct SharedStep {
+  const engine::Step* step;
+  std::vector<std::string> owners;
+};
+
+// The steps come cluster by cluster. Creations stay apart, so that each new cluster can be read whole.
+std::string steps_text(std::span<const engine::Step* const> steps, const ClusterNames& names, Detail detail,
+                       const Style& style) {
+  std::vector<SharedStep> shared;
+  std::map<std::string, std::size_t> place_of;
+  for (const engine::Step* step : steps) {
+    const auto [place, is_new] =
+        place_of.try_emplace(step_text(*step, step->resource.label, detail, {}), shared.size());
+    if (is_new || step->action == engine::Action::Create ||
+        shared[place->second].owners.back() == step->resource.owner) {
+      shared.push_back({step, {step->resource.owner}});
+    } else {
+      shared[place->second].owners.push_back(step->resource.owner);
+    }
+  }
+  std::string text;
+  for (const auto& [step, owners] : shared)
+    text += step_text(*step, names.before(owners, step->resource.label), detail, style);
+  return text;
+}
+
 Json field_json(const engine::FieldChange& field) {
   Json result{{"path", field.path}, {"from", *field.from}, {"to", *field.to}};
   if (!field.cause.key.empty()) result["key"] = field.cause.key;
@@ -129,16 +176,23 @@ Json waves_json(const engine::Plan& plan, std::span<const engine::Outcome> outco
 
 std::string changes_text(const engine::Plan& plan, Detail detail, const Style& style) {
   std::map<std::string, std::size_t> turn_of;
-  for (const std::string& owner : owners_in(plan)) turn_of.emplace(owner, turn_of.size());
-  std::multimap<std::tuple<bool, bool, std::size_t>, const engine::Step*> sorted;
+  std::map<std::string, std::size_t> place_of;
+  for (const auto& [turn, wave] : std::views::enumerate(plan.waves)) {
+    for (const std::string& owner : wave.owners) turn_of[owner] = turn;
+  }
+  for (const std::string& owner : owners_in(plan)) place_of.emplace(owner, place_of.size());
+  std::map<std::tuple<bool, bool, std::size_t>, std::vector<const engine::Step*>> parts;
   for (const engine::Step& step : plan.steps) {
     if (step.is_change())
-      sorted.emplace(std::tuple(step.action == engine::Action::Refuse, disrupts(step), turn_of[step.resource.owner]),
-                     &step);
+      parts[{step.action == engine::Action::Refuse, disrupts(step), turn_of[step.resource.owner]}].push_back(&step);
   }
-  const ClusterNames names(plan);
   std::string text;
-  for (const engine::Step* step : sorted | std::views::values) text += step_text(*step, names, detail, style);
+  for (auto& [part, steps] : parts) {
+    std::ranges::stable_sort(steps, {}, [&](const engine::Step* step) { return place_of[step->resource.owner]; });
+    if (!plan.waves.empty())
+      text += style(Tone::Info, fmt::format("Wave {}:", plan.waves[std::get<2>(part)].number)) + "\n";
+    text += steps_text(steps, ClusterNames(plan), detail, style);
+  }
   return text;
 }
 
@@ -178,17 +232,12 @@ std::string stakes_text(const engine::Plan& plan, const Style& style) {
     losses += static_cast<int>(std::ranges::count_if(step.effects, &engine::Effect::loses_data));
     outages += static_cast<int>(std::ranges::count(step.effects, engine::Harm::Outage, &engine::Effect::harm));
   }
-  std::vector<std::string> names;
-  for (const std::string& owner : owners_in(plan)) {
-    if (changed.contains(owner)) names.push_back(cluster_name(owner));
-  }
   std::vector<std::string> stakes = tallies_of(plan, disrupts);
   if (const int nodes = std::ranges::fold_left(drained | std::views::values, 0, std::plus()); nodes > 0)
-    stakes.push_back(core::counted(nodes, "node") + " drained");
+    stakes.push_back(core::counted(nodes, "node") + " affected");
   if (losses > 0) stakes.push_back(fmt::format("{} of data", core::counted(losses, "deletion")));
   if (outages > 0) stakes.push_back(core::counted(outages, "outage"));
-  return fmt::format("{} {}\n{}\n", names.size() == 1 ? "Cluster" : fmt::format("{} clusters:", names.size()),
-                     style(Tone::Strong, core::join(names, ", ")),
+  return fmt::format("{}{}\n", clusters_text(plan, changed),
                      stakes.empty()
                          ? "Nothing is deleted or disrupted."
                          : style(Tone::Bad, fmt::format("Deleted or disrupted: {}.", core::join(stakes, ", "))));

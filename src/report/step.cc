@@ -61,14 +61,47 @@ std::pair<std::string, std::string> name_and_place(const engine::FieldChange& fi
   return {cause.is_whole ? cause.key : fmt::format("{} ({})", cause.key, core::split(field.path, '.').back()), place};
 }
 
+// Of a list of named items, as a firewall's rules, only the values that differ. Azure adds keys of its own to each.
+void add_differences(const std::string& path, const Json& from, const Json& to, std::vector<std::string>& lines) {
+  const auto are_named = [](const Json& list) {
+    return list.is_array() && std::ranges::all_of(list, [](const Json& item) { return item.contains("name"); });
+  };
+  if (are_named(from) && are_named(to) && !(from.empty() && to.empty())) {
+    std::map<std::string, std::pair<Json, Json>> items;
+    for (const Json& item : from) items[core::text_at(item, "/name")].first = item;
+    for (const Json& item : to) items[core::text_at(item, "/name")].second = item;
+    for (const auto& [name, sides] : items) {
+      const std::string place = fmt::format("{}[{}]", path, name);
+      if (sides.second.is_null()) lines.push_back(place + ": removed");
+      add_differences(place, sides.first.is_null() ? Json::object() : sides.first,
+                      sides.second.is_null() ? sides.first : sides.second, lines);
+    }
+  } else if (to.is_object() && (from.is_object() || from.is_null())) {
+    for (const auto& [key, value] : to.items()) {
+      if (key != "name")
+        add_differences(key == "properties" ? path : fmt::format("{}.{}", path, key),
+                        core::at(from, core::child_pointer("", key)), value, lines);
+    }
+  } else if (from != to) {
+    lines.push_back(fmt::format("{}: {} -> {}", path, value_text(from, false), value_text(to, false)));
+  }
+}
+
 std::string field_text(const engine::FieldChange& field, bool is_new, Detail detail, const Style& style) {
   if (field.is_mark() && field.origin.empty() && !holds_its_keys_value(field)) return {};
   const auto [name, place] = name_and_place(field, is_new, detail);
-  std::string values = value_text(*field.to, is_new);
+  std::string values = value_text(field.is_mark() && field.to->is_null() ? *field.cause.value : *field.to, is_new);
   if (!is_new) values = value_text(*field.from, is_new) + " -> " + values;
   if (field.is_mark() && !holds_its_keys_value(field)) values = is_new ? "set" : "changed";
-  return fmt::format("    {} {}{}\n", style(Tone::Faint, core::printable(name) + ":"), values,
-                     place.empty() ? "" : style(Tone::Faint, fmt::format("  ({})", core::printable(place))));
+  std::vector<std::string> differences;
+  if (!is_new && core::at(*field.to, "/0").contains("name") && field.from->is_array())
+    add_differences({}, *field.from, *field.to, differences);
+  if (!differences.empty()) values = "changed";
+  std::string text =
+      fmt::format("    {} {}{}\n", style(Tone::Faint, core::printable(name) + ":"), values,
+                  place.empty() ? "" : style(Tone::Faint, fmt::format("  ({})", core::printable(place))));
+  for (const std::string& line : differences) text += fmt::format("      {}\n", core::printable(line));
+  return text;
 }
 
 // As one would write it, and an id by its name alone.
@@ -109,11 +142,15 @@ std::string creation_text(const engine::Step& step, const Style& style) {
     if (std::string key = main_key_of(step, field); !key.empty())
       keys.emplace(std::pair(field.cause.file.empty(), field.cause.position), std::move(key));
   }
-  const auto is_a_range = [](const auto& entry) { return entry.second.starts_with("autoscale."); };
-  if (std::ranges::any_of(keys, is_a_range))
+  // Both ends of a range take less room than its switch and its first count.
+  const auto is_of_range = [](const auto& entry) { return entry.second.starts_with("autoscale."); };
+  if (std::ranges::any_of(keys, is_of_range))
     std::erase_if(keys, [](const auto& entry) {
       return entry.second.starts_with("autoscale:") || entry.second.starts_with("count:");
     });
+  for (std::string& key : keys | std::views::values) {
+    if (key.starts_with("autoscale.")) key.erase(0, key.find('.') + 1);
+  }
   std::vector<std::string> shown;
   bool has_more = false;
   for (const std::string& key : keys | std::views::values) {
@@ -199,8 +236,7 @@ std::string ClusterNames::before(std::span<const std::string> owners, std::strin
   if (!are_several_ || owners.front().empty()) return std::string(text);
   if (const std::string own = cluster_name(owners.front()) + ": "; core::lower(text).starts_with(own))
     text.remove_prefix(own.size());
-  return fmt::format("[{}] {}", some_of(owners | std::views::transform(cluster_name) | std::ranges::to<std::vector>()),
-                     text);
+  return fmt::format("[{}] {}", fmt::join(owners | std::views::transform(cluster_name), ", "), text);
 }
 
 std::string cluster_name(std::string_view owner) { return std::string(owner.substr(owner.find('/') + 1)); }
@@ -210,11 +246,11 @@ bool disrupts(const engine::Step& step) {
     return effect.harm != engine::Harm::None && effect.harm != engine::Harm::Unseen;
   };
   return step.action == Action::Roll || step.action == Action::Replace || step.action == Action::Delete ||
-         step.nodes > 0 || std::ranges::any_of(step.effects, is_harmful);
+         step.nodes > 0 || step.empties_nodes || std::ranges::any_of(step.effects, is_harmful);
 }
 
-std::string step_text(const engine::Step& step, const ClusterNames& names, Detail detail, const Style& style) {
-  std::string text = fmt::format("{} {}", sign_of(step.action, style), style(Tone::Strong, names.label_of(step)));
+std::string step_text(const engine::Step& step, std::string_view label, Detail detail, const Style& style) {
+  std::string text = fmt::format("{} {}", sign_of(step.action, style), style(Tone::Strong, label));
   if (step.nodes > 0) text += fmt::format(" ({})", core::counted(step.nodes, "node"));
   if (step.action != Action::Create)
     text += fmt::format(": {}{}", step.action == Action::Refuse ? "refused: " : "", reason_of(step));

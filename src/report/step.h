@@ -35,6 +35,6 @@ std::string cluster_name(std::string_view owner);
 // Whether it deletes anything, or takes pods off their nodes.
 bool disrupts(const engine::Step& step);
 
-std::string step_text(const engine::Step& step, const ClusterNames& names, Detail detail, const Style& style);
+std::string step_text(const engine::Step& step, std::string_view label, Detail detail, const Style& style);
 
 }  // namespace azkctl::report

@@ -78,7 +78,7 @@ def test_an_adopted_clusters_network_and_group_stay_unowned(records):
     cluster = make_by_hand(records)
     describe_old(records, count=5)
     refused = records.azkctl("apply", "--adopt", "--yes", expect=1)
-    assert "properties.count: 2 -> 5" in refused.stdout and not records.writes()[3:]
+    assert "].count: 2 -> 5" in refused.stdout and not records.writes()[3:]
 
     describe_old(records)
     adopt(records, cluster)

@@ -166,12 +166,13 @@ HOSTILE = {
 @pytest.mark.parametrize("excess", HOSTILE)
 def test_a_file_past_a_limit_is_refused_within_a_second_and_200_mib(user, excess):
     user.write("cluster.yaml", HOSTILE[excess]())
-    with user.start("check", stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
-        said = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(status) == 1
-    assert "limit" in said or "16 MiB" in said
-    assert usage.ru_utime < 1 and usage.ru_maxrss < 200 * 1024
+    # A child's peak starts from its parent's, so its parent is a fresh interpreter.
+    measure = "import os, sys; _, status, used = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0); "
+    measure += "print(os.waitstatus_to_exitcode(status), used.ru_utime, used.ru_maxrss)"
+    done = user.run([sys.executable, "-c", measure, user.programs / "azkctl", "check"])
+    status, seconds, peak_kib = map(float, done.stdout.splitlines()[-1].split())
+    assert status == 1 and any(words in done.stdout + done.stderr for words in ("limit", "16 MiB"))
+    assert seconds < 1 and peak_kib < 200 * 1024
 
 
 def test_the_schema_takes_what_check_takes_and_describes_it(user):

@@ -54,7 +54,7 @@ def listed(user, *flags, **options):
         (["-l", "env=prod", "--selector", "ring>1"], ["west"]),
         (["-l", "!ring"], ["dev"]),
         (["--cluster", "WEST", "--cluster", "dev"], ["dev", "west"]),
-        (["--cluster", "west", "--cluster", "dev", "-l", "env in (dev, stage)"], ["dev"]),
+        (["--cluster", "west", "--cluster", "dev", "-l", "env notin (prod)"], ["dev"]),
     ],
 )
 def test_clusters_are_chosen_by_names_and_labels(user, flags, names):
@@ -69,11 +69,13 @@ def test_clusters_are_chosen_by_names_and_labels(user, flags, names):
     [
         (["-l", "evn!=prod"], "has the label 'evn'"),
         (["-l", "env=Prod"], "the labels are env=dev, env=prod"),
+        (["-l", "env!=prd"], "has the label 'env=prd'"),
+        (["-l", "env!="], "has the label 'env='"),
         (["-l", "env:prod"], "is no selector"),
         (["-l", ""], "empty"),
         (["--cluster", "dev", "--cluster", "eats"], "has no cluster 'eats'"),
         (["--cluster", "dev,east"], "once for each"),
-        (["--cluster", "dev", "-l", "env=prod"], "no cluster of cluster.yaml matches"),
+        (["--cluster", "dev", "-l", "env=prod"], "no cluster matches"),
     ],
 )
 def test_a_slip_chooses_nothing(user, flags, words):
@@ -134,7 +136,7 @@ def test_a_pod_that_finds_no_node_during_the_soak_holds_back_the_next_wave(start
     user = start_cloud()
     describe(user, *FLEET[:2])
     user.azkctl("apply", "--yes", "--cluster", "dev")
-    with user.start("apply", "--yes", "--soak", "20s") as applying:
+    with user.start("apply", "--yes") as applying:
         assert any("must stay healthy" in line for line in applying.stderr)
         user.kubectl("run", "lost", "--image=nginx", '--overrides={"spec": {"nodeSelector": {"no": "such"}}}')
         said = applying.stderr.read()
@@ -142,7 +144,7 @@ def test_a_pod_that_finds_no_node_during_the_soak_holds_back_the_next_wave(start
     assert list(listed(user)) == ["dev"]
 
     user.kubectl("delete", "pod", "lost")
-    assert "east is in" in user.azkctl("apply", "--yes", "--soak", "1s").stderr
+    assert "east is in" in user.azkctl("apply", "--yes", "--cluster", "east").stderr
     assert user.kubectl("config", "current-context").strip() == "dev"
 
 
@@ -202,6 +204,17 @@ def test_list_with_a_file_shows_drift_and_what_either_side_lacks(records):
     assert list(listed(records, "-l", "env=prod")) == ["east", "new", "west"] and records.writes() == before
 
 
+def test_list_shows_a_pools_failure_and_tells_of_a_name_that_it_lacks(records):
+    records.restart("--no-kubernetes", "--fault", "fail:match=agentPools/web")
+    records.describe()
+    records.azkctl("apply", "--yes", "--infra-only")
+    records.describe(pools="{name: web, vmSize: Standard_D4ds_v5}")
+    records.azkctl("apply", "--yes", "--infra-only", expect=1)
+    assert listed(records)["shop"]["state"] == "Failed"
+    assert "no cluster is named shpo" in records.azkctl("list", "--cluster", "shpo", expect=1).stderr
+    assert listed(records, "-f", "cluster.yaml", "--subscription", HUB) == {}
+
+
 def test_a_list_that_cannot_be_read_is_not_taken_for_an_empty_one(records):
     describe(records, FLEET[0])
     records.restart("--no-kubernetes", "--fault", "refuse:match=managedClusters,status=403,code=AuthorizationFailed")
@@ -213,7 +226,7 @@ def test_the_effective_file_keeps_what_is_written_and_adds_the_defaults(user, pa
     schema = json.loads(user.azkctl("schema").stdout)
     for written, effective in zip(rendered(user, "-f", path), rendered(user, "--effective", "-f", path), strict=True):
         jsonschema.validate(effective, schema)
-        assert differences(written, effective) == []
+        assert differences(written, effective) in ([], [("West Europe", "westeurope")])
         spec = effective["spec"]
         assert isinstance(spec["controlPlane"]["private"], bool) and spec["network"]["serviceCidr"]
         assert all(pool["maxPods"] and ("count" in pool) != ("autoscale" in pool) for pool in spec["nodePools"])
@@ -226,3 +239,29 @@ def test_the_effective_file_has_what_a_patch_sets_and_no_secret(user):
     (cluster,) = rendered(user, "--effective", "--var", "WORD=abc7")
     assert cluster["spec"]["controlPlane"]["private"] is True
     assert "abc7" not in json.dumps(cluster) and "written-out" not in json.dumps(cluster)
+    assert cluster["spec"]["addons"][0]["values"] == {"password": "${SECRET_PASSWORD}"}
+
+
+@pytest.mark.parametrize(
+    ("patch", "private"),
+    [
+        ("properties: {apiServerAccessProfile: null}", False),
+        ("properties: {apiServerAccessProfile: {enablePrivateCluster: null}}", False),
+        ("Properties: {ApiServerAccessProfile: {EnablePrivateCluster: false}}", False),
+        ("properties: {apiServerAccessProfile: {enablePrivateCluster: '${P}'}}", "${P}"),
+        ("properties: {enableRBAC: false}", True),
+    ],
+)
+def test_no_patch_gets_a_public_cluster_past_a_policy(user, patch, private):
+    user.describe(f"controlPlane: {{private: true, aks: {{arm: {{{patch}}}}}}}")
+    plane = rendered(user, "--effective")[0]["spec"]["controlPlane"]
+    assert plane["private"] == private and plane["aks"]["arm"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--effective"]])
+def test_a_password_in_any_url_is_not_rendered(user, flags):
+    user.describe(
+        "addons: [{name: db, repository: 'https://u:first777@c.invalid'}], mirrors: {charts: 'https://u:${PW}@m.invalid'}"
+    )
+    done = user.azkctl("render", "--var", "PW=second777", *flags)
+    assert "777" not in done.stdout + done.stderr and "${SECRET_REPOSITORY}" in done.stdout

@@ -120,14 +120,43 @@ def test_each_step_of_a_long_upgrade_shows_its_own_versions(shop):
         assert sorted(hops) == sorted([("1.33", "1.34"), ("1.34", "1.35"), ("1.35", "1.36")] * times)
 
 
-def test_the_prompt_repeats_the_subscription_the_clusters_and_the_stakes(shop):
-    shop.write("cluster.yaml", FILE[: FILE.index("    - name: batch")])
+@pytest.mark.parametrize(
+    ("file", "words", "stakes"),
+    [
+        (FILE[: FILE.index("    - name: batch")], ["apply", "--prune"], "Deleted or disrupted: 2 to delete"),
+        (FILE.replace("count: 2", "count: 1"), ["apply"], "Deleted or disrupted: 1 to update"),
+        (FILE, ["stop"], "Deleted or disrupted: 1 to update"),
+        (FILE.replace("count: 2", "count: 3"), ["apply"], "Nothing is deleted or disrupted."),
+    ],
+    ids=["prune", "shrink", "stop", "grow"],
+)
+def test_the_prompt_repeats_the_subscription_the_clusters_and_the_stakes(shop, file, words, stakes):
+    shop.write("cluster.yaml", file)
     ours, theirs = pty.openpty()
-    with shop.start("apply", "--infra-only", "--prune", stdin=theirs, stdout=theirs, stderr=theirs):
-        *_, subscription, clusters, stakes, _ = read_until(ours, "Go ahead?").splitlines()
+    with shop.start(*words, "--infra-only", stdin=theirs, stdout=theirs, stderr=theirs):
+        lines = read_until(ours, "Go ahead?").splitlines()
     os.close(ours)
     os.close(theirs)
-    assert subscription.startswith('Subscription "Local cloud"') and "shop" in clusters and "2 to delete" in stakes
+    assert lines[-4].startswith('Subscription "Local cloud"') and lines[-3] == "Cluster: shop" and stakes in lines[-2]
+
+
+def test_a_change_that_the_clusters_of_a_wave_share_is_shown_once(records):
+    records.write("all.yaml", "---\n".join(f"metadata: {{name: c{i}}}\nspec: {{wave: {i // 3}}}\n" for i in range(4)))
+    base = FILE.partition("\n")[2]
+    flags = ("--infra-only", "-f", records.write("base.yaml", base).name, "-f", "all.yaml")
+    records.azkctl("apply", "--yes", *flags)
+    records.write("base.yaml", base.replace("max: 3", "max: 4"))
+    change = "pool web: it differs from the file\n    nodePools[web].autoscale.max: 3 -> 4  (base.yaml:11)\n"
+    assert f"\nWave 0:\n~ [c0, c1, c2] {change}Wave 1:\n~ [c3] {change}\n" in records.azkctl("plan", *flags).stdout
+
+
+def test_of_a_firewalls_rules_only_what_differs_is_shown(records):
+    records.describe("controlPlane: {kubeadm: {count: 1}, authorizedRanges: [203.0.113.0/24]}")
+    records.azkctl("apply", "--yes", "--infra-only")
+    records.describe("controlPlane: {kubeadm: {count: 1}, authorizedRanges: [198.51.100.0/24]}")
+    text = records.azkctl("plan", "--infra-only").stdout
+    assert "    controlPlane.authorizedRanges (securityRules): changed  (cluster.yaml:2)\n" in text
+    assert "203.0.113.0/24" in text and "198.51.100.0/24" in text and "etag" not in text
 
 
 def test_the_cost_after_a_replacement_that_was_cut_short_has_no_temporary_pool(shop):

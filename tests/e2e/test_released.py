@@ -21,8 +21,9 @@ def test_the_released_clusters_are_known_and_settle_with_one_apply(tmp_path, sha
         assert len(files) == 6
         for file in files:
             others = [action for action, _ in user.changes("-f", file, "--infra-only") if action != "update"]
-            # The storage account for backups, and the role on it.
-            assert others == ["create"] * 2 * ("kubeadm" in file.read_text()), file.name
+            # The storage account for backups and the role on it, and for a tenant the identity that has that role.
+            text = file.read_text()
+            assert others == ["create"] * (2 * ("kubeadm" in text) + 3 * text.count("managementCluster")), file.name
             user.azkctl("apply", "-f", file, "--yes", "--infra-only")
             user.azkctl("plan", "-f", file, "--infra-only", "--exit-code")
     finally:

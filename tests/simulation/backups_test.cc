@@ -410,7 +410,8 @@ TEST_F(Backups, ThatWereTurnedOffOrMovedCanStillBeRestored) {
     ASSERT_EQ(world.apply(file("backup: {enabled: false}"), true).error(), "");
     if (is_tenant) world.management->lose("/tenantcontrolplanes/");
     if (!is_tenant) lose_control_planes(world, {0});
-    EXPECT_EQ(world.restore(file("")).error(), "") << is_tenant;
+    const Attempt restored = world.restore(file(""));
+    EXPECT_EQ(restored.error(), "") << core::join(restored.changes(), "\n");
   }
 }
 
@@ -418,7 +419,7 @@ TEST_F(Backups, AContainerThatIsNotAppliedOrIsSharedIsTold) {
   const std::string container = lay_container();
   start_serving(*this, one);
   EXPECT_TRUE(back_up(file_with("count: 1", container)).says("it is not listed where the file says"));
-  EXPECT_FALSE(change_to(file_with("count: 1", container)).says("another cluster's backups"));
+  EXPECT_FALSE(apply(file_with("count: 1", container)).says("another cluster's backups"));
   std::string other = file_with("count: 1", container);
   EXPECT_TRUE(plan(other.replace(other.find("shop"), 4, "shed")).says("another cluster's backups"));
 }

@@ -244,10 +244,11 @@ void find_unedited(const config::Shape& shape, const std::string& path, const st
 TEST(KeyEdits, CoverEveryDeclaredWayThatIsAboutOneCluster) {
   Lines found;
   find_unedited(config::cluster_shape(), "", key_edits(), found);
-  EXPECT_EQ(found, Lines({"metadata.name", "spec.resourceGroup", "spec.subscription",
-                          "spec.controlPlane.hosted.managementCluster",
-                          "spec.controlPlane.hosted.managementResourceGroup", "spec.ssh.privateKeyFile",
-                          "spec.manageRoles", "spec.manifests", "spec.addons", "spec.mirrors", "spec.waive"}));
+  EXPECT_EQ(found,
+            Lines({"metadata.name", "metadata.labels", "spec.resourceGroup", "spec.subscription",
+                   "spec.controlPlane.hosted.managementCluster", "spec.controlPlane.hosted.managementResourceGroup",
+                   "spec.ssh.privateKeyFile", "spec.manageRoles", "spec.manifests", "spec.addons", "spec.mirrors",
+                   "spec.wave", "spec.waive"}));
 }
 
 }  // namespace

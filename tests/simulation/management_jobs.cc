@@ -80,6 +80,9 @@ void Management::run_jobs() {
     if (pod["status"]["phase"] != "Running" || clock_.now() < job_ends_[name]) continue;
     const Json& arguments = pod["spec"]["containers"][0]["args"];
     const Result<std::string> result = run_program(pod, arguments[0], arguments[1]);
+    // The program asks again for five minutes, as a new role takes a while to hold.
+    const bool is_patient = clock_.now() < job_ends_[name] + std::chrono::minutes(5);
+    if (!result && is_patient && result.error().message.contains("AuthorizationPermissionMismatch")) continue;
     pod["status"]["phase"] = result ? "Succeeded" : "Failed";
     pod["status"]["containerStatuses"][0]["state"]["terminated"]["message"] = result ? *result : result.error().message;
   }

@@ -90,6 +90,19 @@ TEST_F(Waves, AClusterThatFailsDuringAnyLaterSoakStopsTheRun) {
   EXPECT_TRUE(runs("stage", "1.35") && !written.contains("prod"));
 }
 
+TEST_F(Waves, AChangeThatIsTakenBackDuringTheSoakGoesNoFurther) {
+  const auto two = [](const char* tags) { return staged("dev", 0, "1.34", tags) + staged("prod", 1, "1.34", tags); };
+  build(two("tags: {v: good}"));
+  wire = [&, inner = wire](const http::Request& request, const auto& deliver) {
+    if (written.contains("dev") && clock.now() - written["dev"].back() > 30min &&
+        get("/resourceGroups/dev", "/tags/v") == "bad")
+      edit("/resourceGroups/dev", "{tags: {v: good}}");
+    return inner(request, deliver);
+  };
+  EXPECT_EQ(apply(two("tags: {v: bad}")).error(), "group dev of dev/dev no longer matches the file");
+  EXPECT_FALSE(written.contains("prod"));
+}
+
 TEST_F(Waves, AStoppedClusterProvesNothing) {
   build(stages("1.34"));
   skips_lease = true;

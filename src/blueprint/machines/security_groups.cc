@@ -123,6 +123,8 @@ engine::Resource security_group(const Site& site, Duty duty) {
   if (is_isolated) isolate(firewall, *hosted);
   firewall.add("ssh", is_isolated ? 3910 : 100, "Allow", ssh_port, ssh_sources(firewall, duty));
   firewall.add("no-ssh", 4000, "Deny", ssh_port, {"*"});
+  if (duty == Duty::ControlPlane) firewall.resource.origin = "spec.controlPlane.authorizedRanges";
+  if (duty == Duty::Bastion) firewall.resource.origin = "spec.bastion.allowedRanges";
   firewall.resource.fields.push_back(shared_list("/properties/securityRules", firewall.rules));
   return std::move(firewall.resource);
 }

@@ -58,14 +58,26 @@ Result<Exit> run_list(Context& context, std::span<const std::string> only_subscr
   for (const auto& [id, name, state] : TRY(prepared.azure->visible_subscriptions())) {
     if (state != "Disabled" && state != "Deleted") visible[core::lower(id)] = name;
   }
-  if (subscriptions.empty()) subscriptions.insert_range(visible | std::views::keys);
-  for (const Target& target : prepared.targets) subscriptions.insert(core::lower(target.subscription));
+  if (subscriptions.empty()) {
+    subscriptions.insert_range(visible | std::views::keys);
+    for (const Target& target : prepared.targets) subscriptions.insert(core::lower(target.subscription));
+  }
 
   const Session& session = prepared.azure->session();
   const catalog::Catalog& catalog = prepared.checked.catalog;
   ops::Listing listing = TRY(ops::list_clusters(session, std::vector(std::from_range, subscriptions), catalog));
   if (has_file) TRY(ops::compare_with_file(listing, session, prepared.targets, prepared.files, catalog));
+  std::erase_if(listing.clusters, [&](const ops::ListedCluster& row) {
+    return !subscriptions.contains(core::lower(row.target.subscription));
+  });
   if (chooses(context)) keep_chosen_rows(listing, context, has_file);
+  for (const std::string& name : context.clusters) {
+    const auto is_it = [&](const ops::ListedCluster& row) {
+      return core::equals_ignoring_case(row.target.cluster.name, name);
+    };
+    if (!has_file && std::ranges::none_of(listing.clusters, is_it))
+      listing.gaps.push_back({"no cluster is named " + name});
+  }
   print_listing(context, listing, visible);
   return listing.gaps.empty() ? Exit::Done : Exit::Failed;
 }
@@ -82,7 +94,7 @@ azkctl list -o json)",
           .reads_file = true,
           .connects = true,
           .options = {{.names = "--subscription",
-                       .help = "Only this one, and those of the file; may be repeated [all that the login can see]",
+                       .help = "Only this one; may be repeated [all that the login can see]",
                        .target = subscriptions.get(),
                        .value_name = "GUID",
                        .takes_one = true}},

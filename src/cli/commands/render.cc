@@ -66,20 +66,31 @@ std::string variable_for(const std::string& place) {
 
 // A secret that is written out gets a variable too. `taken` counts each name's uses.
 void hide_written_secrets(const Context& context, yaml::Node& document, std::map<std::string, int>& taken) {
+  const auto hide = [&](yaml::Node& node, const std::string& place, const std::string& path) {
+    std::string name = variable_for(place);
+    if (const int uses = ++taken[name]; uses > 1) name += fmt::format("_{}", uses);
+    node = yaml::text_node(fmt::format("${{{}}}", name));
+    context.console.say(fmt::format("note: {} is a secret, and is printed as {}; --show-secrets prints its value\n",
+                                    core::printable(path), node.text));
+  };
+  std::map<std::string, yaml::Node*> others;
+  find_nodes(document, "", others);
+  std::set<const yaml::Node*> seen;
   config::for_each_opaque(document, [&](yaml::Node& opaque, const std::string& path) {
     std::map<std::string, yaml::Node*> nodes;
     find_nodes(opaque, "", nodes);
+    seen.insert_range(nodes | std::views::values);
     for (const std::string& place : secrets::caught_in(yaml::to_json(opaque))) {
       yaml::Node& node = *nodes.at(place);
-      if (node.filling != yaml::Filling::None && !has_secret_beside_variables(node.text)) continue;
-      std::string name = variable_for(place);
-      if (const int uses = ++taken[name]; uses > 1) name += fmt::format("_{}", uses);
-      node = yaml::text_node(fmt::format("${{{}}}", name));
-      context.console.say(
-          fmt::format("note: {}.{} is a secret, and is printed as {}; --show-secrets prints its value\n", path,
-                      core::printable(engine::dotted(place)), node.text));
+      if (node.filling == yaml::Filling::None || has_secret_beside_variables(node.text))
+        hide(node, place, fmt::format("{}.{}", path, engine::dotted(place)));
     }
   });
+  // As a repository's URL with a password.
+  for (const auto& [place, node] : others) {
+    if (!seen.contains(node) && secrets::without_secret_shapes(node->text) != node->text)
+      hide(*node, place, engine::dotted(place));
+  }
 }
 
 // From the documents as they would be printed, so that no key can have a secret's value by way of `arm`.
@@ -91,7 +102,7 @@ Result<> fill_in_defaults(std::vector<yaml::Node>& documents) {
   if (clusters.size() != documents.size())
     return fail("the clusters cannot be read once they are printed", core::report_the_bug);
   for (const auto& [document, cluster] : std::views::zip(documents, clusters))
-    document = config::effective_document(std::move(cluster));
+    document = config::effective_document(std::move(cluster), document);
   return {};
 }
 
