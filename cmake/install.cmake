@@ -1,7 +1,7 @@
-# What `cmake --install` lays out. azkctl finds its login module and azkctl-local from its own place, so the prefix may move.
+# What `cmake --install` lays out. azkctl finds its modules and azkctl-local from its own place, so the prefix may move.
 
 install(TARGETS azkctl azkctl-local DESTINATION bin)
-install(TARGETS azkctl-login DESTINATION lib/azkctl)
+install(TARGETS azkctl-login azkctl-patterns DESTINATION lib/azkctl)
 install(DIRECTORY docs examples DESTINATION share/doc/azkctl)
 install(FILES README.md ARCHITECTURE.md CHANGELOG.md LICENSE NOTICE DESTINATION share/doc/azkctl)
 install(FILES data/README.md DESTINATION share/doc/azkctl/data)

@@ -77,7 +77,8 @@ def beside_az(peers: Path) -> Report:
             peer_clients.point_az(site.folder, site.env)
             lists = [site.measure_once("az", "aks", "list", "--subscription", each) for each in subscriptions]
             costs["`az aks list` for each subscription, 500 clusters"] = total(lists)
-    more_pages = 2 * (250 // PAGE - 25 // PAGE)
+    # In each subscription two lists grow: that of the clusters, and that of the identities that AKS makes for them.
+    more_pages = 2 * 2 * (250 // PAGE - 25 // PAGE)
     return Report(
         [cost_table(costs)],
         [

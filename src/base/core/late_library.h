@@ -1,5 +1,5 @@
 // Calling into a shared library that is loaded only then. Loading libraries is most of what starting the program costs,
-// and `check` needs neither libcurl nor OpenSSL.
+// and `check` seldom needs RE2, and never libcurl, OpenSSL or zlib.
 #pragma once
 
 namespace azkctl::core {

@@ -31,4 +31,13 @@ std::optional<std::filesystem::path> find_program(std::string_view name,
   return std::nullopt;
 }
 
+// A build has its programs in the folder that holds lib/. An installation has them one deeper, as a build has its
+// tests.
+std::filesystem::path module_path(std::string_view name) {
+  const std::filesystem::path module = std::filesystem::path("lib/azkctl") / name;
+  const std::filesystem::path folder = own_path().parent_path();
+  std::error_code ignored;
+  return std::filesystem::exists(folder / module, ignored) ? folder / module : folder.parent_path() / module;
+}
+
 }  // namespace azkctl::process

@@ -19,6 +19,9 @@ struct Program {
 // The running program's own file.
 std::filesystem::path own_path();
 
+// Of one of the libraries that come with azkctl.
+std::filesystem::path module_path(std::string_view name);
+
 // The folders of a PATH. Empty and relative entries are left out: they would mean another folder for each caller.
 std::vector<std::filesystem::path> search_folders(std::string_view path);
 

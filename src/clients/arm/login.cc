@@ -37,18 +37,9 @@ struct Witness final : http::Transport {
   std::optional<Error> failure;
 };
 
-// A build has its programs in the folder that holds lib/. An installation has them one deeper, as a build has its
-// tests.
-std::filesystem::path sdk_path() {
-  constexpr auto module = "lib/azkctl/libazkctl-login.so";
-  const std::filesystem::path folder = process::own_path().parent_path();
-  std::error_code ignored;
-  return std::filesystem::exists(folder / module, ignored) ? folder / module : folder.parent_path() / module;
-}
-
 // The module stays loaded until the program ends.
 Result<decltype(&azkctl_get_token)> load_sdk() {
-  void* module = ::dlopen(sdk_path().c_str(), RTLD_NOW);
+  void* module = ::dlopen(process::module_path("libazkctl-login.so").c_str(), RTLD_NOW);
   void* entry = module != nullptr ? ::dlsym(module, "azkctl_get_token") : nullptr;
   if (entry == nullptr) return fail(::dlerror(), "it comes with azkctl: build or install that again");
   return reinterpret_cast<decltype(&azkctl_get_token)>(entry);

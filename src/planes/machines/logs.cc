@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 #include <zlib.h>
 
+#include "base/core/late_library.h"
 #include "base/pki/digest.h"
 #include "planes/machines/groups.h"
 #include "planes/machines/plane.h"
+
+#define ZLIB(name) LATE_FUNCTION("libz.so.1", name)
 
 namespace azkctl::planes {
 namespace {
@@ -19,9 +22,10 @@ std::optional<std::string> unzipped(std::string packed) {
                   .avail_in = static_cast<uInt>(packed.size()),
                   .next_out = reinterpret_cast<Bytef*>(text.data()),
                   .avail_out = longest_log};
-  const bool is_whole = inflateInit2(&stream, gzip_format) == Z_OK && inflate(&stream, Z_FINISH) == Z_STREAM_END;
+  const bool is_whole = ZLIB(inflateInit2_)(&stream, gzip_format, ZLIB_VERSION, sizeof stream) == Z_OK &&
+                        ZLIB(inflate)(&stream, Z_FINISH) == Z_STREAM_END;
   text.resize(stream.total_out);
-  inflateEnd(&stream);
+  ZLIB(inflateEnd)(&stream);
   return is_whole ? std::optional(std::move(text)) : std::nullopt;
 }
 

@@ -21,4 +21,8 @@ struct Matches {
 // Nothing for a pattern that is wrong.
 Result<std::optional<Matches>> find_matches(std::string_view pattern, std::string_view text);
 
+// The same, as the module of sdk/patterns.cc has it.
+extern "C" void azkctl_find_matches(std::string_view pattern, std::string_view text,
+                                    Result<std::optional<Matches>>* found);
+
 }  // namespace azkctl::hcl
