@@ -15,7 +15,7 @@ namespace {
 // A new AKS cluster's request carries its pools, and a step that renews machines has the name of their pool.
 std::vector<rules::Machines> machines_behind(const engine::Step& step, const Error& error,
                                              const config::Cluster& cluster) {
-  const std::vector<rules::Machines> all = rules::machines_of(cluster);
+  std::vector<rules::Machines> all = rules::machines_of(cluster);
   const auto those = [&](const auto& fits) { return all | std::views::filter(fits) | std::ranges::to<std::vector>(); };
   for (std::vector<rules::Machines> found :
        {those([&](const rules::Machines& each) { return each.path == step.resource.origin; }),

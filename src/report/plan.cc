@@ -189,8 +189,11 @@ std::string changes_text(const engine::Plan& plan, Detail detail, const Style& s
   std::string text;
   for (auto& [part, steps] : parts) {
     std::ranges::stable_sort(steps, {}, [&](const engine::Step* step) { return place_of[step->resource.owner]; });
+    const auto [is_refused, is_disruptive, turn] = part;
     if (!plan.waves.empty())
-      text += style(Tone::Info, fmt::format("Wave {}:", plan.waves[std::get<2>(part)].number)) + "\n";
+      text += style(Tone::Info, fmt::format("Wave {}{}:", plan.waves[turn].number,
+                                            is_disruptive && !is_refused ? ", deleted or disrupted" : "")) +
+              "\n";
     text += steps_text(steps, ClusterNames(plan), detail, style);
   }
   return text;

@@ -69,7 +69,7 @@ Result<std::string> Management::run_program(const Json& pod, const std::string& 
 void Management::run_jobs() {
   for (const Json& job : cluster.list("/apis/batch/v1/namespaces/shop/jobs")) {
     const std::string name = job["metadata"]["name"];
-    const std::string path = space + "/pods/" + name;
+    const std::string path = fmt::format("{}/pods/{}", space, name);
     if (job_ends_.try_emplace(name, clock_.now() + std::chrono::seconds(20)).second) {
       const Json metadata{{"labels", {{"batch.kubernetes.io/job-name", name}}},
                           {"ownerReferences", {{{"uid", job["metadata"]["uid"]}}}}};

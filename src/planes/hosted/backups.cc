@@ -55,13 +55,13 @@ Result<Json> missing_credential(const Hosting& hosting, const Json& management) 
 
 Result<PlannedAction> examine_schedule(const Hosting& hosting, const engine::State& state) {
   using enum engine::Action;
-  const PlannedAction fresh{Create, "it takes one every hour"};
+  PlannedAction fresh{Create, "it takes one every hour"};
   if (hosting.api_unreachable) return hosting.api_unreachable->action == Create ? fresh : *hosting.api_unreachable;
   const std::vector<Json> objects =
       TRY(wanted_objects(hosting, body_in(state, blueprint::backup_identity(hosting.cluster->site))));
   if (objects.empty()) return fresh;
   for (const Json& object : objects) {
-    const PlannedAction planned = TRY(hosting.examine(object));
+    PlannedAction planned = TRY(hosting.examine(object));
     if (planned.action == Create) return fresh;
     if (planned.action == Update) return PlannedAction{Update, "its " + core::text_at(object, "/kind") + " differs"};
     if (planned.action != Keep) return planned;
