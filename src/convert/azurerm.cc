@@ -1,5 +1,7 @@
 #include "convert/azurerm.h"
 
+#include <map>
+
 #include <nlohmann/json.hpp>
 
 #include "base/core/text.h"
@@ -61,6 +63,26 @@ void add_rows_of_keys(std::vector<Row>& rows, config::ArmBody body) {
   }
 }
 
+using RowsByTable = std::map<std::string_view, std::vector<Row>>;
+
+RowsByTable read_tables() {
+  RowsByTable tables;
+  std::vector<std::string_view> heading;
+  for (const std::string_view text : {aks_rows, machine_rows}) {
+    for (const std::string_view line : core::split(text, '\n')) {
+      if (line.starts_with('[')) {
+        heading = core::split(line.substr(1, line.size() - 2), ' ');
+      } else if (!line.empty() && !line.starts_with('#')) {
+        const Row row = row_from(line);
+        for (const std::string_view table : heading) tables[table].push_back(row);
+      }
+    }
+  }
+  add_rows_of_keys(tables["cluster"], config::ArmBody::Cluster);
+  add_rows_of_keys(tables["pool"], config::ArmBody::Pool);
+  return tables;
+}
+
 }  // namespace
 
 std::vector<std::string_view> cells_of(std::string_view line) {
@@ -81,21 +103,11 @@ bool Row::is_default(const Json& value) const {
          core::equals_ignoring_case(value.is_string() ? value.get<std::string>() : core::dump(value), fallback);
 }
 
-std::vector<Row> rows_of(std::string_view table) {
-  std::vector<Row> rows;
-  bool applies = false;
-  for (const std::string_view text : {aks_rows, machine_rows}) {
-    for (const std::string_view line : core::split(text, '\n')) {
-      if (line.starts_with('[')) {
-        applies = std::ranges::contains(core::split(line.substr(1, line.size() - 2), ' '), table);
-      } else if (applies && !line.empty() && !line.starts_with('#')) {
-        rows.push_back(row_from(line));
-      }
-    }
-  }
-  if (table == "cluster" || table == "pool")
-    add_rows_of_keys(rows, table == "pool" ? config::ArmBody::Pool : config::ArmBody::Cluster);
-  return rows;
+const std::vector<Row>& rows_of(std::string_view table) {
+  static const RowsByTable tables = read_tables();
+  static const std::vector<Row> none;
+  const auto found = tables.find(table);
+  return found != tables.end() ? found->second : none;
 }
 
 std::vector<std::string> unmapped(Json& body, const std::vector<Row>& rows) {

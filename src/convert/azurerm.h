@@ -20,16 +20,20 @@ struct Row {
   bool counts_zero = false;
   const config::ArmKey* key = nullptr;
 
+  // Whether a user sets this place in the body, by an argument of azurerm or by a key of our file.
+  bool is_setting() const { return !pointer.empty() && (!argument.empty() || key != nullptr); }
+
   // Whether the body means the same without this value.
   bool is_default(const Json& value) const;
 };
 
-std::vector<Row> rows_of(std::string_view table);
+// `table` is a name in a [heading] of the .txt files. Empty for any other name.
+const std::vector<Row>& rows_of(std::string_view table);
 
 // The rest of a body once the rows have taken theirs: removes what is Azure's own, and returns the other pointers.
 std::vector<std::string> unmapped(Json& body, const std::vector<Row>& rows);
 
-// Of a line of a table whose columns are lined up with spaces.
+// Splits a line of a table whose columns are lined up with spaces.
 std::vector<std::string_view> cells_of(std::string_view line);
 
 }  // namespace azkctl::convert

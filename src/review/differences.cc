@@ -78,8 +78,7 @@ Cause Difference::cause() const {
 }
 
 Differences azurerm_differences(const hcl::Value& from, const hcl::Value& to, config::ArmBody body) {
-  static const std::array tables{convert::rows_of("cluster"), convert::rows_of("pool")};
-  const std::vector<convert::Row>& rows = tables.at(body == config::ArmBody::Cluster ? 0 : 1);
+  const std::vector<convert::Row>& rows = convert::rows_of(body == config::ArmBody::Cluster ? "cluster" : "pool");
   Differences found;
   compare(from, to, "", true, found);
   for (Difference& each : found) {

@@ -230,7 +230,7 @@ std::string TerraformWriter::expression(const Json& value) {
 }
 
 void TerraformWriter::fill(hcl::Section& block, std::string_view table, Json& body) {
-  const std::vector<Row> rows = rows_of(table);
+  const std::vector<Row>& rows = rows_of(table);
   for (const Row& row : rows) {
     if (row.argument.empty() || row.pointer.empty() || (row.is_old && !row.is_default(core::at(body, row.pointer))))
       continue;

@@ -97,10 +97,10 @@ class LiveCluster {
 
   // What differs from Azure's defaults, as far as the table knows it. An update keeps all the rest as it is.
   Json settings_of(Json body, std::string_view table, const std::string& label) {
-    const std::vector<Row> rows = rows_of(table);
+    const std::vector<Row>& rows = rows_of(table);
     Json settings = Json::object();
     for (const Row& row : rows) {
-      if ((row.argument.empty() && row.key == nullptr) || row.pointer.empty()) continue;
+      if (!row.is_setting()) continue;
       const Json value = take(body, row.pointer);
       if (!row.is_default(value) && (value != 0 || (row.key != nullptr && row.key->from_arm(value))))
         put_deep(settings, row.pointer, value);

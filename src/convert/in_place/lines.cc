@@ -93,6 +93,10 @@ core::Position Lines::position_of(const hcl::Span& span) const {
           .layer = text.layer};
 }
 
+bool Lines::has_waivers() const {
+  return std::ranges::any_of(texts_ | std::views::values, [](const Text& text) { return !text.waivers.empty(); });
+}
+
 bool Lines::waives(const hcl::Span& span, std::string_view rule) const {
   const auto found = span.file ? texts_.find(span.file->name) : texts_.end();
   if (found == texts_.end() || found->second.waivers.empty()) return false;

@@ -23,7 +23,9 @@ class Lines {
   // Line 0 if the span is in none of them.
   core::Position position_of(const hcl::Span& span) const;
 
-  // By `# azkctl:waive RULE` on the span's first line, or alone on a line just above.
+  bool has_waivers() const;
+
+  // Whether `# azkctl:waive RULE` is on the span's first line, or alone on a line just above.
   bool waives(const hcl::Span& span, std::string_view rule) const;
 
   // A warning for each such comment that names no rule.

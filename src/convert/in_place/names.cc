@@ -1,5 +1,7 @@
 #include "convert/in_place/names.h"
 
+#include <unordered_map>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -27,55 +29,66 @@ std::string with_dots(std::string_view pointer) {
   return path;
 }
 
-Term& term_for(std::vector<Term>& all, const std::string& key) {
-  const auto found = std::ranges::find(all, key, &Term::key);
-  return found != all.end() ? *found : all.emplace_back(key);
-}
-
-void add_listed_terms(std::vector<Term>& all) {
-  for (const std::string_view line : core::split(names_table, '\n')) {
-    const std::vector<std::string_view> cells = cells_of(line);
-    if (cells.empty() || cells[0].starts_with('#')) continue;
-    all.push_back(
-        {std::string(cells[0]), alternatives(cells[1]), alternatives(cells[2]), cells.size() > 3 ? cells[3] : ""});
+// The terms in the order of their tables, with an index by key.
+class TermTable {
+ public:
+  TermTable() {
+    add_listed_terms();
+    add_terms_of_rows("cluster", "", "controlPlane.aks.arm.");
+    add_terms_of_rows("pool", "nodePools[].", "nodePools[].arm.");
+    term_for("controlPlane.aks.arm").azure = {""};
+    term_for("nodePools[].arm").azure = {""};
   }
-}
 
-// What has no key stands under `arm`, by Azure's name.
-void add_terms_of_rows(std::vector<Term>& all, std::string_view table, std::string_view part, std::string_view patch) {
-  for (const Row& row : rows_of(table)) {
-    if (row.pointer.empty() || (row.argument.empty() && row.key == nullptr)) continue;
-    std::vector<std::string> keys{fmt::format("{}.{}", patch, with_dots(row.pointer))};
-    if (row.key != nullptr) keys.push_back(fmt::format("{}{}", part, with_dots(row.key->place)));
-    for (const std::string& key : keys) {
-      Term& term = term_for(all, key);
-      if (!row.argument.empty()) term.azurerm.emplace_back(row.argument);
-      term.azure = {with_dots(row.pointer)};
-      if (!row.is_old) term.form = row.form;
-      if (!key.starts_with(patch)) term.declared = row.key;
+  std::span<const Term> all() const { return terms_; }
+
+  // Null if there is none.
+  const Term* find(const std::string& key) const {
+    const auto found = positions_.find(key);
+    return found != positions_.end() ? &terms_[found->second] : nullptr;
+  }
+
+ private:
+  Term& term_for(std::string key) {
+    const auto [position, is_new] = positions_.try_emplace(key, terms_.size());
+    return is_new ? terms_.emplace_back(std::move(key)) : terms_[position->second];
+  }
+
+  void add_listed_terms() {
+    for (const std::string_view line : core::split(names_table, '\n')) {
+      const std::vector<std::string_view> cells = cells_of(line);
+      if (cells.empty() || cells[0].starts_with('#')) continue;
+      Term& term = term_for(std::string(cells[0]));
+      term.azurerm = alternatives(cells[1]);
+      term.azure = alternatives(cells[2]);
+      if (cells.size() > 3) term.form = cells[3];
     }
   }
-}
 
-std::vector<Term> all_terms() {
-  std::vector<Term> all;
-  add_listed_terms(all);
-  add_terms_of_rows(all, "cluster", "", "controlPlane.aks.arm");
-  add_terms_of_rows(all, "pool", "nodePools[].", "nodePools[].arm");
-  all.push_back({.key = "controlPlane.aks.arm", .azure = {""}});
-  all.push_back({.key = "nodePools[].arm", .azure = {""}});
-  return all;
-}
-
-// How much of the path the key covers; 0 if it is not at its start.
-std::size_t length_covered(std::string_view key, std::string_view path) {
-  std::size_t at = 0;
-  for (const char wanted : key) {
-    if (wanted == ']') at = path.find(']', at);
-    if (at >= path.size() || path[at] != wanted) return 0;
-    ++at;
+  // Every setting can be written under `arm`, by Azure's name. Some also have a key of their own.
+  void add_terms_of_rows(std::string_view table, const std::string& key_prefix, const std::string& patch_prefix) {
+    for (const Row& row : rows_of(table)) {
+      if (!row.is_setting()) continue;
+      const std::string azure = with_dots(row.pointer);
+      const auto add = [&](std::string key, const config::ArmKey* declared) {
+        Term& term = term_for(std::move(key));
+        if (!row.argument.empty()) term.azurerm.emplace_back(row.argument);
+        term.azure.assign(1, azure);
+        if (!row.is_old) term.form = row.form;
+        term.declared = declared;
+      };
+      add(patch_prefix + azure, nullptr);
+      if (row.key != nullptr) add(key_prefix + with_dots(row.key->place), row.key);
+    }
   }
-  return at == path.size() || path[at] == '.' || path[at] == '[' ? at : 0;
+
+  std::vector<Term> terms_;
+  std::unordered_map<std::string, std::size_t> positions_;  // In `terms_`.
+};
+
+const TermTable& term_table() {
+  static const TermTable table;
+  return table;
 }
 
 std::string written_in_hcl(const Json& value) {
@@ -106,17 +119,17 @@ std::vector<Assignment> plugin_assignments(const std::string& name, bool is_over
 
 }  // namespace
 
-std::span<const Term> terms() {
-  static const std::vector<Term> all = all_terms();
-  return all;
-}
+std::span<const Term> terms() { return term_table().all(); }
 
 Named named_at(std::string_view path) {
   if (path.starts_with("spec.")) path.remove_prefix(std::string_view("spec.").size());
   Named best{.rest = path};
-  for (const Term& term : terms()) {
-    const std::size_t length = length_covered(term.key, path);
-    if (path.size() - length < best.rest.size()) best = {&term, path.substr(length)};
+  std::string key;  // The path so far, without its indexes.
+  while (!path.empty()) {
+    const std::string_view step = path.substr(0, path.find_first_of(".[", 1));
+    path.remove_prefix(step.size());
+    key += step.starts_with('[') ? "[]" : step;
+    if (const Term* term = term_table().find(key)) best = {term, path};
   }
   return best;
 }

@@ -35,6 +35,7 @@ std::optional<core::Diagnostic> in_terraforms_words(const config::Source& source
 
 bool ClusterTranslation::excuses(std::string_view rule, std::string_view path) const {
   if (std::ranges::contains(rules_of_our_own, rule)) return true;
+  if (!surroundings_->lines.has_waivers()) return false;
   Located located = at(path);
   located.around.append_range(std::array{located.value, located.place.span});
   return std::ranges::any_of(located.around,

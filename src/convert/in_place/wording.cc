@@ -170,8 +170,9 @@ class Rewording {
     };
     const Term* best = nullptr;
     for (const Term& term : terms()) {
+      if (!ends_with_key(term.key, word)) continue;
       const bool is_patch = term.key.contains(".arm.") && !near.contains(".arm.");
-      if (!is_patch && ends_with_key(term.key, word) && nearness(&term) > nearness(best)) best = &term;
+      if (!is_patch && nearness(&term) > nearness(best)) best = &term;
     }
     return best;
   }

@@ -173,7 +173,7 @@ class TerraformCluster {
 
   Json cluster_body() {
     const Setting whole(cluster_.instance);
-    Json body = body_of(cluster_.written, reader_.cluster_rows);
+    Json body = body_of(cluster_.written, rows_of("cluster"));
     if (!whole["location"].is_absent() || !body.contains("location")) body["location"] = required(whole["location"]);
     if (cluster_.written.origin.is_arm) {
       add_azapi_arguments(body);
@@ -194,7 +194,7 @@ class TerraformCluster {
   // Where the provider's defaults are not azkctl's, they are written out.
   Json pool_body(const Written& written) const {
     const auto& [pool, is_arm] = written.origin;
-    Json body = body_of(written, reader_.pool_rows);
+    Json body = body_of(written, rows_of("pool"));
     const auto fall_back = [&](const char* key, const Json& value) {
       if (!body["properties"].contains(key)) body["properties"][key] = value;
     };

@@ -183,8 +183,7 @@ Json TerraformReader::part_of(const Setting& id, std::string_view kind, std::str
 // An import can leave out a block and say so. But without these two, the file would pass for a cluster of another
 // network, or for one that is open to all.
 bool TerraformReader::needs_gap(const Row& row) const {
-  if (row.pointer.empty() || (row.argument.empty() && row.key == nullptr) || row.pointer.starts_with("/identity"))
-    return false;
+  if (!row.is_setting() || row.pointer.starts_with("/identity")) return false;
   if (purpose == Purpose::Check)
     return !row.pointer.contains("/identityProfile/") && !core::lower(row.pointer).ends_with("subnetid");
   return row.key != nullptr &&

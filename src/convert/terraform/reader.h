@@ -65,8 +65,6 @@ struct TerraformReader {
   Origins origins;                 // Of the cluster at hand.
   std::set<std::string> networks;  // The addresses of the VNets and subnets that a cluster of the file makes.
   InstanceIndex index{configuration};
-  std::vector<Row> cluster_rows = rows_of("cluster");
-  std::vector<Row> pool_rows = rows_of("pool");
 
   void trace(const std::string& pointer, const Setting& setting) { origins.emplace(pointer, Origin{setting}); }
 
