@@ -69,10 +69,10 @@ struct Printer {
     into.text += fmt::format(" {}  # from {}\n", config::fill_in, comment_text(source + which));
     into.ask({std::string(parts[1]), static_cast<int>(core::parse_integer(parts[2]).value_or(0))},
              fmt::format("{} comes from {}, which cannot be known here", path, source),
-             source.starts_with("var.")                    ? "pass --var NAME=VALUE or --var-file FILE, or fill it in"
+             source.starts_with("var.")                    ? std::string(variables_advice) + ", or fill it in"
              : parts[4].starts_with("/subscriptions/GUID") ? "set ARM_SUBSCRIPTION_ID and import again, or fill it in"
                                                            : "write it in place of FILL_IN");
-    into.liken("value from " + source, path.substr(path.rfind('.') + 1));
+    into.group_last("value from " + source, path.substr(path.rfind('.') + 1));
     into.findings.back().path = path;
   }
 
@@ -140,11 +140,11 @@ void Imported::leave_out(const Place& place, const std::string& what, std::strin
                          std::string help) {
   std::string kind = fmt::format("{}; {}", reason, help);
   drop(place, fmt::format("{} is left out: {}", what, reason), std::move(help));
-  liken(std::move(kind), std::move(subject));
+  group_last(std::move(kind), std::move(subject));
 }
 
-void Imported::liken(std::string kind, std::string subject) {
-  likenesses[findings.size() - 1] = {std::move(kind), std::move(subject)};
+void Imported::group_last(std::string kind, std::string subject) {
+  groupings[findings.size() - 1] = {std::move(kind), std::move(subject)};
 }
 
 std::vector<core::Diagnostic> Imported::summary() const {
@@ -155,8 +155,8 @@ std::vector<core::Diagnostic> Imported::summary() const {
     // Those at one line are of one block, which has many instances.
     const std::string line =
         each.position.line > 0 ? fmt::format("{}:{}", each.file, each.position.line) : fmt::to_string(i);
-    kinds[likenesses.contains(i) ? likenesses.at(i).kind : fmt::format("{} {} {}", line, each.rule, each.help)]
-        .push_back(i);
+    kinds[groupings.contains(i) ? groupings.at(i).kind : fmt::format("{} {} {}", line, each.rule, each.help)].push_back(
+        i);
   }
   std::vector<core::Diagnostic> told;
   for (const auto& [kind, members] : kinds) {
@@ -165,7 +165,7 @@ std::vector<core::Diagnostic> Imported::summary() const {
     if (!are_many) continue;
     std::map<std::string, int> subjects;
     for (const std::size_t i : std::span(members).subspan(1)) {
-      if (likenesses.contains(i)) ++subjects[likenesses.at(i).subject];
+      if (groupings.contains(i)) ++subjects[groupings.at(i).subject];
     }
     told.back().note =
         fmt::format("so it is with {} more{}; -o json lists each", members.size() - 1, most_frequent(subjects));

@@ -13,7 +13,7 @@
 
 namespace azkctl::convert {
 
-// In what is imported. Line 0: it has no lines.
+// A position in the imported source. Line 0 is for a source without lines.
 struct Place {
   std::string file;
   int line = 0;
@@ -21,17 +21,19 @@ struct Place {
   hcl::Span span;  // In Terraform's files.
 };
 
+inline constexpr auto variables_advice = "pass --var NAME=VALUE or --var-file FILE";
+
 // No message quotes a value that could be a secret.
 struct Imported {
   std::string text;
   std::vector<core::Diagnostic> findings;
 
-  // Findings of one kind can be told as one. The key is a finding's index.
-  struct Likeness {
+  // `summary` reports many findings of one kind as one. The map's key is a finding's index.
+  struct Grouping {
     std::string kind;
     std::string subject;  // What it is about, in words that others share: a resource's type, and not its name.
   };
-  std::map<std::size_t, Likeness> likenesses;
+  std::map<std::size_t, Grouping> groupings;
 
   void drop(const Place& place, std::string message, std::string help = {});     // not-imported
   void replace(const Place& place, std::string message, std::string help = {});  // replaced
@@ -39,7 +41,7 @@ struct Imported {
 
   void leave_out(const Place& place, const std::string& what, std::string subject, std::string_view reason,
                  std::string help);
-  void liken(std::string kind, std::string subject);  // The last finding.
+  void group_last(std::string kind, std::string subject);  // Sets the grouping of the last finding.
 
   // The findings, with the first of many that are alike in place of them all.
   std::vector<core::Diagnostic> summary() const;

@@ -45,18 +45,18 @@ void import_metrics(TerraformReader& reader, const Instance& cluster, Draft& dra
 // As Azure's body has them.
 Json flux_properties(const TerraformReader& reader, const Setting& source) {
   const Setting git = source["git_repository"];
-  const auto value = [&](const Setting& setting, hcl::Kind kind = hcl::Kind::Text) {
-    return setting.is_absent() ? Json() : reader.json_of(setting, kind);
-  };
-  Json properties{{"namespace", source["namespace"].is_absent() ? Json("default") : value(source["namespace"])},
-                  {"gitRepository",
-                   {{"url", value(git["url"])},
-                    {"localAuthRef", value(git["local_auth_reference"])},
-                    {"syncIntervalInSeconds", value(git["sync_interval_in_seconds"], hcl::Kind::Number)}}}};
-  properties["gitRepository"]["repositoryRef"][git["reference_type"].value.text] = value(git["reference_value"]);
+  Json properties{
+      {"namespace", source["namespace"].is_absent() ? Json("default") : reader.json_of(source["namespace"])},
+      {"gitRepository",
+       {{"url", reader.json_or_null(git["url"])},
+        {"localAuthRef", reader.json_or_null(git["local_auth_reference"])},
+        {"syncIntervalInSeconds", reader.json_or_null(git["sync_interval_in_seconds"], hcl::Kind::Number)}}}};
+  properties["gitRepository"]["repositoryRef"][git["reference_type"].value.text] =
+      reader.json_or_null(git["reference_value"]);
   for (const Setting& each : source["kustomizations"].items())
     properties["kustomizations"][each.address] = {
-        {"path", value(each["path"])}, {"prune", value(each["garbage_collection_enabled"], hcl::Kind::Bool)}};
+        {"path", reader.json_or_null(each["path"])},
+        {"prune", reader.json_or_null(each["garbage_collection_enabled"], hcl::Kind::Bool)}};
   return properties;
 }
 
@@ -102,7 +102,7 @@ void write_mesh(TerraformWriter& writer, hcl::Section& cluster, Json& body) {
   for (const Json& gateway : take(body, gateways_pointer)) {
     if (core::flag_at(gateway, "/enabled")) block.set(gateway_argument(core::text_at(gateway, "/mode")), "true");
   }
-  if (std::ranges::none_of(block.attributes, [](const auto& each) { return each.first == "revisions"; })) {
+  if (!block.has("revisions")) {
     block.set("revisions",
               fmt::format("[{}]", writer.add_variable("istio_revision",
                                                       "As asm-1-27. azurerm does not leave the choice to AKS.")));

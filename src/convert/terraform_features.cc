@@ -39,7 +39,7 @@ bool is_readable_block(const TerraformReader& reader, const Setting& block, std:
 // The provider ignores the arguments that are not for its frequency.
 Json window_in(const TerraformReader& reader, const Setting& block) {
   const auto value = [&](const char* name, hcl::Kind kind = hcl::Kind::Text) {
-    return block[name].is_absent() ? Json() : reader.json_of(block[name], kind);
+    return reader.json_or_null(block[name], kind);
   };
   Json window{{"startTime", value("start_time")},
               {"durationHours", value("duration", hcl::Kind::Number)},

@@ -1,4 +1,5 @@
-// Maintenance windows and monitoring in azurerm's words, both ways.
+// Import and export of the AKS features that need more than a table's row: maintenance windows, monitoring and
+// extensions.
 #pragma once
 
 #include "convert/export/terraform_writer.h"
@@ -15,6 +16,7 @@ void write_feature_blocks(TerraformWriter& writer, hcl::Section& cluster);
 // Writes a data collection rule, its association or a diagnostic setting, and takes from the body what it writes.
 void write_monitoring(TerraformWriter& writer, const engine::Resource& resource, Json& body);
 
+// In terraform_extensions.cc.
 void import_extensions(TerraformReader& reader, const Instance& cluster, Draft& draft);
 void write_mesh(TerraformWriter& writer, hcl::Section& cluster, Json& body);  // After the table's rows.
 void write_extension(TerraformWriter& writer, const engine::Resource& resource, Json& body);

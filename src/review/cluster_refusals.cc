@@ -13,8 +13,8 @@ namespace {
 constexpr auto plane_version = "spec.kubernetesVersion";
 constexpr int most_minors_behind = 3;
 
-// Between long-term versions, and out of one without support. The latter takes the pools along in one request, which
-// azurerm never does: learn.microsoft.com/azure/aks/supported-kubernetes-versions.
+// AKS allows it between long-term versions, and from a version without support. The latter must upgrade the pools in
+// the same request, which azurerm never does: learn.microsoft.com/azure/aks/supported-kubernetes-versions.
 bool may_skip_minors(const ClusterPair& cluster, const core::Version& from, rules::Date today) {
   const config::Cluster& after = *cluster.after;
   if (after.control_plane.aks.long_term_support == true ||
@@ -27,7 +27,7 @@ bool may_skip_minors(const ClusterPair& cluster, const core::Version& from, rule
 
 // azurerm sends the control plane's version alone, after all other settings:
 // learn.microsoft.com/azure/aks/auto-upgrade-cluster#control-plane-upgrade-constraints.
-bool must_take_pools_along(const ClusterPair& cluster) {
+bool channel_needs_pool_upgrades(const ClusterPair& cluster) {
   using enum config::UpgradeChannel;
   return cluster.is_azurerm() &&
          std::ranges::contains(std::array{Patch, Stable, Rapid}, cluster.after->control_plane.aks.upgrade_channel);
@@ -47,14 +47,14 @@ void check_upgrade(const ClusterPair& cluster, const Upgrade& upgrade, rules::Da
     refusals.add(after, "skipped-minor", plane_version,
                  fmt::format("AKS upgrades one minor at a time, so not from {} to {}", from, to),
                  fmt::format("write \"{}.{}\" and apply that first", from.major, from.minor + 1));
-  } else if (must_take_pools_along(cluster)) {
+  } else if (channel_needs_pool_upgrades(cluster)) {
     refusals.add(after, "upgrade-channel", plane_version,
                  "azurerm upgrades the control plane alone, which AKS refuses of a cluster with an upgrade channel",
                  "leave the upgrade to the channel, or remove the channel for this apply");
   }
 }
 
-// The control plane goes first. The rule for the planned state knows neither that nor the patch that runs.
+// The control plane is upgraded first. The rule for the planned state knows neither that order nor the running patch.
 void check_pool_version(const ClusterPair& cluster, const PoolPair& pool, Refusals& refusals) {
   const std::optional<Upgrade> own = upgrade_of(pool);
   if (!own) return;

@@ -6,6 +6,7 @@
 #include "base/core/text.h"
 #include "base/secrets/net.h"
 #include "convert/azurerm.h"
+#include "convert/terraform/reader.h"
 
 namespace azkctl::review {
 namespace {
@@ -67,8 +68,8 @@ std::string without_indexes(std::string path) {
 
 }  // namespace
 
-bool Difference::lies_within(std::string_view outer) const {
-  return argument.starts_with(outer) && (argument.size() == outer.size() || argument[outer.size()] == '.');
+bool is_at_or_below(std::string_view path, std::string_view outer) {
+  return path.starts_with(outer) && (path.size() == outer.size() || path[outer.size()] == '.');
 }
 
 Cause Difference::cause() const {
@@ -100,10 +101,7 @@ Differences azapi_differences(const hcl::Value& from, const hcl::Value& to, std:
   return found;
 }
 
-bool is_unset(const hcl::Value& value) {
-  if (value.is(Kind::Unknown)) return false;
-  return value.contents ? value.items().empty() && value.entries().empty() : value.text.empty() && value.number == 0;
-}
+bool is_unset(const hcl::Value& value) { return convert::is_unset(value, true); }
 
 const hcl::Value& argument_at(const hcl::Value& block, std::string_view path) {
   const hcl::Value* value = &block;

@@ -10,6 +10,9 @@
 
 namespace azkctl::review {
 
+// Both are dotted paths or addresses.
+bool is_at_or_below(std::string_view path, std::string_view outer);
+
 struct Difference {
   std::string argument;  // Dotted, without indexes.
   std::string pointer;   // In the ARM body. Empty if it has no place there.
@@ -17,7 +20,7 @@ struct Difference {
   hcl::Value to;
   bool is_certain = true;  // Otherwise `to` is not known yet, and may turn out the same.
 
-  bool lies_within(std::string_view outer) const;
+  bool lies_within(std::string_view outer) const { return is_at_or_below(argument, outer); }
   Cause cause() const;
 };
 using Differences = std::vector<Difference>;

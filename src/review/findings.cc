@@ -7,12 +7,7 @@
 namespace azkctl::review {
 namespace {
 
-bool is_at(const core::Diagnostic& finding, std::string_view address) {
-  return finding.path.starts_with(address) &&
-         (finding.path.size() == address.size() || finding.path[address.size()] == '.');
-}
-
-bool is_made_anew(const PoolPair& pool) {
+bool is_newly_created(const PoolPair& pool) {
   return pool.change.action == PoolAction::Create ||
          (pool.change.action >= PoolAction::Rotate && pool.change.is_certain);
 }
@@ -35,10 +30,12 @@ enum class Reach { None, Changed, New };
 Reach reach_of(const core::Diagnostic& finding, std::span<const ClusterPair> clusters) {
   for (const ClusterPair& cluster : clusters) {
     for (const PoolPair& pool : cluster.pools) {
-      if (!pool.after || !is_at(finding, pool.after->address)) continue;
-      return is_made_anew(pool) ? Reach::New : pool.change.action == PoolAction::Keep ? Reach::None : Reach::Changed;
+      if (!pool.after || !is_at_or_below(finding.path, pool.after->address)) continue;
+      return is_newly_created(pool)                   ? Reach::New
+             : pool.change.action == PoolAction::Keep ? Reach::None
+                                                      : Reach::Changed;
     }
-    if (is_at(finding, cluster.address))
+    if (is_at_or_below(finding.path, cluster.address))
       return !cluster.stays() ? Reach::New : cluster.is_updated() ? Reach::Changed : Reach::None;
   }
   return Reach::None;
@@ -46,21 +43,22 @@ Reach reach_of(const core::Diagnostic& finding, std::span<const ClusterPair> clu
 
 bool exists_already(const core::Diagnostic& finding, const Plan& plan) {
   return std::ranges::any_of(plan.shown.before.instances,
-                             [&](const convert::Instance& each) { return is_at(finding, each.address); });
+                             [&](const convert::Instance& each) { return is_at_or_below(finding.path, each.address); });
 }
 
-void tell_of_loss(core::Diagnostic& error, std::string_view what) {
+void note_earlier_deletion(core::Diagnostic& error, std::string_view what) {
   convert::add_to_note(error, fmt::format("Terraform deletes {} before this error comes", what));
 }
 
 // Null if there is none.
 core::Diagnostic* error_at(std::span<core::Diagnostic> findings, const std::string& address) {
-  const auto found = std::ranges::find_if(
-      findings, [&](const auto& each) { return each.severity == core::Severity::Error && is_at(each, address); });
+  const auto found = std::ranges::find_if(findings, [&](const auto& each) {
+    return each.severity == core::Severity::Error && is_at_or_below(each.path, address);
+  });
   return found != findings.end() ? &*found : nullptr;
 }
 
-// A new error at a pool whose resource stays as it is comes of the cluster's change.
+// A new error at a pool whose resource stays as it is is caused by the cluster's change.
 core::Diagnostic* error_of_cluster(const ClusterPair& cluster, std::span<core::Diagnostic> findings) {
   core::Diagnostic* error = error_at(findings, cluster.address);
   for (const PoolPair& pool : cluster.pools) {
@@ -71,7 +69,7 @@ core::Diagnostic* error_of_cluster(const ClusterPair& cluster, std::span<core::D
 }
 
 // The provider finds a pool of that name, makes none, and deletes the one that it found.
-void lose_holder(ClusterPair& cluster, const PoolPair& rotated) {
+void mark_holder_deleted(ClusterPair& cluster, const PoolPair& rotated) {
   const PoolPair* holder = holder_of_temporary_name(cluster, rotated);
   if (holder == nullptr || !rotated.change.is_certain) return;
   PoolChange& change = cluster.pools[holder - cluster.pools.data()].change;
@@ -127,12 +125,12 @@ void apply_errors(ClusterPair& cluster, std::span<core::Diagnostic> findings) {
         own != nullptr && own->rule == "rotation-name" && holder_of_temporary_name(cluster, pool) != nullptr;
     change.is_refused = deletes_first ? error->rule == "last-system-pool" : !takes_a_pool;
     if (deletes_first && !change.is_refused && pool.after && cluster.stays())
-      tell_of_loss(*error, "the old pool " + (*pool.before)->name);
+      note_earlier_deletion(*error, "the old pool " + (*pool.before)->name);
   }
   if (of_cluster != nullptr && cluster.planned.action == convert::Action::DeleteThenCreate)
-    tell_of_loss(*of_cluster, "the old cluster");
+    note_earlier_deletion(*of_cluster, "the old cluster");
   for (const PoolPair& pool : cluster.pools) {
-    if (pool.change.action == PoolAction::Rotate && !pool.change.is_refused) lose_holder(cluster, pool);
+    if (pool.change.action == PoolAction::Rotate && !pool.change.is_refused) mark_holder_deleted(cluster, pool);
   }
 }
 

@@ -1,4 +1,4 @@
-// The offline rules, as far as a plan answers for what they find.
+// The findings of the offline rules that a plan is responsible for.
 #pragma once
 
 #include "review/pairs.h"
@@ -10,7 +10,7 @@ namespace azkctl::review {
 std::vector<core::Diagnostic> findings_of(const Plan& plan, std::span<const ClusterPair> clusters,
                                           const catalog::Catalog& catalog, rules::Date today);
 
-// Marks the pools that an error spares, and those that a rotation takes for its temporary pool.
+// Marks the pools whose change an error stops, and those that a rotation would use as its temporary pool and delete.
 void apply_errors(ClusterPair& cluster, std::span<core::Diagnostic> findings);
 
 }  // namespace azkctl::review

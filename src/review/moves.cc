@@ -14,9 +14,9 @@ namespace {
 using rehearsal::Move;
 
 // Terraform deletes, then changes the cluster's resource, and then the pools' resources side by side.
-enum class Turn { Deletions, Cluster, InlinePools, Pools, LateDeletions };
+enum class ApplyPhase { Deletions, Cluster, InlinePools, Pools, LateDeletions };
 
-// The steps that the pools of one turn take together.
+// The steps that the pools of one phase take together.
 enum class Step { Grow, Mark, Shrink, Reimage, DeleteOld, CreateNew, DeleteTemporary };
 
 constexpr rehearsal::Manner undrained{.drains = false, .by_azure = true, .heeds_budgets = false, .heeds_pins = false};
@@ -35,23 +35,24 @@ bool overrides_budgets(const config::Cluster& cluster, rules::Date today) {
   return core::flag_at(settings, "/forceUpgrade") && (!until || *until > std::chrono::sys_days(today));
 }
 
-class Moving {
+class MoveSequence {
  public:
-  Moving(const ClusterPair& cluster, rules::Date today) : cluster_(cluster), today_(today) {}
+  MoveSequence(const ClusterPair& cluster, rules::Date today) : cluster_(cluster), today_(today) {}
 
   void add(const PoolPair& pool) {
     const PoolChange& change = pool.change;
-    turn_ = pool.is_inline ? Turn::InlinePools : Turn::Pools;
+    phase_ = pool.is_inline ? ApplyPhase::InlinePools : ApplyPhase::Pools;
     if (change.action == PoolAction::Rotate) return rotate(pool);
     const bool goes = change.action >= PoolAction::Replace;
     if (goes) {
-      moves_.emplace(std::pair(change.creates_first ? Turn::LateDeletions : Turn::Deletions, Step::DeleteOld),
-                     Move{.kind = Move::Kind::Remove, .pool = (*pool.before)->name, .manner = undrained});
+      moves_.emplace(
+          std::pair(change.creates_first ? ApplyPhase::LateDeletions : ApplyPhase::Deletions, Step::DeleteOld),
+          Move{.kind = Move::Kind::Remove, .pool = (*pool.before)->name, .manner = undrained});
     }
     if (!pool.after) return;
     const bool grows = change.nodes_after > change.nodes_before || goes;
     // A pool that does not grow keeps its autoscaler from the start.
-    moves_.emplace(std::pair(grows ? turn_ : Turn::Deletions, Step::Grow),
+    moves_.emplace(std::pair(grows ? phase_ : ApplyPhase::Deletions, Step::Grow),
                    Move{.pool = change.name, .count = grows ? change.nodes_after : 0});
     if (pool.before && !goes) update(pool);
   }
@@ -59,7 +60,7 @@ class Moving {
   rehearsal::Moves moves() const { return {std::from_range, moves_ | std::views::values}; }
 
  private:
-  void add(Step step, Move move) { moves_.emplace(std::pair(turn_, step), std::move(move)); }
+  void add(Step step, Move move) { moves_.emplace(std::pair(phase_, step), std::move(move)); }
 
   void rotate(const PoolPair& pool) {
     const PoolChange& change = pool.change;
@@ -90,23 +91,23 @@ class Moving {
                  .unavailable = rehearsal::share_of(written.max_unavailable),
                  .manner = drained};
     reimage.manner.heeds_budgets = !written.spot && !overrides_budgets(*pool.after->cluster, today_);
-    if (!reimaging_differences(cluster_).empty()) turn_ = Turn::Cluster;
+    if (!reimaging_differences(cluster_).empty()) phase_ = ApplyPhase::Cluster;
     add(Step::Reimage, std::move(reimage));
   }
 
   const ClusterPair& cluster_;
   rules::Date today_;
-  Turn turn_ = Turn::Pools;  // Of the pool at hand.
-  std::multimap<std::pair<Turn, Step>, Move> moves_;
+  ApplyPhase phase_ = ApplyPhase::Pools;  // Of the pool at hand.
+  std::multimap<std::pair<ApplyPhase, Step>, Move> moves_;
   std::set<std::string> temporary_names_;
 };
 
 }  // namespace
 
 rehearsal::Moves moves_of(const ClusterPair& cluster, rules::Date today) {
-  Moving moving(cluster, today);
-  for (const PoolPair& pool : cluster.pools) moving.add(pool);
-  const rehearsal::Moves moves = moving.moves();
+  MoveSequence sequence(cluster, today);
+  for (const PoolPair& pool : cluster.pools) sequence.add(pool);
+  const rehearsal::Moves moves = sequence.moves();
   const bool only_grows = std::ranges::all_of(moves, [](const Move& each) { return each.kind == Move::Kind::Grow; });
   return only_grows ? rehearsal::Moves() : moves;
 }

@@ -68,7 +68,7 @@ struct Pairs {
   std::vector<std::string> unread;  // The addresses of what changes AKS, and is in none of them.
 };
 
-// They point into the plan. Each pool's `change` is left to `foresee_pools`.
+// They point into the plan. Each pool's `change` is left to `predict_pool_changes`.
 Pairs pair_up(const Plan& plan);
 
 bool is_replacement(convert::Action action);

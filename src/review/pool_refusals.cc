@@ -134,7 +134,7 @@ void check_a_system_pool_stays(const ClusterPair& cluster, Refusals& refusals) {
   };
   const auto last = std::ranges::find_if(cluster.pools, is_system, &PoolPair::before);
   if (cluster.is_elsewhere() || last == cluster.pools.end() || std::ranges::any_of(cluster.pools, stays)) return;
-  // If it only becomes a User pool, the rule for the planned state has spoken.
+  // If it only becomes a User pool, the rule for the planned state reports that.
   if (goes_first(*last))
     refusals.add(last->latest(), "last-system-pool",
                  fmt::format("AKS does not delete {}, the cluster's last System pool", (*last->before)->name),

@@ -10,7 +10,7 @@ namespace {
 using convert::Action;
 
 // `cycleNodePoolProperties` of both resources, with azurerm 3's names. Where a version replaces the resource for one of
-// them, as before 4.16 for all of a node_pool's, the plan says so, and this list is not asked.
+// them, as before 4.16 for all of a node_pool's, the plan says so, and this list is not used.
 constexpr auto rotating_arguments =
     config::words("name", "vm_size", "zones", "max_pods", "os_disk_size_gb", "os_disk_type", "kubelet_disk_type",
                   "kubelet_config", "linux_os_config", "vnet_subnet_id", "pod_subnet_id", "snapshot_id", "fips_enabled",
@@ -90,7 +90,7 @@ int nodes_after(const PoolPair& pool) {
   return std::max(std::min(count, after.autoscale->max), after.autoscale->min);
 }
 
-void attribute(PoolChange& change, PoolAction action, const Differences& differences) {
+void set_action(PoolChange& change, PoolAction action, const Differences& differences) {
   change.action = action;
   change.is_certain = std::ranges::any_of(differences, &Difference::is_certain);
   for (const Difference& each : differences) {
@@ -101,19 +101,19 @@ void attribute(PoolChange& change, PoolAction action, const Differences& differe
 // AKS drains a node that it reimages or scales away: learn.microsoft.com/azure/aks/upgrade-conceptual and
 // scale-cluster. It drains none of a Spot pool that it upgrades (spot-node-pool), or of a pool that it deletes
 // (resize-node-pool).
-void foresee_update(const ClusterPair& cluster, const PoolPair& pool, PoolChange& change) {
+void predict_update(const ClusterPair& cluster, const PoolPair& pool, PoolChange& change) {
   Differences reimaging = reimaging_differences(cluster);
   for (const Difference& each : pool.differences) {
     if (pool.is_updated() && reimages_pool(pool, each)) reimaging.push_back(each);
   }
   if (const Differences rotating = rotating_differences(pool); !rotating.empty()) {
-    attribute(change, PoolAction::Rotate, rotating);
+    set_action(change, PoolAction::Rotate, rotating);
     change.temporary_name = open_text(pool.after->arguments["temporary_name_for_rotation"]);
     // A rotation that failed halfway has left the temporary pool in the place of the default one.
     change.creates_first = !change.former_name.empty() && change.former_name == change.temporary_name;
     if (change.creates_first) change.action = PoolAction::Replace;
   } else if (!reimaging.empty()) {
-    attribute(change, PoolAction::Reimage, reimaging);
+    set_action(change, PoolAction::Reimage, reimaging);
     change.is_drained = !(*pool.before)->spot;
   } else if (change.nodes_after != change.nodes_before) {
     change.is_drained = change.nodes_after < change.nodes_before;
@@ -143,14 +143,14 @@ PoolChange change_of(const ClusterPair& cluster, const PoolPair& pool) {
     change.creates_first = pool.planned.action == Action::CreateThenDelete;
     change.causes = causes_of(pool.planned, pool.differences);
   } else {
-    foresee_update(cluster, pool, change);
+    predict_update(cluster, pool, change);
   }
   return change;
 }
 
 }  // namespace
 
-void foresee_pools(ClusterPair& cluster) {
+void predict_pool_changes(ClusterPair& cluster) {
   for (PoolPair& pool : cluster.pools) pool.change = change_of(cluster, pool);
 }
 

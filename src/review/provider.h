@@ -10,7 +10,7 @@
 namespace azkctl::review {
 
 // Sets the `change` of each of the cluster's pools.
-void foresee_pools(ClusterPair& cluster);
+void predict_pool_changes(ClusterPair& cluster);
 
 // Those for which AKS drains and reimages the nodes of all pools.
 Differences reimaging_differences(const ClusterPair& cluster);

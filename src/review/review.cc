@@ -27,7 +27,7 @@ std::string name_of(const ClusterPair& cluster) {
   return latest->written["name"].secret ? "" : open_text(first->written["name"]);
 }
 
-// Without what stands in for the pools of a cluster that is made elsewhere.
+// Without the placeholder pool of a cluster that is made elsewhere.
 config::Cluster with_known_pools(const ClusterPair& cluster) {
   config::Cluster after = cluster.after != nullptr ? *cluster.after : *cluster.before;
   after.node_pools.clear();
@@ -148,7 +148,7 @@ Review review_plan(const Plan& plan, const catalog::Catalog& catalog, rules::Dat
   auto [clusters, unread] = pair_up(plan);
   Refusals refusals;
   for (ClusterPair& cluster : clusters) {
-    foresee_pools(cluster);
+    predict_pool_changes(cluster);
     check_cluster_change(cluster, today, refusals);
     check_network_change(cluster, refusals);
     check_pool_changes(cluster, refusals);

@@ -23,7 +23,7 @@ struct Cause {
   std::string to;
 };
 
-// Of several that hold for a pool, the last.
+// If several apply to a pool, the last in this list is reported.
 enum class PoolAction {
   Keep,
   Update,  // No node comes or goes.

@@ -12,7 +12,7 @@ namespace azkctl::review {
 namespace {
 
 // A subnet, or the overlay's range.
-struct Space {
+struct AddressSpace {
   std::string label;
   std::string unit;
   std::int64_t room = 0;
@@ -24,10 +24,10 @@ struct Use {
   std::int64_t before = 0;
   std::int64_t after = 0;
   std::int64_t peak = 0;
-  std::string reason;  // Of a peak that passes.
+  std::string reason;  // Of a temporary peak. Empty if there is none.
 };
 
-Use use_of(const PoolPair& pool, const Space& space) {
+Use use_of(const PoolPair& pool, const AddressSpace& space) {
   const PoolChange& change = pool.change;
   Use use{.before = pool.before ? space.taken_by(*pool.before, change.nodes_before) : 0,
           .after = pool.after ? space.taken_by(*pool.after, change.nodes_after) : 0};
@@ -55,7 +55,7 @@ std::int64_t least_beside(const PoolPair& pool, const PoolPair& other, const Use
   return pool.is_inline && !other.change.creates_first ? 0 : std::min(use.before, use.after);
 }
 
-void check_space(const ClusterPair& cluster, const Space& space, Refusals& refusals) {
+void check_space(const ClusterPair& cluster, const AddressSpace& space, Refusals& refusals) {
   std::vector<Use> uses;
   uses.reserve(cluster.pools.size());
   for (const PoolPair& pool : cluster.pools) uses.push_back(use_of(pool, space));
@@ -91,7 +91,7 @@ bool is_in(const PoolSide& side, const std::string& subnet) {
   return own && own->name == subnet && side.knows("subnet");
 }
 
-Space space_of(const config::Subnet& subnet) {
+AddressSpace space_of(const config::Subnet& subnet) {
   return {fmt::format("the subnet {} ({})", subnet.name, *subnet.cidr), "addresses",
           rules::usable_addresses(*subnet.cidr), [name = subnet.name](const PoolSide& side, int nodes) -> std::int64_t {
             if (!is_in(side, name) || !side.knows("count")) return 0;
@@ -101,7 +101,7 @@ Space space_of(const config::Subnet& subnet) {
 }
 
 // The overlay counts a pool that autoscales at its maximum.
-Space space_of(const core::Cidr& pods) {
+AddressSpace space_of(const core::Cidr& pods) {
   return {fmt::format("the pods' range {}", pods), "blocks of /24", static_cast<std::int64_t>(pods.size() / 256),
           [](const PoolSide& side, int nodes) -> std::int64_t {
             if (!side.knows("count") || !side.knows("autoscale")) return 0;

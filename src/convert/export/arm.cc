@@ -65,7 +65,7 @@ class ArmTemplate {
         continue;
       add(resource);
     }
-    Exported result{.notes = outside_of(subject_.cluster)};
+    Exported result{.notes = export_notes(subject_.cluster)};
     result.notes.push_back(
         fmt::format("The group is not included: run `az group create -n {0} -l {1}`, then `az deployment group create "
                     "-g {0} -f template.json`.",
@@ -95,16 +95,9 @@ class ArmTemplate {
   }
 
   std::string reference_expression(const engine::Reference& reference) const {
-    std::string source = reference.sources[0];
-    ResourceId target = reference.target;
-    const auto holder = std::ranges::find(subject_.graph, target, &engine::Resource::id);
-    if (source == "/identity/principalId" && holder != subject_.graph.end()) {
-      if (const Json assigned = core::at(plain_body(*holder), "/identity/userAssignedIdentities");
-          assigned.is_object() && !assigned.empty()) {
-        target = ResourceId(assigned.begin().key());
-        source = "/properties/principalId";
-      }
-    }
+    const ResourceId identity = principal_identity_of(subject_, reference);
+    const ResourceId& target = identity.empty() ? reference.target : identity;
+    const std::string source = identity.empty() ? reference.sources[0] : "/properties/principalId";
     std::string expression = fmt::format("reference({}, '{}', 'Full')", id_expression(target), api_version_of(target));
     for (const std::string_view key : core::split(std::string_view(source).substr(1), '/'))
       expression += core::parse_integer(key) ? fmt::format("[{}]", key) : fmt::format(".{}", key);
@@ -139,13 +132,13 @@ class ArmTemplate {
                                                : fmt::format("{} of the {}.", input.pointer.substr(1), resource.label);
       const std::string value = parameter(input.name, input.is_key() ? "string" : "securestring", about);
       put_deep(body, input.pointer, input.is_number ? fmt::format("[json({})]", value) : fmt::format("[{}]", value));
-      // No one is meant to know this one. It must have four kinds of character.
+      // Nobody needs to know this password. It must have four kinds of character.
       if (input.generated == engine::Generated::Password)
         parameters_[input.name]["defaultValue"] = "[concat('Az9!', newGuid())]";
     }
   }
 
-  // A name cannot wait for the principal, so it is made from what holds that.
+  // ARM needs the name before the principal id is known, so the name is made from the id of the principal's resource.
   void finish_role(Json& body, const engine::Resource& resource) {
     const std::string guid = ResourceId(core::text_at(plain_body(resource), "/properties/roleDefinitionId")).name();
     if (subject_.role_names.contains(guid)) {

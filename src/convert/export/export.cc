@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/azure_types.h"
+#include "base/core/marks.h"
 #include "base/pki/digest.h"
 #include "blueprint/claims.h"
 #include "blueprint/grants.h"
@@ -24,7 +25,7 @@ namespace {
 void strip_marks(Json& holder) {
   if (!core::at(holder, "/tags").is_object()) return;
   std::erase_if(holder["tags"].get_ref<Json::object_t&>(),
-                [](const auto& tag) { return tag.first.starts_with("azkctl-"); });
+                [](const auto& tag) { return tag.first.starts_with(marks::tag_prefix); });
   if (holder["tags"].empty()) holder.erase("tags");
 }
 
@@ -105,7 +106,7 @@ void take_live(Subject& subject, const engine::Plan& plan, const engine::State& 
   }
 }
 
-std::vector<std::string> outside_of(const config::Cluster& cluster) {
+std::vector<std::string> export_notes(const config::Cluster& cluster) {
   std::vector<std::string> notes;
   if (cluster.plane != config::Plane::Aks) {
     notes.push_back(fmt::format(
@@ -159,6 +160,13 @@ Json plain_body(const engine::Resource& resource) {
     for (Json& pool : body["properties"]["agentPoolProfiles"]) strip_marks(pool);
   }
   return body;
+}
+
+ResourceId principal_identity_of(const Subject& subject, const engine::Reference& reference) {
+  const auto holder = std::ranges::find(subject.graph, reference.target, &engine::Resource::id);
+  if (reference.sources[0] != "/identity/principalId" || holder == subject.graph.end()) return {};
+  const Json assigned = core::at(plain_body(*holder), "/identity/userAssignedIdentities");
+  return assigned.is_object() && !assigned.empty() ? ResourceId(assigned.begin().key()) : ResourceId();
 }
 
 std::vector<Input> inputs_of(const engine::Resource& resource) {

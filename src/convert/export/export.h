@@ -35,20 +35,23 @@ void take_live(Subject& subject, const engine::Plan& plan, const engine::State& 
 
 struct Exported {
   std::map<std::string, std::string> files;
-  std::vector<std::string> notes;  // What lies outside them.
+  std::vector<std::string> notes;  // What the files do not include.
 };
 
 Exported export_terraform(const Subject& subject);
 Exported export_arm(const Subject& subject);
 
-// What azkctl does for this cluster that is no Azure resource.
-std::vector<std::string> outside_of(const config::Cluster& cluster);
+// Notes on what azkctl does for this cluster that an export does not include.
+std::vector<std::string> export_notes(const config::Cluster& cluster);
 
 // Whether it is worth exporting: an Azure resource, and more than a place for azkctl's marks.
 bool is_exported(const engine::Resource& resource);
 
 // The body that creates it, without azkctl's marks.
 Json plain_body(const engine::Resource& resource);
+
+// If the reference asks for the principal of a resource with a user-assigned identity, that identity. Else empty.
+ResourceId principal_identity_of(const Subject& subject, const engine::Reference& reference);
 
 // What the user has to supply.
 struct Input {

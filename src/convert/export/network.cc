@@ -39,6 +39,14 @@ void write_subnet(TerraformWriter& writer, const ResourceId& id, Json& body) {
   }
 }
 
+void write_peering(TerraformWriter& writer, const ResourceId& id, Json& body) {
+  hcl::Section& block = writer.add_located("virtual_network_peering", id);
+  if (id.subscription() != writer.site.subscription) block.set("provider", writer.provider_for(id.subscription()));
+  block.set("virtual_network_name", writer.attribute(id.parent(), "name"));
+  block.set("remote_virtual_network_id", writer.expression(take(body, blueprint::remote_vnet_pointer)));
+  writer.fill(block, "peering", body);
+}
+
 void write_gateway(TerraformWriter& writer, const ResourceId& id, Json& body) {
   writer.fill(writer.add_located("nat_gateway", id), "gateway", body);
   for (const auto& [list, type, argument] :
@@ -52,7 +60,7 @@ void write_gateway(TerraformWriter& writer, const ResourceId& id, Json& body) {
   }
 }
 
-// Rules of their own leave alone those that the cloud controller adds.
+// Each rule is a resource of its own, so that Terraform leaves alone the rules that the cloud controller adds.
 void write_security_group(TerraformWriter& writer, const ResourceId& id, Json& body) {
   writer.fill(writer.add_located("network_security_group", id), "firewall", body);
   for_each_item(body, "securityRules", [&](const std::string& name, Json& rule) {
@@ -127,14 +135,6 @@ void write_network_resource(TerraformWriter& writer, const engine::Resource& res
   if (id.is_a(types::security_group)) write_security_group(writer, id, body);
   if (id.is_a(types::load_balancer)) write_balancer(writer, id, body);
   if (id.is_a(types::nic)) write_nic(writer, id, body);
-}
-
-void write_peering(TerraformWriter& writer, const ResourceId& id, Json& body) {
-  hcl::Section& block = writer.add_located("virtual_network_peering", id);
-  if (id.subscription() != writer.site.subscription) block.set("provider", writer.provider_for(id.subscription()));
-  block.set("virtual_network_name", writer.attribute(id.parent(), "name"));
-  block.set("remote_virtual_network_id", writer.expression(take(body, blueprint::remote_vnet_pointer)));
-  writer.fill(block, "peering", body);
 }
 
 void write_entry(TerraformWriter& writer, const engine::Resource& resource, Json& body) {

@@ -25,7 +25,7 @@ constexpr auto data_sources = std::to_array<std::pair<std::string_view, std::str
 });
 
 // A data source looks only into the provider's subscription, where an outbound address must be in any case.
-bool is_within_reach(const TerraformWriter& writer, const ResourceId& id) {
+bool can_be_looked_up(const TerraformWriter& writer, const ResourceId& id) {
   return id.subscription() == writer.site.subscription || id.is_a(types::identity) ||
          (id.is_a(types::public_ip) && writer.site.cluster.plane != config::Plane::Aks);
 }
@@ -106,13 +106,10 @@ void add_required_arguments(hcl::Section& cluster, const config::Aks& aks) {
   if (aks.image_cleaner && aks.image_cleaner->interval_hours == config::ImageCleaner().interval_hours)
     cluster.set("image_cleaner_interval_hours", std::to_string(aks.image_cleaner->interval_hours));
   for (hcl::Section& inner : cluster.sections) {
-    const auto lacks = [&](std::string_view name) {
-      return std::ranges::none_of(inner.attributes, [&](const auto& each) { return each.first == name; });
-    };
-    if (inner.header == "web_app_routing" && lacks("dns_zone_ids")) inner.set("dns_zone_ids", "[]");
+    if (inner.header == "web_app_routing" && !inner.has("dns_zone_ids")) inner.set("dns_zone_ids", "[]");
     if (inner.header == "key_vault_secrets_provider" && inner.attributes.empty())
       inner.set("secret_rotation_enabled", "false");
-    if (inner.header.starts_with("azure_active_directory") && lacks("admin_group_object_ids"))
+    if (inner.header.starts_with("azure_active_directory") && !inner.has("admin_group_object_ids"))
       inner.set("admin_group_object_ids", "[]");
   }
 }
@@ -145,7 +142,7 @@ Exported export_terraform(const Subject& subject) {
     Json body = writer.begin(resource);
     if (resource.ownership == engine::Ownership::Borrowed) {
       for (const auto& [type, name] : data_sources) {
-        if (id.is_a(type) && is_within_reach(writer, id)) writer.look_up(name, id);
+        if (id.is_a(type) && can_be_looked_up(writer, id)) writer.look_up(name, id);
       }
       continue;
     }

@@ -52,11 +52,11 @@ std::string versions_file(const Subject& subject, bool needs_azapi) {
 
 }  // namespace
 
-// No text of a user's is binary.
+// It is held as binary JSON, which no value from a user's file can be.
 Json verbatim(const std::string& expression) { return Json::binary({expression.begin(), expression.end()}); }
 
 TerraformWriter::TerraformWriter(const Subject& exported)
-    : subject(exported), site(exported.cluster, exported.subscription), notes(outside_of(exported.cluster)) {}
+    : subject(exported), site(exported.cluster, exported.subscription), notes(export_notes(exported.cluster)) {}
 
 Json TerraformWriter::begin(const engine::Resource& resource) {
   current_ = &resource;
@@ -66,9 +66,12 @@ Json TerraformWriter::begin(const engine::Resource& resource) {
     replace_text(body, *subject.ssh_public_key,
                  verbatim(fmt::format("trimspace(file({}))", add_file("ssh.pub", *subject.ssh_public_key + "\n"))));
   for (const engine::Reference& reference : resource.references) {
-    if (reference.placeholder.empty()) core::put(body, reference.pointer, verbatim(reference_expression(reference)));
-    if (!reference.placeholder.empty())
-      replace_text(body, reference.placeholder, verbatim(reference_expression(reference)));
+    const Json referent = verbatim(reference_expression(reference));
+    if (reference.placeholder.empty()) {
+      core::put(body, reference.pointer, referent);
+    } else {
+      replace_text(body, reference.placeholder, referent);
+    }
   }
   for (const Input& input : inputs_of(resource)) {
     // As long as nothing else is set there, AKS makes the Windows account by itself.
@@ -89,12 +92,12 @@ Json TerraformWriter::begin(const engine::Resource& resource) {
 }
 
 void TerraformWriter::end(Json& body) {
-  for (const std::string& pointer : first_ != nullptr ? leaves_of(body) : std::vector<std::string>())
-    notes.push_back(fmt::format("{} of the {} is not included: azkctl knows no argument of azurerm's for it.",
-                                engine::dotted(pointer), current_->label));
   if (first_ == nullptr)
     return notes.push_back(
         fmt::format("The {} is not included: azkctl knows no resource of azurerm's for it.", current_->label));
+  for (const std::string& pointer : leaves_of(body))
+    notes.push_back(fmt::format("{} of the {} is not included: azkctl knows no argument of azurerm's for it.",
+                                engine::dotted(pointer), current_->label));
   const std::string text = hcl::write(*first_);
   std::vector<std::string> awaited;
   for (const ResourceId& id : current_->needs) {
@@ -199,13 +202,8 @@ std::string TerraformWriter::id_expression(const std::string& text) {
 
 std::string TerraformWriter::reference_expression(const engine::Reference& reference) {
   const std::string& source = reference.sources[0];
-  if (source == "/identity/principalId") {
-    const Json assigned =
-        core::at(plain_body(*std::ranges::find(subject.graph, reference.target, &engine::Resource::id)),
-                 "/identity/userAssignedIdentities");
-    if (assigned.is_object() && !assigned.empty())
-      return look_up("user_assigned_identity", ResourceId(assigned.begin().key())) + ".principal_id";
-  }
+  if (const ResourceId identity = principal_identity_of(subject, reference); !identity.empty())
+    return look_up("user_assigned_identity", identity) + ".principal_id";
   if (addresses_.contains(reference.target) && addresses_.at(reference.target).starts_with(azapi_resource))
     return attribute(reference.target, "output." + engine::dotted(source));
   return attribute(reference.target, source == "/identity/principalId"    ? "identity[0].principal_id"

@@ -70,7 +70,6 @@ class TerraformWriter {
 
 // The blocks of one resource. Each takes what it writes out of the body.
 void write_network_resource(TerraformWriter& writer, const engine::Resource& resource, Json& body);
-void write_peering(TerraformWriter& writer, const ResourceId& id, Json& body);
 void write_entry(TerraformWriter& writer, const engine::Resource& resource, Json& body);
 void write_machines(TerraformWriter& writer, const engine::Resource& resource, Json& body);
 

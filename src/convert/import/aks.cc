@@ -20,7 +20,7 @@
 namespace azkctl::convert {
 namespace {
 
-// It takes no label or taint of this domain from anyone else.
+// AKS refuses labels and taints of this domain from users, so any that a pool has came from AKS.
 void forget_what_aks_adds(Json& pool) {
   constexpr std::string_view domain = "kubernetes.azure.com/";
   for (const char* pointer : {"/properties/nodeLabels", "/properties/nodeTaints"}) {
@@ -142,7 +142,7 @@ class LiveCluster {
     return settings;
   }
 
-  // `apply` admits its addresses unasked.
+  // `apply` adds the addresses of azkctl's NAT gateway to the authorized ranges by itself.
   void leave_out_own_gateway(Json& settings) const {
     const config::Cluster named{.name = id_.name(), .resource_group = id_.group().name()};
     const blueprint::Site site(named, id_.subscription().name());
@@ -286,9 +286,9 @@ class LiveCluster {
     if (principal.empty()) return;
     if (!is_kubelet && !is_cluster) return add_role_of_another(id, principal, role);
     // AKS itself gives the cluster its node group, and azkctl gives it the kubelet's identity.
-    const bool comes_unasked = (scope == node_group() && role == "Contributor") ||
-                               (scope == kubelet_identity() && role == "Managed Identity Operator");
-    if (is_kubelet || !comes_unasked)
+    const bool is_automatic = (scope == node_group() && role == "Contributor") ||
+                              (scope == kubelet_identity() && role == "Managed Identity Operator");
+    if (is_kubelet || !is_automatic)
       describe_role(draft_, is_kubelet, role, scope_named(scope), std::ranges::contains(subnets_, scope));
   }
 

@@ -99,7 +99,7 @@ void describe_window(Draft& draft, std::string_view key, const Json& window) {
   set("start", core::at(window, "/startTime"));
   set("hours", core::at(window, "/durationHours"), 4);
   set("utcOffset", core::at(window, "/utcOffset"), "+00:00");
-  // Terraform writes a day as a moment.
+  // Terraform writes a date as a timestamp.
   const auto day_of = [](const Json& date) {
     return is_gap(date) ? date : Json(core::text_at(date, "").substr(0, 10));
   };

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/azure_types.h"
+#include "base/core/marks.h"
 #include "base/secrets/net.h"
 #include "blueprint/guards.h"
 #include "config/arm_keys.h"
@@ -16,7 +17,7 @@ namespace azkctl::convert {
 namespace {
 
 // AKS gives a Spot pool a label and a taint with this key.
-constexpr std::string_view azures_own = "kubernetes.azure.com/scalesetpriority";
+constexpr std::string_view spot_priority_key = "kubernetes.azure.com/scalesetpriority";
 
 // A gap stands for all of a mapping, so a comment keeps what is known of its keys.
 void note_known_part(std::map<std::string, std::string>& notes, const config::ArmKey& key, const Json& written) {
@@ -56,7 +57,7 @@ void describe_keys(Draft& draft, const std::string& base, Json& body, config::Ar
 
 Json take_property(Json& body, std::string_view path) { return take(body, fmt::format("/properties/{}", path)); }
 
-// Two of Azure's fields say which it is.
+// Azure names the network plugin in two fields: the plugin and its mode.
 void describe_plugin(Draft& draft, Json& body) {
   const Json mode = take_property(body, "networkProfile/networkPluginMode");
   constexpr auto pointer = "/properties/networkProfile/networkPlugin";
@@ -152,13 +153,14 @@ Json without_keys_from(Json map, std::string_view start) {
 void forget_inherited(Json& pool, const Json& cluster_tags) {
   Json taints = take_property(pool, "nodeTaints");
   if (taints.is_array())
-    std::erase_if(taints.get_ref<Json::array_t&>(),
-                  [](const Json& each) { return each == Json("") || core::text_at(each, "").starts_with(azures_own); });
-  Json tags = without_keys_from(take_property(pool, "tags"), "azkctl-");
+    std::erase_if(taints.get_ref<Json::array_t&>(), [](const Json& each) {
+      return each == Json("") || core::text_at(each, "").starts_with(spot_priority_key);
+    });
+  Json tags = without_keys_from(take_property(pool, "tags"), marks::tag_prefix);
   for (const auto& tag : cluster_tags.items()) {
     if (tags.is_object() && tags.value(tag.key(), Json()) == tag.value()) tags.erase(tag.key());
   }
-  const Json labels = without_keys_from(take_property(pool, "nodeLabels"), azures_own);
+  const Json labels = without_keys_from(take_property(pool, "nodeLabels"), spot_priority_key);
   for (const auto& [key, value] :
        {std::pair<const char*, Json>{"nodeTaints", taints}, {"tags", tags}, {"nodeLabels", labels}}) {
     if (!value.empty()) pool["properties"][key] = value;
@@ -192,7 +194,8 @@ void describe_cluster(Draft& draft, Json body, const Place& place, Imported& int
   draft.set_name(name);
   draft.set("/location", location);
   if (is_gap(name) || !engine::ignoring_case(name, group).same) draft.set("/resourceGroup", group);
-  if (const Json tags = without_keys_from(take(body, "/tags"), "azkctl-"); !tags.empty()) draft.set("/tags", tags);
+  if (const Json tags = without_keys_from(take(body, "/tags"), marks::tag_prefix); !tags.empty())
+    draft.set("/tags", tags);
   const bool has_managed_identity = body.contains("identity");
   forget_automatic(body);
   describe_spoke(draft, body);

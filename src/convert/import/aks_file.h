@@ -25,7 +25,7 @@ void describe_features(Draft& draft, Json& body);
 // `key` is nodeOs, upgrades or releases. `window` is as Azure's maintenanceWindow, and may hold gaps.
 void describe_window(Draft& draft, std::string_view key, const Json& window);
 
-// The window that Azure's older `timeInWeek` means; null unless that is four hours or more on end, on one day.
+// The window that Azure's older `timeInWeek` means; null unless that is four or more consecutive hours on one day.
 Json window_of_slots(const Json& time_in_week);
 
 // After `describe_features`. False if the logs go to another workspace than the one for Container Insights.

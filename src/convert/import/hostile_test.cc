@@ -139,9 +139,9 @@ TEST(Fuzz, NoConfigurationCrashesTheImport) {
     const support::ScratchFolder folder;
     std::ofstream(folder.path() / std::filesystem::path(name).filename()) << edited;
     if (const Result<Imported> result = import_terraform(folder.path(), {})) expect_readable(*result, edited);
-    Imported unheeded;
-    if (const Result<Configuration> read = read_terraform_folder(folder.path(), {}, unheeded))
-      draft_clusters(*read, Purpose::Check, unheeded);
+    Imported unused_findings;
+    if (const Result<Configuration> read = read_terraform_folder(folder.path(), {}, unused_findings))
+      draft_clusters(*read, Purpose::Check, unused_findings);
   });
 }
 

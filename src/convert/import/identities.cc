@@ -11,7 +11,7 @@ namespace {
 
 void complete_entra(Draft& draft, Json& body) {
   const Json& entra = draft.at("/controlPlane/aks/entra");
-  // Azure takes the subscription's, and that is nearly always what such an expression is.
+  // Azure defaults to the subscription's tenant, which is nearly always what an unknown tenant_id stands for.
   if (!entra.is_null() && is_gap(core::at(body, "/properties/aadProfile/tenantID")))
     take(body, "/properties/aadProfile/tenantID");
   // Such a cluster has its administrators in bindings of its own.
@@ -19,13 +19,14 @@ void complete_entra(Draft& draft, Json& body) {
 }
 
 void describe_own_identities(Draft& draft, Json& body) {
-  const bool gets_one_unasked = draft.at("/network/plugin") == "Kubenet" && draft.at("/network/vnet/existing") == true;
+  const bool gets_one_by_default =
+      draft.at("/network/plugin") == "Kubenet" && draft.at("/network/vnet/existing") == true;
   const Json assigned = core::at(body, "/identity/userAssignedIdentities");
   const bool is_named = is_gap(assigned) || (assigned.is_object() && assigned.size() == 1);
   const bool is_azkctls = body.contains("identity") && body["identity"].is_null();
   const bool has_kubelet = !core::at(body, "/properties/identityProfile/kubeletidentity/resourceId").is_null() &&
                            (is_named || core::at(body, "/identity").is_null());
-  if (is_named || has_kubelet || (is_azkctls && !gets_one_unasked)) {
+  if (is_named || has_kubelet || (is_azkctls && !gets_one_by_default)) {
     draft.set("/identity/cluster", is_gap(assigned) ? assigned : Json(is_named ? assigned.begin().key() : "Create"));
     body["identity"] = nullptr;
   }

@@ -150,7 +150,7 @@ class KonvoyCluster {
     import_image(pool, at);
   }
 
-  void import_marks(const std::string& name, const std::string& at) {
+  void import_labels_and_taints(const std::string& name, const std::string& at) {
     Json labels{{"konvoy.mesosphere.com/node_pool", name}};
     for (const Node& pool : reader_.items(software_, "nodePools")) {
       if (reader_.text(pool, "name") != name) continue;
@@ -171,7 +171,7 @@ class KonvoyCluster {
     draft_.set(at + "/name", name);
     draft_.set(at + "/count", reader_.number(pool, "count", 6));
     import_machines(pool, at, "Standard_D8s_v5");
-    import_marks(name, at);
+    import_labels_and_taints(name, at);
     if (reader_.find(pool, "autoscaling").kind == yaml::Kind::Null) return;
     Json scaled = draft_.at(at);
     for (const char* key : {"compute", "faultDomains", "updateDomains"}) scaled.erase(key);

@@ -31,7 +31,7 @@ void name_subnet_in_keys(Draft& draft, const Json& gap, const std::string& name,
   }
 }
 
-// Messages and other keys need something to call it by.
+// Where a name is unknown, the resource's address takes its place, because messages and other keys refer to names.
 void name_the_unnamed(DraftedCluster& cluster, std::map<std::string, std::string>& gaps) {
   if (is_gap(core::at(cluster.draft.whole(), "/metadata/name"))) cluster.draft.set_name(cluster.instance->address);
   for (const auto& [pointer, origin] : cluster.origins) {
@@ -43,7 +43,8 @@ void name_the_unnamed(DraftedCluster& cluster, std::map<std::string, std::string
   }
 }
 
-// A draft leaves under `arm` what a key cannot say, where Azure's types judge it. The key's default is then not true.
+// A value that its key cannot hold stays under `arm`, where it is checked against Azure's types. The key then counts as
+// unknown, so that no rule assumes its default.
 void forget_keys_left_in(const Json& patch, config::ArmBody kind, const std::string& base, config::Source& source) {
   for (const config::ArmKey& key : config::arm_keys(kind)) {
     const Json& value = core::at(patch, key.pointer);
@@ -53,7 +54,7 @@ void forget_keys_left_in(const Json& patch, config::ArmBody kind, const std::str
 
 }  // namespace
 
-void add_cluster(InPlace& into, const std::shared_ptr<const Surroundings>& surroundings, DraftedCluster drafted,
+void add_cluster(InPlace& into, const std::shared_ptr<const TranslationContext>& context, DraftedCluster drafted,
                  const std::vector<std::string>& unread) {
   std::map<std::string, std::string> gaps;
   find_gaps(drafted.draft.whole(), "", gaps);
@@ -71,9 +72,9 @@ void add_cluster(InPlace& into, const std::shared_ptr<const Surroundings>& surro
   into.addresses.push_back(address);
   into.file.secrets.append_range(decoded.secrets);
   into.file.open_text += decoded.open_text;
-  const auto translation = std::make_shared<const ClusterTranslation>(surroundings, drafted);
+  const auto translation = std::make_shared<const ClusterTranslation>(context, drafted);
   cluster.source.translation = translation;
-  cluster.manage_roles = false;  // So nobody asks Azure about the right to assign them.
+  cluster.manage_roles = false;  // So that no check asks Azure for the right to assign roles.
 
   config::PathSet unknown;
   const auto forget = [&](const std::string& path) {

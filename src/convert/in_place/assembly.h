@@ -10,8 +10,8 @@
 
 namespace azkctl::convert {
 
-// `unread` are paths of which nothing is known, though the draft has no gap there.
-void add_cluster(InPlace& into, const std::shared_ptr<const Surroundings>& surroundings, DraftedCluster drafted,
+// `unread` lists further paths that count as unknown, though the draft has no gap there.
+void add_cluster(InPlace& into, const std::shared_ptr<const TranslationContext>& context, DraftedCluster drafted,
                  const std::vector<std::string>& unread = {});
 
 }  // namespace azkctl::convert

@@ -58,9 +58,7 @@ std::optional<Configuration> with_clusters_made_elsewhere(const Configuration& c
     const Instance& cluster =
         added.try_emplace(core::lower(pool.written["kubernetes_cluster_id"].text), cluster_of(pool, index))
             .first->second;
-    hcl::Entries arguments = pool.written.entries();
-    arguments["kubernetes_cluster_id"] = cluster.written["id"];
-    pool.written = hcl::object(std::move(arguments), pool.address);
+    pool.set_argument("kubernetes_cluster_id", cluster.written["id"]);
   }
   more.instances.append_range(added | std::views::values);
   return more;
@@ -68,7 +66,7 @@ std::optional<Configuration> with_clusters_made_elsewhere(const Configuration& c
 
 bool is_made_elsewhere(const Instance& cluster) { return cluster.address.starts_with(address_start); }
 
-std::vector<std::string> untold_paths(const Instance& made_elsewhere_cluster) {
+std::vector<std::string> defaulted_paths(const Instance& made_elsewhere_cluster) {
   std::vector<std::string> paths{"metadata.name", "spec.resourceGroup",        "spec.controlPlane.aks",
                                  "spec.network",  "spec.controlPlane.private", "spec.nodePools[0]"};
   for (const auto& [argument, path] :

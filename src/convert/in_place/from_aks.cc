@@ -14,7 +14,7 @@ Instance instance_of(const ResourceId& cluster, const std::string& address, cons
       .address = address, .place = {cluster.group().name() + "/" + cluster.name()}, .written = hcl::from_json(body)};
 }
 
-// Then it shows no nodes, and gets its count back when it is started.
+// A stopped cluster or pool shows no nodes, and gets its count back when it is started.
 bool is_stopped(const Instance& resource) {
   return resource.written["properties"]["powerState"]["code"].text == "Stopped";
 }
@@ -40,9 +40,9 @@ InPlace aks_in_place(const engine::State& state, bool has_windows, const catalog
       result.unknown.push_back({address_of_pool(id, pool.name()), "a pool of the type VirtualMachines"});
     }
 
-    Imported unheeded;
+    Imported unused_findings;
     const std::vector<Instance>& instances = configuration->instances;
-    DraftedCluster drafted{instances.data(), draft_aks(id, true, supported, catalog, unheeded)};
+    DraftedCluster drafted{instances.data(), draft_aks(id, true, supported, catalog, unused_findings)};
     drafted.origins.emplace("", Origin{Setting(instances.front()), true});
     for (std::size_t i = 0; const Json& pool : Json(drafted.draft.at("/nodePools"))) {
       const auto found =
@@ -54,9 +54,10 @@ InPlace aks_in_place(const engine::State& state, bool has_windows, const catalog
     }
     std::vector<std::string> unread;
     if (!has_windows) unread.emplace_back("spec.controlPlane.aks.maintenance");
-    // The System pool may be among them.
+    // The System pool may be one of the unsupported pools.
     if (supported.size() < state.size()) unread.emplace_back("spec.nodePools[0].mode");
-    add_cluster(result, std::make_shared<const Surroundings>(configuration, Lines(*configuration)), drafted, unread);
+    add_cluster(result, std::make_shared<const TranslationContext>(configuration, Lines(*configuration)), drafted,
+                unread);
   }
   return result;
 }

@@ -35,7 +35,8 @@ void share_networks(std::vector<DraftedCluster>& clusters) {
   }
 }
 
-// The key `autoscale` cannot say half of it, which the provider refuses. The rules for patches know that mistake.
+// The provider refuses autoscaling without a range, and a range without autoscaling. The key `autoscale` can express
+// neither mistake, so they go under `arm`, where the rules for patches report them.
 void keep_half_autoscalers(DraftedCluster& cluster) {
   for (const auto& [pointer, origin] : cluster.origins) {
     if (!pointer.starts_with("/nodePools/") || origin.is_arm) continue;
@@ -52,14 +53,15 @@ void keep_half_autoscalers(DraftedCluster& cluster) {
   }
 }
 
-// For a kubelet identity, a draft gives the cluster the user-assigned identity that AKS asks for.
+// A draft adds the user-assigned identity that AKS needs beside a kubelet identity. A check must see what was written.
 void keep_system_identity(DraftedCluster& cluster) {
   if (Setting(*cluster.instance)["identity"]["type"].value.text == "SystemAssigned" &&
       cluster.draft.at("/identity").is_object())
     drop_keys(cluster.draft, "/identity", {"cluster"});
 }
 
-// The autoscaler's range holds a pool's count only at its creation. Files alone must be able to create it.
+// A pool's count must lie in the autoscaler's range only when the pool is created. So the count of a pool that exists
+// is clamped, and that of a pool which is only in the files is not.
 void leave_counts_to_autoscalers(DraftedCluster& cluster) {
   for (const auto& [pointer, origin] : cluster.origins) {
     const Instance& resource = *origin.setting.instance;
@@ -85,7 +87,7 @@ bool may_matter(const LeftOut& left_out) {
 }
 
 std::vector<std::string> unread_of(const DraftedCluster& cluster, const Configuration& configuration) {
-  if (is_made_elsewhere(*cluster.instance)) return untold_paths(*cluster.instance);
+  if (is_made_elsewhere(*cluster.instance)) return defaulted_paths(*cluster.instance);
   std::vector<std::string> paths;
   if (std::ranges::any_of(configuration.left_out, may_be_pools))
     paths.push_back(config::item_path("spec.nodePools", cluster.draft.at("/nodePools").size()));
@@ -98,21 +100,21 @@ std::vector<std::string> unread_of(const DraftedCluster& cluster, const Configur
 }  // namespace
 
 InPlace terraform_in_place(std::shared_ptr<const Configuration> configuration) {
-  Imported unheeded;
-  std::vector<DraftedCluster> clusters = draft_clusters(*configuration, Purpose::Check, unheeded);
+  Imported unused_findings;
+  std::vector<DraftedCluster> clusters = draft_clusters(*configuration, Purpose::Check, unused_findings);
   if (std::optional<Configuration> more = with_clusters_made_elsewhere(*configuration, clusters)) {
     configuration = std::make_shared<const Configuration>(*std::move(more));
-    clusters = draft_clusters(*configuration, Purpose::Check, unheeded);
+    clusters = draft_clusters(*configuration, Purpose::Check, unused_findings);
   }
   share_networks(clusters);
   for (const auto restore : {keep_half_autoscalers, keep_system_identity, leave_counts_to_autoscalers})
     std::ranges::for_each(clusters, restore);
 
   const Configuration& files = configuration->files ? *configuration->files : *configuration;
-  const auto surroundings = std::make_shared<const Surroundings>(configuration, Lines(files));
-  const Lines& lines = surroundings->lines;
+  const auto context = std::make_shared<const TranslationContext>(configuration, Lines(files));
+  const Lines& lines = context->lines;
   InPlace result{.file = {.overlays = lines.layers(), .diagnostics = lines.check_waivers()}};
-  result.file.diagnostics.append_range(lines.check_strays(files.strays));
+  result.file.diagnostics.append_range(lines.check_undeclared(files.undeclared));
   for (const LeftOut& each : configuration->left_out | std::views::filter(may_matter))
     result.unknown.push_back(
         {.address = each.address, .source = each.unknown, .path = may_be_pools(each) ? "spec.nodePools" : ""});
@@ -120,7 +122,7 @@ InPlace terraform_in_place(std::shared_ptr<const Configuration> configuration) {
     const std::string& address = cluster.instance->address;
     if (is_made_elsewhere(*cluster.instance))
       result.unknown.push_back({address, std::string(made_elsewhere), address, "spec"});
-    add_cluster(result, surroundings, cluster, unread_of(cluster, *configuration));
+    add_cluster(result, context, cluster, unread_of(cluster, *configuration));
     if (!result.addresses.empty() && result.addresses.back() == address)
       result.refusals.append_range(provider_refusals(cluster, *configuration, result.file.clusters.back().source));
   }

@@ -17,7 +17,7 @@ struct UnknownValue {
   std::string address;  // Of the argument, or of a resource or a module that is left out as a whole.
   std::string source;   // As `var.location`.
   std::string cluster;  // Its address. Empty for what is left out.
-  std::string path;     // In our file. For a cluster that is made elsewhere, `spec`; for what may be pools, theirs.
+  std::string path;     // In our file: `spec` for a cluster made elsewhere, `spec.nodePools` for possible pools.
 
   std::string remedy() const;
 };
@@ -31,7 +31,7 @@ struct InPlace {
   std::vector<core::Diagnostic> refusals;  // The provider's own.
 };
 
-// Pools of a cluster that is made elsewhere get one, with a first pool of which nothing is known.
+// Pools whose cluster is made by another configuration get a placeholder cluster: see elsewhere.h.
 InPlace terraform_in_place(std::shared_ptr<const Configuration> configuration);
 
 // `state` has the clusters and their pools. Without `has_windows` it may lack maintenance windows that exist.
@@ -46,7 +46,7 @@ std::optional<core::Diagnostic> in_terraforms_words(const config::Source& source
 // The one line that sums up what is not known; none if all is.
 std::optional<core::Diagnostic> unknown_values_note(const InPlace& clusters);
 
-// Findings that say the same of one line, as those of a resource with `for_each`, become one.
+// Merges findings with the same line and the same words, such as those of a resource with `for_each`.
 void merge_alike(std::vector<core::Diagnostic>& findings);
 
 }  // namespace azkctl::convert

@@ -9,8 +9,8 @@
 namespace azkctl::convert {
 namespace {
 
-// The rule ids after the mark, parted by commas. What follows them is the user's reason. None without a mark, and an
-// empty one after a mark alone.
+// The comma-separated rule ids after `azkctl:waive`. What follows them is the user's reason. A line without those words
+// has none, and a line with nothing after them has one empty id.
 std::vector<std::string_view> waived_in(std::string_view line) {
   const std::size_t mark = line.find("azkctl:");
   const std::string_view rest = mark == std::string_view::npos ? "" : core::trim(line.substr(line.find(':', mark) + 1));
@@ -40,7 +40,7 @@ Lines::Lines(const Configuration& configuration) {
     for (const Place& place : instance.places | std::views::values) add(place.span);
     add(instance.written);
   }
-  for (const StrayValue& stray : configuration.strays) add(stray.span);
+  for (const UndeclaredValue& each : configuration.undeclared) add(each.span);
   for (int layer = 0; Text& text : texts_ | std::views::values) {
     text.layer = ++layer;
     read_lines(text);
@@ -122,9 +122,9 @@ std::vector<core::Diagnostic> Lines::check_waivers() const {
   return findings;
 }
 
-std::vector<core::Diagnostic> Lines::check_strays(const std::vector<StrayValue>& strays) const {
+std::vector<core::Diagnostic> Lines::check_undeclared(const std::vector<UndeclaredValue>& undeclared) const {
   std::vector<core::Diagnostic> findings;
-  for (const auto& [span, name, meant] : strays) {
+  for (const auto& [span, name, meant] : undeclared) {
     if (!span.file || waives(span, "unknown-variable")) continue;
     // The line is not quoted, as nothing says whether the value is a secret.
     findings.push_back(

@@ -14,10 +14,10 @@ namespace azkctl::convert {
 
 class Lines {
  public:
-  // Of the files in which the configuration's resources and their values are written.
+  // Gathers the files in which the configuration's resources and their values are written.
   explicit Lines(const Configuration& configuration);
 
-  // For `config::File::overlays`, which a position's layer counts in.
+  // For `config::File::overlays`. A position's layer is its file's number in this list, from 1.
   std::vector<config::Layer> layers() const;
 
   // Line 0 if the span is in none of them.
@@ -31,7 +31,7 @@ class Lines {
   // A warning for each such comment that names no rule.
   std::vector<core::Diagnostic> check_waivers() const;
 
-  std::vector<core::Diagnostic> check_strays(const std::vector<StrayValue>& strays) const;
+  std::vector<core::Diagnostic> check_undeclared(const std::vector<UndeclaredValue>& undeclared) const;
 
  private:
   struct Waiver {

@@ -57,7 +57,7 @@ Descent descend_by_azures_name(const Setting& body, std::string_view name) {
   return within.steps == 0 && beside.steps > 0 ? beside : within;
 }
 
-// By the first of its names that is written, or else the one of which most is.
+// Follows the first of the term's names that is written, or else the name of which the longest part is written.
 Descent descend(const Origin& origin, const Term& term) {
   Descent best = descend(origin.setting, "");
   best.is_complete = false;
@@ -80,7 +80,7 @@ Descent descend_within(const Descent& whole, std::string_view rest, const Json& 
   return part;
 }
 
-// A key that is left at its default is a matter of those beside it, as a disk's size is of its type.
+// A finding about an omitted key points at a written key beside it: for a disk's size, at the disk's type.
 std::optional<Descent> written_beside(const Origin& origin, const Term& term) {
   const std::string mapping = term.key.substr(0, term.key.rfind('.'));
   const bool is_in_pool = mapping.starts_with("nodePools[].");
@@ -126,7 +126,7 @@ std::optional<Origin> counterpart(const Origin& origin, const Configuration& wri
 
 bool is_the_users(const hcl::Span& span) { return span.file && !span.file->name.contains(".terraform/"); }
 
-// What lies in a fetched module is changed through the call of that.
+// Users change a fetched module through its `module` block, so a finding points there and not into .terraform/.
 hcl::Span nearest_of_the_users(const Descent& found, bool is_the_value) {
   const Instance& instance = *found.setting.instance;
   std::vector<hcl::Span> spans{found.setting.place().span};

@@ -111,7 +111,7 @@ Json in_azures_words(const config::ArmKey& key, const yaml::Node& node) {
   return key.to_arm(shape.kind == Text || shape.kind == Choice ? Json(node.text) : yaml::to_json(node));
 }
 
-// Two of Azure's fields say which it is.
+// Azure names the network plugin in two fields: the plugin and its mode.
 std::vector<Assignment> plugin_assignments(const std::string& name, bool is_overlay, Language language) {
   return {{name, R"("azure")"},
           {name + (language == Language::Azurerm ? "_mode" : "Mode"), is_overlay ? R"("overlay")" : "null"}};
@@ -148,7 +148,7 @@ std::vector<Assignment> assignments(const Term& term, std::string_view value, La
   if (term.key == "network.plugin" && node.text.starts_with("Azure"))
     return plugin_assignments(name, node.text == "AzureOverlay", language);
 
-  // The provider takes neither without the other.
+  // The provider takes service_cidr and dns_service_ip only together.
   if (const auto range = core::parse_cidr(node.text);
       range && term.key == "network.serviceCidr" && language == Language::Azurerm)
     return {{name, hcl::quote(node.text)},

@@ -41,7 +41,7 @@ struct Assignment {
 
 std::string as_hcl(std::string_view yaml);
 
-// What gives the key this value, which is YAML. None if the language cannot say it.
+// The assignments that give the key this YAML value. None if the language cannot express it.
 std::vector<Assignment> assignments(const Term& term, std::string_view value, Language language);
 
 }  // namespace azkctl::convert

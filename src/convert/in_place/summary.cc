@@ -1,4 +1,4 @@
-// What is said once of many values or findings.
+// Summaries of unknown values and of repeated findings.
 #include <fmt/format.h>
 
 #include "base/core/text.h"
@@ -8,7 +8,7 @@
 namespace azkctl::convert {
 
 std::string UnknownValue::remedy() const {
-  if (source.contains("var.")) return "pass --var NAME=VALUE or --var-file FILE";
+  if (source.contains("var.")) return variables_advice;
   if (source.contains("terraform init")) return "run `terraform init`";
   return path == "spec" ? "name the live cluster with --aks GROUP/NAME"
                         : "name the JSON of a plan or a state, and run this in the folder of its .tf files";
@@ -38,9 +38,9 @@ std::optional<core::Diagnostic> unknown_values_note(const InPlace& clusters) {
 
 void merge_alike(std::vector<core::Diagnostic>& findings) {
   std::map<std::tuple<std::string, core::Position, std::string, std::string, std::string>, std::size_t> firsts;
-  std::vector<std::pair<core::Diagnostic, int>> kept;  // Each with the number of its like.
+  std::vector<std::pair<core::Diagnostic, int>> kept;  // Each with the number of its repeats.
   for (core::Diagnostic& each : findings) {
-    // In JSON, a line may hold them all.
+    // A plan's JSON may have all resources on one line, so there the path tells findings apart.
     const std::string apart = each.position.length > 0 ? each.file : each.path;
     const auto [first, is_new] =
         firsts.try_emplace({apart, each.position, each.rule, each.message, each.help}, kept.size());

@@ -10,7 +10,7 @@
 namespace azkctl::convert {
 namespace {
 
-// They are about our file, about what azkctl would make of it, or about whoever would apply it.
+// Rules that are skipped. They are about our file, about what azkctl would make of it, or about whoever would apply it.
 constexpr auto rules_of_our_own =
     config::words("unknown-key", "missing-key", "fill-in", "wrong-type", "wrong-control-plane", "conflicting-keys",
                   "unknown-subnet", "reserved-tag", "undeclared-variable", "typographic-quote", "arm-overrides",
@@ -35,11 +35,10 @@ std::optional<core::Diagnostic> in_terraforms_words(const config::Source& source
 
 bool ClusterTranslation::excuses(std::string_view rule, std::string_view path) const {
   if (std::ranges::contains(rules_of_our_own, rule)) return true;
-  if (!surroundings_->lines.has_waivers()) return false;
+  if (!context_->lines.has_waivers()) return false;
   Located located = at(path);
   located.around.append_range(std::array{located.value, located.place.span});
-  return std::ranges::any_of(located.around,
-                             [&](const hcl::Span& span) { return surroundings_->lines.waives(span, rule); });
+  return std::ranges::any_of(located.around, [&](const hcl::Span& span) { return context_->lines.waives(span, rule); });
 }
 
 std::string ClusterTranslation::address_of(std::string_view path) const {
@@ -83,9 +82,9 @@ void ClusterTranslation::translate(core::Diagnostic& finding) const {
     return add_to_note(finding, "at " + located.address);
   }
   finding.file = located.value.file->name;
-  finding.position = surroundings_->lines.position_of(located.value);
+  finding.position = context_->lines.position_of(located.value);
   const bool is_elsewhere = finding.file != argument.file || finding.position.line != argument.line;
-  // One line makes many instances, and a module's many resources.
+  // The note names the instance where one line makes several, by `count`, `for_each` or a module.
   if (is_elsewhere || located.is_one_of_many)
     add_to_note(finding, fmt::format("at {}{}", located.address,
                                      is_elsewhere ? fmt::format(" ({}:{})", argument.file, argument.line) : ""));

@@ -10,15 +10,15 @@
 namespace azkctl::convert {
 
 // What the clusters of one configuration share.
-struct Surroundings {
+struct TranslationContext {
   std::shared_ptr<const Configuration> configuration;
   Lines lines;
 };
 
 class ClusterTranslation final : public config::Translation {
  public:
-  ClusterTranslation(std::shared_ptr<const Surroundings> surroundings, DraftedCluster cluster)
-      : surroundings_(std::move(surroundings)), cluster_(std::move(cluster)) {}
+  ClusterTranslation(std::shared_ptr<const TranslationContext> context, DraftedCluster cluster)
+      : context_(std::move(context)), cluster_(std::move(cluster)) {}
 
   bool excuses(std::string_view rule, std::string_view path) const override;
   void translate(core::Diagnostic& finding) const override;
@@ -26,10 +26,10 @@ class ClusterTranslation final : public config::Translation {
   std::string address_of(std::string_view path) const override;
 
  private:
-  Located at(std::string_view path) const { return locate(cluster_, path, surroundings_->configuration->files.get()); }
+  Located at(std::string_view path) const { return locate(cluster_, path, context_->configuration->files.get()); }
   std::vector<core::Fix> translated(const std::vector<core::Fix>& fixes) const;
 
-  std::shared_ptr<const Surroundings> surroundings_;
+  std::shared_ptr<const TranslationContext> context_;
   DraftedCluster cluster_;
 };
 

@@ -48,7 +48,7 @@ bool is_surely_a_key(std::string_view word) {
          std::ranges::any_of(word, [](unsigned char c) { return std::isupper(c) != 0 || c == '.'; });
 }
 
-// Then a value that it takes shows that the word before is this key.
+// For such a key, a valid value after the word shows that the word is the key and not English.
 bool takes_few_values(const Term& term) {
   return term.declared != nullptr && term.declared->key->shape->kind != config::Shape::Kind::Text;
 }
@@ -130,7 +130,7 @@ class Rewording {
     return std::string(word);
   }
 
-  // The edit that follows may be among them already.
+  // Skips a following " and KEY: VALUE" if the assignments already include it.
   void skip_what_is_said(const std::vector<Assignment>& said, std::string_view& rest) const {
     for (const core::Edit& edit : finding_.fixes | std::views::join) {
       const std::string words = fmt::format(" and {}: {}", last_name(edit.path), edit.value.value_or(""));
@@ -150,7 +150,7 @@ class Rewording {
     return term != nullptr && (term->form == "map" || term->key == "tags" || term->key.ends_with("body"));
   }
 
-  // The edit of a remedy of which these are the words.
+  // The edit among the finding's fixes that these words describe. Null if there is none.
   const core::Edit* edit_named(std::string_view word, std::optional<std::string_view> after) const {
     for (const core::Edit& edit : finding_.fixes | std::views::join) {
       if (ends_with_key(edit.path, word) && (after ? edit.value && after->starts_with(*edit.value) : !edit.value))
@@ -159,7 +159,7 @@ class Rewording {
     return nullptr;
   }
 
-  // Of several keys that end so, the one nearest to the finding's own.
+  // Of several keys that end in this word, the one nearest to the finding's own.
   const Term* term_named(std::string_view word) const {
     // A disruption budget has one too.
     if (word == "maxUnavailable" && finding_.path.empty()) return nullptr;

@@ -9,7 +9,7 @@
 
 namespace azkctl::convert {
 
-// Its path is still ours. A remedy that the language cannot express is left out of the help.
+// The finding's path must still be one of our file. A remedy that the language cannot express is left out of the help.
 void reword(core::Diagnostic& finding, Language language);
 
 // Text about pools, which may also speak of Kubernetes' objects.

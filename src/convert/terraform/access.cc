@@ -27,7 +27,7 @@ std::set<const Instance*> grants_with(const InstanceIndex& index, std::string_vi
   return grants;
 }
 
-// Both providers have this block.
+// azurerm and azapi both have the `identity` block.
 Setting assigned_identity(const Instance& cluster) {
   const Setting block = Setting(cluster)["identity"];
   Setting ids = block["identity_ids"];
@@ -37,7 +37,7 @@ Setting assigned_identity(const Instance& cluster) {
 
 }  // namespace
 
-TerraformAccess::TerraformAccess(ClusterAtHand& cluster, const TerraformNetwork& network)
+TerraformAccess::TerraformAccess(CurrentCluster& cluster, const TerraformNetwork& network)
     : cluster_(cluster),
       reader_(cluster.reader),
       draft_(cluster.draft),
@@ -49,7 +49,7 @@ TerraformAccess::TerraformAccess(ClusterAtHand& cluster, const TerraformNetwork&
       kubelet_grants_(grants_of(kubelet_identity_, {"kubelet_identity.0.object_id",
                                                     "output.properties.identityProfile.kubeletidentity.objectId"})) {}
 
-// `attributes` are those of the cluster that tell the same principal.
+// `attributes` are the cluster's attributes that hold the same principal id.
 std::vector<const Instance*> TerraformAccess::grants_of(const Setting& identity,
                                                         std::initializer_list<std::string_view> attributes) const {
   std::vector<hcl::Value> principals;
@@ -74,7 +74,7 @@ std::vector<hcl::Value> TerraformAccess::scopes_of_cluster() const {
   return scopes;
 }
 
-// Null unless Terraform has yet to make it.
+// The identity's resource if Terraform has yet to create it. Else null.
 const Instance* TerraformAccess::made_identity(const Setting& id) const {
   const Instance* identity = reader_.index.named_by(id.value);
   return identity != nullptr && !identity->is_data && !id.value.is(hcl::Kind::Text) ? identity : nullptr;
@@ -187,7 +187,7 @@ void TerraformAccess::describe_own_role(const Instance& grant, bool is_kubelet) 
   }
 }
 
-// One whose principal only a run of Terraform could tell stays with Terraform.
+// An assignment whose principal is known only after `terraform apply` is not imported.
 void TerraformAccess::describe_role_on_cluster(const Instance& grant) {
   const Origin origin = origin_of(grant);
   const hcl::Value principal = origin.at("principal_id", "principalId").value;

@@ -15,7 +15,7 @@ constexpr std::string_view nat_gateway = "nat_gateway";
 
 std::string association_type(std::string_view kind) { return fmt::format("azurerm_subnet_{}_association", kind); }
 
-bool has_outbound_type(const ClusterAtHand& cluster, std::string_view type) {
+bool has_outbound_type(const CurrentCluster& cluster, std::string_view type) {
   return core::equals_ignoring_case(
       cluster.written.at("network_profile.outbound_type", "networkProfile.outboundType").value.text, type);
 }
@@ -62,10 +62,10 @@ void TerraformNetwork::describe_attachments(const Subnet& subnet, const std::str
       if (kind == route_table && !draft_.at("/network/vnet/routeTable").is_null()) continue;
       draft_.set(at + key, link_to(attached->id));
       reader_.trace(at + key, attached->id);
-    } else if (const Instance* untold = reader_.index.first_without_id(association_type(kind), "subnet_id")) {
+    } else if (const Instance* unresolved = reader_.index.first_without_id(association_type(kind), "subnet_id")) {
       // Its subnet may be this one.
-      const Setting other = Setting(*untold)["subnet_id"];
-      draft_.set(at + key, reader_.gap_for(other, other.value, fmt::format("what {} may attach", untold->address)));
+      const Setting other = Setting(*unresolved)["subnet_id"];
+      draft_.set(at + key, reader_.gap_for(other, other.value, fmt::format("what {} may attach", unresolved->address)));
     }
   }
 }

@@ -119,7 +119,7 @@ std::optional<Setting> with_updates(TerraformReader& reader, std::optional<Setti
   const bool is_pool = !name_within(id, "agentPools").empty();
   for (const Instance* update : reader.index.with("azapi_update_resource", "id", hcl::text(id.text()))) {
     const Setting change = in_azures_case(azapi_body(*update), is_pool);
-    // It changes some keys, and there is no telling which.
+    // An update whose keys are unknown cannot be merged.
     if (!change.value["properties"].contents && !change.value["sku"].contents) continue;
     reader.used.insert(update);
     if (!body) body = change;

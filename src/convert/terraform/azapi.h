@@ -21,7 +21,7 @@ Setting in_azures_case(Setting body, bool is_pool);
 // nothing if there is neither.
 std::optional<Setting> with_updates(TerraformReader& reader, std::optional<Setting> body, const ResourceId& id);
 
-// Lays such a body over `into`, and takes from that what Azure would take by default.
+// Merges such a body into `into`, and then removes the values that are Azure's defaults.
 void add_azapi_body(const TerraformReader& reader, const Setting& body, const std::vector<Row>& rows, Json& into);
 
 // The resources of that type that azapi makes within the cluster.

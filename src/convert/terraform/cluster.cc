@@ -91,8 +91,7 @@ class TerraformCluster {
     const auto& [setting, is_arm] = written.origin;
     Json body = is_arm ? Json::object() : reader_.body_of(setting, rows);
     if (is_arm || written.patch) add_azapi_body(reader_, is_arm ? setting : *written.patch, rows, body);
-    if (is_arm)
-      body["name"] = required((setting.address.ends_with(".body") ? Setting(*setting.instance) : setting)["name"]);
+    if (is_arm) body["name"] = required(written.origin.name());
     return body;
   }
 
@@ -231,7 +230,7 @@ class TerraformCluster {
   }
 
   TerraformReader& reader_;
-  ClusterAtHand cluster_;
+  CurrentCluster cluster_;
   Draft& draft_ = cluster_.draft;
   TerraformNetwork network_{cluster_};
   TerraformAccess access_{cluster_, network_};
@@ -244,7 +243,7 @@ Setting Written::at(std::string_view argument, std::string_view field) const {
   return changed && !changed->is_absent() ? *changed : origin.at(argument, field);
 }
 
-ResourceId ClusterAtHand::group() const {
+ResourceId CurrentCluster::group() const {
   return written.origin.is_arm && !id.is_a(types::managed_cluster) ? reader.index.id_in(instance.written["parent_id"])
                                                                    : id.parent();
 }

@@ -19,7 +19,7 @@ struct Written {
   Setting at(std::string_view argument, std::string_view field) const;  // As `Origin::at`.
 };
 
-struct ClusterAtHand {
+struct CurrentCluster {
   TerraformReader& reader;
   const Instance& instance;
   Written written;
@@ -34,7 +34,7 @@ struct ClusterAtHand {
 // The VNet and the subnets of one cluster, and the entries of `resources`.
 class TerraformNetwork {
  public:
-  explicit TerraformNetwork(ClusterAtHand& cluster)
+  explicit TerraformNetwork(CurrentCluster& cluster)
       : cluster_(cluster), reader_(cluster.reader), draft_(cluster.draft) {}
 
   // `granted` are the scopes on which the cluster has a role. They tell which other subnets are meant for it.
@@ -69,7 +69,7 @@ class TerraformNetwork {
   void add_granted(const std::vector<hcl::Value>& granted);
   const Instance* vnet_of(const Subnet& subnet) const;
   std::optional<Origin> inline_block(const ResourceId& subnet) const;
-  std::string why_it_stays() const;
+  std::string why_kept_in_terraform() const;
   void describe_ranges(const Setting& ranges, const std::string& inner, const std::string& base);
   bool is_first_to_use(const std::string& address);
   void name_vnet();
@@ -91,7 +91,7 @@ class TerraformNetwork {
   Json entry_body(const Setting& setting) const;
   void describe_entry(const Instance& resource);
 
-  ClusterAtHand& cluster_;
+  CurrentCluster& cluster_;
   TerraformReader& reader_;
   Draft& draft_;
   const Instance* vnet_ = nullptr;
@@ -103,7 +103,7 @@ class TerraformNetwork {
 // The identities of one cluster and of its workloads, and their roles.
 class TerraformAccess {
  public:
-  TerraformAccess(ClusterAtHand& cluster, const TerraformNetwork& network);
+  TerraformAccess(CurrentCluster& cluster, const TerraformNetwork& network);
 
   std::vector<hcl::Value> scopes_of_cluster() const;
 
@@ -123,7 +123,7 @@ class TerraformAccess {
   void describe_role_on_cluster(const Instance& grant);
   void describe_credential(const Instance& credential);
 
-  ClusterAtHand& cluster_;
+  CurrentCluster& cluster_;
   TerraformReader& reader_;
   Draft& draft_;
   const TerraformNetwork& network_;

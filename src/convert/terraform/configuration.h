@@ -27,20 +27,22 @@ struct Instance {
 
   hcl::Value subscription;  // Its provider's. Null if that names none.
 
-  // As others see it. An argument that cannot be known is a reference to itself, so that its users can be told alike,
-  // and its id is a reference with an outline.
+  // Its value in other resources' expressions. An unknown argument becomes a reference to itself, so that two uses of
+  // it compare equal. Its id is a reference with an outline.
   hcl::Value seen() const;
+
+  void set_argument(const std::string& name, hcl::Value value);  // In `written`.
 };
 
 // A resource or a module of which no instance could be made.
 struct LeftOut {
   std::string address;
   std::string type;     // A module's name.
-  std::string unknown;  // What it would take, as `var.pools`.
+  std::string unknown;  // The unknown value that it depends on, as `var.pools`.
 };
 
-// A value in a file of variables that is for none.
-struct StrayValue {
+// A value in a file of variables whose name no `variable` block declares.
+struct UndeclaredValue {
   hcl::Span span;
   std::string name;
   std::string meant;  // A variable that is spelt nearly so, and that gets no value.
@@ -49,7 +51,7 @@ struct StrayValue {
 struct Configuration {
   std::vector<Instance> instances;
   std::vector<LeftOut> left_out;
-  std::vector<StrayValue> strays;
+  std::vector<UndeclaredValue> undeclared;
   bool is_before_azurerm5 = false;             // By its lock file, or else by its root module's constraint.
   std::shared_ptr<const Configuration> files;  // Of a plan or a state: its folder, if that is at hand.
   std::map<std::string, std::string> paths;    // Of the files that `file` read, by their trimmed content.
@@ -63,17 +65,17 @@ inline constexpr std::string_view unread_file = "the file ";
 
 struct Variables {
   std::vector<std::string> files;
-  std::vector<std::string> settings;     // As NAME=VALUE. They count last.
-  std::vector<std::string> environment;  // The same, from TF_VAR_NAME. They count least.
+  std::vector<std::string> settings;     // As NAME=VALUE. They override the files.
+  std::vector<std::string> environment;  // The same, from TF_VAR_NAME. The files override them.
   std::string workspace;                 // Empty: the one that is selected in the folder.
   std::string subscription;              // For a provider that names none.
-  hcl::Entries planned;                  // Those of a plan. They count where the others would give another value.
+  hcl::Entries planned;                  // A plan's values. They override all others that differ.
 };
 
 // A folder or one of its files, or the output of `terraform show -json`, for which "-" is standard input.
 Result<Configuration> read_terraform(const std::filesystem::path& path, const Variables& variables, Imported& into);
 
-// What cannot be expanded, as a module that has not been fetched, is told in `into`.
+// What cannot be expanded, as a module that has not been fetched, is reported in `into`.
 Result<Configuration> read_terraform_folder(const std::filesystem::path& folder, const Variables& variables,
                                             Imported& into);
 

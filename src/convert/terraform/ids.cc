@@ -134,6 +134,12 @@ hcl::Value Instance::seen() const {
   return hcl::object(std::move(entries), address);
 }
 
+void Instance::set_argument(const std::string& name, hcl::Value value) {
+  hcl::Entries arguments = written.entries();
+  arguments[name] = std::move(value);
+  written = hcl::object(std::move(arguments), address);
+}
+
 hcl::Value attribute_of(const Instance& instance, std::string_view path) {
   const std::vector<std::string_view> keys = core::split(path, '.');
   const std::string name(keys[0]);

@@ -55,21 +55,21 @@ Result<hcl::Value> value_of_setting(const hcl::Block& variable, const std::strin
   return hcl::evaluate(expression, scope);
 }
 
-// Folders may share a file of variables, so only what looks like a slip is told.
-std::vector<StrayValue> strays_among(const hcl::Entries& values, const Module& root) {
+// Folders may share a file of variables, so only a likely misspelling is reported.
+std::vector<UndeclaredValue> undeclared_among(const hcl::Entries& values, const Module& root) {
   constexpr int most_guesses = 100;
   std::vector<std::string> unset = root.variable_names();
   std::erase_if(unset, [&](const std::string& name) { return values.contains(name); });
-  std::vector<StrayValue> strays;
+  std::vector<UndeclaredValue> undeclared;
   for (int guesses = 0; const auto& [name, value] : values) {
     if (root.declaration("var." + name) != nullptr || ++guesses > most_guesses) continue;
     if (const std::optional<std::string> meant = core::nearest(name, unset))
-      strays.push_back({value.origin, name, *meant});
+      undeclared.push_back({value.origin, name, *meant});
   }
-  return strays;
+  return undeclared;
 }
 
-// A value that is the same in the files stays theirs, as it knows its line.
+// Where the files have the plan's value, theirs is kept, because it knows its line.
 void add_planned(const Module& root, Evaluation& evaluation, hcl::Entries& values) {
   for (const auto& [name, planned] : evaluation.variables.planned) {
     const Declaration* variable = root.declaration("var." + name);
@@ -105,8 +105,8 @@ Result<hcl::Entries> read_inputs(const Module& root, Evaluation& evaluation) {
     if (const Result<hcl::Value> fits = type != nullptr ? hcl::conform(value, type->expression, scope) : value; !fits)
       return core::fail_in(scope.file, fits.error());
   }
-  evaluation.result.strays = strays_among(values, root);
-  for (const auto& [span, name, meant] : evaluation.result.strays)
+  evaluation.result.undeclared = undeclared_among(values, root);
+  for (const auto& [span, name, meant] : evaluation.result.undeclared)
     evaluation.into.drop({span.file ? span.file->name : ""}, fmt::format("there is no variable '{}'", name),
                          fmt::format("did you mean '{}'?", meant));
   add_planned(root, evaluation, values);

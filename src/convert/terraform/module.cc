@@ -131,7 +131,8 @@ std::vector<std::string> Module::variable_names() const {
 Result<> Module::run() {
   for (const auto& [name, declared] : declared_) {
     const hcl::Block& block = declared.declaration->block;
-    // A secret is to be known for one even if nothing uses it, as a quoted line may hold it.
+    // A sensitive variable is evaluated even if unused, so that its value is redacted from any line that a finding
+    // quotes.
     if (block.type == "resource" || block.type == "data" || block.type == "module" ||
         (block.type == "variable" && is_sensitive(block)))
       TRY(value_of(name));
@@ -264,8 +265,8 @@ Value Module::leave_out(const std::string& address, const Declaration& declarati
   evaluation_.result.left_out.push_back({address, block.labels[0], unknown.text});
   evaluation_.into.ask({declaration.file, repeat.line},
                        fmt::format("{} is left out: its {} comes from {}", address, repeat.name, unknown.text),
-                       unknown.text.starts_with("var.") ? "pass --var NAME=VALUE or --var-file FILE" : "");
-  evaluation_.into.liken("instances from " + unknown.text, block.labels[0]);
+                       unknown.text.starts_with("var.") ? variables_advice : "");
+  evaluation_.into.group_last("instances from " + unknown.text, block.labels[0]);
   return hcl::derived_from(unknown);
 }
 

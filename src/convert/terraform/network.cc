@@ -11,13 +11,6 @@
 namespace azkctl::convert {
 namespace {
 
-// azapi has a resource's name beside its body.
-Setting name_in(const Origin& origin) {
-  const Setting within = origin.setting["name"];
-  return origin.is_arm && origin.setting.address.ends_with(".body") ? Setting(*origin.setting.instance)["name"]
-                                                                    : within;
-}
-
 Setting ranges_of(const Origin& subnet) {
   const Setting several = subnet.at("address_prefixes", "addressPrefixes");
   return several.is_absent() ? subnet.at("address_prefix", "addressPrefix") : several;
@@ -116,7 +109,7 @@ void TerraformNetwork::add_granted(const std::vector<hcl::Value>& granted) {
 }
 
 // Empty if azkctl can make what Terraform makes of the network.
-std::string TerraformNetwork::why_it_stays() const {
+std::string TerraformNetwork::why_kept_in_terraform() const {
   if (reader_.purpose == Purpose::Check) return {};
   const auto is_unknown = [](const Subnet& each) {
     return each.is_made() && each.block->setting["properties"].value.is(hcl::Kind::Unknown);
@@ -161,21 +154,21 @@ void TerraformNetwork::describe_new_vnet() {
 void TerraformNetwork::describe_existing_vnet() {
   const Subnet& first = subnets_[0];
   draft_.set("/network/vnet/existing", true);
-  const Instance* teller = vnet_ != nullptr ? vnet_ : first.block ? first.block->setting.instance : nullptr;
+  const Instance* source = vnet_ != nullptr ? vnet_ : first.block ? first.block->setting.instance : nullptr;
   const ResourceId group = (vnet_ != nullptr ? reader_.index.id_of(*vnet_) : first.path).group();
   if (!group.empty() && core::equals_ignoring_case(group.name(), cluster_.group().name())) return;
   draft_.set("/network/vnet/resourceGroup",
-             teller != nullptr && teller->written.entries().contains("resource_group_name")
-                 ? reader_.json_of(Setting(*teller)["resource_group_name"])
+             source != nullptr && source->written.entries().contains("resource_group_name")
+                 ? reader_.json_of(Setting(*source)["resource_group_name"])
                  : reader_.part_of(first.id, types::group, "group"));
 }
 
 void TerraformNetwork::describe_subnet(const Subnet& subnet, bool stays) {
   const std::string at = draft_.next_item("/network/subnets");
-  const bool is_named = subnet.block && !name_in(*subnet.block).is_absent();
-  Json name = is_named ? reader_.json_of(name_in(*subnet.block)) : reader_.part_of(subnet.id, "subnets", "subnet");
+  const bool is_named = subnet.block && !subnet.block->name().is_absent();
+  Json name = is_named ? reader_.json_of(subnet.block->name()) : reader_.part_of(subnet.id, "subnets", "subnet");
   if (is_named && is_gap(name))
-    name = reader_.gap_for(name_in(*subnet.block), name_in(*subnet.block).value, name_in(*subnet.block).address);
+    name = reader_.gap_for(subnet.block->name(), subnet.block->name().value, subnet.block->name().address);
   const auto differs_in = std::bind_front(surely_differ, subnet.path, subnets_[0].path);
   if (reader_.purpose == Purpose::Import && (differs_in("virtualNetworks") || differs_in(types::group)))
     name = gap(subnet.id.place(), subnet.id.address + ", a subnet of another VNet than the first pool's");
@@ -193,7 +186,7 @@ void TerraformNetwork::describe_subnet(const Subnet& subnet, bool stays) {
     return;
   }
   describe_ranges(ranges_of(*subnet.block), "", at);
-  // AKS needs that of the API server's subnet and of the pods', and azkctl sees to it.
+  // AKS needs the API server's subnet and pod subnets delegated to it, and azkctl adds that delegation by itself.
   const hcl::Value service = Setting(*instance)["delegation"]["service_delegation"]["name"].value;
   reader_.use(instance, {"virtual_network_name", "address_prefix", "address_prefixes", "route_table_id",
                          "network_security_group_id", service.text == types::managed_cluster ? "delegation" : ""});
@@ -213,7 +206,7 @@ void TerraformNetwork::describe(const std::vector<Written>& pools, const std::ve
 
   name_vnet();
   const bool makes_vnet = vnet_ != nullptr && !vnet_->is_data;
-  const std::string why = why_it_stays();
+  const std::string why = why_kept_in_terraform();
   if (makes_vnet && why.empty() && is_first_to_use(vnet_->address)) {
     describe_new_vnet();
   } else {

@@ -1,4 +1,4 @@
-// What a path that names Terraform holds.
+// Reads a path as a Terraform folder, or as the JSON of a plan or a state.
 #include "convert/terraform/configuration.h"
 #include "convert/terraform/shown.h"
 

@@ -10,13 +10,6 @@
 namespace azkctl::convert {
 namespace {
 
-// The output of `terraform show` has these for whatever was not written.
-bool is_unset(const hcl::Value& value, bool is_exact) {
-  if (value.is(hcl::Kind::Unknown)) return false;
-  if (value.is(hcl::Kind::Bool) || value.is(hcl::Kind::Number)) return is_exact && value.number == 0;
-  return value.contents ? value.items().empty() && value.entries().empty() : value.text.empty();
-}
-
 // Terraform 0.11 wrote a map as a block.
 Setting as_map(const Setting& setting) { return setting.value.items().size() == 1 ? setting.items()[0] : setting; }
 
@@ -115,7 +108,7 @@ Setting descendant(Setting setting, std::string_view dotted) {
   return setting;
 }
 
-// The arguments of azapi's resources that say how Terraform is to go about it.
+// The arguments that steer the azapi provider, and are no settings of the Azure resource.
 bool is_azapis_own(std::string_view name) {
   return name.ends_with("_headers") || name.ends_with("_query_parameters") || name.starts_with("ignore_") ||
          name.starts_with("replace_triggers_") || name.starts_with("sensitive_body") ||
@@ -125,6 +118,12 @@ bool is_azapis_own(std::string_view name) {
 }
 
 }  // namespace
+
+bool is_unset(const hcl::Value& value, bool is_exact) {
+  if (value.is(hcl::Kind::Unknown)) return false;
+  if (value.is(hcl::Kind::Bool) || value.is(hcl::Kind::Number)) return is_exact && value.number == 0;
+  return value.contents ? value.items().empty() && value.entries().empty() : value.text.empty();
+}
 
 Setting Setting::operator[](std::string_view name) const {
   const bool is_list = !value.items().empty();
@@ -162,6 +161,10 @@ Setting Origin::at(std::string_view argument, std::string_view field) const {
   return descendant(setting.value.entries().contains("properties") ? setting["properties"] : setting, field);
 }
 
+Setting Origin::name() const {
+  return (is_arm && setting.address.ends_with(".body") ? Setting(*setting.instance) : setting)["name"];
+}
+
 const Instance* TerraformReader::find(std::string_view type, std::string_view attribute,
                                       const hcl::Value& value) const {
   const std::vector<const Instance*> found = index.with(type, attribute, value);
@@ -180,8 +183,8 @@ Json TerraformReader::part_of(const Setting& id, std::string_view kind, std::str
                                                             : gap(id.place(), "text that is no such id", which);
 }
 
-// An import can leave out a block and say so. But without these two, the file would pass for a cluster of another
-// network, or for one that is open to all.
+// An import can leave out an unknown block and say so. But the plugin and the authorized ranges need gaps: without them
+// the file would describe a cluster with another network, or one that is open to all.
 bool TerraformReader::needs_gap(const Row& row) const {
   if (!row.is_setting() || row.pointer.starts_with("/identity")) return false;
   if (purpose == Purpose::Check)
@@ -193,7 +196,7 @@ bool TerraformReader::needs_gap(const Row& row) const {
 void TerraformReader::report_unknown(const Setting& block) const {
   const std::string source = source_of(index, block.value);
   leave_out(block, fmt::format("it comes from {}, which cannot be known here", source),
-            source.starts_with("var.") ? "pass --var NAME=VALUE or --var-file FILE" : "add its settings to the file");
+            source.starts_with("var.") ? variables_advice : "add its settings to the file");
 }
 
 void TerraformReader::leave_out(const Setting& setting, std::string_view reason, std::string help) const {
@@ -217,6 +220,10 @@ Json TerraformReader::json_of(const Setting& setting, hcl::Kind kind) const {
     if (!item.is(hcl::Kind::Null)) result[key] = json_of(setting[key], kind);
   }
   return result;
+}
+
+Json TerraformReader::json_or_null(const Setting& setting, hcl::Kind kind) const {
+  return setting.is_absent() ? Json() : json_of(setting, kind);
 }
 
 Json TerraformReader::body_of(const Setting& block, const std::vector<Row>& rows) const {

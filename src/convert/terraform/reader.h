@@ -26,6 +26,10 @@ struct Setting {
   Place place() const;
 };
 
+// Whether it is null, "" or an empty collection. With `is_exact`, 0 and false count too, because the output of
+// `terraform show` has them for an argument that was not written.
+bool is_unset(const hcl::Value& value, bool is_exact);
+
 // An import describes what azkctl would build. A check describes what Terraform builds, also where azkctl could not:
 // then a VNet is new if the configuration makes it, whatever its group and its route tables.
 enum class Purpose { Import, Check };
@@ -38,8 +42,10 @@ struct Origin {
   Setting setting;
   bool is_arm = false;  // It has Azure's own names, as azapi's `body` and an item of `agentPoolProfiles` do.
 
-  // What has these two dotted names: azurerm's, and Azure's below `properties`.
+  // The setting with azurerm's name `argument`, or with Azure's name `field` below `properties`. Both are dotted.
   Setting at(std::string_view argument, std::string_view field) const;
+
+  Setting name() const;  // azapi has a resource's name beside its body.
 };
 
 // By pointers from `spec`: "" for the cluster, and each pool, subnet or other part that has a block of its own.
@@ -54,7 +60,7 @@ struct DraftedCluster {
 // They refer to the configuration. `into` gets the findings, and no text.
 std::vector<DraftedCluster> draft_clusters(const Configuration& configuration, Purpose purpose, Imported& into);
 
-// Why there is none. `read` has the findings of reading the configuration.
+// The error for a configuration without a cluster. `read` has the findings of reading the configuration.
 std::unexpected<Error> no_cluster(const std::string& path, const Imported& read);
 
 struct TerraformReader {
@@ -76,6 +82,7 @@ struct TerraformReader {
   // With gaps for what is unknown or sensitive, and its scalars converted to `kind`. With Kind::Null they stay as they
   // are.
   Json json_of(const Setting& setting, hcl::Kind kind = hcl::Kind::Text) const;
+  Json json_or_null(const Setting& setting, hcl::Kind kind = hcl::Kind::Text) const;  // Null if it is absent.
 
   // For a value that is made from the unknown one. `which` says what it is, where its key does not.
   Json gap_for(const Setting& setting, const hcl::Value& unknown, const std::string& which = {}) const;
@@ -83,7 +90,7 @@ struct TerraformReader {
   // The name that follows `kind` in the id. `noun` is what that names, as "VNet".
   Json part_of(const Setting& id, std::string_view kind, std::string_view noun) const;
 
-  // Lists what the rows do not know.
+  // The ARM body of a block. Adds a finding for each argument that has no row.
   Json body_of(const Setting& block, const std::vector<Row>& rows) const;
 
   // Of a block that cannot be known: whether this row of it becomes a gap, and the finding that the rest is left out.
@@ -93,7 +100,7 @@ struct TerraformReader {
   // The finding for an argument or a whole resource that has no place in the file.
   void leave_out(const Setting& setting, std::string_view reason, std::string help = {}) const;
 
-  // Counts the resource as imported, and lists its arguments but for these.
+  // Counts the resource as imported, and reports all its arguments except these as left out.
   void use(const Instance* instance, std::initializer_list<std::string_view> arguments);
 };
 

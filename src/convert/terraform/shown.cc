@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t longest_name = 1024;  // Of an address, a type or a reason.
 
 // The text is not the output of `terraform show -json`.
-std::unexpected<Error> mistaken(std::string_view text, const std::string& file) {
+std::unexpected<Error> wrong_input(std::string_view text, const std::string& file) {
   const std::string_view start = core::trim(text).substr(0, 200);
   const auto is = [&](std::string_view what, std::string help) {
     return fail(fmt::format("{} is {}, not the output of `terraform show -json`", file, what), std::move(help));
@@ -120,7 +120,7 @@ class ShownReader {
     return instance;
   }
 
-  // It counts from the last place, since the next is near.
+  // Counts on from the last offset, because resources are read nearly in order.
   int line_of(JsonText part) {
     const auto next = static_cast<std::size_t>(part.text().data() - text_.data());
     const auto [from, to] = std::minmax(offset_, next);
@@ -208,7 +208,7 @@ class ShownReader {
 
 Result<Shown> parse_shown(std::string_view text, const std::string& file) {
   const JsonText whole = JsonText::of(text).value_or(JsonText());
-  if (whole["format_version"].is_null()) return mistaken(text, file);
+  if (whole["format_version"].is_null()) return wrong_input(text, file);
   if (whole["errored"].text() == "true")
     return fail(file + " is a plan that ended in an error, so it lacks changes and cannot be applied",
                 "mend what `terraform plan` reported, and plan again");

@@ -17,8 +17,8 @@ std::shared_ptr<const Configuration> configuration_beside(const std::filesystem:
     addresses.insert(instance.address);
   const auto is_shown = [&](const Instance& each) { return addresses.contains(each.address); };
   for (const std::filesystem::path& folder : {file.parent_path(), std::filesystem::path(".")}) {
-    Imported unheeded;
-    Result<Configuration> read = read_terraform_folder(folder, variables, unheeded);
+    Imported unused_findings;
+    Result<Configuration> read = read_terraform_folder(folder, variables, unused_findings);
     if (read && std::ranges::any_of(read->instances, is_shown))
       return std::make_shared<const Configuration>(*std::move(read));
   }

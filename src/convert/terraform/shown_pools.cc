@@ -55,10 +55,7 @@ void reconnect_pools(Shown& plan) {
   Owners owners(plan);
   for (Instance& pool : plan.after.instances) {
     const std::string owner = pool.written[owner_argument].is(hcl::Kind::Unknown) ? owners.of(pool) : "";
-    if (owner.empty()) continue;
-    hcl::Entries arguments = pool.written.entries();
-    arguments[owner_argument] = hcl::reference(owner + ".id");
-    pool.written = hcl::object(std::move(arguments), pool.address);
+    if (!owner.empty()) pool.set_argument(owner_argument, hcl::reference(owner + ".id"));
   }
 }
 

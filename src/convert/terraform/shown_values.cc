@@ -145,7 +145,7 @@ hcl::Value ShownValues::follow(const std::string& reference, const Scope& scope)
   const Frame& frame = scope.frame;
   const std::string_view root = steps[0];
   const std::string_view name = steps.size() > 1 ? without_index(steps[1]) : "";
-  // Of what a part is taken, the source is known and the identity is not.
+  // A part of a value keeps the source of that value, but is no longer a reference to it.
   const auto via = [&](const Json& expression, const Frame& next, const Json& block, bool is_whole) {
     const hcl::Value referent = referent_of(expression, {next, block, scope.hops + 1});
     return is_whole || referent.is(hcl::Kind::Null) ? referent : hcl::derived_from(referent);

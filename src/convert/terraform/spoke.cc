@@ -11,7 +11,7 @@
 
 namespace azkctl::convert {
 
-// With several clusters there is no telling whose it is.
+// With several clusters no resource becomes an entry, because its cluster is not known.
 bool TerraformNetwork::is_entry(const Instance* instance) const {
   constexpr std::array never{types::managed_cluster, types::agent_pool, types::role_assignment, types::group,
                              std::string_view("Microsoft.KeyVault/vaults/secrets")};
@@ -54,21 +54,16 @@ void TerraformNetwork::describe_peerings() {
     if (ours->is_data || !lies_in(ours, reader_.index.id_of(*vnet_))) continue;
     const Setting side(*ours);
     const ResourceId hub = reader_.index.id_in(ours->written["remote_virtual_network_id"]);
-    // Where the hub's id is all unknown, any way back is taken for the hub's.
+    // Where the hub's id is all unknown, any peering to our VNet is taken for the hub's side.
     const auto theirs = std::ranges::find_if(
         incoming, [&](const Instance* each) { return !hub.is_a(types::vnet) || lies_in(each, hub); });
     if (theirs != incoming.end()) reader_.used.insert(*theirs);
     reader_.trace(draft_.next_item("/network/peerings"), side);
-    describe_peering(
-        draft_, reader_.json_of(side["name"]),
-        {{"remoteVirtualNetwork", {{"id", reader_.json_of(side["remote_virtual_network_id"])}}},
-         {"allowForwardedTraffic", side["allow_forwarded_traffic"].is_absent()
-                                       ? Json()
-                                       : reader_.json_of(side["allow_forwarded_traffic"], hcl::Kind::Bool)},
-         {"useRemoteGateways", side["use_remote_gateways"].is_absent()
-                                   ? Json()
-                                   : reader_.json_of(side["use_remote_gateways"], hcl::Kind::Bool)}},
-        theirs != incoming.end());
+    describe_peering(draft_, reader_.json_of(side["name"]),
+                     {{"remoteVirtualNetwork", {{"id", reader_.json_of(side["remote_virtual_network_id"])}}},
+                      {"allowForwardedTraffic", reader_.json_or_null(side["allow_forwarded_traffic"], hcl::Kind::Bool)},
+                      {"useRemoteGateways", reader_.json_or_null(side["use_remote_gateways"], hcl::Kind::Bool)}},
+                     theirs != incoming.end());
     reader_.use(ours, {"virtual_network_name", "remote_virtual_network_id", "allow_forwarded_traffic",
                        "use_remote_gateways", "allow_virtual_network_access", "depends_on"});
   }

@@ -1,9 +1,9 @@
 // The functions of lists, sets and maps.
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <set>
 
+#include "base/core/utf8.h"
 #include "terraform/hcl/evaluate.h"
 #include "terraform/hcl/functions.h"
 #include "terraform/hcl/limits.h"
@@ -18,11 +18,9 @@ using Distinct = std::set<Value, Before>;
 
 Value count_of(std::size_t count) { return number(static_cast<double>(count)); }
 
-bool is_empty_text(const Value& value) { return value.is(Kind::Null) || (value.is(Kind::Text) && value.text.empty()); }
-
 Result<Value> length_of(const Items& a) {
   if (a[0].is(Kind::Unknown)) return derived_from(a[0]);
-  if (a[0].is(Kind::Text)) return count_of(characters_of(a[0].text).size());
+  if (a[0].is(Kind::Text)) return count_of(core::count_characters(a[0].text));
   if (!a[0].contents) return fail("text or a collection is needed");
   return count_of(a[0].items().size() + a[0].entries().size());
 }
@@ -68,7 +66,7 @@ Result<Value> element_of(const Items& a) {
 
 Result<Value> first_filled(const Items& a) {
   for (const Value& each : unified(a)) {
-    if (is_empty_text(each)) continue;
+    if (is_null_or_empty_text(each)) continue;
     if (!each.is(Kind::Unknown) || each.is_filled) return each;
     Value either = derived_from(each);
     either.is_filled = true;
@@ -181,7 +179,7 @@ Result<Value> total_of(const Items& a) {
   if (a[0].items().empty()) return fail("the list is empty");
   double total = 0;
   for (const Value& item : a[0].items()) total += TRY(convert(item, Kind::Number)).number;
-  return std::isfinite(total) ? Result<Value>(number(total)) : fail("the result is no finite number");
+  return finite_number(total);
 }
 
 // Whether an item is `wanted`.
@@ -268,8 +266,8 @@ constexpr auto all_collection_functions = std::to_array<Function>({
     {"chunklist", "ln", chunks_of, true},
     {"one", "a", only_item, true},
     {"setproduct", "ll*", product_of, true},
-    {"compact", "l", [](const Items& a) { return filtered(a[0], std::not_fn(is_empty_text)).and_then(as_texts); },
-     true},
+    {"compact", "l",
+     [](const Items& a) { return filtered(a[0], std::not_fn(is_null_or_empty_text)).and_then(as_texts); }, true},
     {"keys", "m", [](const Items& a) { return column_of(a[0], true); }, true},
     {"values", "m", [](const Items& a) { return column_of(a[0], false); }, true},
     {"reverse", "l", [](const Items& a) -> C { return list({a[0].items().rbegin(), a[0].items().rend()}); }, true},

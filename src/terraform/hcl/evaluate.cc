@@ -12,15 +12,15 @@ namespace {
 
 constexpr auto placed = "Placed";  // The code of an error that already names its line.
 
-Value tainted(Value value, bool secret) {
+Value with_secrecy(Value value, bool secret) {
   value.secret |= secret;
   return value;
 }
 
-// A collection that only has another type now.
+// A collection that was converted keeps the origin and the secrecy of the original.
 Value in_place_of(const Value& original, Value value) {
   value.origin = original.origin;
-  return tainted(std::move(value), original.secret);
+  return with_secrecy(std::move(value), original.secret);
 }
 
 Result<Value> evaluate_as(const Expression& expression, Scope& scope, Kind kind) {
@@ -71,7 +71,7 @@ Result<Value> evaluate_splat(const Expression& expression, Scope& scope) {
     results.push_back(TRY(evaluate(expression.parts[1], scope)));
   }
   if (source.is_reference && !source.text.ends_with("identity")) return derived_from(source);
-  return tainted(list(std::move(results)), source.secret);
+  return with_secrecy(list(std::move(results)), source.secret);
 }
 
 Result<Value> evaluate_attempts(const Expression& call, Scope& scope) {
@@ -94,7 +94,7 @@ Result<Value> evaluate_call(const Expression& call, Scope& scope) {
     if (spread.is(Kind::Unknown)) return derived_from(spread);
     if (!spread.is_sequence()) return fail("only a list can be spread with '...'");
     arguments.pop_back();
-    for (const Value& item : spread.items()) arguments.push_back(tainted(item, spread.secret));
+    for (const Value& item : spread.items()) arguments.push_back(with_secrecy(item, spread.secret));
   }
   const std::string name = call.name.substr(call.name.starts_with("core::") ? std::string_view("core::").size() : 0);
   const bool takes_constant_time = name == "lookup" || name == "element" || name == "length";
@@ -108,27 +108,22 @@ Result<Value> evaluate_call(const Expression& call, Scope& scope) {
 }
 
 Value equality(const Value& a, const Value& b, bool wants_same) {
-  const auto is_nothing = [](const Value& value) {
-    return value.is(Kind::Null) || (value.is(Kind::Text) && value.text.empty());
-  };
-  const auto surely_differs = [&](const Value& one, const Value& other) {
-    return (one.is_filled && is_nothing(other)) ||
+  const auto surely_differs = [](const Value& one, const Value& other) {
+    return (one.is_filled && is_null_or_empty_text(other)) ||
            (one.is(Kind::Null) && !other.is(Kind::Null) && !other.is(Kind::Unknown));
   };
   if (surely_differs(a, b) || surely_differs(b, a)) return boolean(!wants_same);
   for (const Value* open : {a.first_unknown(), b.first_unknown()}) {
     if (open != nullptr) return derived_from(*open);
   }
-  return tainted(boolean((compare(a, b) == 0) == wants_same), a.holds_secret() || b.holds_secret());
+  return with_secrecy(boolean((compare(a, b) == 0) == wants_same), a.holds_secret() || b.holds_secret());
 }
 
 Result<Value> arithmetic(const std::string& sign, double a, double b) {
   if (sign[0] == '<') return boolean(a < b || (sign == "<=" && a == b));
   if (sign[0] == '>') return boolean(a > b || (sign == ">=" && a == b));
   if (sign == "%") return number(b == 0 ? a : std::fmod(a, b));
-  const double result = sign == "+" ? a + b : sign == "-" ? a - b : sign == "*" ? a * b : a / b;
-  if (!std::isfinite(result)) return fail("the result is no finite number");
-  return number(result);
+  return finite_number(sign == "+" ? a + b : sign == "-" ? a - b : sign == "*" ? a * b : a / b);
 }
 
 // One side that decides it is enough, though the other is unknown.
@@ -140,7 +135,7 @@ Result<Value> evaluate_logic(const Expression& expression, Scope& scope) {
   if (decides(left)) return left;
   const Value right = TRY(evaluate_as(expression.parts[1], scope, Kind::Bool));
   if (left.is(Kind::Unknown) && !decides(right)) return derived_from(left);
-  return right.is(Kind::Unknown) ? derived_from(right) : tainted(right, left.secret);
+  return right.is(Kind::Unknown) ? derived_from(right) : with_secrecy(right, left.secret);
 }
 
 Result<Value> evaluate_operator(const Expression& expression, Scope& scope) {
@@ -152,13 +147,14 @@ Result<Value> evaluate_operator(const Expression& expression, Scope& scope) {
   a = TRY(convert(a, Kind::Number));
   b = TRY(convert(b, sign == "!" ? Kind::Bool : Kind::Number));
   if (a.is(Kind::Unknown) || b.is(Kind::Unknown)) return derived_from(a.is(Kind::Unknown) ? a : b);
-  return tainted(sign == "!" ? boolean(!b.is_true()) : TRY(arithmetic(sign, a.number, b.number)), a.secret || b.secret);
+  return with_secrecy(sign == "!" ? boolean(!b.is_true()) : TRY(arithmetic(sign, a.number, b.number)),
+                      a.secret || b.secret);
 }
 
 Result<Value> evaluate_conditional(const Expression& expression, Scope& scope) {
   const Value condition = TRY(evaluate_as(expression.parts[0], scope, Kind::Bool));
   if (condition.is(Kind::Unknown)) return derived_from(condition);
-  Value chosen = tainted(TRY(evaluate(expression.parts[condition.is_true() ? 1 : 2], scope)), condition.secret);
+  Value chosen = with_secrecy(TRY(evaluate(expression.parts[condition.is_true() ? 1 : 2], scope)), condition.secret);
   if (!chosen.is(Kind::Number) && !chosen.is(Kind::Bool)) return chosen;
   // Both sides have one type, so a number beside text is text.
   const Result<Value> other = evaluate(expression.parts[condition.is_true() ? 2 : 1], scope);
@@ -175,7 +171,7 @@ Result<Value> evaluate_object(const Expression& expression, Scope& scope) {
     secret |= key.secret;
     entries[key.text] = TRY(evaluate(expression.parts[i + 1], scope));
   }
-  return tainted(object(std::move(entries)), secret);
+  return with_secrecy(object(std::move(entries)), secret);
 }
 
 Result<Value> evaluate_loop(const Expression& loop, Scope& scope) {
@@ -201,10 +197,10 @@ Result<Value> evaluate_loop(const Expression& loop, Scope& scope) {
     const Value& item = groups[key.text].emplace_back(TRY(evaluate(loop.parts[2], scope)));
     if (is_open && !item.is(Kind::Unknown)) return derived_from(wanted);
   }
-  if (!makes_object) return tainted(list(std::move(groups[""])), secret);
+  if (!makes_object) return with_secrecy(list(std::move(groups[""])), secret);
   Entries entries;
   for (auto& [key, group] : groups) entries[key] = loop.has_dots ? list(std::move(group)) : group[0];
-  return tainted(object(std::move(entries)), secret);
+  return with_secrecy(object(std::move(entries)), secret);
 }
 
 Result<Value> evaluate_form(const Expression& expression, Scope& scope) {
@@ -287,10 +283,10 @@ Result<Value> index_into(const Value& collection, const Value& key) {
     const double index = TRY(convert(key, Kind::Number)).number;
     if (index < 0 || index >= static_cast<double>(collection.items().size()) || index != std::trunc(index))
       return fail("the list has no item at this index");
-    return tainted(collection.items()[static_cast<std::size_t>(index)], secret);
+    return with_secrecy(collection.items()[static_cast<std::size_t>(index)], secret);
   }
   const std::string name = key.secret && !collection.is(Kind::Object) ? "?" : TRY(convert(key, Kind::Text)).text;
-  if (collection.entries().contains(name)) return tainted(collection[name], secret);
+  if (collection.entries().contains(name)) return with_secrecy(collection[name], secret);
   if (collection.is_reference || (collection.is(Kind::Object) && !collection.text.empty() && !key.secret))
     return reference(collection.text + (key.is(Kind::Number) ? "[" + name + "]" : "." + name));
   if (collection.is(Kind::Unknown)) {

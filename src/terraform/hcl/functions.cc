@@ -1,6 +1,7 @@
 #include "terraform/hcl/functions.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -18,6 +19,15 @@ Result<Value> as_parameter(const Value& argument, char letter) {
 }
 
 }  // namespace
+
+Result<Value> finite_number(double amount) {
+  if (!std::isfinite(amount)) return fail("the result is no finite number");
+  return number(amount);
+}
+
+bool is_null_or_empty_text(const Value& value) {
+  return value.is(Kind::Null) || (value.is(Kind::Text) && value.text.empty());
+}
 
 std::int64_t whole(const Value& value) { return static_cast<std::int64_t>(std::clamp(value.number, -1e9, 1e9)); }
 

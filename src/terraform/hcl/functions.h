@@ -17,7 +17,7 @@ struct Function {
   std::string_view parameters;
   Result<Value> (*run)(const Items& arguments);
 
-  // It only moves its arguments' parts about, so these may be unknown or secret each for itself.
+  // It only rearranges its arguments' parts, so each part may be unknown or secret without affecting the others.
   bool rearranges = false;
 };
 
@@ -36,7 +36,12 @@ std::optional<Result<Value>> call_function(std::string_view name, const Items& a
 // once.
 Result<Value> joined(const Value& parts);
 
-// A whole number, held within a billion of zero.
+// Fails for an infinity or NaN.
+Result<Value> finite_number(double amount);
+
+bool is_null_or_empty_text(const Value& value);
+
+// The number without its fraction, clamped to plus or minus a billion.
 std::int64_t whole(const Value& value);
 
 }  // namespace azkctl::hcl

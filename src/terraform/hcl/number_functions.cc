@@ -9,11 +9,6 @@
 namespace azkctl::hcl {
 namespace {
 
-Result<Value> finite(double amount) {
-  if (!std::isfinite(amount)) return fail("the result is no finite number");
-  return number(amount);
-}
-
 Result<Value> parse_in_base(const Items& a) {
   std::int64_t result = 0;
   const std::string_view digits = a[0].text;
@@ -25,7 +20,7 @@ Result<Value> parse_in_base(const Items& a) {
 
 Result<Value> cast(const Value& value, Kind kind) { return value.is(Kind::Null) ? value : convert(value, kind); }
 
-Result<Value> marked(Value value) {
+Result<Value> made_sensitive(Value value) {
   value.secret = true;
   return value;
 }
@@ -36,15 +31,15 @@ constexpr auto all_number_functions = std::to_array<Function>({
     {"ceil", "n", [](const Items& a) -> R { return number(std::ceil(a[0].number)); }},
     {"floor", "n", [](const Items& a) -> R { return number(std::floor(a[0].number)); }},
     {"signum", "n", [](const Items& a) -> R { return number(a[0].number == 0 ? 0 : std::copysign(1, a[0].number)); }},
-    {"pow", "nn", [](const Items& a) { return finite(std::pow(a[0].number, a[1].number)); }},
-    {"log", "nn", [](const Items& a) { return finite(std::log(a[0].number) / std::log(a[1].number)); }},
+    {"pow", "nn", [](const Items& a) { return finite_number(std::pow(a[0].number, a[1].number)); }},
+    {"log", "nn", [](const Items& a) { return finite_number(std::log(a[0].number) / std::log(a[1].number)); }},
     {"min", "n*", [](const Items& a) -> R { return std::ranges::min(a, {}, &Value::number); }},
     {"max", "n*", [](const Items& a) -> R { return std::ranges::max(a, {}, &Value::number); }},
     {"parseint", "tn", parse_in_base},
     {"tostring", "a", [](const Items& a) { return cast(a[0], Kind::Text); }, true},
     {"tonumber", "a", [](const Items& a) { return cast(a[0], Kind::Number); }},
     {"tobool", "a", [](const Items& a) { return cast(a[0], Kind::Bool); }},
-    {"sensitive", "a", [](const Items& a) { return marked(a[0]); }, true},
+    {"sensitive", "a", [](const Items& a) { return made_sensitive(a[0]); }, true},
 });
 
 }  // namespace

@@ -64,7 +64,7 @@ Result<Expression> parse_template(std::string_view source, const std::string& fi
 // As literals, tuples and objects. Which of them are blocks or templates is for the reader to say.
 Result<Expression> parse_json(std::string_view source, const std::string& file);
 
-// Has all of it stand at one place, as an expression does that was parsed from a text within JSON.
+// Gives the whole tree one position. It is for an expression that was parsed from a string within JSON.
 void relocate(Expression& expression, int line, const Span& span);
 
 }  // namespace azkctl::hcl

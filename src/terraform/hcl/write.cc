@@ -19,7 +19,7 @@ std::string indented(std::string_view lines) {
   return result;
 }
 
-// The signs of neighbouring lines stand in one column. What takes several lines comes after them.
+// The equals signs of neighbouring lines stand in one column. What takes several lines comes after them.
 std::vector<std::string> paragraphs_of(const std::vector<std::pair<std::string, std::string>>& attributes) {
   std::size_t widest = 0;
   for (const auto& [name, expression] : attributes)
@@ -82,6 +82,10 @@ std::string write_map(const std::vector<std::pair<std::string, std::string>>& en
 Section& Section::inner(std::string_view name) {
   const auto found = std::ranges::find(sections, name, &Section::header);
   return found != sections.end() ? *found : sections.emplace_back(std::string(name));
+}
+
+bool Section::has(std::string_view attribute) const {
+  return std::ranges::any_of(attributes, [&](const auto& each) { return each.first == attribute; });
 }
 
 void Section::set(std::string_view path, std::string expression) {

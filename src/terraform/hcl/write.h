@@ -25,6 +25,8 @@ struct Section {
   // The first inner block with that header, which is added if there is none.
   Section& inner(std::string_view name);
 
+  bool has(std::string_view attribute) const;
+
   // `path` is dotted, as `identity.type`.
   void set(std::string_view path, std::string expression);
 };

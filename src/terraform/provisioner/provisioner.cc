@@ -145,7 +145,8 @@ Result<> check_unmarked_state(const TerraformRun& run) {
               fmt::format("if it is this cluster's, run `azkctl apply` first; if not, {}", own_state_advice));
 }
 
-// Ours wait for it, also another cluster's, whose network it may use. What it has in a node group is gone by then.
+// Our deletions wait for the provisioner's, also those of other clusters, whose network it may use. So what it manages
+// in a node group is not lost with the cluster.
 void destroy_first(Job& job, const StepId& provisioner, const TerraformPlan& plan) {
   for (engine::Step& other : job.steps) {
     if (other.action == engine::Action::Delete && other.phase == Phase::Cleanup)
@@ -186,7 +187,7 @@ Result<> add_provisioner(Job& job, const Session& session, const Target& target,
         "folder in the place of {}",
         shared.string(), provisioner_name, run->workspace.string()));
   }
-  // A backend may be shared, and its state is anyone's until it has the mark.
+  // A backend may be shared, so its state may be another cluster's until it has our output.
   const bool lacks_mark =
       user.has_backend && plan && !plan->managed.empty() && TRY(run->output(marks::state_mark)).empty();
   if (lacks_mark && destroys) TRY(check_unmarked_state(*run));

@@ -30,7 +30,7 @@ Result<process::Output> call_terraform(const TerraformRun& run, std::vector<std:
   return output;
 }
 
-// It quotes them as "  12: TEXT", and one that it cannot read may hold a secret that we could not read either.
+// Terraform quotes source lines as "  12: TEXT". A line that it cannot parse may hold a secret that our redactor lacks.
 std::string without_source_lines(std::string_view errors) {
   std::vector<std::string> kept;
   for (const std::string_view line : core::split(errors, '\n')) {

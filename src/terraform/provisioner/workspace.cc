@@ -18,7 +18,7 @@ std::unexpected<Error> cannot(std::string_view verb, const fs::path& path, const
 }
 
 // It lies beside the user's folder, so that `../` still holds.
-Result<> lay_out(const fs::path& source, const fs::path& workspace, const std::string& generated) {
+Result<> prepare_folder(const fs::path& source, const fs::path& workspace, const std::string& generated) {
   std::error_code error;
   for (const fs::path& path : folder_entries(workspace)) {
     if (fs::is_symlink(path, error)) fs::remove(path, error);
@@ -47,7 +47,7 @@ std::vector<fs::path> state_files(const fs::path& workspace) {
 }
 
 // Even a `plan` wrote this file, so it does not prove whose the state is.
-bool was_last_laid_out_for(const fs::path& workspace, const blueprint::Site& site) {
+bool was_last_prepared_for(const fs::path& workspace, const blueprint::Site& site) {
   std::string text = core::lower(core::read_file(workspace / generated_file).value_or(""));
   std::erase(text, ' ');
   const auto has = [&](std::string_view local, const std::string& value) {
@@ -63,7 +63,7 @@ Result<bool> fits_this_cluster(TerraformRun trial, const fs::path& shared, const
   std::error_code error;
   fs::remove_all(trial.workspace, error);
   const auto planned = [&]() -> Result<TerraformPlan> {
-    TRY(lay_out(source, trial.workspace, generated));
+    TRY(prepare_folder(source, trial.workspace, generated));
     for (const fs::path& path : state_files(shared)) {
       fs::remove(trial.workspace / path.filename(), error);
       fs::copy(path, trial.workspace / path.filename(), fs::copy_options::recursive, error);
@@ -76,14 +76,14 @@ Result<bool> fits_this_cluster(TerraformRun trial, const fs::path& shared, const
   return TRY(planned).only_creates();
 }
 
-// The shared folder becomes this cluster's only if both witnesses agree, and is passed over if both deny it. Otherwise
-// only a person can tell.
+// The shared folder becomes this cluster's if it was last prepared for this cluster and its state fits too. It is
+// ignored if neither holds. If only one holds, the user must decide.
 Result<> take_over_shared(const TerraformRun& run, const blueprint::Site& site, const fs::path& source,
                           const std::string& generated, bool exists) {
   const fs::path shared = shared_workspace(site, source);
   std::error_code error;
   if (fs::exists(run.workspace, error) || shared.empty()) return {};
-  const bool was_last = was_last_laid_out_for(shared, site);
+  const bool was_last = was_last_prepared_for(shared, site);
   if (!was_last && !exists) return {};
   const bool fits = TRY(fits_this_cluster(run, shared, source, generated));
   if (!was_last && !fits) return {};
@@ -122,7 +122,7 @@ Result<TerraformRun> open_workspace(const Session& session, const blueprint::Sit
   const std::string name = fmt::format(".provisioner-{}.{}", site.short_name, pki::short_hash(state_mark_of(site), 8));
   TerraformRun run{session, std::move(program), source.parent_path() / name};
   TRY(take_over_shared(run, site, source, generated, exists));
-  TRY(lay_out(source, run.workspace, generated));
+  TRY(prepare_folder(source, run.workspace, generated));
   TRY(run.init());
   if (const std::string mark = TRY(run.output(marks::state_mark)); !mark.empty() && mark != state_mark_of(site)) {
     return fail(fmt::format("its state is that of the cluster {}", core::printable(mark)), own_state_advice);
