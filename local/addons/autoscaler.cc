@@ -9,8 +9,8 @@
 #include "local/addons/caller.h"
 #include "local/addons/node_template.h"
 #include "local/azure/types.h"
+#include "local/kubernetes/objects.h"
 #include "local/kubernetes/packing.h"
-#include "local/kubernetes/site.h"
 
 namespace azkctl::local::addons {
 namespace {
@@ -49,28 +49,12 @@ Result<std::vector<core::Document>> discover_groups(const Caller& caller, const 
   return groups;
 }
 
-const Json& condition_of(const Json& object, std::string_view type) {
-  static const Json none;
-  for (const Json& condition : core::list_at(object, "/status/conditions")) {
-    if (core::text_at(condition, "/type") == type) return condition;
-  }
-  return none;
-}
-
-// No new node helps a pod that waits for its claim.
-bool is_unschedulable(const Json& pod) {
-  const Json& scheduled = condition_of(pod, "PodScheduled");
-  return !is_going(pod) && core::text_at(scheduled, "/reason") == "Unschedulable" &&
-         !core::contains_ignoring_case(core::text_at(scheduled, "/message"), "PersistentVolumeClaim");
-}
-
 // What the set's next node will be like: one of its nodes, or else its template. Null while another would be in vain,
 // because one is on its way or stands empty.
 Json next_node(const Cluster& cluster, const Json& scale_set) {
   std::set<std::string> in_use;
   for (const auto& [name, pod] : cluster.pods) {
-    if (core::text_at(*pod, "/metadata/ownerReferences/0/kind") != "DaemonSet")
-      in_use.insert(core::text_at(*pod, "/spec/nodeName"));
+    if (!kubernetes::is_of_daemon_set(*pod)) in_use.insert(core::text_at(*pod, "/spec/nodeName"));
   }
   const std::string settled = kubernetes::time_text(cluster.clock.now() - until_scheduled);
   std::int64_t count = 0;
@@ -80,7 +64,7 @@ Json next_node(const Cluster& cluster, const Json& scale_set) {
     if (node == cluster.nodes.end() || !core::equals_ignoring_case(machine.scale_set, core::text_at(scale_set, "/id")))
       continue;
     if (!kubernetes::is_ready(*node->second) ||
-        core::text_at(condition_of(*node->second, "Ready"), "/lastTransitionTime") > settled)
+        core::text_at(kubernetes::condition_of(*node->second, "Ready"), "/lastTransitionTime") > settled)
       return nullptr;
     ++count;
     if (core::flag_at(*node->second, "/spec/unschedulable")) continue;
@@ -94,7 +78,7 @@ Json next_node(const Cluster& cluster, const Json& scale_set) {
 Result<> scale_up(const Cluster& cluster, const Caller& caller, std::span<const core::Document> groups) {
   std::vector<core::Document> waiting;
   for (const auto& [name, pod] : cluster.pods) {
-    if (is_unschedulable(*pod)) waiting.push_back(pod);
+    if (!kubernetes::is_being_deleted(*pod) && kubernetes::lacks_node(*pod)) waiting.push_back(pod);
   }
   for (const core::Document& group : groups) {
     const Json node = next_node(cluster, *group);

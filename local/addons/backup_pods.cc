@@ -6,9 +6,9 @@
 #include "base/core/file.h"
 #include "base/http/url.h"
 #include "base/process/run.h"
-#include "local/addons/cluster.h"
 #include "local/kubernetes/control_plane.h"
 #include "local/kubernetes/kubelet.h"
+#include "local/kubernetes/objects.h"
 #include "local/sandbox/image.h"
 #include "local/sandbox/tools.h"
 
@@ -134,7 +134,8 @@ Result<bool> BackupPods::step() {
   const std::string selector = fmt::format("app.kubernetes.io/name={}", kubernetes::backup_pod_name);
   std::map<std::string, Json> pods;
   for (const Json& pod : TRY(api_.list("/api/v1/pods?labelSelector=" + http::escape(selector)))) {
-    if (core::at(pod, "/status/phase") == "Running" && !is_going(pod)) pods[core::text_at(pod, "/metadata/uid")] = pod;
+    if (core::at(pod, "/status/phase") == "Running" && !kubernetes::is_being_deleted(pod))
+      pods[core::text_at(pod, "/metadata/uid")] = pod;
   }
   std::erase_if(running_, [&](const auto& each) { return !pods.contains(each.first); });
   for (const auto& [uid, pod] : pods) {

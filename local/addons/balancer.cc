@@ -23,7 +23,7 @@ struct Place {
     const std::string& written = provider.config.balancer_name;
     balancer = fmt::format("{}/loadBalancers/{}{}", network, written.empty() ? provider.cluster_name : written,
                            internal ? "-internal" : "");
-    const std::string subnet = internal ? balancer_annotation(service, "internal-subnet") : "";
+    const std::string subnet = internal ? kubernetes::balancer_annotation(service, "internal-subnet") : "";
     frontend = fmt::format("{}/frontendIPConfigurations/{}{}{}", balancer, name, subnet.empty() ? "" : "-", subnet);
     pool = balancer + "/backendAddressPools/" + provider.cluster_name;
     address = fmt::format("{}/publicIPAddresses/{}-{}", network, provider.cluster_name, name);
@@ -53,7 +53,7 @@ Result<core::Document> put_tagged(const Provider& provider, const std::string& i
 }
 
 std::string asked_address(const Json& service) {
-  const std::string annotated = balancer_annotation(service, "ipv4");
+  const std::string annotated = kubernetes::balancer_annotation(service, "ipv4");
   return annotated.empty() ? core::text_at(service, "/spec/loadBalancerIP") : annotated;
 }
 
@@ -69,9 +69,7 @@ Result<std::string> ensure_public_address(const Provider& provider, const Place&
   if (!asked.empty()) return fail(fmt::format("no public address in {} is {}", provider.config.group, asked));
 
   Json address = {{"properties", {{"publicIPAllocationMethod", "Static"}, {"publicIPAddressVersion", "IPv4"}}}};
-  address["tags"] = {{"k8s-azure-cluster-name", provider.cluster_name},
-                     {"k8s-azure-service",
-                      core::text_at(service, "/metadata/namespace") + "/" + core::text_at(service, "/metadata/name")}};
+  address["tags"] = kubernetes::address_tags(provider.cluster_name, service);
   const azure::Region* region = azure::find_region(provider.config.location);
   for (const char zone : region == nullptr ? "" : region->zones) {
     if (zone >= '1' && zone <= '9') address["zones"].push_back(std::string(1, zone));
@@ -87,7 +85,7 @@ Result<Json> frontend_for(const Provider& provider, const Place& place, const Js
     TRY(provider.caller.check_may("join/action", address));
     return Json{{"publicIPAddress", {{"id", address}}}};
   }
-  const std::string annotated = balancer_annotation(service, "internal-subnet");
+  const std::string annotated = kubernetes::balancer_annotation(service, "internal-subnet");
   const std::string subnet =
       provider.config.network + "/subnets/" + (annotated.empty() ? provider.config.subnet_name : annotated);
   TRY(provider.caller.get(subnet));

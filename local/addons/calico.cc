@@ -5,9 +5,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "base/yaml/convert.h"
-#include "base/yaml/parse.h"
-#include "local/kubernetes/site.h"
+#include "local/kubernetes/objects.h"
 
 namespace azkctl::local::addons {
 namespace {
@@ -27,8 +25,7 @@ int block_prefix(core::Cidr pool) { return pool.prefix <= 18 ? 24 : 26; }
 
 Result<PodNetwork> installed_network(const Cluster& cluster, const Json& installation) {
   const Json kubeadm = TRY(cluster.api.get("/api/v1/namespaces/kube-system/configmaps/kubeadm-config"));
-  const auto documents = yaml::parse(core::text_at(kubeadm, "/data/ClusterConfiguration"), "kubeadm-config");
-  const Json configuration = documents && !documents->empty() ? yaml::to_json(documents->front()) : Json();
+  const Json configuration = first_document(core::text_at(kubeadm, "/data/ClusterConfiguration"), "kubeadm-config");
   return pod_network_of(core::at(installation, "/spec"), core::text_at(configuration, "/networking/podSubnet"));
 }
 

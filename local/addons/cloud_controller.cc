@@ -4,6 +4,7 @@
 
 #include "local/addons/balancer.h"
 #include "local/kubernetes/load_balancers.h"
+#include "local/kubernetes/objects.h"
 
 namespace azkctl::local::addons {
 namespace {
@@ -59,7 +60,7 @@ void sync_services(Cluster& cluster, const Provider& provider, std::string circu
     if (!kubernetes::wants_balancer(service) && !kubernetes::has_finalizer(service, kubernetes::balancer_finalizer))
       continue;
     const Json state = {circumstances, core::at(service, "/spec"), core::at(service, "/metadata/annotations"),
-                        is_going(service)};
+                        kubernetes::is_being_deleted(service)};
     cluster.settle(service, "SyncLoadBalancerFailed", core::dump(state),
                    [&] { return sync_service(cluster, provider, service, backends); });
   }

@@ -6,8 +6,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/pki/digest.h"
+#include "base/yaml/convert.h"
+#include "base/yaml/parse.h"
 #include "local/addons/caller.h"
-#include "local/kubernetes/site.h"
+#include "local/kubernetes/objects.h"
 #include "local/sandbox/image.h"
 
 namespace azkctl::local::addons {
@@ -43,7 +45,7 @@ std::string Worker::life() const { return core::text_at(*pod, "/status/container
 std::vector<Worker> Cluster::workers(std::string_view program) const {
   std::vector<Worker> found;
   for (const auto& [name, pod] : pods) {
-    if (core::text_at(*pod, "/spec/containers/0/command/3") != program || is_going(*pod)) continue;
+    if (core::text_at(*pod, "/spec/containers/0/command/3") != program || kubernetes::is_being_deleted(*pod)) continue;
     const auto machine = machines.find(core::text_at(*pod, "/spec/nodeName"));
     if (machine != machines.end() && core::at(*pod, "/status/containerStatuses/0/state").contains("running"))
       found.push_back({.pod = pod, .node = machine->first, .host = machine->second});
@@ -119,7 +121,10 @@ Result<> Cluster::run_script(const Worker& worker, std::string_view script, std:
   return fail(fmt::format("on {}: {}", worker.node, core::printable(core::trim(output.errors))));
 }
 
-bool is_going(const Json& object) { return !core::at(object, "/metadata/deletionTimestamp").is_null(); }
+Json first_document(std::string_view text, const std::string& file_name) {
+  const auto documents = yaml::parse(text, file_name);
+  return documents && !documents->empty() ? yaml::to_json(documents->front()) : Json();
+}
 
 std::string zone_of(const azure::Machine& machine) {
   return machine.zone.empty() ? "" : core::lower(machine.location) + "-" + machine.zone;

@@ -68,7 +68,8 @@ struct Cluster {
                       std::string_view input = {}) const;
 };
 
-bool is_going(const Json& object);
+// The first document of a YAML file. Null if the text has none, or is not YAML.
+Json first_document(std::string_view text, const std::string& file_name);
 
 // As eastus2-1. Empty for a machine in no zone.
 std::string zone_of(const azure::Machine& machine);

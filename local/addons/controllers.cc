@@ -6,8 +6,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/pki/digest.h"
-#include "base/yaml/convert.h"
-#include "base/yaml/parse.h"
 #include "local/addons/passes.h"
 
 namespace azkctl::local::addons {
@@ -17,8 +15,7 @@ constexpr core::Duration between_searches = std::chrono::seconds(1);
 constexpr core::Duration between_looks_at_nodes = std::chrono::minutes(1);
 
 http::Connection connection_in(std::string_view kubeconfig) {
-  const auto documents = yaml::parse(kubeconfig, "admin.conf");
-  const Json config = documents && !documents->empty() ? yaml::to_json(documents->front()) : Json();
+  const Json config = first_document(kubeconfig, "admin.conf");
   const auto pem = [&](std::string_view pointer) {
     return pki::from_base64(core::text_at(config, pointer)).value_or("");
   };

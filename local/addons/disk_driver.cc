@@ -10,7 +10,7 @@
 #include "local/azure/catalog.h"
 #include "local/azure/resource_id.h"
 #include "local/kubernetes/node_model.h"
-#include "local/kubernetes/site.h"
+#include "local/kubernetes/objects.h"
 #include "local/kubernetes/volumes.h"
 
 namespace azkctl::local::addons {
@@ -54,7 +54,7 @@ Result<> fulfil(const Cluster& cluster, const Caller& caller, const CloudConfig&
   const std::string disk = core::text_at(volume, "/spec/csi/volumeHandle");
   const std::string node = core::text_at(attachment, "/spec/nodeName");
   const auto machine = cluster.machines.find(node);
-  if (is_going(attachment)) {
+  if (kubernetes::is_being_deleted(attachment)) {
     const std::string holder =
         machine != cluster.machines.end() ? machine->second.id : core::text_at(*TRY(caller.find(disk)), "/managedBy");
     if (!holder.empty()) TRY(detach_disk(caller, holder, disk));
@@ -83,8 +83,8 @@ void run_disk_controller(Cluster& cluster, const Caller& caller, const CloudConf
   for (const auto& [name, attachment] : cluster.attachments) {
     if (core::text_at(*attachment, "/spec/attacher") != kubernetes::disk_driver) continue;
     attached.insert(core::text_at(*attachment, "/spec/source/persistentVolumeName"));
-    if (core::flag_at(*attachment, "/status/attached") && !is_going(*attachment)) continue;
-    cluster.settle(*attachment, is_going(*attachment) ? "DetachFailed" : "AttachFailed", "",
+    if (core::flag_at(*attachment, "/status/attached") && !kubernetes::is_being_deleted(*attachment)) continue;
+    cluster.settle(*attachment, kubernetes::is_being_deleted(*attachment) ? "DetachFailed" : "AttachFailed", "",
                    [&] { return fulfil(cluster, caller, config, *attachment); });
   }
   for (const auto& [name, volume] : cluster.volumes) {

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "local/addons/caller.h"
+#include "local/addons/cloud_config.h"
 #include "local/addons/cluster.h"
 
 namespace azkctl::local::addons {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "local/azure/resource_id.h"
-#include "local/kubernetes/site.h"
+#include "local/kubernetes/objects.h"
 
 namespace azkctl::local::addons {
 namespace {

@@ -45,8 +45,8 @@ Json probe_of(const Json& service, const Json& port, const std::string& frontend
     return nullptr;
   } else {
     const std::string protocol =
-        core::lower(port.value("appProtocol", balancer_annotation(service, "health-probe-protocol")));
-    const std::string path = balancer_annotation(service, "health-probe-request-path");
+        core::lower(port.value("appProtocol", kubernetes::balancer_annotation(service, "health-probe-protocol")));
+    const std::string path = kubernetes::balancer_annotation(service, "health-probe-request-path");
     if (protocol == "http" || protocol == "https")
       probe.update({{"protocol", "H" + protocol.substr(1)}, {"requestPath", path.empty() ? "/" : path}});
   }
@@ -103,11 +103,6 @@ Json& allowing_rule(Json::array_t& rules, const std::string& protocol, const std
 }
 
 }  // namespace
-
-std::string balancer_annotation(const Json& service, std::string_view name) {
-  return core::text_at(service,
-                       fmt::format("/metadata/annotations/service.beta.kubernetes.io~1azure-load-balancer-{}", name));
-}
 
 void set_balancing_rules(Json& balancer, const Json& service, const std::string& frontend, const std::string& pool,
                          bool disables_outbound_snat) {

@@ -3,14 +3,10 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "base/core/json.h"
 
 namespace azkctl::local::addons {
-
-// The value of service.beta.kubernetes.io/azure-load-balancer-NAME.
-std::string balancer_annotation(const Json& service, std::string_view name);
 
 // Replaces the Service's rules and probes with those for its ports. `frontend` and `pool` are ids.
 void set_balancing_rules(Json& balancer, const Json& service, const std::string& frontend, const std::string& pool,

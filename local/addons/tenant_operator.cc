@@ -8,7 +8,7 @@
 #include "base/http/url.h"
 #include "base/pki/digest.h"
 #include "local/addons/tenant_keys.h"
-#include "local/kubernetes/site.h"
+#include "local/kubernetes/objects.h"
 
 namespace azkctl::local::addons {
 namespace {

@@ -4,11 +4,11 @@
 #include <nlohmann/json.hpp>
 
 #include "local/addons/backup_pods.h"
-#include "local/addons/cluster.h"
 #include "local/addons/hosted_plane.h"
 #include "local/addons/tenant_operator.h"
 #include "local/azure/aks/node_group.h"
 #include "local/kubernetes/load_balancers.h"
+#include "local/kubernetes/objects.h"
 #include "local/sandbox/topology.h"
 
 namespace azkctl::local::addons {
@@ -87,9 +87,10 @@ class Tenants {
     const Json tenants = TRY(api_.list(acting.root() + "/tenantcontrolplanes"));
     bool is_calm = true;
     for (const Json& tenant : tenants) {
-      if (is_going(tenant)) planes_.erase(core::text_at(tenant, "/metadata/uid"));
-      const Result<bool> ready =
-          is_going(tenant) ? acting.finalize(tenant).transform([] { return false; }) : acting.reconcile(tenant);
+      if (kubernetes::is_being_deleted(tenant)) planes_.erase(core::text_at(tenant, "/metadata/uid"));
+      const Result<bool> ready = kubernetes::is_being_deleted(tenant)
+                                     ? acting.finalize(tenant).transform([] { return false; })
+                                     : acting.reconcile(tenant);
       if (!ready && ready.error().code != "Conflict")
         kubernetes::warn(api_, management_.clock, tenant, "FailedToReconcile", ready.error().message);
       is_calm &= ready.value_or(false);
@@ -127,7 +128,8 @@ class Tenants {
     std::vector<sandbox::Outlet> outlets;
     for (const Json& pod : pods) {
       const std::string plan = core::text_at(pod, plan_pointer);
-      if (!plan.contains(uid) || core::text_at(pod, "/status/phase") != "Running" || is_going(pod)) continue;
+      if (!plan.contains(uid) || core::text_at(pod, "/status/phase") != "Running" || kubernetes::is_being_deleted(pod))
+        continue;
       plans.insert(plan == newest ? plans.begin() : plans.end(), plan);
       const std::optional<Result<>> outcome = plane.outcome(plan);
       if (outcome && kubernetes::start_gate_of(pod) != (*outcome ? "True" : "False"))

@@ -58,6 +58,10 @@ http::Response response_of(const Reply& reply) {
   return response;
 }
 
+std::string message_with_help(const Error& error) {
+  return error.help.empty() ? error.message : error.message + "; " + error.help;
+}
+
 std::string timestamp(core::Time time) {
   const auto day = std::chrono::floor<std::chrono::days>(time);
   const std::chrono::year_month_day date(day);

@@ -65,6 +65,9 @@ Reply reply_of(const Refusal& refusal, std::string_view provider);
 
 http::Response response_of(const Reply& reply);
 
+// "MESSAGE; HELP", for a place that takes one text.
+std::string message_with_help(const Error& error);
+
 // As 2026-01-01T00:00:00.0000000Z.
 std::string timestamp(core::Time time);
 

@@ -1,14 +1,12 @@
 #include "local/azure/cloud.h"
 
 #include <algorithm>
-#include <array>
 #include <mutex>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "base/http/url.h"
-#include "local/azure/aks/pool_machines.h"
 #include "local/azure/aks/rollout.h"
 #include "local/azure/compute/guest_tasks.h"
 #include "local/azure/compute/machine_report.h"
@@ -19,6 +17,7 @@
 #include "local/azure/offers.h"
 #include "local/azure/operations.h"
 #include "local/azure/records.h"
+#include "local/azure/request_log.h"
 #include "local/azure/routes.h"
 #include "local/azure/storage/blobs.h"
 #include "local/azure/subscriptions.h"
@@ -43,38 +42,6 @@ Json without_later_fields(Json body) {
     for (Json& item : body["value"]) core::erase(item, "/properties/httpProxyConfig/enabled");
   }
   return body;
-}
-
-constexpr auto mask = "Masked-Secret-0000";
-
-void mask_parameters(Json& parameters) {
-  if (!parameters.is_array()) parameters = Json::array();
-  for (Json& parameter : parameters) parameter = {{"name", core::text_at(parameter, "/name")}, {"value", mask}};
-}
-
-// The masks keep their type, so that a log can still be checked against Azure's schemas.
-void mask_secrets(Json& value) {
-  constexpr std::array secret_keys{"password", "secret", "protectedSettings"};
-  if (!value.is_structured()) return;
-  for (const auto& [key, item] : value.items()) {
-    const bool is_secret = std::ranges::any_of(
-        secret_keys, [&](const char* ending) { return core::lower(key).ends_with(core::lower(ending)); });
-    if (is_secret && item.is_string()) {
-      item = mask;
-    } else if (core::equals_ignoring_case(key, "protectedSettings")) {
-      item = Json::object();
-    } else if (core::equals_ignoring_case(key, "protectedParameters")) {
-      mask_parameters(item);
-    } else {
-      mask_secrets(item);
-    }
-  }
-}
-
-Json log_entry(const http::Request& request, const Call& call, int status) {
-  Json entry = {{"method", request.method}, {"url", request.url}, {"body", *call.body}, {"status", status}};
-  mask_secrets(entry["body"]);
-  return entry;
 }
 
 Error error_of(const Refusal& refusal) { return {.message = refusal.message, .code = refusal.code}; }

@@ -213,6 +213,12 @@ const Json& written_at(const Json& resource, std::string_view pointer) {
   return core::at(resource, core::child_pointer("/private/written", pointer));
 }
 
+Answer<> check_region_has_zones(const Json& resource) {
+  const Region& region = *find_region(core::text_at(resource, "/location"));
+  if (core::list_at(resource, "/zones").empty() || !region.zones.empty()) return {};
+  return refuse("LocationNotSupportAvailabilityZones", fmt::format("{} has no availability zones.", region.name));
+}
+
 // https://learn.microsoft.com/azure/azure-resource-manager/management/tag-resources#limitations
 Answer<> check_tags(const Json& tags) {
   if (tags.is_null()) return {};

@@ -18,4 +18,7 @@ const Json& written_at(const Json& resource, std::string_view pointer);
 
 Answer<> check_tags(const Json& tags);
 
+// Refuses a resource that names zones in a region that has none.
+Answer<> check_region_has_zones(const Json& resource);
+
 }  // namespace azkctl::local::azure

@@ -55,11 +55,7 @@ Answer<core::Document> new_group(const Call& call) {
   if (!is_group_name(call.id.name, 90)) {
     return turn_away(400, "InvalidResourceGroup", fmt::format("'{}' is no name for a resource group.", call.id.name));
   }
-  return Json{{"id", group_of(call.id)},
-              {"name", call.id.name},
-              {"type", group_type},
-              {"location", region->name},
-              {"properties", {{"provisioningState", "Succeeded"}}}};
+  return group_record(group_of(call.id), region->name);
 }
 
 }  // namespace
@@ -136,6 +132,14 @@ Answer<Reply> delete_group(Subscription& subscription, const Call& call) {
     headers = start_operation(subscription, call, "Deleting");
   }
   return Reply{.status = 202, .headers = std::move(headers)};
+}
+
+Json group_record(const std::string& id, std::string_view location) {
+  return {{"id", id},
+          {"name", parse_id(id).name},
+          {"type", group_type},
+          {"location", location},
+          {"properties", {{"provisioningState", "Succeeded"}}}};
 }
 
 bool is_group_name(std::string_view name, std::size_t longest) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 
 #include "local/azure/call.h"
@@ -15,6 +16,9 @@ Answer<Reply> list_resources(Subscription& subscription, const Call& call);
 Answer<Reply> head_group(Subscription& subscription, const Call& call);
 Answer<Reply> put_group(Subscription& subscription, const Call& call);  // And PATCH.
 Answer<Reply> delete_group(Subscription& subscription, const Call& call);
+
+// A resource group as it is stored, without tags.
+Json group_record(const std::string& id, std::string_view location);
 
 bool is_group_name(std::string_view name, std::size_t longest);
 

@@ -1,7 +1,6 @@
 #include "local/azure/offers.h"
 
 #include <algorithm>
-#include <array>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -8,9 +8,7 @@
 
 #include "base/http/url.h"
 #include "base/pki/digest.h"
-#include "local/azure/aks/extensions.h"
 #include "local/azure/aks/node_image.h"
-#include "local/azure/aks/power.h"
 #include "local/azure/aks/rollout.h"
 #include "local/azure/compute/guest_tasks.h"
 #include "local/azure/groups.h"
@@ -39,7 +37,6 @@ std::string key_in(std::string_view shelf, const Json& operation) {
 }
 
 ResourceId target_of(const Json& operation) { return parse_id(core::text_at(operation, "/target")); }
-bool deletes(const Json& operation) { return core::text_at(operation, "/phase") == "Deleting"; }
 bool is_action(const Json& operation) { return core::flag_at(operation, "/action"); }
 
 bool stops_cluster(const Json& operation) { return core::text_at(operation, "/phase") == "Stopping"; }
@@ -51,12 +48,6 @@ bool switches_power(const Json& operation) {
 bool shows_in_state(const Json& operation) {
   return !is_action(operation) || switches_power(operation) ||
          core::text_at(operation, "/phase") == image_upgrade_phase;
-}
-
-// Compute's virtual machines, scale sets and what lies beneath them.
-bool is_of_machines(const ResourceId& id) {
-  const ResourceId root = parse_id(id.root);
-  return root.is(machine_type) || root.is(scale_set_type);
 }
 
 // Azure signs its poll URLs, which makes them thousands of characters long. A client must send them back whole.
@@ -103,9 +94,7 @@ void note_broken_api_server(const Subscription& subscription, Json& operation) {
   const core::Document cluster = subscription.store.find(target_of(operation).root);
   const auto server = subscription.api_servers.find(core::text_at(*cluster, "/properties/resourceUID"));
   if (server == subscription.api_servers.end() || server->second) return;
-  const Error& error = server->second.error();
-  operation["error"] = {{"code", "ControlPlaneNotReady"},
-                        {"message", error.help.empty() ? error.message : error.message + "; " + error.help}};
+  operation["error"] = {{"code", "ControlPlaneNotReady"}, {"message", message_with_help(server->second.error())}};
 }
 
 // A cluster is not made until its API serves, and not gone until that has stopped.
@@ -193,7 +182,7 @@ void try_to_end(Subscription& subscription, const core::Document& running) {
 // later one finishes its work. A deletion cancels the operations on all that lies beneath, too.
 void preempt(Subscription& subscription, const Json& later) {
   const std::string id = core::text_at(later, "/target");
-  for (const core::Document& running : subscription.store.below(running_key)) {
+  for (const core::Document& running : running_operations(subscription.store)) {
     const std::string target = core::text_at(*running, "/target");
     if (deletes(*running) || (deletes(later) ? !is_within(target, id) : is_action(*running) || target != id)) continue;
     if (!deletes(later)) {
@@ -228,15 +217,6 @@ void forget_old_operations(Subscription& subscription) {
   }
 }
 
-// Whether a running operation keeps a request from a machine, a scale set or something of theirs.
-bool obstructs(const Json& operation, const ResourceId& id, std::string_view method) {
-  const std::string target = core::text_at(operation, "/target");
-  if (deletes(operation)) return is_within(id.text, target);
-  if (method == "DELETE" || !core::equals_ignoring_case(target, id.text)) return false;
-  if (method == "POST") return core::text_at(operation, "/phase") == "Commanding";
-  return !find_type(id.type)->has("preempts");
-}
-
 // The operation after the poll has given it its chance to end, and whether it has.
 Answer<std::pair<core::Document, bool>> poll(Subscription& subscription, const Call& call) {
   if (call.parameter("c") != signature_of(call.id.name)) {
@@ -252,24 +232,16 @@ Answer<std::pair<core::Document, bool>> poll(Subscription& subscription, const C
   return refuse("NotFound", fmt::format("There is no operation {}.", call.id.name), 404);
 }
 
-std::unexpected<Refusal> busy(const Subscription& subscription, const ResourceId& id, const Json& operation) {
-  const std::string message =
-      fmt::format("Another operation ({} {}, {}) is in progress. Try again when it has ended.",
-                  core::text_at(operation, "/phase"), target_of(operation).name, core::text_at(operation, "/name"));
-  if (core::equals_ignoring_case(id.provider(), "Microsoft.ContainerService")) {
-    return refuse("OperationNotAllowed", message, 409);  // https://github.com/cilium/cilium/issues/25944
-  }
-  if (is_of_machines(id) && deletes(operation)) return refuse("OperationNotAllowed", message, 409);
-  if (!core::equals_ignoring_case(id.provider(), "Microsoft.Network")) return refuse("Conflict", message, 409);
-  if (!id.is_child()) return refuse("AnotherOperationInProgress", message, 409);
-  return std::unexpected(Refusal{.status = 429,
-                                 .code = "RetryableError",
-                                 .message = message,
-                                 .cause = "RetryableErrorDueToAnotherOperation",
-                                 .retry_after = std::max(1L, std::lround(11 * subscription.options.time_scale))});
-}
-
 }  // namespace
+
+std::vector<core::Document> running_operations(const Store& store) { return store.below(running_key); }
+
+bool deletes(const Json& operation) { return core::text_at(operation, "/phase") == "Deleting"; }
+
+bool is_of_machines(const ResourceId& id) {
+  const ResourceId root = parse_id(id.root);
+  return root.is(machine_type) || root.is(scale_set_type);
+}
 
 http::Headers start_operation(Subscription& subscription, const Call& call, std::string_view phase) {
   const core::Document resource = subscription.store.find(call.method == "POST" ? call.id.parent() : call.id.text);
@@ -302,30 +274,10 @@ http::Headers start_operation(Subscription& subscription, const Call& call, std:
 }
 
 http::Headers running_deletion(const Subscription& subscription, const Call& call) {
-  for (const core::Document& operation : subscription.store.below(running_key)) {
+  for (const core::Document& operation : running_operations(subscription.store)) {
     if (deletes(*operation) && core::equals_ignoring_case(core::text_at(*operation, "/target"), call.id.text)) {
       return headers_of(subscription, call, *operation);
     }
-  }
-  return {};
-}
-
-Answer<> check_idle(const Subscription& subscription, const ResourceId& id, std::string_view method) {
-  TRY(check_no_operation(subscription, id, method));
-  return check_not_stopped(subscription, id, method);
-}
-
-Answer<> check_no_operation(const Subscription& subscription, const ResourceId& id, std::string_view method) {
-  for (const core::Document& operation : subscription.store.below(running_key)) {
-    const std::string target = core::text_at(*operation, "/target");
-    if (id.root.empty() || !is_within(target, id.root)) continue;
-    // AKS installs an extension in an operation on the cluster, as the Azure CLI's tests wait out. Not so a
-    // configuration.
-    if (parse_id(target).is(flux_configuration_type) && !id.is(flux_configuration_type)) continue;
-    if (is_of_machines(id) && !obstructs(*operation, id, method)) continue;
-    // The pools of a cluster may change side by side. The children of a Network resource may not.
-    const bool siblings = !is_within(target, id.text) && !is_within(id.text, target);
-    if (!siblings || !id.is(pool_type) || !parse_id(target).is(pool_type)) return busy(subscription, id, *operation);
   }
   return {};
 }
@@ -342,7 +294,7 @@ void tell_operation(Store& store, std::string_view name, const std::string& key,
 }
 
 void advance_operations(Subscription& subscription) {
-  std::vector<core::Document> due = subscription.store.below(running_key);
+  std::vector<core::Document> due = running_operations(subscription.store);
   const auto end_of = [](const core::Document& operation) {
     return std::max(core::integer_at(*operation, "/end"),
                     core::integer_at(*operation, "/start") + shortest_unpolled_ms);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include "local/azure/types.h"
 
@@ -16,11 +17,12 @@ http::Headers start_operation(Subscription& subscription, const Call& call, std:
 // The headers of the deletion that is under way on the call's resource. Empty if there is none.
 http::Headers running_deletion(const Subscription& subscription, const Call& call);
 
-// Refuses, as the resource's provider does, while an operation on it or its relatives is in the way.
-Answer<> check_no_operation(const Subscription& subscription, const ResourceId& id, std::string_view method);
+// The records that operations.cc describes, and whether one of them deletes its target.
+std::vector<core::Document> running_operations(const Store& store);
+bool deletes(const Json& operation);
 
-// The same, and also while the cluster that it belongs to is stopped.
-Answer<> check_idle(const Subscription& subscription, const ResourceId& id, std::string_view method);
+// Whether it is a virtual machine, a scale set or a child of either. Compute has its own rules for their operations.
+bool is_of_machines(const ResourceId& id);
 
 // Ends at once what a change without an operation has set going, as far as no guest must do it.
 void conclude_effects(Subscription& subscription);

@@ -5,6 +5,7 @@
 
 #include "base/pki/digest.h"
 #include "local/azure/draft.h"
+#include "local/azure/groups.h"
 #include "local/azure/monitoring.h"
 #include "local/azure/records.h"
 #include "local/azure/subscriptions.h"
@@ -57,13 +58,10 @@ Answer<> shape_monitor_account(Subscription& /*subscription*/, const Draft& draf
 Answer<> furnish_account_group(Subscription& subscription, const Draft& draft) {
   const std::string group = account_group_of(draft.body);
   if (subscription.store.contains(group)) return {};
-  const Json& location = draft.body.at("location");
-  subscription.store.put(group, {{"id", group},
-                                 {"name", parse_id(group).name},
-                                 {"type", group_type},
-                                 {"location", location},
-                                 {"managedBy", draft.body.at("id")},
-                                 {"properties", {{"provisioningState", "Succeeded"}}}});
+  const std::string location = core::text_at(draft.body, "/location");
+  Json record = group_record(group, location);
+  record["managedBy"] = draft.body.at("id");
+  subscription.store.put(group, std::move(record));
   for (const Json& id : core::at(draft.body, "/properties/defaultIngestionSettings"))
     TRY(provide(subscription, core::text_at(id, ""), {{"location", location}}));
   return {};

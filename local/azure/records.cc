@@ -1,6 +1,5 @@
 #include "local/azure/records.h"
 
-#include <algorithm>
 #include <set>
 
 #include <fmt/format.h>

@@ -1,7 +1,6 @@
 // Resources of any type into the store, out of it, and on show. Nothing here takes time; operations.h adds that.
 #pragma once
 
-#include <string>
 #include <string_view>
 #include <vector>
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "local/azure/conflicts.h"
 #include "local/azure/draft.h"
 #include "local/azure/groups.h"
 #include "local/azure/listing.h"

@@ -1,7 +1,5 @@
 #include "local/azure/store.h"
 
-#include <algorithm>
-
 #include <nlohmann/json.hpp>
 
 #include "base/core/cidr.h"

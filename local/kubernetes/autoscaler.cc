@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "local/kubernetes/node_model.h"
+#include "local/kubernetes/objects.h"
 #include "local/kubernetes/packing.h"
 
 namespace azkctl::local::kubernetes {
@@ -21,14 +22,9 @@ bool is_scalable(const Json& pool) {
   return core::flag_at(pool, "/enableAutoScaling") && core::text_at(pool, "/provisioningState") == "Succeeded";
 }
 
-// No new node helps a pod that waits for its claim.
 bool wants_node(const Json& pod) {
   constexpr int expendable_below = -10;
-  if (core::integer_at(pod, "/spec/priority") < expendable_below) return false;
-  return std::ranges::any_of(core::list_at(pod, "/status/conditions"), [](const Json& condition) {
-    return core::text_at(condition, "/reason") == "Unschedulable" &&
-           !core::contains_ignoring_case(core::text_at(condition, "/message"), "PersistentVolumeClaim");
-  });
+  return core::integer_at(pod, "/spec/priority") >= expendable_below && lacks_node(pod);
 }
 
 Result<std::vector<core::Document>> list_documents(const Site& site, const std::string& path) {
@@ -110,7 +106,7 @@ void Autoscaler::observe(const Scan& scan) {
     const auto node = ready.find(core::text_at(*pod, "/spec/nodeName"));
     const std::string phase = core::text_at(*pod, "/status/phase");
     if (node == ready.end() || phase == "Succeeded" || phase == "Failed") continue;
-    if (core::text_at(*pod, "/metadata/ownerReferences/0/kind") == "DaemonSet") continue;
+    if (is_of_daemon_set(*pod)) continue;
     node->second.is_empty = false;
     node->second.needed_at = scan.time;
   }

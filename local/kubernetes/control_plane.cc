@@ -9,6 +9,7 @@
 #include "base/pki/digest.h"
 #include "local/azure/aks/cluster_access.h"
 #include "local/kubernetes/loopback.h"
+#include "local/kubernetes/objects.h"
 
 namespace azkctl::local::kubernetes {
 namespace {

@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "local/kubernetes/objects.h"
+
 namespace azkctl::local::kubernetes {
 namespace {
 
@@ -41,7 +43,7 @@ Result<Drain::State> Drain::step(const Site& site) {
 
   failure_ = drain_failure(node_, pods[0], "The pod has not ended.");
   for (const Json& pod : pods) {
-    if (!core::at(pod, "/metadata/deletionTimestamp").is_null()) continue;
+    if (is_being_deleted(pod)) continue;
     const Result<> asked = ask_to_leave(site, pod);
     if (asked) {
       progress_ = now;
@@ -60,7 +62,7 @@ Json Drain::pods_to_move(Json pods) {
     for (const Json& pod : pods) first_pods_->insert(core::text_at(pod, "/metadata/uid"));
   }
   std::erase_if(pods.get_ref<Json::array_t&>(), [&](const Json& pod) {
-    return core::text_at(pod, "/metadata/ownerReferences/0/kind") == "DaemonSet" ||
+    return is_of_daemon_set(pod) ||
            (may_return_to_cordoned_node(pod) && !first_pods_->contains(core::text_at(pod, "/metadata/uid")));
   });
   return pods;

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "local/kubernetes/objects.h"
+
 namespace azkctl::local::kubernetes {
 namespace {
 
@@ -65,18 +67,18 @@ Result<> finish_deletion(const Site& site, const Json& pod, bool has_ended) {
   return {};
 }
 
-}  // namespace
-
 bool is_backup_pod(const Json& pod) {
   return core::at(pod, "/metadata/labels/app.kubernetes.io~1name") == backup_pod_name;
 }
+
+}  // namespace
 
 Result<> run_pod(Site& site, const Json& pod) {
   const std::string node = core::text_at(pod, "/spec/nodeName");
   const std::string phase = core::text_at(pod, "/status/phase");
   const bool has_ended = phase == "Succeeded" || phase == "Failed";
   if (node.empty()) return {};
-  if (!core::at(pod, "/metadata/deletionTimestamp").is_null()) return finish_deletion(site, pod, has_ended);
+  if (is_being_deleted(pod)) return finish_deletion(site, pod, has_ended);
   if (has_ended) return {};
 
   const auto machine = site.machines.find(node);

@@ -8,9 +8,9 @@ namespace azkctl::local::kubernetes {
 // Takes a pod one step on: to Running and Ready; if it is a Job's, to Succeeded; and if it is being deleted, away.
 Result<> run_pod(Site& site, const Json& pod);
 
-// Such a pod's program is really run, by addons/backup_pods.h, which also reports its end.
+// A pod with this app.kubernetes.io/name has its program really run, by addons/backup_pods.h, which also reports its
+// end.
 inline constexpr auto backup_pod_name = "azkctl-backup";
-bool is_backup_pod(const Json& pod);
 
 // Frees the address of a pod that has gone.
 void forget_pod(Site& site, const Json& pod);

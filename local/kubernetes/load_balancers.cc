@@ -5,7 +5,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "local/azure/aks/cluster_access.h"
 #include "local/azure/aks/node_group.h"
+#include "local/kubernetes/objects.h"
 
 namespace azkctl::local::kubernetes {
 namespace {
@@ -34,9 +36,7 @@ Result<core::Document> get_or_make(const Site& site, const std::string& id, cons
 // The cluster's identity joins the subnet, so on a user's network it needs a role there.
 // https://learn.microsoft.com/azure/aks/internal-lb#use-private-networks
 Result<> check_may_join(const Site& site, const std::string& subnet) {
-  const Json& identity = core::at(*site.cluster, "/identity");
-  const Json& assigned = core::at(identity, "/userAssignedIdentities");
-  const std::string principal = core::text_at(assigned.empty() ? identity : assigned.front(), "/principalId");
+  const std::string principal = azure::cluster_principal(*site.cluster);
   constexpr auto action = "Microsoft.Network/virtualNetworks/subnets/join/action";
   if (principal.empty() || site.cloud.permits(principal, action, subnet)) return {};
   return fail(fmt::format("no role of the cluster's identity allows {} on {}", action, subnet));
@@ -65,9 +65,7 @@ Result<std::string> make_frontend(const Site& site, const Frontend& frontend, co
     const core::Document made = TRY(get_or_make(site, frontend.id, {{"properties", properties}}));
     return core::text_at(*made, "/properties/privateIPAddress");
   }
-  const Json tags = {{"k8s-azure-cluster-name", "kubernetes"},
-                     {"k8s-azure-service",
-                      core::text_at(service, "/metadata/namespace") + "/" + core::text_at(service, "/metadata/name")}};
+  const Json tags = address_tags("kubernetes", service);
   const core::Document address = TRY(make_address(site, frontend.address_id, service, site.new_resource(tags)));
   TRY(get_or_make(site, frontend.id, {{"properties", {{"publicIPAddress", {{"id", frontend.address_id}}}}}}));
   return core::text_at(*address, "/properties/ipAddress");
@@ -108,13 +106,20 @@ Result<> remove_frontend(const Site& site, const Frontend& frontend) {
 
 bool wants_balancer(const Json& service) {
   return core::text_at(service, "/spec/type") == "LoadBalancer" &&
-         core::at(service, "/spec/loadBalancerClass").is_null() &&
-         core::at(service, "/metadata/deletionTimestamp").is_null();
+         core::at(service, "/spec/loadBalancerClass").is_null() && !is_being_deleted(service);
 }
 
-bool is_internal(const Json& service) {
-  return core::text_at(service, "/metadata/annotations/service.beta.kubernetes.io~1azure-load-balancer-internal") ==
-         "true";
+std::string balancer_annotation(const Json& service, std::string_view name) {
+  return core::text_at(service,
+                       fmt::format("/metadata/annotations/service.beta.kubernetes.io~1azure-load-balancer-{}", name));
+}
+
+bool is_internal(const Json& service) { return balancer_annotation(service, "internal") == "true"; }
+
+Json address_tags(const std::string& cluster_name, const Json& service) {
+  return {{"k8s-azure-cluster-name", cluster_name},
+          {"k8s-azure-service",
+           core::text_at(service, "/metadata/namespace") + "/" + core::text_at(service, "/metadata/name")}};
 }
 
 std::string frontend_name(const Json& service) {

@@ -10,6 +10,12 @@ inline constexpr auto balancer_finalizer = "service.kubernetes.io/load-balancer-
 bool wants_balancer(const Json& service);
 bool is_internal(const Json& service);
 
+// The value of service.beta.kubernetes.io/azure-load-balancer-NAME.
+std::string balancer_annotation(const Json& service, std::string_view name);
+
+// The tags of the public address that is made for the Service.
+Json address_tags(const std::string& cluster_name, const Json& service);
+
 // The names of the Service's rules and probes start with this too.
 std::string frontend_name(const Json& service);
 

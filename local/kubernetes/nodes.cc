@@ -12,6 +12,7 @@
 #include "local/azure/catalog.h"
 #include "local/azure/network/network.h"
 #include "local/kubernetes/node_model.h"
+#include "local/kubernetes/objects.h"
 #include "local/kubernetes/system.h"
 
 namespace azkctl::local::kubernetes {

@@ -9,6 +9,7 @@
 #include "local/azure/aks/pool_machines.h"
 #include "local/kubernetes/node_model.h"
 #include "local/kubernetes/nodes.h"
+#include "local/kubernetes/objects.h"
 
 namespace azkctl::local::kubernetes {
 namespace {

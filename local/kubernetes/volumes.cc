@@ -7,7 +7,7 @@
 #include "base/core/text.h"
 #include "local/azure/resource_id.h"
 #include "local/kubernetes/node_model.h"
-#include "local/kubernetes/site.h"
+#include "local/kubernetes/objects.h"
 
 namespace azkctl::local::kubernetes {
 namespace {
@@ -80,7 +80,7 @@ Json Order::disk() const {
 // Kubernetes sets the annotation once the claim is due: at once, or when the scheduler has chosen a node for its pod.
 bool waits_for_disk(const Json& claim) {
   return core::text_at(claim, "/metadata/annotations/volume.kubernetes.io~1storage-provisioner") == disk_driver &&
-         core::text_at(claim, "/spec/volumeName").empty() && core::at(claim, "/metadata/deletionTimestamp").is_null();
+         core::text_at(claim, "/spec/volumeName").empty() && !is_being_deleted(claim);
 }
 
 Result<Order> order_of(const kube::Client& api, const Json& claim) {
@@ -107,13 +107,12 @@ Result<> reclaim(const kube::Client& api, const Json& volume,
   const std::string phase = core::text_at(volume, "/status/phase");
   if (core::text_at(volume, provisioner_pointer) != disk_driver || phase == "Bound") return {};
   const std::string path = path_of("persistentvolumes", volume);
-  const bool is_going = !core::at(volume, "/metadata/deletionTimestamp").is_null();
   if (phase == "Released" && core::text_at(volume, "/spec/persistentVolumeReclaimPolicy") == "Delete") {
     const azure::ResourceId disk = azure::parse_id(core::text_at(volume, "/spec/csi/volumeHandle"));
     if (disk.is("Microsoft.Compute/disks")) TRY(remove_disk(disk.text));
-    if (!is_going) return api.remove(path);
+    if (!is_being_deleted(volume)) return api.remove(path);
   }
-  return is_going ? set_finalizer(api, path, volume, disk_finalizer, false) : Result<>();
+  return is_being_deleted(volume) ? set_finalizer(api, path, volume, disk_finalizer, false) : Result<>();
 }
 
 }  // namespace azkctl::local::kubernetes

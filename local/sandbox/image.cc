@@ -66,14 +66,9 @@ Result<> build_folder(const std::filesystem::path& folder, std::string_view reci
   return {};
 }
 
-bool is_there(const std::filesystem::path& path) {
-  std::error_code ignored;
-  return std::filesystem::exists(path, ignored);
-}
-
 }  // namespace
 
-bool Image::is_built() const { return is_there(debian) && is_there(kubernetes); }
+bool Image::is_built() const { return path_exists(debian) && path_exists(kubernetes); }
 
 Result<Image> locate_image(const std::filesystem::path& cache, std::span<const std::filesystem::path> program_folders,
                            const std::filesystem::path& other_folder, const std::string& system) {
@@ -92,7 +87,7 @@ Result<Image> locate_image(const std::filesystem::path& cache, std::span<const s
     image.programs.push_back(*found);
     recipe += fingerprint(*found);
     if (other_folder.empty() || name.starts_with("etcd")) continue;
-    if (!is_there(other_folder / name))
+    if (!path_exists(other_folder / name))
       return fail(fmt::format("{} has no {}", other_folder.string(), name), "mend or unset AZKCTL_OTHER_KUBERNETES");
     image.programs.push_back(other_folder / name);
     recipe += fingerprint(other_folder / name);
@@ -104,11 +99,11 @@ Result<Image> locate_image(const std::filesystem::path& cache, std::span<const s
 Result<> build_image(const Image& image, std::span<const std::string> proxies,
                      const std::function<void(const std::string&)>& tell) {
   TRY(require_tools({"mmdebstrap", "dpkg-deb", "systemd-nspawn", "nft", "ip", "nsenter", "unshare"}));
-  if (!is_there(image.debian)) {
+  if (!path_exists(image.debian)) {
     tell("Fetching Debian, which takes about a minute.");
     TRY(build_folder(image.debian, debian_recipe, {image.system}, proxies));
   }
-  if (is_there(image.kubernetes)) return {};
+  if (path_exists(image.kubernetes)) return {};
   tell("Packing Kubernetes.");
   std::vector<std::string> arguments{image.debian};
   arguments.append_range(image.programs);
@@ -119,7 +114,7 @@ Result<> check_host(const Image& image) {
   if (!image.is_built()) {
     return fail("the sandboxes' image is not built", "run `azkctl local image`, then `azkctl local down` and `up`");
   }
-  if (!is_there("/sys/fs/cgroup/cgroup.controllers") && !is_there("/sys/fs/cgroup/unified/cgroup.controllers")) {
+  if (!path_exists("/sys/fs/cgroup/cgroup.controllers") && !path_exists("/sys/fs/cgroup/unified/cgroup.controllers")) {
     return fail("sandboxes need cgroup v2", "mount it on /sys/fs/cgroup, or beside v1 on /sys/fs/cgroup/unified");
   }
   return require_tools({"systemd-nspawn", "nft", "ip", "nsenter", "unshare"});

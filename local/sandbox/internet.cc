@@ -69,7 +69,7 @@ Result<std::unique_ptr<Internet>> Internet::start(const Image& image, const std:
   TRY(internet->network_.ip(lines));
   TRY(internet->open_door());
   core::Descriptor listener = TRY(internet->network_.socket());
-  std::ignore = TRY(listen_on(listener.get(), {core::Ipv4{0x7F00'0001}, 8443}));
+  std::ignore = TRY(listen_on(listener.get(), {loopback_address, 8443}));
   internet->to_cloud_ = start_relay(
       std::move(listener), [cloud_port](int, const std::stop_token& stop) { return dial_loopback(cloud_port, stop); });
   TRY(internet->serve_mirrors(image, folder, shared_descriptor));

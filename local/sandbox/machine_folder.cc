@@ -20,20 +20,15 @@ constexpr std::string_view enter_script =
 #include "local/sandbox/enter.sh.inc"
     ;
 
-bool file_exists(const std::filesystem::path& path) {
-  std::error_code ignored;
-  return std::filesystem::exists(path, ignored);
-}
-
 }  // namespace
 
 Json MachineFolder::read_record() const {
   return core::parse_json(core::read_file(record()).value_or("")).value_or(nullptr);
 }
 
-bool MachineFolder::is_switched_off() const { return file_exists(switched_off()); }
-bool MachineFolder::has_power() const { return file_exists(path / "pid"); }
-bool MachineFolder::has_booted() const { return has_power() && file_exists(path / "state/booted"); }
+bool MachineFolder::is_switched_off() const { return path_exists(switched_off()); }
+bool MachineFolder::has_power() const { return path_exists(path / "pid"); }
+bool MachineFolder::has_booted() const { return has_power() && path_exists(path / "state/booted"); }
 
 // Two clouds may have machines with one uid.
 std::string MachineFolder::cgroup() const {

@@ -81,7 +81,7 @@ Result<int> Sandbox::forward(int port) {
   if (!forwards_.contains(port)) {
     const Endpoint target{.address = TRY(core::parse_ipv4(wanted_.machine.address)), .port = port};
     core::Descriptor listener(::socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-    const int own_port = TRY(listen_on(listener.get(), {.address = {0x7F00'0001}}));
+    const int own_port = TRY(listen_on(listener.get(), {.address = loopback_address}));
     const auto dialler = [network = network_, target](int, const std::stop_token& stop) {
       return dial(*network, target.address, target, seconds_from_now(5), stop);
     };

@@ -60,9 +60,8 @@ Result<core::Descriptor> dial(const NetworkNamespace& where, core::Ipv4 source, 
 }
 
 Result<core::Descriptor> dial_loopback(int port, const std::stop_token& stop) {
-  constexpr core::Ipv4 loopback{0x7F00'0001};
-  return connect_socket(core::Descriptor(::socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)), loopback,
-                        {loopback, port}, seconds_from_now(5), stop);
+  return connect_socket(core::Descriptor(::socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)),
+                        loopback_address, {loopback_address, port}, seconds_from_now(5), stop);
 }
 
 Result<int> listen_on(int socket, Endpoint endpoint) {

@@ -10,6 +10,8 @@
 
 namespace azkctl::local::sandbox {
 
+inline constexpr core::Ipv4 loopback_address{0x7F00'0001};
+
 struct Endpoint {
   core::Ipv4 address;
   int port = 0;

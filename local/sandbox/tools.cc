@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <system_error>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -21,6 +22,11 @@ std::optional<std::filesystem::path> find_tool(std::string_view name) {
 }
 
 }  // namespace
+
+bool path_exists(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored);
+}
 
 Result<> require_tools(std::initializer_list<std::string_view> names) {
   const std::map<std::string_view, std::string_view> packages_by_tool{{"dpkg-deb", "dpkg"},

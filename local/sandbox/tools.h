@@ -11,6 +11,9 @@
 
 namespace azkctl::local::sandbox {
 
+// False too if the path cannot be examined.
+bool path_exists(const std::filesystem::path& path);
+
 // Names every one that is missing, and the Debian packages that have them.
 Result<> require_tools(std::initializer_list<std::string_view> names);
 

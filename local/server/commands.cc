@@ -130,7 +130,7 @@ Result<std::string> down(const Home& home) {
 
 Result<std::string> exports(const Home& home, std::string_view client) {
   const Json notice = notice_of(home);
-  if (notice.is_null()) return fail("the local cloud is not up", "start it with `azkctl local up`");
+  if (notice.is_null()) return not_up();
   std::string lines;
   for (const auto& [name, value] : std::initializer_list<std::pair<const char*, std::string>>{
            {"AZKCTL_CLOUD", "local"},

@@ -14,6 +14,8 @@ constexpr std::int64_t state_format = 1;
 
 }  // namespace
 
+std::unexpected<Error> not_up() { return fail("the local cloud is not up", "start it with `azkctl local up`"); }
+
 Result<> check_format(const Home& home) {
   std::error_code ignored;
   if (!std::filesystem::exists(home.folder / "format", ignored)) return {};

@@ -25,6 +25,9 @@ struct Home {
   std::filesystem::path family_lock() const { return folder / "family.lock"; }    // Held by it and all its children.
 };
 
+// The failure of a command that needs a running daemon.
+std::unexpected<Error> not_up();
+
 // Refuses state in another format than this program's. A folder that does not exist is fine.
 Result<> check_format(const Home& home);
 

@@ -21,7 +21,7 @@ Result<sandbox::Image> image_of(const Installation& installation) {
 }
 
 Result<sandbox::MachineFolder> machine_named(const Home& home, const std::string& name) {
-  if (!claimant_of(home.daemon_lock())) return fail("the local cloud is not up", "start it with `azkctl local up`");
+  if (!claimant_of(home.daemon_lock())) return not_up();
   return sandbox::find_machine(home.sandboxes(), name);
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/core/text.h"
 #include "base/process/program.h"
+#include "local/azure/call.h"
 #include "local/azure/identity/directory.h"
 #include "local/server/commands.h"
 #include "local/server/daemon.h"
@@ -71,7 +72,7 @@ Result<std::string> image() {
 void add_settings(CLI::App& command, Settings& settings) {
   const auto check_fault = [](const std::string& spec) {
     const Result<azure::Fault> fault = azure::parse_fault(spec);
-    return fault ? "" : fault.error().message + (fault.error().help.empty() ? "" : "; " + fault.error().help);
+    return fault ? "" : azure::message_with_help(fault.error());
   };
   const auto check_scale = [](const std::string& text) {
     const auto scale = core::parse_number(text);

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "base/core/cidr.h"
 #include "local/azure/aks/cluster_access.h"
 #include "local/azure/aks/cluster_network.h"
 #include "local/azure/draft.h"
@@ -33,10 +32,7 @@ Answer<> shape_authorized_ranges(Json& properties) {
     return refuse("InvalidParameter", "A public cluster has up to 200 authorized ranges, and a private one none.");
   }
   for (const Json& range : ranges) {
-    const std::string text = core::text_at(range, "");
-    const std::int64_t prefix =
-        text.contains('/') ? core::parse_integer(text.substr(text.find('/') + 1)).value_or(-1) : 32;
-    if (core::parse_ipv4(text.substr(0, text.find('/'))) && prefix >= 0 && prefix <= 32) continue;
+    if (parse_address_or_range(core::text_at(range, ""))) continue;
     return refuse("InvalidParameter", fmt::format("The authorized range {} is no IPv4 range.", core::dump(range)));
   }
   if (ranges.empty()) core::erase(properties, "/apiServerAccessProfile/authorizedIPRanges");

@@ -2,8 +2,6 @@
 // subnets and its outbound addresses.
 #pragma once
 
-#include <string>
-
 #include "local/azure/types.h"
 
 namespace azkctl::local::azure {

@@ -132,13 +132,9 @@ Answer<> check_way_out(const Store& store, const std::string& type, const Json& 
                 fmt::format("{} leads 0.0.0.0/0 to no appliance or gateway.", table));
 }
 
-// Of an address or a range.
+// Of an address or a range. A missing one counts as 0.0.0.0.
 core::Cidr range_in(const Json& value) {
-  const std::string text = core::text_at(value, "");
-  const std::size_t slash = std::min(text.find('/'), text.size());
-  return core::enclosing(
-      core::parse_ipv4(text.substr(0, slash)).value_or(core::Ipv4()),
-      static_cast<int>(core::parse_integer(text.substr(std::min(slash + 1, text.size()))).value_or(32)));
+  return parse_address_or_range(core::text_at(value, "")).value_or(core::Cidr{.prefix = 32});
 }
 
 std::vector<core::Cidr> gateway_ranges(const Store& store, const Json& subnet) {

@@ -76,7 +76,8 @@ core::Document without_type(Json configuration) {
   return configuration;
 }
 
-Answer<Reply> put_maintenance(Subscription& subscription, const Call& call, const std::string& id) {
+Answer<Reply> put_maintenance(Subscription& subscription, const Call& call) {
+  const std::string& id = call.id.text;
   constexpr std::array names{"default", "aksManagedAutoUpgradeSchedule", "aksManagedNodeOSUpgradeSchedule"};
   if (std::ranges::none_of(names, [&](const char* name) { return core::equals_ignoring_case(name, call.id.name); }))
     return refuse("InvalidParameter",
@@ -110,7 +111,7 @@ Answer<Reply> serve_maintenance(Subscription& subscription, const Call& call) {
   if (const std::string state = core::text_at(*cluster, state_pointer); state.ends_with("ing"))
     return refuse("OperationNotAllowed", fmt::format("Another operation ({}) is in progress.", state), 409);
   TRY(check_not_stopped(subscription, call.id, call.method));
-  if (call.method == "PUT") return put_maintenance(subscription, call, call.id.text);
+  if (call.method == "PUT") return put_maintenance(subscription, call);
   const bool existed = subscription.store.contains(call.id.text);
   subscription.store.erase(call.id.text);
   return Reply{.status = existed ? 200 : 204};

@@ -16,6 +16,7 @@
 #include "local/azure/aks/network_changes.h"
 #include "local/azure/aks/power.h"
 #include "local/azure/aks/rollout.h"
+#include "local/azure/groups.h"
 #include "local/azure/identity/roles.h"
 #include "local/azure/network/ipv6.h"
 #include "local/azure/records.h"
@@ -97,12 +98,9 @@ class NodeGroup {
 
   void make_group() {
     if (!store_.contains(id_)) {
-      store_.put(id_, {{"id", id_},
-                       {"name", text("/properties/nodeResourceGroup")},
-                       {"type", group_type},
-                       {"location", text("/location")},
-                       {"managedBy", text("/id")},
-                       {"properties", {{"provisioningState", "Succeeded"}}}});
+      Json record = group_record(id_, text("/location"));
+      record["managedBy"] = text("/id");
+      store_.put(id_, std::move(record));
       if (const std::string principal = text("/identity/principalId"); !principal.empty()) {
         grant(subscription_, id_, "Contributor", principal);
       }

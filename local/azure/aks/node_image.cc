@@ -7,6 +7,7 @@
 
 #include "local/azure/aks/rollout.h"
 #include "local/azure/aks/versions.h"
+#include "local/azure/conflicts.h"
 #include "local/azure/operations.h"
 #include "local/azure/records.h"
 

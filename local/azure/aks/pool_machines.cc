@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "local/azure/aks/node_group.h"
+#include "local/azure/conflicts.h"
 #include "local/azure/operations.h"
 #include "local/azure/records.h"
 

@@ -5,6 +5,7 @@
 
 #include "local/azure/aks/automatic.h"
 #include "local/azure/aks/rollout.h"
+#include "local/azure/conflicts.h"
 #include "local/azure/operations.h"
 #include "local/azure/records.h"
 

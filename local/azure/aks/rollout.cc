@@ -12,7 +12,6 @@
 #include "local/azure/aks/pool_machines.h"
 #include "local/azure/aks/versions.h"
 #include "local/azure/compute/quota.h"
-#include "local/azure/records.h"
 
 namespace azkctl::local::azure {
 namespace {

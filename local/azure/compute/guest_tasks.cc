@@ -176,9 +176,7 @@ void note_boot(Subscription& subscription, const std::string& machine_uid, Resul
     close_task(subscription, *boot, std::nullopt);
     return;
   }
-  const Error& error = outcome.error();
-  fail_boot(subscription, *boot, "OSProvisioningInternalError",
-            error.help.empty() ? error.message : error.message + "; " + error.help);
+  fail_boot(subscription, *boot, "OSProvisioningInternalError", message_with_help(outcome.error()));
 }
 
 void note_outcome(Subscription& subscription, const std::string& job_uid, GuestOutcome outcome) {

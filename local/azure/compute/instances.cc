@@ -12,6 +12,7 @@
 #include "local/azure/compute/machine_profile.h"
 #include "local/azure/compute/scale_set.h"
 #include "local/azure/compute/scripts.h"
+#include "local/azure/conflicts.h"
 #include "local/azure/draft.h"
 #include "local/azure/groups.h"
 #include "local/azure/listing.h"

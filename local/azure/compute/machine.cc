@@ -1,7 +1,5 @@
 #include "local/azure/compute/machine.h"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -47,11 +45,7 @@ Answer<> check_machine_interface(const Store& store, const Draft& draft, const s
   for (const std::string& user : store.users_of(id)) {
     if (user != draft.id.text) return refuse("NicInUse", fmt::format("{} is in use by {}.", id, user));
   }
-  if (core::flag_at(*interface, "/properties/enableAcceleratedNetworking") && size.accelerated_networking == 0) {
-    return refuse("VMSizeIsNotPermittedToEnableAcceleratedNetworking",
-                  fmt::format("{} has no accelerated networking.", size.name));
-  }
-  return {};
+  return check_accelerated_networking(*interface, size);
 }
 
 std::vector<std::string> interface_keys(const Json& machine) {

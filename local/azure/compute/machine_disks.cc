@@ -1,7 +1,5 @@
 #include "local/azure/compute/machine_disks.h"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 

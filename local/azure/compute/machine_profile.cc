@@ -208,9 +208,7 @@ Answer<const Size*> offered_size(const std::string& name, const Json& resource) 
   for (const Json& zone : core::list_at(resource, "/zones")) {
     const std::string digit = core::text_at(zone, "");
     if (digit.size() == 1 && (*zones == "?" || zones->contains(digit))) continue;
-    if (region.zones.empty()) {
-      return refuse("LocationNotSupportAvailabilityZones", fmt::format("{} has no availability zones.", region.name));
-    }
+    TRY(check_region_has_zones(resource));
     return refuse("SkuNotAvailable",
                   fmt::format("{} is not available in zone {} of {}.", size->name, core::dump(zone), region.name), 409);
   }
@@ -231,6 +229,13 @@ Answer<> check_custom_data(const Json& custom_data) {
   const Result<std::string> bytes = pki::from_base64(core::text_at(custom_data, ""));
   if (custom_data.is_string() && bytes && bytes->size() <= 65535) return {};
   return invalid_parameter("customData must be Base64, of 65535 bytes at most.");
+}
+
+Answer<> check_accelerated_networking(const Json& interface, const Size& size) {
+  if (!core::flag_at(interface, "/properties/enableAcceleratedNetworking") || size.accelerated_networking != 0)
+    return {};
+  return refuse("VMSizeIsNotPermittedToEnableAcceleratedNetworking",
+                fmt::format("{} has no accelerated networking.", size.name));
 }
 
 Answer<> shape_assigned_identities(Subscription& subscription, const Draft& draft) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "local/azure/catalog.h"
 #include "local/azure/types.h"
@@ -19,6 +18,9 @@ Answer<const Size*> offered_size(const std::string& name, const Json& resource);
 Answer<> shape_profile(Json& profile, const Size& size, ProfileOf holder, bool has_password);
 
 Answer<> check_custom_data(const Json& custom_data);
+
+// Of a network interface, or of its configuration in a scale set's model.
+Answer<> check_accelerated_networking(const Json& interface, const Size& size);
 
 // Of a machine or a scale set.
 Answer<> shape_assigned_identities(Subscription& subscription, const Draft& draft);

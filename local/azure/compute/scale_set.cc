@@ -59,10 +59,7 @@ Answer<> shape_uniform(const Draft& draft) {
 // https://learn.microsoft.com/azure/virtual-machine-scale-sets/virtual-machine-scale-sets-manage-fault-domains
 Answer<> check_spread(const Draft& draft) {
   const Json& zones = core::list_at(draft.body, "/zones");
-  if (const Region& region = *find_region(core::text_at(draft.body, "/location"));
-      !zones.empty() && region.zones.empty()) {
-    return refuse("LocationNotSupportAvailabilityZones", fmt::format("{} has no availability zones.", region.name));
-  }
+  TRY(check_region_has_zones(draft.body));
   for (const Json& zone : core::list_at(draft.before, "/zones")) {
     if (!std::ranges::contains(zones, zone))
       return refuse("PropertyChangeNotAllowed", "A scale set cannot give up a zone.", 409);
@@ -84,10 +81,7 @@ Answer<> shape_model_interface(const Store& store, Json& interface, const Size& 
   }
   put_default(properties, "/dnsSettings/dnsServers", Json::array());
   if (flexible) put_default(properties, "/deleteOption", "Delete");
-  if (core::flag_at(properties, "/enableAcceleratedNetworking") && size.accelerated_networking == 0) {
-    return refuse("VMSizeIsNotPermittedToEnableAcceleratedNetworking",
-                  fmt::format("{} has no accelerated networking.", size.name));
-  }
+  TRY(check_accelerated_networking(interface, size));
   if (core::list_at(properties, "/ipConfigurations").empty()) return invalid_parameter("ipConfigurations is missing.");
   std::vector<std::string> pools;
   for (Json& configuration : properties["ipConfigurations"]) {

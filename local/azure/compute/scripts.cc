@@ -8,6 +8,7 @@
 #include "base/pki/digest.h"
 #include "local/azure/compute/guest_tasks.h"
 #include "local/azure/compute/machine_profile.h"
+#include "local/azure/conflicts.h"
 #include "local/azure/draft.h"
 #include "local/azure/operations.h"
 #include "local/azure/records.h"

@@ -46,8 +46,7 @@ void find_links(const Json& value, std::vector<Link>& links) {
   }
 }
 
-}  // namespace
-
+// As "Microsoft.Network/virtualNetworks/subnets/write".
 std::string action_of(const Call& call) {
   const ResourceId& id = call.id;
   const std::string_view verb = call.method == "POST"                           ? "action"
@@ -59,6 +58,8 @@ std::string action_of(const Call& call) {
   return fmt::format("Microsoft.Resources/subscriptions/{}{}/{}", lies_in_group ? "resourceGroups/" : "", id.type,
                      verb);
 }
+
+}  // namespace
 
 Answer<> authorize(const Subscription& subscription, const Call& call) {
   if (call.caller == principal_id || needs_no_role(call)) return {};

@@ -5,9 +5,6 @@
 
 namespace azkctl::local::azure {
 
-// As "Microsoft.Network/virtualNetworks/subnets/write".
-std::string action_of(const Call& call);
-
 Answer<> authorize(const Subscription& subscription, const Call& call);
 
 // Azure does not refuse a list of a subscription's groups or resources. It leaves out what the caller may not read.

@@ -1,7 +1,5 @@
 #include "local/azure/identity/login.h"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 

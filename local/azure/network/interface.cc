@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/pki/digest.h"
-#include "local/azure/draft.h"
 #include "local/azure/network/balancer.h"
 #include "local/azure/network/network.h"
 #include "local/azure/records.h"

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "local/azure/catalog.h"
+#include "local/azure/draft.h"
 #include "local/azure/network/ipv6.h"
 #include "local/azure/records.h"
 
@@ -150,10 +150,7 @@ Answer<> shape_public_address(Subscription& subscription, const Draft& draft) {
       core::text_at(draft.body, "/properties/publicIPAllocationMethod") != "Static") {
     return refuse("StandardAndDynamicPublicIPNotAllowed", "A Standard public address must be Static.");
   }
-  const Region& region = *find_region(core::text_at(draft.body, "/location"));
-  if (!core::list_at(draft.body, "/zones").empty() && region.zones.empty()) {
-    return refuse("LocationNotSupportAvailabilityZones", fmt::format("{} has no availability zones.", region.name));
-  }
+  TRY(check_region_has_zones(draft.body));
   TRY(assign_public_name(subscription.store, draft));
   return draft.is_new() ? assign_public_address(subscription.store, draft) : Answer<>();
 }
@@ -254,6 +251,14 @@ Answer<Reply> list_subnet_usages(Subscription& subscription, const Call& call) {
 Json prefixes_of(const Json& subnet) {
   const Json& only = core::at(subnet, "/properties/addressPrefix");
   return only.is_null() ? core::list_at(subnet, "/properties/addressPrefixes") : Json::array({only});
+}
+
+std::optional<core::Cidr> parse_address_or_range(std::string_view text) {
+  const auto parts = core::split(text, '/');
+  const auto address = core::parse_ipv4(parts.front());
+  const std::int64_t prefix = parts.size() == 2 ? core::parse_integer(parts.back()).value_or(-1) : 32;
+  if (parts.size() > 2 || !address || prefix < 0 || prefix > 32) return std::nullopt;
+  return core::enclosing(*address, static_cast<int>(prefix));
 }
 
 std::optional<core::Cidr> range_of(const Json& subnet) {

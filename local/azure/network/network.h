@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "base/core/cidr.h"
 #include "local/azure/types.h"
@@ -29,6 +30,9 @@ Answer<Reply> list_subnet_usages(Subscription& subscription, const Call& call);
 
 // A subnet's ranges of both families, from whichever of its two fields has them.
 Json prefixes_of(const Json& subnet);
+
+// An IPv4 range, which may have bits set beyond its prefix, or a single address. Nothing for any other text.
+std::optional<core::Cidr> parse_address_or_range(std::string_view text);
 
 // A subnet's first IPv4 range.
 std::optional<core::Cidr> range_of(const Json& subnet);

@@ -1,7 +1,5 @@
 #include "local/azure/network/peering.h"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 

@@ -1,12 +1,11 @@
 #include "local/azure/network/security_rules.h"
 
-#include <algorithm>
 #include <map>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "base/core/cidr.h"
+#include "local/azure/network/network.h"
 #include "local/azure/records.h"
 
 namespace azkctl::local::azure {
@@ -22,9 +21,7 @@ bool is_port_range(std::string_view text) {
 // Only the single form takes a star or a service tag. IPv6 is stored unjudged.
 bool is_address_prefix(std::string_view text, bool alone) {
   if (text.contains(':') || (alone && (text == "*" || (!text.empty() && text.front() >= 'A')))) return true;
-  const auto parts = core::split(text, '/');
-  const auto length = parts.size() == 2 ? core::parse_integer(parts.back()).value_or(-1) : 32;
-  return parts.size() <= 2 && core::parse_ipv4(parts.front()) && length >= 0 && length <= 32;
+  return parse_address_or_range(text).has_value();
 }
 
 // A rule gives each of its four ranges either as one value or as a list.
