@@ -113,6 +113,15 @@ TEST_F(CloudTest, NeitherTheLogNorTheStoreHoldsAPassword) {
   for (const core::Document& resource : cloud->resources()) EXPECT_FALSE(resource->dump().contains("Correct-Horse"));
 }
 
+TEST_F(CloudTest, TheLogHoldsNoProtectedSettingOfAClusterExtension) {
+  Json log = Json::array();
+  start({.on_request = [&](const Json& entry) { log.push_back(entry); }});
+  send("PUT", cluster + "/providers/Microsoft.KubernetesConfiguration/extensions/flux",
+       R"({"properties": {"configurationProtectedSettings": {"sshPrivateKey": "Correct-Horse-42"}}})");
+  EXPECT_TRUE(core::at(log.back(), "/body/properties/configurationProtectedSettings").is_object());
+  EXPECT_FALSE(log.dump().contains("Correct-Horse"));
+}
+
 TEST_F(CloudTest, AnotherCloudGoesOnFromTheChangesWithTokensAndRunningOperations) {
   Json state = Json::object();
   start({.time_scale = 1, .on_change = [&](const Json& changes) { state.update(changes); }});

@@ -24,7 +24,7 @@ void mask_secrets(Json& value) {
         secret_keys, [&](const char* ending) { return core::lower(key).ends_with(core::lower(ending)); });
     if (is_secret && item.is_string()) {
       item = mask;
-    } else if (core::equals_ignoring_case(key, "protectedSettings")) {
+    } else if (core::lower(key).ends_with("protectedsettings")) {
       item = Json::object();
     } else if (core::equals_ignoring_case(key, "protectedParameters")) {
       mask_parameters(item);
