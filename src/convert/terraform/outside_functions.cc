@@ -109,7 +109,7 @@ std::optional<Result<hcl::Value>> call_outside(const std::string& name, const hc
   const bool takes_two = name == "templatefile" || name == "fileset";
   if (!takes_two && name != "file" && name != "filebase64" && name != "fileexists" && name != "abspath")
     return std::nullopt;
-  if (arguments.size() != (takes_two ? 2U : 1U)) return fail("it takes another number of arguments");
+  if (arguments.size() != (takes_two ? 2U : 1U)) return fail("the number of arguments is wrong");
   if (arguments[0].is(hcl::Kind::Unknown)) return hcl::derived_from(arguments[0]);
   if (!arguments[0].is(hcl::Kind::Text)) return fail("it needs a path");
   if (arguments[0].secret) return hcl::unknown("a sensitive value");
@@ -118,8 +118,9 @@ std::optional<Result<hcl::Value>> call_outside(const std::string& name, const hc
   const std::string path = std::filesystem::path(arguments[0].text).lexically_normal();
   if (name == "abspath") return absolute_path(root / path);
   if (name == "fileset") return files_matching(root / path, arguments[1], budget);
+  if (std::error_code ignored; name == "fileexists" && !path.starts_with('~'))
+    return hcl::boolean(std::filesystem::is_regular_file(root / path, ignored));
   const Result<std::string> content = read_source(root / path);
-  if (name == "fileexists" && !path.starts_with('~')) return hcl::boolean(content.has_value());
   if (!content) {
     hcl::Value unread = hcl::unknown(fmt::format("{}{}", unread_file, path));
     unread.is_filled = true;
