@@ -168,7 +168,7 @@ std::vector<core::Diagnostic> Imported::summary() const {
       if (groupings.contains(i)) ++subjects[groupings.at(i).subject];
     }
     told.back().note =
-        fmt::format("so it is with {} more{}; -o json lists each", members.size() - 1, most_frequent(subjects));
+        fmt::format("the same applies to {} more{}; -o json lists each", members.size() - 1, most_frequent(subjects));
   }
   return told;
 }

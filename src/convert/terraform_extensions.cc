@@ -37,8 +37,8 @@ void import_metrics(TerraformReader& reader, const Instance& cluster, Draft& dra
     reader.used.insert(
         {association, rule,
          reader.find("azurerm_monitor_data_collection_endpoint", "id", rule->written["data_collection_endpoint_id"])});
-    reader.into.replace(rule->place,
-                        fmt::format("{} becomes azkctl's rule, which forwards all metrics", rule->address));
+    reader.into.replace(rule->place, fmt::format("{} becomes azkctl's data collection rule, which forwards all metrics",
+                                                 rule->address));
   }
 }
 

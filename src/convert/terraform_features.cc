@@ -56,7 +56,7 @@ Json window_in(const TerraformReader& reader, const Setting& block) {
   window["notAllowedDates"] = value("not_allowed");
   if (!block["start_date"].is_absent() && !reader.configuration.is_exact)
     reader.into.drop(block["start_date"].place(),
-                     block["start_date"].address + " is left out: a window counts from the day on which it is written");
+                     block["start_date"].address + " is left out: a window takes effect on the day that it is applied");
   return window;
 }
 
@@ -73,8 +73,9 @@ void import_windows(const TerraformReader& reader, const Setting& cluster, Draft
         {{"day", reader.json_of(allowed["day"])}, {"hourSlots", reader.json_of(allowed["hours"], hcl::Kind::Number)}});
   Json window = window_of_slots(slots);
   if (window.is_null()) {
-    reader.into.drop(block.place(), block.address + " is left out: a window is four hours or more on end, on one day",
-                     "write one as controlPlane.aks.maintenance.releases");
+    reader.into.drop(block.place(),
+                     block.address + " is left out: a window must be four or more consecutive hours on one day",
+                     "write the window as controlPlane.aks.maintenance.releases");
     return;
   }
   window["notAllowedDates"] = reader.json_of(block["not_allowed"]);
@@ -98,9 +99,10 @@ void import_logs(TerraformReader& reader, const Instance& instance, Draft& draft
   reader.trace("/controlPlane/aks/monitoring/logs", setting["enabled_log"]);
   reader.use(&instance,
              {"target_resource_id", "log_analytics_workspace_id", "enabled_log", "log_analytics_destination_type"});
-  reader.into.replace(instance.place,
-                      fmt::format("{} becomes a setting named azkctl, with resource-specific tables", instance.address),
-                      "on a live cluster, delete the old one first: Azure sends a log to a workspace only once");
+  reader.into.replace(
+      instance.place,
+      fmt::format("{} becomes a diagnostic setting named azkctl, with resource-specific tables", instance.address),
+      "on a live cluster, delete the old setting first: Azure sends a log to a workspace only once");
 }
 
 void write_window_block(hcl::Section& block, const config::Window& window) {
@@ -184,8 +186,9 @@ void import_features(TerraformReader& reader, const Instance& cluster, Draft& dr
         Setting(*rule)["data_sources"]["extension"]["extension_name"].value.text != "ContainerInsights")
       continue;
     reader.used.insert({association, rule});
-    reader.into.replace(rule->place,
-                        fmt::format("{} becomes azkctl's rule, which collects the default streams", rule->address));
+    reader.into.replace(
+        rule->place,
+        fmt::format("{} becomes azkctl's data collection rule, which collects the default streams", rule->address));
   }
   for (const Instance* setting : aimed_at_it("azurerm_monitor_diagnostic_setting"))
     import_logs(reader, *setting, draft);

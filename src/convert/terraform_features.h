@@ -1,5 +1,4 @@
-// Import and export of the AKS features that need more than a table's row: maintenance windows, monitoring and
-// extensions.
+// Import and export of the AKS features that need code: maintenance windows, monitoring and extensions.
 #pragma once
 
 #include "convert/export/terraform_writer.h"

@@ -42,14 +42,14 @@ void check_upgrade(const ClusterPair& cluster, const Upgrade& upgrade, rules::Da
                  fmt::format("write \"{}.{}\"", from.major, from.minor),
                  after.control_plane.aks.upgrade_channel == config::UpgradeChannel::None
                      ? ""
-                     : "its upgrade channel may have raised the version since this was written");
+                     : "the cluster's upgrade channel may have raised the version since this line was written");
   } else if (to.minor > from.minor + 1 && !may_skip_minors(cluster, from, today)) {
     refusals.add(after, "skipped-minor", plane_version,
-                 fmt::format("AKS upgrades one minor at a time, so not from {} to {}", from, to),
+                 fmt::format("AKS upgrades one minor at a time, so it cannot go from {} to {}", from, to),
                  fmt::format("write \"{}.{}\" and apply that first", from.major, from.minor + 1));
   } else if (channel_needs_pool_upgrades(cluster)) {
     refusals.add(after, "upgrade-channel", plane_version,
-                 "azurerm upgrades the control plane alone, which AKS refuses of a cluster with an upgrade channel",
+                 "azurerm upgrades the control plane alone, which AKS refuses for a cluster with an upgrade channel",
                  "leave the upgrade to the channel, or remove the channel for this apply");
   }
 }
@@ -93,13 +93,13 @@ void check_setting(const ClusterPair& cluster, const Difference& difference, Ref
   if (!known->no_way_back.empty() && is_switch && is_unset(difference.to)) {
     refusals.add(*cluster.after, "fixed-setting", path,
                  fmt::format("AKS cannot turn {} off again", difference.argument),
-                 "keep it, or " + std::string(config::second_cluster));
+                 "keep the old value, or " + std::string(config::second_cluster));
   } else if (!cluster.is_azurerm() && known->way == config::Way::Refuse &&
              (!difference.to.is(hcl::Kind::Text) ||
               !core::equals_ignoring_case(difference.from.text, difference.to.text))) {
     refusals.add(*cluster.after, "fixed-setting", path,
                  fmt::format("AKS cannot change {} of a running cluster", difference.argument),
-                 "keep it, or " + std::string(config::second_cluster));
+                 "keep the old value, or " + std::string(config::second_cluster));
   }
 }
 
@@ -115,8 +115,8 @@ void check_cluster_change(const ClusterPair& cluster, rules::Date today, Refusal
   if (cluster.after == nullptr) return;
   if (cluster.planned.action == convert::Action::CreateThenDelete && keeps_its_id(cluster))
     refusals.add(*cluster.after, "name-taken", "metadata.name",
-                 "with create_before_destroy, the new cluster needs the name that the old one still has",
-                 "give it another name");
+                 "with create_before_destroy, the new cluster needs the name that the old cluster still has",
+                 "give the new cluster another name");
   if (!cluster.stays()) return;
   if (const std::optional<Upgrade> upgrade = cluster.upgrade()) check_upgrade(cluster, *upgrade, today, refusals);
   for (const PoolPair& pool : cluster.pools) check_pool_version(cluster, pool, refusals);

@@ -47,7 +47,7 @@ bool exists_already(const core::Diagnostic& finding, const Plan& plan) {
 }
 
 void note_earlier_deletion(core::Diagnostic& error, std::string_view what) {
-  convert::add_to_note(error, fmt::format("Terraform deletes {} before this error comes", what));
+  convert::add_to_note(error, fmt::format("Terraform deletes {} before this error occurs", what));
 }
 
 // Null if there is none.
@@ -102,7 +102,7 @@ std::vector<core::Diagnostic> findings_of(const Plan& plan, std::span<const Clus
     if (reach != Reach::New && old.contains({each.rule, each.path, each.message})) {
       if (reach == Reach::None || each.severity != core::Severity::Error) continue;
       each.severity = core::Severity::Warning;
-      convert::add_to_note(each, "the running cluster has this already");
+      convert::add_to_note(each, "the running cluster already has this problem");
     }
     if (each.rule.starts_with("subnet-size") && exists_already(each, plan)) {
       each.help = "a subnet in use keeps its range, so use fewer nodes or pods, or add a subnet for a new pool";

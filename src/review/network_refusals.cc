@@ -28,7 +28,7 @@ class NetworkChange {
     if (changes("dataplane", "networkDataplane", config::dataplane)) check_dataplane();
     if (changes("policy", "networkPolicy", config::policy) && has_engine(before_) && has_engine(after_))
       refuse("policy", "AKS does not go from one network policy engine straight to the other",
-             "apply once without a policy, and then with the new one");
+             "apply once without a policy, and then with the new policy");
     if (changes("outbound.type", "outboundType", config::outbound_type)) check_outbound();
   }
 
@@ -76,8 +76,8 @@ class NetworkChange {
              "apply the overlay first, and then Cilium");
     } else if (config::plugin(before_) == Plugin::Kubenet && after_.network.vnet &&
                open_text(argument_at(cluster_.new_resource->written, "identity.type")) == "SystemAssigned") {
-      refuse("plugin", "AKS needs a user-assigned identity to take kubenet's routes from your subnet",
-             "give the cluster one first");
+      refuse("plugin", "AKS needs a user-assigned identity to remove kubenet's routes from your subnet",
+             "give the cluster a user-assigned identity first");
     }
   }
 
@@ -92,17 +92,19 @@ class NetworkChange {
 
   void check_dataplane() {
     if (has_cilium(before_)) {
-      refuse("dataplane", "a cluster keeps the Cilium data plane");
+      refuse("dataplane", "AKS cannot move a cluster away from the Cilium data plane");
     } else if (config::provisions_nodes(before_)) {
-      refuse("dataplane", "AKS does not move to Cilium with node auto-provisioning", "turn that off first");
+      refuse("dataplane", "AKS does not move to Cilium with node auto-provisioning",
+             "turn node auto-provisioning off first");
     }
   }
 
   void check_outbound() {
     if (config::provisions_nodes(before_)) {
-      refuse("outbound.type", "AKS keeps the outbound type with node auto-provisioning", "turn that off first");
+      refuse("outbound.type", "AKS cannot change the outbound type of a cluster with node auto-provisioning",
+             "turn node auto-provisioning off first");
     } else if (!before_.network.vnet && config::outbound_type(before_) == config::OutboundType::NatGateway) {
-      refuse("outbound.type", "AKS does not leave its own NAT gateway");
+      refuse("outbound.type", "AKS cannot change the outbound type of a cluster that uses AKS's own NAT gateway");
     }
   }
 
@@ -159,7 +161,7 @@ void check_subnets_in_use(const convert::Shown& plan, std::span<const ClusterPai
         if (subnet == subnets.end()) continue;
         refusals.add(*pool.after, "subnet-in-use",
                      fmt::format("{} while the pool {} is still in it", subnet->second, pool.change.name),
-                     "add the new subnet beside the old one and move the pool; remove the old one in a later apply");
+                     "add the new subnet beside the old one and move the pool; remove the old subnet in a later apply");
       }
     }
   }

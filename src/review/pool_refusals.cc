@@ -53,10 +53,10 @@ void check_rotation(const ClusterPair& cluster, const PoolPair& pool, Refusals& 
   } else if (name.empty()) {
     refusals.unchecked.push_back(fmt::format("the {} of {}", temporary_argument, change.address));
   } else if (!is_pool_name(name, longest_name_for(*pool.after))) {
-    refuse(fmt::format("'{}' cannot name the temporary pool of {}: it takes up to {} small letters and digits", name,
-                       change.name, longest_name_for(*pool.after)));
+    refuse(fmt::format("'{}' cannot name the temporary pool of {}: it takes up to {} lowercase letters and digits",
+                       name, change.name, longest_name_for(*pool.after)));
   } else if (holder_of_temporary_name(cluster, pool) != nullptr || cluster.pools_elsewhere.contains(name)) {
-    refuse(fmt::format("azurerm would take the pool {} for the temporary pool of {}, and delete it in the end", name,
+    refuse(fmt::format("azurerm would use the pool {} as the temporary pool of {}, and delete it in the end", name,
                        change.name));
   } else if (const PoolPair* other = earlier_with_same_temporary_name(cluster, pool)) {
     refuse(fmt::format("the pools {} and {} are rotated at the same time, and each would delete the temporary pool {}",
@@ -81,7 +81,7 @@ void check_counts(const PoolPair& pool, Refusals& refusals) {
   } else if (pool.change.action == PoolAction::Rotate && pool.change.is_certain && count.is(hcl::Kind::Number) &&
              count.number != pool.change.nodes_after) {
     refusals.add(*after.cluster, "autoscale-range", after.at("count"),
-                 "the rotation makes the pool anew, with a node_count outside min_count to max_count",
+                 "the rotation creates the pool again, with a node_count outside min_count to max_count",
                  "change the range in an apply of its own first");
   }
 }
@@ -93,14 +93,15 @@ void check_name_is_free(const ClusterPair& cluster, const PoolPair& pool, Refusa
     refusals.add(*pool.after->cluster, "name-taken", pool.after->at("name"), std::move(message), std::move(help));
   };
   if (change.creates_first && change.former_name.empty())
-    refuse(fmt::format("with create_before_destroy, the new pool needs the name {}, which the old one still has",
+    refuse(fmt::format("with create_before_destroy, the new pool needs the name {}, which the old pool still has",
                        change.name),
-           "give it another name");
+           "give the new pool another name");
   if (change.action != PoolAction::Create || !pool.is_azurerm()) return;
   for (const PoolPair& other : cluster.pools) {
     if (!other.before || (*other.before)->name != change.name) continue;
-    refuse(fmt::format("the cluster still has a pool {}, of {}", change.name, other.before->address),
-           other.after ? "give it another name" : "if it is the same pool, add a `moved` block, or it is deleted");
+    refuse(fmt::format("the cluster still has a pool {}, from {}", change.name, other.before->address),
+           other.after ? "give the new pool another name"
+                       : "if it is the same pool, add a `moved` block; otherwise Terraform deletes it");
   }
 }
 
@@ -109,7 +110,7 @@ void check_azapi_pool(const ClusterPair& cluster, const PoolPair& pool, Refusals
   // github.com/microsoft/tyger/issues/121
   if (pool.is_inline && pool.after->knows("name") && std::ranges::none_of(cluster.pools, exists))
     refusals.add(*pool.after, "fixed-setting", "AKS adds no pool to a running cluster through agentPoolProfiles",
-                 "make it an agentPools resource of its own");
+                 "make the pool an agentPools resource of its own");
   for (const Difference& each : pool.differences) {
     if (!pool.is_updated() || !is_fixed(pool, each)) continue;
     const config::ArmKey* key = config::key_at(config::ArmBody::Pool, each.pointer);

@@ -23,8 +23,7 @@ void check_cluster_change(const ClusterPair& cluster, rules::Date today, Refusal
 void check_network_change(const ClusterPair& cluster, Refusals& refusals);
 void check_pool_changes(const ClusterPair& cluster, Refusals& refusals);
 
-// Checks the addresses for nodes that exist only during a change: surge, a temporary pool, or a new pool beside the
-// old.
+// Checks the addresses for nodes that exist only during a change: surge, a temporary pool, or a replacement.
 void check_room(const ClusterPair& cluster, Refusals& refusals);
 
 void check_subnets_in_use(const convert::Shown& plan, std::span<const ClusterPair> clusters, Refusals& refusals);

@@ -37,7 +37,7 @@ Use use_of(const PoolPair& pool, const AddressSpace& space) {
     use.reason = "its temporary pool";
   } else if (change.action == PoolAction::Replace && change.creates_first) {
     use.peak = use.before + use.after;
-    use.reason = "its successor";
+    use.reason = "its replacement beside it";
   } else if (change.action == PoolAction::Reimage && pool.after && pool.after->knows("maxSurge")) {
     const auto surge =
         static_cast<int>(rehearsal::share_of(config::max_surge(*pool.after->pool)).of(change.nodes_after));

@@ -77,7 +77,7 @@ Result<Subject> subject_of(const config::Cluster& cluster, blueprint::Inputs inp
   }
   if (cluster.plane == config::Plane::Hosted && cluster.network.vnet && cluster.network.subnets.empty())
     return fail(fmt::format("only Azure knows which range is free for the workers of {}", cluster.name),
-                "write one under network.subnets");
+                "write a subnet with its cidr under network.subnets");
   subject.graph = TRY(blueprint::build(cluster, inputs));
   if (!cluster.manage_roles)
     std::erase_if(subject.graph, [](const engine::Resource& each) { return each.id.is_a(types::role_assignment); });

@@ -108,7 +108,7 @@ class LiveCluster {
     for (const std::string& pointer : unmapped(body, rows)) {
       if (pointer.contains("/identity/")) continue;  // An add-on's, which AKS makes.
       result_.drop(place_, fmt::format("{} of {} is not in the file", engine::dotted(pointer), label),
-                   "the live cluster keeps it; for a new one, write it under arm:");
+                   "the live cluster keeps it; for a new cluster, write it under arm:");
     }
     return settings;
   }
@@ -232,7 +232,7 @@ class LiveCluster {
     for (const auto& [id, claim] : claims) {
       if (claim.api_version.empty()) continue;
       result_.drop(place_,
-                   fmt::format("{} ({}) is not in the file: Azure does not tell which parts of it were written",
+                   fmt::format("{} ({}) is not in the file: Azure does not record which of its fields you wrote",
                                id.name(), id.type()),
                    "list it under resources again; until then it stays, unless you pass --prune");
     }
@@ -328,7 +328,7 @@ Draft draft_aks(const ResourceId& cluster, bool names_subscription, const engine
 std::unexpected<Error> no_such_cluster(const ResourceId& cluster) {
   return fail(fmt::format("the subscription {} has no AKS cluster {} in the group {}", cluster.subscription().name(),
                           cluster.name(), cluster.group().name()),
-              "--subscription names another");
+              "pass --subscription to look in another subscription");
 }
 
 }  // namespace azkctl::convert

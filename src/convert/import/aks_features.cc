@@ -36,7 +36,7 @@ void describe_live_extensions(Draft& draft, const ResourceId& cluster, const eng
       into.drop(place,
                 fmt::format("the {} {} is not in the file", is_extension ? "extension" : "Flux configuration",
                             core::printable(id.name())),
-                "the live cluster keeps it; for a new one, list it under resources");
+                "the live cluster keeps it; for a new cluster, list it under resources");
     }
   }
 }
@@ -136,8 +136,8 @@ void describe_live_features(Draft& draft, const ResourceId& cluster, const engin
                             Imported& into) {
   if (blueprint::is_protected(engine::body_in(state, cluster))) draft.set("/deletionProtection", true);
   if (core::text_at(engine::body_in(state, cluster), "/properties/powerState/code") == "Stopped")
-    into.drop(place, "the cluster is stopped, so its pools' counts are not to be trusted",
-              "start it, and import again");
+    into.drop(place, "the cluster is stopped, so its pools' counts may be wrong",
+              "start the cluster, and import again");
   describe_live_extensions(draft, cluster, state, place, into);
   for (const config::WindowKind& kind : config::window_kinds) {
     const ResourceId id = cluster.child("maintenanceConfigurations", kind.name);
@@ -146,9 +146,10 @@ void describe_live_features(Draft& draft, const ResourceId& cluster, const engin
     if (!window.is_null()) {
       describe_window(draft, kind.key, window);
     } else if (!live.is_null()) {
-      into.drop(place,
-                fmt::format("the maintenance configuration {} is not in the file: it has the older form", kind.name),
-                "the live cluster keeps it");
+      into.drop(
+          place,
+          fmt::format("the maintenance configuration {} is not in the file: it has Azure's older format", kind.name),
+          "the live cluster keeps it");
     }
   }
   for (const auto& [id, body] : state) {
@@ -161,7 +162,7 @@ void describe_live_features(Draft& draft, const ResourceId& cluster, const engin
     if (id != blueprint::diagnostic_setting_id(cluster) ||
         !describe_logs(draft, core::at(*body, "/properties/workspaceId"), categories)) {
       into.drop(place, fmt::format("the diagnostic setting {} is not in the file", core::printable(id.name())),
-                "the live cluster keeps it; for a new one, write controlPlane.aks.monitoring.logs");
+                "the live cluster keeps it; for a new cluster, write controlPlane.aks.monitoring.logs");
     }
   }
 }

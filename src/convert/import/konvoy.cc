@@ -189,7 +189,7 @@ class KonvoyCluster {
     const int count = reader_.number(pool, "count", 1);
     if (count == 0) return void(reader_.used.insert(&pool));
     if (count > 1)
-      reader_.result.replace(place_of(pool, "count"), "there is one bastion, not " + std::to_string(count));
+      reader_.result.replace(place_of(pool, "count"), "azkctl makes only one bastion, not " + std::to_string(count));
     draft_.set("/bastion", {{"vmSize", reader_.text(pool, "machine.type", config::Bastion().vm_size)},
                             {"subnet", subnet_of(pool)},
                             {"allowedRanges", Json::array()}});
@@ -199,9 +199,9 @@ class KonvoyCluster {
       draft_.set("/bastion/osDisk/sizeGiB", std::max(size, 30));
     if (!reader_.find(pool, "machine.imageID").text.empty()) import_image(pool, "/bastion");
     draft_.comment("/bastion/allowedRanges", "Needs a value: until your addresses are listed, no one can reach it.");
-    reader_.result.ask(
-        reader_.place(pool),
-        "spec.bastion.allowedRanges needs your addresses: Konvoy's file has none, and azkctl admits no one else");
+    reader_.result.ask(reader_.place(pool),
+                       "spec.bastion.allowedRanges needs your addresses: Konvoy's file has none, and the bastion "
+                       "admits only listed addresses");
   }
 
   void import_pools() {
@@ -270,7 +270,7 @@ class KonvoyCluster {
     const std::vector<std::string> plugins = reader_.texts(software_, "kubernetes.admissionPlugins.enabled");
     if (plugins.empty()) {
       replace(place_of(software_, "kubernetes"), "/controlPlane/kubeadm/admissionPlugins",
-              "AlwaysPullImages, which Konvoy enabled unasked, is off unless admissionPlugins lists it");
+              "AlwaysPullImages, which Konvoy enabled by default, is off unless admissionPlugins lists it");
     } else {
       draft_.set("/controlPlane/kubeadm/admissionPlugins", plugins);
     }
@@ -299,7 +299,8 @@ class KonvoyCluster {
     mirror.erase(mirror.find_last_not_of('/') + 1);
     if (mirror.empty()) return;
     if (config::check_image_mirror(mirror)) return draft_.set("/mirrors/images", mirror);
-    reader_.result.drop(place, "this registry is left out: mirrors.images takes the host of one that speaks HTTPS");
+    reader_.result.drop(place,
+                        "this registry is left out: mirrors.images takes the host of a registry that uses HTTPS");
   }
 
   KonvoyReader& reader_;

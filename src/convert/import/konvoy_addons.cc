@@ -105,7 +105,7 @@ void import_addon(KonvoyReader& reader, const yaml::Node& addon) {
   if (std::ranges::contains(config::words("azuredisk-csi-driver", "azurediskprovisioner"), name))
     return reader.result.replace(
         reader.place(addon),
-        fmt::format("the add-on {} gives way to the built-in disk driver and its class managed-csi", name));
+        fmt::format("the add-on {} is replaced by the built-in disk driver and its class managed-csi", name));
   if (!std::ranges::contains(translations, name, &Translation::addon))
     return reader.result.drop(
         reader.place(addon),

@@ -19,7 +19,7 @@ constexpr auto konvoy_reasons = std::to_array<std::pair<std::string_view, std::s
     {".auth", "it is a secret"},
     {".identityToken", "it is a secret"},
     {"Proxy", "azkctl sets no proxy on nodes; for a closed network there is spec.mirrors"},
-    {".keepalived", "on Azure a load balancer stands before the API"},
+    {".keepalived", "on Azure a load balancer is in front of the API"},
     {".containerd", "the bootstrap installs and configures today's containerd"},
     {"containerRuntime", "the bootstrap installs and configures today's containerd"},
     {"calico.version", "today's Calico is installed"},
@@ -92,7 +92,7 @@ std::string KonvoyReader::text(const yaml::Node& from, std::string_view path, st
   if (node.kind == yaml::Kind::Sequence || node.kind == yaml::Kind::Mapping)
     reject(node, fmt::format("{} must be a single value", path.empty() ? "this" : path));
   if (!node.quoted && (node.text.starts_with("“") || node.text.starts_with("‘")))
-    reject(node, "YAML takes typographic quotes for part of the text", "retype them as straight quotes");
+    reject(node, "YAML reads typographic quotes as part of the text", "retype them as straight quotes");
   return std::string(node.text.empty() ? fallback : node.text);
 }
 

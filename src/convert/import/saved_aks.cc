@@ -75,7 +75,7 @@ Result<engine::State> read_saved_aks(std::string_view text, const std::string& f
   engine::State state;
   for (const Json& each : shown->is_array() ? *shown : Json::array({*shown})) {
     const ResourceId id(core::text_at(each, "/id"));
-    if (!id.is_a(types::managed_cluster)) return fail(file + " holds something else than an AKS cluster", help);
+    if (!id.is_a(types::managed_cluster)) return fail(file + " holds something other than an AKS cluster", help);
     add_with_pools(state, id, as_azure_has_it(each));
   }
   if (state.empty()) return fail(file + " lists no cluster", help);

@@ -114,7 +114,7 @@ std::vector<core::Diagnostic> Lines::check_waivers() const {
                           .rule = "waiver",
                           .file = name,
                           .position = position_of(span),
-                          .message = rule.empty() ? "this names no rule to waive"
+                          .message = rule.empty() ? "this comment names no rule to waive"
                                                   : fmt::format("there is no rule '{}' to waive", rule),
                           .help = meant ? "use " + *meant : "`azkctl explain` lists the rules"});
     }

@@ -63,7 +63,7 @@ class ProviderChecks {
         (lacks_zone || is_surely_off(cluster["private_cluster_enabled"])))
       refuse("spec.controlPlane.aks.arm.properties.fqdnSubdomain",
              "azurerm takes dns_prefix_private_cluster only for a private cluster with a DNS zone of your own",
-             "write dns_prefix in its place");
+             "write dns_prefix instead");
   }
 
   void check_spot_terms(const Setting& pool, const std::string& path) {

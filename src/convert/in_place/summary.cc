@@ -11,7 +11,7 @@ std::string UnknownValue::remedy() const {
   if (source.contains("var.")) return variables_advice;
   if (source.contains("terraform init")) return "run `terraform init`";
   return path == "spec" ? "name the live cluster with --aks GROUP/NAME"
-                        : "name the JSON of a plan or a state, and run this in the folder of its .tf files";
+                        : "pass the JSON of a plan or a state, and run azkctl in the folder of its .tf files";
 }
 
 std::optional<core::Diagnostic> unknown_values_note(const InPlace& clusters) {
@@ -33,7 +33,7 @@ std::optional<core::Diagnostic> unknown_values_note(const InPlace& clusters) {
       .position = {.layer = static_cast<int>(clusters.file.overlays.size()) + 1},
       .message = fmt::format("not checked: {} that cannot be known here, from {}{}",
                              core::counted(std::ssize(clusters.unknown), "value"), engine::first_few(sources),
-                             has_variables ? "; --var-file FILE or --var NAME=VALUE gives variables theirs" : "")};
+                             has_variables ? "; set variables with --var-file FILE or --var NAME=VALUE" : "")};
 }
 
 void merge_alike(std::vector<core::Diagnostic>& findings) {

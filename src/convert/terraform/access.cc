@@ -105,9 +105,9 @@ Json TerraformAccess::word_for_identity(const Setting& id, const std::string& su
   if (!is_alike) {
     reader_.into.replace(
         made->place,
-        fmt::format("{} gives way to an identity named CLUSTER-{} in the cluster's group, which gets its roles",
+        fmt::format("{} is replaced by an identity named CLUSTER-{} in the cluster's group, which gets its roles",
                     made->address, suffix),
-        "to keep this one, set ARM_SUBSCRIPTION_ID and import again, or write its id in the file");
+        "to keep the old identity, set ARM_SUBSCRIPTION_ID and import again, or write its id in the file");
   }
   return "Create";
 }

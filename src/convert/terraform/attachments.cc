@@ -122,7 +122,7 @@ void TerraformNetwork::describe_gateway() {
   reader_.use(gateway, {"sku_name"});
   if (!core::equals_ignoring_case(reader_.index.id_of(*gateway).name(), cluster_.id.name() + "-nat"))
     reader_.into.replace(gateway->place,
-                         gateway->address + " gives way to a NAT gateway and addresses that azkctl names");
+                         gateway->address + " is replaced by a NAT gateway and addresses that azkctl names");
 }
 
 }  // namespace azkctl::convert

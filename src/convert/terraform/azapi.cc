@@ -47,7 +47,7 @@ hcl::Value decoded_body(const hcl::Value& body) {
   if (body.encoded) return cleaned(*body.encoded, body.secret && !body.encoded->holds_secret());
   if (!body.is(hcl::Kind::Text)) return body;
   const Result<Json> parsed = core::parse_json(body.text);
-  hcl::Value value = parsed ? hcl::from_json(*parsed) : hcl::unknown("a body that is no JSON");
+  hcl::Value value = parsed ? hcl::from_json(*parsed) : hcl::unknown("a body that is not JSON");
   value.secret = body.secret;
   value.origin = body.origin;
   return value;

@@ -30,8 +30,9 @@ Result<hcl::Value> unroll(const hcl::Block& dynamic, const std::string& address,
   hcl::Value over = TRY(or_unknown(hcl::evaluate(repeat->expression, scope)));
   const auto pairs = hcl::pairs_of(over);
   if (!pairs)
-    return over.is(hcl::Kind::Unknown) || over.is(hcl::Kind::Null) ? over
-                                                                   : hcl::unknown("a for_each that is no collection");
+    return over.is(hcl::Kind::Unknown) || over.is(hcl::Kind::Null)
+               ? over
+               : hcl::unknown("a for_each that is not a collection");
   for (auto [key, item] : *pairs) {
     item.secret |= over.secret;
     scope.bound.emplace_back(iterator != nullptr ? iterator->expression.name : dynamic.labels[0],

@@ -120,7 +120,7 @@ class TerraformCluster {
     if (config::is_guid(name)) return draft_.set("/subscription", name);
     const bool is_text = told.value.is(hcl::Kind::Text) && !told.value.secret;
     draft_.set("/subscription",
-               is_text ? gap(told.place(), "a subscription_id that is no GUID") : reader_.gap_for(told, told.value));
+               is_text ? gap(told.place(), "a subscription_id that is not a GUID") : reader_.gap_for(told, told.value));
   }
 
   void settle_ssh_key(Json& body) {
@@ -133,7 +133,7 @@ class TerraformCluster {
       const std::string source = key.value.is(hcl::Kind::Unknown) ? key.value.text : "a sensitive value";
       draft_.comment("/ssh", fmt::format("Needs a value: ssh.publicKeyFile, for the key from {}.", source));
       reader_.into.ask(key.place(), fmt::format("spec.ssh.publicKeyFile must name a file with the key from {}", source),
-                       "without it, no one can log in to a new cluster's nodes");
+                       "without the key, no one can log in to a new cluster's nodes");
     } else {
       return;
     }
@@ -185,7 +185,8 @@ class TerraformCluster {
     if (cluster_.written.at("network_profile", "networkProfile").is_absent()) {
       draft_.comment("/network", "No plugin is named: a new cluster gets AzureOverlay, and a live one keeps its own.");
       reader_.into.replace(
-          whole.place(), "without network_profile, a new cluster gets the plugin AzureOverlay; older ones got kubenet");
+          whole.place(),
+          "without network_profile, a new cluster gets the plugin AzureOverlay; older clusters got kubenet");
     }
     return body;
   }
@@ -261,7 +262,7 @@ std::vector<DraftedCluster> draft_clusters(const Configuration& configuration, P
   for (const Instance& instance : configuration.instances) {
     if (clusters.empty() || instance.is_data || reader.used.contains(&instance)) continue;
     if (is_of_type(instance, types::agent_pool) || is_of_type(instance, types::managed_cluster)) {
-      reader.leave_out(Setting(instance), "there is no telling which of the clusters it is for, or what it changes");
+      reader.leave_out(Setting(instance), "azkctl cannot tell which of the clusters it is for, or what it changes");
     } else {
       reader.leave_out(Setting(instance), "the file has no key for it",
                        "keep it in Terraform, or move it to extras/provisioner/");

@@ -50,7 +50,7 @@ Result<std::set<std::pair<bool, std::filesystem::path>>> source_files(const std:
 
 Result<std::string> read_source(const std::filesystem::path& path) {
   if (std::error_code ignored; std::filesystem::is_other(path, ignored))
-    return fail(path.string() + " is no regular file");
+    return fail(path.string() + " is not a regular file");
   return core::read_text(path, hcl::largest_source);
 }
 

@@ -20,7 +20,7 @@ Result<> read_variable_file(const std::filesystem::path& path, hcl::Entries& val
   }
   const hcl::Block file = TRY(hcl::parse_file(source, path));
   if (!file.blocks.empty())
-    return fail(fmt::format("{}:{}: a file of variables has no blocks", path.string(), file.blocks[0].line),
+    return fail(fmt::format("{}:{}: a file of variables cannot have blocks", path.string(), file.blocks[0].line),
                 "write each variable as NAME = VALUE");
   for (const hcl::Attribute& attribute : file.attributes)
     values[attribute.name] = TRY(hcl::evaluate(attribute.expression, scope));

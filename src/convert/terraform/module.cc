@@ -107,7 +107,7 @@ Result<> Module::declare(const Declaration& declaration) {
   if (!is_resource && !std::ranges::contains(config::words("variable", "module", "output", "provider"), block.type))
     return {};
   if (block.labels.size() != (is_resource ? 2U : 1U))
-    return fail(fmt::format("{}:{}: a {} block has {}", declaration.file, block.line, block.type,
+    return fail(fmt::format("{}:{}: a {} block must have {}", declaration.file, block.line, block.type,
                             is_resource ? "a type and a name" : "one name"));
   const std::string start = block.type == "variable" ? "var." : block.type == "resource" ? "" : block.type + ".";
   const std::string name = start + (block.type == "provider" ? provider_name(block) : core::join(block.labels, "."));
@@ -131,8 +131,7 @@ std::vector<std::string> Module::variable_names() const {
 Result<> Module::run() {
   for (const auto& [name, declared] : declared_) {
     const hcl::Block& block = declared.declaration->block;
-    // A sensitive variable is evaluated even if unused, so that its value is redacted from any line that a finding
-    // quotes.
+    // A sensitive variable is evaluated even if unused, so that its value is redacted from quoted lines.
     if (block.type == "resource" || block.type == "data" || block.type == "module" ||
         (block.type == "variable" && is_sensitive(block)))
       TRY(value_of(name));
@@ -233,7 +232,7 @@ Result<Value> Module::expand(const std::string& address, const Declaration& decl
   Value over = TRY(or_unknown(hcl::evaluate(repeat->expression, scope)));
   over = TRY(or_unknown(count != nullptr                          ? hcl::convert(over, Kind::Number)
                         : over.contents || over.is(Kind::Unknown) ? Result<Value>(over)
-                                                                  : fail("it is no map or set")));
+                                                                  : fail("for_each is not a map or a set")));
   if (over.is(Kind::Unknown)) return leave_out(address, declaration, *repeat, over);
   // A set of ids has as many items as it shows, known or not.
   for (const Value& item : over.items()) {

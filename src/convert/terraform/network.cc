@@ -44,7 +44,7 @@ void TerraformNetwork::describe_ranges(const Setting& ranges, const std::string&
     return held && range && range->contains(*held);
   });
   for (const Setting& other : std::span(items).subspan(1))
-    reader_.leave_out(other, "the file has one IPv4 range for it");
+    reader_.leave_out(other, "the file takes only one IPv4 range for a VNet or a subnet");
   Json range = ranges.is_absent() ? gap(ranges.place(), "the missing " + ranges.address) : reader_.json_of(items[0]);
   // The subnets may lie in any of them.
   if (items.size() > 1 && reader_.purpose == Purpose::Check) range = gap(ranges.place(), "several IPv4 ranges");
@@ -118,7 +118,9 @@ std::string TerraformNetwork::why_kept_in_terraform() const {
   if (has_foreign_gateway()) return "azkctl attaches no NAT gateway but its own";
   if (vnet_ == nullptr || vnet_->is_data) return {};
   if (needs_route_table()) return "azkctl makes no route table";
-  return is_same(reader_.index.id_of(*vnet_).parent(), cluster_.group()) ? "" : "it lies in another group";
+  return is_same(reader_.index.id_of(*vnet_).parent(), cluster_.group())
+             ? ""
+             : "the VNet lies in another group than the cluster";
 }
 
 // Of clusters that share a VNet or a subnet, the first makes it. A check describes it for each.
@@ -176,8 +178,8 @@ void TerraformNetwork::describe_subnet(const Subnet& subnet, bool stays) {
   if (subnet.block) reader_.origins.emplace(at, *subnet.block);
   if (!subnet.is_made()) {
     if (draft_.at("/network/vnet/existing") != true)
-      draft_.set(at + "/cidr",
-                 gap(subnet.id.place(), "a subnet that is not seen to be made", "the range of " + subnet.id.address));
+      draft_.set(at + "/cidr", gap(subnet.id.place(), "a subnet whose resource azkctl cannot find",
+                                   "the range of " + subnet.id.address));
     return;
   }
   const Instance* instance = subnet.block->setting.instance;
@@ -220,7 +222,7 @@ void TerraformNetwork::describe(const std::vector<Written>& pools, const std::ve
                       fmt::format("{} and {} subnets are taken as existing, as {}", kept->address,
                                   makes_vnet ? "its" : "the other", why),
                       "keep them in Terraform");
-    draft_.comment("/network/vnet", fmt::format("It stays Terraform's, as {}.", why));
+    draft_.comment("/network/vnet", fmt::format("Terraform keeps managing this network, as {}.", why));
   }
   describe_shared_routes(granted, !why.empty());
   for (const Subnet& subnet : subnets_) describe_subnet(subnet, !why.empty());

@@ -60,7 +60,7 @@ void read_block(const TerraformReader& reader, const Setting& block, const std::
     // The gap at the block's own key stands for all of it.
     if (value.is(hcl::Kind::Unknown) && has_row && row->key != nullptr) continue;
     if (!has_inner) {
-      reader.leave_out(setting, has_row ? row->refusal : "azkctl knows no place for it",
+      reader.leave_out(setting, has_row ? row->refusal : "azkctl knows no key or Azure field for it",
                        has_row ? "" : "if Azure's API has it, write it under arm:");
       continue;
     }
@@ -179,8 +179,9 @@ Json TerraformReader::part_of(const Setting& id, std::string_view kind, std::str
   std::string name = name_within(index.id_in(id.value), kind);
   if (!name.empty() && !hcl::has_blank(name)) return name;
   const std::string which = fmt::format("the {} in {}", noun, id.address);
-  return id.value.is(hcl::Kind::Unknown) || id.value.secret ? gap_for(id, id.value, which)
-                                                            : gap(id.place(), "text that is no such id", which);
+  return id.value.is(hcl::Kind::Unknown) || id.value.secret
+             ? gap_for(id, id.value, which)
+             : gap(id.place(), "text that is not an id of that kind", which);
 }
 
 // An import can leave out an unknown block and say so. But the plugin and the authorized ranges need gaps: without them

@@ -38,7 +38,8 @@ std::unexpected<Error> wrong_input(std::string_view text, const std::string& fil
 
 Result<Json> tree_of(JsonText part) {
   if (part.count_values() > most_values_in_part)
-    return fail(fmt::format("a part of it has more than the limit of {} values", most_values_in_part));
+    return fail(
+        fmt::format("one resource or the configuration has more than the limit of {} values", most_values_in_part));
   return core::parse_json(part.text());
 }
 
@@ -211,7 +212,7 @@ Result<Shown> parse_shown(std::string_view text, const std::string& file) {
   if (whole["format_version"].is_null()) return wrong_input(text, file);
   if (whole["errored"].text() == "true")
     return fail(file + " is a plan that ended in an error, so it lacks changes and cannot be applied",
-                "mend what `terraform plan` reported, and plan again");
+                "fix what `terraform plan` reported, and plan again");
   Result<Shown> shown = tree_of(whole["configuration"]).and_then([&](Json configuration) {
     return ShownReader(text, file, std::move(configuration)).read(whole);
   });
@@ -223,7 +224,7 @@ Result<Shown> read_shown(const std::string& path) {
   if (path == "-") return parse_shown(TRY(core::read_standard_input(largest_shown)), "<stdin>");
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
     return fail(path + " is a folder, not the output of `terraform show -json`",
-                "the plan's JSON comes first, and then workloads");
+                "name the plan's JSON first, and the workloads after it");
   return parse_shown(TRY(core::read_text(path, largest_shown)), path);
 }
 

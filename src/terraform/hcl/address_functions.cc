@@ -50,7 +50,7 @@ Result<Range> range_of(const Value& written) {
 
 Result<Range> part_of(Range range, std::int64_t more_bits, Bits index) {
   if (more_bits < 0 || range.prefix + more_bits > range.width || index > ones(more_bits))
-    return fail("the range has no room for that");
+    return fail("the range has no room for that subnet or host");
   range.prefix += static_cast<int>(more_bits);
   range.address += index * (range.last_index() + 1);
   return range;

@@ -156,7 +156,7 @@ Result<Value> numbers_between(const Items& a) {
   Items items;
   Value each = number(start);
   while (step > 0 ? each.number < end : each.number > end) {
-    if (items.size() == most) return fail("it would have more than 1024 items");
+    if (items.size() == most) return fail("the list would have more than 1024 items");
     items.push_back(each);
     each.number += step;
   }
@@ -230,7 +230,7 @@ Result<Value> transposed(const Items& a) {
 
 Result<Value> as_collection(const Value& value, Kind kind) {
   if (value.is(Kind::Null) || value.is(Kind::Unknown)) return value;
-  if (kind == Kind::Object ? !value.is(kind) : !value.is_sequence()) return fail("it cannot be converted");
+  if (kind == Kind::Object ? !value.is(kind) : !value.is_sequence()) return fail("the value cannot be converted");
   Value result = kind == Kind::Set ? set(value.items())
                  : kind == Kind::List
                      ? list(unified(value.items()))

@@ -21,7 +21,7 @@ Result<Value> as_parameter(const Value& argument, char letter) {
 }  // namespace
 
 Result<Value> finite_number(double amount) {
-  if (!std::isfinite(amount)) return fail("the result is no finite number");
+  if (!std::isfinite(amount)) return fail("the result is not a finite number");
   return number(amount);
 }
 

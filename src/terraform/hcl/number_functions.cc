@@ -14,7 +14,7 @@ Result<Value> parse_in_base(const Items& a) {
   const std::string_view digits = a[0].text;
   if (whole(a[1]) < 2 || whole(a[1]) > 36) return fail("the base must be 2 to 36");
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), result, static_cast<int>(whole(a[1])));
-  if (error != std::errc() || end != digits.end()) return fail("the text is no number in that base");
+  if (error != std::errc() || end != digits.end()) return fail("the text is not a number in that base");
   return number(static_cast<double>(result));
 }
 

@@ -50,7 +50,7 @@ void Parser::reject(const std::string& message, int on_line) {
     error_ = Error{fmt::format("{}:{}:{}: {}", file_->name, on_line > 0 ? on_line : line(), column, message)};
     if (sees("\u00a0")) error_->help = "this is a no-break space; retype it";
     if (sees("“") || sees("”") || sees("‘") || sees("'")) error_->help = "text goes in straight double quotes";
-    if (sees("```")) error_->help = "this is a Markdown code fence; remove both";
+    if (sees("```")) error_->help = "this is a Markdown code fence; remove both fences";
   }
   at_ = source_.size();
 }
@@ -102,7 +102,7 @@ std::string Parser::identifier() {
 
 // A comment may be in any encoding, as for Terraform.
 void Parser::require_utf8(std::string_view bytes, int on_line) {
-  if (!is_utf8(bytes)) reject("this line is not UTF-8; save the file as that", on_line);
+  if (!is_utf8(bytes)) reject("this line is not UTF-8; save the file as UTF-8", on_line);
 }
 
 // The caller counts `depth_` down again.
@@ -274,7 +274,7 @@ Expression Parser::numeral() {
   token_end_ = at_;
   const auto amount = core::parse_number(source_.substr(start, at_ - start));
   if (!amount) reject("this number is out of range");
-  if (peek() == '.' && is_digit(peek(1))) reject("a number has one point; put a version or an address in quotes");
+  if (peek() == '.' && is_digit(peek(1))) reject("a number has only one point; put a version or an address in quotes");
   return {.value = number(amount.value_or(0))};
 }
 

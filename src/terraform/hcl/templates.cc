@@ -37,7 +37,7 @@ void Parser::escape(std::string& text) {
              (code < 0xD800 || code > 0xDFFF)) {
     core::append_character(text, code);
   } else {
-    return reject("this is no escape; write a backslash as two");
+    return reject("this is not a valid escape; write a backslash as two");
   }
   at_ += 2 + size;
 }

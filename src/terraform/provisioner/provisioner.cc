@@ -114,7 +114,7 @@ engine::Effects terraform_losses(const TerraformPlan& plan, const TerraformRun& 
     effects.push_back(
         {.harm = resources::terraform_type_holds_no_data(change.type) ? engine::Harm::None : engine::Harm::Data,
          .what = change.address,
-         .remedy = fmt::format("take what is to stay out of its state (`{} -chdir={} state rm`)",
+         .remedy = fmt::format("to keep a resource, remove it from the Terraform state (`{} -chdir={} state rm`)",
                                run.program.path.filename().string(), run.workspace.string())});
   }
   return effects;
@@ -128,12 +128,12 @@ engine::Step provisioner_step(engine::Step step, const std::optional<TerraformPl
       step.fields.push_back({change.address, {}, Json(change.action)});
     step.effects = terraform_losses(*plan, run);
   } else {
-    step.effects = {{engine::Harm::Unseen, "whatever its plan will delete"}};
+    step.effects = {{engine::Harm::Unseen, "whatever its Terraform plan will delete"}};
   }
   step.action = destroys              ? engine::Action::Delete
                 : step.fields.empty() ? engine::Action::Unknown
                                       : engine::Action::Update;
-  step.reason = step.fields.empty() ? "it is planned once the infrastructure stands"
+  step.reason = step.fields.empty() ? "it is planned after the infrastructure is ready"
                                     : fmt::format("by {}", run.program.path.filename().string());
   return step;
 }
@@ -141,8 +141,8 @@ engine::Step provisioner_step(engine::Step step, const std::optional<TerraformPl
 Result<> check_unmarked_state(const TerraformRun& run) {
   if (const Result<TerraformPlan> plan = run.plan(false); plan && plan->only_creates()) return {};
   if (run.session.stop.stop_requested()) return core::interrupted();
-  return fail(fmt::format("{}: its state does not say whose it is, and does not match this cluster", provisioner_name),
-              fmt::format("if it is this cluster's, run `azkctl apply` first; if not, {}", own_state_advice));
+  return fail(fmt::format("{}: its state does not name its cluster, and does not match this cluster", provisioner_name),
+              fmt::format("if the state is this cluster's, run `azkctl apply` first; if not, {}", own_state_advice));
 }
 
 // Our deletions wait for the provisioner's, also those of other clusters, whose network it may use. So what it manages
@@ -182,10 +182,11 @@ Result<> add_provisioner(Job& job, const Session& session, const Target& target,
   if (!plan && (!follows_changes || session.stop.stop_requested()))
     return core::fail_in(step.resource.label, plan.error());
   if (const auto shared = shared_workspace(site, source); exists && plan && plan->managed.empty() && !shared.empty()) {
-    job.warnings.push_back(fmt::format(
-        "the state in {} seems to be a namesake's, so {} starts without it; if it is this cluster's, put that "
-        "folder in the place of {}",
-        shared.string(), provisioner_name, run->workspace.string()));
+    job.warnings.push_back(
+        fmt::format("the state in {} seems to belong to another cluster of the same name, so {} starts without it; if "
+                    "it is this cluster's, put that "
+                    "folder in the place of {}",
+                    shared.string(), provisioner_name, run->workspace.string()));
   }
   // A backend may be shared, so its state may be another cluster's until it has our output.
   const bool lacks_mark =

@@ -88,8 +88,8 @@ Result<> take_over_shared(const TerraformRun& run, const blueprint::Site& site, 
   const bool fits = TRY(fits_this_cluster(run, shared, source, generated));
   if (!was_last && !fits) return {};
   if (was_last != fits) {
-    return fail(fmt::format("the state in {} may be that of {} in {}, or a namesake's", shared.string(),
-                            site.cluster.name, site.group.name()),
+    return fail(fmt::format("the state in {} may be that of {} in {}, or of another cluster of the same name",
+                            shared.string(), site.cluster.name, site.group.name()),
                 fmt::format("if it is this cluster's, rename that folder to {0}; if not, make an empty folder {0}",
                             run.workspace.string()));
   }
@@ -125,7 +125,7 @@ Result<TerraformRun> open_workspace(const Session& session, const blueprint::Sit
   TRY(prepare_folder(source, run.workspace, generated));
   TRY(run.init());
   if (const std::string mark = TRY(run.output(marks::state_mark)); !mark.empty() && mark != state_mark_of(site)) {
-    return fail(fmt::format("its state is that of the cluster {}", core::printable(mark)), own_state_advice);
+    return fail(fmt::format("its state belongs to the cluster {}", core::printable(mark)), own_state_advice);
   }
   return run;
 }
