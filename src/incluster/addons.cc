@@ -28,12 +28,10 @@ struct Revision {
   bool was_deployed = false;  // It, or one before it.
 };
 
-// From the oldest. An empty namespace is all of them.
+// The oldest first.
 Result<std::vector<Revision>> list_revisions(const kube::Client& client, const std::string& namespace_name,
                                              const std::string& selector) {
-  const Json secrets =
-      TRY(client.list(fmt::format("/api/v1{}{}/secrets?labelSelector={}", namespace_name.empty() ? "" : "/namespaces/",
-                                  http::escape(namespace_name), http::escape("owner=helm," + selector))));
+  const Json secrets = TRY(list_release_secrets(client, namespace_name, selector));
   std::vector<Revision> revisions;
   for (const Json& secret : secrets) {
     const auto label = [&](std::string_view key) {
@@ -85,8 +83,9 @@ Result<PlannedAction> examine_release(const Releases& releases, const helm::Rele
     return PlannedAction{Refuse,
                          "a release of this name exists that azkctl did not install; choose another name or namespace"};
   if (!latest->was_deployed)
-    return PlannedAction{Update, fmt::format("its release was left as {} and never deployed, so it is installed afresh",
-                                             latest->status)};
+    return PlannedAction{
+        Update,
+        fmt::format("its release was left as {} and never deployed, so it is installed from scratch", latest->status)};
   if (latest->status != "deployed")
     return PlannedAction{Update, fmt::format("its release was left as {}, so it is applied again", latest->status)};
 
@@ -158,7 +157,7 @@ Result<> drop_revision(const Work& work, const Releases& releases, const Revisio
                           http::escape(pending.secret)));
 }
 
-// As disabled releases.
+// Our releases that the file no longer has, as disabled ones.
 Result<std::vector<helm::Release>> dropped_releases(const Releases& releases,
                                                     const std::vector<helm::Release>& wanted) {
   const kube::Client client = TRY(releases.api->client());
@@ -216,6 +215,12 @@ Result<> converge_release(const Work& work, const Releases& releases, const helm
                                    marks::chart_label, release.source);
   if (!release.rendered_for.empty()) labels += fmt::format(",{}={}", marks::minor_label, release.rendered_for);
   return helm.upgrade(change.release, change.version, labels, stays && !latest->was_deployed, permit);
+}
+
+Result<Json> list_release_secrets(const kube::Client& client, const std::string& namespace_name,
+                                  const std::string& selector) {
+  return client.list(fmt::format("/api/v1{}{}/secrets?labelSelector={}", namespace_name.empty() ? "" : "/namespaces/",
+                                 http::escape(namespace_name), http::escape("owner=helm," + selector)));
 }
 
 Result<std::vector<InstalledRelease>> installed_releases(const kube::Client& client, const std::string& owner) {

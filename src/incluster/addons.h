@@ -20,6 +20,10 @@ Result<engine::Step> release_step(const Releases& releases, const blueprint::Sit
                                   const std::optional<PlannedAction>& api_unreachable);
 Result<> converge_release(const Work& work, const Releases& releases, const helm::Release& release);
 
+// The Secrets in which Helm keeps the revisions that have these labels. An empty namespace means all namespaces.
+Result<Json> list_release_secrets(const kube::Client& client, const std::string& namespace_name,
+                                  const std::string& selector);
+
 struct InstalledRelease {
   std::string name;
   std::string namespace_name;

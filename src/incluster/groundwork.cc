@@ -23,8 +23,9 @@ Result<std::string> apply_datastore(const kube::Client& client, Json store, cons
   if (spec == core::at(live, "/spec")) return "";
   const std::string owner = fmt::format("{}/{}", release.namespace_name, release.name);
   if (!live.is_null() && core::text_at(live, marks::release_pointer) != owner)
-    return fail(fmt::format("the DataStore {} leads to another etcd than that of the release {}", name.name, owner),
-                "correct the add-on's namespace, or delete the DataStore if no tenant uses it");
+    return fail(
+        fmt::format("the DataStore {} points to an etcd that does not belong to the release {}", name.name, owner),
+        "correct the add-on's namespace, or delete the DataStore if no tenant uses it");
   core::put(store, marks::release_pointer, owner);
   TRY(client.apply(location->path, store, marks::field_manager));
   return "";

@@ -12,7 +12,7 @@ Result<> lay_groundwork(const Work& work, const kube::Client& client, const helm
 // Whether it is a Steward whose DataStore, which is no object of the release, is gone. It has its first values.
 Result<bool> lacks_datastore(const kube::Client& client, const helm::Release& release);
 
-// The disk controller holds a port of its host, and its chart has no word for a strategy. By default its successor
+// The disk controller holds a port of its host, and its chart cannot set the update strategy. By default the new pod
 // would wait for that port for ever: github.com/kubernetes-sigs/azurefile-csi-driver/issues/742.
 Result<> let_disk_controller_make_way(const kube::Client& client, const helm::Release& release);
 

@@ -102,14 +102,14 @@ std::string missing_kind(const kube::Manifest& manifest) {
       fmt::format("{}: the cluster has no kind {} in {}", manifest.place, name.kind, name.api_version);
   if (!is_built_in(name)) {
     return lack +
-           ", and nothing in this run brings it; add its definition to the manifests or its chart to addons, or "
-           "correct its apiVersion and kind";
+           ", and nothing in this run installs that kind; add its CustomResourceDefinition to the manifests or its "
+           "chart to addons, or correct the manifest's apiVersion and kind";
   }
   const catalog::RemovedApi* api =
       catalog::removed_api(name.api_version, name.kind, catalog::removed_apis().back().removed_in);
-  return lack + (api != nullptr
-                     ? fmt::format(", which ends with Kubernetes 1.{}; {}", api->removed_in.minor - 1, api->remedy())
-                     : "; correct its apiVersion and kind, which `kubectl api-resources` lists");
+  return lack + (api != nullptr ? fmt::format(", which was last served by Kubernetes 1.{}; {}",
+                                              api->removed_in.minor - 1, api->remedy())
+                                : "; correct its apiVersion and kind, which `kubectl api-resources` lists");
 }
 
 }  // namespace azkctl::incluster

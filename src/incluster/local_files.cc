@@ -14,12 +14,12 @@ namespace {
 Result<std::string> read_public_key(const std::filesystem::path& path) {
   std::string key(core::trim(TRY(core::read_text(path))));
   if ((!key.starts_with("ssh-") && !key.starts_with("ecdsa-")) || !key.contains(' ') || key.contains('\n')) {
-    return fail(fmt::format("{} is not one OpenSSH public key", path.string()), "name the .pub file of the pair");
+    return fail(fmt::format("{} is not one OpenSSH public key", path.string()), "name the .pub file of the key pair");
   }
   // learn.microsoft.com/azure/virtual-machines/linux/mac-create-ssh-keys
   if (!key.starts_with("ssh-rsa ") && !key.starts_with("ssh-ed25519 ")) {
-    return fail(fmt::format("{} is neither an RSA nor an Ed25519 key, and Azure takes no other", path.string()),
-                "make one with `ssh-keygen -t rsa -b 4096`");
+    return fail(fmt::format("{} is neither an RSA nor an Ed25519 key, and Azure accepts no other type", path.string()),
+                "create a key with `ssh-keygen -t rsa -b 4096`");
   }
   return key;
 }
@@ -39,7 +39,7 @@ Result<bootstrap::UserFiles> read_user_files(const config::Cluster& cluster, con
     const Result<std::string> content = core::read_file(locate(path, cluster, home), most_bytes);
     if (!content) return core::fail_in("the control plane's file " + name, content.error());
     total += content->size() + name.size();
-    if (total > most_bytes) return fail("the control plane's files have more than 64 KiB together");
+    if (total > most_bytes) return fail("the control plane's files are larger than 64 KiB in total");
     files.for_control_plane[name] = core::Secret(*content);
   }
   for (const config::RegistryLogin& login : cluster.machines.registry_logins) {

@@ -82,7 +82,7 @@ struct ManifestPlanner {
     // The dry run went by a schema that is about to change, and the new one takes a moment to hold.
     const bool by_old_schema = planned->action == Action::Refuse &&
                                std::ranges::any_of(changed, std::bind_back(is_definition_of, manifest.name));
-    if (by_old_schema) planned = PlannedAction{Action::Unknown, "its definition changes first"};
+    if (by_old_schema) planned = PlannedAction{Action::Unknown, "its CustomResourceDefinition changes first"};
     const bool awaits_kind = may_get_kind(manifest.name);
     if (!awaits_kind && !api_unreachable && planned->action == Action::Create &&
         !(cluster.is_upgraded && is_built_in(manifest.name)) && !is_known_to_be_served(manifest.name))
@@ -126,10 +126,10 @@ struct ManifestPlanner {
       note_staying(name, "while it holds " + occupant);
       return {};
     }
-    for (engine::Effect& effect : step.effects) effect.remedy = "put it back among the manifests";
+    for (engine::Effect& effect : step.effects) effect.remedy = "put the object back into the manifests";
     step.effects.push_back({.what = step.resource.label, .id = step.id});
     job.steps.add(std::move(step), after, [objects = objects, name](const Work& work) {
-      return work.persist([&]() -> Result<> {
+      return work.retry([&]() -> Result<> {
         TRY(work.pass.admit(TRY(objects->losses(name, TRY(objects->claims())))));
         return objects->remove(name, TRY(work.pass.permit(work.step.id)));
       });
@@ -161,8 +161,8 @@ struct ManifestPlanner {
     }
     if (unread > 0) {
       job.notes.push_back(
-          fmt::format("there is no {} beside the file, so what earlier manifests made stays ({}); to prune it, write "
-                      "`manifests: []`",
+          fmt::format("there is no {} beside the file, so the objects of earlier manifests stay ({}); to prune them, "
+                      "write `manifests: []`",
                       usual_manifests, core::counted(unread, "object")));
     }
     return {};

@@ -13,8 +13,8 @@ std::vector<engine::FieldChange> object_changes(Json live, Json applied);
 // Of a chart's values. `places` are the secrets in `wanted`.
 std::vector<engine::FieldChange> value_changes(const Json& live, const Json& wanted, const secrets::Places& places);
 
-// What is never shown of an object: a Secret's content, free text in `env`, `args` and `data`, and what the second net
-// catches anywhere.
+// What is never shown of an object: a Secret's content, free text in `env`, `args` and `data`, and anything else whose
+// name or shape looks like a secret.
 secrets::Places hidden_in(const Json& object);
 
 }  // namespace azkctl::incluster

@@ -56,7 +56,7 @@ Result<engine::Effects> scale_down_losses(const kube::Client& client, const Json
       if (ordinal && has_ordinal(live, *ordinal) && !has_ordinal(wanted, *ordinal))
         effects.push_back({.harm = engine::Harm::Data,
                            .what = in_words(claim),
-                           .remedy = "keep its replicas, or set `whenScaled: Retain`"});
+                           .remedy = "keep the StatefulSet's replicas, or set `whenScaled: Retain`"});
     }
   }
   return effects;

@@ -42,8 +42,8 @@ Result<bool> Objects::has_kind(const kube::ObjectName& name) {
 }
 
 Result<core::Time> Objects::applied_at(const kube::ObjectName& name) {
-  const Sighting sighting = TRY(look_up(name));
-  for (const Json& entry : core::list_at(*sighting.live, "/metadata/managedFields")) {
+  const Lookup lookup = TRY(look_up(name));
+  for (const Json& entry : core::list_at(*lookup.live, "/metadata/managedFields")) {
     if (core::text_at(entry, "/manager") == marks::field_manager)
       return core::parse_timestamp(core::text_at(entry, "/time")).value_or(core::Time());
   }
@@ -51,12 +51,12 @@ Result<core::Time> Objects::applied_at(const kube::ObjectName& name) {
 }
 
 Result<std::string> Objects::apply(const kube::Manifest& manifest, const engine::Pass& pass) {
-  const Sighting sighting = TRY(look_up(manifest.name));
-  const PlannedAction planned = TRY(compare(manifest, sighting));
+  const Lookup lookup = TRY(look_up(manifest.name));
+  const PlannedAction planned = TRY(compare(manifest, lookup));
   if (planned.action == engine::Action::Keep) return "";
   if (planned.action == engine::Action::Refuse) return fail(planned.reason);
   TRY(pass.admit(planned.losses));
-  const auto& [client, location, live] = sighting;
+  const auto& [client, location, live] = lookup;
   if (!location)
     return fmt::format("{}: the cluster has no kind {} in {}", manifest.place, manifest.name.kind,
                        manifest.name.api_version);
@@ -80,9 +80,9 @@ Result<std::vector<Inventory::Entry>> Objects::listed() {
 Result<kube::ClaimsByOwner> Objects::claims() { return kube::claims_by_owner(TRY(connect())); }
 
 Result<engine::Effects> Objects::losses(const kube::ObjectName& name, const kube::ClaimsByOwner& claims) {
-  const Sighting sighting = TRY(look_up(name));
-  if (!owns(*sighting.live)) return engine::Effects();
-  return object_losses(sighting.client, *sighting.live, claims, std::bind_front(&Objects::owns, this));
+  const Lookup lookup = TRY(look_up(name));
+  if (!owns(*lookup.live)) return engine::Effects();
+  return object_losses(lookup.client, *lookup.live, claims, std::bind_front(&Objects::owns, this));
 }
 
 Result<std::string> Objects::release_within(const kube::ObjectName& name) {
@@ -93,23 +93,23 @@ Result<std::string> Objects::release_within(const kube::ObjectName& name) {
 }
 
 Result<> Objects::remove(const kube::ObjectName& name, engine::Permit permit) {
-  const Sighting sighting = TRY(look_up(name));
-  if (owns(*sighting.live))
-    TRY(sighting.client.permitted(permit).remove(sighting.location->path + "?propagationPolicy=Background"));
-  return inventory_->remove(sighting.client, name);
+  const Lookup lookup = TRY(look_up(name));
+  if (owns(*lookup.live))
+    TRY(lookup.client.permitted(permit).remove(lookup.location->path + "?propagationPolicy=Background"));
+  return inventory_->remove(lookup.client, name);
 }
 
-Result<Objects::Sighting> Objects::look_up(const kube::ObjectName& name) {
-  Sighting sighting{TRY(connect())};
-  sighting.location = TRY(discovery_.locate(sighting.client, name));
-  if (!sighting.location) return sighting;
-  sighting.live = TRY(sighting.client.find(sighting.location->path));
-  return sighting;
+Result<Objects::Lookup> Objects::look_up(const kube::ObjectName& name) {
+  Lookup lookup{TRY(connect())};
+  lookup.location = TRY(discovery_.locate(lookup.client, name));
+  if (!lookup.location) return lookup;
+  lookup.live = TRY(lookup.client.find(lookup.location->path));
+  return lookup;
 }
 
-Result<PlannedAction> Objects::compare(const kube::Manifest& manifest, const Sighting& sighting) {
+Result<PlannedAction> Objects::compare(const kube::Manifest& manifest, const Lookup& lookup) {
   using enum engine::Action;
-  const auto& [client, location, live] = sighting;
+  const auto& [client, location, live] = lookup;
   const Inventory::Entry* entry = location ? inventory_->find(location->name) : nullptr;
   const std::string ran = run_hash(manifest);
   const bool is_listed = listing_ == Listing::Unlisted ||
@@ -126,14 +126,16 @@ Result<PlannedAction> Objects::compare(const kube::Manifest& manifest, const Sig
 
   std::vector<engine::FieldChange> changes = object_changes(*live, *applied);
   if (changes.empty())
-    return ours && !is_listed ? PlannedAction{Update, "it is yet to be entered in the inventory"} : PlannedAction{};
+    return ours && !is_listed ? PlannedAction{Update, "it is missing from azkctl's list of applied objects"}
+                              : PlannedAction{};
   if (ours) {
     engine::Effects losses = TRY(scale_down_losses(client, *live, *applied));
     return PlannedAction{Update, "it differs from " + manifest.place, std::move(changes), std::move(losses)};
   }
   return PlannedAction{
-      Refuse, fmt::format("{}: one of this name exists that azkctl did not create; to hand it over, label it {}={}",
-                          manifest.place, marks::owner_label, owner_)};
+      Refuse,
+      fmt::format("{}: an object of this name exists that azkctl did not create; to hand it over, label it {}={}",
+                  manifest.place, marks::owner_label, owner_)};
 }
 
 Result<kube::Client> Objects::connect() {

@@ -46,14 +46,14 @@ class Objects {
   Result<> remove(const kube::ObjectName& name, engine::Permit permit);
 
  private:
-  struct Sighting {
+  struct Lookup {
     kube::Client client;
     std::optional<kube::Location> location;
     core::Document live;  // Null if absent.
   };
 
-  Result<Sighting> look_up(const kube::ObjectName& name);
-  Result<PlannedAction> compare(const kube::Manifest& manifest, const Sighting& sighting);
+  Result<Lookup> look_up(const kube::ObjectName& name);
+  Result<PlannedAction> compare(const kube::Manifest& manifest, const Lookup& lookup);
   Result<kube::Client> connect();
   bool owns(const Json& live) const;
   Json labelled(const kube::Manifest& manifest) const;

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t most_helms = 8;
 
-// The parser's own words may quote the text.
+// The parser's error is dropped, since it may quote a secret.
 Result<std::vector<kube::ObjectName>> deployed_names(const helm::Helm& helm, const InstalledRelease& release) {
   const std::string text =
       TRY(helm.objects_of_revision({.name = release.name, .namespace_name = release.namespace_name}, release.revision));

@@ -11,7 +11,7 @@ namespace {
 
 // With the owners of claims, these are all that can take data along. Definitions are large, and Helm deletes none that
 // is a hook.
-constexpr auto weighty_kinds = std::to_array<std::pair<std::string_view, std::string_view>>({
+constexpr auto kinds_with_data = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"PersistentVolumeClaim", "/api/v1/persistentvolumeclaims"},
     {"PersistentVolume", "/api/v1/persistentvolumes"},
     {"VolumeSnapshot", "/apis/snapshot.storage.k8s.io/v1/volumesnapshots"},
@@ -47,17 +47,17 @@ const Json* rendering_of(const helm::Release& release, const std::vector<Json>& 
   return found == chart.end() ? nullptr : &*found;
 }
 
-struct Stake {
+struct ObjectAtRisk {
   Json object;
   engine::Effects losses;
 };
 
 // The release's objects, and any hooks, whose deletion would lose something.
-Result<std::vector<Stake>> stakes_of(const ReleaseLosses& of) {
+Result<std::vector<ObjectAtRisk>> objects_at_risk(const ReleaseLosses& of) {
   const kube::ClaimsByOwner claims = TRY(kube::claims_by_owner(of.client));
   std::map<std::string, Json> objects;
   for (const auto& [uid, owned] : claims) objects[uid] = *owned.owner;
-  for (const auto& [kind, path] : weighty_kinds) {
+  for (const auto& [kind, path] : kinds_with_data) {
     const Result<Json> listed = of.client.list(std::string(path));
     if (!listed && listed.error().code != "NotFound") return std::unexpected(listed.error());
     for (const Json& object : listed.value_or(Json()))
@@ -68,32 +68,35 @@ Result<std::vector<Stake>> stakes_of(const ReleaseLosses& of) {
     return is_of_release(of.release, inner) || (core::text_at(inner, "/metadata/labels/owner") == "helm" &&
                                                 core::text_at(inner, "/metadata/labels/name") == of.release.name);
   };
-  std::vector<Stake> stakes;
+  std::vector<ObjectAtRisk> at_risk;
   for (const auto& [uid, object] : objects) {
     if (!is_of_release(of.release, object) && hook_events(object).empty()) continue;
     engine::Effects losses = TRY(object_losses(of.client, object, claims, is_its));
     if (losses.empty()) continue;
     if (core::text_at(object, "/kind") == "CustomResourceDefinition")
       losses.insert(losses.begin(), engine::Effect{engine::Harm::Data, in_words(object)});
-    stakes.push_back({object, std::move(losses)});
+    at_risk.push_back({object, std::move(losses)});
   }
-  std::ranges::sort(stakes, {}, [](const Stake& stake) { return in_words(stake.object); });
-  return stakes;
+  std::ranges::sort(at_risk, {}, [](const ObjectAtRisk& risked) { return in_words(risked.object); });
+  return at_risk;
 }
 
 // `is_removed` is asked of the release's own objects, with their rendering in `chart` unless that is a hook.
-engine::Effects losses_at(std::string_view event, const helm::Release& release, const std::vector<Stake>& stakes,
-                          const std::vector<Json>& chart, const auto& is_removed, std::string_view remedy) {
+engine::Effects losses_at(std::string_view event, const helm::Release& release,
+                          const std::vector<ObjectAtRisk>& at_risk, const std::vector<Json>& chart,
+                          const auto& is_removed, std::string_view remedy) {
   engine::Effects effects;
-  for (const Stake& stake : stakes) {
-    const Json* rendered = rendering_of(release, chart, stake.object);
+  for (const ObjectAtRisk& risked : at_risk) {
+    const Json* rendered = rendering_of(release, chart, risked.object);
     const std::string events = rendered == nullptr ? "" : hook_events(*rendered);
     const bool is_made_anew = events.contains(event);
     if (!is_made_anew &&
-        !(is_of_release(release, stake.object) && is_removed(stake.object, events.empty() ? rendered : nullptr)))
+        !(is_of_release(release, risked.object) && is_removed(risked.object, events.empty() ? rendered : nullptr)))
       continue;
-    for (engine::Effect effect : stake.losses) {
-      effect.remedy = is_made_anew ? "it goes with a hook of the chart, so make that an ordinary object" : remedy;
+    for (engine::Effect effect : risked.losses) {
+      effect.remedy = is_made_anew ? "Helm deletes a hook's object whenever it runs the hook, so make the hook an "
+                                     "ordinary object of the chart"
+                                   : remedy;
       effects.push_back(std::move(effect));
     }
   }
@@ -160,20 +163,20 @@ bool runs_program(const Json& deployment, std::string_view chart) {
 
 // An uninstall leaves hooks behind, for the next install to delete.
 Result<engine::Effects> ReleaseLosses::of_install(const std::optional<std::string>& version) const {
-  const std::vector<Stake> stakes = TRY(stakes_of(*this));
-  if (stakes.empty()) return engine::Effects();
-  return losses_at("install", release, stakes, TRY(next_objects(*this, version)), [](auto&&...) { return false; }, "");
+  const std::vector<ObjectAtRisk> at_risk = TRY(objects_at_risk(*this));
+  if (at_risk.empty()) return engine::Effects();
+  return losses_at("install", release, at_risk, TRY(next_objects(*this, version)), [](auto&&...) { return false; }, "");
 }
 
 // It heeds `keep` where the live object has it.
 Result<engine::Effects> ReleaseLosses::of_upgrade(const std::optional<std::string>& version) const {
-  const std::vector<Stake> stakes = TRY(stakes_of(*this));
+  const std::vector<ObjectAtRisk> at_risk = TRY(objects_at_risk(*this));
   const std::vector<Json> sets = TRY(sets_with_claims(*this));
-  if (stakes.empty() && sets.empty()) return engine::Effects();
+  if (at_risk.empty() && sets.empty()) return engine::Effects();
   const std::vector<Json> chart = TRY(next_objects(*this, version));
   const auto is_removed = [](const Json& live, const Json* next) { return next == nullptr && !asks_to_be_kept(live); };
-  engine::Effects effects = losses_at("upgrade", release, stakes, chart, is_removed,
-                                      "bring back the values or the version with which the chart has them");
+  engine::Effects effects = losses_at("upgrade", release, at_risk, chart, is_removed,
+                                      "go back to the values or the chart version that include these objects");
   for (const Json& set : sets) {
     if (const Json* wanted = rendering_of(release, chart, set))
       effects.append_range(TRY(shrinking_losses(*this, set, *wanted)));
@@ -184,13 +187,13 @@ Result<engine::Effects> ReleaseLosses::of_upgrade(const std::optional<std::strin
 // It heeds `keep` only where the chart has it.
 Result<engine::Effects> ReleaseLosses::of_uninstall() const {
   engine::Effects effects = TRY(tenant_losses(*this));
-  const std::vector<Stake> stakes = TRY(stakes_of(*this));
-  if (stakes.empty()) return effects;
+  const std::vector<ObjectAtRisk> at_risk = TRY(objects_at_risk(*this));
+  if (at_risk.empty()) return effects;
   const auto is_removed = [](const Json& /*live*/, const Json* had) {
     return had == nullptr || !asks_to_be_kept(*had);
   };
   effects.append_range(
-      losses_at("delete", release, stakes, TRY(installed_objects(*this)), is_removed, "keep the add-on enabled"));
+      losses_at("delete", release, at_risk, TRY(installed_objects(*this)), is_removed, "keep the add-on enabled"));
   return effects;
 }
 

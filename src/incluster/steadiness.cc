@@ -14,7 +14,7 @@ namespace {
 
 using enum Trouble::Kind;
 
-constexpr core::Duration proving_time = std::chrono::seconds(15);
+constexpr core::Duration least_uptime = std::chrono::seconds(15);
 constexpr core::Duration short_life = std::chrono::minutes(2);
 constexpr core::Duration longest_between_renewals = std::chrono::minutes(1);
 
@@ -41,28 +41,29 @@ Result<Leases> read_leases(const kube::Client& client) {
   return leases;
 }
 
-// One that has just died young must outlast twice that life.
+// A container whose last run was short counts as steady only after it has run twice as long.
 std::optional<Trouble> trouble_of_container(const Json& pod, const Json& container, core::Time now) {
   const Json& last = core::at(
       container, container.contains("/state/terminated"_json_pointer) ? "/state/terminated" : "/lastState/terminated");
   const core::Duration last_life = time_at(last, "/finishedAt") - time_at(last, "/startedAt");
-  const bool died_young = !last.is_null() && last_life < short_life;
+  const bool exited_early = !last.is_null() && last_life < short_life;
   const bool runs = container.contains("/state/running"_json_pointer);
   const core::Duration age = now - time_at(container, "/state/running/startedAt");
-  if (runs && age >= std::max(proving_time, died_young ? 2 * last_life : core::Duration())) return std::nullopt;
+  if (runs && age >= std::max(least_uptime, exited_early ? 2 * last_life : core::Duration())) return std::nullopt;
 
   const std::int64_t restarts = core::integer_at(container, "/restartCount");
-  if (core::text_at(container, "/state/waiting/reason") != "CrashLoopBackOff" && (!died_young || restarts < 2))
-    return runs || died_young ? std::optional(Trouble{Young, "has only just started"}) : std::nullopt;
-  return Trouble{Failing, fmt::format("crashes in a loop, with exit code {} after {}; `kubectl logs -n {} {} -c {} "
-                                      "--previous` says why",
-                                      core::integer_at(last, "/exitCode"), core::counted(restarts, "restart"),
-                                      core::text_at(pod, "/metadata/namespace"), core::text_at(pod, "/metadata/name"),
-                                      core::text_at(container, "/name"))};
+  if (core::text_at(container, "/state/waiting/reason") != "CrashLoopBackOff" && (!exited_early || restarts < 2))
+    return runs || exited_early ? std::optional(Trouble{Young, "has only just started"}) : std::nullopt;
+  return Trouble{
+      Failing,
+      fmt::format("crashes in a loop, with exit code {} after {}; `kubectl logs -n {} {} -c {} --previous` says why",
+                  core::integer_at(last, "/exitCode"), core::counted(restarts, "restart"),
+                  core::text_at(pod, "/metadata/namespace"), core::text_at(pod, "/metadata/name"),
+                  core::text_at(container, "/name"))};
 }
 
 // Nothing if one of them is ready.
-std::optional<Trouble> lack_among(const Json& pods) {
+std::optional<Trouble> unreadiness_of(const Json& pods) {
   std::string problem = "it has no pod";
   for (const Json& pod : pods) {
     problem = "its pod is " + core::text_at(pod, "/status/phase");
@@ -133,7 +134,7 @@ Result<std::vector<Trouble>> troubles_of(const kube::Client& client, std::span<c
       for (const Json& container : core::list_at(pod, "/status/containerStatuses"))
         add(trouble_of_container(pod, container, leases.now));
     }
-    add(lack_among(pods));
+    add(unreadiness_of(pods));
     add(trouble_of_lease(lease_of(deployment), pods, leases));
   }
   std::ranges::stable_sort(troubles, std::greater(), &Trouble::kind);

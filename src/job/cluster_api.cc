@@ -29,12 +29,12 @@ Result<kube::Credentials> ClusterApi::credentials() {
 
 Result<kube::Credentials> ClusterApi::personal_credentials(const Person& /*person*/) {
   return fail(fmt::format("{} is an AKS cluster, where people sign in through Microsoft Entra ID", cluster_.name()),
-              "write controlPlane.aks.entra; --cluster picks another cluster of the file");
+              "set controlPlane.aks.entra, or choose another cluster of the file with --cluster");
 }
 
 Result<std::string> ClusterApi::open_tunnel() {
-  return fail(fmt::format("{} is an AKS cluster, and has no bastion of azkctl's", cluster_.name()),
-              "a private one is reached from its network, or through HTTPS_PROXY");
+  return fail(fmt::format("{} is an AKS cluster, for which azkctl creates no bastion", cluster_.name()),
+              "reach a private AKS cluster from inside its network, or through HTTPS_PROXY");
 }
 
 void ClusterApi::forget() {

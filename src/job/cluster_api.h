@@ -1,4 +1,4 @@
-// The way to one cluster's Kubernetes API.
+// Credentials and a client for one cluster's Kubernetes API.
 #pragma once
 
 #include <mutex>
@@ -69,7 +69,7 @@ class ClusterApi {
   std::optional<Route> route_;
 };
 
-// An address that is not routed from here swallows packets, so a try must be brief.
+// An address that is not routed from here never answers, so a probe needs a short timeout.
 inline constexpr auto probe_timeout = std::chrono::seconds(4);
 
 // Also for a second context of the cluster, whose names end in `suffix`.

@@ -12,7 +12,7 @@ class JobDriver final : public engine::Driver {
 
   Result<> carry_out(const engine::Step& step, const engine::Pass& pass) override {
     const Work work{session_, step, pass, arm_, events_, leases_, job_.draining};
-    // What `destroy` deletes first may be the way to the API.
+    // What `destroy` deletes first may be needed to reach the API.
     const bool needs_lease = step.is_change() && !job_.consent.destroys;
     TRY(needs_lease ? leases_.confirm(std::bind_front(&Work::tell, &work)) : leases_.check());
     return step.task ? step.task(work) : work.carry_out();
@@ -33,7 +33,8 @@ Result<> Job::seal() {
   engine::judge(*this, consent);
   if (!has(engine::Action::Refuse)) return steps.seal().transform([](const engine::Order&) {});
   for (const engine::Step& step : lifts)
-    notes.push_back(fmt::format("{}: {}, which `apply` does even so", step.resource.label, step.reason));
+    notes.push_back(fmt::format("{}: {}, which `apply` does even though the rest of the plan is refused",
+                                step.resource.label, step.reason));
   return {};
 }
 

@@ -65,7 +65,7 @@ struct NodeMove {
   NodePick pick;
 };
 
-// What a look into the cluster says must be done.
+// What a step must do, as found by reading the cluster.
 struct PlannedAction {
   engine::Action action = engine::Action::Keep;
   std::string reason;

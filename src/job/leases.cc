@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/pki/digest.h"
-#include "clients/kube/lease.h"
 
 namespace azkctl {
 namespace {
@@ -17,11 +16,6 @@ constexpr auto longest_lapse = 5min;
 constexpr auto lease_taken = "TurnTaken";
 constexpr auto changed_since = "another run has changed the cluster since the plan was made";
 
-std::unexpected<Error> held_by(const kube::Lease& lease) {
-  return fail(fmt::format("{} has been changing the cluster since {}", lease.holder, core::timestamp(lease.acquired)),
-              "let that run end, then run this again", lease_taken);
-}
-
 // Whether Kubernetes itself has said no, as against a certificate that does not fit.
 bool is_an_answer(const Error& error) { return !error.code.empty(); }
 
@@ -33,7 +27,7 @@ Result<> acquire(const Session& session, const kube::Client& client, const std::
     return first.holder.empty() ? fail(changed_since, "run this again", lease_taken) : held_by(first);
   const core::Time start = session.clock.now();
   if (!first.holder.empty() && first.holder != holder && start - first.renewed < 1h) {
-    tell(fmt::format("{} holds the lease; seeing whether that run is alive", first.holder));
+    tell(fmt::format("{} holds the cluster's lease; checking whether that run is still active", first.holder));
     while (session.clock.now() - start < std::min<core::Duration>(first.duration, 5min)) {
       if (!session.clock.sleep_for(1s, session.stop)) return core::interrupted();
       // Also if it has ended meanwhile: our plan is from before that.
@@ -45,6 +39,11 @@ Result<> acquire(const Session& session, const kube::Client& client, const std::
 }
 
 }  // namespace
+
+std::unexpected<Error> held_by(const kube::Lease& lease) {
+  return fail(fmt::format("{} has been changing the cluster since {}", lease.holder, core::timestamp(lease.acquired)),
+              "let that run end, then run this again", lease_taken);
+}
 
 Leases::Leases(const Session& session)
     : session_(session),
@@ -70,8 +69,8 @@ Result<> Leases::take(ClusterApi& api, const std::optional<std::string>& planned
     if (error.code == "Conflict") return fail("another run keeps taking the cluster's lease", "run this again");
     // A cluster whose API is broken must still be mended or destroyed. Nobody else gets its lease either.
     if (!client || is_transient(error) || is_out_of_reach(error) || !is_an_answer(error)) return {};
-    error.help = "get the right to write Leases in kube-system, or pass --infra-only to go on without one";
-    return core::fail_in("the lease that keeps two runs apart cannot be had", std::move(error));
+    error.help = "get the right to write Leases in kube-system, or pass --infra-only to go on without the lease";
+    return core::fail_in("cannot take the cluster's lease, which keeps two runs apart", std::move(error));
   }
 
   const std::scoped_lock lock(mutex_);
@@ -99,7 +98,7 @@ Result<> Leases::confirm(const std::function<void(const std::string&)>& tell) co
   for (const core::Time start = session_.clock.now(); check() && has_lapsed();) {
     if (session_.clock.now() - start >= longest_lapse) {
       return fail("the cluster's lease could not be renewed, so another run may have taken over",
-                  "see whether Kubernetes answers from here, then run this again");
+                  "check that the Kubernetes API answers from this machine, then run this again");
     }
     if (!session_.clock.sleep_for(1s, session_.stop)) return core::interrupted();
   }

@@ -1,4 +1,4 @@
-// One run at a time changes a cluster, by a Lease within it. Where its API is out of reach, a run stops when
+// A Lease in the cluster lets one run at a time change it. Where the API is out of reach, a run stops when
 // it meets another's change: see clients/arm/sightings.h.
 #pragma once
 
@@ -7,12 +7,16 @@
 #include <optional>
 
 #include "base/core/task_group.h"
+#include "clients/kube/lease.h"
 #include "job/cluster_api.h"
 
 namespace azkctl {
 
 // A killed run blocks the next for so long.
 inline constexpr auto lease_duration = std::chrono::seconds(15);
+
+// The error for a lease that another run holds.
+std::unexpected<Error> held_by(const kube::Lease& lease);
 
 // The leases of one run. It renews them while it lives, and then frees them. Safe to use from many threads.
 class Leases {

@@ -48,10 +48,6 @@ Result<> Work::wait_until(core::Duration timeout, const std::function<Result<std
   }
 }
 
-Result<> Work::persist(const std::function<Result<>()>& attempt) const {
-  return wait_until(2min, [&] { return attempt().transform([] { return std::string(); }); });
-}
-
 Result<> Work::remove(const engine::Resource& resource) const {
   return driver.remove(resource, TRY(pass.permit(resource.id)));
 }
@@ -68,8 +64,8 @@ Result<> Work::carry_out() const {
 Result<> Work::run_within(engine::Plan part, const ResourceId& whole) const {
   const engine::PassedPlan passed = TRY(engine::PassedPlan::from(std::move(part), {}));
   PartDriver parts(*this, whole);
-  engine::Events unheard;
-  for (const engine::Outcome& outcome : engine::execute(passed, parts, unheard, session.clock, session.stop)) {
+  engine::Events no_events;
+  for (const engine::Outcome& outcome : engine::execute(passed, parts, no_events, session.clock, session.stop)) {
     if (outcome.fate == engine::Fate::Failed) return std::unexpected(outcome.error);
   }
   return session.stop.stop_requested() ? core::interrupted() : Result<>();

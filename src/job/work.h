@@ -1,6 +1,8 @@
 // What a step's task works with while it runs.
 #pragma once
 
+#include <type_traits>
+
 #include "clients/arm/driver.h"
 #include "engine/executor.h"
 #include "job/leases.h"
@@ -44,15 +46,27 @@ struct Work {
   // Runs these steps side by side with the ARM driver, as a part of this one. What they delete belongs to `whole`.
   Result<> run_within(engine::Plan part, const ResourceId& whole = {}) const;
 
-  // Calls `attempt` until it returns no words for what it still waits on, and shows those words as progress. When
-  // `timeout` has run out they become the error. A transient error from Kubernetes counts as waiting.
+  // Calls `attempt` until it returns an empty text. Any other text says what is awaited: it is shown as progress, and
+  // becomes the error when `timeout` has run out. A transient error from Kubernetes counts as waiting.
   Result<> wait_until(core::Duration timeout, const std::function<Result<std::string>()>& attempt) const;
 
-  // Repeats `attempt` for a while, as long as its errors are transient.
-  Result<> persist(const std::function<Result<>()>& attempt) const;
+  // Repeats `attempt` for up to two minutes, as long as its errors are transient. Returns its Result.
+  template <typename Attempt>
+  std::invoke_result_t<Attempt> retry(const Attempt& attempt) const {
+    std::invoke_result_t<Attempt> last;
+    TRY(wait_until(std::chrono::minutes(2), [&]() -> Result<std::string> {
+      last = attempt();
+      if (!last) return std::unexpected(last.error());
+      return "";
+    }));
+    return last;
+  }
 };
 
 // The code of a step's error when nothing went wrong, but something is left undone. Its message says why.
 inline constexpr auto left_undone = "LeftUndone";
+
+// The code of a step's error that the same command would meet again. Its help says what to do instead.
+inline constexpr auto rerun_cannot_help = "RerunCannotHelp";
 
 }  // namespace azkctl

@@ -42,14 +42,15 @@ void add_backup_before(Job& job, const SelfManaged& cluster, TakeBackup take, co
 void add_first_backup(Job& job, const SelfManaged& cluster, TakeBackup take, const StepIds& after) {
   const blueprint::Site& site = cluster.site;
   if (!config::has_backups(site.cluster) || !own_backups(job.state, site).empty()) return;
-  engine::Step step = backup_step(cluster, "first", "there is none yet; from then on one is taken every hour");
+  engine::Step step =
+      backup_step(cluster, "first", "there is no backup yet; after this first one, a backup is taken every hour");
   step.phase = Phase::Workloads;
   job.steps.add(step, role_steps(job, site), std::bind_back(std::move(take), "first"));
   job.steps.order(after, step.key());
   if (has_others_backups(job.state, site))
     job.warnings.push_back(
-        fmt::format("backup.container has another cluster's backups, with that one's keys, which {} could then read or "
-                    "delete; give each cluster its own",
+        fmt::format("backup.container has another cluster's backups, which hold that cluster's keys, and {} could read "
+                    "or delete them; give each cluster its own container",
                     site.cluster.name));
   if (present_authority(job.state, site).empty() && !backups_in(job.state, site).empty())
     job.notes.push_back(fmt::format(
@@ -60,18 +61,22 @@ void add_first_backup(Job& job, const SelfManaged& cluster, TakeBackup take, con
 Result<> add_manual_backup(Job& job, const SelfManaged& cluster, TakeBackup take) {
   if (present_authority(job.state, cluster.site).empty())
     return fail(fmt::format("the cluster {} has no control plane yet", cluster.site.cluster.name),
-                "`azkctl apply` makes it");
+                "`azkctl apply` creates the control plane");
   const ResourceId container = blueprint::backup_container(cluster.site);
   const Json lists = core::at(body_in(job.state, container), "/properties/metadata");
   job.steps.add(
-      backup_step(cluster, "manual", "it is asked for"), {}, [=, take = std::move(take)](const Work& work) -> Result<> {
+      backup_step(cluster, "manual", "`azkctl backup` asks for it"), {},
+      [=, take = std::move(take)](const Work& work) -> Result<> {
         TRY(take(work, "manual"));
         Result<> listed = work.wait_until(std::chrono::seconds(20), [&]() -> Result<std::string> {
           const core::Document now = TRY(work.session.arm.get(arm::path_of(container)));
-          return core::at(*now, "/properties/metadata") == lists ? "it is not listed where the file says" : "";
+          return core::at(*now, "/properties/metadata") == lists
+                     ? "the new backup is not listed in the container that the file names"
+                     : "";
         });
         if (!listed && listed.error().code.empty())
-          listed.error().help = "it went where spec.backup said at the last `apply`; `azkctl apply` changes that";
+          listed.error().help =
+              "the backup went where spec.backup said at the last `apply`; run `azkctl apply` to use the new place";
         return listed;
       });
   return {};
@@ -81,13 +86,13 @@ void examine_backups(const engine::State& state, const blueprint::Site& site, co
   if (!config::has_backups(site.cluster)) return;
   const std::vector<Backup> backups = own_backups(state, site);
   if (backups.empty()) {
-    health.problems.emplace_back("there is no backup; `azkctl apply` sets them up, or says why it cannot");
+    health.problems.emplace_back("there is no backup; `azkctl apply` sets up backups, or says why it cannot");
     return;
   }
   health.last_backup = backups.front().taken;
   if (const core::Duration age = now - backups.front().taken; age > backup_overdue)
     health.problems.push_back(fmt::format(
-        "the newest backup is {} old; `azkctl backup` takes one, or shows why that fails", age_in_words(age)));
+        "the newest backup is {} old; `azkctl backup` takes a new backup, or shows why it cannot", age_in_words(age)));
 }
 
 }  // namespace azkctl::planes

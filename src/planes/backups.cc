@@ -69,12 +69,12 @@ Result<bootstrap::BackupPlace> backup_place(const Session& session, const bluepr
   const ResourceId container = blueprint::backup_container(site);
   const core::Document account = TRY(session.arm.get(arm::path_of(blueprint::account_of(container))));
   const std::string endpoint = core::text_at(*account, "/properties/primaryEndpoints/blob");
-  const std::optional<core::Ipv4> stand_in = session.arm.channel().cloud().metadata;
+  const std::optional<core::Ipv4> metadata = session.arm.channel().cloud().metadata;
   return bootstrap::BackupPlace{.container = endpoint.empty() ? "" : endpoint + container.name(),
                                 .folder = fmt::format("{}-{}", site.short_name, pki::short_hash(site.owner, 4)),
                                 .lists = list_prefix(site),
                                 .identity = site.identity.text(),
-                                .metadata = "http://" + (stand_in ? fmt::to_string(*stand_in) : "169.254.169.254")};
+                                .metadata = "http://" + (metadata ? fmt::to_string(*metadata) : "169.254.169.254")};
 }
 
 std::string age_in_words(core::Duration age) {

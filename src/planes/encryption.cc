@@ -9,7 +9,7 @@ namespace azkctl::planes {
 
 Result<> rewrite_secrets(const Work& work, ClusterApi& api) {
   std::set<std::string> paths;
-  TRY(work.persist([&]() -> Result<> {
+  TRY(work.retry([&]() -> Result<> {
     return TRY(api.client()).for_each("/api/v1/secrets", [&](const Json& secret) {
       paths.insert(fmt::format("/api/v1/namespaces/{}/secrets/{}",
                                http::escape(core::text_at(secret, "/metadata/namespace")),
@@ -19,7 +19,7 @@ Result<> rewrite_secrets(const Work& work, ClusterApi& api) {
   work.tell("writing " + core::counted(std::ssize(paths), "Secret"));
   std::vector<std::string> refusals;
   for (const std::string& path : paths) {
-    TRY(work.persist([&]() -> Result<> {
+    TRY(work.retry([&]() -> Result<> {
       const Result<Json> written = TRY(api.client()).merge_patch(path, Json::object());
       if (written || written.error().code == "NotFound") return {};
       if (!std::ranges::contains(std::array{400, 403, 422}, written.error().status))
@@ -29,9 +29,9 @@ Result<> rewrite_secrets(const Work& work, ClusterApi& api) {
     }));
   }
   if (refusals.empty()) return {};
-  return fail(fmt::format("{} cannot be written again, and so not encrypted, as {}",
+  return fail(fmt::format("Kubernetes refuses to write {} again, which encryption needs; the first is {}",
                           core::counted(std::ssize(refusals), "Secret"), refusals[0]),
-              "have the policy admit an update that changes nothing, and run this again");
+              "let the admission policy allow an update that changes nothing, then run this again");
 }
 
 }  // namespace azkctl::planes

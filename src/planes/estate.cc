@@ -14,7 +14,7 @@ namespace azkctl::planes {
 namespace {
 
 // One subscription's share.
-struct Holdings {
+struct SubscriptionResources {
   engine::State managed_clusters;
   std::map<std::string, engine::State> by_owner;
   std::optional<Error> gap;
@@ -27,15 +27,15 @@ struct Holdings {
   }
 };
 
-void read_holdings(BatchReader& reader, const std::string& subscription, std::initializer_list<std::string_view> types,
-                   Holdings& holdings) {
+void list_resources(BatchReader& reader, const std::string& subscription, std::initializer_list<std::string_view> types,
+                    SubscriptionResources& listed) {
   for (const std::string_view type : types) {
     reader.list(arm::list_path(ResourceId::of_subscription(subscription), type),
-                [&holdings](const Result<Documents>& items) {
-                  for (const core::Document& item : items.value_or(Documents())) holdings.add(item);
+                [&listed](const Result<Documents>& items) {
+                  for (const core::Document& item : items.value_or(Documents())) listed.add(item);
                   // Without its provider, a subscription has none of that type.
-                  if (!items && !holdings.gap && items.error().code != "MissingSubscriptionRegistration")
-                    holdings.gap = items.error();
+                  if (!items && !listed.gap && items.error().code != "MissingSubscriptionRegistration")
+                    listed.gap = items.error();
                 });
   }
 }
@@ -52,13 +52,13 @@ std::string state_of_aks(const Json& cluster) {
 }
 
 FoundCluster found_aks(const std::string& subscription, const ResourceId& id, const core::Document& body,
-                       Holdings& holdings) {
+                       SubscriptionResources& listed) {
   FoundCluster found{.target = {{.name = id.name(),
                                  .location = core::text_at(*body, "/location"),
                                  .resource_group = id.group().name()},
                                 subscription},
                      .state = state_of_aks(*body)};
-  if (auto own = holdings.by_owner.extract(found.target.site().owner)) found.resources = std::move(own.mapped());
+  if (auto own = listed.by_owner.extract(found.target.site().owner)) found.resources = std::move(own.mapped());
   found.is_ours = found.resources.contains(id);
   found.resources[id] = body;
   return found;
@@ -102,28 +102,28 @@ std::optional<FoundCluster> found_machines(const std::string& subscription, cons
 
 Result<Estate> find_clusters(const Session& session, std::span<const std::string> subscriptions) {
   BatchReader reader(session);
-  std::map<std::string, Holdings> all;
+  std::map<std::string, SubscriptionResources> all;
   for (const std::string& subscription : subscriptions)
-    read_holdings(reader, subscription, {types::managed_cluster, types::identity}, all[subscription]);
+    list_resources(reader, subscription, {types::managed_cluster, types::identity}, all[subscription]);
   TRY(reader.finish());
-  for (auto& [subscription, holdings] : all) {
-    if (holdings.by_owner.empty()) continue;
-    read_holdings(reader, subscription, {types::nat_gateway, types::public_ip, types::load_balancer}, holdings);
+  for (auto& [subscription, listed] : all) {
+    if (listed.by_owner.empty()) continue;
+    list_resources(reader, subscription, {types::nat_gateway, types::public_ip, types::load_balancer}, listed);
     const auto has_machines = [](const auto& owned) {
       return std::ranges::none_of(owned.second,
                                   [](const auto& each) { return each.first.is_a(types::managed_cluster); });
     };
-    if (std::ranges::any_of(holdings.by_owner, has_machines))
-      read_holdings(reader, subscription, {types::scale_set, types::availability_set, types::vm}, holdings);
+    if (std::ranges::any_of(listed.by_owner, has_machines))
+      list_resources(reader, subscription, {types::scale_set, types::availability_set, types::vm}, listed);
   }
   TRY(reader.finish());
 
   Estate estate;
-  for (auto& [subscription, holdings] : all) {
-    if (holdings.gap) estate.gaps.push_back(*holdings.gap);
-    for (const auto& [id, body] : holdings.managed_clusters)
-      estate.clusters.push_back(found_aks(subscription, id, body, holdings));
-    for (auto& [owner, resources] : holdings.by_owner) {
+  for (auto& [subscription, listed] : all) {
+    if (listed.gap) estate.gaps.push_back(*listed.gap);
+    for (const auto& [id, body] : listed.managed_clusters)
+      estate.clusters.push_back(found_aks(subscription, id, body, listed));
+    for (auto& [owner, resources] : listed.by_owner) {
       if (auto found = found_machines(subscription, owner, std::move(resources)))
         estate.clusters.push_back(*std::move(found));
     }

@@ -76,7 +76,7 @@ void keep_firewall_ranges(Target& live, const engine::State& state, std::vector<
 std::string kept_note(const config::Cluster& cluster, std::string_view path, const std::string& value,
                       std::string_view remedy) {
   return fmt::format("{} keeps {}: {}, which the file omits{}", cluster.name, path.substr(path.rfind('.') + 1), value,
-                     remedy.empty() ? "" : fmt::format("; only a written `{}` lifts it", remedy));
+                     remedy.empty() ? "" : fmt::format("; to lift this guard, write `{}`", remedy));
 }
 
 std::string ranges_note(const config::Cluster& cluster, const std::string& ranges) {
@@ -144,7 +144,7 @@ std::optional<Job> protection_refusals(const Job& job, std::span<const Target> t
                                                                   : "it still has deletionProtection in Azure",
                      .remedy = !is_tagged ? "write `deletionProtection: false` first"
                                : is_lifted_in_file
-                                   ? "`azkctl apply` with this file lifts that"
+                                   ? "`azkctl apply` with this file lifts the protection"
                                    : "write `deletionProtection: false`, and run `azkctl apply` first"}};
     if (is_tagged && engine::is_stopped(body_in(job.state, site.id)))
       step.effects[0].remedy += ", once `azkctl start` has started the cluster";

@@ -49,11 +49,10 @@ void refuse_whole(Job& job, const blueprint::Site& site, std::string reason) {
 bool refuse_other_kind(Job& job, const blueprint::Site& site) {
   const std::optional<config::Plane> live = other_plane(job.state, site);
   if (!live) return false;
-  refuse_whole(
-      job, site,
-      fmt::format("its control plane is {0}, and this file says {1}; is an overlay missing? Describe it as {0} "
-                  "in spec.controlPlane, or give a new cluster another name",
-                  kind_in_words(*live), kind_in_words(site.cluster.plane)));
+  refuse_whole(job, site,
+               fmt::format("its control plane is {0}, and this file says {1}; is an overlay missing? Describe the "
+                           "cluster as {0} in spec.controlPlane, or give a new cluster another name",
+                           kind_in_words(*live), kind_in_words(site.cluster.plane)));
   return true;
 }
 
@@ -61,7 +60,7 @@ bool refuse_other_region(Job& job, const blueprint::Site& site) {
   const std::string region = other_region(job.state, site);
   if (region.empty()) return false;
   refuse_whole(job, site,
-               fmt::format("it is in {0}, and this file says {1}; is it the right file? If so, write `location: {0}`",
+               fmt::format("it is in {0}, and this file says {1}; is this the right file? If so, write `location: {0}`",
                            region, site.cluster.location));
   return true;
 }

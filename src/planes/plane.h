@@ -33,7 +33,7 @@ struct Destruction {
   std::set<ResourceId> going_along;  // What Azure deletes along with the steps' own resources.
 };
 
-// Where the nodes' traffic leaves.
+// The addresses that the nodes' outbound traffic comes from.
 struct Egress {
   bool is_routed = false;          // Through something of the user's own.
   std::set<ResourceId> addresses;  // Single ones and prefixes.
@@ -178,8 +178,8 @@ class Plane {
   // `logs`: the last lines of one of a machine's.
   virtual Result<std::string> read_log(const Session& /*session*/, const Target& target, const std::string& /*node*/,
                                        const std::string& /*log*/) const {
-    return fail(target.cluster.name + " is an AKS cluster, whose machines take no script of azkctl's",
-                "`kubectl debug node/NODE` gets onto one");
+    return fail(target.cluster.name + " is an AKS cluster, on whose machines azkctl cannot run scripts",
+                "`kubectl debug node/NODE` gives access to a node");
   }
 };
 

@@ -18,12 +18,14 @@ constexpr std::string_view restored_mark = "@restored";
 constexpr std::string_view moved_mark = "@moved";
 constexpr auto saved_kind = "before-restore";
 
-// What a restore has saved is taken only by its very time, so that no rerun picks up what it was to undo.
+// The backup that a restore takes of the data that it replaces is chosen only by its exact time. Otherwise a rerun
+// could bring back the very data that it was to replace.
 Result<Backup> choose_backup(const std::vector<Backup>& backups, std::string_view begun, std::optional<core::Time> at,
                              core::Time now) {
   if (at > now && !std::ranges::contains(backups, *at, &Backup::taken))
-    return fail(fmt::format("{} is yet to come: in UTC it is {}", core::timestamp(*at), core::timestamp(now)),
-                "`azkctl backup list` shows the times of the backups");
+    return fail(
+        fmt::format("{} is in the future: the time in UTC is now {}", core::timestamp(*at), core::timestamp(now)),
+        "`azkctl backup list` shows the times of the backups");
   auto found = std::ranges::find(backups, begun, &Backup::name);
   if (at || found == backups.end())
     found = std::ranges::find_if(backups, [&](const Backup& each) {
@@ -31,11 +33,12 @@ Result<Backup> choose_backup(const std::vector<Backup>& backups, std::string_vie
     });
   if (found != backups.end()) return *found;
   if (backups.empty())
-    return fail("the cluster has no backup where the file says", "write spec.backup as it was at the last `apply`");
+    return fail("the cluster has no backup in the container that the file names",
+                "write spec.backup as it was at the last `apply`");
   return fail(at ? fmt::format("no backup is from {} or before: the oldest is from {}", core::timestamp(*at),
                                core::timestamp(backups.back().taken))
-                 : "there are only backups from before a restore",
-              "`azkctl backup list` shows them, and --at chooses one");
+                 : "the only backups are those that a restore took of the data that it replaced",
+              "`azkctl backup list` shows the backups; choose one with --at");
 }
 
 // The workers' kubelets may not be newer than the API server, which reads what the minor before it has stored.
@@ -44,23 +47,37 @@ Result<core::Version> version_after(const Json& record, const Backup& backup) {
   const core::Version version =
       std::max(core::parse_version(core::text_at(record, tag)).value_or(backup.kubernetes), backup.kubernetes);
   if (version.minor <= backup.kubernetes.minor + 1) return version;
-  return fail(fmt::format("the backup of {} is from Kubernetes {}, more than one minor before the cluster's {}",
+  return fail(fmt::format("the backup of {} is from Kubernetes {}, more than one minor version before the cluster's {}",
                           core::timestamp(backup.taken), backup.kubernetes, version),
-              "choose a later one with --at");
+              "choose a later backup with --at");
+}
+
+// What the scripts of bootstrap/ print for a backup that can never be read. No exit code tells this case apart.
+constexpr auto damage_report = "the backup is damaged";
+
+// An excerpt means that a script has run and failed.
+Error with_fetch_help(Error error) {
+  if (error.excerpt.contains(damage_report)) {
+    error.help = "the cluster's data is unchanged; choose another backup with --at, from `azkctl backup list`";
+    error.code = rerun_cannot_help;
+  } else if (!error.excerpt.empty()) {
+    error.help = "the cluster's data is unchanged; --at chooses another backup";
+  }
+  return error;
 }
 
 // One machine at a time, so that a workload with replicas keeps serving. First all watchers must have connected again,
 // which client-go tries at least every minute.
 Result<> restart_watchers(const Work& work, const SelfManaged& cluster) {
   if (!RestoreMark::on(*work.driver.known(cluster.record())).has_moved) return {};
-  work.tell("the datastore is another, so what watches the API is to restart");
+  work.tell("the datastore has changed, so the containers that watch the API must restart");
   TRY(work.session.arm.channel().pause(std::chrono::minutes(1)));
   const bootstrap::Script script =
       bootstrap::rewatch(config::service_cidr(cluster.site.cluster).at(1), TRY(cluster.api->facts()).endpoint);
   for (const blueprint::MachineGroup& group : cluster.workers()) {
     for (const Machine& machine : TRY(settled_machines(work, group.set))) {
       if (!TRY(takes_scripts(work.session, machine))) continue;
-      work.tell("restarting what watches the API on " + machine.host);
+      work.tell("restarting the containers that watch the API on " + machine.host);
       const Result<std::string> done = run_script(work.session, machine, script);
       if (!done && !TRY(is_gone(work, machine))) return std::unexpected(done.error());
     }
@@ -88,13 +105,13 @@ RestoreMark RestoreMark::on(const Json& record) {
 }
 
 std::string RestoreMark::objection_to_apply() const {
-  return has_begun() && !has_data ? "a restore has begun; `azkctl restore` goes on with it" : "";
+  return has_begun() && !has_data ? "a restore has begun; `azkctl restore` finishes it" : "";
 }
 
 Result<Restoration> Restoration::of(SharedCluster cluster, const engine::State& state, std::optional<core::Time> at) {
   if (!state.contains(cluster->site.identity))
     return fail(fmt::format("the cluster {} does not exist", cluster->site.cluster.name),
-                "`azkctl apply --infra-only` makes a place to restore it to");
+                "run `azkctl apply --infra-only` first, to create the Azure resources that a restore needs");
   const Json& record = body_in(state, cluster->record());
   const RestoreMark mark = RestoreMark::on(record);
   const std::string authority = core::text_at(record, marks::authority_tag);
@@ -113,7 +130,8 @@ void Restoration::take_newest_since_mark(const engine::State& state) {
 Result<> Restoration::accept_authority(const std::string& certificate) {
   const std::string found = TRY(pki::key_hash(certificate));
   if (!found.starts_with(authority.empty() ? backup.authority : authority))
-    return fail("the backup has another cluster's certificate authority", "--at chooses another backup");
+    return fail("the backup has another cluster's certificate authority", "choose another backup with --at",
+                rerun_cannot_help);
   authority = found;
   return {};
 }
@@ -147,17 +165,13 @@ StepId RestoreSteps::add(const char* name, std::string label, PlannedAction plan
 
 StepId RestoreSteps::add_fetching(Task task) {
   return add("fetch", "check of the backup of " + core::timestamp(restoration_->backup.taken),
-             {engine::Action::Confirm}, [task = std::move(task)](const Work& work) {
-               Result<> fetched = task(work);
-               if (!fetched && !fetched.error().excerpt.empty())
-                 fetched.error().help = "the cluster's data is as it was; --at chooses another backup";
-               return fetched;
-             });
+             {engine::Action::Confirm},
+             [task = std::move(task)](const Work& work) { return task(work).transform_error(with_fetch_help); });
 }
 
 void RestoreSteps::add_saving(TakeBackup take) {
-  add("save", "backup of what is there now",
-      {engine::Action::Create, "`restore --at` with its time undoes this restore"},
+  add("save", "backup of the current data",
+      {engine::Action::Create, "`restore --at` with this backup's time undoes this restore"},
       std::bind_back(std::move(take), saved_kind));
 }
 
@@ -178,16 +192,16 @@ void RestoreSteps::add_last(TakeBackup take) {
   const SharedCluster cluster = restoration_->cluster;
   add("workers", "workers", {engine::Action::Confirm},
       [cluster](const Work& work) { return rejoin_workers(work, *cluster); });
-  add("finish", "backup of the restored cluster", {engine::Action::Create, "it becomes the newest"},
+  add("finish", "backup of the restored cluster", {engine::Action::Create, "it becomes the newest backup"},
       [cluster, take = std::move(take)](const Work& work) -> Result<> {
         TRY(take(work, "after-restore"));
         return tag_control_plane(work, *cluster, {{marks::restoring_tag, nullptr}});
       });
-  job_.notes.emplace_back("afterwards `azkctl apply` brings back what the file has changed since the backup");
+  job_.notes.emplace_back("afterwards, run `azkctl apply` to repeat the changes made to the file since the backup");
 }
 
-// One that was killed a moment ago renews it no more.
-Result<> check_that_no_run_is_at_work(const SelfManaged& cluster) {
+// A run that was killed a moment ago still holds the lease, but no longer renews it.
+Result<> check_no_run_is_active(const SelfManaged& cluster) {
   const auto read = [&] {
     return cluster.api->sign_in()
         .and_then([&](const auto&) { return cluster.api->probed_client(); })
@@ -198,14 +212,14 @@ Result<> check_that_no_run_is_at_work(const SelfManaged& cluster) {
   TRY(cluster.session.arm.channel().pause(lease_duration));
   if (const Result<kube::Lease> later = read(); later && (later->holder.empty() || later->revision == lease->revision))
     return {};
-  return fail(fmt::format("{} has been changing the cluster since {}", lease->holder, core::timestamp(lease->acquired)),
-              "let that run end, then run this again");
+  return held_by(*lease);
 }
 
 void add_end_of_restore(Job& job, const SharedCluster& cluster, const StepIds& after) {
   if (!RestoreMark::on(body_in(job.state, cluster->record())).has_begun()) return;
   job.steps.add(cluster->step("restored", "restore of " + cluster->site.cluster.name,
-                              {engine::Action::Update, "it was cut short with its data in place, and ends here"}),
+                              {engine::Action::Update,
+                               "it was interrupted after its data was in place, and this run finishes it"}),
                 after, [cluster](const Work& work) -> Result<> {
                   TRY(restart_watchers(work, *cluster));
                   return tag_control_plane(work, *cluster, {{marks::restoring_tag, nullptr}});

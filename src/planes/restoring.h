@@ -71,8 +71,8 @@ class RestoreSteps {
   StepIds last_;
 };
 
-// The lease itself cannot be held, since it goes back in time with all else.
-Result<> check_that_no_run_is_at_work(const SelfManaged& cluster);
+// A restore cannot hold the lease, since the Lease is restored with all other objects.
+Result<> check_no_run_is_active(const SelfManaged& cluster);
 
 // `apply` does the rest of a restore whose data is in place. This is the step that then takes the tag off.
 void add_end_of_restore(Job& job, const SharedCluster& cluster, const StepIds& after);

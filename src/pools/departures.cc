@@ -1,5 +1,7 @@
 #include "pools/departures.h"
 
+#include <ranges>
+
 #include "clients/kube/node_data.h"
 
 namespace azkctl::pools {
@@ -7,7 +9,7 @@ namespace {
 
 constexpr auto unseen_volumes = "any local volumes on its nodes";
 
-struct Census {
+struct NodeContents {
   std::vector<kube::Node> nodes;
   std::map<std::string, kube::NodeData> data;
 
@@ -25,13 +27,13 @@ struct Census {
   }
 };
 
-// A private cluster's address swallows packets, so a look that may fail is brief.
-Result<Census> take_census(ClusterApi& api, Sight sight) {
+// A private cluster's address does not answer at all from outside, so a request that may fail gets a short timeout.
+Result<NodeContents> read_node_contents(ClusterApi& api, Sight sight) {
   kube::Client client = TRY(api.client());
   if (sight == Sight::IfItAnswers) TRY(client.brief(probe_timeout).get("/version"));
-  Census census{.nodes = TRY(kube::list_nodes(client))};
-  census.data = TRY(kube::read_node_data(client));
-  return census;
+  NodeContents contents{.nodes = TRY(kube::list_nodes(client))};
+  contents.data = TRY(kube::read_node_data(client));
+  return contents;
 }
 
 engine::Effects volume_losses(const kube::NodeData& data, bool destroys) {
@@ -45,8 +47,8 @@ engine::Effects volume_losses(const kube::NodeData& data, bool destroys) {
   return effects;
 }
 
-void add_losses(Job& job, engine::Step& step, const Departure& departure, const Census& census, Sight sight) {
-  const kube::NodeData data = census.on(departure.pick);
+void add_losses(Job& job, engine::Step& step, const Departure& departure, const NodeContents& contents, Sight sight) {
+  const kube::NodeData data = contents.on(departure.pick);
   if (departure.kind != Departure::Kind::Restarted)
     step.effects.append_range(volume_losses(data, job.consent.destroys));
   if (job.consent.destroys) return;
@@ -62,27 +64,33 @@ void add_losses(Job& job, engine::Step& step, const Departure& departure, const 
 // Azure's own drain heeds budgets, but not a pod's mark against eviction.
 Result<> await_pinned_pods(const Work& work, ClusterApi& api, const NodePick& pick) {
   Result<> left = work.wait_until(work.draining.timeout, [&]() -> Result<std::string> {
-    const kube::NodeData data = TRY(take_census(api, Sight::Needed)).on(pick);
+    const kube::NodeData data = TRY(read_node_contents(api, Sight::Needed)).on(pick);
     return data.pinned_pods.empty() ? "" : *data.pinned_pods.begin();
   });
   if (!left && left.error().help.empty())
-    left.error().help = "let the pod end, or wait longer with --drain-timeout; --drain force overrides its mark";
+    left.error().help =
+        "let the pod end, or wait longer with --drain-timeout; --drain force ignores the pod's annotation against "
+        "eviction";
   return left;
 }
 
 // For steps in which azkctl does not drain the nodes itself.
 Result<> look_again(const Work& work, ClusterApi& api, const NodePick& pick, Sight sight, bool destroys) {
-  Result<Census> census = take_census(api, sight);
-  if (!census && census.error().code == core::codes::interrupted) return std::unexpected(census.error());
-  if (!census) return sight == Sight::Needed ? admit_unseen_departure(work, census.error()) : Result<>();
-  if (sight == Sight::Needed && work.draining.manner == Drain::Evict && !census->on(pick).pinned_pods.empty()) {
+  Result<NodeContents> contents = read_node_contents(api, sight);
+  if (!contents && contents.error().code == core::codes::interrupted) return std::unexpected(contents.error());
+  if (!contents) return sight == Sight::Needed ? admit_unseen_departure(work, contents.error()) : Result<>();
+  if (sight == Sight::Needed && work.draining.manner == Drain::Evict && !contents->on(pick).pinned_pods.empty()) {
     TRY(await_pinned_pods(work, api, pick));
-    census = TRY(take_census(api, sight));
+    contents = TRY(read_node_contents(api, sight));
   }
-  return work.pass.admit(volume_losses(census->on(pick), destroys));
+  return work.pass.admit(volume_losses(contents->on(pick), destroys));
 }
 
 }  // namespace
+
+std::vector<std::string> node_names(const std::vector<kube::Node>& nodes) {
+  return nodes | std::views::transform(&kube::Node::name) | std::ranges::to<std::vector>();
+}
 
 NodePick all_nodes() { return std::identity(); }
 
@@ -109,20 +117,20 @@ void declare_departure(Job& job, engine::Step& step, Departure departure) {
 
 Result<> add_node_losses(Job& job, const Session& session, const blueprint::Site& site,
                          const std::shared_ptr<ClusterApi>& api, Sight sight) {
-  std::optional<Result<Census>> census;
+  std::optional<Result<NodeContents>> contents;
   for (engine::Step& step : job.steps) {
     const auto found = job.departures.find(step.key());
     if (found == job.departures.end() || step.resource.owner != site.owner || step.action == engine::Action::Refuse)
       continue;
     const Departure& departure = found->second;
-    if (!census) census = take_census(*api, sight);
+    if (!contents) contents = read_node_contents(*api, sight);
     if (session.stop.stop_requested()) return core::interrupted();
-    if (*census) {
-      add_losses(job, step, departure, **census, sight);
+    if (*contents) {
+      add_losses(job, step, departure, **contents, sight);
     } else if (departure.kind != Departure::Kind::Restarted) {
       step.effects.push_back({engine::Harm::Unseen, unseen_volumes});
     }
-    if (sight == Sight::Needed ? departure.kind == Departure::Kind::ByAzure : census->has_value()) {
+    if (sight == Sight::Needed ? departure.kind == Departure::Kind::ByAzure : contents->has_value()) {
       precede(step, [api, pick = departure.pick, sight, destroys = job.consent.destroys](const Work& work) {
         return look_again(work, *api, pick, sight, destroys);
       });
@@ -132,15 +140,15 @@ Result<> add_node_losses(Job& job, const Session& session, const blueprint::Site
 }
 
 Result<> admit_departure(const Work& work, ClusterApi& api, const std::vector<std::string>& names) {
-  return work.persist([&]() -> Result<> {
-    return work.pass.admit(volume_losses(TRY(take_census(api, Sight::Needed)).on(nodes_named(names)), false));
+  return work.retry([&]() -> Result<> {
+    return work.pass.admit(volume_losses(TRY(read_node_contents(api, Sight::Needed)).on(nodes_named(names)), false));
   });
 }
 
 Result<> admit_unseen_departure(const Work& work, const Error& cause) {
   if (work.pass.admit(std::array{engine::Effect{engine::Harm::Data, unseen_volumes}})) return {};
-  return fail("its nodes stay, since local volumes on them cannot be looked for: " + cause.message,
-              "run this where Kubernetes answers, or pass --infra-only to go on unseen");
+  return fail("the nodes are unchanged, because azkctl cannot check them for local volumes: " + cause.message,
+              "run this where the Kubernetes API answers, or pass --infra-only to skip the check");
 }
 
 }  // namespace azkctl::pools

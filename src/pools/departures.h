@@ -9,6 +9,8 @@
 
 namespace azkctl::pools {
 
+std::vector<std::string> node_names(const std::vector<kube::Node>& nodes);
+
 NodePick all_nodes();
 NodePick nodes_of(std::vector<std::string> pools);
 NodePick nodes_named(std::vector<std::string> names);
@@ -25,10 +27,10 @@ enum class Sight {
 Result<> add_node_losses(Job& job, const Session& session, const blueprint::Site& site,
                          const std::shared_ptr<ClusterApi>& api, Sight sight);
 
-// The second look, just before these nodes go.
+// Checks again, just before these nodes go, that they hold no data that the plan did not name.
 Result<> admit_departure(const Work& work, ClusterApi& api, const std::vector<std::string>& names);
 
-// For nodes that are to go unseen, because of `cause`. Only --delete-data allows that.
+// For nodes that cannot be checked for data, because of `cause`. Only --delete-data lets them go.
 Result<> admit_unseen_departure(const Work& work, const Error& cause);
 
 }  // namespace azkctl::pools

@@ -18,8 +18,8 @@ Result<> drain_then(const Work& work, ClusterApi& api, const kube::NodeChoice& c
 Result<> retire_nodes(const Work& work, ClusterApi& api, const std::vector<std::string>& names,
                       const std::function<Result<>()>& remove);
 
-// Rides out transient errors, as in the moments in which etcd changes its members.
-Result<std::vector<kube::Node>> list_nodes_patiently(const Work& work, ClusterApi& api);
+// Transient errors are usual while etcd changes its members.
+Result<std::vector<kube::Node>> list_nodes_with_retries(const Work& work, ClusterApi& api);
 
 // Steps that drain run one at a time in a cluster, so that no pod is chased from one pool to the next and back.
 std::string draining_key(const blueprint::Site& site);

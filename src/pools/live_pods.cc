@@ -1,4 +1,4 @@
-// Running pods as the workloads that would make their like again. Only what bears on scheduling is kept of a pod.
+// Running pods, read as the workloads that would recreate them. Only what bears on scheduling is kept of a pod.
 
 #include <unordered_map>
 
@@ -105,11 +105,11 @@ class PodReader {
           static_cast<int>(scene_.pods.size());
     }
     if (maker.kind == "Deployment") note_revision(maker, object, number, is_placed);
-    const bool is_heard = is_placed && nodes_[node->second].ready;
+    const bool node_is_ready = is_placed && nodes_[node->second].ready;
     scene_.pods.push_back({.workload = number,
                            .node = is_placed ? node->second : rehearsal::no_node,
-                           .health = is_heard ? health_of(object) : Health::Starting,
-                           .is_pinned = is_heard && !kube::pin_of(object).empty() && !ends_by_itself(object),
+                           .health = node_is_ready ? health_of(object) : Health::Starting,
+                           .is_pinned = node_is_ready && !kube::pin_of(object).empty() && !ends_by_itself(object),
                            .preempts = core::text_at(object, "/spec/preemptionPolicy") != "Never"});
   }
 

@@ -65,7 +65,7 @@ struct NodeReader {
     }
   }
 
-  // Has the pod speak of nodes in the scheduler's terms. Returns the labels that it looks at.
+  // Rewrites the pod's node labels and devices as our scheduler names them. Returns the labels that it looks at.
   Keys translate(workload::Pod& pod) const {
     for (const std::string& name : uncounted) {
       if (pod.requests.erase(name) > 0) pod.node_selector.push_back({name, workload::Operator::Exists});

@@ -98,8 +98,10 @@ void plan_replacement(Job& job, const blueprint::Site& site, engine::Step& step,
 }
 
 std::string taken_name_refusal(const std::string& temporary_pool) {
-  return fmt::format("its replacement needs the pool name {}; add a pool of another name and prune this one",
-                     temporary_pool);
+  return fmt::format(
+      "replacing this pool needs a temporary pool named {}, and that name is taken; add a pool with another name, and "
+      "remove this pool with --prune",
+      temporary_pool);
 }
 
 int starting_count(const config::NodePool& pool, int live) {
@@ -113,8 +115,9 @@ std::string skew_objection(const std::string& pool, const core::Version& own, co
     return fmt::format("pool {} would run {}, ahead of the control plane's {}; raise spec.kubernetesVersion too", pool,
                        own, control_plane);
   if (own.minor + most_minors_behind >= control_plane.minor) return {};
-  return fmt::format("pool {} at {} would be more than {} minors behind {}; upgrade both to {}.{} first", pool, own,
-                     most_minors_behind, control_plane, own.major, own.minor + most_minors_behind);
+  return fmt::format(
+      "pool {} at {} would be more than {} minor versions behind the control plane's {}; upgrade both to {}.{} first",
+      pool, own, most_minors_behind, control_plane, own.major, own.minor + most_minors_behind);
 }
 
 }  // namespace azkctl::pools

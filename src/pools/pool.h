@@ -16,7 +16,7 @@ class Pool {
   // Stops its autoscaler, and returns its count then.
   virtual Result<int> hold(const Work& work) = 0;
 
-  // Starts that again, since `error` has kept it from going. Returns the error.
+  // Starts its autoscaler again, since `error` means that the pool stays. Returns the error.
   virtual Error release(const Work& work, Error error) = 0;
 
   // Makes it as the file says. Unless the file gives a count, a new one gets this.

@@ -57,7 +57,8 @@ void note_growth(Job& job, const blueprint::Site& site, const std::map<std::stri
   }
 }
 
-// Nobody misses their pods. But only a pruned pool goes as late as they do, so they may still hold up other drains.
+// Losing the pods of a pruned workload is no outage. But pruning comes last, so those pods may still hold up the drains
+// before it. `go_first`: every move is the deletion of a pruned pool, which comes as late.
 void overlook_pruned(rehearsal::Scene& scene, const IsPruned& is_pruned, bool go_first) {
   std::vector<bool> goes;
   for (workload::Workload& each : scene.workloads) {
@@ -123,7 +124,7 @@ Result<> rehearse(Job& job, const blueprint::Site& site, ClusterApi& api, const 
   if (declared.empty()) return {};
   const Result<> played = play(job, site, api, declared, options, is_pruned);
   if (played || played.error().code == core::codes::interrupted) return played;
-  job.warnings.push_back(fmt::format("what this does to the workloads of {} is not checked: {}", site.cluster.name,
+  job.warnings.push_back(fmt::format("the plan's effect on the workloads of {} is not checked: {}", site.cluster.name,
                                      played.error().message));
   return {};
 }

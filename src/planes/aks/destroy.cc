@@ -91,8 +91,8 @@ Result<engine::Effects> disk_losses(const std::vector<core::Document>& disks, co
   return effects;
 }
 
-// All in it that AKS did not make, but for what is in `deleted_first`. A disk goes with the cluster only if Kubernetes
-// says that its volume is not retained. Where that cannot be asked, every disk is data.
+// Everything in the node group that AKS did not make, but for what is in `deleted_first`. A disk goes with the cluster
+// only if Kubernetes says that its volume is not retained. Where that cannot be asked, every disk is data.
 Result<engine::Effects> node_group_losses(const Session& session, const ResourceId& cluster, const Json& body,
                                           ClusterApi& api, const std::set<ResourceId>& deleted_first) {
   const ResourceId group =
@@ -119,9 +119,10 @@ Result<engine::Effects> node_group_losses(const Session& session, const Resource
   effects.append_range(TRY(disk_losses(*disks, made, api)));
   std::erase_if(effects, [&](const engine::Effect& effect) { return deleted_first.contains(effect.id); });
   for (engine::Effect& effect : effects) {
-    effect.remedy = fmt::format("Azure deletes {} with the cluster, so move them to another group", group.name());
+    effect.remedy =
+        fmt::format("Azure deletes {} with the cluster, so move these resources to another group", group.name());
     if (engine::is_stopped(body) && effect.id.is_a(types::disk))
-      effect.remedy += " (after `azkctl start`, Kubernetes can tell which disks are disposable)";
+      effect.remedy += " (after `azkctl start`, Kubernetes can tell which disks have the reclaim policy Delete)";
   }
   return effects;
 }
@@ -155,9 +156,9 @@ void warn_of_shared_identities(Job& job, const blueprint::Site& site, const std:
     if (!identity.is_a(types::identity) || std::ranges::contains(owned, identity, &engine::Resource::id) ||
         !told.insert(identity).second)
       continue;
-    job.warnings.push_back(
-        fmt::format("identity {} loses the roles that {} gave it; if another cluster shares it, apply that one next",
-                    identity.name(), site.cluster.name));
+    job.warnings.push_back(fmt::format(
+        "identity {} loses the roles that {} gave it; if another cluster uses this identity, apply that cluster next",
+        identity.name(), site.cluster.name));
   }
 }
 

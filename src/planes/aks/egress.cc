@@ -1,4 +1,4 @@
-// Changing the addresses by which an AKS cluster's nodes leave, without shutting them out of their API meanwhile.
+// Changing an AKS cluster's egress addresses, without cutting its nodes off from the API meanwhile.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -25,7 +25,7 @@ Result<> admit(const Work& work, const engine::Resource& cluster, const std::vec
     if (std::ranges::none_of(ranges, covers)) ranges.push_back(fmt::to_string(range));
   }
   if (ranges == before) return {};
-  work.tell("the cluster's API is to admit the new addresses first");
+  work.tell("adding the new egress addresses to the API's authorized ranges first");
   Json patch{{"properties", {{"agentPoolProfiles", nullptr}}}};
   core::put(patch, blueprint::ranges_pointer, ranges);
   TRY(work.driver.amend(cluster, patch));

@@ -96,7 +96,7 @@ Result<rules::Admittance> admittance_of(const Session& session, const blueprint:
   }
   admitted = admitted || (job != nullptr && is_in_and_stays(session, site, *job));
   if (!admitted && (claims.contains("_claim_names") || claims.contains("hasgroups")))
-    return fail("you are in more groups than a token lists");
+    return fail("you are in more groups than an access token can list");
   return rules::Admittance{admitted, caller};
 }
 
@@ -159,9 +159,10 @@ Result<> await_admittance(const Work& work, const kube::Client& client, bool is_
     return nodes ? "" : "waiting for Kubernetes to let this login in";
   });
   if (admitted || !kube::is_denied(refusal) || admitted.error().code == core::codes::interrupted) return admitted;
-  return fail("Kubernetes does not let this login in: " + refusal.message,
-              "it needs a group of entra.adminGroups, or with azureRbac the role Azure Kubernetes Service RBAC Cluster "
-              "Admin; either takes up to five minutes to hold. --infra-only leaves Kubernetes alone");
+  return fail(
+      "Kubernetes does not let this login in: " + refusal.message,
+      "the login must be in a group of entra.adminGroups or, with azureRbac, have the role Azure Kubernetes Service "
+      "RBAC Cluster Admin; either needs up to five minutes to take effect. --infra-only leaves Kubernetes alone");
 }
 
 bool grants_kubernetes_roles(const blueprint::Site& site) {

@@ -37,9 +37,10 @@ Result<> add_gateway_ranges(const Session& session, const ResourceId& id, bluepr
     }
   }
   if (!is_whole) {
-    inputs.warnings.push_back(fmt::format(
-        "the addresses of the NAT gateway {} cannot be read; unless authorizedRanges has them, the nodes are shut out",
-        id.name()));
+    inputs.warnings.push_back(
+        fmt::format("the addresses of the NAT gateway {} cannot be read; unless authorizedRanges lists them, the nodes "
+                    "cannot reach the API",
+                    id.name()));
   }
   return {};
 }
@@ -68,7 +69,7 @@ Result<> warn_of_replaced_tags(const Session& session, const blueprint::Site& si
 
 }  // namespace
 
-Result<> look_at_given_network(const Session& session, const blueprint::Site& site, blueprint::Inputs& inputs) {
+Result<> read_existing_network(const Session& session, const blueprint::Site& site, blueprint::Inputs& inputs) {
   const config::Cluster& cluster = site.cluster;
   const config::OutboundType outbound = config::outbound_type(cluster);
   const bool is_routed = outbound == config::OutboundType::UserDefinedRouting;

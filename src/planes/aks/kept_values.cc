@@ -93,8 +93,10 @@ std::string conflict_with_kept(const Job& job, const blueprint::Site& site, cons
   std::erase_if(kept.lines,
                 [&](const std::string& line) { return line.contains('[') && !line.starts_with(pool + "]"); });
   if (kept.lines.empty()) return {};
-  return fmt::format("{} [{}]. What the file omits stays as it runs ({}); write that, and `check` says what to change",
-                     first.message, first.rule, core::join(kept.lines, ", "));
+  return fmt::format(
+      "{} [{}]. Keys that the file omits keep their live values ({}); write these values in the file, and `azkctl "
+      "check` says what to change",
+      first.message, first.rule, core::join(kept.lines, ", "));
 }
 
 // learn.microsoft.com/azure/aks/create-node-pools.

@@ -35,10 +35,6 @@ Json helpful_part(const engine::Step& step, const Json& live_pool, const Json& p
   return patch;
 }
 
-bool has_failed(const Job& job, const ResourceId& id) {
-  return engine::status_of(body_in(job.state, id)) == engine::Status::Failed;
-}
-
 bool upgrades_or_reimages(Job& job, const blueprint::Site& site) {
   const engine::Step& cluster = job.steps.at(site.id);
   const auto is_upgraded = [&](const config::NodePool& pool) {

@@ -85,8 +85,7 @@ void declare_reimaging(Job& job, const Session& session, const engine::Step& ste
 }
 
 void declare_resumption(Job& job, const Session& session, const engine::Step& step) {
-  if (step.action != engine::Action::Update || engine::status_of(body_in(job.state, step.id)) != engine::Status::Failed)
-    return;
+  if (step.action != engine::Action::Update || !has_failed(job, step.id)) return;
   const core::Document body = planned_body(job, step.id);
   const std::optional<core::Version> wanted = version_at(*body, "/properties/orchestratorVersion");
   if (!wanted) return;

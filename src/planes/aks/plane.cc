@@ -23,7 +23,7 @@ class AksApi final : public ClusterApi {
   AksApi(const Session& session, const ResourceId& cluster) : ClusterApi(session, cluster), cluster_(cluster) {}
 
   Result<kube::Credentials> admin_credentials() override {
-    Result<core::Secret> kubeconfig = hand_out("/listClusterAdminCredential");
+    Result<core::Secret> kubeconfig = list_credential("/listClusterAdminCredential");
     if (!kubeconfig && kubeconfig.error().code == "BadRequest")
       kubeconfig.error().help =
           "with entra.disableLocalAccounts there is no administrator's certificate; leave out --admin";
@@ -32,9 +32,10 @@ class AksApi final : public ClusterApi {
 
  private:
   Result<core::Secret> fetch_kubeconfig() override {
-    Result<core::Secret> kubeconfig = hand_out("/listClusterUserCredential");
+    Result<core::Secret> kubeconfig = list_credential("/listClusterUserCredential");
     if (!kubeconfig && kubeconfig.error().code == "AuthorizationFailed")
-      kubeconfig.error().help = "a kubeconfig takes the Azure Kubernetes Service Cluster User Role, which Reader lacks";
+      kubeconfig.error().help =
+          "getting a kubeconfig needs the Azure Kubernetes Service Cluster User Role, which Reader lacks";
     return kube::with_own_plugin(TRY(std::move(kubeconfig)), arm::aks_audience, session().entra.plugin, {});
   }
 
@@ -43,7 +44,7 @@ class AksApi final : public ClusterApi {
     return kube::with_own_plugin(kubeconfig, arm::aks_audience, session().entra.plugin, session().entra.environment);
   }
 
-  Result<core::Secret> hand_out(std::string_view action) const {
+  Result<core::Secret> list_credential(std::string_view action) const {
     const core::Document reply = TRY(session().arm.run({.method = "POST", .path = arm::path_of(cluster_, action)}));
     const Result<std::string> text = pki::from_base64(core::text_at(*reply, "/kubeconfigs/0/value"));
     if (!text || text->empty()) return fail(fmt::format("Azure returned no kubeconfig for {}", cluster_));
@@ -61,8 +62,7 @@ Json planned_profile(const Job& job, const ResourceId& cluster, Json profile) {
     return core::at(*engine::diff(step->resource, {{"properties", profile}}).update, "/properties");
   const bool goes =
       action == engine::Action::Delete || action == engine::Action::Replace || job.spoken_for.contains(id);
-  const bool has_failed = engine::status_of(body_in(job.state, id)) == engine::Status::Failed;
-  if (goes && has_failed && core::text_at(profile, "/mode") == "User") {
+  if (goes && has_failed(job, id) && core::text_at(profile, "/mode") == "User") {
     profile.merge_patch({{"count", 0}, {"enableAutoScaling", false}, {"minCount", nullptr}, {"maxCount", nullptr}});
   }
   return profile;
@@ -87,6 +87,10 @@ void carry_pool_changes(Job& job, const ResourceId& cluster) {
 }
 
 }  // namespace
+
+bool has_failed(const Job& job, const ResourceId& id) {
+  return engine::status_of(body_in(job.state, id)) == engine::Status::Failed;
+}
 
 Footprint AksPlane::footprint(const blueprint::Site& site) const {
   const config::Aks& aks = site.cluster.control_plane.aks;
@@ -162,7 +166,7 @@ Result<> AksPlane::gather_inputs(const Session& session, const blueprint::Site& 
     return pool.mode ? pool.mode == config::Mode::System : core::text_at(live, "/properties/mode") == "System";
   });
   if (const auto live = state.find(site.id); live != state.end()) inputs.live_cluster = live->second;
-  TRY(look_at_given_network(session, site, inputs));
+  TRY(read_existing_network(session, site, inputs));
   const config::Aks& aks = site.cluster.control_plane.aks;
   std::vector<std::string> workspaces;
   if (aks.features.monitoring && aks.features.monitoring->container_insights)

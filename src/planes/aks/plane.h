@@ -37,13 +37,16 @@ class AksPlane final : public Plane {
   Result<std::optional<Outputs>> read_outputs(const Session&, const Target&) const override;
 };
 
+// Whether the last operation on the cluster or pool had failed when the plan read it.
+bool has_failed(const Job& job, const ResourceId& id);
+
 // Before an upgrade or a reimaging, gives the pools those of their changes that help the pods. Returns the steps.
 StepIds make_room_first(Job& job, const blueprint::Site& site);
 
 // Also refuses what would leave a pool ahead of the control plane, or too far behind it.
 void add_aks_upgrade(Job& job, const Session& session, const blueprint::Site& site, StepIds done);
 
-// Before nodes leave by other addresses of our NAT gateway, those are added to the authorized ranges; the cluster's own
+// Before egress moves to other addresses of our NAT gateway, they are added to the authorized ranges; the cluster's own
 // step drops the old ones afterwards. Before a subnet loses its gateway or routes, the cluster gets its load balancer.
 void keep_nodes_connected(Job& job, const blueprint::Site& site);
 
@@ -68,7 +71,7 @@ Result<std::set<std::string>> staying_tenants(Job& job, const Session& session, 
                                               std::span<const Target> going);
 
 // Gives `inputs` the addresses of other people's NAT gateways, and warns of their tags that AKS will write over.
-Result<> look_at_given_network(const Session& session, const blueprint::Site& site, blueprint::Inputs& inputs);
+Result<> read_existing_network(const Session& session, const blueprint::Site& site, blueprint::Inputs& inputs);
 
 // Refuses a change that does not go with the live values which the file omits.
 void refuse_conflicts_with_kept(Job& job, const blueprint::Site& site, const catalog::Catalog& catalog);

@@ -43,7 +43,7 @@ class AutoscalerHold {
     return count_of(*TRY(work.driver.amend(pool, settings(false, nullptr, nullptr))));
   }
 
-  // For a pool that stays after all. Returns the error that it is given, with a word on what could not be undone.
+  // For a pool that stays after all. Returns `error`, which also says if the autoscaler is still off.
   Error release(const Work& work, const engine::Resource& pool, Error error) {
     if (!before_->is_null() && !work.driver.amend(pool, *std::exchange(before_, {})))
       error.message += fmt::format("; the autoscaler of pool {} is off until the next apply", pool.id.name());
@@ -58,19 +58,15 @@ class AutoscalerHold {
   core::Document before_;
 };
 
-std::vector<std::string> names_of(const std::vector<kube::Node>& nodes) {
-  return nodes | std::views::transform(&kube::Node::name) | std::ranges::to<std::vector>();
-}
-
 // AKS deletes a pool without draining it: learn.microsoft.com/azure/aks/delete-node-pool.
 Result<> retire_agent_pool(const Work& work, ClusterApi* api, const engine::Resource& pool) {
   const auto remove = [&] { return work.remove(pool); };
   if (api == nullptr) return remove();
   AutoscalerHold hold;
   if (TRY(hold.take(work, pool)) == 0) return remove();
-  return pools::list_nodes_patiently(work, *api)
+  return pools::list_nodes_with_retries(work, *api)
       .transform(pools::nodes_of({pool.id.name()}))
-      .and_then([&](const auto& nodes) { return pools::retire_nodes(work, *api, names_of(nodes), remove); })
+      .and_then([&](const auto& nodes) { return pools::retire_nodes(work, *api, pools::node_names(nodes), remove); })
       .transform_error([&](Error error) { return hold.release(work, pool, std::move(error)); });
 }
 
@@ -87,9 +83,9 @@ NodePick surplus_nodes(const std::string& pool, std::size_t live, std::size_t co
 
 Result<> remove_surplus(const Work& work, ClusterApi& api, std::size_t count) {
   const ResourceId& pool = work.step.id;
-  const std::vector<kube::Node> nodes = TRY(pools::list_nodes_patiently(work, api));
+  const std::vector<kube::Node> nodes = TRY(pools::list_nodes_with_retries(work, api));
   const auto live = static_cast<std::size_t>(count_of(*TRY(work.session.arm.settle(arm::path_of(pool)))));
-  const std::vector<std::string> names = names_of(surplus_nodes(pool.name(), live, count)(nodes));
+  const std::vector<std::string> names = pools::node_names(surplus_nodes(pool.name(), live, count)(nodes));
   if (names.empty()) return {};
   return pools::retire_nodes(work, api, names, [&]() -> Result<> {
     const Result<core::Document> done = work.session.arm.run(
@@ -109,7 +105,7 @@ class AgentPool final : public pools::Pool {
 
   Result<int> hold(const Work& work) override {
     if (const Result<> reached = api_ ? probe(*api_) : Result<>(); !reached)
-      return fail("it stays as it is, since it could not be drained: " + reached.error().message,
+      return fail("the pool is unchanged, because it could not be drained: " + reached.error().message,
                   "run this where the API answers, or pass --infra-only and --drain skip", reached.error().code);
     TRY(work.driver.check_undisturbed(resource_));
     return hold_.take(work, resource_);
@@ -173,16 +169,12 @@ std::string objection_to_replacing(const Job& job, const blueprint::Site& site, 
   if (step.action == engine::Action::Replace && subnet != nullptr && vnet_of(subnet->from) != vnet_of(subnet->to))
     return fmt::format("spec.network.vnet cannot change: {}",
                        config::change_of("spec.network.vnet", site.cluster.plane)->remark);
-  const auto has_failed = [&](const ResourceId& id) {
-    return engine::status_of(body_in(job.state, id)) == engine::Status::Failed;
-  };
-  if (has_failed(site.id) && has_failed(step.id) &&
+  if (has_failed(job, site.id) && has_failed(job, step.id) &&
       core::text_at(body_in(job.state, step.id), "/properties/mode") == "System")
-    return "the cluster has failed, and would be sent again with this System pool as it is; apply the old values "
-           "first, "
-           "or destroy a cluster that never came up";
+    return "the cluster's last operation failed, and the retry would include this failed System pool unchanged; apply "
+           "the old values first, or destroy a cluster that never came up";
   if (options.infra_only && job.draining.manner != Drain::Skip)
-    return "its replacement takes a drain; leave out --infra-only, or pass --drain skip";
+    return "replacing the pool needs a drain; leave out --infra-only, or pass --drain skip";
   return {};
 }
 
@@ -233,7 +225,7 @@ void add_shrinking(Job& job, const Session& session, const blueprint::Site& site
   const bool is_in_place = step.action == engine::Action::Update || step.action == engine::Action::Roll;
   if (!is_in_place || most >= live) return;
 
-  if (drains && engine::status_of(body_in(job.state, step.id)) != engine::Status::Failed) {
+  if (drains && !has_failed(job, step.id)) {
     pools::plan_shrinking(job, site, step, spec.name,
                           std::make_shared<AgentPool>(step.resource, spec, api_of(job, session, site)), live, most,
                           surplus_nodes(spec.name, live, most));
@@ -266,7 +258,7 @@ void drain_after_growing(Job& job, const blueprint::Site& site) {
     job.steps.order(awaited.at(turn_of(job.steps.at(site.pool(spec.name)))), site.pool(spec.name));
 }
 
-// They wait for the cluster's step, and so are of no help to the drains that it causes.
+// New pools wait for the cluster's step, and so are of no help to the drains that it causes.
 void declare_new_pools(Job& job, const blueprint::Site& site) {
   for (const config::NodePool& spec : site.cluster.node_pools) {
     const engine::Step& step = job.steps.at(site.pool(spec.name));
@@ -295,7 +287,7 @@ void AksPlane::plan_pools(Job& job, const Session& session, const blueprint::Sit
     if (is_replaced) declare_marks(job, step);  // Only the new nodes get them.
     if (step.action == engine::Action::Roll) {
       step.nodes = count_of(body_in(job.state, step.id));
-      step.reason += "; AKS drains and renews them, with surge";
+      step.reason += "; AKS drains and replaces the nodes, with surge";
       pools::declare_departure(job, step, {Departure::Kind::ByAzure, pools::nodes_of({spec.name})});
     }
     add_shrinking(job, session, site, spec, !options.infra_only);

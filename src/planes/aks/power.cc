@@ -33,13 +33,13 @@ Result<> switch_power(const Work& work, const PowerSwitch& wanted) {
   const engine::Resource& cluster = work.step.resource;
   const core::Document before = TRY(client.settle(arm::path_of(cluster.id)));
   if (before->is_null() || !engine::ownership_conflict(cluster, *before, {}).empty())
-    return fail("since the plan, it has been deleted or another has taken its place");
+    return fail("the cluster has been deleted or replaced since the plan was made");
   if (has_switched(*before, wanted)) return {};
   const Result<core::Document> sent = client.run({.method = "POST", .path = arm::path_of(cluster.id, wanted.action)});
   const core::Document after = TRY(client.settle(arm::path_of(cluster.id)));
   if (has_switched(*after, wanted)) return {};
   if (!sent) return std::unexpected(sent.error());
-  return fail(fmt::format("it is not {} after the operation", wanted.state));
+  return fail(fmt::format("the cluster is not {} after the operation", wanted.state));
 }
 
 Result<engine::Step> power_step(Job& job, const Session& session, const blueprint::Site& site,
@@ -52,7 +52,7 @@ Result<engine::Step> power_step(Job& job, const Session& session, const blueprin
   }
   job.state[site.id] = live;
   if (!engine::ownership_conflict(step.resource, *live, {}).empty()) {
-    engine::refuse(step, "it is not this file's; `azkctl plan` says whose it is");
+    engine::refuse(step, "it does not have this file's ownership tag; `azkctl plan` names its owner");
   } else if (has_switched(*live, wanted)) {
     job.notes.push_back(fmt::format("{} is {} already", step.resource.label, core::lower(wanted.state)));
   } else if (wanted.stops && core::at(*live, "/properties/nodeProvisioningProfile/mode") == "Auto") {
@@ -72,15 +72,15 @@ Result<> await_started_nodes(const Work& work, ClusterApi& api, const ResourceId
   const std::vector<core::Document> pools = TRY(work.session.arm.list(arm::list_path(cluster, types::agent_pool)));
   engine::State state{{cluster, live}};
   for (const core::Document& pool : pools) state[ResourceId(core::text_at(*pool, "/id"))] = pool;
-  arm::Driver knowing(work.session.arm, state);
-  return await_agent_pools({work.session, work.step, work.pass, knowing, work.events, work.leases, work.draining}, api,
+  arm::Driver driver(work.session.arm, state);
+  return await_agent_pools({work.session, work.step, work.pass, driver, work.events, work.leases, work.draining}, api,
                            cluster, state);
 }
 
 Result<> add_stop(Job& job, const Session& session, const blueprint::Site& site, engine::Step& step, bool infra_only) {
   job.warnings.push_back(
-      fmt::format("{}: pods without a controller are lost, and Azure keeps no capacity for it; let 15 minutes pass "
-                  "before `azkctl start`",
+      fmt::format("{}: pods without a controller are lost, and Azure reserves no capacity for a stopped cluster; wait "
+                  "15 minutes before `azkctl start`",
                   site.cluster.name));
   if (const std::set<std::string> tenants = TRY(staying_tenants(job, session, site, {})); !tenants.empty())
     job.warnings.push_back(

@@ -50,8 +50,8 @@ std::string shortfall(const AwaitedPool& pool, const Json& body, std::vector<kub
   if (ready >= least && !shrinking) return {};
 
   std::string words = fmt::format("pool {} has {} of {} Ready", pool.id.name(), ready, core::counted(least, "node"));
-  const auto unwell = std::ranges::find_if(nodes, [](const kube::Node& node) { return !node.problem.empty(); });
-  return unwell != nodes.end() ? fmt::format("{} ({}: {})", words, unwell->name, unwell->problem) : words;
+  const auto unready = std::ranges::find_if(nodes, [](const kube::Node& node) { return !node.problem.empty(); });
+  return unready != nodes.end() ? fmt::format("{} ({}: {})", words, unready->name, unready->problem) : words;
 }
 
 Result<kube::Client> reach(const Work& work, ClusterApi& api, const Awaited& awaited, const Json& cluster) {

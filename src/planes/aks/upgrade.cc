@@ -70,12 +70,13 @@ StepId add_hop(Job& job, const blueprint::Site& site, const UpgradeTarget& upgra
   const core::Version before = minor == upgraded.from.minor + 1 ? upgraded.from : core::Version{hop.major, minor - 1};
   const bool is_pool = upgraded.resource.id.is_a(types::agent_pool);
   const StepId id(upgraded.resource.id, "upgrade", fmt::to_string(hop));
-  const PlannedAction planned{is_pool ? engine::Action::Roll : engine::Action::Update,
-                              fmt::format("upgrades go one minor at a time, so {} comes before {}", hop, upgraded.to),
-                              {{.path = "properties." + upgraded.key,
-                                .from = Json(fmt::to_string(before)),
-                                .to = Json(fmt::to_string(hop)),
-                                .origin = upgraded.origin}}};
+  const PlannedAction planned{
+      is_pool ? engine::Action::Roll : engine::Action::Update,
+      fmt::format("upgrades go one minor version at a time, so {} comes before {}", hop, upgraded.to),
+      {{.path = "properties." + upgraded.key,
+        .from = Json(fmt::to_string(before)),
+        .to = Json(fmt::to_string(hop)),
+        .origin = upgraded.origin}}};
   engine::Step& step =
       job.steps.add_before(site.id, task_step(site, id, Phase::Setup, upgraded.resource.label, planned), after,
                            std::bind_back(raise_version, upgraded, hop));
@@ -108,7 +109,9 @@ void upgrade_with_pools(Job& job, const blueprint::Site& site, const UpgradeTarg
   };
   if (site.cluster.control_plane.aks.upgrade_channel == config::UpgradeChannel::None &&
       std::ranges::any_of(site.cluster.node_pools, stays_behind))
-    engine::refuse(step, "its upgrade channel would take every pool along; turn that off first, and upgrade then");
+    engine::refuse(step,
+                   "with its live upgrade channel, AKS would upgrade every pool with the control plane; apply "
+                   "upgradeChannel: None first, and change the version in a second apply");
 }
 
 }  // namespace

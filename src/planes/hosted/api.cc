@@ -27,8 +27,8 @@ Error in_management(const Home& home, Error error) {
   const config::Cluster& management = home.management.cluster;
   if (error.code == "ResourceNotFound" || error.code == "ResourceGroupNotFound")
     return {
-        fmt::format("its management cluster {} is not in the group {}", management.name, management.resource_group)};
-  return core::fail_in("its management cluster " + management.name, std::move(error)).error();
+        fmt::format("the management cluster {} is not in the group {}", management.name, management.resource_group)};
+  return core::fail_in("the management cluster " + management.name, std::move(error)).error();
 }
 
 }  // namespace
@@ -37,7 +37,7 @@ void TenantApi::refresh() {
   forget();
   forget_facts();
   const std::scoped_lock lock(mutex_);
-  handout_.reset();
+  admin_access_.reset();
 }
 
 Result<kube::Credentials> TenantApi::personal_credentials(const Person& person) {
@@ -52,7 +52,8 @@ Result<kube::Credentials> TenantApi::personal_credentials(const Person& person) 
       return named_after(target().site().id, kube::write_kubeconfig(access), "-" + person.name);
     if (!session().clock.sleep_for(std::chrono::milliseconds(250), session().stop)) return core::interrupted();
   }
-  return fail("its controller manager has not signed the certificate within a minute", "`azkctl status` may tell why");
+  return fail("the tenant's controller manager has not signed the certificate within a minute",
+              "`azkctl status` may tell why");
 }
 
 Result<TenantApi::Management> TenantApi::management() {
@@ -71,8 +72,8 @@ Result<TenantApi::Management> TenantApi::management() {
   return management_.emplace(home, *client);
 }
 
-Result<TenantApi::Handout> TenantApi::handout() {
-  if (const std::scoped_lock lock(mutex_); handout_) return *handout_;
+Result<TenantApi::AdminAccess> TenantApi::admin_access() {
+  if (const std::scoped_lock lock(mutex_); admin_access_) return *admin_access_;
   const auto [home, client] = TRY(management());
   const Result<Json> plane = client.find(home.plane_path());
   if (!plane) return std::unexpected(in_management(home, plane.error()));
@@ -85,20 +86,22 @@ Result<TenantApi::Handout> TenantApi::handout() {
   const Json secret = name.empty() ? Json() : TRY(client.find(home.secret_path(name)));
   const core::Secret kubeconfig(pki::from_base64(core::text_at(secret, "/data/admin.conf")).value_or(""));
   if (kubeconfig.empty())
-    return fail("it has no credentials yet: " + plane_summary(home, *plane), {}, "ServiceUnavailable");
-  Handout found{*plane, TRY(kube::read_access(kubeconfig))};
+    return fail("the tenant has no credentials yet: " + plane_summary(home, *plane), {}, "ServiceUnavailable");
+  AdminAccess found{*plane, TRY(kube::read_access(kubeconfig))};
   found.internal.server = "https://" + core::text_at(*plane, "/status/controlPlaneEndpoint");
   const std::scoped_lock lock(mutex_);
-  return *(handout_ = std::move(found));
+  return *(admin_access_ = std::move(found));
 }
 
 Result<TenantApi::Facts> TenantApi::read_facts() {
-  const auto [plane, internal] = TRY(handout());
+  const auto [plane, internal] = TRY(admin_access());
   const std::string endpoint = core::text_at(*plane, "/status/controlPlaneEndpoint");
   const auto parts = core::split(endpoint, ':');
   const std::optional<std::int64_t> port = core::parse_integer(parts.back());
   if (parts.size() != 2 || !core::parse_ipv4(parts[0]) || !port)
-    return fail(fmt::format("its operator reports '{}' as the address to join", core::printable(endpoint)));
+    return fail(fmt::format(
+        "the tenant's operator reports '{}' as the address to join, which is not an IPv4 address with a port",
+        core::printable(endpoint)));
   const std::string address(parts[0]);
   const auto version = core::parse_version(core::text_at(*plane, "/status/kubernetesResources/version/version"));
   return Facts{.endpoint = {address, address, static_cast<int>(*port)},
@@ -109,7 +112,7 @@ Result<TenantApi::Facts> TenantApi::read_facts() {
 
 // A public tenant goes by its DNS name, unless from here only its address answers.
 Result<core::Secret> TenantApi::fetch_kubeconfig() {
-  const auto [plane, internal] = TRY(handout());
+  const auto [plane, internal] = TRY(admin_access());
   kube::Access named = internal;
   kube::Access numbered = internal;
   named.server = public_server(*plane, marks::public_name_pointer);
@@ -123,7 +126,7 @@ Result<core::Secret> TenantApi::fetch_kubeconfig() {
 
 // A name may take longer to resolve than a run takes.
 Result<core::Secret> TenantApi::find_route(const core::Secret& kubeconfig) {
-  auto [plane, access] = TRY(handout());
+  auto [plane, access] = TRY(admin_access());
   access.server = public_server(*plane, marks::public_address_pointer);
   return access.server.empty() ? MachineApi::find_route(kubeconfig) : kube::write_kubeconfig(access);
 }
@@ -133,7 +136,8 @@ Result<> TenantApi::describe(Health& health) {
   const Json plane = TRY(client.find(home.plane_path()));
   const std::string place = fmt::format("{}/{} in {}", home.namespace_name, home.name, home.management.cluster.name);
   if (plane.is_null())
-    return fail(fmt::format("there is no TenantControlPlane {}; `azkctl restore` brings it back from a backup", place));
+    return fail(
+        fmt::format("there is no TenantControlPlane {}; `azkctl restore` brings the tenant back from a backup", place));
   health.endpoint = core::text_at(plane, marks::public_name_pointer);
   if (health.endpoint.empty()) health.endpoint = core::text_at(plane, "/status/controlPlaneEndpoint");
   // It takes rights that a tenant's owner need not have.

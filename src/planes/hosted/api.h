@@ -1,4 +1,4 @@
-// The way into a tenant. Its operator keeps the administrator's credentials in the management cluster.
+// Access to a tenant's API. Its operator keeps the administrator's credentials in the management cluster.
 #pragma once
 
 #include <mutex>
@@ -25,7 +25,7 @@ class TenantApi final : public MachineApi {
     Home home;
     kube::Client client;
   };
-  struct Handout {
+  struct AdminAccess {
     core::Document plane;
     kube::Access internal;
   };
@@ -34,11 +34,11 @@ class TenantApi final : public MachineApi {
   Result<core::Secret> fetch_kubeconfig() override;
   Result<core::Secret> find_route(const core::Secret& kubeconfig) override;
   Result<Management> management();
-  Result<Handout> handout();
+  Result<AdminAccess> admin_access();
 
   std::mutex mutex_;  // Never held during a request.
   std::optional<Management> management_;
-  std::optional<Handout> handout_;
+  std::optional<AdminAccess> admin_access_;
 };
 
 }  // namespace azkctl::planes

@@ -55,7 +55,7 @@ Result<Json> missing_credential(const Hosting& hosting, const Json& management) 
 
 Result<PlannedAction> examine_schedule(const Hosting& hosting, const engine::State& state) {
   using enum engine::Action;
-  PlannedAction fresh{Create, "it takes one every hour"};
+  PlannedAction fresh{Create, "it takes a backup every hour"};
   if (hosting.api_unreachable) return hosting.api_unreachable->action == Create ? fresh : *hosting.api_unreachable;
   const std::vector<Json> objects =
       TRY(wanted_objects(hosting, body_in(state, blueprint::backup_identity(hosting.cluster->site))));
@@ -67,7 +67,9 @@ Result<PlannedAction> examine_schedule(const Hosting& hosting, const engine::Sta
     if (planned.action != Keep) return planned;
   }
   const bool is_trusted = TRY(missing_credential(hosting, body_in(state, hosting.home.management.site().id))).is_null();
-  return is_trusted ? PlannedAction() : PlannedAction{Update, "its identity is to trust the management cluster"};
+  return is_trusted
+             ? PlannedAction()
+             : PlannedAction{Update, "the backup identity needs a federated credential for the management cluster"};
 }
 
 Result<> converge_schedule(const Work& work, const Hosting& hosting) {
@@ -81,7 +83,7 @@ Result<> converge_schedule(const Work& work, const Hosting& hosting) {
     for (const Json& object : objects) {
       if (std::string waiting = TRY(hosting.apply(work, object)); !waiting.empty()) return waiting;
     }
-    return objects.empty() ? "its DataStore or its storage account does not exist" : "";
+    return objects.empty() ? "the tenant's DataStore or backup storage account does not exist" : "";
   });
 }
 
@@ -99,7 +101,7 @@ Result<> add_end_of_backups(Job& job, const std::shared_ptr<const Hosting>& host
   engine::Step step = schedule_step(*hosting, {engine::Action::Delete, "the file turns backups off"});
   step.effects.push_back({.what = step.resource.label, .id = step.id});
   job.steps.add(std::move(step), after, [hosting](const Work& work) {
-    return work.persist([&]() -> Result<> {
+    return work.retry([&]() -> Result<> {
       const kube::Client client = TRY(work.deleting_client(*hosting->api));
       for (const std::string& path : TRY(backup_remains(client, hosting->cluster->site))) TRY(client.remove(path));
       return {};
@@ -115,9 +117,9 @@ TakeBackup backups_of(const std::shared_ptr<const Hosting>& hosting) {
     Result<std::string> name = run_backup_job(work, *hosting, "backup", kind);
     if (!name && name.error().help.empty())
       name.error().help =
-          fmt::format("if it could not connect: pods in {} must reach the datastore, Entra and Blob storage",
+          fmt::format("if the Job could not connect: pods in {} must reach the datastore, Entra and Blob storage",
                       hosting->home.management.cluster.name);
-    work.tell("it has sent " + TRY(name));
+    work.tell("the Job has uploaded " + TRY(name));
     return {};
   };
 }
@@ -127,11 +129,15 @@ Result<std::string> why_no_backups(const Job& job, const Hosting& hosting) {
   const engine::Step* own = job.steps.find(management.id);
   if (core::text_at(body_in(job.state, management.id), issuer_pointer).empty() &&
       (own == nullptr || !core::flag_at(engine::creation_body(own->resource), "/properties/oidcIssuerProfile/enabled")))
-    return fmt::format("{} has no OIDC issuer to sign them in with; `workloadIdentities: []` in its file turns that on",
-                       management.cluster.name);
+    return fmt::format(
+        "{} has no OIDC issuer, which backup pods need to sign in; turn the issuer on with `workloadIdentities: []` in "
+        "that cluster's file",
+        management.cluster.name);
   const Json store = hosting.api_unreachable ? Json() : TRY(store_of(hosting));
   const bool can_be_read = core::at(store, "/spec/driver") == "etcd" && !core::at(store, "/spec/tlsConfig").is_null();
-  return store.is_null() || can_be_read ? "" : "its datastore is no etcd with certificates; back that up yourself";
+  return store.is_null() || can_be_read ? ""
+                                        : "azkctl backs up only an etcd with certificates, and the tenant has another "
+                                          "datastore; back up the datastore yourself";
 }
 
 Result<StepId> add_backup_schedule(Job& job, const std::shared_ptr<const Hosting>& hosting, const StepIds& after) {
@@ -149,7 +155,8 @@ Result<> add_tenant_backups(Job& job, const std::shared_ptr<const Hosting>& host
   if (!config::has_backups(cluster.site.cluster)) return add_end_of_backups(job, hosting, after);
   if (const std::string reason = TRY(why_no_backups(job, *hosting)); !reason.empty()) {
     job.warnings.push_back(
-        fmt::format("{} gets no backups: {}, or write backup: {{enabled: false}}", cluster.site.cluster.name, reason));
+        fmt::format("{} gets no backups: {}. To end this warning, write `backup: {{enabled: false}}` for the tenant",
+                    cluster.site.cluster.name, reason));
     return {};
   }
   const bool saves_first = cluster.is_upgraded && !job.steps.at(encryption).is_change() &&

@@ -22,8 +22,8 @@ namespace {
 std::string why_gone(const SelfManaged& cluster) {
   return config::has_backups(cluster.site.cluster)
              ? "it is gone, and the cluster's data and keys with it; `azkctl restore` brings them back from a backup"
-             : "it is gone, and the cluster's data and keys with it; if it ever had backups, turn them on for `azkctl "
-               "restore`, and else `azkctl destroy` clears the way for a new cluster";
+             : "it is gone, and the cluster's data and keys with it; if the cluster ever had backups, turn them on and "
+               "run `azkctl restore`; if not, run `azkctl destroy` and create a new cluster";
 }
 
 // The body of an Azure resource, as the plan or the run has seen it.
@@ -105,10 +105,11 @@ Result<PlannedAction> examine_plane(const Hosting& hosting, const engine::State&
   if (live.is_null())
     return has_run ? PlannedAction{Refuse, why_gone(*hosting.cluster)} : PlannedAction{Create, "it does not exist"};
   if (!hosting.owns(live))
-    return PlannedAction{Refuse,
-                         "one of this name exists that is not this cluster's; choose another name or namespace"};
+    return PlannedAction{
+        Refuse,
+        "a TenantControlPlane of this name exists that is not this cluster's; choose another name or namespace"};
   if (!core::at(live, "/metadata/deletionTimestamp").is_null())
-    return PlannedAction{Refuse, "it is being deleted; `azkctl destroy` finishes that"};
+    return PlannedAction{Refuse, "it is being deleted; `azkctl destroy` finishes the deletion"};
   if (std::string objection = version_objection(*hosting.cluster, live); !objection.empty())
     return PlannedAction{Refuse, std::move(objection)};
   if (std::string objection = TRY(key_objection(hosting, live)); !objection.empty())
@@ -125,7 +126,7 @@ Result<PlannedAction> examine_plane(const Hosting& hosting, const engine::State&
   });
   if (const core::Version asked = config::kubeadm_version(hosting.cluster->site.cluster);
       planned.action == Update && next_version(*hosting.cluster, live) != asked)
-    planned.reason = fmt::format("it goes on to {}, a minor at a time", asked);
+    planned.reason = fmt::format("it is upgraded to {}, one minor version at a time", asked);
   if (planned.action != Keep) return planned;
   if (!has_secrets) return PlannedAction{Update, "a Secret with files of its pods is gone"};
   if (!TRY(is_rolled_out(client, hosting.home, live)))
@@ -135,7 +136,7 @@ Result<PlannedAction> examine_plane(const Hosting& hosting, const engine::State&
   return is_recorded ? PlannedAction() : PlannedAction{Update, "its version is yet to be recorded"};
 }
 
-// Azure's cloud controller would try for ever.
+// Fails if the DNS label is taken, since Azure's cloud controller would retry for ever.
 Result<std::string> why_no_address(const Hosting& hosting) {
   const blueprint::Site& site = hosting.cluster->site;
   const std::string label = blueprint::dns_label(site);
@@ -199,7 +200,7 @@ Result<> write_plane(const Work& work, const Hosting& hosting, bool must_exist, 
     // An event may be an earlier run's, and a definition is served a moment after it is made.
     const bool is_early = work.session.clock.now() - start < std::chrono::seconds(10);
     if (std::string missing = TRY(missing_datastore(hosting)); !missing.empty())
-      return is_early ? Result<std::string>(missing) : fail(missing, "create it, or name another");
+      return is_early ? Result<std::string>(missing) : fail(missing, "create the DataStore, or name another one");
     TRY(make_secrets(hosting, live));
     blueprint::PlaneInputs inputs;
     if (!TRY(read_secrets(hosting, live, inputs))) return "its Secrets are being made";

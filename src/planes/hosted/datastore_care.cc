@@ -5,12 +5,13 @@
 
 #include "base/core/marks.h"
 #include "base/http/url.h"
+#include "incluster/addons.h"
 #include "planes/hosted/datastores.h"
 
 namespace azkctl::planes {
 namespace {
 
-struct Lacks {
+struct MissingSafeguards {
   std::string budgets_path;
   Json budget;                       // Null if there is one.
   std::vector<std::string> volumes;  // The paths of those that would go with their claims.
@@ -18,13 +19,13 @@ struct Lacks {
   bool empty() const { return budget.is_null() && volumes.empty(); }
 };
 
-Result<bool> is_installed_by_azkctl(const kube::Client& client, const Json& set, const std::string& space) {
+Result<bool> is_installed_by_azkctl(const kube::Client& client, const Json& set) {
   const std::string release = core::text_at(set, "/metadata/annotations/meta.helm.sh~1release-name");
-  const std::string ours = fmt::format("owner=helm,name={},{}", release, marks::owner_label);
-  return !TRY(client.list(fmt::format("/api/v1/{}/secrets?labelSelector={}", space, http::escape(ours)))).empty();
+  const std::string ours = fmt::format("name={},{}", release, marks::owner_label);
+  return !TRY(incluster::list_release_secrets(client, core::text_at(set, "/metadata/namespace"), ours)).empty();
 }
 
-// No pod can be evicted that two budgets select. One with expressions is taken to select them.
+// Kubernetes evicts no pod that two budgets select. A budget with matchExpressions is assumed to select the set's pods.
 bool may_select(const Json& budget, const Json& set) {
   return std::ranges::all_of(core::at(budget, "/spec/selector/matchLabels").items(), [&](const auto& label) {
     return core::at(set, core::child_pointer("/spec/template/metadata/labels", label.key())) == label.value();
@@ -44,16 +45,16 @@ Json budget_for(const Json& set) {
             {"unhealthyPodEvictionPolicy", "AlwaysAllow"}}}};
 }
 
-Result<Lacks> lacks_of(const Hosting& hosting) {
+Result<MissingSafeguards> missing_safeguards(const Hosting& hosting) {
   const kube::Client client = TRY(hosting.api->client());
   const Json set =
       TRY(datastore_members(client, hosting.home.kind, hosting.cluster->site.cluster.control_plane.hosted->data_store));
   const std::string space = "namespaces/" + http::escape(core::text_at(set, "/metadata/namespace"));
-  if (set.is_null() || !TRY(is_installed_by_azkctl(client, set, space))) return Lacks();
+  if (set.is_null() || !TRY(is_installed_by_azkctl(client, set))) return MissingSafeguards();
 
-  Lacks lacks{.budgets_path = fmt::format("/apis/policy/v1/{}/poddisruptionbudgets", space)};
-  if (std::ranges::none_of(TRY(client.list(lacks.budgets_path)), std::bind_back(may_select, set)))
-    lacks.budget = budget_for(set);
+  MissingSafeguards missing{.budgets_path = fmt::format("/apis/policy/v1/{}/poddisruptionbudgets", space)};
+  if (std::ranges::none_of(TRY(client.list(missing.budgets_path)), std::bind_back(may_select, set)))
+    missing.budget = budget_for(set);
   for (const Json& claim : core::list_at(set, "/spec/volumeClaimTemplates")) {
     for (std::int64_t member = 0; member < core::integer_at(set, "/spec/replicas"); ++member) {
       const Json live = TRY(client.find(fmt::format("/api/v1/{}/persistentvolumeclaims/{}-{}-{}", space,
@@ -62,19 +63,19 @@ Result<Lacks> lacks_of(const Hosting& hosting) {
       const std::string volume = core::text_at(live, "/spec/volumeName");
       const std::string path = "/api/v1/persistentvolumes/" + http::escape(volume);
       if (!volume.empty() && core::at(TRY(client.find(path)), "/spec/persistentVolumeReclaimPolicy") == "Delete")
-        lacks.volumes.push_back(path);
+        missing.volumes.push_back(path);
     }
   }
-  return lacks;
+  return missing;
 }
 
-Result<> supply_lacks(const Hosting& hosting) {
+Result<> add_safeguards(const Hosting& hosting) {
   const kube::Client client = TRY(hosting.api->client());
-  const Lacks lacks = TRY(lacks_of(hosting));
+  const MissingSafeguards missing = TRY(missing_safeguards(hosting));
   Json retained{{"spec", {{"persistentVolumeReclaimPolicy", "Retain"}}}};
   core::put(retained, marks::datastore_volume_pointer, "v1");
-  for (const std::string& path : lacks.volumes) TRY(client.merge_patch(path, retained));
-  return lacks.budget.is_null() ? Result<>() : client.create_once(lacks.budgets_path, lacks.budget);
+  for (const std::string& path : missing.volumes) TRY(client.merge_patch(path, retained));
+  return missing.budget.is_null() ? Result<>() : client.create_once(missing.budgets_path, missing.budget);
 }
 
 }  // namespace
@@ -86,14 +87,15 @@ Result<> add_datastore_care(Job& job, const std::shared_ptr<const Hosting>& host
   if (job.steps.find(id) != nullptr) return {};
   PlannedAction planned{engine::Action::Confirm};
   if (!hosting->api_unreachable) {
-    const Result<Lacks> lacks = lacks_of(*hosting);
-    // Who may only run a tenant leaves the datastore to others.
-    if (!lacks) return kube::is_denied(lacks.error()) ? Result<>() : std::unexpected(lacks.error());
-    if (!lacks->empty()) planned = {engine::Action::Update, "it gets a disruption budget, and its disks are retained"};
+    const Result<MissingSafeguards> missing = missing_safeguards(*hosting);
+    // Someone who may only run a tenant has no right to read the datastore, and leaves it to others.
+    if (!missing) return kube::is_denied(missing.error()) ? Result<>() : std::unexpected(missing.error());
+    if (!missing->empty())
+      planned = {engine::Action::Update, "it gets a disruption budget, and its disks are retained"};
   }
   job.steps.add(task_step(management, id, Phase::Workloads,
                           fmt::format("datastore {} in {}", name, management.cluster.name), planned),
-                {plane}, [hosting](const Work& work) { return work.persist([&] { return supply_lacks(*hosting); }); });
+                {plane}, [hosting](const Work& work) { return work.retry([&] { return add_safeguards(*hosting); }); });
   return {};
 }
 

@@ -96,7 +96,7 @@ Result<> examine_datastore_of(const kube::Client& management, const Home& home, 
   const std::string store = core::text_at(plane, "/spec/dataStore");
   if (store.empty()) return {};
   return unless_denied(examine_store(management, home.kind, store, "in " + home.management.cluster.name, health),
-                       "its datastore", health);
+                       "the tenant's datastore", health);
 }
 
 Result<> examine_datastores(const kube::Client& management, Health& health) {
@@ -105,7 +105,7 @@ Result<> examine_datastores(const kube::Client& management, Health& health) {
   for (const config::Operator kind : {config::Operator::Steward, config::Operator::Kamaji}) {
     const auto is_its = [&](const Json& group) { return core::text_at(group, "/name") == blueprint::api_group(kind); };
     if (std::ranges::any_of(core::list_at(served, "/groups"), is_its))
-      TRY(unless_denied(examine_stores_of(management, kind, health), "its tenants' datastores", health));
+      TRY(unless_denied(examine_stores_of(management, kind, health), "the tenants' datastores", health));
   }
   return {};
 }

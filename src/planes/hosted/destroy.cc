@@ -43,7 +43,8 @@ Result<> remove_tenant(const Work& work, ClusterApi& api, const blueprint::Site&
     const std::vector<std::string> paths = TRY(remains_of(client, site));
     for (const std::string& path : paths) TRY(client.remove(path));
     if (!paths.empty())
-      return paths.back() == home.namespace_path() ? "its namespace is being deleted" : "it is being taken down";
+      return paths.back() == home.namespace_path() ? "its namespace is being deleted"
+                                                   : "the control plane is being deleted";
     // The operator's own Service holds an address in the VNet.
     const Json service = TRY(client.find(fmt::format("{}/services/{}", home.namespace_path(), home.name)));
     const bool is_operators = core::text_at(service, "/metadata/ownerReferences/0/kind") == "TenantControlPlane";
@@ -51,7 +52,8 @@ Result<> remove_tenant(const Work& work, ClusterApi& api, const blueprint::Site&
     return is_orphan ? "its internal address is being released" : "";
   });
   if (!removed && removed.error().help.empty())
-    removed.error().help = fmt::format("{} must answer, and {} run there", home.management.cluster.name, home.kind);
+    removed.error().help = fmt::format("the API of {} must answer, and {} must run in that cluster",
+                                       home.management.cluster.name, home.kind);
   return removed;
 }
 
@@ -74,8 +76,8 @@ Result<PlannedAction> examine_remains(Job& job, const Session& session, const bl
     return PlannedAction{engine::Action::Delete,
                          fmt::format("with all of the cluster's data, if {} answers by then: {}",
                                      management.cluster.name, remains.error().message)};
-  job.notes.push_back(fmt::format("what {} may have in {} stays, since that cannot be asked: {}", site.cluster.name,
-                                  management.cluster.name, remains.error().message));
+  job.notes.push_back(fmt::format("any objects of {} in {} stay, because the management cluster cannot be read: {}",
+                                  site.cluster.name, management.cluster.name, remains.error().message));
   return PlannedAction();
 }
 

@@ -62,7 +62,7 @@ Hosting::Hosting(Job& job, SharedCluster tenant)
 
 Result<> Hosting::await(const Work& work, core::Duration timeout,
                         const std::function<Result<std::string>()>& attempt) const {
-  // Before this, being unready is no news.
+  // Until then it is normal not to be ready, so no cause is looked for.
   const core::Time overdue = work.session.clock.now() + std::chrono::seconds(15);
   std::vector<std::string> problems;
   Result<> result = work.wait_until(timeout, [&]() -> Result<std::string> {
@@ -98,7 +98,7 @@ Result<std::string> Hosting::apply(const Work& work, const Json& object) const {
 Result<StepId> add_tenant_endpoint(Job& job, const std::shared_ptr<const Hosting>& hosting) {
   const SelfManaged& cluster = *hosting->cluster;
   const Home& home = hosting->home;
-  const auto persisting = [&](Result<std::string> (*attempt)(const Work&, const Hosting&)) -> Task {
+  const auto retrying = [&](Result<std::string> (*attempt)(const Work&, const Hosting&)) -> Task {
     return [hosting, attempt](const Work& work) {
       return work.wait_until(std::chrono::minutes(10), [&] { return attempt(work, *hosting); });
     };
@@ -107,14 +107,14 @@ Result<StepId> add_tenant_endpoint(Job& job, const std::shared_ptr<const Hosting
   job.steps.add(
       cluster.step("namespace", fmt::format("namespace {} in {}", home.namespace_name, home.management.cluster.name),
                    hosting->api_unreachable ? *hosting->api_unreachable : TRY(examine_namespace(*hosting))),
-      job.steps.planned({readiness_id(home.management.site()), cluster.site.identity}), persisting(make_namespace));
+      job.steps.planned({readiness_id(home.management.site()), cluster.site.identity}), retrying(make_namespace));
 
   PlannedAction planned = hosting->api_unreachable ? *hosting->api_unreachable : TRY(examine_public_service(*hosting));
   if (config::is_private(cluster.site.cluster) && planned.action == engine::Action::Create) planned = {};
   planned.losses.push_back({.what = "its public address", .id = cluster.step_id("public-service").path()});
   job.steps.add(
       cluster.step("public-service", fmt::format("Service {}/{}", home.namespace_name, home.public_service), planned),
-      {cluster.step_id("namespace")}, persisting(converge_public_service));
+      {cluster.step_id("namespace")}, retrying(converge_public_service));
   return cluster.step_id("public-service");
 }
 

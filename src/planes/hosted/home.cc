@@ -88,7 +88,7 @@ std::string Home::plane_path() const {
                      http::escape(namespace_name), http::escape(name));
 }
 
-// It has no conditions.
+// A TenantControlPlane has no status conditions.
 std::string plane_summary(const Home& home, const Json& plane) {
   const std::string state = core::text_at(plane, "/status/kubernetesResources/version/status");
   return fmt::format("{} reports {}, with {} of {} ready", home.kind,

@@ -50,11 +50,11 @@ Result<Json> await_job(const Work& work, const Hosting& hosting, const Json& job
   const auto phase = [&] { return core::text_at(pod, "/status/phase"); };
   TRY(hosting.await(work, std::chrono::minutes(5), [&]() -> Result<std::string> {
     pod = TRY(pod_of_job(hosting, job));
-    return pod.is_null() || phase() == "Pending" ? "its pod has not started" : "";
+    return pod.is_null() || phase() == "Pending" ? "the Job's pod has not started" : "";
   }));
   TRY(work.wait_until(std::chrono::minutes(46), [&]() -> Result<std::string> {
     pod = TRY(pod_of_job(hosting, job));
-    return phase() == "Running" ? "its pod is at work" : "";
+    return phase() == "Running" ? "the Job's pod is running" : "";
   }));
   return pod;
 }
@@ -65,11 +65,11 @@ Result<std::string> run_backup_job(const Work& work, const Hosting& hosting, con
                                    const std::string& argument) {
   const blueprint::Site& tenant = hosting.cluster->site;
   Json job;
-  TRY(work.persist([&]() -> Result<> {
+  TRY(work.retry([&]() -> Result<> {
     const kube::Client client = TRY(hosting.api->client());
     const Json schedule = TRY(client.find(blueprint::backup_paths(tenant.cluster).back()));
     if (!hosting.owns(schedule))
-      return fail(fmt::format("{} is not set up for backups", tenant.cluster.name), "`azkctl apply` does that");
+      return fail(fmt::format("{} is not set up for backups", tenant.cluster.name), "`azkctl apply` sets up backups");
     if (job.is_null()) job = job_from(schedule, tenant, command, argument);
     return client.create_once(hosting.home.jobs_path(), job);
   }));
@@ -79,7 +79,7 @@ Result<std::string> run_backup_job(const Work& work, const Hosting& hosting, con
   return std::unexpected(
       Error{.message = fmt::format("the Job {}/{} in {} has failed", hosting.home.namespace_name,
                                    core::text_at(job, "/metadata/name"), hosting.home.management.cluster.name),
-            .excerpt = pod.is_null() ? "its pod is gone" : words + core::text_at(pod, "/status/message")});
+            .excerpt = pod.is_null() ? "the Job's pod is gone" : words + core::text_at(pod, "/status/message")});
 }
 
 Result<> end_backup_jobs(const Work& work, const Hosting& hosting, const std::string& command) {

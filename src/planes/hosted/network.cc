@@ -23,9 +23,9 @@ Result<ResourceId> vnet_of_management(const Session& session, const ResourceId& 
   const ResourceId group = id.subscription().child(types::group, core::text_at(body, "/properties/nodeResourceGroup"));
   const std::vector<core::Document> found = TRY(session.arm.list(arm::list_path(group, types::vnet)));
   if (found.size() == 1) return group.provided(types::vnet, core::text_at(*found[0], "/name"));
-  return fail(
-      fmt::format("cannot tell which VNet the management cluster {} is in", id.name()),
-      "wait until it has been created; its node resource group must hold one VNet, and you must be able to read that");
+  return fail(fmt::format("cannot tell which VNet the management cluster {} is in", id.name()),
+              "wait until the management cluster has been created; its node resource group must hold one VNet, and you "
+              "must be able to read that VNet");
 }
 
 Result<rules::LiveVnet> read_vnet(const Session& session, const ResourceId& id) {
@@ -56,16 +56,17 @@ Result<core::Cidr> subnet_range(const blueprint::Site& site, const rules::LiveVn
   }
   return fail(fmt::format("the VNet {} has no free /{} for the workers of {}", site.vnet.name(), tenant_subnet_prefix,
                           site.cluster.name),
-              "give it a smaller one under network.subnets");
+              "give the tenant a smaller subnet under network.subnets");
 }
 
 std::unexpected<Error> without_management(const blueprint::Site& site, const ResourceId& id, bool exists) {
   const core::Diagnostic place = site.cluster.source.diagnose({}, "spec.controlPlane.hosted.managementCluster", {});
   return fail(fmt::format("{}:{}:{}: the management cluster {} of {} is not an AKS cluster in the group {}", place.file,
                           place.position.line, place.position.column, id.name(), site.cluster.name, id.group().name()),
-              exists
-                  ? "if it is gone, make it again and run `azkctl restore`, or remove the workers with `azkctl destroy`"
-                  : "apply it first or along with the tenant, or name its group as managementResourceGroup");
+              exists ? "if the management cluster is gone, create it again and run `azkctl restore`, or remove the "
+                       "workers with `azkctl destroy`"
+                     : "apply the management cluster first or together with the tenant, or name its group as "
+                       "managementResourceGroup");
 }
 
 }  // namespace

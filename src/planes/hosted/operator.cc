@@ -7,7 +7,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/marks.h"
-#include "base/http/url.h"
 #include "incluster/addons.h"
 #include "incluster/release_losses.h"
 #include "planes/hosted/home.h"
@@ -16,12 +15,12 @@
 namespace azkctl::planes {
 namespace {
 
-// Its definitions tell nothing: they come before the rest, and stay when it is uninstalled.
+// Its CustomResourceDefinitions do not show whether it is installed: they come before the rest, and stay when it is
+// uninstalled.
 Result<PlannedAction> examine_installation(const incluster::Releases& releases, const helm::Release& release) {
   const kube::Client client = TRY(releases.api->client());
-  const std::string ours = fmt::format("owner=helm,name={},{}={}", release.name, marks::owner_label, releases.owner);
-  const Json revisions = TRY(client.list(
-      fmt::format("/api/v1/namespaces/{}/secrets?labelSelector={}", release.namespace_name, http::escape(ours))));
+  const std::string ours = fmt::format("name={},{}={}", release.name, marks::owner_label, releases.owner);
+  const Json revisions = TRY(incluster::list_release_secrets(client, release.namespace_name, ours));
   const auto succeeded = [](const Json& each) { return core::text_at(each, "/metadata/labels/status") == "deployed"; };
   if (!revisions.empty() && std::ranges::none_of(revisions, succeeded))
     return PlannedAction{engine::Action::Update, "its installation was not finished"};
@@ -62,7 +61,7 @@ Result<StepId> add_operator(Job& job, const Session& session, const blueprint::S
                     [releases, release](const Work& work) -> Result<> {
                       // Another tenant's run may be installing it right now.
                       TRY(work.take_lease(*releases.api));
-                      return work.persist([&]() -> Result<> {
+                      return work.retry([&]() -> Result<> {
                         const PlannedAction now = TRY(examine_installation(releases, release));
                         if (now.action == engine::Action::Refuse) return fail(now.reason);
                         return now.action == engine::Action::Keep

@@ -24,8 +24,8 @@ void note_isolation(Job& job, const blueprint::Site& site) {
       std::ranges::any_of(core::list_at(firewall, "/properties/securityRules"), is_outbound))
     return;
   job.notes.push_back(
-      fmt::format("from now on {} and the rest of the VNet {} do not reach each other; list what must under "
-                  "spec.controlPlane.hosted.neighbors",
+      fmt::format("from now on {} and the rest of the VNet {} do not reach each other; list the ranges that must stay "
+                  "reachable under spec.controlPlane.hosted.neighbors",
                   site.cluster.name, site.vnet.name()));
 }
 

@@ -52,9 +52,10 @@ Result<> keep_tenant_ranges(Job& job, const Session& session, Target& live) {
 
 Result<> admit_tenant_ranges(const Work& work, const kube::Client& management, const blueprint::Site& tenant) {
   if (!omits_ranges(tenant.cluster) || TRY(tenant_ranges(management, tenant)).empty()) return {};
-  return work.pass.admit(std::array{engine::Effect{.harm = engine::Harm::Guard,
-                                                   .what = "it has authorizedRanges that the plan could not see",
-                                                   .remedy = "run this again to keep them, or write `[]`"}});
+  return work.pass.admit(std::array{
+      engine::Effect{.harm = engine::Harm::Guard,
+                     .what = "the tenant has authorizedRanges that the plan could not see",
+                     .remedy = "run this again to keep them, or write `authorizedRanges: []` to lift them"}});
 }
 
 }  // namespace azkctl::planes

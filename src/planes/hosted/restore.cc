@@ -1,7 +1,7 @@
 // Bringing a tenant back from a backup, while the others in its datastore go on:
 //
-//   operator, namespace, CronJob -> fetch and check -> save what is there -> keys, and no pods -> data -> pods ->
-//   workers
+//   operator, namespace, CronJob -> fetch and check -> save the current data -> restore the keys and stop the pods
+//     -> load the data -> start the pods -> workers
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -24,7 +24,7 @@ namespace {
 
 struct TenantRestore : Restoration {
   std::shared_ptr<const Hosting> hosting;
-  bool has_workers = false;      // That know its address.
+  bool has_workers = false;      // Workers exist that know the API's internal address.
   bool has_lost_ranges = false;  // The objects that would show them are gone.
   Json objects;                  // The backup's, once it has been fetched.
 
@@ -52,15 +52,14 @@ struct TenantRestore : Restoration {
 Result<> fetch_objects(const Work& work, TenantRestore& restore) {
   const Hosting& hosting = *restore.hosting;
   const std::string handover = blueprint::handover_secret(restore.tenant());
-  TRY(work.persist([&]() -> Result<> {
+  TRY(work.retry([&]() -> Result<> {
     return TRY(hosting.api->client())
         .create_once(hosting.home.namespace_path() + "/secrets", restore.secret_like({}, handover));
   }));
   TRY(run_backup_job(work, hosting, "fetch", restore.backup.name));
-  TRY(work.persist([&]() -> Result<> {
+  restore.objects = TRY(work.retry([&]() -> Result<Json> {
     const Json secret = TRY(TRY(hosting.api->client()).get(hosting.home.secret_path(handover)));
-    restore.objects = TRY(core::parse_json(TRY(pki::from_base64(core::text_at(secret, "/data/objects")))));
-    return {};
+    return core::parse_json(TRY(pki::from_base64(core::text_at(secret, "/data/objects"))));
   }));
 
   const Ranges ranges =
@@ -72,18 +71,18 @@ Result<> fetch_objects(const Work& work, TenantRestore& restore) {
   std::vector<Json> keys;
   for (const std::string& name : blueprint::identity_secrets(restore.tenant())) {
     Json& key = keys.emplace_back(restore.saved_secret(name));
-    TRY(work.persist([&]() -> Result<> {
+    TRY(work.retry([&]() -> Result<> {
       if (key.is_null()) key = TRY(TRY(hosting.api->client()).find(hosting.home.secret_path(name)));
       return {};
     }));
     if (key.is_null())
       return fail(fmt::format("the backup lacks the Secret {}, and so does the tenant", name),
-                  "--at chooses another backup");
+                  "choose another backup with --at", rerun_cannot_help);
   }
   return restore.accept_authority(TRY(pki::from_base64(core::text_at(keys.front(), "/data/ca.crt"))));
 }
 
-// The operator would at once fill the place of a Secret of its own that is deleted.
+// A Secret is patched where possible: the operator would at once make a new one in place of one that is deleted.
 Result<> put_keys_back(const Work& work, const TenantRestore& restore) {
   const Home& home = restore.hosting->home;
   const kube::Client client = TRY(work.deleting_client(*restore.hosting->api));
@@ -105,14 +104,15 @@ Result<> put_keys_back(const Work& work, const TenantRestore& restore) {
 Result<> stop_plane(const Work& work, const TenantRestore& restore) {
   const Hosting& hosting = *restore.hosting;
   TRY(restore.mark_begun(work));
-  TRY(work.persist([&] { return put_keys_back(work, restore); }));
+  TRY(work.retry([&] { return put_keys_back(work, restore); }));
   const std::string endpoint = core::text_at(restore.objects, "/plane/status/controlPlaneEndpoint");
   const std::string address = restore.has_workers ? endpoint.substr(0, endpoint.find(':')) : "";
   TRY(write_plane(work, hosting, false, {restore.version, address, true}));
   return hosting.await(work, plane_timeout, [&]() -> Result<std::string> {
     return TRY(has_stopped(TRY(hosting.api->client()), hosting.home))
                ? ""
-               : fmt::format("{} is to have it ready for its data, with no pod", hosting.home.kind);
+               : fmt::format("waiting for {} to stop the control plane's pods, so that the data can be loaded",
+                             hosting.home.kind);
   });
 }
 
@@ -175,9 +175,10 @@ Result<> add_tenant_restore(Job& job, const std::shared_ptr<TenantRestore>& rest
 Result<Json> plane_to_restore(Job& job, const Hosting& hosting) {
   const blueprint::Site management = hosting.home.management.site();
   if (const auto unreachable = TRY(action_if_api_unreachable(job, hosting.cluster->session, management)))
-    return fail(fmt::format("its management cluster {} must answer: {}", management.cluster.name, unreachable->reason));
+    return fail(fmt::format("a restore needs the API of the management cluster {}: {}", management.cluster.name,
+                            unreachable->reason));
   if (const std::string reason = TRY(why_no_backups(job, hosting)); !reason.empty())
-    return fail("its backups cannot be read: " + reason);
+    return fail("the tenant's backups cannot be read: " + reason);
   Json plane = TRY(TRY(hosting.api->client()).find(hosting.home.plane_path()));
   if (!plane.is_null() && !hosting.owns(plane))
     return fail(fmt::format("the {} is not this cluster's", hosting.home.plane_label()));
@@ -199,11 +200,12 @@ Result<> HostedPlane::plan_restore(Job& job, const Session& session, const Targe
   const Json plane = TRY(plane_to_restore(job, *hosting));
   if (!plane.is_null() && !chosen.mark.has_begun()) {
     if (!options.at && !chosen.authority.empty()) {
-      job.notes.push_back(fmt::format("the {} exists, so nothing is restored; --at TIME goes back in time",
-                                      hosting->home.plane_label()));
+      job.notes.push_back(
+          fmt::format("the {} exists, so nothing is restored; to go back to an earlier backup, pass --at TIME",
+                      hosting->home.plane_label()));
       return {};
     }
-    TRY(check_that_no_run_is_at_work(*cluster));
+    TRY(check_no_run_is_active(*cluster));
   }
 
   job.state[cluster->site.vnet] = TRY(session.arm.get(arm::path_of(cluster->site.vnet)));

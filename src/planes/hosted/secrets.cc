@@ -75,7 +75,7 @@ Result<> encrypt_tenant_secrets(const Work& work, const Hosting& hosting) {
   TRY(rewrite_secrets(work, *hosting.cluster->api));
   Json patch;
   core::put(patch, marks::plain_secrets_pointer, nullptr);
-  return work.persist([&]() -> Result<> {
+  return work.retry([&]() -> Result<> {
     TRY(TRY(hosting.api->client()).merge_patch(hosting.home.secret_path(hosting.home.key_secret), patch));
     return {};
   });
@@ -87,7 +87,8 @@ Result<std::string> key_objection(const Hosting& hosting, const Json& plane) {
   const Json key = TRY(find_key(hosting));
   if (key.is_null() ? blueprint::encryption_of(plane) == Encryption::None : hosting.owns(key)) return "";
   return fmt::format(
-      "the Secret {} is {}; it needs the label {}={}, and as data.v1 the key in its pods' encryption.yaml",
+      "the Secret {} is {}; the Secret needs the label {}={}, and its data.v1 must hold the key from the control-plane "
+      "pods' encryption.yaml",
       hosting.home.key_secret, key.is_null() ? "gone" : "not this cluster's", marks::owner_label,
       incluster::owner_label_value(hosting.cluster->site));
 }

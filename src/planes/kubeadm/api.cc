@@ -42,7 +42,7 @@ Result<KubeadmApi::Facts> KubeadmApi::read_facts() {
                   set, core::at(set, marks::upgrading_tag).is_null() ? marks::running_tag : marks::upgrading_tag),
               .control_plane = ResourceId(core::text_at(set, "/id"))};
   if (found.authority_hash.empty())
-    return fail("its control plane has not been initialised", "`azkctl apply` does that");
+    return fail("the cluster's control plane has not been initialised", "`azkctl apply` initialises it");
 
   const Target live{blueprint::with_creation_settings(written, sets), target().subscription};
   found.endpoint = TRY(read_endpoint(session(), live.site()));
@@ -73,8 +73,9 @@ Result<core::Secret> KubeadmApi::fetch_kubeconfig() {
     return kube::read_access(core::Secret(text));
   });
   if (!kept || !serves(kept->connection, cluster, session().clock.now()))
-    return fail("this machine has no certificate for the cluster; `azkctl kubeconfig` or `apply` has one signed", {},
-                no_certificate);
+    return fail(
+        "this machine has no certificate for the cluster; `azkctl kubeconfig` or `azkctl apply` gets a certificate", {},
+        no_certificate);
   kept->server = server_at(cluster.endpoint.address, cluster.endpoint.port);
   return kube::write_kubeconfig(*kept);
 }
@@ -84,7 +85,8 @@ Result<core::Secret> KubeadmApi::have_signed(const Person& person) {
   const Facts cluster = TRY(facts());
   const pki::Request request = TRY(pki::make_request({.name = person.name, .organization = person.group}));
   const engine::State state = TRY(read_machines(session(), cluster.control_plane));
-  Error last{"the cluster has no control-plane machine", "`azkctl restore` brings it back from a backup"};
+  Error last{"the cluster has no control-plane machine",
+             "`azkctl restore` brings the control plane back from a backup"};
   const std::vector<Machine> machines = machines_in(state, cluster.control_plane);
   for (const Machine& machine : machines) {
     if (&machine != &machines.back() && !TRY(takes_scripts(session(), machine))) continue;
@@ -98,7 +100,7 @@ Result<core::Secret> KubeadmApi::have_signed(const Person& person) {
       return kube::write_kubeconfig(
           {.server = server_at(cluster.endpoint.address, cluster.endpoint.port), .connection = answer});
     last = output ? Error{machine.host + " answered with a certificate for another key or cluster",
-                          "is someone else signing in right now?"}
+                          "someone else may be signing in right now; try again"}
                   : output.error();
   }
   return std::unexpected(last);

@@ -1,4 +1,4 @@
-// The way into a self-managed cluster.
+// Access to the API of a kubeadm cluster.
 //
 // Its authority's key never leaves the control plane. So the administrator's key is made here, and its certificate is
 // signed there by a run command, which anyone with rights on the VMs can send. Both are kept for later runs.

@@ -18,9 +18,10 @@ Result<> take_backup(const Work& work, const SelfManaged& cluster, std::string_v
       Result<std::string> name = run_script(work.session, machine, bootstrap::backup(kind, any_member));
       if (!name && !name.error().excerpt.empty())
         name.error().help =
-            "its machines must reach Blob storage, and its identity needs the role Storage Blob Data Contributor there";
+            "the control-plane machines must reach Blob storage, and the cluster's identity needs the role Storage "
+            "Blob Data Contributor there";
       if (core::trim(TRY(name)).empty()) continue;
-      work.tell(fmt::format("{} has sent {}", machine.host, core::printable(core::trim(*name))));
+      work.tell(fmt::format("{} has uploaded {}", machine.host, core::printable(core::trim(*name))));
       return {};
     }
   }

@@ -45,7 +45,8 @@ StepId add_certificate_renewal(Job& job, const SharedCluster& cluster, const Ste
   }
   PlannedAction planned;
   if (end < cluster->session.clock.now() + renewal_margin)
-    planned = {engine::Action::Update, "they end at " + core::timestamp(end) + "; each control plane restarts in turn"};
+    planned = {engine::Action::Update,
+               "they expire at " + core::timestamp(end) + "; the control plane restarts, one machine at a time"};
   const engine::Step step = cluster->step("certificates", "certificates of the control plane", planned);
   job.steps.add(step, after, [cluster](const Work& work) { return renew_certificates(work, *cluster); });
   return step.key();

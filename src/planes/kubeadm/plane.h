@@ -31,7 +31,7 @@ inline constexpr auto certificate_lifetime = std::chrono::days(365);
 
 Result<> take_backup(const Work& work, const SelfManaged& cluster, std::string_view kind, bool without_majority);
 
-// That, from a member with the majority.
+// `take_backup`, from a member that has etcd's majority.
 TakeBackup backups_of(const SharedCluster& cluster);
 
 // The step that renews the certificates near their end. It needs no API.

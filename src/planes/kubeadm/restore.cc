@@ -19,12 +19,12 @@ namespace azkctl::planes {
 namespace {
 
 // What a machine has of etcd. The best comes last.
-enum class Holding { Unknown, Nothing, Data, Majority };
+enum class EtcdState { Unknown, Nothing, Data, Majority };
 
 struct Restoring : Restoration {
   std::vector<Machine> answering;  // The one that is to get the data comes first.
   std::vector<Machine> silent;
-  Holding best = Holding::Unknown;
+  EtcdState best = EtcdState::Unknown;
 
   const blueprint::MachineGroup& group() const { return cluster->control_plane(); }
 };
@@ -38,10 +38,12 @@ Result<> examine_machines(const Job& job, Restoring& restoring) {
       continue;
     }
     const std::string word(core::trim(TRY(run_script(session, machine, bootstrap::examine()))));
-    const Holding holding = word == "majority" ? Holding::Majority : word == "data" ? Holding::Data : Holding::Nothing;
-    restoring.answering.insert(holding > restoring.best ? restoring.answering.begin() : restoring.answering.end(),
+    const EtcdState etcd = word == "majority" ? EtcdState::Majority
+                           : word == "data"   ? EtcdState::Data
+                                              : EtcdState::Nothing;
+    restoring.answering.insert(etcd > restoring.best ? restoring.answering.begin() : restoring.answering.end(),
                                machine);
-    restoring.best = std::max(restoring.best, holding);
+    restoring.best = std::max(restoring.best, etcd);
   }
   return {};
 }
@@ -76,7 +78,7 @@ Result<> fetch_backup(const Work& work, Restoring& restoring) {
 }
 
 // Two old members that came back would be a majority, and answer at the same address with other data.
-Result<> dismiss_others(const Work& work, const Restoring& restoring) {
+Result<> remove_other_members(const Work& work, const Restoring& restoring) {
   TRY(restoring.mark_begun(work));
   if (!restoring.silent.empty()) TRY(delete_machines(work, *restoring.cluster, restoring.group(), restoring.silent));
   const auto others = std::span(restoring.answering).subspan(restoring.answering.empty() ? 0 : 1);
@@ -105,7 +107,7 @@ engine::Effects silent_losses(const Restoring& restoring) {
   engine::Effects losses;
   for (const Machine& machine : restoring.silent) {
     losses.push_back({engine::Harm::Data, machine.host + ", which does not answer, so its data cannot be saved",
-                      restoring.group().set, "start it, which may bring back etcd's majority"});
+                      restoring.group().set, "start that machine, which may bring back etcd's majority"});
   }
   return losses;
 }
@@ -117,9 +119,10 @@ Task task_of(const std::shared_ptr<Restoring>& restoring, std::function<Result<>
 void add_data_steps(Job& job, RestoreSteps& steps, const std::shared_ptr<Restoring>& restoring) {
   using enum engine::Action;
   if (restoring->answering.empty())
-    steps.add("machine", "control-plane machine", {Create, "none answers"}, task_of(restoring, make_machine));
+    steps.add("machine", "control-plane machine", {Create, "no existing machine answers"},
+              task_of(restoring, make_machine));
   steps.add_fetching(task_of(restoring, fetch_backup));
-  if (restoring->best >= Holding::Data && !restoring->has_saved()) {
+  if (restoring->best >= EtcdState::Data && !restoring->has_saved()) {
     steps.add_saving([cluster = restoring->cluster](const Work& work, const std::string& kind) {
       return take_backup(work, *cluster, kind, true);
     });
@@ -127,9 +130,9 @@ void add_data_steps(Job& job, RestoreSteps& steps, const std::shared_ptr<Restori
   const bool has_others = restoring->answering.size() > 1 || !restoring->silent.empty();
   steps.add("dismiss", "other control planes",
             {has_others ? Update : Confirm, "they stop, and join again afterwards", {}, silent_losses(*restoring)},
-            task_of(restoring, dismiss_others));
+            task_of(restoring, remove_other_members));
   steps.add_replacing(task_of(restoring, restore_data));
-  if (restoring->best == Holding::Data && !restoring->has_saved())
+  if (restoring->best == EtcdState::Data && !restoring->has_saved())
     job.notes.push_back(
         fmt::format("{} still has newer data; to lose less, run `azkctl backup` first", restoring->answering[0].host));
 }
@@ -165,8 +168,8 @@ std::string why_only_a_restore_helps(const engine::State& state, const blueprint
   if (!is_lost) return {};
   if (!backups_in(state, site).empty())
     return "every control-plane machine is gone; `azkctl restore` brings the cluster back from a backup";
-  return "every control-plane machine is gone, and no backup is where the file says; write spec.backup as it was, or "
-         "if there never was one, `azkctl destroy` clears the way for a new cluster";
+  return "every control-plane machine is gone, and the container that the file names has no backup; write spec.backup "
+         "as it was or, if there never were backups, run `azkctl destroy` and create a new cluster";
 }
 
 Result<> KubeadmPlane::plan_restore(Job& job, const Session& session, const Target& live,
@@ -176,18 +179,20 @@ Result<> KubeadmPlane::plan_restore(Job& job, const Session& session, const Targ
   const Json& set = body_in(job.state, cluster->control_plane().set);
   if (ResourceId(core::text_at(blueprint::creation_record(cluster->site, job.state), "/id")) !=
       ResourceId(core::text_at(set, "/id")))
-    return fail("the control plane's set is not the one that the file describes", "`azkctl plan` tells how it differs");
+    return fail("the control plane's scale set or availability set is not the one that the file describes",
+                "`azkctl plan` tells how it differs");
 
   const Restoration chosen = TRY(Restoration::of(cluster, job.state, options.at));
   const auto restoring = std::make_shared<Restoring>(chosen);
   TRY(examine_machines(job, *restoring));
-  const bool works = restoring->best == Holding::Majority;
+  const bool works = restoring->best == EtcdState::Majority;
   if (works && !chosen.mark.has_begun() && !options.at && !chosen.authority.empty()) {
-    job.notes.push_back(fmt::format("etcd of {} has its majority, so nothing is restored; --at TIME goes back in time",
-                                    live.cluster.name));
+    job.notes.push_back(fmt::format(
+        "etcd of {} has its majority, so nothing is restored; to go back to an earlier backup, pass --at TIME",
+        live.cluster.name));
     return {};
   }
-  if (works && !chosen.mark.has_begun()) TRY(check_that_no_run_is_at_work(*cluster));
+  if (works && !chosen.mark.has_begun()) TRY(check_no_run_is_active(*cluster));
   if (!works && !options.at) restoring->take_newest_since_mark(job.state);
   RestoreSteps steps(job, restoring);
   if (!chosen.goes_on() || !works || !chosen.mark.has_data) add_data_steps(job, steps, restoring);

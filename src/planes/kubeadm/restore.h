@@ -9,7 +9,7 @@
 
 namespace azkctl::planes {
 
-// For `apply`, which must not found a second cluster among the first one's workers. Empty if it can go on.
+// For `apply`, which must not initialise a second cluster among the first one's workers. Empty if it can go on.
 std::string why_only_a_restore_helps(const engine::State& state, const blueprint::Site& site);
 
 }  // namespace azkctl::planes

@@ -68,13 +68,14 @@ std::vector<std::string> items_only_in(const Json& one, const Json& other) {
   return found;
 }
 
-// Until azkctl kept these settings, editing the ConfigMap was the way to change them. Empty if nothing would be lost.
+// A cluster from a release that did not manage these settings may have hand edits in its ConfigMap. Returns the
+// refusal, or empty if none would be lost.
 std::string edits_by_hand(const Json& live, const Json& wanted) {
   const std::vector<std::string> lost = items_only_in(live, wanted);
   if (bootstrap::encryption_in(live) != Encryption::None || lost.empty()) return {};
   return fmt::format(
-      "the ConfigMap kube-system/kubeadm-config has {}, which the file lacks; write that under "
-      "spec.controlPlane.kubeadm, or take it out of the ConfigMap",
+      "the ConfigMap kube-system/kubeadm-config has {}, which the file lacks; write these settings under "
+      "spec.controlPlane.kubeadm, or remove them from the ConfigMap",
       core::join(lost, ", "));
 }
 
@@ -96,42 +97,34 @@ bool has_other_settings(const kube::Node& node, const std::string& hash) {
 }
 
 Result<Json> await_live_configuration(const Work& work, const SelfManaged& cluster) {
-  Json live;
-  TRY(work.persist(
-      [&] { return read_configuration(cluster).transform([&](Json found) { live = std::move(found); }); }));
-  return live;
+  return work.retry([&] { return read_configuration(cluster); });
 }
 
 // A script that is cut short may leave a machine with either settings, so meanwhile its label names neither.
 Result<> give_to_machines(const Work& work, const SelfManaged& cluster, const Json& configuration) {
   const std::string hash = hash_of(cluster, configuration, TRY(make_salt(work, cluster)));
-  const std::vector<kube::Node> nodes = TRY(pools::list_nodes_patiently(work, *cluster.api));
+  const std::vector<kube::Node> nodes = TRY(pools::list_nodes_with_retries(work, *cluster.api));
   if (std::ranges::none_of(nodes, std::bind_back(has_other_settings, hash))) return {};
   const bootstrap::Script script =
       bootstrap::reconfigure(files_of(cluster, configuration, {{marks::settings_label, hash}}));
   for (const Machine& machine : TRY(settled_machines(work, cluster.control_plane().set))) {
     const kube::Node* node = node_of(machine, nodes);
     if (node == nullptr || !has_other_settings(*node, hash)) continue;
-    const auto label = [&](const Json& value) {
-      const Json patch{{"metadata", {{"labels", {{marks::settings_label, value}}}}}};
-      return work.persist(
-          [&]() -> Result<> { return kube::patch_node(TRY(cluster.api->client()), machine.host, patch); });
-    };
     work.tell("on " + machine.host);
-    TRY(label(nullptr));
+    TRY(label_node(work, cluster, machine, marks::settings_label, nullptr));
     TRY(run_script(work.session, machine, script));
-    TRY(label(hash));
+    TRY(label_node(work, cluster, machine, marks::settings_label, hash));
   }
   return {};
 }
 
 Result<> patch_config_map(const Work& work, const SelfManaged& cluster, const Json& patch) {
-  return work.persist([&]() -> Result<> {
+  return work.retry([&]() -> Result<> {
     return TRY(cluster.api->client()).merge_patch(configuration_path, patch).transform([](const Json&) {});
   });
 }
 
-Json recording(const Json& configuration) {
+Json config_map_patch(const Json& configuration) {
   return {{"data", {{"ClusterConfiguration", yaml::emit(yaml::from_json(configuration))}}}};
 }
 
@@ -139,15 +132,15 @@ Result<> start_encrypting(const Work& work, const SelfManaged& cluster) {
   const Json live = TRY(await_live_configuration(work, cluster));
   if (bootstrap::encryption_in(live) == Encryption::Writes) return {};
   const Json wanted = TRY(wanted_configuration(cluster, live, Encryption::Writes));
-  const std::vector<kube::Node> nodes = TRY(pools::list_nodes_patiently(work, *cluster.api));
+  const std::vector<kube::Node> nodes = TRY(pools::list_nodes_with_retries(work, *cluster.api));
   for (const kube::Node& node : nodes) {
     if (node.is_control_plane && node.is_silent)
-      return fail(node.name + " has stopped reporting, and may not have the key",
-                  "run this again once it is back or replaced");
+      return fail(node.name + " has stopped reporting, and may not have the encryption key",
+                  "run this again once that node is back or replaced");
   }
   TRY(converge_settings(work, cluster));
   TRY(give_to_machines(work, cluster, wanted));
-  Json patch = recording(wanted);
+  Json patch = config_map_patch(wanted);
   core::put(patch, marks::plain_secrets_pointer, "true");
   return patch_config_map(work, cluster, patch);
 }
@@ -155,7 +148,7 @@ Result<> start_encrypting(const Work& work, const SelfManaged& cluster) {
 Result<> encrypt(const Work& work, const SelfManaged& cluster) {
   TRY(start_encrypting(work, cluster));
   TRY(rewrite_secrets(work, *cluster.api));
-  const std::vector<kube::Node> nodes = TRY(pools::list_nodes_patiently(work, *cluster.api));
+  const std::vector<kube::Node> nodes = TRY(pools::list_nodes_with_retries(work, *cluster.api));
   for (const Machine& machine : TRY(settled_machines(work, cluster.control_plane().set))) {
     if (has_joined(machine, nodes)) TRY(run_script(work.session, machine, bootstrap::compact()));
   }
@@ -177,12 +170,12 @@ Result<PlannedAction> examine_settings(const SelfManaged& cluster) {
   if (changed.empty() && std::ranges::none_of(cluster.nodes, std::bind_back(has_other_settings, hash)))
     return PlannedAction();
   const std::string what = bootstrap::encryption_in(live) == Encryption::None
-                               ? "it gets an audit log, and the key for Secrets"
+                               ? "it gets an audit log, and the key that encrypts Secrets"
                            : changed.empty() ? "a machine has other files or settings"
                                              : engine::first_few({std::from_range, changed});
   const bool is_alone = std::ranges::count(cluster.nodes, true, &kube::Node::is_control_plane) == 1;
   return PlannedAction{Update, what + (is_alone ? "; the API is down for about a minute"
-                                                : "; the programs restart, one machine at a time")};
+                                                : "; the control plane restarts, one machine at a time")};
 }
 
 Result<PlannedAction> examine_encryption(const SelfManaged& cluster) {
@@ -191,9 +184,9 @@ Result<PlannedAction> examine_encryption(const SelfManaged& cluster) {
     return cluster.api_unreachable->action == Unknown ? *cluster.api_unreachable : PlannedAction();
   const Json map = TRY(read_config_map(cluster));
   if (bootstrap::encryption_in(TRY(configuration_in(map))) != Encryption::Writes)
-    return PlannedAction{Update, "each API server restarts again, and then every Secret is written anew"};
+    return PlannedAction{Update, "each API server restarts again, and then every Secret is written again"};
   if (core::at(map, marks::plain_secrets_pointer).is_null()) return PlannedAction();
-  return PlannedAction{Update, "some are still plain text, so every Secret is written anew"};
+  return PlannedAction{Update, "some Secrets are still plain text, so every Secret is written again"};
 }
 
 }  // namespace
@@ -217,7 +210,7 @@ Result<> converge_settings(const Work& work, const SelfManaged& cluster, const s
   TRY(give_to_machines(work, cluster, wanted));
   const bool is_recorded = items_of(wanted) == items_of(live) &&
                            core::at(wanted, "/kubernetesVersion") == core::at(live, "/kubernetesVersion");
-  return is_recorded ? Result<>() : patch_config_map(work, cluster, recording(wanted));
+  return is_recorded ? Result<>() : patch_config_map(work, cluster, config_map_patch(wanted));
 }
 
 Result<StepId> add_settings_step(Job& job, const SharedCluster& cluster, const StepIds& after) {

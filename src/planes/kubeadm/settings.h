@@ -11,7 +11,7 @@ namespace azkctl::planes {
 // The ClusterConfiguration in kubeadm's ConfigMap, without its version.
 Result<Json> await_configuration(const Work& work, const SelfManaged& cluster);
 
-// For a control plane that is to be founded or to join with this configuration.
+// For a control plane that is to be initialised or to join with this configuration.
 void add_settings(Joining& joining, const SelfManaged& cluster, const Json& configuration, const Salt& salt);
 
 // One machine at a time. With a version, the ConfigMap gets that too.

@@ -29,7 +29,7 @@ Result<> upgrade_kubelet(const Work& work, const SelfManaged& cluster, const Mac
     const kube::Node node = TRY(cluster.api->client().and_then(std::bind_back(kube::get_node, machine.host)));
     return node.ready && core::parse_version(node.version) == installation.kubernetes
                ? ""
-               : fmt::format("the kubelet of {} is to be Ready at {}", machine.host, installation.kubernetes);
+               : fmt::format("the kubelet of {} is not yet Ready at version {}", machine.host, installation.kubernetes);
   };
   if (state_of_it() != "") {
     TRY(pools::drain_then(work, *cluster.api, is_it, [&]() -> Result<> {
@@ -37,7 +37,7 @@ Result<> upgrade_kubelet(const Work& work, const SelfManaged& cluster, const Mac
       return work.wait_until(std::chrono::minutes(10), state_of_it);
     }));
   }
-  return work.persist([&] { return cluster.api->client().and_then(std::bind_back(kube::undo_drain, is_it)); });
+  return work.retry([&] { return cluster.api->client().and_then(std::bind_back(kube::undo_drain, is_it)); });
 }
 
 // The plan may be an old one, and a pool's tag tells its new version before its nodes have it.
@@ -45,8 +45,8 @@ Result<> check_upgrade_is_allowed(const Work& work, const SelfManaged& cluster, 
   cluster.api->forget_facts();
   const core::Version reached = TRY(core::parse_version(TRY(cluster.api->facts()).version));
   if (version < reached && !version.covers(reached))
-    return fail(fmt::format("it has been upgraded to {} since the plan", reached));
-  for (const kube::Node& node : TRY(pools::list_nodes_patiently(work, *cluster.api))) {
+    return fail(fmt::format("the control plane has been upgraded to {} since the plan was made", reached));
+  for (const kube::Node& node : TRY(pools::list_nodes_with_retries(work, *cluster.api))) {
     const core::Version own = core::parse_version(node.version).value_or(reached);
     if (std::string objection = pools::skew_objection(node.pool, own, version); !objection.empty())
       return fail(objection);
@@ -74,7 +74,7 @@ Result<> upgrade_control_plane(const Work& work, const SelfManaged& cluster, con
     TRY(tag_control_plane(work, cluster, {{marks::upgrading_tag, fmt::to_string(installation.kubernetes)}}));
   }
   for (const Machine& machine : machines) TRY(upgrade_kubelet(work, cluster, machine, installation));
-  TRY(follow_minor(work, cluster, following));  // Once the minor is recorded, a rerun goes on to the next.
+  TRY(upgrade_addons_to_minor(work, cluster, following));  // Once the minor is recorded, a rerun goes on to the next.
   return tag_control_plane(work, cluster,
                            {{marks::version_tag, fmt::to_string(config::kubeadm_version(cluster.site.cluster))},
                             {marks::running_tag, fmt::to_string(installation.kubernetes)},

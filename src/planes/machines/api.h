@@ -1,4 +1,4 @@
-// The way into a cluster whose machines azkctl joins itself, wherever its control plane runs.
+// Access to the API of a cluster whose machines azkctl joins itself, wherever its control plane runs.
 #pragma once
 
 #include <memory>

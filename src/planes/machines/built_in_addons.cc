@@ -97,7 +97,8 @@ struct BuiltIns {
 
 }  // namespace
 
-Result<> follow_minor(const Work& work, const SelfManaged& cluster, std::span<const helm::Release> releases) {
+Result<> upgrade_addons_to_minor(const Work& work, const SelfManaged& cluster,
+                                 std::span<const helm::Release> releases) {
   for (const helm::Release& release : releases) {
     if (release.built_in != "cloud-provider-azure" && release.built_in != "cluster-autoscaler") continue;
     const blueprint::ControllerLogin login = BuiltIns::login(cluster, work.driver.known(cluster.site.identity));

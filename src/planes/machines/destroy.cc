@@ -33,7 +33,7 @@ engine::Step& add_plain_deletion(Job& job, const blueprint::Site& site, const Re
 }
 
 // Its volume may have been given the policy Retain since the plan. By now the API may be gone with its load balancer.
-Result<> see_that_it_is_disposable(const Work& work, ClusterApi& api) {
+Result<> recheck_reclaim_policy(const Work& work, ClusterApi& api) {
   if (!api.client().and_then([](const kube::Client& client) { return client.brief(probe_timeout).get("/version"); }))
     return {};
   const auto policies = resources::reclaim_policies(api);
@@ -42,7 +42,7 @@ Result<> see_that_it_is_disposable(const Work& work, ClusterApi& api) {
 }
 
 // Each machine that goes, with the step that deletes it.
-std::map<ResourceId, ResourceId> doomed_machines(const Job& job, const blueprint::Site& site) {
+std::map<ResourceId, ResourceId> machines_to_delete(const Job& job, const blueprint::Site& site) {
   std::map<ResourceId, ResourceId> machines;
   for (const engine::Step& step : job.steps) {
     if (step.resource.owner != site.owner) continue;
@@ -115,9 +115,9 @@ Result<std::set<ResourceId>> add_disks(DiskPlanner planner, const Session& sessi
     ours.insert(id);
     if (policy == "Delete") {
       precede(planner.add(id, *disk, engine::Harm::Cluster, "its volume is not retained"),
-              [api](const Work& work) { return see_that_it_is_disposable(work, *api); });
+              [api](const Work& work) { return recheck_reclaim_policy(work, *api); });
     } else if (planner.job.consent.deletes_data) {
-      planner.add(id, *disk, engine::Harm::Data, "it is the cluster's, and --delete-data is given");
+      planner.add(id, *disk, engine::Harm::Data, "it belongs to the cluster, and --delete-data is given");
     } else {
       planner.job.notes.push_back(fmt::format("disk {} stays without --delete-data: {}", id.name(),
                                               resources::why_retained(policies.has_value(), policy)));
@@ -137,7 +137,7 @@ Result<> MachinePlane::plan_destroy(Job& job, const Session& session, const blue
         (step.id.is_a(types::vm) || step.id.is_a(types::scale_set)))
       pools::declare_departure(job, step, {Departure::Kind::ByAzure, nodes_on(job.state, step.id)});
   }
-  const std::map<ResourceId, ResourceId> machines = doomed_machines(job, site);
+  const std::map<ResourceId, ResourceId> machines = machines_to_delete(job, site);
   const std::set<ResourceId> along = going_along(job, machines);
   const std::set<ResourceId> disks = TRY(add_disks({job, site, machines}, session, along));
 
@@ -155,7 +155,7 @@ Result<> MachinePlane::plan_destroy(Job& job, const Session& session, const blue
     if (job.consent.deletes_data && id.is_a(types::snapshot) &&
         disks.contains(ResourceId(core::text_at(*body, "/tags/source_volume_id"))))
       add_plain_deletion(job, site, id, "snapshot", engine::Harm::Data,
-                         "it is the cluster's, and --delete-data is given");
+                         "it belongs to the cluster, and --delete-data is given");
   }
   found.going_along.insert_range(along);
   return {};

@@ -26,13 +26,13 @@ Result<> await_machines(const Work& work, const SelfManaged& cluster, const blue
                         const std::function<bool(const Machine&)>& is_awaited);
 
 // First those that an earlier run began to drain, then those that do no work, then the newest.
-void sort_by_dispensability(std::vector<Machine>& machines, const std::vector<kube::Node>& nodes);
+void sort_for_removal(std::vector<Machine>& machines, const std::vector<kube::Node>& nodes);
 
 // With their Nodes and NICs. Control planes go one at a time, and leave etcd first.
 Result<> remove_machines(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group,
                          const std::vector<Machine>& machines);
 
-// At once, and without a word to Kubernetes or etcd.
+// Deletes them at once, without draining them or removing them from etcd.
 Result<> delete_machines(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group,
                          const std::vector<Machine>& machines);
 
@@ -57,8 +57,12 @@ Result<> trim_etcd(const Work& work, const SelfManaged& cluster, const std::stri
 // Returns what the script printed. If it fails, the error holds the end of the machine's bootstrap log.
 Result<std::string> run_script(const Session& session, const Machine& machine, const bootstrap::Script& script);
 
-// Azure would wait an hour and a half before it gave up on a script for a machine that does not.
+// Whether its agent is ready. Otherwise Azure would wait an hour and a half before it gave up on a script.
 Result<bool> takes_scripts(const Session& session, const Machine& machine);
+
+// A null value takes the label off.
+Result<> label_node(const Work& work, const SelfManaged& cluster, const Machine& machine, const char* label,
+                    const Json& value);
 
 // After a script has failed: whether Azure or the autoscaler has taken its machine away meanwhile.
 Result<bool> is_gone(const Work& work, const Machine& machine);

@@ -23,13 +23,12 @@ config::NodePool pool_of(const config::Cluster& cluster, const kube::Node& node)
 Result<> guard(const Work& work, const SelfManaged& cluster, const Machine& machine, const config::NodePool& pool) {
   const Result<std::string> done = run_script(work.session, machine, bootstrap::guard(guard_for(work.session, pool)));
   if (!done) return TRY(is_gone(work, machine)) ? Result<>() : std::unexpected(done.error());
-  const Json patch{{"metadata", {{"labels", {{marks::guard_label, bootstrap::guard_name(pool)}}}}}};
-  return work.persist([&]() -> Result<> { return kube::patch_node(TRY(cluster.api->client()), machine.host, patch); });
+  return label_node(work, cluster, machine, marks::guard_label, bootstrap::guard_name(pool));
 }
 
 Result<> guard_all(const Work& work, const SelfManaged& cluster, const std::set<ResourceId>& sets) {
   const config::Cluster& described = cluster.site.cluster;
-  const std::vector<kube::Node> nodes = unguarded(described, TRY(pools::list_nodes_patiently(work, *cluster.api)));
+  const std::vector<kube::Node> nodes = unguarded(described, TRY(pools::list_nodes_with_retries(work, *cluster.api)));
   if (nodes.empty()) return {};
   std::vector<Machine> machines;
   for (const ResourceId& set : sets) machines.append_range(machines_in(TRY(read_machines(work.session, set)), set));
@@ -41,8 +40,8 @@ Result<> guard_all(const Work& work, const SelfManaged& cluster, const std::set<
 
 }  // namespace
 
-// A silent one would hold up the run for as long as Azure waits for its agent. A node of no pool is none of ours, and
-// one whose pool has left the file keeps the guard that it has.
+// A node that has stopped reporting would hold up the run for as long as Azure waits for its agent. A node of no pool
+// is not ours, and a node whose pool has left the file keeps the guard that it has.
 std::vector<kube::Node> unguarded(const config::Cluster& cluster, std::vector<kube::Node> nodes) {
   std::erase_if(nodes, [&](const kube::Node& node) {
     const config::NodePool pool = pool_of(cluster, node);
@@ -72,8 +71,8 @@ void add_guarding(Job& job, const SharedCluster& cluster, const StepIds& after) 
   if (std::ranges::any_of(site.cluster.role_assignments, [](const auto& each) { return each.identity.has_value(); }) &&
       std::ranges::any_of(nodes, loses_identity))
     job.warnings.emplace_back(
-        "pods can no longer use their machine's identity; a pool whose pods need its roles takes podsUseIdentity: "
-        "true");
+        "pods can no longer use their machine's identity; if a pool's pods need that identity's roles, give the pool "
+        "podsUseIdentity: true");
   job.steps.add(cluster->step("guard", "guard against pods", std::move(planned)), after,
                 [cluster, sets](const Work& work) { return guard_all(work, *cluster, sets); });
 }

@@ -25,7 +25,8 @@ Result<Joining> describe_node(const SelfManaged& cluster, const blueprint::Machi
 bootstrap::Guard guard_for(const Session& session, const config::NodePool& pool);
 
 // For a group that has no model to keep a token in.
-Result<core::Secret> brief_token(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group);
+Result<core::Secret> short_lived_token(const Work& work, const SelfManaged& cluster,
+                                       const blueprint::MachineGroup& group);
 
 Result<> join_machine(const Work& work, const SelfManaged& cluster, const Machine& machine,
                       const bootstrap::Script& script);

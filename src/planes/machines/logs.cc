@@ -39,7 +39,7 @@ Result<Machine> machine_named(const engine::State& state, const blueprint::Site&
   }
   if (hosts.empty()) return fail(fmt::format("the cluster {} has no machines", site.cluster.name));
   return fail(fmt::format("the cluster {} has no node '{}'", site.cluster.name, core::printable(name)),
-              hosts.size() > 10 ? "`azkctl status` lists them" : "it has " + core::join(hosts, ", "));
+              hosts.size() > 10 ? "`azkctl status` lists the nodes" : "its nodes are " + core::join(hosts, ", "));
 }
 
 }  // namespace
@@ -51,7 +51,8 @@ Result<std::string> MachinePlane::read_log(const Session& session, const Target&
   const std::string output = TRY(run_script(session, machine, bootstrap::logs(log, key)));
   std::optional<std::string> text = unzipped(pki::with_key_stream(pki::from_base64(output).value_or(""), key.reveal()));
   if (!text)
-    return fail(machine.host + " answered with something else than the log", "is someone else reading it right now?");
+    return fail(machine.host + " answered with something other than the log",
+                "someone else may be reading this machine's log right now; try again");
   return *std::move(text);
 }
 

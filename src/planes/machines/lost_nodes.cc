@@ -8,6 +8,7 @@
 #include "base/http/url.h"
 #include "clients/arm/api.h"
 #include "planes/survey.h"
+#include "pools/departures.h"
 
 namespace azkctl::planes {
 namespace {
@@ -40,14 +41,10 @@ bool came_after(const Json& machine, const kube::Node& node) {
   return made && node.is_silent && node.created < *made && node.changed < *made + time_to_notice;
 }
 
-std::vector<std::string> names_of_nodes(const std::vector<kube::Node>& nodes) {
-  return nodes | std::views::transform(&kube::Node::name) | std::ranges::to<std::vector>();
-}
-
 // The cloud controller may have deleted a Node, and left its attachments. It then counts as one that is silent.
 std::vector<kube::Node> with_deleted_nodes(std::vector<kube::Node> nodes, const Json& attachments,
                                            const SelfManaged& cluster) {
-  std::set<std::string> names = names_of_nodes(nodes) | std::ranges::to<std::set>();
+  std::set<std::string> names = pools::node_names(nodes) | std::ranges::to<std::set>();
   for (const Json& attachment : attachments) {
     const std::string name = core::text_at(attachment, "/spec/nodeName");
     if (!core::at(attachment, "/metadata/deletionTimestamp").is_null() || !names.insert(name).second) continue;
@@ -134,7 +131,7 @@ Result<> add_lost_nodes(Job& job, const SharedCluster& cluster) {
   const std::vector<kube::Node> lost = lost_nodes(job.state, cluster->site, TRY(suspects_in(job, *cluster)));
   if (lost.empty()) return {};
   const bool is_one = lost.size() == 1;
-  const std::vector<std::string> names = names_of_nodes(lost);
+  const std::vector<std::string> names = pools::node_names(lost);
   engine::Step step =
       cluster->step("lost-nodes", is_one ? "Node " + names[0] : core::counted(std::ssize(lost), "Node"),
                     {engine::Action::Delete,

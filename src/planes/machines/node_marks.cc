@@ -120,13 +120,14 @@ Result<> mark_new_nodes(const kube::Client& client, const config::NodePool& pool
 Result<> add_node_marks(Job& job, const SharedCluster& cluster, const StepIds& after) {
   PlannedAction planned = cluster->api_unreachable.value_or(PlannedAction{engine::Action::Confirm});
   const Marking marking = cluster->api_unreachable ? Marking() : TRY(examine_marks(*cluster));
-  if (!marking.record.is_null()) planned = {engine::Action::Update, "the pools have other keys than are recorded"};
+  if (!marking.record.is_null())
+    planned = {engine::Action::Update, "azkctl's record of the pools' label and taint keys is out of date"};
   if (!marking.patches.empty())
     planned = {engine::Action::Update,
                fmt::format("they differ from the file on {}", core::counted(std::ssize(marking.patches), "node"))};
   const engine::Step& step =
       job.steps.add(cluster->step("labels", "node labels and taints", std::move(planned)), after,
-                    [cluster](const Work& work) { return work.persist([&] { return write_marks(*cluster); }); });
+                    [cluster](const Work& work) { return work.retry([&] { return write_marks(*cluster); }); });
   for (const rehearsal::Move& move : marking.moves) pools::declare_move(job, step, move);
   return {};
 }

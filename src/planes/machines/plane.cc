@@ -43,9 +43,9 @@ bool needs_kubernetes(Job& job, const blueprint::Site& site, const blueprint::Ma
   if (ResourceId(core::text_at(set, "/id")) != group.set || core::at(set, "/tags").contains(marks::renewal_tag))
     return true;
   // Without the tag, `kubeadm init` may still have run.
-  const bool is_founded = !core::text_at(set, marks::authority_tag).empty();
+  const bool is_initialised = !core::text_at(set, marks::authority_tag).empty();
   if (group.duty == blueprint::Duty::ControlPlane &&
-      (surplus_in(job.state, group) > 0 || (is_founded && needs_upgrade(job.state, site))))
+      (surplus_in(job.state, group) > 0 || (is_initialised && needs_upgrade(job.state, site))))
     return true;
   return std::ranges::any_of(job.steps, [&](const engine::Step& step) {
     const bool renews = step.action == engine::Action::Roll || step.action == engine::Action::Replace;
@@ -158,14 +158,14 @@ void MachinePlane::add_refusals(Job& job, const blueprint::Site& site, const eng
     job.steps.add({.action = engine::Action::Refuse,
                    .resource = {.id = id, .label = "load balancer " + id.name(), .owner = site.owner},
                    .id = id,
-                   .reason = "it is someone else's, and the cluster's cloud controller would take it over by its name; "
-                             "choose another name or group"});
+                   .reason = "it belongs to someone else, and the cluster's cloud controller would take it over "
+                             "because of its name; choose another cluster name or resource group"});
   }
   for (const blueprint::MachineGroup& group : blueprint::machine_groups(site)) {
     if (group.set.empty()) continue;
     std::string objection = group.duty == blueprint::Duty::ControlPlane ? objection_to(job, site, group) : "";
     if (objection.empty() && options.infra_only && needs_kubernetes(job, site, group))
-      objection = "its machines are to be drained and renewed, which takes Kubernetes; leave out --infra-only";
+      objection = "its machines must be drained and replaced, which needs Kubernetes; leave out --infra-only";
     if (objection.empty() || job.steps.at(group.set).action == engine::Action::Refuse) continue;
     engine::refuse(job.steps.at(group.set), std::move(objection));
     job.steps.at(group.set).fields.clear();

@@ -61,33 +61,28 @@ bool lasts(const SelfManaged& cluster, const std::vector<JoinToken>& tokens) {
 Result<PlannedAction> examine_model(const SelfManaged& cluster, const blueprint::MachineGroup& group, const Json& set) {
   using enum engine::Action;
   const std::string stamp = stamp_in(set);
-  if (stamp.empty()) return PlannedAction{Create, "its scale set has none"};
+  if (stamp.empty()) return PlannedAction{Create, "the scale set has no token yet"};
   if (cluster.api_unreachable) return *cluster.api_unreachable;
   const std::vector<JoinToken> tokens = TRY(tokens_of(cluster, group));
   if (tokens.empty()) return PlannedAction{Update, "it has expired or was deleted"};
-  if (!lasts(cluster, tokens)) return PlannedAction{Update, "its end is " + core::timestamp(tokens[0].expires)};
+  if (!lasts(cluster, tokens)) return PlannedAction{Update, "it expires at " + core::timestamp(tokens[0].expires)};
   const Joining joining = TRY(prepare_joining(cluster, group, TRY(read_salt(cluster))));
   if (cluster.is_upgraded || stamp != stamp_for(cluster, group, joining, tokens[0]))
     return PlannedAction{Update, "new machines are to join with other settings"};
-  return tokens.size() > 1 ? PlannedAction{Update, "an older one is still to be deleted"} : PlannedAction();
+  return tokens.size() > 1 ? PlannedAction{Update, "an older token is still to be deleted"} : PlannedAction();
 }
 
 Result<JoinToken> lasting_token(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group) {
-  JoinToken token;
-  TRY(work.persist([&]() -> Result<> {
+  return work.retry([&]() -> Result<JoinToken> {
     const std::vector<JoinToken> tokens = TRY(tokens_of(cluster, group));
-    const kube::Client client = TRY(cluster.api->client());
-    token = lasts(cluster, tokens)
-                ? tokens[0]
-                : TRY(make_token(client, group.pool.name, work.session.clock.now() + token_lifetime));
-    return {};
-  }));
-  return token;
+    if (lasts(cluster, tokens)) return tokens[0];
+    return make_token(TRY(cluster.api->client()), group.pool.name, work.session.clock.now() + token_lifetime);
+  });
 }
 
 Result<> delete_old_tokens(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group,
                            const std::string& kept) {
-  return work.persist([&]() -> Result<> { return delete_tokens(TRY(cluster.api->client()), group.pool.name, kept); });
+  return work.retry([&]() -> Result<> { return delete_tokens(TRY(cluster.api->client()), group.pool.name, kept); });
 }
 
 // A silent Node's machine may have been reimaged. In an autoscaled pool, that and a machine that is still being made
@@ -148,12 +143,12 @@ Result<> join_workers(const Work& work, const SelfManaged& cluster, const bluepr
                       bool model_is_new) {
   const engine::State state = TRY(read_machines(work.session, group.set));
   const std::vector<Machine> machines =
-      yet_to_join(state, group, TRY(pools::list_nodes_patiently(work, *cluster.api)), model_is_new);
+      yet_to_join(state, group, TRY(pools::list_nodes_with_retries(work, *cluster.api)), model_is_new);
   const auto finish = [&] { return group.has_model ? Result<>() : delete_old_tokens(work, cluster, group, {}); };
   if (machines.empty()) return finish();
   Joining joining = TRY(prepare_joining(cluster, group, TRY(make_salt(work, cluster))));
   joining.admission.token =
-      group.has_model ? TRY(lasting_token(work, cluster, group)).text : TRY(brief_token(work, cluster, group));
+      group.has_model ? TRY(lasting_token(work, cluster, group)).text : TRY(short_lived_token(work, cluster, group));
   const bootstrap::Script script = joining.script(cluster, group);
   TRY(on_each_machine(work, machines, [&](const Machine& each) { return join_machine(work, cluster, each, script); }));
   return finish();

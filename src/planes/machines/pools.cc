@@ -52,7 +52,7 @@ class MachineSet final : public pools::Pool {
 
   Result<> await(const Work& work) override {
     const std::vector<Machine> machines = TRY(settled_machines(work, set_));
-    TRY(work.persist([&]() -> Result<> {
+    TRY(work.retry([&]() -> Result<> {
       return kube::undo_drain(TRY(cluster_->api->client()), [&](const kube::Node& node) {
         return std::ranges::contains(machines, node.name, &Machine::host);
       });

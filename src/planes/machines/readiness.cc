@@ -13,7 +13,7 @@ namespace {
 constexpr auto machine_timeout = std::chrono::minutes(15);
 
 // Empty if nothing. Without a network plugin, no node is Ready until the user installs one.
-std::string what_ails(const SelfManaged& cluster, const kube::Node* node) {
+std::string problem_of(const SelfManaged& cluster, const kube::Node* node) {
   if (node == nullptr) return "it has no Node";
   if (config::plugin(cluster.site.cluster) == config::Plugin::None) return {};
   if (!node->ready) return node->problem.empty() ? "it is not Ready" : node->problem;
@@ -23,16 +23,16 @@ std::string what_ails(const SelfManaged& cluster, const kube::Node* node) {
 // The autoscaler may take away all but the minimum meanwhile, and Azure any Spot machine.
 std::string missing_in(const SelfManaged& cluster, const blueprint::MachineGroup& group,
                        const std::vector<Machine>& machines, const std::vector<kube::Node>& nodes, bool awaits_all) {
-  const auto works = [&](const Machine& machine) { return what_ails(cluster, node_of(machine, nodes)).empty(); };
+  const auto works = [&](const Machine& machine) { return problem_of(cluster, node_of(machine, nodes)).empty(); };
   const auto ready = std::ranges::count_if(machines, works);
   const auto least = group.pool.autoscale && !awaits_all
                          ? std::min<std::int64_t>(group.pool.autoscale->min, std::ssize(machines))
                          : std::ssize(machines);
   if (ready >= least) return {};
-  const Machine& ailing = *std::ranges::find_if_not(machines, works);
+  const Machine& unready = *std::ranges::find_if_not(machines, works);
   return fmt::format("{} has {} of {} Ready ({}: {})",
                      group.duty == blueprint::Duty::Worker ? "pool " + group.pool.name : "the control plane", ready,
-                     core::counted(least, "node"), ailing.host, what_ails(cluster, node_of(ailing, nodes)));
+                     core::counted(least, "node"), unready.host, problem_of(cluster, node_of(unready, nodes)));
 }
 
 Result<> await_groups(const Work& work, const SelfManaged& cluster, std::span<const blueprint::MachineGroup> groups,
@@ -84,7 +84,7 @@ Result<> await_group(const Work& work, const SelfManaged& cluster, const bluepri
   }));
   if (group.duty != blueprint::Duty::Worker) return {};
   // A join can end before its kubelet has registered, so an earlier step may not have seen these Nodes.
-  return work.persist([&]() -> Result<> { return mark_new_nodes(TRY(cluster.api->client()), group.pool); });
+  return work.retry([&]() -> Result<> { return mark_new_nodes(TRY(cluster.api->client()), group.pool); });
 }
 
 void add_machine_readiness(Job& job, const SharedCluster& cluster) {
@@ -93,7 +93,7 @@ void add_machine_readiness(Job& job, const SharedCluster& cluster) {
     if (!job.state.contains(group.set)) new_sets.insert(group.set);
   }
   job.steps.add(readiness_step(cluster->site), {}, [cluster, new_sets](const Work& work) -> Result<> {
-    TRY(work.persist([&] { return tidy_cordons(work, *cluster); }));
+    TRY(work.retry([&] { return tidy_cordons(work, *cluster); }));
     return await_groups(work, *cluster, cluster->groups, new_sets);
   });
 }

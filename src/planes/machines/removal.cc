@@ -59,7 +59,7 @@ Result<> delete_instances(const Work& work, const ResourceId& set, std::vector<M
 
 std::vector<Machine> beyond(int count, const blueprint::MachineGroup& group, std::vector<Machine> machines,
                             const std::vector<kube::Node>& nodes) {
-  sort_by_dispensability(machines, nodes);
+  sort_for_removal(machines, nodes);
   if (group.has_model) machines.resize(std::max<std::ptrdiff_t>(0, std::ssize(machines) - count));
   const std::vector<std::string> staying = blueprint::machine_names(group);
   std::erase_if(machines, [&](const Machine& machine) { return std::ranges::contains(staying, machine.host); });
@@ -67,7 +67,7 @@ std::vector<Machine> beyond(int count, const blueprint::MachineGroup& group, std
 }
 
 Result<> forget_tokens(const Work& work, ClusterApi& api, const std::string& pool) {
-  return work.persist([&]() -> Result<> { return delete_tokens(TRY(api.client()), pool); });
+  return work.retry([&]() -> Result<> { return delete_tokens(TRY(api.client()), pool); });
 }
 
 // The pool's NICs whose VMs an earlier run has deleted.
@@ -95,7 +95,7 @@ Task machine_deletion(std::shared_ptr<ClusterApi> api, std::string pool) {
 
 }  // namespace
 
-void sort_by_dispensability(std::vector<Machine>& machines, const std::vector<kube::Node>& nodes) {
+void sort_for_removal(std::vector<Machine>& machines, const std::vector<kube::Node>& nodes) {
   std::ranges::sort(machines, std::greater(), [&](const Machine& machine) {
     const kube::Node* node = node_of(machine, nodes);
     return std::tuple(node != nullptr && node->cordoned_by_us, node == nullptr || !node->ready, machine.created,
@@ -126,7 +126,7 @@ Result<> remove_machines(const Work& work, const SelfManaged& cluster, const blu
 Result<> shrink_group(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group, int count) {
   std::vector<Machine> surplus = TRY(settled_machines(work, group.set));
   if (std::ssize(surplus) <= count) return {};
-  const std::vector<kube::Node> nodes = TRY(pools::list_nodes_patiently(work, *cluster.api));
+  const std::vector<kube::Node> nodes = TRY(pools::list_nodes_with_retries(work, *cluster.api));
   surplus = beyond(count, group, std::move(surplus), nodes);
   TRY(await_machines(work, cluster, group, [&](const Machine& machine) {
     return node_of(machine, nodes) != nullptr && !std::ranges::contains(surplus, machine.id, &Machine::id);

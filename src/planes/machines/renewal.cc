@@ -61,8 +61,9 @@ Result<> check_majority(const std::vector<Machine>& machines, const std::vector<
     ready += node->ready ? 1 : 0;
   }
   if (2 * ready > members) return {};
-  return fail(fmt::format("only {} of its {} nodes are Ready, so none is replaced", ready, members),
-              "bring back a majority first, by starting their VMs or their kubelets, or else run `azkctl restore`");
+  return fail(
+      fmt::format("only {} of its {} nodes are Ready, so no machine is replaced", ready, members),
+      "bring back etcd's majority first, by starting the other nodes' VMs or kubelets, or run `azkctl restore`");
 }
 
 // Machines that were made up to then are outdated.
@@ -82,7 +83,7 @@ Result<int> renew_some(const Work& work, Renewal& renewal, const std::function<b
   const SelfManaged& cluster = *renewal.cluster;
   const std::vector<Machine> machines = TRY(settled_machines(work, renewal.set.id));
   std::vector<Machine> old = machines;
-  const std::vector<kube::Node> nodes = TRY(pools::list_nodes_patiently(work, *cluster.api));
+  const std::vector<kube::Node> nodes = TRY(pools::list_nodes_with_retries(work, *cluster.api));
   std::erase_if(old, [&](const Machine& each) { return !is_outdated(each) && !is_dead(renewal, each, nodes); });
   const auto found = static_cast<int>(old.size());
   if (found == 0) return 0;
@@ -96,12 +97,12 @@ Result<int> renew_some(const Work& work, Renewal& renewal, const std::function<b
 
   const int surge = std::min(renewal.surge(), found);
   if (renewal.group.pool.autoscale) renewal.count = std::max(renewal.count, static_cast<int>(machines.size()) - surge);
-  work.tell(fmt::format("{} to go; adding {}", core::counted(found, "old machine"), surge));
+  work.tell(fmt::format("{} left to replace; adding {}", core::counted(found, "old machine"), surge));
   TRY(grow(work, cluster, renewal.group, renewal.count + surge));
   TRY(await_machines(work, cluster, renewal.group, std::not_fn(is_outdated)));
   // Azure may have evicted a new one meanwhile.
   if (std::ssize(TRY(settled_machines(work, renewal.set.id))) < renewal.count + surge) return found;
-  sort_by_dispensability(old, nodes);
+  sort_for_removal(old, nodes);
   old.resize(surge);
   return remove_machines(work, cluster, renewal.group, old).transform([&] { return found; });
 }
@@ -118,7 +119,8 @@ Result<> renew(const Work& work, Renewal renewal) {
     idle_rounds = found < fewest ? 0 : idle_rounds + 1;
     fewest = std::min(fewest, found);
     if (idle_rounds == most_idle_rounds)
-      return fail("its new machines keep vanishing", "is Azure evicting them, or is the autoscaler at work?");
+      return fail("the new machines keep disappearing",
+                  "check whether Azure evicts them or the autoscaler removes them");
   }
   TRY(grow(work, *renewal.cluster, renewal.group, renewal.count));
   if (!renewal.group.pool.autoscale) TRY(shrink_group(work, *renewal.cluster, renewal.group, renewal.count));
@@ -169,9 +171,9 @@ std::string mark_set(const Renewal& renewal, engine::Step& step, const Json& liv
 }
 
 // Returns the step that those of its machines call for that are dead, differ or are too many.
-engine::Step single_out(Job& job, Renewal& renewal) {
+engine::Step plan_single_machines(Job& job, Renewal& renewal) {
   const SelfManaged& cluster = *renewal.cluster;
-  const bool is_founded = !cluster.api_unreachable || cluster.api_unreachable->action != engine::Action::Create;
+  const bool is_initialised = !cluster.api_unreachable || cluster.api_unreachable->action != engine::Action::Create;
   const std::vector<Machine> machines = machines_in(job.state, renewal.set.id);
   engine::Step found;
   for (const Machine& machine : machines) {
@@ -180,7 +182,7 @@ engine::Step single_out(Job& job, Renewal& renewal) {
       renewal.differing.emplace(machine.id, machine.created);
       found.reason = own->reason;
       found.fields = own->fields;
-    } else if (!is_founded || !is_dead(renewal, machine, cluster.nodes)) {
+    } else if (!is_initialised || !is_dead(renewal, machine, cluster.nodes)) {
       continue;
     } else if (renewal.differing.empty()) {
       found.reason =
@@ -194,13 +196,13 @@ engine::Step single_out(Job& job, Renewal& renewal) {
   if (const int surplus = surplus_in(job.state, renewal.group); surplus > 0)
     return {.action = engine::Action::Update, .reason = "members leave etcd, one at a time", .nodes = surplus};
   // A dead member shows only from within.
-  if (cluster.api_unreachable && is_founded)
+  if (cluster.api_unreachable && is_initialised)
     return {.action = engine::Action::Unknown, .reason = cluster.api_unreachable->reason};
   return found;
 }
 
-// The nodes of the machines that `single_out` finds.
-NodePick singled_out(const Job& job, const Renewal& renewal) {
+// The nodes of the machines that `plan_single_machines` finds.
+NodePick nodes_of_single_machines(const Job& job, const Renewal& renewal) {
   return [renewal, machines = machines_in(job.state, renewal.set.id),
           surplus = surplus_of(job, renewal.group, renewal.count)](const std::vector<kube::Node>& nodes) {
     std::vector<std::string> hosts;
@@ -223,7 +225,7 @@ StepIds add_renewal(Job& job, const SharedCluster& cluster, const blueprint::Mac
 
   Renewal renewal{cluster, group, set.resource, final_count(group, set, live)};
   const std::string why = mark_set(renewal, set, live);
-  engine::Step found = single_out(job, renewal);
+  engine::Step found = plan_single_machines(job, renewal);
   const auto machines = static_cast<int>(machines_in(job.state, group.set).size());
   if (!why.empty()) found = {.action = engine::Action::Roll, .reason = why, .nodes = machines};
   if (!found.is_change()) return {};
@@ -244,7 +246,7 @@ StepIds add_renewal(Job& job, const SharedCluster& cluster, const blueprint::Mac
   step.nodes = found.nodes;
   step.resource.exclusion = pools::draining_key(cluster->site);
   step.effects.push_back({.what = "old machines", .id = group.set});
-  const NodePick old = why.empty() ? singled_out(job, renewal) : pools::nodes_of({group.pool.name});
+  const NodePick old = why.empty() ? nodes_of_single_machines(job, renewal) : pools::nodes_of({group.pool.name});
   pools::declare_departure(job, step, {Departure::Kind::Removed, old});
   if (step.nodes > 0) {
     pools::declare_move(job, step,

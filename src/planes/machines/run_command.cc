@@ -70,6 +70,12 @@ Result<bool> takes_scripts(const Session& session, const Machine& machine) {
   return core::text_at(*view, "/vmAgent/statuses/0/displayStatus") == "Ready";
 }
 
+Result<> label_node(const Work& work, const SelfManaged& cluster, const Machine& machine, const char* label,
+                    const Json& value) {
+  const Json patch{{"metadata", {{"labels", {{label, value}}}}}};
+  return work.retry([&]() -> Result<> { return kube::patch_node(TRY(cluster.api->client()), machine.host, patch); });
+}
+
 Result<bool> is_gone(const Work& work, const Machine& machine) {
   return TRY(work.session.arm.settle(arm::path_of(machine.id)))->is_null();
 }

@@ -8,6 +8,7 @@
 #include "blueprint/machines/creation_settings.h"
 #include "config/defaults.h"
 #include "planes/machines/live_machines.h"
+#include "planes/running.h"
 #include "pools/pool.h"
 
 namespace azkctl::planes {
@@ -63,7 +64,7 @@ Result<> reach_api(const Work& work, const SelfManaged& cluster, bool is_new) {
     return "";
   });
   if (answered) return work.take_lease(*cluster.api);
-  const char* if_lost = is_new || cluster.is_hosted() ? "" : "; if etcd has lost its majority, `azkctl restore` helps";
+  const char* if_lost = is_new || cluster.is_hosted() ? "" : "; if etcd has lost its majority, run `azkctl restore`";
   if (!is_out_of_reach(answered.error()))
     return fail(answered.error().message + if_lost, answered.error().help, answered.error().code);
   if (!is_private)
@@ -76,19 +77,10 @@ Result<> reach_api(const Work& work, const SelfManaged& cluster, bool is_new) {
                                     : "add a bastion and an ssh key to the file"));
 }
 
-namespace {
-
-std::optional<core::Version> tagged_version(const Json& set, const char* tag) {
-  const Result<core::Version> version = core::parse_version(core::text_at(set, tag));
-  return version ? std::optional(*version) : std::nullopt;
-}
-
-}  // namespace
-
 std::vector<core::Version> upgrade_stages(const Json& set, const core::Version& wanted) {
   std::vector<core::Version> versions;
-  std::optional<core::Version> reached = tagged_version(set, marks::running_tag);
-  if (const auto begun = tagged_version(set, marks::upgrading_tag)) versions.push_back(*(reached = begun));
+  std::optional<core::Version> reached = version_at(set, marks::running_tag);
+  if (const auto begun = version_at(set, marks::upgrading_tag)) versions.push_back(*(reached = begun));
   if (!reached || wanted.covers(*reached) || wanted < *reached) return versions;
   for (int minor = reached->minor + 1; minor < wanted.minor; ++minor) versions.push_back({wanted.major, minor});
   versions.push_back(wanted);
@@ -98,13 +90,13 @@ std::vector<core::Version> upgrade_stages(const Json& set, const core::Version& 
 std::string version_refusal(const engine::State& state, const blueprint::Site& site) {
   const Json& set = blueprint::creation_record(site, state);
   const core::Version wanted = config::kubeadm_version(site.cluster);
-  std::optional<core::Version> reached = tagged_version(set, marks::upgrading_tag);
-  if (!reached) reached = tagged_version(set, marks::running_tag);
+  std::optional<core::Version> reached = version_at(set, marks::upgrading_tag);
+  if (!reached) reached = version_at(set, marks::running_tag);
   if (!reached) return {};
   if (wanted < *reached && !wanted.covers(*reached))
     return fmt::format(
-        "spec.kubernetesVersion cannot change from {} to {}: Kubernetes cannot be downgraded; write the "
-        "version that runs, or none",
+        "spec.kubernetesVersion cannot change from {} to {}: Kubernetes cannot be downgraded; write the version that "
+        "runs now, or leave the key out",
         *reached, wanted);
 
   const core::Version plane = wanted.covers(*reached) ? *reached : wanted;
@@ -114,7 +106,7 @@ std::string version_refusal(const engine::State& state, const blueprint::Site& s
   }
   // Pools follow only once the control plane has arrived.
   for (const LiveGroup& group : live_groups(state, site)) {
-    const auto version = tagged_version(body_in(state, group.id), marks::version_tag);
+    const auto version = version_at(body_in(state, group.id), marks::version_tag);
     if (version && group.pool != config::control_plane_pool && plane != *reached)
       pools.emplace_back(group.pool, *version);
   }

@@ -23,7 +23,7 @@ bootstrap::Files kubelet_files(const SelfManaged& cluster, bool reserves) {
   return bootstrap::kubelet_files({.reserves = reserves, .is_signed = !cluster.is_hosted()});
 }
 
-// A silent one would hold up the run for as long as Azure waits for its agent.
+// A machine whose kubelet has stopped reporting would hold up the run for as long as Azure waits for its agent.
 bool needs_setup(const kube::Node& node, const blueprint::MachineGroup& group, const std::string& hash) {
   return node.pool == group.pool.name && !node.is_silent && !Salt::matches(node.setup, hash);
 }
@@ -53,19 +53,16 @@ Result<bool> has_room_to_reserve(const kube::Client& client, const std::string& 
 }
 
 Result<> set_up(const Work& work, const SelfManaged& cluster, const Machine& machine, Setup setup) {
-  bool has_room = true;
-  TRY(work.persist([&]() -> Result<> {
-    has_room = TRY(has_room_to_reserve(TRY(cluster.api->client()), machine.host));
-    return {};
-  }));
+  const bool has_room = TRY(
+      work.retry([&] { return cluster.api->client().and_then(std::bind_back(has_room_to_reserve, machine.host)); }));
   if (!has_room) {
-    work.tell(machine.host + " is too full for the kubelet's reservation; its successor will have one");
+    work.tell(machine.host +
+              " is too full to reserve CPU and memory for the kubelet; the machine that replaces it will reserve them");
     for (auto& [path, file] : kubelet_files(cluster, false)) setup.files[path] = std::move(file);
   }
   const Result<std::string> done = run_script(work.session, machine, bootstrap::set_up(setup.files));
   if (!done) return TRY(is_gone(work, machine)) ? Result<>() : std::unexpected(done.error());
-  const Json patch{{"metadata", {{"labels", {{marks::setup_label, setup.hash}}}}}};
-  return work.persist([&]() -> Result<> { return kube::patch_node(TRY(cluster.api->client()), machine.host, patch); });
+  return label_node(work, cluster, machine, marks::setup_label, setup.hash);
 }
 
 Result<PlannedAction> examine_setup(const Job& job, const SelfManaged& cluster,
@@ -140,7 +137,7 @@ Result<Setup> setup_of(const SelfManaged& cluster, const blueprint::MachineGroup
 Result<> set_up_machines(const Work& work, const SelfManaged& cluster, std::span<const blueprint::MachineGroup> groups,
                          Trust trust) {
   const Salt salt = TRY(make_salt(work, cluster));
-  const std::vector<kube::Node> nodes = TRY(pools::list_nodes_patiently(work, *cluster.api));
+  const std::vector<kube::Node> nodes = TRY(pools::list_nodes_with_retries(work, *cluster.api));
   for (const blueprint::MachineGroup& group : groups) {
     const Setup setup = TRY(setup_of(cluster, group, salt));
     const auto is_due = [&](const kube::Node& node) {
@@ -152,7 +149,7 @@ Result<> set_up_machines(const Work& work, const SelfManaged& cluster, std::span
       const kube::Node* node = node_of(each, nodes);
       return each.status == engine::Status::Deleting || node == nullptr || !is_due(*node);
     });
-    // The first shows whether it works at all.
+    // One machine goes first, to show whether the script works at all.
     const std::size_t first = std::min<std::size_t>(machines.size(), 1);
     for (const auto some : {std::span(machines).first(first), std::span(machines).subspan(first)})
       TRY(on_each_machine(work, some, [&](const Machine& machine) { return set_up(work, cluster, machine, setup); }));
@@ -183,7 +180,7 @@ StepIds add_bastion_key(Job& job, const SharedCluster& cluster) {
   if (has == pki::short_hash(*key, 8)) return {id};
   const Machine bastion{.id = id, .host = id.name(), .location = core::text_at(live, "/location")};
   const engine::Step step =
-      cluster->step("bastion-key", "SSH key of the bastion", {engine::Action::Update, "the file has another"});
+      cluster->step("bastion-key", "SSH key of the bastion", {engine::Action::Update, "the file has another key"});
   job.steps.add(step, {id}, [cluster, bastion, key](const Work& work) -> Result<> {
     TRY(run_script(work.session, bastion, bootstrap::set_up(bootstrap::ssh_files(*key))));
     Json patch;

@@ -61,12 +61,12 @@ void add_unfinished_work(const Session& session, const engine::State& state, con
   }
   note_temporary_pool(group.pool, core::at(set, "/tags"), health);
   if (core::at(set, "/tags").contains(marks::renewal_tag) || !core::at(set, marks::upgrading_tag).is_null())
-    health.notes.push_back(
-        fmt::format("pool {} is being upgraded or renewed; if no run is at work, `azkctl apply` goes on", group.pool));
+    health.notes.push_back(fmt::format(
+        "pool {} is being upgraded or renewed; if no run is active, `azkctl apply` finishes the change", group.pool));
   const auto end = core::parse_timestamp(core::text_at(set, marks::certificates_tag));
   if (end && *end < session.clock.now())
     health.problems.push_back(fmt::format(
-        "the control plane's certificates may have ended at {}; `azkctl apply` renews them", core::timestamp(*end)));
+        "the control plane's certificates may have expired at {}; `azkctl apply` renews them", core::timestamp(*end)));
 }
 
 void add_machines_without_nodes(const engine::State& state, const blueprint::Site& site, Health& health) {
@@ -87,11 +87,12 @@ void add_missing_control_planes(const engine::State& state, const blueprint::Sit
     const auto present = std::ssize(machines_in(engine::surviving(state), set));
     const int wanted = config::initial_count(group.pool);
     if (present == 0) {
-      health.problems.emplace_back("the control plane has no machine; `azkctl restore` brings it back from a backup");
+      health.problems.emplace_back(
+          "the control plane has no machine; `azkctl restore` brings the control plane back from a backup");
     } else if (present < wanted) {
       health.problems.push_back(
-          fmt::format("the control plane has {} of {}; `azkctl apply` makes the rest, as long as etcd has a majority, "
-                      "and otherwise `azkctl restore` does",
+          fmt::format("the control plane has {} of {}; if etcd has a majority, `azkctl apply` creates the missing "
+                      "machines; if not, run `azkctl restore`",
                       present, core::counted(wanted, "machine")));
     }
   }
@@ -111,13 +112,13 @@ Result<engine::State> MachinePlane::describe(const Session& session, const Targe
   health.state = health.version.empty() ? "Creating" : "Succeeded";
   if (health.version.empty()) {
     health.version = core::text_at(set, marks::version_tag);
-    health.problems.emplace_back("the control plane is not initialised; `azkctl apply` does that");
+    health.problems.emplace_back("the control plane is not initialised; `azkctl apply` initialises it");
   } else {
     add_missing_control_planes(state, site, health);
     examine_backups(state, site, session.clock.now(), health);
   }
   if (RestoreMark::on(set).has_begun())
-    health.problems.emplace_back("a restore is under way or was cut short; `azkctl restore` goes on");
+    health.problems.emplace_back("a restore is under way or was interrupted; `azkctl restore` finishes it");
   TRY(describe_endpoint(session, site, health));
   for (const LiveGroup& group : live_groups(state, site)) {
     if (group.id.is_a(types::vm)) continue;
@@ -149,8 +150,8 @@ Result<> MachinePlane::examine(const Session& session, const blueprint::Site& si
       note_expiry("the join token of pool " + group.pool, token->expires, session.clock.now(),
                   "`azkctl apply` renews it", health);
     } else {
-      health.problems.push_back(
-          fmt::format("pool {} has no join token, so new machines cannot join; `azkctl apply` makes one", group.pool));
+      health.problems.push_back(fmt::format(
+          "pool {} has no join token, so new machines cannot join; `azkctl apply` creates a token", group.pool));
     }
   }
   return {};

@@ -13,8 +13,8 @@ namespace azkctl::planes {
 Result<StepIds> add_built_in_addons(Job& job, const SharedCluster& cluster, const incluster::LocalFiles& files,
                                     const StepId& after);
 
-// Between two upgrades: for those that must not fall behind the control plane.
-Result<> follow_minor(const Work& work, const SelfManaged& cluster, std::span<const helm::Release> releases);
+// Between two minor upgrades, upgrades the add-ons that must not fall behind the control plane.
+Result<> upgrade_addons_to_minor(const Work& work, const SelfManaged& cluster, std::span<const helm::Release> releases);
 
 // Joins one of the cluster's pools, with its renewal and scale-in. Returns the id of the last step.
 Result<StepId> add_pool_join(Job& job, const SharedCluster& cluster, const blueprint::MachineGroup& group,

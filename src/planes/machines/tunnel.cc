@@ -44,7 +44,8 @@ Result<process::Child> start_ssh(const Session& session, process::Command comman
   for (const core::Time start = session.clock.now(); http::is_free_port(port);) {
     if (!ssh.running() || session.clock.now() - start > 1min)
       return fail("ssh to the bastion failed: " + core::printable(process::last_words(log.path())),
-                  "it lets in the key of ssh.publicKeyFile, from bastion.allowedRanges", core::codes::unreachable);
+                  "the bastion accepts only the key of ssh.publicKeyFile, from addresses in bastion.allowedRanges",
+                  core::codes::unreachable);
     if (!session.clock.sleep_for(50ms, session.stop) || closing.stop_requested()) return core::interrupted();
   }
   return ssh;
@@ -55,8 +56,8 @@ Result<process::Child> start_ssh(const Session& session, process::Command comman
 Result<std::unique_ptr<Tunnel>> Tunnel::open(const Session& session, const Hop& bastion, const std::string& address,
                                              int port) {
   if (session.ssh.path.empty())
-    return fail("passing the bastion needs the program ssh, which is not on PATH",
-                "install OpenSSH's client, as Debian's openssh-client or conda-forge's openssh",
+    return fail("a tunnel through the bastion needs the program ssh, which is not on PATH",
+                "install OpenSSH's client, such as Debian's openssh-client or conda-forge's openssh",
                 core::codes::unreachable);
   auto tunnel = std::make_unique<Tunnel>();
   tunnel->port_ = TRY(http::free_port());

@@ -1,4 +1,4 @@
-// A way to a private address, by the `ssh` program and a bastion.
+// A tunnel to a private address, by the `ssh` program and a bastion.
 #pragma once
 
 #include <filesystem>

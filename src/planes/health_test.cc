@@ -1,6 +1,6 @@
-#include <gtest/gtest.h>
-
 #include "planes/health.h"
+
+#include <gtest/gtest.h>
 
 namespace azkctl::planes {
 namespace {

@@ -1,7 +1,12 @@
+#include "planes/health.h"
+
 #include <ranges>
 
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/core/marks.h"
 #include "base/core/text.h"
-#include "planes/health.h"
 
 namespace azkctl::planes {
 namespace {
@@ -27,6 +32,22 @@ std::optional<std::chrono::days> age_of_image(std::string_view version, core::Ti
     if (const auto day = day_in(digits); day && *day <= now) return std::chrono::floor<std::chrono::days>(now - *day);
   }
   return std::nullopt;
+}
+
+void note_temporary_pool(const std::string& pool, const Json& tags, Health& health) {
+  if (!tags.contains(marks::replaces_tag)) return;
+  health.notes.push_back(
+      fmt::format("pool {} is the temporary pool for {}, which is being replaced; if no run is active, `azkctl apply` "
+                  "finishes the replacement",
+                  pool, core::text_at(tags, core::child_pointer("", marks::replaces_tag))));
+}
+
+void note_expiry(const std::string& what, const Result<core::Time>& end, core::Time now, std::string_view remedy,
+                 Health& health) {
+  if (!end) return;
+  health.expiries.push_back({what, *end});
+  if (*end - now < renewal_margin)
+    health.problems.push_back(fmt::format("{} expires at {}; {}", what, core::timestamp(*end), remedy));
 }
 
 }  // namespace azkctl::planes
