@@ -92,7 +92,7 @@ Result<> scale_up(const Cluster& cluster, const Caller& caller, std::span<const 
     const std::int64_t wanted =
         std::min(capacity + kubernetes::nodes_needed(node, waiting), size_tag(*group, "max").value_or(0));
     if (wanted <= capacity) continue;
-    // The real one writes no more than this.
+    // The real autoscaler writes no more than this.
     Json body{{"name", group->at("name")}, {"location", group->at("location")}, {"sku", group->at("sku")}};
     body["sku"]["capacity"] = wanted;
     TRY(caller.put(core::text_at(*group, "/id"), body));
@@ -110,11 +110,12 @@ void run_autoscaler(Cluster& cluster) {
                         {.uses_managed_identity = worker.variable("ARM_USE_MANAGED_IDENTITY_EXTENSION") == "true",
                          .identity = worker.variable("ARM_USER_ASSIGNED_IDENTITY_ID")});
     const Result<std::vector<core::Document>> groups = discover_groups(caller, worker);
-    if (!cluster.survives(worker, groups.transform([](const auto&) {})) || std::exchange(has_leader, true)) continue;
+    if (!cluster.stays_running(worker, groups.transform([](const auto&) {})) || std::exchange(has_leader, true))
+      continue;
     cluster.renew_lease(worker, "cluster-autoscaler");
     const auto round = cluster.clock.now().time_since_epoch() / std::chrono::seconds(2);
-    cluster.settle(*worker.pod, "FailedToScaleUpGroup", std::to_string(round),
-                   [&] { return scale_up(cluster, caller, *groups); });
+    cluster.reconcile(*worker.pod, "FailedToScaleUpGroup", std::to_string(round),
+                      [&] { return scale_up(cluster, caller, *groups); });
   }
 }
 

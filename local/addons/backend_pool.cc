@@ -45,7 +45,7 @@ Result<> check_may_link(const Caller& caller, const Json& interface, const Json&
   return security_group.empty() ? Result<>() : caller.check_may("join/action", security_group);
 }
 
-// What the real one writes: of a scale set or an instance, little but its network, and so no tags.
+// What the real controller writes. For a scale set or an instance that is little more than its network, and no tags.
 Json as_written(const Json& holder) {
   if (azure::parse_id(core::text_at(holder, "/id")).is(azure::interface_type)) return holder;
   Json body{{"location", core::at(holder, "/location")}};
@@ -67,7 +67,7 @@ Result<> set_membership(const Caller& caller, Json holder, const std::string& po
     return balancer_family(core::text_at(each, "/id")) != balancer_family(pool);
   };
   if (std::ranges::any_of(pools, is_ours) == wanted) return {};
-  // The real one only logs that it skips the members of another load balancer.
+  // The real controller only logs that it skips the members of another load balancer.
   if (wanted && std::ranges::any_of(pools, is_foreign)) return {};
   std::erase_if(pools.get_ref<Json::array_t&>(), is_ours);
   if (wanted) pools.push_back({{"id", pool}});

@@ -1,5 +1,5 @@
 // Which machines are in the cloud controller's backend pool. Azure keeps that in the members, not in the pool.
-// The real one does this in EnsureHostsInPool, in pkg/provider/azure_{standard,vmss,vmssflex}.go.
+// The real controller does this in EnsureHostsInPool, in pkg/provider/azure_{standard,vmss,vmssflex}.go.
 #pragma once
 
 #include <span>

@@ -35,23 +35,23 @@ using PodFiles = std::map<std::string, std::string>;  // By their paths in the c
 // Of a volume, or of one part of a projected volume.
 Result<> add_source(const kube::Client& api, const Json& pod, const Json& source, const std::string& mount,
                     PodFiles& files) {
-  const std::string space = "/api/v1/namespaces/" + core::text_at(pod, "/metadata/namespace");
+  const std::string namespace_path = "/api/v1/namespaces/" + core::text_at(pod, "/metadata/namespace");
   for (const Json& part : core::list_at(source, "/projected/sources")) TRY(add_source(api, pod, part, mount, files));
   if (const std::string name = core::text_at(source, "/configMap/name"); !name.empty()) {
-    const Json map = TRY(api.get(space + "/configmaps/" + http::escape(name)));
+    const Json map = TRY(api.get(namespace_path + "/configmaps/" + http::escape(name)));
     for (const auto& each : core::at(map, "/data").items()) files[mount + each.key()] = each.value();
   }
   if (const Json& token = core::at(source, "/serviceAccountToken"); !token.is_null()) {
     Json request{{"spec", Json::object()}};
     if (token.contains("audience")) request["spec"]["audiences"] = Json::array({token["audience"]});
     const std::string account = core::text_at(pod, "/spec/serviceAccountName");
-    const Json issued = TRY(api.create(fmt::format("{}/serviceaccounts/{}/token", space, account), request));
+    const Json issued = TRY(api.create(fmt::format("{}/serviceaccounts/{}/token", namespace_path, account), request));
     files[mount + core::text_at(token, "/path")] = core::text_at(issued, "/status/token");
   }
   return {};
 }
 
-// Those within the container's working folder, by their paths from there.
+// The files that are mounted within the container's working folder, by their paths from there.
 Result<PodFiles> mounted_files(const kube::Client& api, const Json& pod) {
   const Json& container = core::at(pod, "/spec/containers/0");
   PodFiles files;

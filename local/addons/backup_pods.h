@@ -19,7 +19,7 @@ class BackupPods {
   BackupPods(const kubernetes::Running& cluster, const kube::Client& api, std::filesystem::path tenants)
       : cluster_(cluster), api_(api), tenants_(std::move(tenants)) {}
 
-  // Starts those that have begun to run, and ends those that are gone. Returns whether none is at work.
+  // Starts the program of each pod that is Running, and stops that of each pod that is gone. Returns whether none runs.
   Result<bool> step();
 
  private:

@@ -16,8 +16,8 @@ namespace {
 constexpr auto frontends_pointer = "/properties/frontendIPConfigurations";
 
 // The ids of a Service's place on the public or the internal load balancer.
-struct Place {
-  Place(const Provider& provider, const Json& service, bool internal) {
+struct ServiceIds {
+  ServiceIds(const Provider& provider, const Json& service, bool internal) {
     const std::string network = provider.config.group + "/providers/Microsoft.Network";
     const std::string name = kubernetes::frontend_name(service);
     const std::string& written = provider.config.balancer_name;
@@ -44,7 +44,7 @@ const Json& item_named(const Json& resource, std::string_view list, std::string_
   return none;
 }
 
-// Whatever it writes gets azure.json's tags, whoever made it.
+// Each resource that the controller writes gets azure.json's tags, whoever made that resource.
 Result<core::Document> put_tagged(const Provider& provider, const std::string& id, Json body) {
   if (!body.contains("location"))
     body.update({{"location", provider.config.location}, {"sku", {{"name", "Standard"}}}});
@@ -57,12 +57,12 @@ std::string asked_address(const Json& service) {
   return annotated.empty() ? core::text_at(service, "/spec/loadBalancerIP") : annotated;
 }
 
-Result<std::string> ensure_public_address(const Provider& provider, const Place& place, const Json& service) {
+Result<std::string> ensure_public_address(const Provider& provider, const ServiceIds& ids, const Json& service) {
   const std::string asked = asked_address(service);
   for (const core::Document& each :
        TRY(provider.caller.list("Microsoft.Network/publicIPAddresses", provider.config.group))) {
     std::string id = core::text_at(*each, "/id");
-    if (asked.empty() ? core::equals_ignoring_case(id, place.address)
+    if (asked.empty() ? core::equals_ignoring_case(id, ids.address)
                       : core::text_at(*each, "/properties/ipAddress") == asked)
       return id;
   }
@@ -74,14 +74,14 @@ Result<std::string> ensure_public_address(const Provider& provider, const Place&
   for (const char zone : region == nullptr ? "" : region->zones) {
     if (zone >= '1' && zone <= '9') address["zones"].push_back(std::string(1, zone));
   }
-  TRY(put_tagged(provider, place.address, address));
-  return place.address;
+  TRY(put_tagged(provider, ids.address, address));
+  return ids.address;
 }
 
 // Returns its properties. A dynamic private address is kept.
-Result<Json> frontend_for(const Provider& provider, const Place& place, const Json& service, const Json& before) {
+Result<Json> frontend_for(const Provider& provider, const ServiceIds& ids, const Json& service, const Json& before) {
   if (!kubernetes::is_internal(service)) {
-    const std::string address = TRY(ensure_public_address(provider, place, service));
+    const std::string address = TRY(ensure_public_address(provider, ids, service));
     TRY(provider.caller.check_may("join/action", address));
     return Json{{"publicIPAddress", {{"id", address}}}};
   }
@@ -107,7 +107,8 @@ Result<std::string> address_on(const Provider& provider, const Json& balancer, c
 }
 
 // Closes the address that the Service had, and opens the one that it has. Either may be empty.
-Result<> move_opening(const Provider& provider, const Json& service, const std::string& from, const std::string& to) {
+Result<> move_security_rules(const Provider& provider, const Json& service, const std::string& from,
+                             const std::string& to) {
   const core::Document before = TRY(provider.caller.get(provider.config.security_group));
   Json group = *before;
   close_address(group, from);
@@ -118,49 +119,49 @@ Result<> move_opening(const Provider& provider, const Json& service, const std::
 }
 
 Result<> leave_balancer(const Provider& provider, const Json& service, bool internal) {
-  const Place place(provider, service, internal);
-  Json balancer = *TRY(provider.caller.find(place.balancer));
+  const ServiceIds ids(provider, service, internal);
+  Json balancer = *TRY(provider.caller.find(ids.balancer));
   if (const std::string address = TRY(address_on(provider, balancer, service)); !address.empty()) {
-    TRY(move_opening(provider, service, address, ""));
+    TRY(move_security_rules(provider, service, address, ""));
     remove_service(balancer, service);
     if (core::list_at(balancer, frontends_pointer).empty()) {
       for (const Json& pool : core::list_at(balancer, "/properties/backendAddressPools"))
         TRY(empty_pool(provider.caller, provider.config, core::text_at(pool, "/id")));
-      TRY(provider.caller.remove(place.balancer));
+      TRY(provider.caller.remove(ids.balancer));
     } else {
-      TRY(put_tagged(provider, place.balancer, balancer));
+      TRY(put_tagged(provider, ids.balancer, balancer));
     }
   }
-  if (internal || TRY(provider.caller.find(place.address))->is_null()) return {};
-  return provider.caller.remove(place.address);
+  if (internal || TRY(provider.caller.find(ids.address))->is_null()) return {};
+  return provider.caller.remove(ids.address);
 }
 
 }  // namespace
 
 Result<std::string> ensure_balancer(const Provider& provider, const Json& service, std::span<const Backend> backends) {
   TRY(leave_balancer(provider, service, !kubernetes::is_internal(service)));
-  const Place place(provider, service, kubernetes::is_internal(service));
-  Json balancer = *TRY(provider.caller.find(place.balancer));
+  const ServiceIds ids(provider, service, kubernetes::is_internal(service));
+  Json balancer = *TRY(provider.caller.find(ids.balancer));
   const std::string old_address = TRY(address_on(provider, balancer, service));
-  const Json frontend = TRY(frontend_for(provider, place, service,
+  const Json frontend = TRY(frontend_for(provider, ids, service,
                                          item_named(balancer, frontends_pointer, kubernetes::frontend_name(service))));
 
   remove_service(balancer, service);
   Json& properties = balancer["properties"];
   properties["frontendIPConfigurations"].push_back(
-      {{"name", azure::parse_id(place.frontend).name}, {"properties", frontend}});
+      {{"name", azure::parse_id(ids.frontend).name}, {"properties", frontend}});
   if (std::ranges::none_of(core::list_at(properties, "/backendAddressPools"), [&](const Json& pool) {
         return core::equals_ignoring_case(core::text_at(pool, "/name"), provider.cluster_name);
       })) {
     properties["backendAddressPools"].push_back({{"name", provider.cluster_name}});
   }
-  set_balancing_rules(balancer, service, place.frontend, place.pool, provider.config.disables_outbound_snat);
-  TRY(put_tagged(provider, place.balancer, balancer));
-  TRY(fill_pool(provider.caller, provider.config, place.pool, backends));
+  set_balancing_rules(balancer, service, ids.frontend, ids.pool, provider.config.disables_outbound_snat);
+  TRY(put_tagged(provider, ids.balancer, balancer));
+  TRY(fill_pool(provider.caller, provider.config, ids.pool, backends));
 
-  const core::Document written = TRY(provider.caller.get(place.balancer));
+  const core::Document written = TRY(provider.caller.get(ids.balancer));
   std::string address = TRY(address_on(provider, *written, service));
-  TRY(move_opening(provider, service, old_address, address));
+  TRY(move_security_rules(provider, service, old_address, address));
   return address;
 }
 

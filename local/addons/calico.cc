@@ -107,8 +107,9 @@ void Calico::run_nodes(Cluster& cluster, const PodNetwork& network) {
         peers += fmt::format("{} {}\n", blocks_[name], machine.address);
     }
     const std::string state =
-        fmt::format("{} {} {} {} {}", worker.life(), network.pool, network.mtu, network.nat_outgoing, peers);
-    cluster.settle(*worker.pod, "FailedToConfigure", state, [&] { return configure(cluster, worker, network, peers); });
+        fmt::format("{} {} {} {} {}", worker.container_id(), network.pool, network.mtu, network.nat_outgoing, peers);
+    cluster.reconcile(*worker.pod, "FailedToConfigure", state,
+                      [&] { return configure(cluster, worker, network, peers); });
   }
 }
 
@@ -120,13 +121,13 @@ void Calico::run(Cluster& cluster) {
   const Result<PodNetwork> network = installed_network(cluster, *installation);
   const std::string spec = core::dump(core::at(*installation, "/spec"));
   if (has_operator) {
-    cluster.settle(*installation, "Degraded", spec, [&] {
+    cluster.reconcile(*installation, "Degraded", spec, [&] {
       return network.and_then([&](const PodNetwork&) { return deploy_calico(cluster, *installation); });
     });
   }
   if (!network) return;
-  // The real one says nothing, which makes this fault hard to find.
-  cluster.settle(*installation, "TrafficDropped", spec, [&]() -> Result<> {
+  // The real Calico says nothing, which makes this fault hard to find.
+  cluster.reconcile(*installation, "TrafficDropped", spec, [&]() -> Result<> {
     if (network->encapsulation == "VXLAN") return {};
     return fail(fmt::format("with the encapsulation {}, Azure drops pods' traffic between nodes: use VXLAN",
                             network->encapsulation));

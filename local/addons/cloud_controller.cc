@@ -52,17 +52,17 @@ Result<> sync_service(const Cluster& cluster, const Provider& provider, const Js
 }
 
 // Like the real one, this looks at Azure only when a Service, the nodes or the configuration have changed.
-void sync_services(Cluster& cluster, const Provider& provider, std::string circumstances) {
+void sync_services(Cluster& cluster, const Provider& provider, std::string inputs) {
   const std::vector<Backend> backends = backends_of(cluster, provider.config);
-  for (const Backend& backend : backends) circumstances += backend.machine.uid + (backend.excluded ? "-" : "+");
+  for (const Backend& backend : backends) inputs += backend.machine.uid + (backend.excluded ? "-" : "+");
   for (const auto& [name, document] : cluster.services) {
     const Json& service = *document;
     if (!kubernetes::wants_balancer(service) && !kubernetes::has_finalizer(service, kubernetes::balancer_finalizer))
       continue;
-    const Json state = {circumstances, core::at(service, "/spec"), core::at(service, "/metadata/annotations"),
+    const Json state = {inputs, core::at(service, "/spec"), core::at(service, "/metadata/annotations"),
                         kubernetes::is_being_deleted(service)};
-    cluster.settle(service, "SyncLoadBalancerFailed", core::dump(state),
-                   [&] { return sync_service(cluster, provider, service, backends); });
+    cluster.reconcile(service, "SyncLoadBalancerFailed", core::dump(state),
+                      [&] { return sync_service(cluster, provider, service, backends); });
   }
 }
 
@@ -72,7 +72,7 @@ void delete_lost_nodes(Cluster& cluster, const Provider& provider) {
   for (const auto& [name, node] : cluster.nodes) {
     const std::string id = core::text_at(*node, "/spec/providerID");
     if (kubernetes::is_ready(*node) || !id.starts_with(scheme)) continue;
-    cluster.settle(*node, "DeletingNodeFailed", std::to_string(cluster.cloud.revision()), [&]() -> Result<> {
+    cluster.reconcile(*node, "DeletingNodeFailed", std::to_string(cluster.cloud.revision()), [&]() -> Result<> {
       if (!TRY(provider.caller.find(id.substr(scheme.size())))->is_null()) return {};
       return cluster.api.remove(kubernetes::path_of("nodes", *node));
     });
@@ -87,10 +87,10 @@ void run_cloud_controller(Cluster& cluster) {
     const Result<std::string> text = controllers_config(cluster, worker);
     const Result<Provider> provider =
         text.and_then(std::bind_front(start_provider, std::cref(cluster), std::cref(worker)));
-    if (!cluster.survives(worker, provider.transform([](const Provider&) {})) || std::exchange(has_leader, true))
+    if (!cluster.stays_running(worker, provider.transform([](const Provider&) {})) || std::exchange(has_leader, true))
       continue;
     cluster.renew_lease(worker, "cloud-controller-manager");
-    sync_services(cluster, *provider, worker.life() + *text);
+    sync_services(cluster, *provider, worker.container_id() + *text);
     delete_lost_nodes(cluster, *provider);
   }
 }

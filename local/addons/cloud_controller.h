@@ -1,4 +1,4 @@
-// Stands in for cloud-controller-manager: its controllers of Services and of Nodes' lives.
+// Stands in for cloud-controller-manager: its Service controller and its Node lifecycle controller.
 #pragma once
 
 #include "local/addons/cluster.h"

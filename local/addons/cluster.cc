@@ -40,7 +40,7 @@ std::string Worker::variable(std::string_view name) const {
   return "";
 }
 
-std::string Worker::life() const { return core::text_at(*pod, "/status/containerStatuses/0/containerID"); }
+std::string Worker::container_id() const { return core::text_at(*pod, "/status/containerStatuses/0/containerID"); }
 
 std::vector<Worker> Cluster::workers(std::string_view program) const {
   std::vector<Worker> found;
@@ -53,8 +53,8 @@ std::vector<Worker> Cluster::workers(std::string_view program) const {
   return found;
 }
 
-void Cluster::settle(const Json& object, const std::string& reason, const std::string& state,
-                     const std::function<Result<>()>& act) {
+void Cluster::reconcile(const Json& object, const std::string& reason, const std::string& state,
+                        const std::function<Result<>()>& act) {
   const auto [entry, is_new] = attempts.try_emplace(core::text_at(object, "/metadata/uid") + reason);
   Attempt& last = entry->second;
   last.is_current = true;
@@ -73,9 +73,9 @@ void Cluster::end_pass() {
   for (auto& [key, attempt] : attempts) attempt.is_current = false;
 }
 
-bool Cluster::survives(const Worker& worker, const Result<>& started) {
-  const std::string life = worker.life();
-  const std::string container = life.substr(life.rfind('/') + 1);
+bool Cluster::stays_running(const Worker& worker, const Result<>& started) {
+  const std::string container_id = worker.container_id();
+  const std::string container = container_id.substr(container_id.rfind('/') + 1);
   const auto start = [&]() -> Result<> {
     Result<> outcome = started;
     if (outcome && !run_script(worker, reach_script, {container, sandbox::metadata_address}))
@@ -83,13 +83,13 @@ bool Cluster::survives(const Worker& worker, const Result<>& started) {
     if (!outcome) std::ignore = run_script(worker, exit_script, {container});
     return outcome;
   };
-  settle(*worker.pod, "FailedToStart", life + (started ? "" : started.error().message), start);
+  reconcile(*worker.pod, "FailedToStart", container_id + (started ? "" : started.error().message), start);
   return attempts.at(core::text_at(*worker.pod, "/metadata/uid") + "FailedToStart").failure.empty();
 }
 
 void Cluster::renew_lease(const Worker& leader, const std::string& name) {
   const auto round = clock.now().time_since_epoch() / std::chrono::seconds(5);
-  settle(*leader.pod, "FailedToRenewLease", std::to_string(round), [&]() -> Result<> {
+  reconcile(*leader.pod, "FailedToRenewLease", std::to_string(round), [&]() -> Result<> {
     const std::string now = kubernetes::time_text(clock.now());
     const Json lease{{"apiVersion", "coordination.k8s.io/v1"},
                      {"kind", "Lease"},

@@ -25,7 +25,7 @@ struct Worker {
   std::string variable(std::string_view name) const;
 
   // Differs once the container or its machine has started anew.
-  std::string life() const;
+  std::string container_id() const;
 };
 
 struct Attempt {
@@ -50,13 +50,13 @@ struct Cluster {
 
   // Calls `act`, unless it has succeeded for this object and `reason` in this `state`, or has only just failed.
   // A failure becomes a warning Event with that reason. What a whole pass does not ask for is forgotten.
-  void settle(const Json& object, const std::string& reason, const std::string& state,
-              const std::function<Result<>()>& act);
+  void reconcile(const Json& object, const std::string& reason, const std::string& state,
+                 const std::function<Result<>()>& act);
   void end_pass();
 
-  // Whether a controller goes on. If it has not `started`, or cannot reach the metadata service from its pod, its
+  // Whether a controller keeps running. If it has not `started`, or cannot reach the metadata service from its pod, its
   // container exits as the real one would, and an Event says why.
-  bool survives(const Worker& worker, const Result<>& started);
+  bool stays_running(const Worker& worker, const Result<>& started);
   void renew_lease(const Worker& leader, const std::string& name);
 
   // The key cloud-config of a Secret, or a file on the worker's machine.

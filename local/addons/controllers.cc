@@ -12,7 +12,7 @@ namespace azkctl::local::addons {
 namespace {
 
 constexpr core::Duration between_searches = std::chrono::seconds(1);
-constexpr core::Duration between_looks_at_nodes = std::chrono::minutes(1);
+constexpr core::Duration between_inspections = std::chrono::minutes(1);
 
 http::Connection connection_in(std::string_view kubeconfig) {
   const Json config = first_document(kubeconfig, "admin.conf");
@@ -32,27 +32,28 @@ Controllers::Controllers(azure::Cloud& cloud, sandbox::Guests& guests, core::Clo
       }) {}
 
 // kubeadm writes admin.conf before kubelet.conf, so a machine that has only the second is a worker.
-void Controllers::look_into(Sighting& sighting, const std::stop_token& stop) {
+void Controllers::inspect(InspectedMachine& inspected, const std::stop_token& stop) {
   const Result<process::Output> output =
-      guests_.run(sighting.machine.uid,
+      guests_.run(inspected.machine.uid,
                   {"sh", "-c", "cd /etc/kubernetes && test -e kubelet.conf && { cat admin.conf || true; }"}, "", stop);
   if (!output || !output->succeeded) return;
-  sighting.admin = connection_in(output->text);
-  sighting.due = clock_.now() + between_looks_at_nodes;
+  inspected.admin = connection_in(output->text);
+  inspected.due = clock_.now() + between_inspections;
 }
 
 void Controllers::search(const std::stop_token& stop) {
-  std::map<std::string, Sighting> found;
+  std::map<std::string, InspectedMachine> found;
   std::set<std::string> authorities;
   for (const azure::Machine& machine : guests_.running()) {
-    const auto known = sightings_.find(machine.uid);
-    Sighting& sighting = found[machine.uid] = known == sightings_.end() ? Sighting{.machine = machine} : known->second;
-    if (sighting.due <= clock_.now()) look_into(sighting, stop);
-    if (!sighting.admin.ca_pem.empty()) authorities.insert(sighting.admin.ca_pem);
+    const auto known = inspected_.find(machine.uid);
+    InspectedMachine& inspected = found[machine.uid] =
+        known == inspected_.end() ? InspectedMachine{.machine = machine} : known->second;
+    if (inspected.due <= clock_.now()) inspect(inspected, stop);
+    if (!inspected.admin.ca_pem.empty()) authorities.insert(inspected.admin.ca_pem);
   }
   {
     const std::scoped_lock lock(mutex_);
-    sightings_ = std::move(found);
+    inspected_ = std::move(found);
   }
   std::erase_if(clusters_, [&](const auto& cluster) { return !authorities.contains(cluster.first); });
   for (const std::string& authority : authorities)
@@ -63,15 +64,15 @@ void Controllers::search(const std::stop_token& stop) {
 // Takes the control planes in turn, each for as long as it answers.
 void Controllers::serve(const std::string& authority, const std::stop_token& stop) {
   for (std::size_t turn = 0; turn == 0 || clock_.sleep_for(between_searches, stop); ++turn) {
-    std::vector<Sighting> planes;
+    std::vector<InspectedMachine> planes;
     {
       const std::scoped_lock lock(mutex_);
-      for (const auto& [uid, sighting] : sightings_) {
-        if (sighting.admin.ca_pem == authority) planes.push_back(sighting);
+      for (const auto& [uid, inspected] : inspected_) {
+        if (inspected.admin.ca_pem == authority) planes.push_back(inspected);
       }
     }
     if (planes.empty()) continue;
-    const Sighting& plane = planes[turn % planes.size()];
+    const InspectedMachine& plane = planes[turn % planes.size()];
     const Result<int> port = guests_.forward(plane.machine.uid, 6443);
     if (!port) continue;
     // Every API server's certificate has this name. It is never looked up.

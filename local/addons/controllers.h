@@ -12,29 +12,29 @@
 
 namespace azkctl::local::addons {
 
-// One thread looks for clusters, and each cluster has another. All stop when this goes.
+// One thread looks for clusters, and each cluster has another. All stop when this is destroyed.
 class Controllers {
  public:
   Controllers(azure::Cloud& cloud, sandbox::Guests& guests, core::Clock& clock);
 
  private:
   // A machine, and what its admin.conf holds. Only a control plane has one.
-  struct Sighting {
+  struct InspectedMachine {
     azure::Machine machine;
     http::Connection admin;
     core::Time due;
   };
 
   void search(const std::stop_token& stop);
-  void look_into(Sighting& sighting, const std::stop_token& stop);
+  void inspect(InspectedMachine& inspected, const std::stop_token& stop);
   void serve(const std::string& authority, const std::stop_token& stop);
 
   azure::Cloud& cloud_;
   sandbox::Guests& guests_;
   core::Clock& clock_;
   std::mutex mutex_;
-  std::map<std::string, Sighting> sightings_;     // By the machine's uid. Only `search` writes, under the mutex.
-  std::map<std::string, std::jthread> clusters_;  // By the certificate of the cluster's authority.
+  std::map<std::string, InspectedMachine> inspected_;  // By the machine's uid. Only `search` writes, under the mutex.
+  std::map<std::string, std::jthread> clusters_;       // By the certificate of the cluster's authority.
   std::jthread searcher_;
 };
 

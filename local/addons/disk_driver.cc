@@ -33,21 +33,22 @@ std::string zone_for(const Cluster& cluster, const std::string& selected_node) {
   return "";
 }
 
-// The real one does not put azure.json's tags on a disk.
+// The real driver does not put azure.json's tags on a disk.
 Result<> provision(const Cluster& cluster, const Caller& caller, const CloudConfig& config, const Json& claim) {
-  kubernetes::Order order = TRY(kubernetes::order_of(cluster.api, claim));
-  order.place_in(zone_for(cluster, order.node));
+  kubernetes::DiskRequest request = TRY(kubernetes::disk_request_of(cluster.api, claim));
+  request.place_in(zone_for(cluster, request.node));
   const azure::ResourceId own = azure::parse_id(config.group);
   const std::string id = "/subscriptions/" + own.subscription + "/resourceGroups/" +
-                         order.parameter("resourceGroup", own.group) + "/providers/Microsoft.Compute/disks/" +
-                         order.name;
-  Json disk = order.disk();
+                         request.parameter("resourceGroup", own.group) + "/providers/Microsoft.Compute/disks/" +
+                         request.name;
+  Json disk = request.disk();
   disk["location"] = config.location;
   TRY(caller.put(id, disk));
-  return kubernetes::create_volume(cluster.api, order, id);
+  return kubernetes::create_volume(cluster.api, request, id);
 }
 
-Result<> fulfil(const Cluster& cluster, const Caller& caller, const CloudConfig& config, const Json& attachment) {
+Result<> sync_attachment(const Cluster& cluster, const Caller& caller, const CloudConfig& config,
+                         const Json& attachment) {
   const std::string path = "/apis/storage.k8s.io/v1/volumeattachments/" + core::text_at(attachment, "/metadata/name");
   const Json volume = TRY(
       cluster.api.get("/api/v1/persistentvolumes/" + core::text_at(attachment, "/spec/source/persistentVolumeName")));
@@ -77,19 +78,19 @@ Result<> fulfil(const Cluster& cluster, const Caller& caller, const CloudConfig&
 void run_disk_controller(Cluster& cluster, const Caller& caller, const CloudConfig& config) {
   for (const auto& [name, claim] : cluster.claims) {
     if (kubernetes::waits_for_disk(*claim))
-      cluster.settle(*claim, "ProvisioningFailed", "", [&] { return provision(cluster, caller, config, *claim); });
+      cluster.reconcile(*claim, "ProvisioningFailed", "", [&] { return provision(cluster, caller, config, *claim); });
   }
   std::set<std::string> attached;
   for (const auto& [name, attachment] : cluster.attachments) {
     if (core::text_at(*attachment, "/spec/attacher") != kubernetes::disk_driver) continue;
     attached.insert(core::text_at(*attachment, "/spec/source/persistentVolumeName"));
     if (core::flag_at(*attachment, "/status/attached") && !kubernetes::is_being_deleted(*attachment)) continue;
-    cluster.settle(*attachment, kubernetes::is_being_deleted(*attachment) ? "DetachFailed" : "AttachFailed", "",
-                   [&] { return fulfil(cluster, caller, config, *attachment); });
+    cluster.reconcile(*attachment, kubernetes::is_being_deleted(*attachment) ? "DetachFailed" : "AttachFailed", "",
+                      [&] { return sync_attachment(cluster, caller, config, *attachment); });
   }
   for (const auto& [name, volume] : cluster.volumes) {
     if (attached.contains(name)) continue;
-    cluster.settle(*volume, "VolumeFailedDelete", core::text_at(*volume, "/metadata/resourceVersion"), [&] {
+    cluster.reconcile(*volume, "VolumeFailedDelete", core::text_at(*volume, "/metadata/resourceVersion"), [&] {
       return kubernetes::reclaim(cluster.api, *volume, [&](const std::string& disk) { return caller.remove(disk); });
     });
   }
@@ -107,7 +108,7 @@ std::int64_t disk_slots(const Worker& worker) {
 }  // namespace
 
 Result<CloudConfig> DiskDriver::config_of(const Cluster& cluster, const Worker& worker) {
-  if (const auto known = configs_.find(worker.life()); known != configs_.end()) return known->second;
+  if (const auto known = configs_.find(worker.container_id()); known != configs_.end()) return known->second;
   Result<std::string> text =
       cluster.read_secret(worker.flag("cloud-config-secret-namespace"), worker.flag("cloud-config-secret-name"));
   if (!text) {
@@ -118,7 +119,7 @@ Result<CloudConfig> DiskDriver::config_of(const Cluster& cluster, const Worker& 
   CloudConfig config = TRY(parse_cloud_config(*text));
   if (config.vm_type == "vmss" && worker.flag("disable-avset-nodes") == "true")
     config.disables_availability_sets = true;
-  return configs_[worker.life()] = config;
+  return configs_[worker.container_id()] = config;
 }
 
 void DiskDriver::run_plugins(Cluster& cluster) {
@@ -126,7 +127,7 @@ void DiskDriver::run_plugins(Cluster& cluster) {
   for (const Worker& worker : cluster.workers("azurediskplugin-node")) {
     gone.erase(worker.node);
     plugins_[worker.node] = worker;
-    cluster.settle(*worker.pod, "FailedToRegister", worker.life(), [&]() -> Result<> {
+    cluster.reconcile(*worker.pod, "FailedToRegister", worker.container_id(), [&]() -> Result<> {
       TRY(cluster.run_script(worker, plugin_script,
                              {"start", worker.node, zone_of(worker.host), std::to_string(disk_slots(worker))},
                              plugin_program));
@@ -141,11 +142,11 @@ void DiskDriver::run(Cluster& cluster) {
   run_plugins(cluster);
   const std::vector<Worker> workers = cluster.workers("azurediskplugin-controller");
   std::erase_if(configs_,
-                [&](const auto& known) { return !std::ranges::contains(workers, known.first, &Worker::life); });
+                [&](const auto& known) { return !std::ranges::contains(workers, known.first, &Worker::container_id); });
   bool has_leader = false;
   for (const Worker& worker : workers) {
     const Result<CloudConfig> config = config_of(cluster, worker);
-    if (cluster.survives(worker, config.transform([](const CloudConfig&) {})) && !std::exchange(has_leader, true))
+    if (cluster.stays_running(worker, config.transform([](const CloudConfig&) {})) && !std::exchange(has_leader, true))
       run_disk_controller(cluster, Caller(cluster.cloud, worker.host, *config), *config);
   }
 }

@@ -17,7 +17,7 @@ class DiskDriver {
   Result<CloudConfig> config_of(const Cluster& cluster, const Worker& worker);
   void run_plugins(Cluster& cluster);
 
-  std::map<std::string, CloudConfig> configs_;  // By the worker's life: the real one reads it only as it starts.
+  std::map<std::string, CloudConfig> configs_;  // By container id: the real driver reads it only as it starts.
   std::map<std::string, Worker> plugins_;       // By the node's name.
 };
 

@@ -14,7 +14,7 @@ namespace {
 constexpr core::Duration between_plane_checks = std::chrono::milliseconds(200);
 constexpr core::Duration between_plane_starts = std::chrono::seconds(10);
 
-// Those for files that hold no address, as the operator has written them to `folder`.
+// The arguments that name mounted files which hold no address. They are pointed at the operator's copies in `folder`.
 std::vector<std::string> mounted_arguments(const Json& plan, const std::filesystem::path& folder) {
   std::vector<std::string> kept;
   for (const Json& each : core::list_at(plan, "/apiServer")) {
@@ -41,7 +41,7 @@ kubernetes::Setup setup_of(const Json& plan, const std::filesystem::path& folder
   return setup;
 }
 
-// A tenant has no control-plane machine, so this one says only which network its nodes are in.
+// A tenant has no control-plane machine, so the one given to `run_passes` only names its nodes' subnet.
 std::jthread serve_addons(const Management& management, const kube::Access& access) {
   return std::jthread([&management, access](const std::stop_token& stop) {
     do {
@@ -99,8 +99,8 @@ int HostedPlane::port() {
 // A plan that has failed is tried again only if no other works, since trying would stop that one.
 std::string HostedPlane::choose() {
   const std::scoped_lock lock(mutex_);
-  const auto sound = std::ranges::find_if(plans_, [&](const std::string& plan) { return !failures_.contains(plan); });
-  if (sound != plans_.end()) return *sound;
+  const auto working = std::ranges::find_if(plans_, [&](const std::string& plan) { return !failures_.contains(plan); });
+  if (working != plans_.end()) return *working;
   return !plans_.empty() && management_.clock.now() >= retry_due_ ? plans_.front() : "";
 }
 

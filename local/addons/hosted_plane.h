@@ -29,7 +29,8 @@ class HostedPlane {
  public:
   HostedPlane(const Management& management, const std::string& uid);
 
-  // The plans of the pods that run, the newest first. It runs the first that works.
+  // Takes the plans of the running pods, the newest first, and runs the first that works. A plan is the JSON text in a
+  // pod's annotation: see `plan_pointer` in tenant_operator.h.
   void offer(std::vector<std::string> plans);
 
   // In place of a plan, for a control plane that is to have no pod: its datastore runs all the same.
@@ -57,7 +58,7 @@ class HostedPlane {
   std::jthread thread_;
 };
 
-// Without those that name a file or a host, which are a pod's and not this machine's.
+// Leaves out the arguments that name a file or a host, since they mean the pod's and not this machine's.
 std::vector<std::string> harmless_arguments(const Json& arguments);
 
 }  // namespace azkctl::local::addons

@@ -54,8 +54,8 @@ void run_node_managers(Cluster& cluster) {
     const auto found = cluster.nodes.find(worker.node);
     if (found == cluster.nodes.end()) continue;
     const Json& node = *found->second;
-    cluster.settle(node, "FailedToInitialize", core::text_at(node, "/metadata/resourceVersion"),
-                   [&] { return initialise_node(cluster, worker, node); });
+    cluster.reconcile(node, "FailedToInitialize", core::text_at(node, "/metadata/resourceVersion"),
+                      [&] { return initialise_node(cluster, worker, node); });
   }
 }
 

@@ -16,7 +16,7 @@
 namespace azkctl::local::addons {
 namespace {
 
-constexpr core::Duration between_glances = std::chrono::milliseconds(250);
+constexpr core::Duration between_polls = std::chrono::milliseconds(250);
 constexpr core::Duration between_idle_passes = std::chrono::seconds(2);
 constexpr core::Duration between_lists = std::chrono::seconds(30);
 
@@ -111,7 +111,7 @@ void run_passes(Cluster& cluster, const kube::Access& access, const azure::Machi
     run_autoscaler(cluster);
     cluster.end_pass();
     pass_due = cluster.clock.now() + between_idle_passes;
-  } while (cluster.clock.sleep_for(between_glances, cluster.stop));
+  } while (cluster.clock.sleep_for(between_polls, cluster.stop));
 }
 
 }  // namespace azkctl::local::addons

@@ -18,7 +18,7 @@ SecretFiles files_of(const pki::Identity& identity, const std::string& name) {
   return {{name + ".crt", identity.certificate}, {name + ".key", identity.key.reveal()}};
 }
 
-// Returns the files that it has, which are the given ones only if it was not there.
+// Makes the Secret with these files unless it exists. Returns the files that the Secret then has.
 Result<SecretFiles> keep_secret(const TenantKeys& keys, const std::string& ending, SecretFiles files) {
   const Json live = TRY(keys.api.find(keys.path + ending));
   Json secret = keys.secret(ending);
@@ -52,8 +52,8 @@ Result<pki::Identity> datastore_authority(const std::filesystem::path& folder) {
   return kubernetes::keep_authority(folder / "datastore", "etcd");
 }
 
-// The last one says that all are there. A control plane that has run without sa.key has signed its tokens with ca.key.
-// A certificate serves as a public key.
+// Once the last Secret exists, all do. A control plane that has run without sa.key has signed its tokens with ca.key,
+// so that key is kept for them. A certificate serves as a public key.
 Result<> publish_keys(const TenantKeys& keys) {
   if (keys.api.get(keys.path + key_secrets.back())) return {};
   const pki::Identity fresh = pki::make_authority("sa");

@@ -14,13 +14,13 @@ namespace azkctl::local::addons {
 struct TenantKeys {
   const kube::Client& api;
   std::filesystem::path folder;                    // The control plane's, which gets the files that its programs read.
-  std::string path;                                // What starts the path of each Secret.
-  std::function<Json(const std::string&)> secret;  // An empty one of the tenant's, by what ends its name.
+  std::string path;                                // The path of each Secret, without its suffix.
+  std::function<Json(const std::string&)> secret;  // Makes the tenant's empty Secret with this suffix.
   std::string service;                             // The API's HOST:PORT within the management cluster,
   std::string endpoint;                            // and for the workers.
 };
 
-// What ends their names.
+// The suffixes of the Secrets' names.
 inline constexpr std::array key_secrets{"-ca",
                                         "-front-proxy-ca-certificate",
                                         "-sa-certificate",
@@ -30,7 +30,7 @@ inline constexpr std::array key_secrets{"-ca",
 
 Result<> publish_keys(const TenantKeys& keys);
 
-// The one that the tenant's etcd trusts. No backup has it, so a tenant that is made again has another.
+// The authority that the tenant's etcd trusts. No backup has it, so a tenant that is made again has another.
 Result<pki::Identity> datastore_authority(const std::filesystem::path& folder);
 
 }  // namespace azkctl::local::addons

@@ -64,7 +64,7 @@ struct Tenant {
   }
 };
 
-// What the real one's webhook refuses at once.
+// What the real operator's webhook refuses at once.
 Result<> admit(const Tenant& tenant) {
   const Result<core::Version> version = core::parse_version(tenant.version);
   if (!version || !version->patch) return fail(fmt::format("'{}' is no version with a patch", tenant.version));

@@ -24,7 +24,7 @@ struct TenantOperator {
 
   std::string root() const { return "/apis/" + group + "/v1alpha1"; }
 
-  // Takes one a step on. Returns whether it is Ready.
+  // Takes a TenantControlPlane one step further. Returns whether it is Ready.
   Result<bool> reconcile(const Json& object) const;
 
   // Removes the objects and the data of one that is being deleted. Its programs must have ended.

@@ -86,7 +86,7 @@ Result<> set_up_tenant(const TenantSetup& setup, const Json& plan) {
   const std::string version = TRY(run_kubeadm(setup, {"version", "--output=short"}));
   TRY(core::replace_file(setup.folder / "kubeadm.yaml", kubeadm_file(plan, core::trim(version))));
   std::vector<std::vector<std::string>> phases{{"upload-config", "all"}};
-  // This one would point cluster-info at loopback again.
+  // The phase bootstrap-token runs only once: it would point cluster-info at loopback again.
   if (!api.get("/apis/rbac.authorization.k8s.io/v1/namespaces/kube-public/rolebindings/"
                "kubeadm:bootstrap-signer-clusterinfo"))
     phases.push_back({"bootstrap-token", "--skip-token-print"});

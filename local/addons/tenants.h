@@ -1,5 +1,5 @@
 // Runs the operators that are installed in one AKS cluster, the control planes whose pods run there, and the load
-// balancers before those.
+// balancers in front of those.
 #pragma once
 
 #include <stop_token>

@@ -49,13 +49,13 @@ struct Refusal {
 template <typename T = void>
 using Answer = std::expected<T, Refusal>;
 
-// By a provider.
+// A refusal by a resource provider.
 inline std::unexpected<Refusal> refuse(std::string code, std::string message, int status = 400) {
   return std::unexpected(Refusal{.status = status, .code = std::move(code), .message = std::move(message)});
 }
 
-// By Resource Manager.
-inline std::unexpected<Refusal> turn_away(int status, std::string code, std::string message) {
+// A refusal by Resource Manager itself.
+inline std::unexpected<Refusal> refuse_at_gateway(int status, std::string code, std::string message) {
   return std::unexpected(
       Refusal{.status = status, .code = std::move(code), .message = std::move(message), .from_gateway = true});
 }

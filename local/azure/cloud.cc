@@ -13,10 +13,10 @@
 #include "local/azure/identity/access.h"
 #include "local/azure/identity/login.h"
 #include "local/azure/identity/roles.h"
-#include "local/azure/mishaps.h"
 #include "local/azure/offers.h"
 #include "local/azure/operations.h"
 #include "local/azure/records.h"
+#include "local/azure/request_faults.h"
 #include "local/azure/request_log.h"
 #include "local/azure/routes.h"
 #include "local/azure/storage/blobs.h"
@@ -52,7 +52,7 @@ Answer<> put_at_once(Subscription& subscription, const ResourceId& id, Json body
   }
   core::erase(body, "/private");
   try {
-    TRY(provide(subscription, id.text, body));
+    TRY(write_at_once(subscription, id.text, body));
   } catch (const Json::exception&) {
     return refuse("InvalidRequestContent", "A field of the body has the wrong JSON type.");
   }
@@ -83,15 +83,15 @@ class Cloud::Gateway {
   }
 
   // Sole use of a subscription that has caught up with the clock. What is changed through it is committed at its end.
-  class Turn {
+  class Transaction {
    public:
-    explicit Turn(Gateway& gateway) : lock_(gateway.mutex_), gateway_(gateway) {
+    explicit Transaction(Gateway& gateway) : lock_(gateway.mutex_), gateway_(gateway) {
       gateway.subscription_.now = gateway.clock_.now();
       advance_operations(gateway.subscription_);
       gateway.subscription_.effects = {};
       gateway.commit();
     }
-    ~Turn() { gateway_.commit(); }
+    ~Transaction() { gateway_.commit(); }
 
     std::uint64_t revision() const { return gateway_.revision_; }
     Subscription& operator*() const { return gateway_.subscription_; }
@@ -103,7 +103,7 @@ class Cloud::Gateway {
   };
 
   Result<http::Response> serve(const http::Request& request) {
-    const Turn turn(*this);
+    const Transaction transaction(*this);
     const std::string& base = subscription_.options.url;
     if (!request.url.starts_with(base + "/")) {
       return fail(fmt::format("the local cloud is {}, and nothing else is reachable", base), {},
@@ -132,7 +132,7 @@ class Cloud::Gateway {
       const Answer<Reply> prices = list_prices(subscription_, call);
       return response_of(prices ? *prices : reply_of(prices.error(), ""));
     }
-    return mishaps_.befall(subscription_, request, call, [&](const std::optional<Refusal>& refusal) {
+    return request_faults_.serve(subscription_, request, call, [&](const std::optional<Refusal>& refusal) {
       return response_of(manage(request, call, refusal));
     });
   }
@@ -160,9 +160,10 @@ class Cloud::Gateway {
     TRY(authorize(subscription_, call));
     if (call.method == "PUT" || call.method == "PATCH") {
       if (!core::contains_ignoring_case(http::header(call.headers, "Content-Type"), "application/json")) {
-        return turn_away(415, "UnsupportedMediaType", "The content type must be application/json.");
+        return refuse_at_gateway(415, "UnsupportedMediaType", "The content type must be application/json.");
       }
-      if (!call.body->is_object()) return turn_away(400, "InvalidRequestContent", "The body is no JSON object.");
+      if (!call.body->is_object())
+        return refuse_at_gateway(400, "InvalidRequestContent", "The body is no JSON object.");
     }
     try {
       Reply reply = TRY(route(subscription_, call));
@@ -170,7 +171,7 @@ class Cloud::Gateway {
       reply.headers.merge(remaining);
       return reply;
     } catch (const Json::exception&) {
-      return turn_away(400, "InvalidRequestContent", "A field of the body has the wrong JSON type.");
+      return refuse_at_gateway(400, "InvalidRequestContent", "A field of the body has the wrong JSON type.");
     }
   }
 
@@ -184,7 +185,7 @@ class Cloud::Gateway {
   std::mutex mutex_;
   core::Clock& clock_;
   Throttle throttle_;
-  Mishaps mishaps_;
+  RequestFaults request_faults_;
   Subscription subscription_;
   std::uint64_t revision_ = 1;
 };
@@ -201,103 +202,103 @@ Result<http::Response> Cloud::send(const http::Request& request, const std::stop
 }
 
 void Cloud::add_fault(Fault fault) {
-  const Gateway::Turn turn(*gateway_);
-  turn->options.faults.push_back(std::move(fault));
+  const Gateway::Transaction transaction(*gateway_);
+  transaction->options.faults.push_back(std::move(fault));
 }
 
 std::vector<core::Document> Cloud::resources(const std::string& type) {
-  const Gateway::Turn turn(*gateway_);
-  std::vector<core::Document> resources = turn->store.below(all_subscriptions, type);
-  for (core::Document& resource : resources) resource = view(*turn, *resource);
+  const Gateway::Transaction transaction(*gateway_);
+  std::vector<core::Document> resources = transaction->store.below(all_subscriptions, type);
+  for (core::Document& resource : resources) resource = view(*transaction, *resource);
   return resources;
 }
 
 core::Document Cloud::get(const std::string& id) {
-  const Gateway::Turn turn(*gateway_);
-  return view(*turn, *turn->store.find(id));
+  const Gateway::Transaction transaction(*gateway_);
+  return view(*transaction, *transaction->store.find(id));
 }
 
 Result<core::Document> Cloud::put(const std::string& id, const Json& body) {
-  const Gateway::Turn turn(*gateway_);
-  const Answer<> done = put_at_once(*turn, parse_id(id), body);
-  if (done) return view(*turn, *turn->store.find(id));
-  turn->store.roll_back();
+  const Gateway::Transaction transaction(*gateway_);
+  const Answer<> done = put_at_once(*transaction, parse_id(id), body);
+  if (done) return view(*transaction, *transaction->store.find(id));
+  transaction->store.roll_back();
   return std::unexpected(error_of(done.error()));
 }
 
 Result<> Cloud::remove(const std::string& id) {
-  const Gateway::Turn turn(*gateway_);
-  if (!turn->store.contains(id)) return {};
-  const Answer<> done = remove_at_once(*turn, parse_id(id));
-  if (!done) turn->store.roll_back();
+  const Gateway::Transaction transaction(*gateway_);
+  if (!transaction->store.contains(id)) return {};
+  const Answer<> done = remove_at_once(*transaction, parse_id(id));
+  if (!done) transaction->store.roll_back();
   return done.transform_error(error_of);
 }
 
 void Cloud::attach(const std::string& cluster_uid, Result<ApiServer> server) {
-  const Gateway::Turn turn(*gateway_);
-  turn->api_servers.insert_or_assign(cluster_uid, std::move(server));
+  const Gateway::Transaction transaction(*gateway_);
+  transaction->api_servers.insert_or_assign(cluster_uid, std::move(server));
 }
 
 void Cloud::detach(const std::string& cluster_uid) {
-  const Gateway::Turn turn(*gateway_);
-  turn->api_servers.erase(cluster_uid);
+  const Gateway::Transaction transaction(*gateway_);
+  transaction->api_servers.erase(cluster_uid);
 }
 
 std::vector<int> Cloud::deleted_instances(const std::string& pool_id) {
-  const Gateway::Turn turn(*gateway_);
-  return core::list_at(*turn->store.find(pool_id), "/private/deleted").get<std::vector<int>>();
+  const Gateway::Transaction transaction(*gateway_);
+  return core::list_at(*transaction->store.find(pool_id), "/private/deleted").get<std::vector<int>>();
 }
 
 core::Document Cloud::rollout(const std::string& pool_id) {
-  const Gateway::Turn turn(*gateway_);
-  return core::at(*turn->store.find(pool_id), rollout_pointer);
+  const Gateway::Transaction transaction(*gateway_);
+  return core::at(*transaction->store.find(pool_id), rollout_pointer);
 }
 
 void Cloud::finish_instance(const std::string& pool_id, int instance) {
-  const Gateway::Turn turn(*gateway_);
-  note_instance_done(turn->store, pool_id, instance);
+  const Gateway::Transaction transaction(*gateway_);
+  note_instance_done(transaction->store, pool_id, instance);
 }
 
 void Cloud::end_rollout(const std::string& pool_id, const Result<>& outcome) {
-  const Gateway::Turn turn(*gateway_);
-  note_rollout_end(turn->store, pool_id, outcome);
+  const Gateway::Transaction transaction(*gateway_);
+  note_rollout_end(transaction->store, pool_id, outcome);
 }
 
 std::vector<Machine> Cloud::machines() {
-  const Gateway::Turn turn(*gateway_);
-  return report_machines(turn->store);
+  const Gateway::Transaction transaction(*gateway_);
+  return report_machines(transaction->store);
 }
 
 void Cloud::booted(const std::string& machine_uid, Result<> outcome) {
-  const Gateway::Turn turn(*gateway_);
-  note_boot(*turn, machine_uid, std::move(outcome));
+  const Gateway::Transaction transaction(*gateway_);
+  note_boot(*transaction, machine_uid, std::move(outcome));
 }
 
 void Cloud::set_powerless(std::set<std::string> machine_uids) {
-  const Gateway::Turn turn(*gateway_);
-  turn->powerless = std::move(machine_uids);
+  const Gateway::Transaction transaction(*gateway_);
+  transaction->powerless = std::move(machine_uids);
 }
 
 http::Response Cloud::token_for(const Machine& machine, const http::Request& request) {
-  const Gateway::Turn turn(*gateway_);
-  return response_of(issue_machine_token(*turn, machine, request));
+  const Gateway::Transaction transaction(*gateway_);
+  return response_of(issue_machine_token(*transaction, machine, request));
 }
 
 std::vector<GuestJob> Cloud::guest_jobs() {
-  const Gateway::Turn turn(*gateway_);
-  return due_jobs(turn->store);
+  const Gateway::Transaction transaction(*gateway_);
+  return due_jobs(transaction->store);
 }
 
 void Cloud::finish(const std::string& job_uid, GuestOutcome outcome) {
-  const Gateway::Turn turn(*gateway_);
-  note_outcome(*turn, job_uid, std::move(outcome));
+  const Gateway::Transaction transaction(*gateway_);
+  note_outcome(*transaction, job_uid, std::move(outcome));
 }
 
-std::uint64_t Cloud::revision() { return Gateway::Turn(*gateway_).revision(); }
+std::uint64_t Cloud::revision() { return Gateway::Transaction(*gateway_).revision(); }
 
 bool Cloud::permits(const std::string& principal, const std::string& action, const std::string& scope) {
-  const Gateway::Turn turn(*gateway_);
-  return is_permitted(turn->store, principal, action, scope);
+  const Gateway::Transaction transaction(*gateway_);
+  return is_permitted(transaction->store, principal, action, scope);
 }
 
 }  // namespace azkctl::local::azure

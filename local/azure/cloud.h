@@ -86,7 +86,7 @@ class Cloud final : public http::Transport {
   void attach(const std::string& cluster_uid, Result<ApiServer> server);
   void detach(const std::string& cluster_uid);
 
-  // An AKS pool's instances have the lowest numbers but these.
+  // The instance numbers that were deleted one by one. An AKS pool has the lowest numbers that are not among them.
   std::vector<int> deleted_instances(const std::string& pool_id);
 
   // For whoever runs an AKS pool's nodes: its rollout as aks/rollout.h describes it, or null, and the reports on that.
@@ -98,13 +98,13 @@ class Cloud final : public http::Transport {
   std::vector<Machine> machines();
   void booted(const std::string& machine_uid, Result<> outcome);
 
-  // The uids of those that have lost their power, whose agents Azure no longer hears from.
+  // The uids of the machines that are powered off, so that Azure no longer hears from their agents.
   void set_powerless(std::set<std::string> machine_uids);
 
   // What the metadata service answers when this machine asks for a token.
   http::Response token_for(const Machine& machine, const http::Request& request);
 
-  // The scripts whose turn has come on machines that have booted. Each stays listed until `finish`, or until its
+  // The scripts that are due on machines that have booted. Each stays listed until `finish`, or until its
   // machine or its resource is deleted. Telling of a machine or a job that is no longer listed does nothing.
   std::vector<GuestJob> guest_jobs();
   void finish(const std::string& job_uid, GuestOutcome outcome);

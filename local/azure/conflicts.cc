@@ -50,8 +50,8 @@ Answer<> check_no_operation(const Subscription& subscription, const ResourceId& 
   for (const core::Document& operation : running_operations(subscription.store)) {
     const std::string target = core::text_at(*operation, "/target");
     if (id.root.empty() || !is_within(target, id.root)) continue;
-    // AKS installs an extension in an operation on the cluster, as the Azure CLI's tests wait out. Not so a
-    // configuration.
+    // AKS installs an extension in an operation on the cluster, which the Azure CLI's tests wait for. A Flux
+    // configuration does not make the cluster busy.
     if (parse_id(target).is(flux_configuration_type) && !id.is(flux_configuration_type)) continue;
     if (is_of_machines(id) && !obstructs(*operation, id, method)) continue;
     // The pools of a cluster may change side by side. The children of a Network resource may not.

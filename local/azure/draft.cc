@@ -43,11 +43,12 @@ void drop_empty_words(const Type& type, Json& request) {
 }
 
 // No recording shows what becomes of the tags when Compute gets a PUT without any. They stay after one that has only a
-// sku, or the autoscaler would lose each set that it grows. For the others that is likely, and a fault has them go.
+// sku, or the autoscaler would lose each set that it grows. Other PUTs probably keep them too.
+// The fault drop-tags removes them.
 bool keeps_tags(Subscription& subscription, const Draft& draft) {
   if (draft.id.provider() != "Microsoft.Compute" || draft.request.contains("tags")) return false;
   return !draft.request.contains("properties") ||
-         !strike(subscription.options.faults, Fault::Kind::DropTags, "PUT", draft.id.text);
+         !trigger_fault(subscription.options.faults, Fault::Kind::DropTags, "PUT", draft.id.text);
 }
 
 void start_from_request(Subscription& subscription, const Type& type, const Draft& draft) {
@@ -113,7 +114,7 @@ Answer<> spell_enums(const Type& type, Json& body) {
   return {};
 }
 
-// What an earlier release has stored unjudged may stay.
+// A value that does not change is not checked, since an earlier release may have stored it without this check.
 Answer<> check_ranges(const Type& type, const Draft& draft) {
   for (const Json& pointer : core::list_at(*type.table, "/zeroIsNone")) {
     if (core::at(draft.body, pointer.get<std::string>()) == 0) core::erase(draft.body, pointer.get<std::string>());
@@ -131,14 +132,16 @@ Answer<> check_ranges(const Type& type, const Draft& draft) {
 
 Answer<> place_in_region(const Draft& draft) {
   const std::string given = core::text_at(draft.body, "/location");
-  if (given.empty()) return turn_away(400, "LocationRequired", "The request names no location.");
+  if (given.empty()) return refuse_at_gateway(400, "LocationRequired", "The request names no location.");
   const Region* region = find_region(given);
   if (region == nullptr) {
-    return turn_away(400, "LocationNotAvailableForResourceType", fmt::format("There is no region '{}'.", given));
+    return refuse_at_gateway(400, "LocationNotAvailableForResourceType",
+                             fmt::format("There is no region '{}'.", given));
   }
   if (const std::string old = core::text_at(draft.before, "/location"); !draft.is_new() && old != region->name) {
-    return turn_away(409, "InvalidResourceLocation",
-                     fmt::format("'{}' exists in {}, so it cannot be made in {}.", draft.id.name, old, region->name));
+    return refuse_at_gateway(
+        409, "InvalidResourceLocation",
+        fmt::format("'{}' exists in {}, so it cannot be made in {}.", draft.id.name, old, region->name));
   }
   draft.body["location"] = region->name;
   return check_tags(core::at(draft.body, "/tags"));
@@ -176,7 +179,7 @@ void add_network_fields(const Draft& draft) {
 Answer<> complete(Subscription& subscription, const Type& type, const Draft& draft) {
   const Json& properties = core::at(draft.request, "/properties");
   if (!draft.request.is_object() || (!properties.is_null() && !properties.is_object())) {
-    return turn_away(400, "InvalidRequestContent", "A resource and its properties must be JSON objects.");
+    return refuse_at_gateway(400, "InvalidRequestContent", "A resource and its properties must be JSON objects.");
   }
   start_from_request(subscription, type, draft);
   hide_write_only(type, draft);
@@ -222,20 +225,23 @@ Answer<> check_region_has_zones(const Json& resource) {
 // https://learn.microsoft.com/azure/azure-resource-manager/management/tag-resources#limitations
 Answer<> check_tags(const Json& tags) {
   if (tags.is_null()) return {};
-  if (!tags.is_object()) return turn_away(400, "InvalidRequestContent", "tags must be a JSON object.");
-  if (tags.size() > 50) return turn_away(400, "InvalidTagCount", fmt::format("{} tags are more than 50.", tags.size()));
+  if (!tags.is_object()) return refuse_at_gateway(400, "InvalidRequestContent", "tags must be a JSON object.");
+  if (tags.size() > 50)
+    return refuse_at_gateway(400, "InvalidTagCount", fmt::format("{} tags are more than 50.", tags.size()));
   std::set<std::string> names;
   for (const auto& [name, value] : tags.items()) {
     if (name.empty() || name.size() > 512 || name.find_first_of("<>%&\\?/") != std::string::npos) {
-      return turn_away(
+      return refuse_at_gateway(
           400, "InvalidTagNameCharacters",
           fmt::format("The tag name '{}' must be 1 to 512 characters, none of them < > % & \\ ? /.", name));
     }
     if (!value.is_string() || value.get_ref<const std::string&>().size() > 256) {
-      return turn_away(400, "InvalidTagValueLength", fmt::format("The tag '{}' takes up to 256 characters.", name));
+      return refuse_at_gateway(400, "InvalidTagValueLength",
+                               fmt::format("The tag '{}' takes up to 256 characters.", name));
     }
     if (!names.insert(core::lower(name)).second) {
-      return turn_away(400, "DuplicateTagName", fmt::format("The tag '{}' is given twice: names ignore case.", name));
+      return refuse_at_gateway(400, "DuplicateTagName",
+                               fmt::format("The tag '{}' is given twice: names ignore case.", name));
     }
   }
   return {};

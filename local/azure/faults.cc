@@ -50,24 +50,24 @@ constexpr std::array fault_forms{
 };
 
 // What `flaky` draws from, until it has one that suits the request. Its stalls are short, or a run would take days.
-constexpr std::array passing_faults{"throttle",
-                                    "throttle:retry-after=2",
-                                    "throttle:retry-after=1",
-                                    "gateway",
-                                    "gateway:status=502",
-                                    "gateway:status=504",
-                                    "refuse",
-                                    "drop",
-                                    "drop",
-                                    "stall:lifetime=2",
-                                    "lose",
-                                    "lose",
-                                    "lose",
-                                    "busy",
-                                    "stale",
-                                    "stale",
-                                    "expire",
-                                    "slow-identity"};
+constexpr std::array transient_faults{"throttle",
+                                      "throttle:retry-after=2",
+                                      "throttle:retry-after=1",
+                                      "gateway",
+                                      "gateway:status=502",
+                                      "gateway:status=504",
+                                      "refuse",
+                                      "drop",
+                                      "drop",
+                                      "stall:lifetime=2",
+                                      "lose",
+                                      "lose",
+                                      "lose",
+                                      "busy",
+                                      "stale",
+                                      "stale",
+                                      "expire",
+                                      "slow-identity"};
 
 struct FaultKey {
   std::string_view name;
@@ -108,7 +108,7 @@ Result<> set_key(Fault& fault, std::string_view setting) {
 }
 
 // SplitMix64, whose whole state is one number.
-std::uint64_t throw_dice(Fault& fault, std::uint64_t sides) {
+std::uint64_t draw_number(Fault& fault, std::uint64_t sides) {
   std::uint64_t mixed = static_cast<std::uint64_t>(fault.seed) + 0x9E3779B97F4A7C15U;
   fault.seed = static_cast<std::int64_t>(mixed);
   mixed = (mixed ^ (mixed >> 30U)) * 0xBF58476D1CE4E5B9U;
@@ -116,7 +116,7 @@ std::uint64_t throw_dice(Fault& fault, std::uint64_t sides) {
   return (mixed ^ (mixed >> 31U)) % sides;
 }
 
-bool suits(const Fault& fault, std::string_view method, std::string_view path) {
+bool applies_to(const Fault& fault, std::string_view method, std::string_view path) {
   const auto holds_one_of = [](std::string_view text, std::string_view parts) {
     return parts.empty() ||
            std::ranges::any_of(core::split(parts, ' '), std::bind_front(core::contains_ignoring_case, text));
@@ -125,12 +125,12 @@ bool suits(const Fault& fault, std::string_view method, std::string_view path) {
 }
 
 bool hits(Fault& fault, std::string_view method, std::string_view path) {
-  if (fault.count == 0 || !suits(fault, method, path)) return false;
+  if (fault.count == 0 || !applies_to(fault, method, path)) return false;
   if (fault.skip > 0) {
     --fault.skip;
     return false;
   }
-  if (std::cmp_greater_equal(throw_dice(fault, 100), fault.rate)) return false;
+  if (std::cmp_greater_equal(draw_number(fault, 100), fault.rate)) return false;
   --fault.count;
   return true;
 }
@@ -162,21 +162,21 @@ Result<Fault> parse_fault(std::string_view spec) {
   return fault;
 }
 
-std::optional<Fault> strike(std::vector<Fault>& faults, Fault::Kind kind, std::string_view method,
-                            std::string_view path) {
+std::optional<Fault> trigger_fault(std::vector<Fault>& faults, Fault::Kind kind, std::string_view method,
+                                   std::string_view path) {
   for (Fault& fault : faults) {
     if (fault.kind == kind && hits(fault, method, path)) return fault;
   }
   return std::nullopt;
 }
 
-std::optional<Fault> strike_request(std::vector<Fault>& faults, std::string_view method, std::string_view path) {
+std::optional<Fault> trigger_request_fault(std::vector<Fault>& faults, std::string_view method, std::string_view path) {
   for (Fault& fault : faults) {
     if (fault.kind < Fault::Kind::Refuse || fault.kind > Fault::Kind::Flaky || !hits(fault, method, path)) continue;
     if (fault.kind != Fault::Kind::Flaky) return fault;
     while (true) {
-      Fault drawn = parse_fault(passing_faults.at(throw_dice(fault, passing_faults.size()))).value();
-      if (suits(drawn, method, path)) return drawn;
+      Fault drawn = parse_fault(transient_faults.at(draw_number(fault, transient_faults.size()))).value();
+      if (applies_to(drawn, method, path)) return drawn;
     }
   }
   return std::nullopt;

@@ -1,4 +1,4 @@
-// Trouble on request. A fault is written KIND:KEY=VALUE,KEY=VALUE; docs/local-cloud.md lists the kinds and keys.
+// Fault injection. A fault is written KIND:KEY=VALUE,KEY=VALUE; docs/local-cloud.md lists the kinds and keys.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +23,7 @@ struct Fault {
     Stall,     // The same, after a long silence.
     Lose,      // The connection breaks after it.
     Stale,     // A read gets the answer that the same read got a moment ago.
-    Flaky,     // Any of the passing ones.
+    Flaky,     // Any of the transient ones.
     Token,     // Tokens are short-lived.
     Evict,     // A Spot machine vanishes.
     NoJoin,    // A machine boots, and never runs a script.
@@ -36,7 +36,7 @@ struct Fault {
   std::int64_t skip = 0;    // So many matches pass first,
   std::int64_t count = 1;   // and then so many are hit,
   std::int64_t rate = 100;  // each with this chance in a hundred.
-  std::int64_t seed = 1;    // Moves on with each throw of the dice.
+  std::int64_t seed = 1;    // Changes with each random number that is drawn.
   std::string code = "InternalServerError";
   std::string message = "The local cloud was told to fail here.";
   std::int64_t status = 500;
@@ -46,11 +46,11 @@ struct Fault {
 
 Result<Fault> parse_fault(std::string_view spec);
 
-// The first fault that hits this occasion, which it counts.
-std::optional<Fault> strike(std::vector<Fault>& faults, Fault::Kind kind, std::string_view method,
-                            std::string_view path);
+// The first fault of this kind that hits the request, if any. Uses up one of that fault's `skip` or `count`.
+std::optional<Fault> trigger_fault(std::vector<Fault>& faults, Fault::Kind kind, std::string_view method,
+                                   std::string_view path);
 
-// The same among the kinds that befall a request on its way, from Refuse to Flaky. It is never Flaky itself.
-std::optional<Fault> strike_request(std::vector<Fault>& faults, std::string_view method, std::string_view path);
+// The same for the kinds that hit a request in transit, from Refuse to Flaky. For Flaky it returns the fault drawn.
+std::optional<Fault> trigger_request_fault(std::vector<Fault>& faults, std::string_view method, std::string_view path);
 
 }  // namespace azkctl::local::azure

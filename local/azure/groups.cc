@@ -49,11 +49,12 @@ Answer<core::Document> new_group(const Call& call) {
   const std::string location = core::text_at(*call.body, "/location");
   const Region* region = find_region(location);
   if (region == nullptr) {
-    return turn_away(400, location.empty() ? "LocationRequired" : "LocationNotAvailableForResourceGroup",
-                     fmt::format("There is no region '{}'.", location));
+    return refuse_at_gateway(400, location.empty() ? "LocationRequired" : "LocationNotAvailableForResourceGroup",
+                             fmt::format("There is no region '{}'.", location));
   }
   if (!is_group_name(call.id.name, 90)) {
-    return turn_away(400, "InvalidResourceGroup", fmt::format("'{}' is no name for a resource group.", call.id.name));
+    return refuse_at_gateway(400, "InvalidResourceGroup",
+                             fmt::format("'{}' is no name for a resource group.", call.id.name));
   }
   return group_record(group_of(call.id), region->name);
 }
@@ -112,9 +113,9 @@ Answer<Reply> put_group(Subscription& subscription, const Call& call) {
   if (call.method == "PUT") {
     group = *TRY(new_group(call));
     if (!before->is_null() && before->at("location") != group["location"]) {
-      return turn_away(409, "InvalidResourceGroupLocation",
-                       fmt::format("The resource group '{}' exists already, in {}.", call.id.name,
-                                   core::text_at(*before, "/location")));
+      return refuse_at_gateway(409, "InvalidResourceGroupLocation",
+                               fmt::format("The resource group '{}' exists already, in {}.", call.id.name,
+                                           core::text_at(*before, "/location")));
     }
   }
   for (const auto* key : {"tags", "managedBy"}) {
@@ -128,7 +129,7 @@ Answer<Reply> delete_group(Subscription& subscription, const Call& call) {
   TRY(require(subscription, call.id));
   http::Headers headers = running_deletion(subscription, call);
   if (headers.empty()) {
-    mark(subscription, call.id, "Deleting");
+    set_state(subscription, call.id, "Deleting");
     headers = start_operation(subscription, call, "Deleting");
   }
   return Reply{.status = 202, .headers = std::move(headers)};
@@ -152,8 +153,8 @@ bool is_group_name(std::string_view name, std::size_t longest) {
 Answer<> check_group_open(const Subscription& subscription, const ResourceId& id) {
   const core::Document group = TRY(require(subscription, parse_id(group_of(id))));
   if (core::text_at(*group, state_pointer) != "Deleting") return {};
-  return turn_away(409, "ResourceGroupBeingDeleted",
-                   fmt::format("The resource group '{}' is being deleted.", id.group));
+  return refuse_at_gateway(409, "ResourceGroupBeingDeleted",
+                           fmt::format("The resource group '{}' is being deleted.", id.group));
 }
 
 Answer<> discard_group(Subscription& subscription, const ResourceId& id) {
@@ -162,7 +163,7 @@ Answer<> discard_group(Subscription& subscription, const ResourceId& id) {
     progress = false;
     blocked = {};
     for (const core::Document& resource : tracked_in(subscription.store, id.text)) {
-      if (!subscription.store.contains(core::text_at(*resource, "/id"))) continue;  // It went with its machine.
+      if (!subscription.store.contains(core::text_at(*resource, "/id"))) continue;  // It was deleted with its machine.
       if (Answer<> unused = check_unused(subscription, *resource); !unused) {
         blocked = std::move(unused);
         continue;
@@ -171,7 +172,7 @@ Answer<> discard_group(Subscription& subscription, const ResourceId& id) {
       progress = true;
     }
   }
-  if (!blocked) return turn_away(409, "ResourceGroupDeletionBlocked", blocked.error().message);
+  if (!blocked) return refuse_at_gateway(409, "ResourceGroupDeletionBlocked", blocked.error().message);
   subscription.store.erase(id.text);
   return {};
 }

@@ -73,8 +73,8 @@ class Filter::Parser {
 Answer<Filter> Filter::parse(std::string_view text, std::string_view fields) {
   Parser parser(text, fields);
   if (!text.empty() && !parser.read_all()) {
-    return turn_away(400, "InvalidFilter",
-                     fmt::format("Cannot read the filter \"{}\". Fields here: {}.", text, fields));
+    return refuse_at_gateway(400, "InvalidFilter",
+                             fmt::format("Cannot read the filter \"{}\". Fields here: {}.", text, fields));
   }
   Filter filter;
   filter.steps_ = std::move(parser.steps);

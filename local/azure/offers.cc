@@ -141,7 +141,7 @@ Answer<Reply> get_providers(Subscription& /*subscription*/, const Call& call) {
     if (core::equals_ignoring_case(call.id.name, name)) return Reply{.body = providers.back()};
   }
   if (call.id.name.empty()) return Reply{.body = Json{{"value", providers}}};
-  return turn_away(404, "InvalidResourceNamespace", fmt::format("There is no provider '{}'.", call.id.name));
+  return refuse_at_gateway(404, "InvalidResourceNamespace", fmt::format("There is no provider '{}'.", call.id.name));
 }
 
 // Azure sends all regions in one reply of hundreds of megabytes. Here each region is a page.

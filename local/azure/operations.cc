@@ -32,8 +32,8 @@ std::string time_text(const Json& operation, std::string_view pointer) {
   return timestamp(core::Time(core::Duration(core::integer_at(operation, pointer))));
 }
 
-std::string key_in(std::string_view shelf, const Json& operation) {
-  return fmt::format("{}/{}", shelf, core::text_at(operation, "/name"));
+std::string key_in(std::string_view parent_key, const Json& operation) {
+  return fmt::format("{}/{}", parent_key, core::text_at(operation, "/name"));
 }
 
 ResourceId target_of(const Json& operation) { return parse_id(core::text_at(operation, "/target")); }
@@ -132,7 +132,7 @@ Answer<> carry_out(Subscription& subscription, const Json& operation) {
   if (!shows_in_state(operation)) return {};
   if (!deletes(operation)) {
     if (target.is(cluster_type) || target.is(pool_type)) subscription.store.unset(target.text, "/properties/status");
-    mark(subscription, target, "Succeeded");
+    set_state(subscription, target, "Succeeded");
     return {};
   }
   if (target.is("resourceGroups")) return discard_group(subscription, target);
@@ -141,7 +141,7 @@ Answer<> carry_out(Subscription& subscription, const Json& operation) {
   return {};
 }
 
-void shelve(Store& store, Json operation) {
+void move_to_ended(Store& store, Json operation) {
   for (const auto* key : {"tasks", "doomed"}) operation.erase(key);
   store.erase(key_in(running_key, operation));
   const std::string key = key_in(ended_key, operation);
@@ -150,18 +150,18 @@ void shelve(Store& store, Json operation) {
 
 void mark_failed(Subscription& subscription, const Json& operation) {
   for (const Json& id : core::list_at(operation, "/doomed"))
-    mark(subscription, parse_id(id.get<std::string>()), "Failed");
-  // A group that could not be deleted is as good as before.
+    set_state(subscription, parse_id(id.get<std::string>()), "Failed");
+  // A group that could not be deleted shows Succeeded again.
   const ResourceId target = target_of(operation);
   if (!shows_in_state(operation)) return;
-  mark(subscription, target, target.is("resourceGroups") ? "Succeeded" : "Failed");
+  set_state(subscription, target, target.is("resourceGroups") ? "Succeeded" : "Failed");
   if (target.is(cluster_type) || target.is(pool_type))
     subscription.store.set(target.text, "/properties/status/provisioningError", operation.at("error"));
 }
 
 void try_to_end(Subscription& subscription, const core::Document& running) {
   if (awaits_guests(subscription, core::list_at(*running, "/tasks"))) return;
-  Json operation = *subscription.store.find(key_in(running_key, *running));  // With what its guests have told it.
+  Json operation = *subscription.store.find(key_in(running_key, *running));  // Its guest tasks may have changed it.
   const ResourceId target = target_of(operation);
   if (operation.contains("tasks") && subscription.options.real_machines) operation["end"] = now_ms(subscription);
   if (!subscription.store.contains(target.text) && !deletes(operation)) {
@@ -175,7 +175,7 @@ void try_to_end(Subscription& subscription, const core::Document& running) {
   }
   if (operation.contains("error")) mark_failed(subscription, operation);
   follow_root(subscription, target);
-  shelve(subscription.store, std::move(operation));
+  move_to_ended(subscription.store, std::move(operation));
 }
 
 // Compute does not refuse a write to a machine or a scale set that is busy. It cancels the earlier operation, and the
@@ -187,19 +187,20 @@ void preempt(Subscription& subscription, const Json& later) {
     if (deletes(*running) || (deletes(later) ? !is_within(target, id) : is_action(*running) || target != id)) continue;
     if (!deletes(later)) {
       for (const Json& key : core::list_at(*running, "/tasks")) subscription.effects.tasks.push_back(key);
-      for (const Json& doomed : core::list_at(*running, "/doomed")) subscription.effects.doomed.push_back(doomed);
+      for (const Json& to_delete : core::list_at(*running, "/doomed"))
+        subscription.effects.to_delete.push_back(to_delete);
     }
     Json operation = *running;
     operation["end"] = now_ms(subscription);
     operation["error"] = {{"code", "OperationPreempted"}, {"message", "A more recent operation has taken its place."}};
-    shelve(subscription.store, std::move(operation));
+    move_to_ended(subscription.store, std::move(operation));
   }
 }
 
 void take_effects(Subscription& subscription, Json& operation) {
   const Effects effects = std::exchange(subscription.effects, {});
   if (effects.failure) operation["error"] = {{"code", effects.failure->code}, {"message", effects.failure->message}};
-  if (!effects.doomed.empty()) operation["doomed"] = effects.doomed;
+  if (!effects.to_delete.empty()) operation["doomed"] = effects.to_delete;
   if (effects.tasks.empty()) return;
   operation["tasks"] = effects.tasks;
   for (const std::string& key : effects.tasks) subscription.store.set(key, "/operation", operation["name"]);
@@ -208,8 +209,8 @@ void take_effects(Subscription& subscription, Json& operation) {
 }
 
 void forget_old_operations(Subscription& subscription) {
-  if (subscription.now < subscription.tidied + std::chrono::minutes(10)) return;
-  subscription.tidied = subscription.now;
+  if (subscription.now < subscription.last_cleanup + std::chrono::minutes(10)) return;
+  subscription.last_cleanup = subscription.now;
   for (const core::Document& old : subscription.store.below(ended_key)) {
     if (core::integer_at(*old, "/end") + remembered_ms < now_ms(subscription)) {
       subscription.store.erase(key_in(ended_key, *old));
@@ -217,10 +218,11 @@ void forget_old_operations(Subscription& subscription) {
   }
 }
 
-// The operation after the poll has given it its chance to end, and whether it has.
+// Ends the operation if it is due. Returns the operation, and whether it has ended.
 Answer<std::pair<core::Document, bool>> poll(Subscription& subscription, const Call& call) {
   if (call.parameter("c") != signature_of(call.id.name)) {
-    return turn_away(400, "InvalidAsyncOperationUri", "The operation's URL is not the one that was handed out.");
+    return refuse_at_gateway(400, "InvalidAsyncOperationUri",
+                             "The operation's URL is not the one that was handed out.");
   }
   const core::Document running = subscription.store.find(fmt::format("{}/{}", running_key, call.id.name));
   if (!running->is_null() && core::integer_at(*running, "/end") <= now_ms(subscription)) {
@@ -264,7 +266,7 @@ http::Headers start_operation(Subscription& subscription, const Call& call, std:
     preempt(subscription, operation);
   }
   take_effects(subscription, operation);
-  if (const auto fault = strike(subscription.options.faults, Fault::Kind::Fail, call.method, call.id.text)) {
+  if (const auto fault = trigger_fault(subscription.options.faults, Fault::Kind::Fail, call.method, call.id.text)) {
     operation["error"] = {{"code", fault->code}, {"message", fault->message}};
     conclude_rollouts(subscription, target_of(operation), true);
   }
@@ -284,11 +286,11 @@ http::Headers running_deletion(const Subscription& subscription, const Call& cal
 
 void conclude_effects(Subscription& subscription) {
   const Effects effects = std::exchange(subscription.effects, {});
-  for (const std::string& id : effects.doomed) discard(subscription, parse_id(id));
+  for (const std::string& id : effects.to_delete) discard(subscription, parse_id(id));
   awaits_guests(subscription, effects.tasks);
 }
 
-void tell_operation(Store& store, std::string_view name, const std::string& key, Json value) {
+void note_in_operation(Store& store, std::string_view name, const std::string& key, Json value) {
   const std::string operation = fmt::format("{}/{}", running_key, name);
   if (!store.find(operation)->contains(key)) store.set(operation, "/" + key, std::move(value));
 }

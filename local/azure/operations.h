@@ -24,11 +24,11 @@ bool deletes(const Json& operation);
 // Whether it is a virtual machine, a scale set or a child of either. Compute has its own rules for their operations.
 bool is_of_machines(const ResourceId& id);
 
-// Ends at once what a change without an operation has set going, as far as no guest must do it.
+// For a change that has no operation: finishes its effects at once, except the tasks that a guest must do.
 void conclude_effects(Subscription& subscription);
 
 // Notes something in a running operation, unless that is known already: its "error", or an action's "output".
-void tell_operation(Store& store, std::string_view name, const std::string& key, Json value);
+void note_in_operation(Store& store, std::string_view name, const std::string& key, Json value);
 
 // Ends the operations whose time has come.
 void advance_operations(Subscription& subscription);

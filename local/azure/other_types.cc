@@ -35,7 +35,7 @@ Answer<> place_other(const Json& before, const ResourceId& id, Json& body) {
   std::string region = core::lower(core::text_at(body, "/location"));
   std::erase(region, ' ');
   if (const std::string old = core::text_at(before, "/location"); !old.empty() && old != region)
-    return turn_away(409, "InvalidResourceLocation", fmt::format("'{}' exists in {}.", id.name, old));
+    return refuse_at_gateway(409, "InvalidResourceLocation", fmt::format("'{}' exists in {}.", id.name, old));
   if (region.empty()) {
     body.erase("tags");
     return {};
@@ -131,8 +131,8 @@ Answer<Reply> delete_other(Subscription& subscription, const Call& call) {
   if (call.id.is(vault_key_type))
     return refuse("MethodNotAllowed", "Resource Manager's API has no DELETE for a key.", 405);
   if (!store.below(call.id.text, zone_link_type).empty())
-    return turn_away(409, "CannotDeleteResource",
-                     fmt::format("{} has links, which must be deleted first.", call.id.text));
+    return refuse_at_gateway(409, "CannotDeleteResource",
+                             fmt::format("{} has links, which must be deleted first.", call.id.text));
   store.erase(call.id.text);
   store.erase(blobs_key(call.id.text));
   return Reply{};

@@ -55,7 +55,7 @@ Answer<> shape_monitor_account(Subscription& /*subscription*/, const Draft& draf
   return {};
 }
 
-Answer<> furnish_account_group(Subscription& subscription, const Draft& draft) {
+Answer<> make_account_group(Subscription& subscription, const Draft& draft) {
   const std::string group = account_group_of(draft.body);
   if (subscription.store.contains(group)) return {};
   const std::string location = core::text_at(draft.body, "/location");
@@ -63,7 +63,7 @@ Answer<> furnish_account_group(Subscription& subscription, const Draft& draft) {
   record["managedBy"] = draft.body.at("id");
   subscription.store.put(group, std::move(record));
   for (const Json& id : core::at(draft.body, "/properties/defaultIngestionSettings"))
-    TRY(provide(subscription, core::text_at(id, ""), {{"location", location}}));
+    TRY(write_at_once(subscription, core::text_at(id, ""), {{"location", location}}));
   return {};
 }
 

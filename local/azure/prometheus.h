@@ -13,7 +13,7 @@ Answer<> shape_collection_endpoint(Subscription& subscription, const Draft& draf
 Answer<> shape_monitor_account(Subscription& subscription, const Draft& draft);
 
 // An account keeps its default rule and endpoint in a resource group of its own.
-Answer<> furnish_account_group(Subscription& subscription, const Draft& draft);
+Answer<> make_account_group(Subscription& subscription, const Draft& draft);
 void remove_account_group(Subscription& subscription, const Json& account);
 
 }  // namespace azkctl::local::azure

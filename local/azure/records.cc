@@ -52,8 +52,8 @@ std::unexpected<Refusal> not_found(const ResourceId& id) {
   const Type* type = find_type(id.type);
   const bool is_tracked = type != nullptr && type->has("tracked") && !id.type.starts_with(scale_set_type);
   if (id.is_child() && !is_tracked) return refuse("NotFound", fmt::format("There is no {}.", id.text), 404);
-  return turn_away(404, "ResourceNotFound",
-                   fmt::format("There is no '{}/{}' in the resource group '{}'.", id.type, id.name, id.group));
+  return refuse_at_gateway(404, "ResourceNotFound",
+                           fmt::format("There is no '{}/{}' in the resource group '{}'.", id.type, id.name, id.group));
 }
 
 }  // namespace
@@ -130,7 +130,7 @@ void touch(Store& store, const ResourceId& id) {
   }
 }
 
-void mark(Subscription& subscription, const ResourceId& id, std::string_view state) {
+void set_state(Subscription& subscription, const ResourceId& id, std::string_view state) {
   Store& store = subscription.store;
   const core::Document resource = store.find(id.text);
   if (!core::at(*resource, state_pointer).is_null()) store.set(id.text, state_pointer, state);
@@ -138,20 +138,20 @@ void mark(Subscription& subscription, const ResourceId& id, std::string_view sta
   const Type& type = type_of(*resource);
   for (const Json& collection : core::list_at(*type.table, "/children")) {
     for (const core::Document& child : store.below(id.text, type.name + "/" + collection.get<std::string>())) {
-      mark(subscription, parse_id(core::text_at(*child, "/id")), state);
+      set_state(subscription, parse_id(core::text_at(*child, "/id")), state);
     }
   }
 }
 
-Answer<core::Document> provide(Subscription& subscription, std::string_view path, const Json& request) {
+Answer<core::Document> write_at_once(Subscription& subscription, std::string_view path, const Json& request) {
   const ResourceId id = parse_id(path);
   if (find_type(id.type) == nullptr || id.root.empty() || id.name.empty()) return not_found(id);
   TRY(require(subscription, parse_id(id.is_child() ? id.parent() : id.scope)));
-  // What is Compute's goes on showing the operation that it is in.
+  // A Compute resource keeps the state of its running operation.
   const std::string state = core::text_at(*subscription.store.find(id.text), state_pointer);
   const bool is_busy = id.provider() == "Microsoft.Compute" && state.ends_with("ing");
   TRY(write(subscription, id, request));
-  mark(subscription, id, is_busy ? state : "Succeeded");
+  set_state(subscription, id, is_busy ? state : "Succeeded");
   return subscription.store.find(id.text);
 }
 
@@ -219,7 +219,7 @@ Answer<core::Document> require(const Subscription& subscription, const ResourceI
   const Store& store = subscription.store;
   if (store.contains(id.text)) return store.find(id.text);
   if (!id.group.empty() && !store.contains(group_of(id))) {
-    return turn_away(404, "ResourceGroupNotFound", fmt::format("There is no resource group '{}'.", id.group));
+    return refuse_at_gateway(404, "ResourceGroupNotFound", fmt::format("There is no resource group '{}'.", id.group));
   }
   if (id.is_child() && !store.contains(id.root)) {
     // Resource Manager tracks only the outermost resource, and names that one as missing.

@@ -1,4 +1,4 @@
-// Resources of any type into the store, out of it, and on show. Nothing here takes time; operations.h adds that.
+// Writing, deleting and showing resources of any type. Nothing here takes time; operations.h adds that.
 #pragma once
 
 #include <string_view>
@@ -22,10 +22,10 @@ void follow_root(Subscription& subscription, const ResourceId& id);
 void touch(Store& store, const ResourceId& id);
 
 // Gives the resource and its children this provisioning state, and new ETags.
-void mark(Subscription& subscription, const ResourceId& id, std::string_view state);
+void set_state(Subscription& subscription, const ResourceId& id, std::string_view state);
 
 // Writes and finishes a resource, as Azure's own services do for themselves.
-Answer<core::Document> provide(Subscription& subscription, std::string_view id, const Json& request);
+Answer<core::Document> write_at_once(Subscription& subscription, std::string_view id, const Json& request);
 
 // The members of one of a stored resource's collections, as "extensions".
 std::vector<core::Document> children_of(const Store& store, const Json& resource, std::string_view collection);

@@ -60,7 +60,7 @@ Answer<Reply> store_and_start(Subscription& subscription, const Call& call, Json
   const Type& type = type_of(*stored);
   const bool at_once = is_new && type.table->contains("atOnce");
   const std::string state = at_once ? "Succeeded" : core::text_at(*stored, state_pointer);
-  mark(subscription, call.id, state);
+  set_state(subscription, call.id, state);
   TRY(check_root(subscription, call.id));
   follow_root(subscription, call.id);
 
@@ -101,7 +101,7 @@ Answer<core::Document> changed_tags(Json tags, std::string_view operation, const
   TRY(check_tags(given));
   const auto is = [&](std::string_view name) { return core::equals_ignoring_case(operation, name); };
   if (!is("Replace") && !is("Merge") && !is("Delete")) {
-    return turn_away(400, "InvalidRequestContent", "operation must be Replace, Merge or Delete.");
+    return refuse_at_gateway(400, "InvalidRequestContent", "operation must be Replace, Merge or Delete.");
   }
   if (is("Replace") || tags.is_null()) tags = Json::object();
   for (const auto& [name, value] : given.items()) {
@@ -184,7 +184,7 @@ Answer<Reply> delete_resource(Subscription& subscription, const Call& call) {
     discard(subscription, call.id);
     return Reply{};
   }
-  mark(subscription, call.id, "Deleting");
+  set_state(subscription, call.id, "Deleting");
   if (call.id.is_child()) TRY(check_root(subscription, call.id));
   return Reply{.status = 202, .headers = start_operation(subscription, call, "Deleting")};
 }
@@ -192,7 +192,8 @@ Answer<Reply> delete_resource(Subscription& subscription, const Call& call) {
 Answer<Reply> serve_tags(Subscription& subscription, const Call& call) {
   const ResourceId owner = parse_id(call.id.scope);
   const core::Document resource = TRY(require(subscription, owner));
-  if (!resource->contains("location")) return turn_away(400, "TagsNotSupported", "This resource takes no tags.");
+  if (!resource->contains("location"))
+    return refuse_at_gateway(400, "TagsNotSupported", "This resource takes no tags.");
 
   core::Document tags = resource->value("tags", Json::object());
   if (call.method != "GET") {

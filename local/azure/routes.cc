@@ -134,19 +134,20 @@ bool is_of_listed_type(const ResourceId& id) {
 Answer<Reply> route(Subscription& subscription, const Call& call) {
   const ResourceId& id = call.id;
   if (call.parameter("api-version").empty()) {
-    return turn_away(400, "MissingApiVersionParameter", "Every request needs the query parameter api-version.");
+    return refuse_at_gateway(400, "MissingApiVersionParameter", "Every request needs the query parameter api-version.");
   }
   const bool tenant_wide = id.is("subscriptions") || id.is("Microsoft.Authorization/roleDefinitions");
   if (id.subscription.empty() && !tenant_wide) {
-    return turn_away(404, "MissingSubscription", "The path names no subscription.");
+    return refuse_at_gateway(404, "MissingSubscription", "The path names no subscription.");
   }
   const bool is_barred =
       id.provider() == "Microsoft.Compute" || (id.is(cluster_type) && !subscription.options.two_subscriptions);
   if (is_of_hub(id) && call.method == "PUT" && is_barred)
-    return turn_away(409, "MissingSubscriptionRegistration",
-                     fmt::format("The hub's subscription has no {}.", id.provider()));
+    return refuse_at_gateway(409, "MissingSubscriptionRegistration",
+                             fmt::format("The hub's subscription has no {}.", id.provider()));
   if (!id.subscription.empty() && !is_of_hub(id) && !core::equals_ignoring_case(id.subscription, subscription_id)) {
-    return turn_away(404, "SubscriptionNotFound", fmt::format("There is no subscription '{}'.", id.subscription));
+    return refuse_at_gateway(404, "SubscriptionNotFound",
+                             fmt::format("There is no subscription '{}'.", id.subscription));
   }
 
   const std::string ending = id.name.empty() ? "" : "/*";
@@ -158,8 +159,8 @@ Answer<Reply> route(Subscription& subscription, const Call& call) {
   });
   if (found != routes.end()) return found->handler(subscription, call);
   if (is_of_another_type(call)) return serve_other_type(subscription, call);
-  return turn_away(call.method == "GET" ? 404 : 400, "InvalidResourceType",
-                   fmt::format("The local cloud does not simulate {} on {}.", call.method, id.type));
+  return refuse_at_gateway(call.method == "GET" ? 404 : 400, "InvalidResourceType",
+                           fmt::format("The local cloud does not simulate {} on {}.", call.method, id.type));
 }
 
 }  // namespace azkctl::local::azure

@@ -12,22 +12,22 @@
 
 namespace azkctl::local::azure {
 
-// What the call in hand has set going, and its operation will see to its end.
+// What the current call has started, and its operation must finish.
 struct Effects {
-  std::vector<std::string> tasks;   // The keys of what guests are to do.
-  std::vector<std::string> doomed;  // The ids of instances that are to go.
-  std::optional<Refusal> failure;   // Known already.
+  std::vector<std::string> tasks;      // The keys of what guests are to do.
+  std::vector<std::string> to_delete;  // The ids of instances.
+  std::optional<Refusal> failure;      // Set if the operation is known to fail.
 };
 
 struct Subscription {
   Options options;
-  core::Time now;  // Of the call in hand.
+  core::Time now;  // Of the current call.
   Store store;
   Effects effects;
-  core::Time tidied;                                     // When old operations were last forgotten.
+  core::Time last_cleanup;                               // When old operations were last forgotten.
   std::map<std::string, Result<ApiServer>> api_servers;  // By the cluster's resourceUID.
   std::map<std::string, core::Time> replicated_at;       // By the object id of each principal made since the start.
-  std::set<std::string> powerless;                       // The uids of machines.
+  std::set<std::string> powerless;                       // The uids of the machines that are powered off.
 };
 
 }  // namespace azkctl::local::azure

@@ -11,7 +11,7 @@ namespace {
 // Tokens a minute. A bucket holds three minutes' worth.
 struct ComputePolicy {
   std::string_view methods;
-  std::string_view type;  // Without the namespace. With "/*" the path ends in a name, and with "/**" it goes on anyhow.
+  std::string_view type;  // Without the namespace. "/*" stands for a name, and "/**" for any rest of the path.
   std::string_view name;
   double of_subscription;
   double of_resource = 0;
@@ -85,7 +85,8 @@ BucketRule aks_bucket(const Call& call) {
 
 }  // namespace
 
-// https://learn.microsoft.com/azure/azure-resource-manager/management/request-limits-and-throttling, as Network's.
+// https://learn.microsoft.com/azure/azure-resource-manager/management/request-limits-and-throttling
+// Network's limits are from the same page.
 BucketRule manager_bucket(const Call& call) {
   if (only_reads(call)) return {"reads", {}, 250, 25, 1};
   return {call.method == "DELETE" ? "deletes" : "writes", {}, 200, 10, 1};

@@ -102,7 +102,7 @@ Types read_types() {
   types.at(cluster_type).steps = {.shape = shape_cluster,
                                   .realize = realize_cluster,
                                   .check = check_cluster,
-                                  .follow = furnish_node_group,
+                                  .follow = reconcile_node_group,
                                   .release = remove_node_group,
                                   .show = show_cluster};
   types.at(pool_type).steps = {.shape = shape_pool, .realize = roll_out_pool_change, .show = show_pool_power};
@@ -110,7 +110,7 @@ Types read_types() {
   types.at(collection_rule_type).steps = {.shape = shape_collection_rule};
   types.at(collection_endpoint_type).steps = {.shape = shape_collection_endpoint};
   types.at(monitor_account_type).steps = {
-      .shape = shape_monitor_account, .realize = furnish_account_group, .release = remove_account_group};
+      .shape = shape_monitor_account, .realize = make_account_group, .release = remove_account_group};
   types.at(cluster_extension_type).steps = {.shape = shape_cluster_extension};
   types.at(flux_configuration_type).steps = {.shape = shape_flux_configuration};
   types.at(identity_type).steps = {.shape = shape_identity};

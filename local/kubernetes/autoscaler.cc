@@ -62,7 +62,7 @@ Result<> Autoscaler::step(Site& site) {
   scan.pods = TRY(list_documents(site, "/api/v1/pods"));
   scan.daemon_sets = TRY(list_documents(site, "/apis/apps/v1/daemonsets"));
   const std::optional<Resize> resize = decide(scan);
-  // Whoever has changed the cluster meanwhile comes first.
+  // If the cluster has changed since the scan, that change wins.
   const std::string cluster_id = core::text_at(*site.cluster, "/id");
   if (!resize || read_cluster(site.cloud, cluster_id) != *site.cluster) return {};
 
@@ -118,7 +118,8 @@ const Autoscaler::NodeState* Autoscaler::state_of(const Scan& scan, const Json& 
   return found == ready_nodes_.end() ? nullptr : &found->second;
 }
 
-// A pod gets no node like one that is on its way, nor like an empty one, which the scheduler has refused it.
+// No node is added for a pod that fits a node which is still starting. Nor is one added in a zone that has an empty
+// node, since the scheduler has not put the pod there either.
 std::optional<Resize> Autoscaler::growth(const Scan& scan, const Json& pool,
                                          std::vector<core::Document>& waiting) const {
   if (waiting.empty()) return std::nullopt;

@@ -24,7 +24,7 @@ inline constexpr auto egress_socket = "the-local-cloud-runs-no-containers";
 // In its folder too. It speaks TLS as localhost.
 inline constexpr auto storage_socket = "etcd-guests:0";
 
-// What differs between control planes. An argument gives way to one of the same name that they all need.
+// What differs between control planes. An argument is overridden by one of the same name that they all need.
 struct Setup {
   std::vector<std::string> hosts;  // For the API server's certificate.
   std::vector<std::string> api_server;

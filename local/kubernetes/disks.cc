@@ -10,17 +10,17 @@ namespace azkctl::local::kubernetes {
 
 Result<> provision_claim(Site& site, const Json& claim) {
   if (!waits_for_disk(claim)) return {};
-  Order order = TRY(order_of(site.api, claim));
-  if (const auto machine = site.machines.find(order.node); machine != site.machines.end())
-    order.place_in(machine->second.zone);
+  DiskRequest request = TRY(disk_request_of(site.api, claim));
+  if (const auto machine = site.machines.find(request.node); machine != site.machines.end())
+    request.place_in(machine->second.zone);
 
-  Json disk = order.disk();
+  Json disk = request.disk();
   disk.update(site.new_resource(disk.at("tags")));
   const std::string group =
-      order.parameter("resourceGroup", core::text_at(*site.cluster, "/properties/nodeResourceGroup"));
+      request.parameter("resourceGroup", core::text_at(*site.cluster, "/properties/nodeResourceGroup"));
   const core::Document made = TRY(site.cloud.put(
-      fmt::format("{}/providers/Microsoft.Compute/disks/{}", azure::group_path(group), order.name), disk));
-  return create_volume(site.api, order, core::text_at(*made, "/id"));
+      fmt::format("{}/providers/Microsoft.Compute/disks/{}", azure::group_path(group), request.name), disk));
+  return create_volume(site.api, request, core::text_at(*made, "/id"));
 }
 
 Result<> reclaim_volume(Site& site, const Json& volume) {

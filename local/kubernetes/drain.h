@@ -15,10 +15,10 @@ enum class Eviction {
   None,      // The pods stay, and end with their node.
 };
 
-// It fails when both have passed.
+// A drain fails only when both limits have passed.
 struct DrainLimits {
   core::Duration in_all{};
-  core::Duration since_progress{};  // Since a pod last left. A busy machine does not keep the cloud's pace.
+  core::Duration since_progress{};  // Since a pod last left. A busy host may be slower than the cloud's scaled time.
 };
 
 class Drain {

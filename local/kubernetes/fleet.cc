@@ -21,13 +21,13 @@ std::string uid_of(const Json& cluster) { return core::text_at(cluster, "/proper
 }  // namespace
 
 Fleet::Fleet(azure::Cloud& cloud, LoginService login, core::Clock& clock, Programs programs,
-             std::filesystem::path folder, Complain complain, Companion companion)
+             std::filesystem::path folder, ReportError report_error, Companion companion)
     : cloud_(cloud),
       login_(std::move(login)),
       clock_(clock),
       programs_(std::move(programs)),
       folder_(std::move(folder)),
-      complain_(std::move(complain)),
+      report_error_(std::move(report_error)),
       companion_(std::move(companion)) {}
 
 Fleet::~Fleet() {
@@ -67,7 +67,7 @@ void Fleet::keep_running(const core::Document& cluster, Member& member, const st
     cloud_.detach(uid_of(*cluster));
     const Result<> ended = run(cluster, member, stop);
     if (ended || stop.stop_requested()) break;
-    complain_(core::fail_in(core::text_at(*cluster, "/name"), ended.error()).error());
+    report_error_(core::fail_in(core::text_at(*cluster, "/name"), ended.error()).error());
     cloud_.attach(uid_of(*cluster), std::unexpected(ended.error()));
     member.starting = false;
   } while (clock_.sleep_for(between_starts, stop));
@@ -81,10 +81,10 @@ Result<> Fleet::run(const core::Document& cluster, Member& member, const std::st
   setup.api_server.push_back(TRY(entra.prepare()));
   ControlPlane plane = TRY(ControlPlane::start(programs_, folder, setup, clock_, stop));
   const kube::Client api = kube::connect(plane.access(), stop);
-  const auto complain = [&](const Error& error) {
-    if (!stop.stop_requested()) complain_(core::fail_in(core::text_at(*cluster, "/name"), error).error());
+  const auto report_error = [&](const Error& error) {
+    if (!stop.stop_requested()) report_error_(core::fail_in(core::text_at(*cluster, "/name"), error).error());
   };
-  StandIns stand_ins({.cloud = cloud_, .clock = clock_, .api = api, .cluster = cluster}, plane.access(), complain);
+  StandIns stand_ins({.cloud = cloud_, .clock = clock_, .api = api, .cluster = cluster}, plane.access(), report_error);
   TRY(stand_ins.prepare());
   TRY(entra.step(api, clock_.now()));
   const Running running{cloud_, clock_, programs_, folder, cluster, plane.access(), login_};
@@ -94,7 +94,7 @@ Result<> Fleet::run(const core::Document& cluster, Member& member, const std::st
   do {
     TRY(plane.check());
     stand_ins.step();
-    if (const Result<> followed = entra.step(api, clock_.now()); !followed) complain(followed.error());
+    if (const Result<> followed = entra.step(api, clock_.now()); !followed) report_error(followed.error());
   } while (clock_.sleep_for(between_steps, stop));
   return {};
 }

@@ -30,12 +30,12 @@ struct Running {
 // Runs on a thread of its own for as long as the cluster serves.
 using Companion = std::function<void(const Running&, const std::stop_token&)>;
 
-// Each cluster has a thread, which starts its control plane again if that fails. All stop when this goes.
+// Each cluster has a thread, which starts its control plane again if that fails. All stop when this is destroyed.
 class Fleet {
  public:
-  // Each cluster gets a subfolder. `complain` is called from the clusters' threads.
+  // Each cluster gets a subfolder. `report_error` is called from the clusters' threads.
   Fleet(azure::Cloud& cloud, LoginService login, core::Clock& clock, Programs programs, std::filesystem::path folder,
-        Complain complain, Companion companion);
+        ReportError report_error, Companion companion);
   ~Fleet();
 
   // Starts the clusters that are new, stops those that are stopped or being deleted, and removes the data of those that
@@ -60,7 +60,7 @@ class Fleet {
   core::Clock& clock_;
   Programs programs_;
   std::filesystem::path folder_;
-  Complain complain_;
+  ReportError report_error_;
   Companion companion_;
   std::map<std::string, Member> members_;  // By resourceUID, which tells a cluster from an earlier one of its name.
 };

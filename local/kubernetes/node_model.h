@@ -15,7 +15,7 @@ inline constexpr auto disk_driver = "disk.csi.azure.com";
 // In a pool's profile here, and not in Azure's: the instances that were deleted one by one. An index skips them.
 inline constexpr auto deleted_instances_key = "deletedInstances";
 
-// The same. local/azure/aks/rollout.h explains them.
+// Also only in the profile here. local/azure/aks/rollout.h explains them.
 inline constexpr auto outdated_instances_pointer = "/rollout/outdated";
 inline constexpr auto extra_instances_pointer = "/rollout/extra";
 

@@ -56,7 +56,7 @@ Amounts requests_of(const Json& pod) {
   return plus(most, core::at(pod, "/spec/overhead"));
 }
 
-bool shuns_its_like(const Json& pod) {
+bool needs_node_per_replica(const Json& pod) {
   const auto is_by_host = [](const Json& term) {
     return core::text_at(term, "/topologyKey") == "kubernetes.io/hostname";
   };
@@ -80,7 +80,8 @@ struct Bin {
     const auto is_short = [&](const Amounts::value_type& each) {
       return free.contains(each.first) ? free.at(each.first) < each.second : each.first.contains('/');
     };
-    if (std::ranges::any_of(requests, is_short) || (owners.contains(owner) && shuns_its_like(pod))) return false;
+    if (std::ranges::any_of(requests, is_short) || (owners.contains(owner) && needs_node_per_replica(pod)))
+      return false;
     for (auto& [name, amount] : free) amount -= requests.contains(name) ? requests.at(name) : 0;
     owners.insert(owner);
     return true;

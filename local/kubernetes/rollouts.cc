@@ -14,7 +14,7 @@
 namespace azkctl::local::kubernetes {
 namespace {
 
-constexpr core::Duration between_looks = std::chrono::milliseconds(100);
+constexpr core::Duration between_checks = std::chrono::milliseconds(100);
 constexpr core::Duration between_evictions = std::chrono::milliseconds(200);
 constexpr core::Duration longest_boot = std::chrono::minutes(3);
 
@@ -32,7 +32,7 @@ std::string instance_name(const Site& site, const Json& pool, int instance) {
 }
 
 // AKS tells of an upgrade in events: https://learn.microsoft.com/azure/aks/upgrade-aks-node-pools-rolling
-void tell(const Site& site, const std::string& node, const std::string& reason, const std::string& message) {
+void record_event(const Site& site, const std::string& node, const std::string& reason, const std::string& message) {
   std::ignore =
       site.api.create("/api/v1/namespaces/default/events", {{"metadata", {{"generateName", node + "."}}},
                                                             {"involvedObject", {{"kind", "Node"}, {"name", node}}},
@@ -84,7 +84,7 @@ DrainLimits limits_of(const Json& pool) {
 
 Result<bool> Rollout::step(Site& site, const Json& pool) {
   if (site.clock.now() < due_) return false;
-  due_ = site.clock.now() + (batch_.empty() ? between_looks : between_evictions);
+  due_ = site.clock.now() + (batch_.empty() ? between_checks : between_evictions);
   if (batch_.empty()) {
     const bool are_up = TRY(may_go_on(site, pool));
     if (!are_up && site.clock.now() < *waiting_since_ + longest_boot) return false;
@@ -96,9 +96,9 @@ Result<bool> Rollout::step(Site& site, const Json& pool) {
     }
     TRY(begin_batch(site, pool, instances));
   }
-  for (auto turn = batch_.begin(); turn != batch_.end();) {
-    const bool is_over = TRY(advance(site, pool, *turn));
-    turn = is_over ? batch_.erase(turn) : turn + 1;
+  for (auto work = batch_.begin(); work != batch_.end();) {
+    const bool is_over = TRY(advance(site, pool, *work));
+    work = is_over ? batch_.erase(work) : work + 1;
   }
   return false;
 }
@@ -135,46 +135,47 @@ Result<> Rollout::begin_batch(const Site& site, const Json& pool, const std::vec
     batch_.push_back({.instance = instance,
                       .is_extra = is_extra,
                       .drain = Drain(node, eviction_for(pool, is_extra), limits_of(pool), site.clock.now())});
-    tell(site, node, "Drain", "Draining node: " + node);
+    record_event(site, node, "Drain", "Draining node: " + node);
   }
   nodes_were_ready_ = false;
   waiting_since_.reset();
   return {};
 }
 
-// Returns whether the node's turn is over. A reimaged machine registers anew, as any that has no Node.
-Result<bool> Rollout::advance(Site& site, const Json& pool, Turn& turn) {
-  if (!turn.emptied) {
-    const Drain::State state = TRY(turn.drain.step(site));
-    if (state == Drain::State::Blocked) return give_up(site, pool, turn).transform([] { return true; });
+// Returns whether the work on the node is over. A reimaged machine registers again, like any machine without a Node.
+Result<bool> Rollout::advance(Site& site, const Json& pool, NodeWork& work) {
+  if (!work.emptied) {
+    const Drain::State state = TRY(work.drain.step(site));
+    if (state == Drain::State::Blocked) return handle_blocked_drain(site, pool, work).transform([] { return true; });
     if (state == Drain::State::Going) return false;
-    turn.emptied = site.clock.now();
+    work.emptied = site.clock.now();
   }
-  if (!turn.is_extra) {
+  if (!work.is_extra) {
     const core::Duration soak(core::integer_at(pool, "/rollout/soakMs"));
-    const core::Duration spent = site.clock.now() - *turn.emptied - soak;
+    const core::Duration spent = site.clock.now() - *work.emptied - soak;
     if (spent < shortest_reimage || (spent < longest_reimage && !TRY(has_scheduler_caught_up(site)))) return false;
   }
-  const std::string& node = turn.drain.node();
+  const std::string& node = work.drain.node();
   TRY(remove_node(site, node));
-  site.cloud.finish_instance(pool_id_of(site, pool), turn.instance);
-  tell(site, node, turn.is_extra ? "Surge" : "Upgrade", (turn.is_extra ? "Removed node: " : "Reimaged node: ") + node);
+  site.cloud.finish_instance(pool_id_of(site, pool), work.instance);
+  record_event(site, node, work.is_extra ? "Surge" : "Upgrade",
+               (work.is_extra ? "Removed node: " : "Reimaged node: ") + node);
   return true;
 }
 
 // By undrainableNodeBehavior, as AKS's API describes it. With Schedule, the default, the node takes pods again and the
 // upgrade stops. With Cordon it goes on, for as long as a surge node can take each blocked one's place.
-Result<> Rollout::give_up(const Site& site, const Json& pool, const Turn& turn) {
-  if (!turn.is_extra && core::text_at(pool, "/upgradeSettings/undrainableNodeBehavior") == "Cordon") {
-    TRY(site.api.merge_patch("/api/v1/nodes/" + turn.drain.node(),
+Result<> Rollout::handle_blocked_drain(const Site& site, const Json& pool, const NodeWork& work) {
+  if (!work.is_extra && core::text_at(pool, "/upgradeSettings/undrainableNodeBehavior") == "Cordon") {
+    TRY(site.api.merge_patch("/api/v1/nodes/" + work.drain.node(),
                              {{"metadata", {{"labels", {{"kubernetes.azure.com/upgrade-status", "Quarantined"}}}}}}));
     has_stopped_ = std::cmp_greater(++quarantined_, core::list_at(pool, extra_instances_pointer).size());
   } else {
-    TRY(set_cordon(site, turn.drain.node(), false));
+    TRY(set_cordon(site, work.drain.node(), false));
     has_stopped_ = true;
   }
-  blocked_.insert(turn.instance);
-  if (outcome_) outcome_ = std::unexpected(turn.drain.failure());
+  blocked_.insert(work.instance);
+  if (outcome_) outcome_ = std::unexpected(work.drain.failure());
   return {};
 }
 

@@ -20,7 +20,7 @@ class Rollout {
   Result<bool> step(Site& site, const Json& pool);
 
  private:
-  struct Turn {
+  struct NodeWork {
     int instance = 0;
     bool is_extra = false;
     Drain drain;
@@ -30,13 +30,13 @@ class Rollout {
   Result<bool> may_go_on(const Site& site, const Json& pool);
   std::vector<int> next_batch(const Json& pool) const;
   Result<> begin_batch(const Site& site, const Json& pool, const std::vector<int>& instances);
-  Result<bool> advance(Site& site, const Json& pool, Turn& turn);
-  Result<> give_up(const Site& site, const Json& pool, const Turn& turn);
+  Result<bool> advance(Site& site, const Json& pool, NodeWork& work);
+  Result<> handle_blocked_drain(const Site& site, const Json& pool, const NodeWork& work);
 
   core::Time due_;
   std::optional<core::Time> waiting_since_;  // For new nodes.
   bool nodes_were_ready_ = false;
-  std::vector<Turn> batch_;
+  std::vector<NodeWork> batch_;
   std::set<int> blocked_;
   std::ptrdiff_t quarantined_ = 0;
   bool has_stopped_ = false;  // No further node is reimaged.

@@ -14,7 +14,7 @@ namespace azkctl::local::kubernetes {
 Result<std::string> Addresses::take(core::Cidr range) {
   const std::uint64_t usable = std::max(range.size(), 5UL) - 5;
   for (std::uint64_t tries = 0; tries < usable; ++tries) {
-    const core::Ipv4 address = range.at(4 + (turns_[range]++ % usable));
+    const core::Ipv4 address = range.at(4 + (next_index_[range]++ % usable));
     if (taken_.insert(address).second) return fmt::to_string(address);
   }
   return fail(fmt::format("no address is left in {}", range));

@@ -23,7 +23,7 @@ class Addresses {
 
  private:
   std::set<core::Ipv4> taken_;
-  std::map<core::Cidr, std::uint64_t> turns_;
+  std::map<core::Cidr, std::uint64_t> next_index_;
 };
 
 struct Machine {
@@ -38,7 +38,7 @@ struct Site {
   azure::Cloud& cloud;
   core::Clock& clock;
   kube::Client api;
-  core::Document cluster;                   // The managedClusters resource, lately.
+  core::Document cluster;                   // The managedClusters resource, as last read.
   std::map<std::string, Machine> machines;  // By the node's name.
   Addresses addresses;
 

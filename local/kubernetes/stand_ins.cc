@@ -20,8 +20,8 @@ constexpr core::Duration between_tries = std::chrono::seconds(1);
 
 }  // namespace
 
-StandIns::StandIns(Site site, const kube::Access& access, Complain complain)
-    : site_(std::move(site)), complain_(std::move(complain)) {
+StandIns::StandIns(Site site, const kube::Access& access, ReportError report_error)
+    : site_(std::move(site)), report_error_(std::move(report_error)) {
   controllers_.emplace_back(access, "/api/v1/pods", site_.clock, run_pod);
   controllers_.emplace_back(access, "/api/v1/services", site_.clock, balance_service);
   controllers_.emplace_back(access, "/api/v1/persistentvolumeclaims", site_.clock, provision_claim);
@@ -36,8 +36,8 @@ Result<> StandIns::prepare() {
 
 void StandIns::step() {
   follow_pools(follow_azure());
-  if (const Result<> rolled = rollouts_.step(site_); !rolled) complain_(rolled.error());
-  if (const Result<> scaled = autoscaler_.step(site_); !scaled) complain_(scaled.error());
+  if (const Result<> rolled = rollouts_.step(site_); !rolled) report_error_(rolled.error());
+  if (const Result<> scaled = autoscaler_.step(site_); !scaled) report_error_(scaled.error());
   for (Controller& controller : controllers_) collect(controller);
   for (auto entry = tasks_.begin(); entry != tasks_.end();) {
     Task& task = entry->second;
@@ -51,7 +51,7 @@ void StandIns::step() {
       entry = tasks_.erase(entry);
       continue;
     }
-    if (!std::exchange(task.has_failed, true)) complain_(done.error());
+    if (!std::exchange(task.has_failed, true)) report_error_(done.error());
     task.due = site_.clock.now() + between_tries;
   }
 }
@@ -67,7 +67,7 @@ PoolNames StandIns::follow_azure() {
   if (core::at(*now, "/properties/resourceUID") != core::at(*before, "/properties/resourceUID")) return {};
   site_.cluster = now;
   if (core::at(*now, network_pointer) != core::at(*before, network_pointer)) {
-    if (const Result<> installed = install_system(site_); !installed) complain_(installed.error());
+    if (const Result<> installed = install_system(site_); !installed) report_error_(installed.error());
   }
   PoolNames changed;
   for (const auto& [one, other] : {std::pair(before, now), std::pair(now, before)}) {
@@ -88,7 +88,7 @@ void StandIns::follow_pools(PoolNames changed) {
 
   Result<PoolNames> waiting = sync_nodes(site_, takes_all ? PoolNames() : changed);
   if (!waiting) {
-    if (waiting.error().code != "Conflict") complain_(waiting.error());
+    if (waiting.error().code != "Conflict") report_error_(waiting.error());
     all_pools_due_ = site_.clock.now() + until_ready;
     return;
   }

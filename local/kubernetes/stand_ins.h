@@ -15,12 +15,12 @@
 
 namespace azkctl::local::kubernetes {
 
-using Complain = std::function<void(const Error&)>;
+using ReportError = std::function<void(const Error&)>;
 
 class StandIns {
  public:
-  // What fails is told to `complain`, and tried again.
-  StandIns(Site site, const kube::Access& access, Complain complain);
+  // What fails is told to `report_error`, and tried again.
+  StandIns(Site site, const kube::Access& access, ReportError report_error);
 
   // Once, before the first step.
   Result<> prepare();
@@ -51,7 +51,7 @@ class StandIns {
   void collect(Controller& controller);
 
   Site site_;
-  Complain complain_;
+  ReportError report_error_;
   core::Time all_pools_due_;
   PoolNames waiting_pools_;  // Whose new nodes are to turn Ready.
   core::Time waiting_pools_due_;

@@ -15,25 +15,25 @@ namespace {
 constexpr auto disk_finalizer = "external-provisioner.volume.kubernetes.io/finalizer";
 constexpr auto provisioner_pointer = "/metadata/annotations/pv.kubernetes.io~1provisioned-by";
 
-Json volume_of(const Order& order, const std::string& disk_id) {
+Json volume_of(const DiskRequest& request, const std::string& disk_id) {
   const Json source = {{"driver", disk_driver},
                        {"volumeHandle", disk_id},
-                       {"fsType", order.parameter("csi.storage.k8s.io/fstype", order.parameter("fsType"))},
-                       {"volumeAttributes", core::at(*order.storage_class, "/parameters")}};
-  Json spec = {{"accessModes", core::at(*order.claim, "/spec/accessModes")},
-               {"volumeMode", core::at(*order.claim, "/spec/volumeMode")},
-               {"capacity", {{"storage", fmt::format("{}Gi", order.gib)}}},
+                       {"fsType", request.parameter("csi.storage.k8s.io/fstype", request.parameter("fsType"))},
+                       {"volumeAttributes", core::at(*request.storage_class, "/parameters")}};
+  Json spec = {{"accessModes", core::at(*request.claim, "/spec/accessModes")},
+               {"volumeMode", core::at(*request.claim, "/spec/volumeMode")},
+               {"capacity", {{"storage", fmt::format("{}Gi", request.gib)}}},
                {"csi", source},
-               {"mountOptions", core::at(*order.storage_class, "/mountOptions")},
-               {"persistentVolumeReclaimPolicy", core::at(*order.storage_class, "/reclaimPolicy")},
-               {"storageClassName", core::at(*order.storage_class, "/metadata/name")}};
+               {"mountOptions", core::at(*request.storage_class, "/mountOptions")},
+               {"persistentVolumeReclaimPolicy", core::at(*request.storage_class, "/reclaimPolicy")},
+               {"storageClassName", core::at(*request.storage_class, "/metadata/name")}};
   for (const std::string key : {"name", "namespace", "uid"})
-    spec["claimRef"][key] = core::at(*order.claim, "/metadata/" + key);
-  if (!order.zone.empty()) {
-    const Json in_zone = {{"key", disk_zone_label}, {"operator", "In"}, {"values", Json::array({order.zone})}};
+    spec["claimRef"][key] = core::at(*request.claim, "/metadata/" + key);
+  if (!request.zone.empty()) {
+    const Json in_zone = {{"key", disk_zone_label}, {"operator", "In"}, {"values", Json::array({request.zone})}};
     spec["nodeAffinity"]["required"]["nodeSelectorTerms"].push_back({{"matchExpressions", Json::array({in_zone})}});
   }
-  Json volume = {{"metadata", {{"name", order.name}, {"finalizers", Json::array({disk_finalizer})}}}, {"spec", spec}};
+  Json volume = {{"metadata", {{"name", request.name}, {"finalizers", Json::array({disk_finalizer})}}}, {"spec", spec}};
   core::put(volume, provisioner_pointer, disk_driver);
   return volume;
 }
@@ -56,15 +56,17 @@ std::string parameter_in(const Json& parameters, std::string_view name, std::str
   return fallback;
 }
 
-std::string Order::parameter(std::string_view wanted, std::string fallback) const {
+std::string DiskRequest::parameter(std::string_view wanted, std::string fallback) const {
   return parameter_in(core::at(*storage_class, "/parameters"), wanted, std::move(fallback));
 }
 
-std::string Order::sku() const { return parameter("skuName", parameter("storageAccountType", "StandardSSD_LRS")); }
+std::string DiskRequest::sku() const {
+  return parameter("skuName", parameter("storageAccountType", "StandardSSD_LRS"));
+}
 
-void Order::place_in(const std::string& nodes_zone) { zone = sku().ends_with("_ZRS") ? "" : nodes_zone; }
+void DiskRequest::place_in(const std::string& nodes_zone) { zone = sku().ends_with("_ZRS") ? "" : nodes_zone; }
 
-Json Order::disk() const {
+Json DiskRequest::disk() const {
   Json tags = {{"k8s-azure-created-by", "kubernetes-azure-dd"},
                {"kubernetes.io-created-for-pv-name", name},
                {"kubernetes.io-created-for-pvc-name", core::at(*claim, "/metadata/name")},
@@ -83,21 +85,21 @@ bool waits_for_disk(const Json& claim) {
          core::text_at(claim, "/spec/volumeName").empty() && !is_being_deleted(claim);
 }
 
-Result<Order> order_of(const kube::Client& api, const Json& claim) {
+Result<DiskRequest> disk_request_of(const kube::Client& api, const Json& claim) {
   std::string class_name = core::text_at(claim, "/metadata/annotations/volume.beta.kubernetes.io~1storage-class");
   if (class_name.empty()) class_name = core::text_at(claim, "/spec/storageClassName");
   const Json storage_class = TRY(api.get("/apis/storage.k8s.io/v1/storageclasses/" + class_name));
   const core::Quantity bytes = TRY(core::parse_quantity(core::text_at(claim, "/spec/resources/requests/storage")));
   constexpr std::int64_t gib = std::int64_t{1} << 30U;
-  return Order{.claim = claim,
-               .storage_class = storage_class,
-               .name = "pvc-" + core::text_at(claim, "/metadata/uid"),
-               .node = core::text_at(claim, "/metadata/annotations/volume.kubernetes.io~1selected-node"),
-               .gib = (bytes.whole() + gib - 1) / gib};
+  return DiskRequest{.claim = claim,
+                     .storage_class = storage_class,
+                     .name = "pvc-" + core::text_at(claim, "/metadata/uid"),
+                     .node = core::text_at(claim, "/metadata/annotations/volume.kubernetes.io~1selected-node"),
+                     .gib = (bytes.whole() + gib - 1) / gib};
 }
 
-Result<> create_volume(const kube::Client& api, const Order& order, const std::string& disk_id) {
-  const Result<Json> made = api.create("/api/v1/persistentvolumes", volume_of(order, disk_id));
+Result<> create_volume(const kube::Client& api, const DiskRequest& request, const std::string& disk_id) {
+  const Result<Json> made = api.create("/api/v1/persistentvolumes", volume_of(request, disk_id));
   if (!made && made.error().code != "AlreadyExists") return std::unexpected(made.error());
   return {};
 }

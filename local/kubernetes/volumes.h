@@ -16,7 +16,8 @@ std::map<std::string, std::string> parse_tags(std::string_view text);
 // The driver reads a class's parameters without case.
 std::string parameter_in(const Json& parameters, std::string_view name, std::string fallback = {});
 
-struct Order {
+// The disk that one claim asks for.
+struct DiskRequest {
   core::Document claim;
   core::Document storage_class;
   std::string name;  // Of the disk and of the volume.
@@ -28,13 +29,13 @@ struct Order {
   std::string sku() const;
   void place_in(const std::string& nodes_zone);
 
-  // The resource, without its location.
+  // The disk's body for Resource Manager, without its location.
   Json disk() const;
 };
 
 bool waits_for_disk(const Json& claim);
-Result<Order> order_of(const kube::Client& api, const Json& claim);
-Result<> create_volume(const kube::Client& api, const Order& order, const std::string& disk_id);
+Result<DiskRequest> disk_request_of(const kube::Client& api, const Json& claim);
+Result<> create_volume(const kube::Client& api, const DiskRequest& request, const std::string& disk_id);
 
 // Deletes a released volume with its disk, unless its policy is Retain.
 Result<> reclaim(const kube::Client& api, const Json& volume,

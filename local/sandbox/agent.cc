@@ -11,15 +11,15 @@ namespace azkctl::local::sandbox {
 azure::GuestOutcome run_job(const Sandbox& sandbox, const azure::GuestJob& job, const std::stop_token& stop) {
   using namespace std::chrono_literals;
   core::SystemClock clock;
-  for (const core::Time deadline = clock.now() + job.patience; !sandbox.is_running();) {
+  for (const core::Time deadline = clock.now() + job.timeout; !sandbox.is_running();) {
     if (clock.now() > deadline || !clock.sleep_for(100ms, stop)) {
       return {.exit_code = -1, .errors = "The machine is not running.", .timed_out = true};
     }
   }
-  const Json request{{"script", job.script}, {"environment", job.environment}, {"seconds", job.patience / 1.0s}};
+  const Json request{{"script", job.script}, {"environment", job.environment}, {"seconds", job.timeout / 1.0s}};
   const Result<process::Output> output =
       process::run(sandbox.folder().enter({"python3", "-IS", fmt::format("{}agent.py", guest_folder)}),
-                   core::dump(request), job.patience + 1min, clock, stop);
+                   core::dump(request), job.timeout + 1min, clock, stop);
   const Json reply = core::parse_json(output ? output->text : "").value_or(nullptr);
   if (!reply.is_object()) {
     const std::string cause = output ? output->errors : output.error().message;

@@ -8,7 +8,7 @@
 
 namespace azkctl::local::sandbox {
 
-// Waits for a machine that is off, within the job's patience. The outcome means nothing once `stop` has fired.
+// Waits for a machine that is off, within the job's timeout. The outcome means nothing once `stop` has fired.
 azure::GuestOutcome run_job(const Sandbox& sandbox, const azure::GuestJob& job, const std::stop_token& stop);
 
 }  // namespace azkctl::local::sandbox

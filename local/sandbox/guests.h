@@ -14,7 +14,7 @@
 namespace azkctl::local::sandbox {
 
 // A load balancer's port whose backends are no machines, but a program on this process's loopback.
-struct Outlet {
+struct LoopbackRule {
   std::string network;  // The virtual network's id, in lower case.
   core::Ipv4 frontend;
   int port = 0;
@@ -22,7 +22,7 @@ struct Outlet {
   std::vector<core::Cidr> sources;
   int loopback_port = 0;
 
-  auto operator<=>(const Outlet&) const = default;
+  auto operator<=>(const LoopbackRule&) const = default;
 };
 
 // Safe to use from many threads.
@@ -41,8 +41,8 @@ class Guests {
   // Asking again gives the same port, until the machine stops.
   virtual Result<int> forward(const std::string& machine_uid, int port) = 0;
 
-  // In place of all that this owner had.
-  virtual void set_outlets(const std::string& owner, std::vector<Outlet> outlets) = 0;
+  // Replaces all the rules that this owner had.
+  virtual void set_loopback_rules(const std::string& owner, std::vector<LoopbackRule> loopback_rules) = 0;
 };
 
 }  // namespace azkctl::local::sandbox

@@ -40,13 +40,13 @@ Hypervisor::~Hypervisor() {
 void Hypervisor::sync() {
   const bool one_has_stopped =
       std::erase_if(stopping_, [](const auto& each) { return each.second->has_stopped(); }) > 0;
-  const bool outlets_changed = outlets_changed_.exchange(false);
-  if (const std::uint64_t revision = cloud_.revision(); revision != revision_ || one_has_stopped || outlets_changed) {
+  const bool rules_changed = loopback_rules_changed_.exchange(false);
+  if (const std::uint64_t revision = cloud_.revision(); revision != revision_ || one_has_stopped || rules_changed) {
     revision_ = revision;
     const std::vector<azure::Machine> machines = cloud_.machines();
     const Result<> network = sync_networks(machines);
     const std::string problem = network ? "" : network.error().message;
-    if (std::exchange(network_problem_, problem) != problem && !network) grounds_.complain(network.error());
+    if (std::exchange(network_problem_, problem) != problem && !network) host_.report_error(network.error());
     sync_machines(machines, network);
     sync_jobs();
     sweep();
@@ -57,7 +57,7 @@ void Hypervisor::sync() {
   }
   cloud_.set_powerless(std::move(powerless));
   for (const auto& [id, router] : routers_) {
-    if (const Result<> followed = router->follow_probes(); !followed) grounds_.complain(followed.error());
+    if (const Result<> followed = router->follow_probes(); !followed) host_.report_error(followed.error());
   }
 }
 
@@ -85,17 +85,18 @@ Result<int> Hypervisor::forward(const std::string& machine_uid, int port) {
   return TRY(find(machine_uid))->forward(port);
 }
 
-void Hypervisor::set_outlets(const std::string& owner, std::vector<Outlet> outlets) {
+void Hypervisor::set_loopback_rules(const std::string& owner, std::vector<LoopbackRule> loopback_rules) {
   const std::scoped_lock lock(mutex_);
-  if (outlets_[owner] == outlets) return;
-  outlets_[owner] = std::move(outlets);
-  outlets_changed_ = true;
+  if (loopback_rules_[owner] == loopback_rules) return;
+  loopback_rules_[owner] = std::move(loopback_rules);
+  loopback_rules_changed_ = true;
 }
 
-std::map<std::string, std::vector<Outlet>> Hypervisor::outlets_by_network() {
+std::map<std::string, std::vector<LoopbackRule>> Hypervisor::loopback_rules_by_network() {
   const std::scoped_lock lock(mutex_);
-  std::map<std::string, std::vector<Outlet>> found;
-  for (const Outlet& outlet : outlets_ | std::views::values | std::views::join) found[outlet.network].push_back(outlet);
+  std::map<std::string, std::vector<LoopbackRule>> found;
+  for (const LoopbackRule& rule : loopback_rules_ | std::views::values | std::views::join)
+    found[rule.network].push_back(rule);
   return found;
 }
 
@@ -126,7 +127,7 @@ void Hypervisor::read_network() {
 }
 
 Result<> Hypervisor::sync_networks(std::span<const azure::Machine> machines) {
-  std::map<std::string, std::vector<Outlet>> wanted = outlets_by_network();
+  std::map<std::string, std::vector<LoopbackRule>> wanted = loopback_rules_by_network();
   for (const azure::Machine& machine : machines) wanted.try_emplace(virtual_network_of(machine));
   std::erase_if(routers_, [&](const auto& each) { return !wanted.contains(each.first); });
   if (wanted.empty()) return {};
@@ -134,16 +135,15 @@ Result<> Hypervisor::sync_networks(std::span<const azure::Machine> machines) {
   if (!internet_) {
     const auto was_refused = [&](const azure::Machine& machine) { return refused_.contains(machine.uid); };
     if (!machines.empty() && std::ranges::all_of(machines, was_refused)) return fail(network_problem_);
-    internet_ = TRY(
-        Internet::start(grounds_.image, grounds_.folder / "mirrors", grounds_.shared_descriptor, grounds_.cloud_port));
+    internet_ = TRY(Internet::start(host_.image, host_.folder / "mirrors", host_.shared_descriptor, host_.cloud_port));
   }
   read_network();
-  for (const auto& [id, outlets] : wanted) {
+  for (const auto& [id, loopback_rules] : wanted) {
     if (!routers_.contains(id))
       routers_.emplace(id, TRY(Router::start(*internet_, routers_made_++, tokens_in(cloud_, id))));
     Router& router = *routers_.at(id);
     Topology topology = read_topology(id, machines, network_, router.appliance());
-    topology.outlets = outlets;
+    topology.loopback_rules = loopback_rules;
     TRY(router.configure(std::move(topology)));
   }
   return {};
@@ -153,7 +153,7 @@ void Hypervisor::sync_machines(std::span<const azure::Machine> machines, const R
   Sandboxes before = sandboxes();
   Sandboxes after;
   for (const azure::Machine& machine : machines) {
-    Wanted wanted{.machine = machine};
+    DesiredState wanted{.machine = machine};
     for (const azure::AttachedDisk& disk : machine.disks) {
       wanted.disks.push_back({.lun = disk.lun, .file = file_of(disk, machine), .size_gib = disk.size_gib});
     }
@@ -164,7 +164,7 @@ void Hypervisor::sync_machines(std::span<const azure::Machine> machines, const R
     } else if (!stopping_.contains(machine.uid)) {
       const auto report = [this, uid = machine.uid](Result<> outcome) { cloud_.booted(uid, std::move(outcome)); };
       after[machine.uid] =
-          std::make_shared<Sandbox>(grounds_, routers_.at(virtual_network_of(machine)), std::move(wanted), report);
+          std::make_shared<Sandbox>(host_, routers_.at(virtual_network_of(machine)), std::move(wanted), report);
     }
   }
   for (const auto& [uid, sandbox] : before) sandbox->request_stop();
@@ -190,7 +190,7 @@ void Hypervisor::sync_jobs() {
 // A Uniform instance's own disks are no resources, and last as long as it does.
 std::filesystem::path Hypervisor::file_of(const azure::AttachedDisk& disk, const azure::Machine& machine) {
   const core::Document resource = cloud_.get(disk.id);
-  return grounds_.folder / "disks" /
+  return host_.folder / "disks" /
          (resource->is_null() ? disk_file_name(std::to_string(disk.lun), machine.uid)
                               : disk_file_name(disk.id, core::text_at(*resource, "/properties/uniqueId")));
 }
@@ -198,9 +198,9 @@ std::filesystem::path Hypervisor::file_of(const azure::AttachedDisk& disk, const
 // Removes the data of the machines and disks that are gone.
 void Hypervisor::sweep() {
   std::error_code ignored;
-  if (!std::filesystem::exists(grounds_.folder, ignored)) return;
+  if (!std::filesystem::exists(host_.folder, ignored)) return;
   const Sandboxes all = sandboxes();
-  for (const MachineFolder& folder : machine_folders(grounds_.folder)) {
+  for (const MachineFolder& folder : machine_folders(host_.folder)) {
     const std::string uid = folder.path.filename();
     if (all.contains(uid) || stopping_.contains(uid)) continue;
     const Json record = folder.read_record();
@@ -215,7 +215,7 @@ void Hypervisor::sweep() {
   for (const azure::Machine& machine : cloud_.machines()) {
     for (const azure::AttachedDisk& disk : machine.disks) kept.insert(file_of(disk, machine).filename());
   }
-  for (const auto& file : std::filesystem::directory_iterator(grounds_.folder / "disks", ignored)) {
+  for (const auto& file : std::filesystem::directory_iterator(host_.folder / "disks", ignored)) {
     if (!kept.contains(file.path().filename())) std::filesystem::remove(file, ignored);
   }
 }

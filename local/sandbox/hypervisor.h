@@ -18,10 +18,10 @@
 
 namespace azkctl::local::sandbox {
 
-// It touches nothing on the host until the cloud has a machine or an outlet. All stop when this goes.
+// It touches nothing on the host until the cloud has a machine or a loopback rule. All stop with this.
 class Hypervisor final : public Guests {
  public:
-  Hypervisor(azure::Cloud& cloud, Grounds grounds) : cloud_(cloud), grounds_(std::move(grounds)) {}
+  Hypervisor(azure::Cloud& cloud, HostSettings host) : cloud_(cloud), host_(std::move(host)) {}
   ~Hypervisor() override;
 
   // Brings machines, networks, disks and jobs into line with the cloud. For one thread, which must outlive this.
@@ -34,14 +34,14 @@ class Hypervisor final : public Guests {
   Result<process::Output> run(const std::string& machine_uid, std::vector<std::string> argv, std::string_view input,
                               const std::stop_token& stop) override;
   Result<int> forward(const std::string& machine_uid, int port) override;
-  void set_outlets(const std::string& owner, std::vector<Outlet> outlets) override;
+  void set_loopback_rules(const std::string& owner, std::vector<LoopbackRule> loopback_rules) override;
 
  private:
   using Sandboxes = std::map<std::string, std::shared_ptr<Sandbox>>;  // By uid.
 
   Sandboxes sandboxes();
   Result<std::shared_ptr<Sandbox>> find(const std::string& machine_uid);
-  std::map<std::string, std::vector<Outlet>> outlets_by_network();
+  std::map<std::string, std::vector<LoopbackRule>> loopback_rules_by_network();
   void read_network();
   Result<> sync_networks(std::span<const azure::Machine> machines);
   void sync_machines(std::span<const azure::Machine> machines, const Result<>& network);
@@ -50,7 +50,7 @@ class Hypervisor final : public Guests {
   void sweep();
 
   azure::Cloud& cloud_;
-  Grounds grounds_;
+  HostSettings host_;
   std::optional<std::uint64_t> revision_;
   NetworkResources network_;
   std::string network_problem_;  // The last, or empty.
@@ -58,12 +58,12 @@ class Hypervisor final : public Guests {
   std::map<std::string, std::shared_ptr<Router>> routers_;  // By the virtual network's id in lower case.
   int routers_made_ = 0;
 
-  std::atomic<bool> outlets_changed_ = false;
-  std::mutex mutex_;                                    // Guards the next two members.
-  std::map<std::string, std::vector<Outlet>> outlets_;  // By owner.
+  std::atomic<bool> loopback_rules_changed_ = false;
+  std::mutex mutex_;                                                 // Guards the next two members.
+  std::map<std::string, std::vector<LoopbackRule>> loopback_rules_;  // By owner.
   Sandboxes sandboxes_;
   Sandboxes stopping_;
-  std::set<std::string> refused_;             // The machines that were told that they can have no network.
+  std::set<std::string> refused_;             // The machines whose boot has failed for lack of a network.
   std::map<std::string, std::jthread> jobs_;  // By uid.
 };
 

@@ -97,14 +97,14 @@ Result<Image> locate_image(const std::filesystem::path& cache, std::span<const s
 }
 
 Result<> build_image(const Image& image, std::span<const std::string> proxies,
-                     const std::function<void(const std::string&)>& tell) {
+                     const std::function<void(const std::string&)>& on_progress) {
   TRY(require_tools({"mmdebstrap", "dpkg-deb", "systemd-nspawn", "nft", "ip", "nsenter", "unshare"}));
   if (!path_exists(image.debian)) {
-    tell("Fetching Debian, which takes about a minute.");
+    on_progress("Fetching Debian, which takes about a minute.");
     TRY(build_folder(image.debian, debian_recipe, {image.system}, proxies));
   }
   if (path_exists(image.kubernetes)) return {};
-  tell("Packing Kubernetes.");
+  on_progress("Packing Kubernetes.");
   std::vector<std::string> arguments{image.debian};
   arguments.append_range(image.programs);
   return build_folder(image.kubernetes, kubernetes_recipe, std::move(arguments), {});

@@ -26,7 +26,7 @@ struct Image {
   std::string system;  // As debian.sh takes it.
   std::filesystem::path debian;
   std::filesystem::path kubernetes;
-  std::vector<std::string> programs;  // Those that are packed.
+  std::vector<std::string> programs;  // The Kubernetes programs that go into the image.
 
   bool is_built() const;
 };
@@ -38,7 +38,7 @@ Result<Image> locate_image(const std::filesystem::path& cache, std::span<const s
 
 // Builds what is missing. `proxies` are NAME=VALUE for apt. Only one process at a time may do so in a cache.
 Result<> build_image(const Image& image, std::span<const std::string> proxies,
-                     const std::function<void(const std::string&)>& tell);
+                     const std::function<void(const std::string&)>& on_progress);
 
 // Why this process cannot boot machines from the image, and what to do about it.
 Result<> check_host(const Image& image);

@@ -58,7 +58,7 @@ Result<process::Command> command_in(const Image& image, const std::filesystem::p
 
 Result<std::unique_ptr<Internet>> Internet::start(const Image& image, const std::filesystem::path& folder,
                                                   int shared_descriptor, int cloud_port) {
-  // Loading a module is the host's business. Each may as well be built in.
+  // Only the host can load a module. A failure is no error: each may be built in.
   std::ignore = run_briefly(tool("modprobe", {"-a", "-q", "overlay", "br_netfilter", "vxlan", "loop"}));
   NetworkNamespace network = TRY(NetworkNamespace::make());
   auto internet = std::make_unique<Internet>(std::move(network), TRY(NetworkNamespace::make()));
@@ -67,7 +67,7 @@ Result<std::unique_ptr<Internet>> Internet::start(const Image& image, const std:
   for (const char* address : {mirror_address, wire_server_address})
     lines += fmt::format("address add {} dev lo\n", address);
   TRY(internet->network_.ip(lines));
-  TRY(internet->open_door());
+  TRY(internet->connect_host());
   core::Descriptor listener = TRY(internet->network_.socket());
   std::ignore = TRY(listen_on(listener.get(), {loopback_address, 8443}));
   internet->to_cloud_ = start_relay(
@@ -76,19 +76,19 @@ Result<std::unique_ptr<Internet>> Internet::start(const Image& image, const std:
   return internet;
 }
 
-Internet::~Internet() { std::ignore = door_.ip("link delete host\n"); }
+Internet::~Internet() { std::ignore = relay_network_.ip("link delete host\n"); }
 
-Result<> Internet::open_door() {
+Result<> Internet::connect_host() {
   TRY(await_free_link());
   TRY(run_briefly(
       tool("ip", {"-batch", "-"}),
-      point_to_point(host_link, "host", door_) +
+      point_to_point(host_link, "host", relay_network_) +
           fmt::format("address add {0} dev {1}\nroute add 198.18.0.0/15 dev {1}\n", user_address, host_link)));
-  TRY(door_.ip(
+  TRY(relay_network_.ip(
       fmt::format("link set host arp off up\naddress add 198.18.0.1 dev host\nroute add {} dev host\n", user_address)));
-  core::Descriptor listener = TRY(door_.socket());
+  core::Descriptor listener = TRY(relay_network_.socket());
   const int port = TRY(listen_on(listener.get(), {}));
-  TRY(door_.nft(
+  TRY(relay_network_.nft(
       fmt::format("add table ip door\nadd chain ip door relay {{ type nat hook prerouting priority dstnat; }}\n"
                   "add rule ip door relay meta l4proto tcp redirect to :{}\n",
                   port)));

@@ -21,7 +21,8 @@ class Internet {
   static Result<std::unique_ptr<Internet>> start(const Image& image, const std::filesystem::path& folder,
                                                  int shared_descriptor, int cloud_port);
 
-  Internet(NetworkNamespace network, NetworkNamespace door) : network_(std::move(network)), door_(std::move(door)) {}
+  Internet(NetworkNamespace network, NetworkNamespace relay_network)
+      : network_(std::move(network)), relay_network_(std::move(relay_network)) {}
   ~Internet();
 
   // Gives the router a link named `internet` and its default route. The number tells routers apart.
@@ -29,11 +30,11 @@ class Internet {
   Result<> route(std::span<const core::Ipv4> addresses, int number) const;
 
  private:
-  Result<> open_door();
+  Result<> connect_host();
   Result<> serve_mirrors(const Image& image, const std::filesystem::path& folder, int shared_descriptor);
 
   NetworkNamespace network_;
-  NetworkNamespace door_;
+  NetworkNamespace relay_network_;
   std::optional<process::Child> mirrors_;
   std::jthread relay_;
   std::jthread to_cloud_;

@@ -56,7 +56,7 @@ bool copy_both_ways(int near, int far, const std::stop_token& stop) {
   return true;
 }
 
-void carry(const core::Descriptor& near, const Dialler& dialler, const std::stop_token& stop) {
+void relay_connection(const core::Descriptor& near, const Dialler& dialler, const std::stop_token& stop) {
   const Result<core::Descriptor> far = dialler(near.get(), stop);
   if (far && copy_both_ways(near.get(), far->get(), stop)) return;
   const linger reset{.l_onoff = 1};
@@ -68,7 +68,7 @@ void carry(const core::Descriptor& near, const Dialler& dialler, const std::stop
 std::jthread start_relay(core::Descriptor listener, Dialler dialler) {
   return start_server(std::move(listener),
                       [dialler = std::move(dialler)](const core::Descriptor& near, const std::stop_token& stop) {
-                        carry(near, dialler, stop);
+                        relay_connection(near, dialler, stop);
                       });
 }
 

@@ -43,16 +43,16 @@ Result<> Router::configure(Topology topology) {
   }
   std::erase_if(probers_, [&](const auto& entry) { return !wanted.contains(entry.first); });
   for (const Probe& probe : wanted) probers_.try_emplace(probe, network_, probe);
-  TRY(relay_outlets());
+  TRY(relay_loopback_rules());
   return load_rules();
 }
 
-Result<> Router::relay_outlets() {
+Result<> Router::relay_loopback_rules() {
   std::erase_if(relays_, [&](const auto& relay) {
-    return !std::ranges::contains(topology_.outlets, relay.first, &Outlet::loopback_port);
+    return !std::ranges::contains(topology_.loopback_rules, relay.first, &LoopbackRule::loopback_port);
   });
-  for (const Outlet& outlet : topology_.outlets) {
-    const int port = outlet.loopback_port;
+  for (const LoopbackRule& rule : topology_.loopback_rules) {
+    const int port = rule.loopback_port;
     if (relays_.contains(port)) continue;
     core::Descriptor listener = TRY(network_.socket());
     std::ignore = TRY(listen_on(listener.get(), {probe_source, port}));

@@ -35,7 +35,7 @@ class Router {
  private:
   void unplug(core::Ipv4 address) const;
   std::set<Probe> passing() const;
-  Result<> relay_outlets();
+  Result<> relay_loopback_rules();
   Result<> load_rules();
 
   const Internet& internet_;

@@ -74,12 +74,12 @@ std::string rules_of(const BalancingRule& rule, const std::set<Probe>& passing) 
 }
 
 // The router relays each from a port of its own that has the number of the port on loopback.
-std::string rules_of(const Outlet& outlet) {
+std::string rules_of(const LoopbackRule& rule) {
   std::string text;
-  for (const core::Cidr source : outlet.sources) {
+  for (const core::Cidr source : rule.sources) {
     text += in_chain("balance", fmt::format("iifname {}internet ip saddr {} ip daddr {} tcp dport {} dnat to {}:{}",
-                                            outlet.is_public ? "" : "!= ", source, outlet.frontend, outlet.port,
-                                            probe_source, outlet.loopback_port));
+                                            rule.is_public ? "" : "!= ", source, rule.frontend, rule.port, probe_source,
+                                            rule.loopback_port));
   }
   return text;
 }
@@ -94,7 +94,7 @@ std::string ruleset_of(const Topology& topology, const std::set<Probe>& passing)
                                           metadata_address, probe_source));
   for (const Interface& interface : topology.interfaces) text += rules_of(interface, topology);
   for (const BalancingRule& rule : topology.rules) text += rules_of(rule, passing);
-  for (const Outlet& outlet : topology.outlets) text += rules_of(outlet);
+  for (const LoopbackRule& rule : topology.loopback_rules) text += rules_of(rule);
   return text + in_chain("egress", "drop");
 }
 

@@ -21,10 +21,10 @@ constexpr std::string_view boot_script =
 #include "local/sandbox/boot.sh.inc"
     ;
 
-// boot.sh, and the pipe whose end it takes for the power cut.
-class Keeper {
+// A running boot.sh, and the pipe to its input. When the pipe closes, the script powers the machine off.
+class BootProcess {
  public:
-  static Result<Keeper> start(const NetworkNamespace& network, process::Command command) {
+  static Result<BootProcess> start(const NetworkNamespace& network, process::Command command) {
     std::array<int, 2> ends{};
     if (::pipe2(ends.data(), O_CLOEXEC) != 0) return core::fail_with_errno("make", "a pipe");
     const core::Descriptor input(ends[0]);
@@ -33,11 +33,11 @@ class Keeper {
     // As a daemon it outlives this process, but would inherit its environment.
     command.arguments.insert(command.arguments.begin(), {"-i", command.environment.at(0), command.program});
     command.program = tool("env", {}).program;
-    return Keeper(TRY(network.start(command, process::Role::Daemon)), std::move(power));
+    return BootProcess(TRY(network.start(command, process::Role::Daemon)), std::move(power));
   }
 
-  Keeper(Keeper&&) = default;
-  ~Keeper() {
+  BootProcess(BootProcess&&) = default;
+  ~BootProcess() {
     power_ = core::Descriptor();
     core::SystemClock clock;
     for (const core::Time deadline = clock.now() + 1min; child_.running() && clock.now() < deadline;) {
@@ -48,7 +48,7 @@ class Keeper {
   process::Child& child() { return child_; }
 
  private:
-  Keeper(process::Child child, core::Descriptor power) : child_(std::move(child)), power_(std::move(power)) {}
+  BootProcess(process::Child child, core::Descriptor power) : child_(std::move(child)), power_(std::move(power)) {}
 
   process::Child child_;
   core::Descriptor power_;
@@ -56,21 +56,21 @@ class Keeper {
 
 }  // namespace
 
-Sandbox::Sandbox(const Grounds& grounds, std::shared_ptr<const Router> router, Wanted wanted,
+Sandbox::Sandbox(const HostSettings& host, std::shared_ptr<const Router> router, DesiredState wanted,
                  std::function<void(Result<>)> report)
-    : grounds_(grounds),
+    : host_(host),
       router_(std::move(router)),
       report_(std::move(report)),
-      folder_{grounds.folder / "machines" / wanted.machine.uid},
+      folder_{host.folder / "machines" / wanted.machine.uid},
       wanted_(std::move(wanted)),
       thread_([this](const std::stop_token& stop) { keep_running(stop); }) {}
 
-void Sandbox::update(Wanted wanted) {
+void Sandbox::update(DesiredState wanted) {
   const std::scoped_lock lock(mutex_);
   wanted_ = std::move(wanted);
 }
 
-Wanted Sandbox::wanted() const {
+DesiredState Sandbox::wanted() const {
   const std::scoped_lock lock(mutex_);
   return wanted_;
 }
@@ -108,7 +108,7 @@ void Sandbox::keep_running(const std::stop_token& stop) {
     set_network(nullptr);
     if (!outcome) {
       const auto failure = core::fail_in("cannot boot " + wanted().machine.computer_name, outcome.error());
-      grounds_.complain(failure.error());
+      host_.report_error(failure.error());
       report_(failure);
       pause = 30s;
     }
@@ -118,10 +118,10 @@ void Sandbox::keep_running(const std::stop_token& stop) {
 }
 
 Result<> Sandbox::run_once(const std::stop_token& stop) {
-  const Wanted now = wanted();
+  const DesiredState now = wanted();
   const core::Cidr subnet = TRY(core::parse_cidr(now.machine.subnet_range));
   const core::Ipv4 address = TRY(core::parse_ipv4(now.machine.address));
-  TRY(provision(folder_, now.machine, grounds_.image));
+  TRY(provision(folder_, now.machine, host_.image));
   const auto network = std::make_shared<const NetworkNamespace>(TRY(NetworkNamespace::make()));
   TRY(router_->plug(*network, address));
   set_network(network);
@@ -133,25 +133,25 @@ Result<> Sandbox::run_once(const std::stop_token& stop) {
   command.arguments.append_range(drives.arguments());
   command.folder = folder_.path;
   command.log = folder_.console();
-  command.shared_descriptor = grounds_.shared_descriptor;
-  Keeper keeper = TRY(Keeper::start(*network, std::move(command)));
-  return watch(keeper.child(), drives, stop);
+  command.shared_descriptor = host_.shared_descriptor;
+  BootProcess boot = TRY(BootProcess::start(*network, std::move(command)));
+  return watch(boot.child(), drives, stop);
 }
 
 // Returns when the machine has ended, or should.
-Result<> Sandbox::watch(process::Child& keeper, Drives& drives, const std::stop_token& stop) {
+Result<> Sandbox::watch(process::Child& boot, Drives& drives, const std::stop_token& stop) {
   core::SystemClock clock;
   const core::Time deadline = clock.now() + 10min;
   const std::string address = wanted().machine.address;
   std::optional<std::vector<Disk>> shown;
   while (clock.sleep_for(100ms, stop) && !folder_.is_switched_off()) {
-    if (!running_ && (!keeper.running() || clock.now() > deadline)) {
-      return fail(keeper.running() ? "it took too long" : process::last_words(folder_.console()),
+    if (!running_ && (!boot.running() || clock.now() > deadline)) {
+      return fail(boot.running() ? "it took too long" : process::last_words(folder_.console()),
                   "see " + folder_.console().string());
     }
     if (!running_ && !folder_.has_booted()) continue;
-    const Wanted now = wanted();
-    if (!keeper.running() || now.machine.address != address) break;
+    const DesiredState now = wanted();
+    if (!boot.running() || now.machine.address != address) break;
     if (now.disks != shown) {
       shown = now.disks;
       const Result<> changed = drives.hold(now.disks).and_then([&] {
@@ -159,7 +159,7 @@ Result<> Sandbox::watch(process::Child& keeper, Drives& drives, const std::stop_
         argv.append_range(drives.arguments());
         return run_briefly(folder_.enter(std::move(argv)));
       });
-      if (!changed) grounds_.complain(core::fail_in("the disks of " + now.machine.id, changed.error()).error());
+      if (!changed) host_.report_error(core::fail_in("the disks of " + now.machine.id, changed.error()).error());
     }
     if (!running_.exchange(true)) report_({});
     starting_ = false;

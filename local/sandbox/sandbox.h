@@ -17,29 +17,29 @@
 namespace azkctl::local::sandbox {
 
 // A machine as the cloud wants it now.
-struct Wanted {
+struct DesiredState {
   azure::Machine machine;
   std::vector<Disk> disks;
 };
 
 // What all of a cloud's sandboxes share.
-struct Grounds {
+struct HostSettings {
   Image image;
   std::filesystem::path folder;
   int shared_descriptor = -1;  // Is held open until the last trace of each machine is gone.
   int cloud_port = 0;          // On loopback.
-  std::function<void(const Error&)> complain;
+  std::function<void(const Error&)> report_error;
 };
 
 // Its thread boots the machine, and again whenever it ends, unless it is switched off. Safe to use from many threads.
 class Sandbox {
  public:
   // `report` hears of each boot, from that thread.
-  Sandbox(const Grounds& grounds, std::shared_ptr<const Router> router, Wanted wanted,
+  Sandbox(const HostSettings& host, std::shared_ptr<const Router> router, DesiredState wanted,
           std::function<void(Result<>)> report);
 
-  void update(Wanted wanted);
-  Wanted wanted() const;
+  void update(DesiredState wanted);
+  DesiredState wanted() const;
   const MachineFolder& folder() const { return folder_; }
 
   bool is_starting() const { return starting_; }  // It has yet to boot or fail for the first time.
@@ -58,16 +58,16 @@ class Sandbox {
 
   void keep_running(const std::stop_token& stop);
   Result<> run_once(const std::stop_token& stop);
-  Result<> watch(process::Child& keeper, Drives& drives, const std::stop_token& stop);
+  Result<> watch(process::Child& boot, Drives& drives, const std::stop_token& stop);
   void set_network(std::shared_ptr<const NetworkNamespace> network);
 
-  const Grounds& grounds_;
+  const HostSettings& host_;
   std::shared_ptr<const Router> router_;
   std::function<void(Result<>)> report_;
   MachineFolder folder_;
 
   mutable std::mutex mutex_;
-  Wanted wanted_;
+  DesiredState wanted_;
   std::shared_ptr<const NetworkNamespace> network_;  // While it has power.
   std::map<int, Forward> forwards_;
 

@@ -124,7 +124,7 @@ class TopologyReader {
     return backends;
   }
 
-  // By an outbound rule, or by a balancing rule that has not given that up.
+  // By an outbound rule, or by a balancing rule without disableOutboundSnat.
   std::optional<core::Ipv4> egress_by_balancer(const azure::Machine& machine) const {
     for (const auto& [rules, pointer] :
          {std::pair{"/properties/outboundRules", "/properties/frontendIPConfigurations/0"},
@@ -172,8 +172,8 @@ std::vector<core::Ipv4> Topology::public_addresses() const {
   for (const BalancingRule& rule : rules) {
     if (rule.is_public) all.push_back(rule.frontend);
   }
-  for (const Outlet& outlet : outlets) {
-    if (outlet.is_public) all.push_back(outlet.frontend);
+  for (const LoopbackRule& rule : loopback_rules) {
+    if (rule.is_public) all.push_back(rule.frontend);
   }
   return all;
 }

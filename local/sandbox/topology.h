@@ -45,7 +45,7 @@ struct Interface {
   core::Ipv4 address;
   bool forwards = false;
   std::optional<core::Ipv4> public_address;
-  std::optional<core::Ipv4> egress;  // What the internet sees it as. Without one it has no way out.
+  std::optional<core::Ipv4> egress;  // What the internet sees it as. Without one it has no egress.
   std::vector<core::Document> security_groups;
 };
 
@@ -53,7 +53,7 @@ struct Topology {
   std::vector<core::Cidr> ranges;
   std::vector<Interface> interfaces;
   std::vector<BalancingRule> rules;
-  std::vector<Outlet> outlets;
+  std::vector<LoopbackRule> loopback_rules;
 
   // Those that the internet must route here.
   std::vector<core::Ipv4> public_addresses() const;

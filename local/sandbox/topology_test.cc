@@ -54,7 +54,7 @@ class TopologyTest : public testing::Test {
   NetworkResources resources_;
 };
 
-TEST_F(TopologyTest, EachWayOutYieldsToTheNextInAzuresOrder) {
+TEST_F(TopologyTest, EachKindOfEgressYieldsToTheNextInAzuresOrder) {
   EXPECT_EQ(egress(), "none");
   set_balancer("outboundRules", {{"frontendIPConfigurations", Json::array({front})}});
   EXPECT_EQ(egress(), "198.18.0.2");
@@ -72,7 +72,7 @@ TEST_F(TopologyTest, EachWayOutYieldsToTheNextInAzuresOrder) {
   }
 }
 
-TEST_F(TopologyTest, ABalancingRuleIsAWayOutUnlessItGivesThatUp) {
+TEST_F(TopologyTest, ABalancingRuleGivesEgressUnlessItDisablesSnat) {
   set_balancer("loadBalancingRules", {{"frontendIPConfiguration", front}});
   EXPECT_EQ(egress(), "198.18.0.2");
   set_balancer("loadBalancingRules", {{"frontendIPConfiguration", front}, {"disableOutboundSnat", true}});

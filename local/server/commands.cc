@@ -21,23 +21,23 @@ using namespace std::chrono_literals;
 constexpr core::Duration longest_start = 5min;
 
 // Null unless a daemon serves.
-Json notice_of(const Home& home) {
-  Json notice = core::parse_json(core::read_file(home.notice()).value_or("")).value_or(nullptr);
-  return claimant_of(home.daemon_lock()) == core::integer_at(notice, "/pid", -1) ? notice : nullptr;
+Json read_daemon_info(const Home& home) {
+  Json info = core::parse_json(core::read_file(home.daemon_info()).value_or("")).value_or(nullptr);
+  return claimant_of(home.daemon_lock()) == core::integer_at(info, "/pid", -1) ? info : nullptr;
 }
 
-// The children die with the daemon, so the family's lock comes free when the last of them all has gone.
+// The children die with the daemon, so the lock that they all hold is freed when the last one has ended.
 Result<> stop_daemon(const Home& home, core::Clock& clock) {
-  Result<core::Descriptor> family;
+  Result<core::Descriptor> processes;
   for (const int signal : {SIGTERM, SIGKILL}) {
     if (const int daemon = claimant_of(home.daemon_lock()).value_or(0); daemon > 0) ::kill(daemon, signal);
-    family = take_lock(home.family_lock(), clock, 15s);
-    if (family) return {};
+    processes = take_lock(home.processes_lock(), clock, 15s);
+    if (processes) return {};
   }
-  return core::fail_in("cannot stop the local cloud", family.error());
+  return core::fail_in("cannot stop the local cloud", processes.error());
 }
 
-// The daemon has printed its error as this program prints one.
+// The daemon is this same program, so its log ends with the usual "error: " and "help: " lines.
 std::unexpected<Error> failure_in_log(const Home& home) {
   const std::string log = core::read_file(home.daemon_log()).value_or("");
   const auto after = [&](std::string_view mark) {
@@ -57,9 +57,9 @@ Result<Json> start_daemon(const Home& home, std::vector<std::string> arguments, 
       process::Role::Daemon));
   const core::Time deadline = clock.now() + longest_start;
   while (daemon.running()) {
-    if (Json notice = notice_of(home); !notice.is_null()) {
+    if (Json info = read_daemon_info(home); !info.is_null()) {
       daemon.release();
-      return notice;
+      return info;
     }
     if (clock.now() > deadline || !clock.sleep_for(10ms, {})) {
       return fail("the local cloud did not start in time", "see " + home.daemon_log().string());
@@ -87,10 +87,10 @@ Result<Json> clusters_in(const Home& home) {
 }
 
 // A fault that an earlier `up` turned on would otherwise pass for one of azkctl's.
-std::string faults_in_words(const Json& notice) {
+std::string faults_in_words(const Json& info) {
   constexpr std::string_view start = "--fault=";
   std::string text;
-  for (const Json& each : core::list_at(notice, "/flags")) {
+  for (const Json& each : core::list_at(info, "/flags")) {
     if (const std::string flag = core::text_at(each, ""); flag.starts_with(start))
       text += fmt::format("This fault is on: {}\n", flag.substr(start.size()));
   }
@@ -102,44 +102,44 @@ std::string faults_in_words(const Json& notice) {
 Result<std::string> up(const Home& home, const Settings& settings) {
   core::SystemClock clock;
   TRY(make_home(home));
-  const core::Descriptor turn = TRY(take_lock(home.command_lock(), clock, longest_start));
+  const core::Descriptor lock = TRY(take_lock(home.command_lock(), clock, longest_start));
   const std::vector<std::string> flags = flags_of(settings);
-  const Json before = notice_of(home);
+  const Json before = read_daemon_info(home);
   if (!before.is_null() && (flags.empty() || core::at(before, "/flags") == Json(flags))) {
     return fmt::format("The local cloud is already up at {}.\n{}", core::text_at(before, "/url"),
                        faults_in_words(before));
   }
   TRY(stop_daemon(home, clock));
   std::error_code ignored;
-  std::filesystem::remove(home.notice(), ignored);  // The new daemon might get the old one's process id.
+  std::filesystem::remove(home.daemon_info(), ignored);  // The new daemon might get the old one's process id.
   std::filesystem::rename(home.daemon_log(), home.daemon_log().string() + ".old", ignored);
-  const Json notice = TRY(start_daemon(home, flags, clock));
+  const Json info = TRY(start_daemon(home, flags, clock));
   return fmt::format("The local cloud is up at {}{}. To use it: eval \"$(azkctl local env)\"\n{}",
-                     core::text_at(notice, "/url"), before.is_null() ? "" : ", restarted with the new flags",
-                     faults_in_words(notice));
+                     core::text_at(info, "/url"), before.is_null() ? "" : ", restarted with the new flags",
+                     faults_in_words(info));
 }
 
 Result<std::string> down(const Home& home) {
   core::SystemClock clock;
   std::error_code ignored;
   if (!std::filesystem::exists(home.folder, ignored)) return "The local cloud is down.\n";
-  const core::Descriptor turn = TRY(take_lock(home.command_lock(), clock, longest_start));
+  const core::Descriptor lock = TRY(take_lock(home.command_lock(), clock, longest_start));
   TRY(stop_daemon(home, clock));
   return fmt::format("The local cloud is down. Its state stays in {}.\n", home.folder.string());
 }
 
 Result<std::string> exports(const Home& home, std::string_view client) {
-  const Json notice = notice_of(home);
-  if (notice.is_null()) return not_up();
+  const Json info = read_daemon_info(home);
+  if (info.is_null()) return not_up();
   std::string lines;
   for (const auto& [name, value] : std::initializer_list<std::pair<const char*, std::string>>{
            {"AZKCTL_CLOUD", "local"},
-           {"AZKCTL_LOCAL_URL", core::text_at(notice, "/url")},
+           {"AZKCTL_LOCAL_URL", core::text_at(info, "/url")},
            {"AZKCTL_LOCAL_CA", home.authority()},
            {"AZKCTL_LOCAL_WIRE_SERVER", sandbox::wire_server_address},
            {"AZKCTL_LOCAL_METADATA", sandbox::metadata_address},
            {"AZKCTL_MIRROR_KUBERNETES", sandbox::mirrored_minor},
-           {"AZKCTL_MIRROR_CHARTS", core::text_at(notice, "/charts")},
+           {"AZKCTL_MIRROR_CHARTS", core::text_at(info, "/charts")},
            {"AZKCTL_MIRROR_IMAGES", sandbox::mirror_address},
            {"AZKCTL_MIRROR_PACKAGES", fmt::format("https://{}", sandbox::mirror_address)},
            {"AZURE_TENANT_ID", azure::tenant_id},
@@ -152,7 +152,7 @@ Result<std::string> exports(const Home& home, std::string_view client) {
 }
 
 Result<Status> status(const Home& home) {
-  Json facts = notice_of(home);
+  Json facts = read_daemon_info(home);
   const bool running = !facts.is_null();
   facts["running"] = running;
   facts["state"] = home.folder.string();

@@ -8,7 +8,7 @@
 
 namespace azkctl::local::server {
 
-// Returns once the cloud and its clusters serve. A running cloud is restarted if flags are given that differ from its.
+// Returns once the cloud and its clusters serve. A running cloud is restarted if the given flags differ from its own.
 Result<std::string> up(const Home& home, const Settings& settings);
 
 // Returns once none of its processes is left.

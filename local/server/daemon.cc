@@ -63,14 +63,14 @@ std::string why_records(const Result<sandbox::Image>& image) {
              : fmt::format("Virtual machines are only records, as {}: {}.", image.error().message, image.error().help);
 }
 
-Json notice_for(const Settings& settings, int port, int charts_port, const Result<sandbox::Image>& image) {
-  Json notice = {{"pid", ::getpid()},
-                 {"url", loopback_url(port)},
-                 {"charts", plain_loopback_url(charts_port)},
-                 {"flags", flags_of(settings)},
-                 {"sandboxes", image.has_value()}};
-  if (!image) notice["whyRecords"] = why_records(image);
-  return notice;
+Json daemon_info_for(const Settings& settings, int port, int charts_port, const Result<sandbox::Image>& image) {
+  Json info = {{"pid", ::getpid()},
+               {"url", loopback_url(port)},
+               {"charts", plain_loopback_url(charts_port)},
+               {"flags", flags_of(settings)},
+               {"sandboxes", image.has_value()}};
+  if (!image) info["whyRecords"] = why_records(image);
+  return info;
 }
 
 // Also shortens the journal to one line.
@@ -97,9 +97,9 @@ Result<azure::Options> options_of(const Home& home, const Settings& settings, in
 Result<> run_daemon(const Home& home, const Settings& settings, const Installation& installation) {
   const StopSignals stop_signals;
   core::SystemClock clock;
-  // The children of a daemon that was killed take a moment to follow it.
-  const core::Descriptor family = TRY(take_lock(home.family_lock(), clock, std::chrono::seconds(20)));
-  hold_for_life(family);
+  // The children of a daemon that was killed take a moment to end too.
+  const core::Descriptor processes = TRY(take_lock(home.processes_lock(), clock, std::chrono::seconds(20)));
+  hold_for_life(processes);
   TRY(claim(home.daemon_lock()));
 
   const pki::Identity authority = TRY(kubernetes::keep_authority(home.folder, "azkctl local cloud"));
@@ -115,17 +115,17 @@ Result<> run_daemon(const Home& home, const Settings& settings, const Installati
   std::optional<sandbox::Hypervisor> hypervisor;
   std::optional<addons::Controllers> controllers;
   if (image) {
-    hypervisor.emplace(cloud, sandbox::Grounds{.image = *image,
-                                               .folder = home.sandboxes(),
-                                               .shared_descriptor = family.get(),
-                                               .cloud_port = port,
-                                               .complain = log_problem});
+    hypervisor.emplace(cloud, sandbox::HostSettings{.image = *image,
+                                                    .folder = home.sandboxes(),
+                                                    .shared_descriptor = processes.get(),
+                                                    .cloud_port = port,
+                                                    .report_error = log_problem});
     controllers.emplace(cloud, *hypervisor, clock);
   }
   std::optional<kubernetes::Fleet> fleet;
   if (!settings.no_kubernetes) {
     kubernetes::Programs programs = TRY(kubernetes::find_programs(installation.program_folders));
-    programs.shared_descriptor = family.get();
+    programs.shared_descriptor = processes.get();
     fleet.emplace(cloud, kubernetes::LoginService{loopback_url(port), authority.certificate}, clock,
                   std::move(programs), home.clusters(), log_problem,
                   [guests = hypervisor ? &*hypervisor : nullptr](const kubernetes::Running& cluster,
@@ -140,7 +140,7 @@ Result<> run_daemon(const Home& home, const Settings& settings, const Installati
     if (fleet) fleet->sync();
     if (hypervisor) hypervisor->sync();
     if (announced || (fleet && fleet->is_starting()) || (hypervisor && hypervisor->is_starting())) continue;
-    TRY(core::replace_file(home.notice(), core::dump(notice_for(settings, port, charts_port, image))));
+    TRY(core::replace_file(home.daemon_info(), core::dump(daemon_info_for(settings, port, charts_port, image))));
     announced = true;
   } while (!stop_signals.arrive_within(std::chrono::milliseconds(100)) &&
            std::filesystem::exists(home.daemon_lock(), ignored));

@@ -18,11 +18,11 @@ struct Home {
 
   // {"pid", "url", "charts", "flags", "sandboxes", "whyRecords"}, written once the daemon serves. It counts only while
   // that process holds the daemon's lock.
-  std::filesystem::path notice() const { return folder / "daemon.json"; }
+  std::filesystem::path daemon_info() const { return folder / "daemon.json"; }
 
-  std::filesystem::path command_lock() const { return folder / "command.lock"; }  // `up` and `down` take turns.
-  std::filesystem::path daemon_lock() const { return folder / "daemon.lock"; }    // Tells the daemon's process id.
-  std::filesystem::path family_lock() const { return folder / "family.lock"; }    // Held by it and all its children.
+  std::filesystem::path command_lock() const { return folder / "command.lock"; }   // `up` and `down` take turns.
+  std::filesystem::path daemon_lock() const { return folder / "daemon.lock"; }     // Tells the daemon's process id.
+  std::filesystem::path processes_lock() const { return folder / "family.lock"; }  // Held by it and its children.
 };
 
 // The failure of a command that needs a running daemon.

@@ -6,10 +6,10 @@
 
 namespace azkctl::local::server {
 
-Result<core::Descriptor> take_lock(const std::filesystem::path& path, core::Clock& clock, core::Duration patience) {
+Result<core::Descriptor> take_lock(const std::filesystem::path& path, core::Clock& clock, core::Duration timeout) {
   core::Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   if (!file) return core::fail_with_errno("lock", path);
-  const core::Time deadline = clock.now() + patience;
+  const core::Time deadline = clock.now() + timeout;
   while (::flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
     if (clock.now() > deadline || !clock.sleep_for(std::chrono::milliseconds(10), {})) {
       return fail(fmt::format("another process still holds {}", path.string()));

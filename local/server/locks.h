@@ -1,4 +1,4 @@
-// File locks. The kernel frees them however their holder ends, so unlike a file with a process id they never lie.
+// File locks. The kernel frees them however their holder ends, so unlike a pid file they are never stale.
 #pragma once
 
 #include <filesystem>
@@ -10,7 +10,7 @@
 namespace azkctl::local::server {
 
 // Waits for the lock. It is held until every process that has the descriptor has closed it.
-Result<core::Descriptor> take_lock(const std::filesystem::path& path, core::Clock& clock, core::Duration patience);
+Result<core::Descriptor> take_lock(const std::filesystem::path& path, core::Clock& clock, core::Duration timeout);
 
 // Keeps a lock until this process has ended.
 void hold_for_life(const core::Descriptor& lock);

@@ -34,14 +34,14 @@ Result<sandbox::Image> usable_image(const Installation& installation) {
 }
 
 Result<std::string> build_image(const Installation& installation, std::span<const std::string> proxies,
-                                const std::function<void(const std::string&)>& tell) {
+                                const std::function<void(const std::string&)>& on_progress) {
   const sandbox::Image image = TRY(image_of(installation));
   std::error_code ignored;
   std::filesystem::create_directories(installation.images, ignored);
   core::SystemClock clock;
-  const core::Descriptor turn = TRY(take_lock(installation.images / "build.lock", clock, std::chrono::hours(1)));
+  const core::Descriptor lock = TRY(take_lock(installation.images / "build.lock", clock, std::chrono::hours(1)));
   const bool was_built = image.is_built();
-  TRY(sandbox::build_image(image, proxies, tell));
+  TRY(sandbox::build_image(image, proxies, on_progress));
   return fmt::format("The sandboxes' image is in {}.{}\n", installation.images.string(),
                      was_built ? "" : " A local cloud uses it from its next start.");
 }

@@ -26,12 +26,12 @@ Result<sandbox::Image> usable_image(const Installation& installation);
 
 // Builds the image unless it is there, and returns what is to be printed. `proxies` are NAME=VALUE for apt.
 Result<std::string> build_image(const Installation& installation, std::span<const std::string> proxies,
-                                const std::function<void(const std::string&)>& tell);
+                                const std::function<void(const std::string&)>& on_progress);
 
 // Becomes the command, as root in the machine. Returns only if it cannot.
 Result<> exec_in(const Home& home, const std::string& machine, std::vector<std::string> command);
 
-// Cuts the machine's power, of which the cloud's records show nothing, or gives it back.
+// Powers the machine off or on. The cloud's records go on showing it as running.
 Result<std::string> switch_power(const Home& home, const std::string& machine, bool on);
 
 // {"id", "computerName", "address", "running"} for each sandbox.

@@ -53,12 +53,12 @@ Answer<> check_role(const Pool& pool) {
   if (pool.size.vcpus < 2 || pool.size.memory_gib < 3.75) {
     return pool.refuse("SystemPoolSkuTooLow", "a System pool needs 2 vCPUs and 4 GB");
   }
-  const auto is_mild = [](const Json& item) {
+  const auto is_allowed = [](const Json& item) {
     const std::string taint = core::text_at(item, "");
     return taint.starts_with("CriticalAddonsOnly=") || taint.ends_with(":PreferNoSchedule");
   };
   for (const auto* taints : {"/nodeTaints", "/nodeInitializationTaints"}) {
-    if (std::ranges::all_of(core::list_at(pool.now, taints), is_mild)) continue;
+    if (std::ranges::all_of(core::list_at(pool.now, taints), is_allowed)) continue;
     return pool.refuse("SystemPoolHasRestrictedTaint",
                        "a System pool's taint has the key CriticalAddonsOnly or the effect PreferNoSchedule");
   }

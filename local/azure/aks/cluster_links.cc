@@ -68,8 +68,8 @@ Answer<> check_pod_subnets(const Store& store, const Json& cluster, const std::v
   return {};
 }
 
-// AKS delegates a pod subnet to itself: github.com/MicrosoftDocs/azure-docs/issues/103167. It holds an API server's
-// too.
+// AKS delegates a pod subnet to itself: github.com/MicrosoftDocs/azure-docs/issues/103167. It also links
+// itself to an API server's subnet.
 void follow_delegated_subnets(Store& store) {
   std::set<std::string> used;
   for (const core::Document& cluster : store.below(subscription_path(), cluster_type))

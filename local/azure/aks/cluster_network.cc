@@ -111,7 +111,7 @@ Answer<> shape_outbound(Json& profile) {
 }
 
 // https://learn.microsoft.com/azure/aks/egress-outboundtype. `subnet` is null in a managed network.
-Answer<> check_way_out(const Store& store, const std::string& type, const Json& subnet) {
+Answer<> check_outbound_type(const Store& store, const std::string& type, const Json& subnet) {
   if (type == "managedNATGateway" && !subnet.is_null()) {
     return refuse("InvalidParameter", "On a subnet of your own, the outbound type is userAssignedNATGateway.");
   }
@@ -184,7 +184,7 @@ Answer<> check_room(const Store& store, const Json& cluster, const std::string& 
 }
 
 // https://learn.microsoft.com/azure/aks/configure-load-balancer-standard#configure-the-allocated-outbound-ports
-Answer<> check_reach(const Json& profile, std::int64_t most_nodes) {
+Answer<> check_ports_and_pod_range(const Json& profile, std::int64_t most_nodes) {
   const std::int64_t ports = core::integer_at(profile, "/loadBalancerProfile/allocatedOutboundPorts");
   const std::int64_t addresses =
       std::max(core::integer_at(profile, "/loadBalancerProfile/managedOutboundIPs/count"),
@@ -248,14 +248,15 @@ Answer<> check_cluster_network(const Subscription& subscription, const Json& clu
       TRY(check_service_overlap(store, profile_of(cluster), subnet));
     TRY(check_pod_overlap(store, profile_of(cluster), subnet));
     if (!subnet.empty()) TRY(check_subnet_families(cluster, *store.find(subnet)));
-    TRY(check_way_out(store, core::text_at(profile_of(cluster), "/outboundType"), *store.find(subnet)));
+    TRY(check_outbound_type(store, core::text_at(profile_of(cluster), "/outboundType"), *store.find(subnet)));
     if (!subnet.empty()) TRY(check_room(store, cluster, subnet, addresses));
   }
   TRY(check_cluster_links(subscription, cluster));
-  return check_reach(profile_of(cluster), most_nodes);
+  return check_ports_and_pod_range(profile_of(cluster), most_nodes);
 }
 
-// AKS admits only its own load balancer's addresses unasked: https://github.com/MicrosoftDocs/azure-docs/issues/111834.
+// AKS adds only its own load balancer's addresses to the authorized ranges:
+// https://github.com/MicrosoftDocs/azure-docs/issues/111834.
 std::optional<Refusal> failure_of_nodes(const Store& store, const Json& cluster) {
   const Json& ranges = core::list_at(cluster, "/properties/apiServerAccessProfile/authorizedIPRanges");
   if (ranges.empty() || core::text_at(profile_of(cluster), "/outboundType") != "userAssignedNATGateway") return {};

@@ -8,7 +8,7 @@
 namespace azkctl::local::azure {
 namespace {
 
-// A cluster that is gone has no pools left to tell its route tables.
+// The ids that were tagged. They are stored, since a deleted cluster has no pools from which to find its route tables.
 constexpr auto tagged_pointer = "/private/tagged";
 
 // Also the route table of a cluster without kubenet, as one report has it: https://github.com/Azure/AKS/issues/2444.

@@ -75,7 +75,8 @@ Answer<> shape_cluster_identity(Subscription& subscription, const Draft& draft) 
     for (const char* key : {"principalId", "tenantId"}) draft.body["identity"].erase(key);
     Json& identities = draft.body["identity"]["userAssignedIdentities"];
     if (!identities.is_object() || identities.size() != 1 || !subscription.store.contains(identities.begin().key())) {
-      return turn_away(400, "FailedIdentityOperation", "userAssignedIdentities must name one identity that exists.");
+      return refuse_at_gateway(400, "FailedIdentityOperation",
+                               "userAssignedIdentities must name one identity that exists.");
     }
     const core::Document identity = subscription.store.find(identities.begin().key());
     identities.front() = {{"clientId", core::at(*identity, "/properties/clientId")},
@@ -143,16 +144,16 @@ Answer<> shape_control_plane_version(Subscription& /*subscription*/, const Draft
 }
 
 // https://learn.microsoft.com/azure/aks/auto-upgrade-cluster#control-plane-upgrade-constraints
-Answer<> check_pools_go_along(Subscription& /*subscription*/, const Draft& draft) {
+Answer<> check_pools_upgrade_too(Subscription& /*subscription*/, const Draft& draft) {
   const std::string channel = core::text_at(draft.before, "/properties/autoUpgradeProfile/upgradeChannel");
   if (channel.empty() || channel == "none" || channel == "node-image" ||
       core::text_at(draft.body, state_pointer) != "Upgrading")
     return {};
   const Json& profiles = core::list_at(draft.request, "/properties/agentPoolProfiles");
-  const auto goes_along = [&](const Json& profile) {
+  const auto upgrades_too = [&](const Json& profile) {
     return core::at(profile, "/orchestratorVersion") == core::at(draft.body, "/properties/kubernetesVersion");
   };
-  if (!profiles.empty() && std::ranges::all_of(profiles, goes_along)) return {};
+  if (!profiles.empty() && std::ranges::all_of(profiles, upgrades_too)) return {};
   return refuse("NotAllAgentPoolOrchestratorVersionSpecifiedAndUnchanged",
                 "With an upgrade channel, every agent pool is upgraded together with the control plane.");
 }
@@ -204,7 +205,7 @@ Answer<> shape_cluster(Subscription& subscription, const Draft& draft) {
   if (draft.body["tags"].empty()) draft.body.erase("tags");
   for (const auto step :
        {shape_automatic, shape_names, shape_cluster_identity, shape_control_plane_version, shape_cluster_access,
-        shape_logins, check_pools_go_along, shape_cluster_features, shape_service_mesh, shape_profiles,
+        shape_logins, check_pools_upgrade_too, shape_cluster_features, shape_service_mesh, shape_profiles,
         shape_cluster_network, shape_api_server, shape_cluster_security, shape_http_proxy}) {
     TRY(step(subscription, draft));
   }

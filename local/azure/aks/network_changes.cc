@@ -61,7 +61,7 @@ Answer<> check_overlay_migration(const NetworkChange& change) {
   return {};
 }
 
-// The same page. It has no way back.
+// The same page. It describes no change back from Cilium.
 Answer<> check_dataplane_change(const NetworkChange& change) {
   const bool had_cilium = change.from("networkDataplane") == "cilium";
   if (had_cilium == (change.to("networkDataplane") == "cilium")) return {};

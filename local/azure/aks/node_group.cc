@@ -37,12 +37,12 @@ std::string digits_for(const Json& cluster, std::string_view part) {
 Json reference_to(const std::string& id) { return {{"id", id}}; }
 
 // Takes from subnets their references to a resource that is about to go, or to anything beneath it.
-void unlink_subnets(Store& store, const std::string& doomed) {
-  for (const std::string& user : store.users_of(doomed)) {
+void unlink_subnets(Store& store, const std::string& to_delete) {
+  for (const std::string& user : store.users_of(to_delete)) {
     if (!parse_id(user).is(subnet_type)) continue;
     Json properties = store.find(user)->at("properties");
     std::erase_if(properties.get_ref<Json::object_t&>(),
-                  [&](const auto& field) { return is_within(core::text_at(field.second, "/id"), doomed); });
+                  [&](const auto& field) { return is_within(core::text_at(field.second, "/id"), to_delete); });
     store.set(user, "/properties", std::move(properties));
   }
 }
@@ -62,12 +62,12 @@ class NodeGroup {
     tags_["aks-managed-cluster-rg"] = parse_id(cluster_id).group;
   }
 
-  void furnish() {
+  void reconcile() {
     make_group();
     make_kubelet_identity();
     make_addon_identities();
     make_network();
-    make_way_out();
+    make_egress();
     make_scale_sets();
     follow_cluster_links(subscription_, *cluster_);
     tag_what_is_given(store_, *cluster_);
@@ -89,7 +89,7 @@ class NodeGroup {
   // Makes the resource unless it exists, keeps its tags in step, and returns its id.
   std::string keep(const std::string& id, Json body = Json::object(), const Json& own_tags = nullptr) {
     body["location"] = text("/location");
-    if (!store_.contains(id)) std::ignore = provide(subscription_, id, body);
+    if (!store_.contains(id)) std::ignore = write_at_once(subscription_, id, body);
     Json tags = tags_;
     if (!own_tags.is_null()) tags.update(own_tags);
     store_.set(id, "/tags", std::move(tags));
@@ -145,7 +145,7 @@ class NodeGroup {
     const std::string table =
         inside("Microsoft.Network/routeTables", fmt::format("aks-agentpool-{}-routetable", digits_));
     const bool is_kubenet = text("/properties/networkProfile/networkPlugin") == "kubenet";
-    // The change to the overlay deletes it: https://learn.microsoft.com/azure/aks/update-azure-cni
+    // The change to the overlay deletes the route table: https://learn.microsoft.com/azure/aks/update-azure-cni
     if (!is_kubenet) remove_with_links(table);
     for (const core::Document& pool : pools_) {
       const std::string subnet = subnet_id_of(*cluster_, pool->at("properties"));
@@ -210,7 +210,7 @@ class NodeGroup {
     }
   }
 
-  void make_way_out() {
+  void make_egress() {
     const Json& profile = core::at(*cluster_, "/properties/networkProfile");
     Json addresses = Json::array();
     make_outbound_addresses(core::integer_at(profile, "/loadBalancerProfile/managedOutboundIPs/count") +
@@ -232,7 +232,8 @@ class NodeGroup {
     keep(balancer(), {{"properties", {{"backendAddressPools", Json::array({{{"name", "kubernetes"}}})}}}});
     for (const Json& address : addresses) {
       if (store_.contains(frontend_of(address))) continue;
-      std::ignore = provide(subscription_, frontend_of(address), {{"properties", {{"publicIPAddress", address}}}});
+      std::ignore =
+          write_at_once(subscription_, frontend_of(address), {{"properties", {{"publicIPAddress", address}}}});
     }
     report("/properties/networkProfile/loadBalancerProfile/effectiveOutboundIPs",
            addresses.empty() ? core::list_at(profile, "/loadBalancerProfile/outboundIPs/publicIPs") : addresses);
@@ -300,8 +301,8 @@ std::string subnet_id_of(const Json& cluster, const Json& profile) {
                      node_group_of(cluster), digits_for(cluster, ""));
 }
 
-void furnish_node_group(Subscription& subscription, const std::string& cluster_id) {
-  NodeGroup(subscription, cluster_id).furnish();
+void reconcile_node_group(Subscription& subscription, const std::string& cluster_id) {
+  NodeGroup(subscription, cluster_id).reconcile();
 }
 
 void remove_node_group(Subscription& subscription, const Json& cluster) {

@@ -17,7 +17,7 @@ std::string scale_set_name(const Json& cluster, std::string_view pool_name, cons
 std::string subnet_id_of(const Json& cluster, const Json& profile);
 
 // Makes the group and its content match the cluster and its pools.
-void furnish_node_group(Subscription& subscription, const std::string& cluster_id);
+void reconcile_node_group(Subscription& subscription, const std::string& cluster_id);
 
 // With everything in it, whoever put it there.
 void remove_node_group(Subscription& subscription, const Json& cluster);

@@ -59,7 +59,7 @@ Answer<Reply> upgrade_node_image(Subscription& subscription, const Call& call) {
   subscription.store.set(id.text, "/properties/nodeImageVersion",
                          latest_image(subscription.now, pool->at("properties")));
   TRY(reimage_pool(subscription, id.text));
-  mark(subscription, id, image_upgrade_phase);
+  set_state(subscription, id, image_upgrade_phase);
   TRY(check_root(subscription, id));
   follow_root(subscription, id);
   return Reply{.status = 202,

@@ -95,7 +95,7 @@ Answer<> check_linux_config(const Pool& pool) {
   return pool.refuse("InvalidParameter", "netIpv4IpLocalPortRange is a port from 1024 to 60999, and one from 32768 on");
 }
 
-// The table's `fixed` cannot tell these: AKS does not echo their defaults, and Linux may change its osSKU.
+// The type's `fixed` list cannot express these: AKS does not echo their defaults, and Linux may change its osSKU.
 // https://learn.microsoft.com/azure/aks/aks-managed-gpu-nodes and
 // https://learn.microsoft.com/azure/aks/upgrade-windows-os
 Answer<> check_fixed_choices(const Pool& pool) {

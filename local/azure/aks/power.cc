@@ -37,7 +37,7 @@ Answer<Reply> switch_power(Subscription& subscription, const Call& call) {
   const char* phase = starts ? "Starting" : "Stopping";
   subscription.store.set(id.text, power_pointer, starts ? "Running" : "Stopped");
   forget_rollouts(subscription.store, id);
-  mark(subscription, id, phase);
+  set_state(subscription, id, phase);
   follow_root(subscription, id);
   return Reply{.status = 202, .headers = start_operation(subscription, call, phase)};
 }

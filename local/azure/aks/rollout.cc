@@ -32,7 +32,7 @@ std::vector<core::Document> pools_within(const Store& store, const ResourceId& t
   return target.is(cluster_type) ? store.below(target.text, pool_type) : std::vector<core::Document>();
 }
 
-// Null for each way to say that a feature is off.
+// Null for every value that means "off": absent, empty, false or "none".
 Json setting_at(const Json& resource, const std::string& pointer) {
   const Json& value = core::at(resource, "/properties" + pointer);
   const bool is_off = value.empty() || value == false || core::lower(core::text_at(value, "")) == "none";
@@ -96,7 +96,8 @@ Json with_surge(Json pool, std::int64_t surge) {
   return pool;
 }
 
-// The override counts only with its end: https://learn.microsoft.com/azure/aks/upgrade-options
+// forceUpgrade counts only with an `until` that lies ahead:
+// https://learn.microsoft.com/azure/aks/upgrade-options
 bool is_forced(const Json& cluster, core::Time now) {
   const Json& settings = core::at(cluster, "/properties/upgradeSettings/overrideSettings");
   return core::flag_at(settings, "/forceUpgrade") &&

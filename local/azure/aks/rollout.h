@@ -6,7 +6,7 @@
 //   outdated   the instances that are still to be reimaged
 //   extra      the instances beyond the count: surge nodes, and those that a lower count takes away
 //   running    false once it has stopped
-//   error      why it has, until its operation has taken that over
+//   error      why it has failed, until its operation has reported that
 //   atOnce     how many nodes are drained together
 //   drainMs    the drain timeout, and `soakMs` the pause after a drain, at the cloud's pace
 //   force      budgets are ignored
@@ -31,7 +31,8 @@ Answer<> roll_out_cluster_change(Subscription& subscription, const Draft& draft)
 
 Answer<> reimage_pool(Subscription& subscription, const std::string& pool_id);
 
-// For an operation on a pool or a cluster: whether it must wait, and then ending it, which returns why it has failed.
+// For an operation on a pool or a cluster. The first says whether it must still wait for a rollout. The second closes
+// its rollouts, and returns the failure of one, if any.
 bool awaits_rollouts(const Subscription& subscription, const ResourceId& target);
 std::optional<Refusal> conclude_rollouts(Subscription& subscription, const ResourceId& target, bool has_failed);
 

@@ -21,7 +21,7 @@ struct MeshRevision {
   int last_minor = 0;
 };
 
-// The default is the last but one: https://learn.microsoft.com/azure/aks/istio-support-policy
+// The default is the second newest: https://learn.microsoft.com/azure/aks/istio-support-policy
 constexpr std::array mesh_revisions{MeshRevision{"asm-1-27", 29, 35}, MeshRevision{"asm-1-28", 30, 35},
                                     MeshRevision{"asm-1-29", 31, 36}, MeshRevision{"asm-1-30", 32, 36}};
 

@@ -9,7 +9,8 @@
 
 namespace azkctl::local::azure {
 
-// The patch that a version stands for: `current` if it is one of its own, else its newest.
+// The patch version that `asked` stands for. For a minor, that is `current` if it has this minor, else the newest
+// patch.
 Answer<core::Version> resolve_version(const std::string& asked, const std::string& current);
 
 // A version that the cloud has stored, or 0.0 if there is none at the pointer.

@@ -16,7 +16,7 @@ Answer<core::Document> place_machine(const Store& store, const Draft& draft);
 // The zone of a scale set that has the fewest of its machines. Null if it has no zones.
 Json emptiest_zone(const Store& store, const Json& set);
 
-// The most that the resource's region has.
+// The number of fault domains in the resource's region.
 std::int64_t fault_domains_of(const Json& resource);
 
 }  // namespace azkctl::local::azure

@@ -53,7 +53,7 @@ struct GuestJob {
   std::string machine_uid;
   std::string script;
   std::map<std::string, std::string> environment;
-  core::Duration patience{};  // After so long, whoever runs it kills it and reports `timed_out`.
+  core::Duration timeout{};  // After so long, whoever runs it kills it and reports `timed_out`.
 };
 
 struct GuestOutcome {

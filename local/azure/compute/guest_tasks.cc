@@ -14,7 +14,7 @@ namespace azkctl::local::azure {
 namespace {
 
 constexpr auto guests_key = "/guests";
-constexpr core::Duration boot_patience = std::chrono::minutes(40);
+constexpr core::Duration boot_timeout = std::chrono::minutes(40);
 
 std::string guest_key(std::string_view machine_uid) { return fmt::format("{}/{}", guests_key, machine_uid); }
 std::string uid_of_machine(const Json& machine) { return core::text_at(machine, "/properties/vmId"); }
@@ -27,10 +27,10 @@ std::string key_of_job(std::string uid) {
 }
 
 std::string add_task(Subscription& subscription, const Json& machine, std::string_view name, Json task) {
-  const core::Duration patience(core::integer_at(task, "/patience"));
+  const core::Duration timeout(core::integer_at(task, "/patience"));
   task["uid"] = fmt::format("{}.{}", uid_of_machine(machine), name);
   task["machine"] = machine.at("id");
-  task["deadline"] = (subscription.now + boot_patience + patience).time_since_epoch().count();
+  task["deadline"] = (subscription.now + boot_timeout + timeout).time_since_epoch().count();
   std::string key = key_of_job(task["uid"]);
   subscription.store.put(key, std::move(task));
   return key;
@@ -41,24 +41,24 @@ std::string machine_uid_of(const Json& task) {
   return uid.substr(0, uid.find('.'));
 }
 
-// What a scale set made has no operation of its own, and gets its state here.
+// A machine or an extension that a scale set made has no operation of its own, and gets its state here.
 void close_task(Subscription& subscription, const Json& task, const std::optional<Refusal>& failure) {
   Store& store = subscription.store;
   store.erase(key_of_job(task.at("uid")));
   const Json error = failure ? Json{{"code", failure->code}, {"message", failure->message}} : Json();
-  if (failure) tell_operation(store, core::text_at(task, "/operation"), "error", error);
+  if (failure) note_in_operation(store, core::text_at(task, "/operation"), "error", error);
 
   const std::string owner = core::text_at(task, "/owner");
   const bool from_model = !core::at(*store.find(owner), "/private/fromModel").is_null();
-  if (from_model) mark(subscription, parse_id(owner), failure ? "Failed" : "Succeeded");
+  if (from_model) set_state(subscription, parse_id(owner), failure ? "Failed" : "Succeeded");
   const ResourceId id = parse_id(core::text_at(task, "/machine"));
   const core::Document machine = store.find(id.text);
   const std::string state = core::text_at(*machine, state_pointer);
   if (!core::flag_at(*machine, "/private/made") || state == "Deleting") return;
   if (failure && (from_model || task.at("kind") == "boot")) {
-    mark(subscription, id, "Failed");
+    set_state(subscription, id, "Failed");
   } else if (state == "Creating" && store.below(guest_key(machine_uid_of(task))).empty()) {
-    mark(subscription, id, "Succeeded");
+    set_state(subscription, id, "Succeeded");
   }
 }
 
@@ -79,7 +79,7 @@ void close_script(Subscription& subscription, const Json& task, Json result, std
   close_task(subscription, task, failure);
 }
 
-// It has not run, so that the same request may try again.
+// Records the script as not run, so that the same request starts it again.
 void abandon_script(Subscription& subscription, const Json& task, const std::string& reason) {
   subscription.store.unset(core::text_at(task, "/owner"), "/private/run/digest");
   close_script(subscription, task, {{"executionState", "Failed"}, {"executionMessage", reason}},
@@ -103,7 +103,7 @@ std::string last_4_kib(std::string text) {
 }
 
 // Returns whether it is still open.
-bool give_task_its_chance(Subscription& subscription, const Json& task) {
+bool advance_task(Subscription& subscription, const Json& task) {
   const bool is_boot = task.at("kind") == "boot";
   const bool overdue = core::integer_at(task, "/deadline") < subscription.now.time_since_epoch().count();
   if (!subscription.options.real_machines && is_boot) {
@@ -124,7 +124,7 @@ bool give_task_its_chance(Subscription& subscription, const Json& task) {
 
 void await_boot(Subscription& subscription, const Json& machine) {
   const std::string id = core::text_at(machine, "/id");
-  if (strike(subscription.options.faults, Fault::Kind::NoJoin, "PUT", id))
+  if (trigger_fault(subscription.options.faults, Fault::Kind::NoJoin, "PUT", id))
     subscription.store.set(id, "/private/mute", true);
   subscription.effects.tasks.push_back(add_task(subscription, machine, "boot", {{"kind", "boot"}}));
 }
@@ -145,7 +145,7 @@ bool awaits_guests(Subscription& subscription, const Json& keys) {
   bool awaits = false;
   for (const Json& key : keys) {
     const core::Document task = subscription.store.find(key.get_ref<const std::string&>());
-    if (!task->is_null() && give_task_its_chance(subscription, *task)) awaits = true;
+    if (!task->is_null() && advance_task(subscription, *task)) awaits = true;
   }
   return awaits;
 }
@@ -162,7 +162,7 @@ std::vector<GuestJob> due_jobs(const Store& store) {
     GuestJob job{.uid = task->at("uid"),
                  .machine_uid = machine_uid,
                  .script = core::text_at(*task, "/script"),
-                 .patience = core::Duration(core::integer_at(*task, "/patience"))};
+                 .timeout = core::Duration(core::integer_at(*task, "/patience"))};
     for (const auto& [name, value] : core::at(*task, "/environment").items()) job.environment[name] = value;
     jobs.push_back(std::move(job));
   }
@@ -196,8 +196,8 @@ void note_outcome(Subscription& subscription, const std::string& job_uid, GuestO
                          {"level", "Info"},
                          {"displayStatus", "Provisioning succeeded"},
                          {"message", "Enable succeeded: " + streams}};
-    tell_operation(subscription.store, core::text_at(*task, "/operation"), "output",
-                   {{"value", Json::array({status})}});
+    note_in_operation(subscription.store, core::text_at(*task, "/operation"), "output",
+                      {{"value", Json::array({status})}});
   }
   std::optional<Refusal> failure;
   if ((failed && core::flag_at(*task, "/strict")) || (outcome.timed_out && task->at("kind") == "action")) {

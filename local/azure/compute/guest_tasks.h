@@ -6,7 +6,8 @@
 //   operation  the name of the one that waits for it
 //   refusal    why it cannot run
 //   strict     a script that fails fails the operation
-//   uid, script, environment, patience, deadline
+//   patience   the script's timeout, in milliseconds
+//   uid, script, environment, deadline
 #pragma once
 
 #include <string>

@@ -67,7 +67,7 @@ Answer<std::string> prepare_flexible(Subscription& subscription, const Json& set
     interface["location"] = set.at("location");
     const std::string name = fmt::format("{}/providers/{}/{}-{}", id.scope, interface_type,
                                          core::text_at(configuration, "/name"), pki::hex(pki::random_bytes(4)));
-    TRY(provide(subscription, name, interface));
+    TRY(write_at_once(subscription, name, interface));
     machine["properties"]["networkProfile"]["networkInterfaces"].push_back(
         {{"id", name},
          {"properties",
@@ -133,8 +133,8 @@ Answer<> scale_out(Subscription& subscription, const Json& set, std::int64_t mor
 void retire(Subscription& subscription, const Json& machine) {
   const std::string id = core::text_at(machine, "/id");
   subscription.store.set(id, "/private/retired", true);
-  mark(subscription, parse_id(id), "Deleting");
-  subscription.effects.doomed.push_back(id);
+  set_state(subscription, parse_id(id), "Deleting");
+  subscription.effects.to_delete.push_back(id);
 }
 
 // The newest of the fullest zone goes first:
@@ -149,8 +149,8 @@ void scale_in(Subscription& subscription, std::vector<core::Document> members, s
   for (const core::Document& machine : members) zones[core::text_at(*machine, "/zones/0")].push_back(machine);
   for (; fewer > 0; --fewer) {
     const auto urgency = [&](const auto& zone) {
-      const auto [is_going, order] = rank(zone.second.back());
-      return std::tuple(is_going, zone.second.size(), order);
+      const auto [is_deleting, order] = rank(zone.second.back());
+      return std::tuple(is_deleting, zone.second.size(), order);
     };
     const auto fullest = std::ranges::max_element(zones, {}, urgency);
     retire(subscription, *fullest->second.back());
@@ -219,7 +219,7 @@ Answer<> apply_model(Subscription& subscription, const std::string& set_id,
       change["properties"]["networkProfileConfiguration"]["networkInterfaceConfigurations"] =
           core::at(*set, model_interfaces_pointer);
     }
-    TRY(provide(subscription, core::text_at(*machine, "/id"), change));
+    TRY(write_at_once(subscription, core::text_at(*machine, "/id"), change));
     TRY(apply_extensions(subscription, *set, *machine));
   }
   return {};

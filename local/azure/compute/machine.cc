@@ -135,7 +135,7 @@ Answer<> realize_machine(Subscription& subscription, const Draft& draft) {
   if (draft.id.is(instance_type) &&
       core::at(draft.body, configurations_pointer) != core::at(draft.before, configurations_pointer)) {
     for (const Json& configuration : core::list_at(draft.body, configurations_pointer)) {
-      TRY(provide(subscription, own_interface_id(draft, configuration), interface_from(configuration)));
+      TRY(write_at_once(subscription, own_interface_id(draft, configuration), interface_from(configuration)));
     }
   }
   if (!core::flag_at(draft.body, "/private/made") && scale_set_of(draft.before).empty())

@@ -55,7 +55,7 @@ Answer<> make_own_disk(Subscription& subscription, const Draft& draft, Json& dis
                  {"diskSizeGB", disk.at("diskSizeGB")},
                  {"osType", core::at(disk, "/osType")}}}};
   if (!core::text_at(body, "/sku/name").ends_with("_ZRS")) body["zones"] = core::at(draft.body, "/zones");
-  TRY(provide(subscription, id, body));
+  TRY(write_at_once(subscription, id, body));
   hand_disk_to(subscription.store, id, draft);
   return {};
 }

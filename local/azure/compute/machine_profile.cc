@@ -20,7 +20,7 @@ const Json& profile_defaults() {
   return defaults;
 }
 
-// Null for an image that is not in the table. There is no list of all, so any such is taken to exist.
+// Null for an image that is not in the table. There is no list of all images, so such an image is taken to exist.
 const Json& facts_of_image(const Json& image) {
   static const Json images = Json::parse(
 #include "local/azure/compute/images.json.inc"
@@ -258,7 +258,7 @@ Answer<> shape_assigned_identities(Subscription& subscription, const Draft& draf
   for (const auto& [id, ids] : assigned.items()) {
     const core::Document found = subscription.store.find(id);
     if (core::text_at(*found, "/type") != identity_type) {
-      return turn_away(400, "FailedIdentityOperation", fmt::format("There is no identity {}.", id));
+      return refuse_at_gateway(400, "FailedIdentityOperation", fmt::format("There is no identity {}.", id));
     }
     ids = {{"clientId", core::at(*found, "/properties/clientId")},
            {"principalId", core::at(*found, "/properties/principalId")}};

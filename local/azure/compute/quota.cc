@@ -54,7 +54,7 @@ Answer<std::string_view> region_of(const Call& call) {
   const std::string name = parse_id(call.id.parent()).name;
   const Region* region = find_region(name);
   if (region == nullptr)
-    return turn_away(400, "NoRegisteredProviderFound", fmt::format("There is no region '{}'.", name));
+    return refuse_at_gateway(400, "NoRegisteredProviderFound", fmt::format("There is no region '{}'.", name));
   return region->name;
 }
 

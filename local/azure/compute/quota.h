@@ -18,7 +18,7 @@ Answer<> check_quota(const Subscription& subscription, const std::string& locati
 // What machines of a size add to the store's totals, as an object of names and vCPUs.
 Json quota_counts(const Size& size, std::string_view location, bool spot, std::int64_t machines = 1);
 
-// Refuses a change from the one such object to the other that grows past a limit.
+// Refuses a change from `held` to `wanted`, both from `quota_counts`, that grows past a limit.
 Answer<> check_machine_quota(const Subscription& subscription, std::string_view location, const Json& held,
                              const Json& wanted);
 

@@ -149,8 +149,8 @@ Answer<> write_model_extensions(Subscription& subscription, const Draft& draft) 
   for (const Json& extension : listed) {
     const std::string name = core::text_at(extension, "/name");
     if (name.empty() || name.contains('/')) return invalid_parameter("Each extension needs a name.");
-    TRY(provide(subscription, draft.id.text + "/extensions/" + name,
-                {{"properties", core::at(extension, "/properties")}}));
+    TRY(write_at_once(subscription, draft.id.text + "/extensions/" + name,
+                      {{"properties", core::at(extension, "/properties")}}));
   }
   return {};
 }

@@ -16,7 +16,7 @@
 namespace azkctl::local::azure {
 namespace {
 
-constexpr core::Duration script_patience = std::chrono::minutes(90);
+constexpr core::Duration default_script_timeout = std::chrono::minutes(90);
 constexpr auto protected_parameters_pointer = "/properties/protectedParameters";
 
 // The Linux handler leaves out a parameter whose value is empty: github.com/Azure/run-command-handler-linux.
@@ -126,10 +126,10 @@ Answer<> shape_extension(Subscription& subscription, const Draft& draft) {
 
 Answer<> start_run_command(Subscription& subscription, const Draft& draft) {
   const Json& properties = draft.body.at("properties");
-  const core::Duration timeout = std::chrono::seconds(core::integer_at(properties, "/timeoutInSeconds"));
+  const core::Duration asked = std::chrono::seconds(core::integer_at(properties, "/timeoutInSeconds"));
   Json task = {{"kind", "command"},
                {"script", core::text_at(properties, "/source/script")},
-               {"patience", (timeout.count() > 0 ? timeout : script_patience).count()},
+               {"patience", (asked.count() > 0 ? asked : default_script_timeout).count()},
                {"strict", core::flag_at(properties, "/treatFailureAsDeploymentFailure")}};
   add_to_environment(task, core::at(properties, "/parameters"));
   add_to_environment(task, written_at(draft.body, protected_parameters_pointer));
@@ -141,7 +141,7 @@ Answer<> start_run_command(Subscription& subscription, const Draft& draft) {
 }
 
 Answer<> start_extension(Subscription& subscription, const Draft& draft) {
-  Json task = {{"kind", "extension"}, {"patience", script_patience.count()}, {"strict", true}};
+  Json task = {{"kind", "extension"}, {"patience", default_script_timeout.count()}, {"strict", true}};
   if (const Result<std::string> script = custom_script_of(draft.body)) {
     task["script"] = *script;
   } else {
@@ -171,7 +171,8 @@ Answer<Reply> run_command_action(Subscription& subscription, const Call& call) {
     return refuse("NotFound", "Of the built-in commands, the local cloud has only RunShellScript.", 404);
   }
   TRY(check_parameters(core::at(*call.body, "/parameters")));
-  Json task = {{"kind", "action"}, {"script", script_of_action(*call.body)}, {"patience", script_patience.count()}};
+  Json task = {
+      {"kind", "action"}, {"script", script_of_action(*call.body)}, {"patience", default_script_timeout.count()}};
   add_to_environment(task, core::at(*call.body, "/parameters"));
   assign_script(subscription, *machine, std::move(task), false);
   return Reply{.status = 202, .headers = start_operation(subscription, call, "Commanding")};

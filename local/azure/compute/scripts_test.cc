@@ -68,7 +68,7 @@ TEST_F(Scripts, ARunCommandSurvivesARestartAndShowsTheEndOfItsOutput) {
   EXPECT_EQ(poll(started).at("/status"), "InProgress");
   EXPECT_EQ(only_job().environment,
             (std::map<std::string, std::string>{{"ROLE", "worker"}, {"TOKEN", "Correct-Horse"}}));
-  EXPECT_EQ(only_job().patience, std::chrono::minutes(1));
+  EXPECT_EQ(only_job().timeout, std::chrono::minutes(1));
   EXPECT_EQ(cloud->machines().at(0).custom_data, "#cloud-config\n");
   cloud->finish(uid, {.output = "lost" + std::string(4096, 'x')});
   EXPECT_EQ(poll(started).at("/status"), "Succeeded");

@@ -13,18 +13,18 @@ std::string scope_of_call(const ResourceId& id) {
   return id.provider() != id.type && !id.is_child() ? id.scope : id.parent();
 }
 
-bool is_sifted_list(const Call& call) {
+bool is_filtered_by_role(const Call& call) {
   const ResourceId& id = call.id;
   return call.method == "GET" && id.group.empty() && id.name.empty() &&
          (id.is("resourceGroups") || id.is("resources") || find_type(id.type) != nullptr);
 }
 
-// An operation's URL is signed, and that is its leave.
+// An operation's URL is signed in its parameter c, and the signature authorizes the poll.
 bool needs_no_role(const Call& call) {
   const ResourceId& id = call.id;
   return call.method == "GET" && (call.query.contains("c") || id.is("subscriptions") || id.is("providers") ||
                                   id.is("locations") || id.is("Microsoft.Authorization/permissions") ||
-                                  id.is("Microsoft.Authorization/roleDefinitions") || is_sifted_list(call));
+                                  id.is("Microsoft.Authorization/roleDefinitions") || is_filtered_by_role(call));
 }
 
 struct Link {
@@ -66,23 +66,24 @@ Answer<> authorize(const Subscription& subscription, const Call& call) {
   const std::string action = action_of(call);
   const std::string scope = scope_of_call(call.id);
   if (!is_permitted(subscription.store, call.caller, action, scope)) {
-    return turn_away(403, "AuthorizationFailed",
-                     fmt::format("The client with object id '{}' has no role that allows '{}' on '{}'.", call.caller,
-                                 action, scope));
+    return refuse_at_gateway(403, "AuthorizationFailed",
+                             fmt::format("The client with object id '{}' has no role that allows '{}' on '{}'.",
+                                         call.caller, action, scope));
   }
   std::vector<Link> links;
   find_links(*call.body, links);
   for (const Link& link : links) {
     if (is_permitted(subscription.store, call.caller, link.action, link.scope)) continue;
-    return turn_away(403, "LinkedAuthorizationFailed",
-                     fmt::format("The client with object id '{}' may take '{}', but not '{}' on the linked '{}'.",
-                                 call.caller, action, link.action, link.scope));
+    return refuse_at_gateway(
+        403, "LinkedAuthorizationFailed",
+        fmt::format("The client with object id '{}' may take '{}', but not '{}' on the linked '{}'.", call.caller,
+                    action, link.action, link.scope));
   }
   return {};
 }
 
 void leave_out_unreadable(const Subscription& subscription, const Call& call, Reply& reply) {
-  if (call.caller == principal_id || !is_sifted_list(call) || !core::at(*reply.body, "/value").is_array()) return;
+  if (call.caller == principal_id || !is_filtered_by_role(call) || !core::at(*reply.body, "/value").is_array()) return;
   Json page = *reply.body;
   std::erase_if(page["value"].get_ref<Json::array_t&>(), [&](const Json& item) {
     const Call read{.method = "GET", .id = parse_id(core::text_at(item, "/id"))};

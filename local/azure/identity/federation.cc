@@ -21,12 +21,12 @@ bool is_credential_name(std::string_view name) {
          std::ranges::all_of(name, [&](char c) { return plain(c) || c == '-' || c == '_'; });
 }
 
-bool names_the_same_party(const Json& credential, const Json& issuer, const Json& subject) {
+bool has_issuer_and_subject(const Json& credential, const Json& issuer, const Json& subject) {
   return core::at(credential, "/properties/issuer") == issuer && core::at(credential, "/properties/subject") == subject;
 }
 
-// A request takes no time here, so two never overlap. In its place, a write keeps its identity busy for a second.
-Answer<> take_identity(Subscription& subscription, const ResourceId& id) {
+// A request takes no time here, so two never overlap. Instead, a write keeps its identity busy for a second.
+Answer<> lock_identity(Subscription& subscription, const ResourceId& id) {
   const std::string key = "/tenant/writing" + id.parent();
   const std::int64_t now = subscription.now.time_since_epoch().count();
   if (now < core::integer_at(*subscription.store.find(key), "/until")) {
@@ -50,8 +50,8 @@ Answer<> shape_credential(Subscription& subscription, const Draft& draft) {
     return refuse("BadRequest", fmt::format("An identity has at most {} federated credentials.", most_credentials));
   for (const core::Document& other : siblings) {
     if (!core::equals_ignoring_case(core::text_at(*other, "/name"), draft.id.name) &&
-        names_the_same_party(*other, core::at(draft.body, "/properties/issuer"),
-                             core::at(draft.body, "/properties/subject")))
+        has_issuer_and_subject(*other, core::at(draft.body, "/properties/issuer"),
+                               core::at(draft.body, "/properties/subject")))
       return refuse("Conflict", "The identity has a credential for this issuer and subject already.", 409);
   }
   return {};
@@ -60,7 +60,7 @@ Answer<> shape_credential(Subscription& subscription, const Draft& draft) {
 Answer<Reply> put_credential(Subscription& subscription, const Call& call) {
   TRY(check_group_open(subscription, call.id));
   TRY(require(subscription, parse_id(call.id.parent())));
-  TRY(take_identity(subscription, call.id));
+  TRY(lock_identity(subscription, call.id));
   const bool is_new = !subscription.store.contains(call.id.text);
   const core::Document stored = TRY(write(subscription, call.id, *call.body));
   return Reply{.status = is_new ? 201 : 200, .body = view(subscription, *stored)};
@@ -69,7 +69,7 @@ Answer<Reply> put_credential(Subscription& subscription, const Call& call) {
 Answer<Reply> delete_credential(Subscription& subscription, const Call& call) {
   TRY(require(subscription, parse_id(call.id.parent())));
   if (!subscription.store.contains(call.id.text)) return Reply{.status = 204};
-  TRY(take_identity(subscription, call.id));
+  TRY(lock_identity(subscription, call.id));
   discard(subscription, call.id);
   return Reply{};
 }
@@ -78,7 +78,7 @@ bool trusts(const Store& store, const Json& identity, const Json& claims) {
   const Json& audience = core::at(claims, "/aud");
   const Json audiences = audience.is_array() ? audience : Json::array({audience});
   return std::ranges::any_of(store.below(core::text_at(identity, "/id"), credential_type), [&](const auto& each) {
-    return names_the_same_party(*each, core::at(claims, "/iss"), core::at(claims, "/sub")) &&
+    return has_issuer_and_subject(*each, core::at(claims, "/iss"), core::at(claims, "/sub")) &&
            std::ranges::contains(audiences, core::at(*each, "/properties/audiences/0"));
   });
 }

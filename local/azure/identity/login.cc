@@ -161,7 +161,7 @@ Reply issue_token(Subscription& subscription, std::string_view tenant, const Fie
                          {"timestamp", timestamp(subscription.now)},
                          {"trace_id", trace}}};
   }
-  const auto fault = strike(subscription.options.faults, Fault::Kind::Token, "POST", "");
+  const auto fault = trigger_fault(subscription.options.faults, Fault::Kind::Token, "POST", "");
   const std::int64_t lifetime = fault ? fault->lifetime : usual_lifetime;
   return {.body = Json{{"token_type", "Bearer"},
                        {"expires_in", lifetime},
@@ -231,19 +231,20 @@ Answer<std::string> check_token(const Subscription& subscription, std::string_vi
                                 std::string_view audience) {
   constexpr std::string_view scheme = "Bearer ";
   if (!core::equals_ignoring_case(authorization.substr(0, scheme.size()), scheme)) {
-    return turn_away(401, "AuthenticationFailed", "The request has no Authorization header with a bearer token.");
+    return refuse_at_gateway(401, "AuthenticationFailed",
+                             "The request has no Authorization header with a bearer token.");
   }
   const std::string_view token = authorization.substr(scheme.size());
   if (!subscription.store.contains(signing_key) ||
       token != signed_token(subscription, token.substr(0, token.rfind('.')))) {
-    return turn_away(401, "InvalidAuthenticationToken", "The access token is not from this tenant.");
+    return refuse_at_gateway(401, "InvalidAuthenticationToken", "The access token is not from this tenant.");
   }
   const Json claims = pki::token_claims(token);
   if (core::integer_at(claims, "/exp") <= now_seconds(subscription)) {
-    return turn_away(401, "ExpiredAuthenticationToken", "The access token has expired.");
+    return refuse_at_gateway(401, "ExpiredAuthenticationToken", "The access token has expired.");
   }
   if (core::text_at(claims, "/aud") != audience)
-    return turn_away(401, "InvalidAuthenticationTokenAudience", "The access token is for another service.");
+    return refuse_at_gateway(401, "InvalidAuthenticationTokenAudience", "The access token is for another service.");
   return core::text_at(claims, "/oid");
 }
 

@@ -60,8 +60,8 @@ bool is_guid(std::string_view text) {
 
 bool is_replicated(const Subscription& subscription, const std::string& principal) {
   if (principal == admin_group_id || find_application(&Application::principal, principal) != nullptr) return true;
-  const auto young = subscription.replicated_at.find(principal);
-  if (young != subscription.replicated_at.end() && subscription.now < young->second) return false;
+  const auto replication = subscription.replicated_at.find(principal);
+  if (replication != subscription.replicated_at.end() && subscription.now < replication->second) return false;
   return std::ranges::any_of(subscription.store.below(subscription_path()), [&](const core::Document& resource) {
     return core::text_at(*resource, "/identity/principalId") == principal ||
            (resource->contains("location") && core::text_at(*resource, "/properties/principalId") == principal);
@@ -144,7 +144,7 @@ bool role_allows(std::string_view guid, std::string_view action, ActionKind kind
          std::ranges::none_of(permission[on_data ? "notDataActions" : "notActions"], matches);
 }
 
-// The GUIDs of those that it holds there, by itself or through its group.
+// The GUIDs of the roles that the principal has at the scope, by itself or through its group.
 std::vector<std::string> roles_held(const Store& store, std::string_view principal, std::string_view scope) {
   const Application* application = find_application(&Application::principal, principal);
   std::vector<std::string> guids;
@@ -170,9 +170,9 @@ bool is_permitted(const Store& store, std::string_view principal, std::string_vi
 
 bool is_permitted_yet(const Subscription& subscription, const std::string& principal, std::string_view action,
                       std::string_view scope, ActionKind kind) {
-  const auto young = subscription.replicated_at.find(principal);
-  if (subscription.options.time_scale > 0 && young != subscription.replicated_at.end() &&
-      subscription.now < young->second)
+  const auto replication = subscription.replicated_at.find(principal);
+  if (subscription.options.time_scale > 0 && replication != subscription.replicated_at.end() &&
+      subscription.now < replication->second)
     return false;
   return std::ranges::any_of(roles_held(subscription.store, principal, scope),
                              [&](const std::string& guid) { return role_allows(guid, action, kind); });

@@ -1,4 +1,4 @@
-// Managed identities, built-in roles and their assignments. access.h holds requests to them.
+// Managed identities, built-in roles and their assignments. access.h checks requests against them.
 #pragma once
 
 #include <string>
@@ -28,7 +28,7 @@ bool is_permitted(const Store& store, std::string_view principal, std::string_vi
 
 enum class ActionKind { Control, Data };
 
-// The same for a managed identity, whose roles take a while to hold when it is new.
+// The same for a managed identity, whose roles take a while to work when it is new.
 bool is_permitted_yet(const Subscription& subscription, const std::string& principal, std::string_view action,
                       std::string_view scope, ActionKind kind = ActionKind::Control);
 

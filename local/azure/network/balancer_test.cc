@@ -32,7 +32,7 @@ class Balancers : public ComputeTest {
     return body;
   }
 
-  static Json with_way_out(const std::string& name, Json body) {
+  static Json with_outbound_rule(const std::string& name, Json body) {
     Json rule = with("/frontendIPConfigurations/0/id", balancer(name) + "/frontendIPConfigurations/front");
     rule.update({{"protocol", "All"}, {"backendAddressPool", pool_of(name)}});
     return with("/properties/outboundRules/0", {{"name", "out"}, {"properties", rule}}, std::move(body));
@@ -80,7 +80,7 @@ TEST_F(Balancers, AnInterfaceIsBehindOnePublicAndOneInternal) {
             interface_of("a") + "/ipConfigurations/ip");
   EXPECT_EQ(read.at("/properties/probes/0/properties/loadBalancingRules").size(), 1U);
 
-  // Its references back, once sent, do not keep a member that has left.
+  // Sending back its read-only references does not keep a member that has left.
   EXPECT_EQ(put(balancer("in"), read.body), "");
   EXPECT_EQ(finish("DELETE", balancer("in")), "LoadBalancerInUse");
   ASSERT_EQ(put(interface_of("a"), behind({})), "");
@@ -106,9 +106,9 @@ TEST_F(Balancers, APoolStaysWhileARuleOrAScaleSetUsesIt) {
 }
 
 TEST_F(Balancers, AnOutboundRuleNeedsAPublicFrontendToItself) {
-  EXPECT_EQ(put(balancer("in"), with_way_out("in", body_of("in", true))),
+  EXPECT_EQ(put(balancer("in"), with_outbound_rule("in", body_of("in", true))),
             "OutboundRuleCannotReferencePrivateFrontendIPConfiguration");
-  const Json body = with_way_out("out", body_of("out", false));
+  const Json body = with_outbound_rule("out", body_of("out", false));
   EXPECT_TRUE(put(balancer("out"), body).starts_with("LoadBalancingRuleMustDisableSNAT"));
   EXPECT_EQ(put(balancer("out"), with("/properties/loadBalancingRules/0/properties/disableOutboundSnat", true, body)),
             "");

@@ -10,7 +10,7 @@ namespace azkctl::local::azure {
 // https://learn.microsoft.com/azure/azure-resource-manager/troubleshooting/error-storage-account-name
 Answer<> shape_storage(Subscription& subscription, const Draft& draft) {
   if (!draft.id.is(account_type) && !draft.id.is(container_type)) return {};
-  // A group may have taken an earlier one along.
+  // An earlier one of this name may have been deleted with its group, which leaves the blobs behind.
   if (draft.is_new()) subscription.store.erase(blobs_key(draft.id.text));
   if (!draft.id.is(account_type)) return {};
   const std::string& name = draft.id.name;

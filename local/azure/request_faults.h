@@ -9,11 +9,11 @@
 
 namespace azkctl::local::azure {
 
-class Mishaps {
+class RequestFaults {
  public:
   // `manage` carries out the request, or records its refusal.
-  http::Response befall(Subscription& subscription, const http::Request& request, const Call& call,
-                        const std::function<http::Response(const std::optional<Refusal>&)>& manage);
+  http::Response serve(Subscription& subscription, const http::Request& request, const Call& call,
+                       const std::function<http::Response(const std::optional<Refusal>&)>& manage);
 
  private:
   struct Read {

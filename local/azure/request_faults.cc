@@ -1,4 +1,4 @@
-#include "local/azure/mishaps.h"
+#include "local/azure/request_faults.h"
 
 #include <algorithm>
 
@@ -28,7 +28,8 @@ void evict_a_spot_machine(Subscription& subscription, const Call& call) {
                                           core::integer_at(*each, "/properties/count") > 0;
     return is_spot && core::text_at(*each, state_pointer) == "Succeeded";
   });
-  if (victim == all.end() || !strike(subscription.options.faults, Kind::Evict, call.method, call.id.text)) return;
+  if (victim == all.end() || !trigger_fault(subscription.options.faults, Kind::Evict, call.method, call.id.text))
+    return;
   const ResourceId id = parse_id(core::text_at(**victim, "/id"));
   if (id.is(pool_type)) {
     remove_pool_machines(subscription, id, {instances_of(**victim).front()});
@@ -39,10 +40,10 @@ void evict_a_spot_machine(Subscription& subscription, const Call& call) {
 
 }  // namespace
 
-http::Response Mishaps::befall(Subscription& subscription, const http::Request& request, const Call& call,
-                               const std::function<http::Response(const std::optional<Refusal>&)>& manage) {
+http::Response RequestFaults::serve(Subscription& subscription, const http::Request& request, const Call& call,
+                                    const std::function<http::Response(const std::optional<Refusal>&)>& manage) {
   std::vector<Fault>& faults = subscription.options.faults;
-  const Fault fault = strike_request(faults, call.method, call.id.text).value_or(Fault());
+  const Fault fault = trigger_request_fault(faults, call.method, call.id.text).value_or(Fault());
   const int status = static_cast<int>(fault.status);
   if (fault.kind == Kind::Refuse)
     return manage(
