@@ -1,53 +1,56 @@
 # What `fit` says of workloads. rule_book.cc describes the form of these tables.
 Workloads:
   manifest:
-    error: Each object is one that the API server would take, in the fields that bear on scheduling.
+    error: Each object must be valid for the API server, in the fields that affect scheduling.
   unknown-node:
-    error: The catalog knows each pool's size, or nothing can be said of its nodes.
+    error: The catalog must know each pool's VM size. Otherwise `fit` cannot model the pool's nodes.
   cluster-errors:
-    warning: The cluster's file passes `check`. Otherwise the answer is for a cluster that Azure would not build.
+    warning: The cluster's file should pass `check`. Otherwise the result describes a cluster that Azure would not
+      build.
   given-twice:
-    warning: No object and no key is given twice. As with `kubectl apply`, the last one counts.
+    warning: An object or a key should be given only once. As with `kubectl apply`, the last one wins.
   not-modelled:
-    warning: Something bears on scheduling that `fit` does not model, or may make pods that it does not count. The
-      message says what is assumed instead.
+    warning: The files have something that affects scheduling and that `fit` does not model, or that may create pods
+      that `fit` does not count. The message says what `fit` assumes instead.
   unmatched-selector:
-    warning: Some pool has the labels that a pod selects or prefers, and each topology key. Values are compared in their
-      exact letter case.
+    warning: Some pool should have the labels that a pod selects or prefers, and each topology key. Values are
+      case-sensitive.
     source: https://kubernetes.io/docs/concepts/scheduling-eviction/assign-pod-node/
   idle-spread:
-    warning: A topology spread constraint has a label selector. Without one it counts no pod, and it still turns off
-      the scheduler's default spreading.
+    warning: A topology spread constraint should have a label selector. Without a selector the constraint counts no pod,
+      and still turns off the scheduler's default spreading.
   idle-autoscaler:
-    warning: The target of a HorizontalPodAutoscaler or a ScaledObject is in the files.
+    warning: The target of a HorizontalPodAutoscaler or a ScaledObject should be in the files.
   other-os:
-    warning: A pod that can land on Windows nodes selects its operating system. AKS does not taint them, and the
-      scheduler looks at neither the image nor `spec.os`.
+    warning: A pod that could be scheduled on Windows nodes should select its operating system. AKS does not taint
+      Windows nodes, and the scheduler looks at neither the image nor `spec.os`.
   other-architecture:
-    warning: A pod that can land on both amd64 and arm64 nodes needs images for both.
+    warning: A pod that could be scheduled on both amd64 and arm64 nodes needs images for both architectures.
   all-on-spot:
-    warning: A replicated workload keeps some pods off Spot nodes, which Azure may take all at once.
+    warning: A replicated workload should keep some pods off Spot nodes, which Azure may evict all at once.
     source: https://learn.microsoft.com/azure/aks/spot-node-pool
   one-zone:
-    warning: A replicated workload on nodes in zones uses more than one zone.
+    warning: A replicated workload on nodes in zones should use more than one zone.
   blocking-budget:
-    warning: Each disruption budget lets one pod be evicted, and no pod has two budgets. Otherwise no upgrade can drain
-      its node.
+    warning: Each PodDisruptionBudget should allow one pod to be evicted, and no pod should have two budgets. Otherwise
+      no upgrade can drain the pod's node.
   shared-disk:
-    warning: The pods that share an Azure disk are on one node. The scheduler does not see to it, and the others never
-      start.
+    warning: Pods that share an Azure disk should run on one node. The scheduler does not ensure this, and pods on other
+      nodes never start.
   premium-volume:
-    warning: A pod with a Premium disk lands on a size that can attach one. The scheduler does not see to it.
+    warning: A pod with a Premium disk should run on a VM size that can attach such a disk. The scheduler does not
+      ensure this.
   device-plugin:
-    warning: A node offers its GPUs only once a device plugin runs there, so the files should have one.
+    warning: A node offers its GPUs only once a device plugin runs there, so the files should include a device plugin.
     source: https://learn.microsoft.com/azure/aks/use-nvidia-gpu
   system-pending:
-    warning: The cluster has room for its own pods, as CoreDNS.
+    warning: The cluster should have room for its system pods, such as CoreDNS.
   pending-at-peak:
-    warning: Every pod is placed also when each HorizontalPodAutoscaler is at its maximum.
+    warning: Every pod should still find a node when each HorizontalPodAutoscaler is at its maximum.
   near-limit:
-    warning: The answer stays the same when the nodes' memory and disk, which are estimates, are 1.5% more or less.
+    warning: The result should stay the same when the nodes have 1.5% more or less memory and disk, because those
+      figures are estimates.
     source: https://learn.microsoft.com/azure/aks/node-resource-reservations
   autoscaler-choice:
-    note: The autoscaler could grow another pool than the one shown, or add a node in another zone.
+    note: The autoscaler could grow a different pool than the one shown, or add a node in a different zone.
     source: https://learn.microsoft.com/azure/aks/cluster-autoscaler

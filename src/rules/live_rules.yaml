@@ -1,52 +1,54 @@
 # The rules that ask Azure. rule_book.cc describes the form of these tables.
 Your subscription:
   unread-fact:
-    note: Azure did not give a fact, often for lack of the right to read it, so the rules that need it are skipped.
+    note: azkctl could not read some information from Azure, often for lack of permission, so the rules that need it are
+      skipped.
   quota:
-    error: The vCPUs to be added fit the quota of their family and of the region. Spot VMs count only against a quota
-      of their own. Deallocated VMs count too.
+    error: The vCPUs to be added must fit the quota of their VM family and of the region. Spot VMs count only against a
+      separate Spot quota. Deallocated VMs count too.
     source: https://learn.microsoft.com/azure/virtual-machines/quotas
   quota-headroom:
-    warning: Quota should also hold every pool at its maximum, and the surge of an upgrade.
+    warning: The quota should also have room for every pool at its maximum, and for the surge nodes of an upgrade.
     source: https://learn.microsoft.com/azure/aks/upgrade-aks-node-pools-rolling
   size-unavailable:
-    error: This subscription may use the size in the region.
+    error: The subscription must be allowed to use the VM size in the region.
     source: https://learn.microsoft.com/azure/aks/quotas-skus-regions
   zone-unavailable:
-    error: This subscription may use the size in each of the zones.
+    error: The subscription must be allowed to use the VM size in each of the listed zones.
     source: https://learn.microsoft.com/azure/aks/reliability-availability-zones-configure
   version-unavailable:
-    error: AKS offers the Kubernetes version in the region, on the cluster's support plan.
+    error: AKS must offer the Kubernetes version in the region, with the cluster's support plan.
     source: https://learn.microsoft.com/azure/aks/supported-kubernetes-versions
   provider-registration:
-    error: The subscription is registered for each resource provider that the cluster needs.
+    error: The subscription must be registered for each resource provider that the cluster needs.
   role-assignment-right:
-    error: Whoever applies the file may assign roles where the cluster needs them. Contributor may not; Owner and Role
-      Based Access Control Administrator may.
+    error: Whoever applies the file must be allowed to assign the roles that the cluster needs. Owner and Role Based
+      Access Control Administrator allow this, and Contributor does not.
     source: https://github.com/kubernetes-sigs/cluster-api-provider-azure/blob/69ec3a40a/docs/book/src/self-managed/vm-identity.md
   missing-grant:
-    warning: With manageRoles false, a role that is missing is told of, and a new cluster waits for its own. Waive this
-      if the roles come in a way that azkctl cannot see, as through a group.
+    warning: With manageRoles false, azkctl reports each missing role assignment, and does not create a cluster until
+      the roles that it needs exist. Waive this rule if the roles are granted in a way that azkctl cannot see, such as
+      through a group.
   locked-out:
-    error: With entra, whoever applies the file will be an administrator of the cluster. That takes one of the admin
-      groups, or an Azure role with azureRbac, or in a running cluster a binding.
+    error: With entra, whoever applies the file must be an administrator of the cluster. That takes membership of an
+      admin group, or an Azure role with azureRbac, or a Kubernetes role binding in a running cluster.
 
 Existing networks:
   existing-network:
-    error: An existing VNet, its subnets and its route table are there, and in the cluster's region. Once they are
-      read, the rules for address ranges apply to them too.
+    error: A VNet that the file marks as existing, its subnets and its route table must exist in the cluster's region.
+      The rules for address ranges then apply to them too.
   peered-range:
-    error: The pod and service ranges overlap no peered VNet.
+    error: The pod and service ranges must not overlap a peered VNet.
     source: https://learn.microsoft.com/azure/aks/concepts-network-azure-cni-overlay
   routed-range:
-    warning: The pod and service ranges should overlap no route to an appliance or a gateway. Such a route usually
+    warning: The pod and service ranges should not overlap a route to an appliance or a gateway. Such a route usually
       leads to an on-premises network.
     source: https://learn.microsoft.com/azure/aks/concepts-network-azure-cni-overlay
   default-route:
-    error: With UserDefinedRouting, each subnet has a route table, and its route for 0.0.0.0/0 goes to an appliance or
-      a gateway. A table without that route passes if it learns routes from a gateway.
+    error: With UserDefinedRouting, each subnet must have a route table whose route for 0.0.0.0/0 goes to an appliance
+      or a gateway. A table without that route passes if it learns routes from a gateway.
     source: https://learn.microsoft.com/azure/aks/egress-udr
   subnet-nat-gateway:
-    error: With NatGateway, an existing subnet has one already. azkctl never writes to such a subnet, and nodes with no
-      way out never join.
+    error: With NatGateway, an existing subnet must already have a NAT gateway. azkctl never writes to an existing
+      subnet, and nodes without egress cannot join the cluster.
     source: https://learn.microsoft.com/azure/aks/egress-outboundtype

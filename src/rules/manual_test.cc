@@ -1,4 +1,4 @@
-// Writes the manual's two reference pages from the tables that the program itself goes by.
+// Writes the manual's reference pages from the tables that the program itself goes by.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -18,15 +18,16 @@ constexpr std::string_view file_preface = R"(# The file
 Every key of `cluster.yaml`. Only the keys in bold are required, and only where their parent is written. An unknown key is
 an error. Words from a fixed list, VM sizes and regions ignore letter case. A value is typed by its key, so `1.30` stays a
 version. A file may hold several clusters, separated by `---`, and its paths are relative to it. A default is what a new
-cluster gets; it never moves a live one. `azkctl schema` prints the same for editors.
+cluster gets; it never changes a running cluster. `azkctl schema` prints the same for editors.
 )";
 
 constexpr std::string_view rules_preface = R"(# The rules
 
 Everything that [`check`](check.md), [`review`](review.md) and [`fit`](fit.md) can report. `azkctl explain RULE` prints one entry. An error stops
-`plan` and `apply`, a warning does not, and a note says that something was not checked. List a rule's id under `spec.waive`
-to silence it for that cluster; only those for reading a file cannot be waived. The last group is `fit`'s. The two before
-it need `--live`, and `apply` runs them before its first write. A rule without a source is azkctl's own, or follows from how
+`plan` and `apply`, a warning does not, and a note says that something was not checked. To silence a rule for one cluster, list its id
+under `spec.waive`. Only the rules for reading a file, and the errors under "Workloads", cannot be waived. The rules under
+"Workloads" belong to `fit`. Those under "Your subscription" and "Existing networks" need `--live`, and `apply` runs them
+before its first write. A rule without a source is azkctl's own, or follows from how
 networks and Kubernetes work.
 )";
 
