@@ -22,12 +22,12 @@ namespace {
 engine::Resource resource_group(const Site& site) {
   engine::Resource group = located(site, site.group, "group");
   group.ownership = engine::Ownership::OwnedIfAbsent;
-  group.fields[0].update_policy =
-      engine::UpdatePolicy::AtCreation;  // Its location is only where Azure keeps its records.
+  // A group's location is only where Azure keeps its records.
+  group.fields[0].update_policy = engine::UpdatePolicy::AtCreation;
   return group;
 }
 
-// All that the cluster is made within.
+// What must exist before the cluster: its group, its network and the early entries of `resources`.
 engine::Graph surroundings(const Site& site, const Entries& entries) {
   engine::Graph graph{resource_group(site)};
   for (const engine::Graph& part : {entries.of(Stage::BeforeNetwork), borrowed_network(site), network(site),
@@ -44,7 +44,7 @@ Result<> finish_graph(engine::Graph& graph, const Site& site, const Entries& ent
       return each.id == entry.id && each.ownership != engine::Ownership::Borrowed;
     };
     if (std::ranges::count_if(graph, makes_it) > 1)
-      return fail(fmt::format("spec.resources: the cluster makes {} by itself", entry.id),
+      return fail(fmt::format("spec.resources: azkctl already creates {} for the cluster", entry.id),
                   "remove the entry, or give it another name");
     std::erase_if(graph, [&](const engine::Resource& each) { return each.id == entry.id && !makes_it(each); });
   }
@@ -60,7 +60,7 @@ Result<engine::Graph> build(const config::Cluster& cluster, const Inputs& inputs
   const Site site(cluster, inputs.subscription);
   if (cluster.plane == config::Plane::Hosted && site.vnet.empty())
     return fail(fmt::format("the VNet of the tenant {} is not known", cluster.name),
-                "name its management cluster's as network.vnet, with existing: true");
+                "name the management cluster's VNet as network.vnet, with existing: true");
   const Entries entries = entries_of(site);
   if (!entries.flaws.empty())
     return fail(fmt::format("{}: {}", entries.flaws[0].path, entries.flaws[0].message), entries.flaws[0].help);

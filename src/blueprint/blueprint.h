@@ -27,7 +27,7 @@ struct Inputs {
   std::map<ResourceId, std::string> workspace_regions;  // Of those for logs and metrics, where Azure has told them.
   std::vector<core::Cidr> gateway_ranges;               // Of other people's NAT gateways on the cluster's subnets.
 
-  std::vector<std::string> warnings;  // For the plan, of what gathering these has shown.
+  std::vector<std::string> warnings;  // From gathering these inputs, for the plan to show.
 };
 
 // A tenant's VNet must have been filled in.

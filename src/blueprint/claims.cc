@@ -35,7 +35,8 @@ Result<> add_claim_holder(engine::Graph& graph, const Site& site) {
   // What is noted after a write takes up to 32 of a tag's 256 characters.
   const std::size_t count = core::at(engine::creation_body(holder), "/tags").size() + ((holder.claims.size() + 7) / 8);
   if (count > most)
-    return fail(fmt::format("{} would need {} tags for its claims, and Azure allows {}", holder.label, count, most),
+    return fail(fmt::format("{} would need {} tags to record the resources that the cluster owns, and Azure allows {}",
+                            holder.label, count, most),
                 "use fewer spec.tags, or fewer resources");
   graph.insert(graph.begin() + 1, std::move(holder));
   return {};

@@ -1,4 +1,5 @@
-// Resources that take no tag, or that no list would find again. One identity without a role claims them in its tags.
+// Ownership of resources that take no tag, or that no list would find again. Their ids are recorded, as "claims", in
+// the tags of one managed identity that has no role.
 #pragma once
 
 #include <string>

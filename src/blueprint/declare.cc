@@ -92,7 +92,7 @@ engine::Verdict judge_version(const core::Version& wanted, bool is_floor, const 
   const Result<core::Version> running = core::parse_version(core::text_at(live, ""));
   if (!running) return {false};
   if (wanted.covers(*running) || (is_floor && wanted < *running)) return {true};
-  return {false, wanted < *running ? "Kubernetes cannot be downgraded; write the version that runs, or none" : ""};
+  return {false, wanted < *running ? downgrade_refusal : ""};
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The words in which the blueprint declares resources and fields.
+// The functions with which the blueprint declares resources and fields.
 #pragma once
 
 #include <string>
@@ -39,8 +39,11 @@ Json named_item(const std::string& name, Json properties);
 
 engine::Field compared(engine::Field field, engine::Comparison comparison);
 
-// Whatever else holds for the field, it cannot change as it would now.
+// Makes the plan refuse, with this reason, if the live value differs from the field's.
 void refuse_difference(engine::Field& field, std::string reason);
+
+inline constexpr auto downgrade_refusal =
+    "Kubernetes cannot be downgraded; write the version that runs, or remove kubernetesVersion";
 
 // `value` is what Azure means when it leaves the field out.
 engine::Field absent_as(engine::Field field, Json value);

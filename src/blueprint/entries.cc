@@ -14,12 +14,15 @@ namespace {
 // Their claims must fit the tags of one identity, and their depths one stage.
 constexpr std::size_t most_entries = 64;
 
-constexpr auto kept_types = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {types::managed_cluster, "describe it as another cluster of the file"},
-    {types::agent_pool, "list it under nodePools"},
-    {types::role_assignment, "list it under roleAssignments"},
-    {"Microsoft.Resources/resourceGroups", "create the group first, and give its id as the parent of what it holds"},
-    {"Microsoft.KeyVault/vaults/secrets", "set it with `az keyvault secret set`: the file is no place for its value"},
+// The types that cannot be entries, each with what to do instead.
+constexpr auto refused_types = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {types::managed_cluster, "describe the AKS cluster as another cluster of the file"},
+    {types::agent_pool, "list the pool under nodePools"},
+    {types::role_assignment, "list the assignment under roleAssignments"},
+    {"Microsoft.Resources/resourceGroups",
+     "create the group first, and give its id as the parent of the resources in it"},
+    {"Microsoft.KeyVault/vaults/secrets",
+     "set the secret with `az keyvault secret set`, to keep its value out of the file"},
 });
 
 std::string entry_path(std::size_t index, std::string_view key) {
@@ -35,7 +38,7 @@ Result<ResourceId> id_of_entry(const Site& site, const config::ArmResource& entr
   const std::size_t last = entry.type.rfind('/');
   if (parent.is_a(entry.type.substr(0, last))) return parent.child(entry.type.substr(last + 1), entry.name);
   return fail(fmt::format("the parent of '{}' must be a {}", entry.name, entry.type.substr(0, last)),
-              "name such an entry, or give its id, as parent");
+              "set parent to the name of such an entry, or to the id of such a resource");
 }
 
 // Nothing if the word is none of the cluster's own places, and an empty id if the cluster lacks that one.
@@ -54,7 +57,8 @@ std::optional<ResourceId> own_place(const Site& site, const std::string& word) {
 Result<ResourceId> id_of_word(const Site& site, const std::string& word, std::size_t depth = 0) {
   if (word.starts_with('/')) return ResourceId(word);
   if (const std::optional<ResourceId> own = own_place(site, word)) {
-    if (own->empty()) return fail(fmt::format("this cluster has no {} to refer to", word), "give an id in its place");
+    if (own->empty())
+      return fail(fmt::format("this cluster has no {} to refer to", word), "give a resource id instead");
     return *own;
   }
   std::vector<const config::ArmResource*> found;
@@ -65,11 +69,12 @@ Result<ResourceId> id_of_word(const Site& site, const std::string& word, std::si
   }
   if (found.size() == 1) return id_of_entry(site, *found[0], depth);
   if (!found.empty())
-    return fail(fmt::format("several entries of resources are named '{}'", word), "write PARENT/NAME, or rename one");
+    return fail(fmt::format("several entries of resources are named '{}'", word),
+                "write PARENT/NAME, or rename one of the entries");
   const std::optional<std::string> meant = core::nearest(word, names);
-  return fail(
-      fmt::format("no entry of resources is named '{}'", word),
-      meant ? fmt::format("did you mean {}?", *meant) : "list it under resources, or give the id of one that exists");
+  return fail(fmt::format("no entry of resources is named '{}'", word),
+              meant ? fmt::format("did you mean {}?", *meant)
+                    : "add such an entry under resources, or give the id of an existing resource");
 }
 
 // A key or a patch that names a resource which must be there first.
@@ -111,8 +116,8 @@ class EntryReader {
     const std::vector<config::ArmResource>& written = site_.cluster.resources;
     if (written.size() > most_entries) {
       return {.flaws = {{"spec.resources",
-                         fmt::format("a cluster takes up to {} entries, not {}", most_entries, written.size()),
-                         "move some to extras/provisioner"}}};
+                         fmt::format("resources can have up to {} entries, not {}", most_entries, written.size()),
+                         "move some entries to extras/provisioner"}}};
     }
     for (std::size_t i = 0; i < written.size(); ++i) add(written[i], i);
     if (result_.flaws.empty()) rank();
@@ -133,15 +138,16 @@ class EntryReader {
   }
 
   void add(const config::ArmResource& entry, std::size_t index) {
-    const auto* kept = std::ranges::find_if(
-        kept_types, [&](const auto& each) { return core::equals_ignoring_case(each.first, entry.type); });
-    if (kept != kept_types.end())
+    const auto* refused = std::ranges::find_if(
+        refused_types, [&](const auto& each) { return core::equals_ignoring_case(each.first, entry.type); });
+    if (refused != refused_types.end())
       return report(entry_path(index, "type"),
-                    {fmt::format("{} is not for resources", kept->first), std::string(kept->second)});
+                    {fmt::format("{} cannot be an entry of resources", refused->first), std::string(refused->second)});
     const Result<ResourceId> id = id_of_entry(site_, entry);
     if (!id) return report(entry_path(index, "parent"), id.error());
     if (std::ranges::contains(result_.graph, *id, &engine::Resource::id))
-      return report(entry_path(index, "name"), {"an earlier entry is the same resource", "keep one"});
+      return report(entry_path(index, "name"),
+                    {"an earlier entry is the same resource", "remove one of the two entries"});
 
     engine::Resource resource = claimed(site_, *id, entry.type.substr(entry.type.rfind('/') + 1));
     resource.api_version = entry.api_version;
@@ -194,7 +200,7 @@ class EntryReader {
     }
     if (raised) {
       report(entry_path(*raised, "body"),
-             {fmt::format("'{}' waits for entries that refer to each other", graph[*raised].id.name()),
+             {fmt::format("'{}' depends on entries that refer to each other", graph[*raised].id.name()),
               "move one of the references into an entry for a child resource"});
     }
   }
@@ -217,8 +223,9 @@ class EntryReader {
     if (entry == result_.graph.end()) return;
     if (link.is_of_network) entry->is_given_to_aks = site_.cluster.plane == config::Plane::Aks;
     if (entry->rank <= rank_of(link.latest, ranks_per_stage - 1)) return;
-    report(link.path, {fmt::format("'{}' is needed first, yet it refers to what comes later", link.word),
-                       "move that reference into an entry for a child resource, such as a route"});
+    report(link.path,
+           {fmt::format("'{}' must exist first, but it refers to a resource that is created later", link.word),
+            "move that reference into an entry for a child resource, such as a route"});
   }
 
   const Site& site_;

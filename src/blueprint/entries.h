@@ -11,7 +11,7 @@
 
 namespace azkctl::blueprint {
 
-// What keeps an entry, or a reference to one, from having a meaning.
+// A mistake in an entry, or in a reference to an entry.
 struct Flaw {
   std::string path;
   std::string message;

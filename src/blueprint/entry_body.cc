@@ -95,7 +95,8 @@ Result<> declare_body(engine::Resource& resource, const Site& site, Json body, c
   if (body.is_null()) body = Json::object();
   for (const char* key : {"id", "name", "type", "apiVersion", "dependsOn"}) {
     if (body.contains(key))
-      return fail(fmt::format("'{}' is no part of a body", key), "remove it: the entry's own keys and $id() say that");
+      return fail(fmt::format("a body cannot have the key '{}'", key),
+                  "remove the key; the entry's own keys and $id() set this");
   }
   if (!body.contains("location") && needs_location(resource.id)) body["location"] = site.cluster.location;
   if (core::at(body, "/tags").is_null()) body.erase("tags");
@@ -106,7 +107,7 @@ Result<> declare_body(engine::Resource& resource, const Site& site, Json body, c
     resource.mark = engine::Mark::TopTags;
     resource.tags = {site.cluster.tags.begin(), site.cluster.tags.end()};
   } else if (body.contains("tags")) {
-    return fail("only a resource with a location takes tags", "give it a location, or remove tags");
+    return fail("only a resource with a location takes tags", "give the body a location, or remove tags");
   }
   TRY(apply_patch(resource, body.empty() ? Json() : body, site, path));
   for (engine::Field& field : resource.fields) {

@@ -66,7 +66,7 @@ engine::Resource new_vnet(const Site& site) {
 
 // An existing VNet's tags are not ours to write, and neither may the group's be. An identity that holds no role costs
 // nothing and can carry the claims on our subnets.
-engine::Resource claim_holder(const Site& site) {
+engine::Resource subnet_claim_holder(const Site& site) {
   return located(site, site.group.provided(types::identity, site.cluster.name + "-subnet-claims"), "identity");
 }
 
@@ -113,7 +113,7 @@ engine::Resource new_subnet(const Site& site, const config::Subnet& subnet, std:
   const auto& integration = site.cluster.control_plane.aks.vnet_integration;
   const bool is_of_api = integration && integration->subnet == subnet.name;
   if (is_of_api) resource.fields.push_back(delegation_field());
-  // What kubenet or a policy has attached stays, unless the file has had its say on that.
+  // What kubenet or a policy has attached stays, unless the file names one, or has named one before.
   const auto attach = [&](const char* pointer, const std::optional<std::string>& word, const ResourceId& otherwise) {
     const ResourceId id = word ? linked(site, *word) : otherwise;
     const Json link = id.empty() ? Json() : Json{{"id", id.text()}};
@@ -154,7 +154,7 @@ engine::Graph network(const Site& site) {
   if (existing) graph.push_back(borrowed(site, site.vnet, "VNet"));
   if (!site.route_table.empty()) graph.push_back(borrowed(site, site.route_table, "route table"));
 
-  engine::Resource holder = existing ? claim_holder(site) : new_vnet(site);
+  engine::Resource holder = existing ? subnet_claim_holder(site) : new_vnet(site);
   engine::Graph children;
   for (std::size_t i = 0; i < subnets.size(); ++i) {
     const config::Subnet& subnet = subnets[i];

@@ -1,4 +1,4 @@
-// The VNet, its subnets and their way out.
+// The VNet, its subnets and their NAT gateway.
 #pragma once
 
 #include "blueprint/site.h"

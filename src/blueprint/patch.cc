@@ -22,7 +22,7 @@ Result<> patch_tags(engine::Resource& resource, const Json& tags, const std::str
   if (!tags.is_object()) return fail(fmt::format("{}: tags must be a mapping", origin));
   for (const auto& [key, value] : tags.items()) {
     if (core::lower(key).starts_with(marks::tag_prefix))
-      return fail(fmt::format("{}: the tag '{}' is azkctl's own", origin, key), "use another name");
+      return fail(fmt::format("{}: the tag '{}' is reserved for azkctl", origin, key), "use another name");
     resource.tags.erase(key);
     if (value.is_null()) continue;
     resource.tags[key] = value.is_string() ? value.get<std::string>() : core::dump(value);
@@ -79,7 +79,7 @@ struct Patcher {
     if (!value.is_object() &&
         (holds(engine::tags_pointer(resource.mark)) || std::ranges::any_of(resource.not_resent, holds))) {
       return fail(fmt::format("{}: {} cannot be replaced", origin, engine::dotted(pointer)),
-                  "patch the keys inside it; a pool has an `arm:` of its own");
+                  "patch the keys inside that field; a pool has an `arm:` of its own");
     }
     if (!value.is_object() || (value.empty() && std::ranges::none_of(resource.fields, holds, &engine::Field::pointer)))
       patch_leaf(pointer, value);

@@ -93,7 +93,7 @@ Result<std::vector<Assignment>> distinct_assignments(const Site& site, const Inp
     if (!guid && inputs.role_guids.contains(grant.role)) guid = core::lower(inputs.role_guids.at(grant.role));
     if (!guid) {
       return fail(fmt::format("{}: the subscription has no role named '{}'", grant.origin, grant.role),
-                  "`az role definition list --query [].roleName` lists them");
+                  "`az role definition list --query [].roleName` lists the roles");
     }
     const Assignment next{grant, *guid};
     if (std::ranges::none_of(assignments, [&](const Assignment& each) { return each.makes_needless(next); }))

@@ -74,7 +74,7 @@ engine::Graph borrowed_network(const Site& site) {
     borrow(subnet.security_group, "security group");
   }
   for (const std::string& address : site.cluster.network.outbound.addresses) borrow(address, "address");
-  // Who may grant no role on the zone need not be able to read it either.
+  // With manageRoles: false, the caller needs no right on the zone, not even to read it.
   if (site.cluster.manage_roles) borrow(config::own_dns_zone(site.cluster), "private DNS zone");
   return graph;
 }

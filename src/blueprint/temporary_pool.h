@@ -1,4 +1,4 @@
-// A pool's name cannot be had twice, so a pool is replaced by way of a temporary pool.
+// Two pools cannot have the same name, so a pool is replaced by way of a temporary pool.
 #pragma once
 
 #include <string>
@@ -14,7 +14,7 @@ std::string temporary_pool_name(std::string_view pool);
 // The body of an AKS pool's temporary pool; null if it has none.
 const Json& live_temporary_pool(const Site& site, const std::string& pool, const engine::State& state);
 
-// An AKS pool that is to take the place of a live one: what the file leaves out, it has from that one.
+// The AKS pool that replaces a live pool. It inherits from the live pool what the file leaves out.
 engine::Resource successor(engine::Resource pool, const Json& live);
 
 }  // namespace azkctl::blueprint

@@ -8,13 +8,13 @@
 
 namespace azkctl::resources {
 
-// Whether all that it has is settings, which its file brings back.
+// Whether the resource has only settings, which the file can bring back.
 bool holds_no_data(const ResourceId& id);
 
 // The same for a type of Terraform's, as azurerm_route_table.
 bool terraform_type_holds_no_data(std::string_view type);
 
-// Where others may put things into it, which Azure deletes along with it. Each is a path below its id.
+// The child collections that others may add to, and that Azure deletes with the resource. Each is a path below its id.
 std::vector<std::string_view> collections_within(const ResourceId& id);
 
 }  // namespace azkctl::resources

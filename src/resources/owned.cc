@@ -93,7 +93,7 @@ bool must_wait_for(const engine::Resource& resource, const engine::Resource& oth
   return other.owner == resource.owner || other.id.lies_within(resource.id) || in_network;
 }
 
-// What the holder claims, but for what a stranger has since made under the same name.
+// What the holder claims, except for resources that someone else has since made under the same name.
 std::vector<engine::Resource> claimed_by(const engine::Resource& holder, const engine::State& state) {
   std::vector<engine::Resource> resources;
   for (const auto& [id, claim] : engine::read_record(body_in(state, holder.id), holder.mark, holder.id).claims) {
@@ -154,7 +154,7 @@ engine::Effect effect_of_deleting(const engine::Resource& resource, const Json& 
   const bool has_etcd = blueprint::pool_of(live) == config::control_plane_pool && !id.is_a(types::nic);
   if (is_built_in && (id.is_a(types::managed_cluster) || has_etcd)) {
     return {engine::Harm::Cluster, fmt::format("{} with its etcd", resource.label), id,
-            "see that the file describes this control plane, and leave out --infra-only"};
+            "make sure that the file describes this control plane, and leave out --infra-only"};
   }
   if (blueprint::is_backup_account(id)) return {engine::Harm::Data, resource.label, id};
   return {is_built_in || holds_no_data(id) ? engine::Harm::None : engine::Harm::Data, resource.label, id};

@@ -21,7 +21,7 @@ Result<std::vector<engine::Resource>> owned_resources(const engine::State& state
 // Of the resource alone, by its type. `live` is null if only a claim on it is left.
 engine::Effect effect_of_deleting(const engine::Resource& resource, const Json& live);
 
-// A step that declares that.
+// The step that deletes the resource, with that effect.
 engine::Step deletion(const engine::State& state, const engine::Resource& resource, std::string reason);
 
 // Whether the body refers to the resource, or to anything within it.

@@ -15,7 +15,9 @@ bool is_declared_peering(const engine::Step& step, const blueprint::Site& site) 
          step.action != engine::Action::Delete;
 }
 
-ResourceId far_vnet(const Json& peering) { return ResourceId(core::text_at(peering, blueprint::remote_vnet_pointer)); }
+ResourceId remote_vnet(const Json& peering) {
+  return ResourceId(core::text_at(peering, blueprint::remote_vnet_pointer));
+}
 
 bool is_disconnected(const Json& peering) {
   return core::text_at(peering, "/properties/peeringState") == "Disconnected";
@@ -26,12 +28,12 @@ bool is_out_of_sync(const Json& peering) {
 
 // The step of the same peering's other side; null if there is none.
 engine::Step* other_side(Job& job, const engine::Step& side) {
-  const ResourceId far = far_vnet(engine::creation_body(side.resource));
+  const ResourceId remote = remote_vnet(engine::creation_body(side.resource));
   for (engine::Step& step : job.steps) {
-    if (!step.id.is_a(types::peering) || step.id.parent() != far || step.resource.owner != side.resource.owner)
+    if (!step.id.is_a(types::peering) || step.id.parent() != remote || step.resource.owner != side.resource.owner)
       continue;
     const bool goes = step.action == engine::Action::Delete;
-    if (far_vnet(goes ? body_in(job.state, step.id) : engine::creation_body(step.resource)) == side.id.parent())
+    if (remote_vnet(goes ? body_in(job.state, step.id) : engine::creation_body(step.resource)) == side.id.parent())
       return &step;
   }
   return nullptr;
@@ -74,23 +76,25 @@ std::optional<core::Cidr> overlap_within(const Json& prefixes, core::Cidr range)
 
 // Why Azure would not make this side, as the VNet that is to hold it shows; empty if it would.
 std::string obstacle_to(const engine::Step& side, const blueprint::Site& site, const Json& vnet) {
-  const ResourceId far = far_vnet(engine::creation_body(side.resource));
-  const bool is_in_hub = far == site.vnet;
+  const ResourceId remote = remote_vnet(engine::creation_body(side.resource));
+  const bool is_in_hub = remote == site.vnet;
   const core::Cidr range = *config::vnet(site.cluster)->cidr;
   for (const Json& other : core::list_at(vnet, "/properties/virtualNetworkPeerings")) {
     const std::string name = core::text_at(other, "/name");
-    if (far_vnet(other) == far) {
+    if (remote_vnet(other) == remote) {
       return fmt::format(
-          "its peering {} already leads to {}; {}", name, far.name(),
-          is_in_hub ? "to use that one, write bothSides: false" : "keep that name, or remove that peering first");
+          "the peering {} already leads to {}; {}", name, remote.name(),
+          is_in_hub ? "to use that peering, write bothSides: false" : "keep that name, or remove that peering first");
     }
     const auto taken = overlap_within(core::list_at(other, "/properties/remoteAddressSpace/addressPrefixes"), range);
     if (is_in_hub && taken)
-      return fmt::format("{} overlaps {}, behind its peering {}; choose another network.vnet.cidr", range, *taken,
-                         name);
+      return fmt::format("{} overlaps {}, behind the other VNet's peering {}; choose another network.vnet.cidr", range,
+                         *taken, name);
   }
   const auto own = overlap_within(core::list_at(vnet, "/properties/addressSpace/addressPrefixes"), range);
-  return is_in_hub && own ? fmt::format("{} overlaps its {}; choose another network.vnet.cidr", range, *own) : "";
+  return is_in_hub && own
+             ? fmt::format("{} overlaps the other VNet's range {}; choose another network.vnet.cidr", range, *own)
+             : "";
 }
 
 void warn_of_hidden_ranges(Job& job, const blueprint::Site& site, const ResourceId& hub) {
@@ -126,15 +130,16 @@ void add_peering_repairs(Job& job, const blueprint::Site& site) {
       other->phase = Phase::Resources;
       job.steps.order(job.steps.planned({other->resource.holder}), other->key());
       job.steps.order({other->key()}, step.key());
-      renew_peering(step, "it is made anew, to wait for another's side in place of ours");
+      renew_peering(step, "the peering is recreated, to wait for the side that the other VNet's owner creates");
     } else if (other != nullptr) {
       sides.push_back(other->id);
     }
-    if (is_disconnected(live)) renew_peering(step, "it is disconnected, so it is made anew");
-    if (is_out_of_sync(live) || changes_its_range(job, far_vnet(live)))
-      renew_peering(step, "it learns the other VNet's new range");
+    if (is_disconnected(live)) renew_peering(step, "the peering is disconnected, so it is recreated");
+    if (is_out_of_sync(live) || changes_its_range(job, remote_vnet(live)))
+      renew_peering(step, "the peering is synced with the other VNet's new range");
     if (!step.is_change()) continue;
-    for (const ResourceId& side : sides) step.effects.push_back({.what = "a disconnected side", .id = side});
+    for (const ResourceId& side : sides)
+      step.effects.push_back({.what = "a disconnected side of the peering", .id = side});
     step.task = std::bind_back(write_peering, sides);
   }
 }

@@ -22,8 +22,8 @@ namespace {
 constexpr auto system_databases = config::words("azure_maintenance", "azure_sys", "information_schema", "master",
                                                 "mysql", "performance_schema", "postgres", "sys");
 
-// What a run knows of its own things when it looks into one of them.
-struct Belongings {
+// The cluster's resources, by which a run tells them from other people's children within them.
+struct Inventory {
   std::vector<engine::Resource> owned;
   engine::State state;
 
@@ -35,7 +35,8 @@ struct Belongings {
     });
   }
 
-  // Azure writes these for a zone itself, a VM, or a private cluster or endpoint of ours, and deletes them with that.
+  // The DNS records that Azure writes and deletes itself: the zone's own, and those of a VM, or of a private cluster or
+  // endpoint of ours.
   bool is_kept_by_azure(const ResourceId& record, const Json& body) const {
     const std::string kind = core::lower(record.type());
     if (kind.ends_with("/soa") || (kind.ends_with("/ns") && record.name() == "@")) return true;
@@ -58,7 +59,7 @@ struct Belongings {
     });
   }
 
-  bool is_a_strangers(const ResourceId& child, const Json& body) const {
+  bool is_foreign(const ResourceId& child, const Json& body) const {
     const std::string type = core::lower(child.type());
     if (type.ends_with("/databases") && std::ranges::contains(system_databases, child.name())) return false;
     if (type.ends_with("/virtualnetworklinks") && is_made_by_aks(body)) return false;
@@ -70,7 +71,7 @@ struct Belongings {
   }
 };
 
-Result<engine::Effects> strangers_within(const Session& session, const Belongings& ours,
+Result<engine::Effects> foreign_children(const Session& session, const Inventory& ours,
                                          const engine::Resource& resource) {
   const std::string_view version =
       resource.api_version.empty() ? arm::version_of(resource.id.type()) : resource.api_version;
@@ -84,20 +85,20 @@ Result<engine::Effects> strangers_within(const Session& session, const Belonging
     for (const core::Document& child : children.value_or(std::vector<core::Document>())) {
       const ResourceId id(core::text_at(*child, "/id"));
       const std::string type = id.type();
-      if (ours.is_a_strangers(id, *child))
+      if (ours.is_foreign(id, *child))
         effects.push_back({engine::Harm::Foreign, fmt::format("{} {}", type.substr(type.rfind('/') + 1), id.name())});
     }
   }
   return effects;
 }
 
-// A claim is only a name. Beyond what is ours anyway, someone may have made another of that name.
-bool may_be_a_namesake(const Belongings& ours, const engine::Resource& resource, const Json& live) {
+// A claim records only an id. Outside our own resources, someone else may have made a resource with that id since.
+bool may_be_foreign(const Inventory& ours, const engine::Resource& resource, const Json& live) {
   return resource.mark == engine::Mark::Claim && !resource.api_version.empty() && !ours.lies_in_ours(resource.id) &&
          (resource.noted.birthmark.empty() || engine::birthmark_of(resource, live).empty());
 }
 
-Result<engine::Effects> losses_with(const Session& session, const Belongings& ours, const engine::Resource& resource,
+Result<engine::Effects> losses_with(const Session& session, const Inventory& ours, const engine::Resource& resource,
                                     const Json& live, bool destroys) {
   engine::Effects effects{effect_of_deleting(resource, live)};
   if (live.is_null()) return effects;
@@ -105,9 +106,10 @@ Result<engine::Effects> losses_with(const Session& session, const Belongings& ou
   const bool is_the_clusters =
       resource.id.parent().is_a(types::managed_cluster) || blueprint::is_backup_account(resource.id);
   if (itself.loses_data() && destroys && is_the_clusters) itself.harm = engine::Harm::Cluster;
-  if (!itself.loses_data() && may_be_a_namesake(ours, resource, live))
-    itself = {engine::Harm::Data, resource.label + " (Azure shows nothing to tell it from a namesake by)", resource.id};
-  effects.append_range(TRY(strangers_within(session, ours, resource)));
+  if (!itself.loses_data() && may_be_foreign(ours, resource, live))
+    itself = {engine::Harm::Data, resource.label + " (it may be someone else's resource with the same name)",
+              resource.id};
+  effects.append_range(TRY(foreign_children(session, ours, resource)));
   return effects;
 }
 
@@ -116,7 +118,7 @@ bool is_looked_into(const engine::Resource& resource) {
          (!collections_within(resource.id).empty() && !blueprint::only_holds_claims(resource.id));
 }
 
-// The cluster itself never stays for the sake of something else.
+// These are always deleted, even if a resource that stays refers to them.
 bool is_part_of_the_cluster(const engine::Resource& resource) {
   const auto is_a = [&](std::string_view type) { return resource.id.is_a(type); };
   return resource.api_version.empty() &&
@@ -125,7 +127,8 @@ bool is_part_of_the_cluster(const engine::Resource& resource) {
                              is_a);
 }
 
-// Whether `other` must stay if `kept` does. What comes earlier in the order of deletion, `kept` only points back to.
+// Whether `other` must stay if `kept` does. If `other` comes earlier in the order of deletion, it uses `kept`, so a
+// mention of it in `kept` is only a back-reference.
 bool stays_with(const Job& job, const engine::Resource& kept, bool holds_data, const engine::Resource& other,
                 bool comes_later) {
   if (is_part_of_the_cluster(other) || other.id.is_a(types::role_assignment)) return false;
@@ -147,7 +150,7 @@ std::string why_it_stays(const engine::Step& step) {
                      within.empty() ? "may hold data" : "holds " + core::join(within, ", "));
 }
 
-void leave_standing(Job& job, const std::vector<engine::Resource>& owned) {
+void keep_resources_with_data(Job& job, const std::vector<engine::Resource>& owned) {
   const auto goes = [&](const engine::Resource& each) {
     const engine::Step* step = job.steps.find(each.id);
     return step != nullptr && step->action == engine::Action::Delete;
@@ -163,8 +166,10 @@ void leave_standing(Job& job, const std::vector<engine::Resource>& owned) {
   const std::size_t with_data = staying.size();
   for (std::size_t next = 0; next < staying.size(); ++next) {
     const std::size_t kept = staying[next];
+    const bool holds_data = next < with_data;
     for (std::size_t i = 0; i < owned.size(); ++i) {
-      if (std::ranges::contains(staying, i) || !stays_with(job, owned[kept], next<with_data, owned[i], i> kept) ||
+      const bool comes_later = i > kept;
+      if (std::ranges::contains(staying, i) || !stays_with(job, owned[kept], holds_data, owned[i], comes_later) ||
           !goes(owned[i]))
         continue;
       staying.push_back(i);
@@ -179,20 +184,20 @@ void leave_standing(Job& job, const std::vector<engine::Resource>& owned) {
 }  // namespace
 
 Result<> spare_data(Job& job, const Session& session, const std::vector<engine::Resource>& owned) {
-  std::shared_ptr<const Belongings> ours;
+  std::shared_ptr<const Inventory> ours;
   const bool destroys = job.consent.destroys;
   for (const engine::Resource& resource : owned | std::views::filter(is_looked_into)) {
     engine::Step* step = job.steps.find(resource.id);
     if (step == nullptr || step->action != engine::Action::Delete) continue;
-    if (!ours) ours = std::make_shared<Belongings>(owned, job.state);
+    if (!ours) ours = std::make_shared<Inventory>(owned, job.state);
     step->effects = TRY(losses_with(session, *ours, resource, body_in(job.state, resource.id), destroys));
     precede(*step, [ours, destroys](const Work& work) -> Result<> {
-      const engine::Resource& doomed = work.step.resource;
-      const core::Document live = TRY(work.session.arm.settle(arm::path_of(doomed), doomed.noted.resting_state));
-      return work.pass.admit(TRY(losses_with(work.session, *ours, doomed, *live, destroys)));
+      const engine::Resource& deleted = work.step.resource;
+      const core::Document live = TRY(work.session.arm.settle(arm::path_of(deleted), deleted.noted.resting_state));
+      return work.pass.admit(TRY(losses_with(work.session, *ours, deleted, *live, destroys)));
     });
   }
-  if (ours && !job.consent.deletes_data) leave_standing(job, owned);
+  if (ours && !job.consent.deletes_data) keep_resources_with_data(job, owned);
   return {};
 }
 
@@ -213,8 +218,8 @@ Result<std::map<ResourceId, std::string>> reclaim_policies(ClusterApi& api) {
 }
 
 std::string_view why_retained(bool asked, const std::string& policy) {
-  if (!asked) return "Kubernetes cannot be asked about it";
-  return policy.empty() ? "no volume has it" : "its volume is retained";
+  if (!asked) return "its reclaim policy cannot be read from Kubernetes";
+  return policy.empty() ? "no PersistentVolume uses it" : "its volume is retained";
 }
 
 }  // namespace azkctl::resources

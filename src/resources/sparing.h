@@ -1,4 +1,4 @@
-// Resources of ours that hold data, or other people's things, stay unless --delete-data is given.
+// Resources of ours that hold data, or other people's resources, stay unless --delete-data is given.
 #pragma once
 
 #include <vector>
@@ -7,15 +7,15 @@
 
 namespace azkctl::resources {
 
-// Adds to the deletions of `owned` what goes along with each, and has them look again when they run. Without consent,
-// those that would lose data leave the plan for its notes, and so do those of all that they need in order to stay.
+// Adds to each deletion of `owned` what Azure deletes along with it, and checks that again when the step runs. Without
+// --delete-data, a deletion that would lose data becomes a note, and so do the deletions of what that resource needs.
 // `owned` is in the order of deletion.
 Result<> spare_data(Job& job, const Session& session, const std::vector<engine::Resource>& owned);
 
 // Each volume's disk, with its reclaim policy.
 Result<std::map<ResourceId, std::string>> reclaim_policies(ClusterApi& api);
 
-// In words, for a disk whose policy is not Delete.
+// Why a disk whose policy is not Delete stays. `asked` is whether the policies could be read.
 std::string_view why_retained(bool asked, const std::string& policy);
 
 }  // namespace azkctl::resources

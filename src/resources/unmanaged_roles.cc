@@ -11,7 +11,7 @@
 namespace azkctl::resources {
 namespace {
 
-// Owner and Contributor allow all that these do. They have no data actions, so they stand in for no other role.
+// Owner and Contributor allow all that these do. They have no data actions, so they cover no other role.
 constexpr auto lesser_roles = config::words("AcrPull", "Contributor", "Disk Snapshot Contributor",
                                             "DNS Zone Contributor", "Managed Identity Operator", "Network Contributor",
                                             "Private DNS Zone Contributor", "Reader", "Virtual Machine Contributor");
@@ -30,7 +30,7 @@ bool is_granted(const engine::Resource& role, const engine::State& state) {
   });
 }
 
-// The file lets no quote into a scope.
+// Quoting the scope is safe, because the file format allows no quote in one.
 std::string granting_command(const engine::Resource& role) {
   const Json body = engine::creation_body(role);
   const std::string type = core::text_at(body, "/properties/principalType");
@@ -44,18 +44,19 @@ Result<> confirm_grant(const Work& work) {
   for (const engine::Reference& reference : work.step.resource.references)
     sources[reference.target] = work.driver.known(reference.target);
   const std::optional<engine::Resource> role = engine::resolve(work.step.resource, sources);
-  if (!role) return fail("Azure reports no object id for its identity");
+  if (!role) return fail("Azure reports no object id for the identity that needs this role");
   const Result<engine::State> present = assignments_at(work.session, role->id.parent());
   if (present && is_granted(*role, *present)) return {};
   if (!present && present.error().code != "AuthorizationFailed") return std::unexpected(present.error());
-  return fail(present ? "it is missing, and manageRoles is false"
-                      : "this login may not see whether it is there; if it is, waive missing-grant",
-              "have someone run: " + granting_command(*role), left_undone);
+  return fail(
+      present ? "the role assignment is missing, and manageRoles is false"
+              : "this login is not allowed to read the role assignment; if the assignment exists, waive missing-grant",
+      "have someone run: " + granting_command(*role), left_undone);
 }
 
 bool is_machine(const engine::Step& step) { return step.id.is_a(types::vm) || step.id.is_a(types::scale_set); }
 
-// What goes wrong without its roles, and is slow or impossible to mend.
+// The steps that fail without the cluster's roles, in a way that is slow or impossible to repair.
 bool needs_roles_first(const engine::Step& step) {
   if (step.action == engine::Action::Create) return is_machine(step) || step.id.is_a(types::managed_cluster);
   return step.id.is_a(types::managed_cluster) && step.changes_within("/identity");
@@ -102,7 +103,8 @@ StepIds confirm_instead_of_granting(Job& job, const blueprint::Site& site) {
 void leave_roles_to_others(Job& job, const blueprint::Site& site) {
   if (site.cluster.manage_roles) return;
   keep_dropped_roles(job, site);
-  const bool is_waived = std::ranges::contains(site.cluster.waive, "missing-grant");
+  const bool is_waived = std::ranges::any_of(
+      site.cluster.waive, [](const std::string& rule) { return core::equals_ignoring_case(rule, "missing-grant"); });
   const auto is_held = [&](const engine::Step& step) {
     return step.resource.owner == site.owner && needs_roles_first(step) && !is_waived;
   };

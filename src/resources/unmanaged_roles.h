@@ -9,7 +9,7 @@ namespace azkctl::resources {
 // again and ends as `left_undone` with the command that grants it. Only what cannot be made without it waits for that.
 void leave_roles_to_others(Job& job, const blueprint::Site& site);
 
-// Those at the scope, above it and beneath it.
+// The role assignments at the scope, above it and beneath it.
 Result<engine::State> assignments_at(const Session& session, const ResourceId& scope);
 
 // Whether a listed assignment holds at this place.

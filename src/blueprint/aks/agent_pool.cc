@@ -37,7 +37,8 @@ engine::Field pod_subnet_field(const Site& site, const Pool& pool) {
                   pool.origin("podSubnet")),
       [](const Json& wanted, const Json& live) -> engine::Verdict {
         if (!engine::is_blank(live)) return engine::ignoring_case(wanted, live);
-        return {false, "a cluster has pod subnets from its start or never; build a second one and move the workloads"};
+        return {false,
+                "pod subnets cannot be added to an existing cluster; build a second cluster and move the workloads"};
       });
 }
 
@@ -94,7 +95,7 @@ engine::Field mode_field(const Site& site, const Inputs& inputs, const Pool& poo
   return field;
 }
 
-// One recording has a list with an empty text for none.
+// In one recording, Azure returns [""] for a pool without taints.
 engine::Verdict same_taints(const Json& wanted, const Json& live) {
   return engine::as_set(wanted, live == Json::array({""}) ? Json() : live);
 }

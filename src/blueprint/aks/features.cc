@@ -19,7 +19,7 @@ namespace {
 engine::Field addon_setting(const Json& live, std::string_view addon, std::string_view name, Json value,
                             std::string_view key) {
   return mutable_field(as_spelled_in(live, fmt::format("/properties/addonProfiles/{}/config{}", addon, name)),
-                       std::move(value), fmt::format("spec.controlPlane.aks.{}", key));
+                       std::move(value), aks_path(key));
 }
 
 void complete_key_vault_secrets(std::vector<engine::Field>& fields, const Site& site, const Json& live) {

@@ -16,7 +16,10 @@ std::vector<engine::Field> key_fields(const Site& site, const Json& live);
 std::vector<engine::Field> key_fields(const Site& site, const Json& live, const config::NodePool& pool,
                                       const std::string& path);
 
-// The one that comes from this path in the file; null if there is none.
+// The path in the file of a key below `controlPlane.aks`.
+inline std::string aks_path(std::string_view key) { return "spec.controlPlane.aks." + std::string(key); }
+
+// The field that comes from this path in the file; null if there is none.
 engine::Field* field_from(std::vector<engine::Field>& fields, std::string_view origin);
 
 // Each tool spells an add-on's keys its own way, as omsagent and omsAgent, and AKS keeps what it was given.

@@ -1,4 +1,4 @@
-// A default never moves a live cluster.
+// Fills in omitted keys from the live AKS cluster, so that a default never changes a cluster that runs.
 
 #include <nlohmann/json.hpp>
 
@@ -17,8 +17,8 @@ namespace {
 
 void keep_live_subnet(const config::Cluster& cluster, config::NodePool& pool, const Json& managed_cluster) {
   for (const Json& profile : core::list_at(managed_cluster, "/properties/agentPoolProfiles")) {
-    const bool stands_in = core::text_at(profile, core::child_pointer("/tags", marks::replaces_tag)) == pool.name;
-    if (!core::equals_ignoring_case(core::text_at(profile, "/name"), pool.name) && (!stands_in || pool.subnet))
+    const bool is_temporary = core::text_at(profile, core::child_pointer("/tags", marks::replaces_tag)) == pool.name;
+    if (!core::equals_ignoring_case(core::text_at(profile, "/name"), pool.name) && (!is_temporary || pool.subnet))
       continue;
     const std::string live = ResourceId(core::text_at(profile, "/vnetSubnetID")).name();
     for (const config::Subnet& subnet : config::subnets(cluster)) {

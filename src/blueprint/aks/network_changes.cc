@@ -17,9 +17,10 @@ namespace {
 using config::Plugin;
 using config::Policy;
 
-// To take a policy away unasked, even for an hour, would open what the user has closed.
-constexpr std::string_view by_way_of_none =
-    "write policy: None and run `apply`, and then the policy that you want. In between, no NetworkPolicy is enforced";
+// azkctl never turns a network policy off by itself, even briefly, since that would allow traffic that the user blocks.
+constexpr std::string_view turn_policy_off_first =
+    "write policy: None and run `apply`, then write the policy that you want and run `apply` again. In between, no "
+    "NetworkPolicy is enforced";
 
 class NetworkChanges {
  public:
@@ -31,9 +32,10 @@ class NetworkChanges {
     if (gets_cilium()) {
       order_cilium();
     } else if (has_cilium()) {
-      refuse("networkPolicy", "Cilium is the engine of its dataplane, which a cluster keeps");
+      refuse("networkPolicy",
+             "the Cilium dataplane always uses the Cilium policy, and a cluster cannot leave that dataplane");
     } else if (has_policy() && network_.policy.value_or(Policy::None) != Policy::None) {
-      refuse("networkPolicy", fmt::format("AKS has one engine at a time; {}", by_way_of_none));
+      refuse("networkPolicy", fmt::format("AKS runs one network policy engine at a time; {}", turn_policy_off_first));
     } else if (network_.policy) {
       take_turn("networkPolicy", network_.policy == Policy::None ? Turn::PolicyOff : Turn::PolicyOn);
     }
@@ -43,8 +45,6 @@ class NetworkChanges {
 
  private:
   std::string live_word(std::string_view key) const { return core::lower(core::text_at(live_, profile_pointer(key))); }
-
-  static std::string profile_pointer(std::string_view key) { return fmt::format("/properties/networkProfile/{}", key); }
 
   bool moves_plugin() const { return plugin_of(live_) != network_.plugin; }
   bool has_cilium() const { return live_word("networkDataplane") == "cilium"; }
@@ -86,19 +86,21 @@ class NetworkChanges {
   std::string objection_to_overlay() const {
     const std::optional<Plugin> from = plugin_of(live_);
     if (network_.plugin != Plugin::AzureOverlay || from == Plugin::None)
-      return fmt::format("AKS moves only from Kubenet or Azure to AzureOverlay; {}", config::second_cluster);
+      return fmt::format("AKS changes the plugin only from Kubenet or Azure to AzureOverlay; {}",
+                         config::second_cluster);
     if (has_pool_with("/podSubnetID", "/"))
-      return fmt::format("AKS does not move a cluster with pod subnets; {}", config::second_cluster);
+      return fmt::format("AKS does not change the plugin of a cluster with pod subnets; {}", config::second_cluster);
     const bool goes_by_cilium = from == Plugin::Azure && (has_cilium() || gets_cilium());
     if (has_policy() && network_.policy != Policy::None && !goes_by_cilium)
-      return fmt::format("AKS moves a cluster only without a network policy; {}", by_way_of_none);
+      return fmt::format("AKS changes the plugin only without a network policy; {}", turn_policy_off_first);
     const std::optional<config::Vnet> vnet = config::vnet(site_.cluster);
     if (const core::Cidr pods = *config::pod_cidr(site_.cluster);
         from == Plugin::Azure && vnet && vnet->cidr && vnet->cidr->overlaps(pods))
-      return fmt::format("the pods' range {} lies in the VNet's {}; write a podCidr outside that", pods, *vnet->cidr);
+      return fmt::format("the pod range {} overlaps the VNet's range {}; write a podCidr outside the VNet", pods,
+                         *vnet->cidr);
     if (from == Plugin::Kubenet && !site_.vnet.empty() && site_.identity.empty() &&
         core::at(live_, "/identity/userAssignedIdentities").empty())
-      return "AKS needs a user-assigned identity to take kubenet's routes away; write identity.cluster: Create too";
+      return "AKS needs a user-assigned identity to remove kubenet's routes; write identity.cluster: Create too";
     return {};
   }
 
@@ -116,9 +118,12 @@ class NetworkChanges {
 
   void order_cilium() {
     if (has_pool_with("/osType", "Windows"))
-      return refuse("networkDataplane", "Cilium does not run beside Windows pools; remove those first, with --prune");
+      return refuse("networkDataplane",
+                    "Cilium does not run beside Windows pools; remove those pools first, with --prune");
     if (provisions_nodes())
-      return refuse("networkDataplane", "AKS does not change it with node auto-provisioning; turn that off first");
+      return refuse(
+          "networkDataplane",
+          "AKS does not change the dataplane with node auto-provisioning; turn off nodeAutoProvisioning first");
     const Turn turn = plugin_of(live_) == Plugin::Azure ? Turn::CiliumFirst : Turn::Cilium;
     for (const char* key : {"networkDataplane", "networkPolicy"}) take_turn(key, turn);
   }
@@ -127,11 +132,13 @@ class NetworkChanges {
     const Result<core::Cidr> from = core::parse_cidr(live_word("podCidr"));
     if (!network_.pod_cidr || (from && *from == *network_.pod_cidr) || (!from && moves_plugin())) return;
     if (!from || network_.plugin != Plugin::AzureOverlay)
-      return refuse("podCidr", fmt::format("AKS changes it only with AzureOverlay; {}", config::second_cluster));
+      return refuse("podCidr",
+                    fmt::format("AKS changes the pod range only with AzureOverlay; {}", config::second_cluster));
     if (!network_.pod_cidr->contains(*from))
-      return refuse("podCidr", fmt::format("a new range must hold all of the old one, as {} does",
+      return refuse("podCidr", fmt::format("a new pod range must contain the whole old range, as {} does",
                                            core::enclosing(from->address, std::max(from->prefix - 1, 8))));
-    if (has_pool_with("/osType", "Windows")) return refuse("podCidr", "AKS does not change it beside Windows pools");
+    if (has_pool_with("/osType", "Windows"))
+      return refuse("podCidr", "AKS does not change the pod range of a cluster with Windows pools");
     const Turn turn = moves_plugin() ? Turn::Overlay : Turn::PodRange;
     take_turn("podCidr", turn);
     Json ranges = core::list_at(live_, profile_pointer("podCidrs"));
@@ -144,9 +151,13 @@ class NetworkChanges {
   void order_outbound() {
     const std::string from = live_word("outboundType");
     if (from == "managednatgateway")
-      return refuse("outboundType", fmt::format("AKS does not leave its own NAT gateway; {}", config::second_cluster));
+      return refuse("outboundType",
+                    fmt::format("the outbound type cannot change from the NAT gateway that AKS manages; {}",
+                                config::second_cluster));
     if (provisions_nodes())
-      return refuse("outboundType", "AKS does not change it with node auto-provisioning; turn that off first");
+      return refuse(
+          "outboundType",
+          "AKS does not change the outbound type with node auto-provisioning; turn off nodeAutoProvisioning first");
     take_turn("outboundType", Turn::Outbound);
     for (const char* profile : {"loadBalancerProfile", "natGatewayProfile"})
       for_each(profile, [](engine::Field& field) { field.turn = std::to_underlying(Turn::Outbound); });

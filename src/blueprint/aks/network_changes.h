@@ -6,7 +6,8 @@
 
 namespace azkctl::blueprint {
 
-// The requests of one update, in their order. All else goes in a last one.
+// The requests of one update, in their order. All other changes go in one last request. PolicyOff also turns off an
+// Istio.
 enum class Turn { Version = 1, Identity, PolicyOff, CiliumFirst, Overlay, Cilium, PolicyOn, PodRange, Outbound };
 
 // Gives each change a request of its own, and refuses those that AKS does not make. Call it after the user's patch.

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "blueprint/site.h"
 #include "engine/resource.h"
 
 namespace azkctl::blueprint {
+
+// The pointer to a field of the profile in the cluster's body.
+std::string profile_pointer(std::string_view key);
 
 std::vector<engine::Field> network_profile(const Site& site);
 

@@ -16,8 +16,6 @@ namespace {
 
 using Settings = std::vector<engine::Field>;
 
-std::string aks_path(std::string_view key) { return fmt::format("spec.controlPlane.aks.{}", key); }
-
 // Azure takes the vault's id only for a private one, and the kind of access can be chosen anew while KMS is off.
 void complete_kms(Settings& fields, const config::Kms& kms, const Json& live) {
   engine::Field* access = field_from(fields, aks_path("kms.private"));
@@ -36,7 +34,7 @@ void complete_integration(Settings& fields, const Site& site, const std::string&
     field.update_policy = engine::UpdatePolicy::Always;
 }
 
-// A cluster from before the switch has none.
+// A cluster from before httpProxyConfig.enabled existed lacks that field, and its proxy is on.
 void complete_proxy(Settings& fields, const Json& live) {
   engine::Field* enabled = field_from(fields, aks_path("httpProxy"));
   if (enabled != nullptr && !core::at(live, "/properties/httpProxyConfig").empty()) enabled->absent_means = Json(true);
@@ -46,7 +44,7 @@ void complete_proxy(Settings& fields, const Json& live) {
 void complete_automatic(Settings& fields, const Json& live) {
   engine::Field* sku = field_from(fields, aks_path("automatic"));
   if (sku != nullptr && *sku->value == "Automatic")
-    refuse_difference(*sku, fmt::format("a cluster is Automatic from its start; {}", config::second_cluster));
+    refuse_difference(*sku, fmt::format("an existing cluster cannot become Automatic; {}", config::second_cluster));
   if (core::at(live, "/sku/name") != "Automatic" || (sku != nullptr && *sku->value != "Automatic")) return;
   // Without their lines, Automatic's own values hold.
   std::erase_if(fields, [](const engine::Field& field) {
@@ -65,7 +63,8 @@ void complete_istio(Settings& fields, const Json& live) {
     return std::ranges::contains(core::list_at(live, revisions->pointer), each);
   };
   if (std::ranges::none_of(*revisions->value, runs))
-    refuse_difference(*revisions, "list the old revision beside the new one, move the workloads, and drop it then");
+    refuse_difference(*revisions,
+                      "list the old revision beside the new one, move the workloads, and then remove the old revision");
 }
 
 // AKS has one Istio at a time, and takes one away and brings the other in two requests:
@@ -81,13 +80,13 @@ void turn_istio_off_first(Settings& fields, const Json& live) {
   }
 }
 
-// The cluster is written before its pools.
-void await_fixed_pools(Settings& fields, const Json& live) {
+// The cluster is written before its pools, so one `apply` cannot turn their autoscaler off first.
+void refuse_provisioning_beside_autoscaler(Settings& fields, const Json& live) {
   engine::Field* mode = field_from(fields, aks_path("nodeAutoProvisioning"));
   const auto scales = [](const Json& pool) { return core::flag_at(pool, "/enableAutoScaling"); };
   if (mode != nullptr && *mode->value == "Auto" &&
       std::ranges::any_of(core::list_at(live, "/properties/agentPoolProfiles"), scales))
-    refuse_difference(*mode, "a pool still has the autoscaler; take autoscale from all pools and run `apply` first");
+    refuse_difference(*mode, "a pool still has the autoscaler; remove autoscale from all pools and run `apply` first");
 }
 
 }  // namespace
@@ -101,7 +100,7 @@ void complete_settings(std::vector<engine::Field>& fields, const Site& site, con
   complete_automatic(fields, live);
   complete_istio(fields, live);
   turn_istio_off_first(fields, live);
-  await_fixed_pools(fields, live);
+  refuse_provisioning_beside_autoscaler(fields, live);
 }
 
 // Beside those of `own_no_proxy`, AKS adds its VNet's ranges. Those of a VNet that is someone else's are not known

@@ -6,7 +6,7 @@
 
 namespace azkctl::blueprint {
 
-// The machines make the one in our own account, with their first backup. Empty for a cluster without backups.
+// Empty for a cluster without backups. In our own account, the machines create the container with their first backup.
 ResourceId backup_container(const Site& site);
 inline ResourceId account_of(const ResourceId& container) { return container.parent().parent(); }
 

@@ -22,10 +22,11 @@ engine::Verdict same_release(const Json& wanted, const Json& live) {
   const Result<core::Version> next = core::parse_version(core::text_at(wanted, ""));
   const Result<core::Version> present = core::parse_version(core::text_at(live, ""));
   if (!next || !present || next->covers(*present)) return {next && present};
-  return {false, *next < *present ? "Kubernetes cannot be downgraded; write the version that runs, or none" : ""};
+  return {false, *next < *present ? downgrade_refusal : ""};
 }
 
-// A machine gets these once, so a change takes new ones. The key that is named is one that the group has.
+// A machine gets these settings only when it is made, so a change needs new machines. One hash covers them all, and the
+// plan shows it under a key that the group has.
 engine::Field pool_settings(const MachineGroup& group) {
   const config::NodePool& pool = group.pool;
   const bootstrap::Files files = bootstrap::pool_files(pool);
@@ -44,21 +45,21 @@ void keep(std::optional<Value>& field, const auto& live) {
 
 }  // namespace
 
-std::vector<engine::Field> network_facts(const config::Cluster& cluster) {
+std::vector<engine::Field> network_tags(const config::Cluster& cluster) {
   const config::Network& network = cluster.network;
-  const auto fact = [](const char* tag, const auto& value, const char* origin) {
+  const auto fixed_tag = [](const char* tag, const auto& value, const char* origin) {
     return fixed_field(tag, fmt::to_string(value), true, origin);
   };
-  return {fact(marks::pod_range_tag, *config::pod_cidr(cluster), "spec.network.podCidr"),
-          fact(marks::service_range_tag, config::service_cidr(cluster), "spec.network.serviceCidr"),
+  return {fixed_tag(marks::pod_range_tag, *config::pod_cidr(cluster), "spec.network.podCidr"),
+          fixed_tag(marks::service_range_tag, config::service_cidr(cluster), "spec.network.serviceCidr"),
           fixed_field(marks::dns_tag, network.dns_service_ip ? Json(fmt::to_string(*network.dns_service_ip)) : Json(),
                       network.dns_service_ip.has_value(), "spec.network.dnsServiceIP"),
-          fact(marks::plugin_tag, config::plugin(cluster), "spec.network.plugin"),
-          fact(marks::outbound_tag, config::outbound_type(cluster), "spec.network.outbound.type"),
-          fact(marks::private_tag, config::is_private(cluster), "spec.controlPlane.private")};
+          fixed_tag(marks::plugin_tag, config::plugin(cluster), "spec.network.plugin"),
+          fixed_tag(marks::outbound_tag, config::outbound_type(cluster), "spec.network.outbound.type"),
+          fixed_tag(marks::private_tag, config::is_private(cluster), "spec.controlPlane.private")};
 }
 
-void keep_cluster_facts(config::Cluster& cluster, const Json& set) {
+void keep_cluster_settings(config::Cluster& cluster, const Json& set) {
   config::Network& network = cluster.network;
   keep(cluster.kubernetes_version, core::parse_version(core::text_at(set, marks::upgrading_tag)));
   keep(cluster.kubernetes_version, core::parse_version(core::text_at(set, marks::version_tag)));
@@ -73,25 +74,25 @@ void keep_cluster_facts(config::Cluster& cluster, const Json& set) {
 
 std::vector<engine::Field> creation_settings(const Site& site, const MachineGroup& group) {
   const bool is_pool = group.duty == Duty::Worker;
-  std::vector<engine::Field> facts = is_pool ? std::vector<engine::Field>() : network_facts(site.cluster);
+  std::vector<engine::Field> tags = is_pool ? std::vector<engine::Field>() : network_tags(site.cluster);
   // The control plane's is written by `kubeadm init` and by each upgrade.
-  facts.push_back(compared(fixed_field(marks::version_tag, fmt::to_string(installation(site, group).kubernetes),
-                                       is_pool, is_pool ? group.at("kubernetesVersion") : "spec.kubernetesVersion"),
-                           same_release));
+  tags.push_back(compared(fixed_field(marks::version_tag, fmt::to_string(installation(site, group).kubernetes), is_pool,
+                                      is_pool ? group.at("kubernetesVersion") : "spec.kubernetesVersion"),
+                          same_release));
   if (const std::optional<int> pods = group.pool.max_pods)
-    facts.push_back(
+    tags.push_back(
         absent_as(fixed_field(marks::max_pods_tag, std::to_string(*pods), true, group.at("maxPods")), "110"));
-  facts.push_back(pool_settings(group));
-  facts.push_back(creation_field(marks::subnet_tag, group.subnet.name()));
-  return facts;
+  tags.push_back(pool_settings(group));
+  tags.push_back(creation_field(marks::subnet_tag, group.subnet.name()));
+  return tags;
 }
 
 config::Cluster with_creation_settings(const Site& site, const engine::State& state) {
   config::Cluster cluster = site.cluster;
-  if (cluster.plane == config::Plane::Hosted) keep_tenant_facts(cluster, site, state);
+  if (cluster.plane == config::Plane::Hosted) keep_tenant_settings(cluster, site, state);
   for (const MachineGroup& group : machine_groups(site)) {
     const Json& set = live_set(site, group.pool.name, state);
-    if (group.duty == Duty::ControlPlane && !set.is_null()) keep_cluster_facts(cluster, set);
+    if (group.duty == Duty::ControlPlane && !set.is_null()) keep_cluster_settings(cluster, set);
     inherit_from_machines(cluster, site, group, state);
   }
   return cluster;

@@ -11,9 +11,11 @@ namespace azkctl::blueprint {
 
 std::vector<engine::Field> creation_settings(const Site& site, const MachineGroup& group);
 
-// The part that a tenant has too, and its reverse.
-std::vector<engine::Field> network_facts(const config::Cluster& cluster);
-void keep_cluster_facts(config::Cluster& cluster, const Json& set);
+// The tags for the network, which a tenant has too.
+std::vector<engine::Field> network_tags(const config::Cluster& cluster);
+
+// Fills in the omitted version and network keys from those tags.
+void keep_cluster_settings(config::Cluster& cluster, const Json& set);
 
 // What has the cluster's own tags: its control plane's set, or a tenant's identity. Null if there is none.
 const Json& creation_record(const Site& site, const engine::State& state);

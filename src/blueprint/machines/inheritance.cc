@@ -1,5 +1,5 @@
-// A default never moves a live cluster, so a group's later machines have what the file leaves out from its present
-// ones.
+// A default never changes a running cluster, so a group's new machines inherit from its present machines what the file
+// leaves out.
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -13,7 +13,7 @@
 namespace azkctl::blueprint {
 namespace {
 
-bool leaves_by_balancer(const Site& site) {
+bool has_balancer_egress(const Site& site) {
   return config::outbound_type(site.cluster) == config::OutboundType::LoadBalancer;
 }
 
@@ -22,8 +22,8 @@ ResourceId api_balancer(const Site& site) { return site.named(types::load_balanc
 bool has_own_addresses(const Site& site) { return !site.cluster.network.outbound.addresses.empty(); }
 
 std::vector<ResourceId> outbound_addresses(const Site& site) {
-  if (leaves_by_balancer(site) && has_own_addresses(site)) return own_addresses(site, types::public_ip);
-  std::vector<ResourceId> ids(leaves_by_balancer(site) ? config::outbound_ips(site.cluster) : 0);
+  if (has_balancer_egress(site) && has_own_addresses(site)) return own_addresses(site, types::public_ip);
+  std::vector<ResourceId> ids(has_balancer_egress(site) ? config::outbound_ips(site.cluster) : 0);
   for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = site.named(types::public_ip, fmt::format("outbound-{}", i + 1));
   return ids;
 }
@@ -78,13 +78,14 @@ engine::Resource api_load_balancer(const Site& site, const MachineGroup& control
                             {"enableFloatingIP", false},
                             {"enableTcpReset", true},
                             {"disableOutboundSnat", true}})})));
-  // A NIC can be behind only one public load balancer, so this one is the control plane's way out too.
-  if (!is_private && leaves_by_balancer(site))
+  // A NIC can be behind only one public load balancer, so this one is the control plane's egress too.
+  if (!is_private && has_balancer_egress(site))
     resource.fields.push_back(outbound_rule(id, frontends, marks::api_item, 0));
   return resource;
 }
 
-// For the same reason it is the one that the cloud controller will use, which passes over nodes behind any other.
+// A NIC can be behind only one public load balancer, so the workers' egress uses the cloud controller's own. The
+// controller skips nodes that are behind any other.
 engine::Resource outbound_load_balancer(const Site& site) {
   Json frontends = Json::array();
   for (const ResourceId& address : outbound_addresses(site))
@@ -108,7 +109,7 @@ engine::Graph load_balancers(const Site& site, const MachineGroup& first) {
   for (const ResourceId& address : outbound_addresses(site)) {
     if (!has_own_addresses(site)) graph.push_back(public_address(site, address.name()));
   }
-  if (leaves_by_balancer(site)) graph.push_back(outbound_load_balancer(site));
+  if (has_balancer_egress(site)) graph.push_back(outbound_load_balancer(site));
   return graph;
 }
 
@@ -118,14 +119,14 @@ std::vector<ResourceId> backend_pools(const Site& site, const MachineGroup& grou
     pools.push_back(api_balancer(site).child("backendAddressPools", marks::api_item));
   const bool has_a_public_one =
       group.duty == Duty::Bastion || (group.duty == Duty::ControlPlane && !config::is_private(site.cluster));
-  if (leaves_by_balancer(site) && !has_a_public_one)
+  if (has_balancer_egress(site) && !has_a_public_one)
     pools.push_back(service_balancer(site).child("backendAddressPools", marks::outbound_item));
   return pools;
 }
 
 std::vector<ResourceId> egress_addresses(const Site& site) {
-  std::vector<ResourceId> addresses = leaves_by_balancer(site) ? outbound_addresses(site) : gateway_addresses(site);
-  if (leaves_by_balancer(site) && !config::is_private(site.cluster)) addresses.push_back(api_address(site).target);
+  std::vector<ResourceId> addresses = has_balancer_egress(site) ? outbound_addresses(site) : gateway_addresses(site);
+  if (has_balancer_egress(site) && !config::is_private(site.cluster)) addresses.push_back(api_address(site).target);
   return addresses;
 }
 

@@ -1,4 +1,4 @@
-// The load balancers of a self-managed cluster: one before its API, and one for the way out where nothing else is.
+// The load balancers of a self-managed cluster: one in front of its API, and one for egress with that outbound type.
 #pragma once
 
 #include <vector>

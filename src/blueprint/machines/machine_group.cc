@@ -51,6 +51,11 @@ MachineGroup group_of(const Site& site, Duty duty, config::NodePool pool, std::s
 
 }  // namespace
 
+std::string default_image(const std::optional<catalog::Size>& size) {
+  const char* sku = size && size->arm64 ? "server-arm64" : size && !size->generation2 ? "server-gen1" : "server";
+  return fmt::format("Canonical:{}:{}:latest", default_image_offer, sku);
+}
+
 std::vector<MachineGroup> machine_groups(const Site& site) {
   const config::Cluster& cluster = site.cluster;
   std::vector<MachineGroup> groups;

@@ -1,15 +1,20 @@
 // The machines of a self-managed cluster, in groups that are alike: its control plane, each pool, and its bastion.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "blueprint/site.h"
 #include "bootstrap/scripts.h"
+#include "catalog/size.h"
 
 namespace azkctl::blueprint {
 
 inline constexpr auto default_image_offer = "ubuntu-24_04-lts";
+
+// The URN of the Ubuntu image that this size boots.
+std::string default_image(const std::optional<catalog::Size>& size);
 
 enum class Duty { ControlPlane, Worker, Bastion };
 

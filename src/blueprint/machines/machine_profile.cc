@@ -9,6 +9,7 @@
 #include "blueprint/machines/load_balancers.h"
 #include "blueprint/machines/machines.h"
 #include "blueprint/machines/security_groups.h"
+#include "blueprint/spoke.h"
 #include "config/defaults.h"
 #include "engine/compare.h"
 
@@ -42,10 +43,7 @@ struct Profile {
 };
 
 Json image_reference(const Profile& profile) {
-  const auto& size = profile.size;
-  const char* sku = size && size->arm64 ? "server-arm64" : size && !size->generation2 ? "server-gen1" : "server";
-  const std::string image =
-      profile.group.pool.image.value_or(fmt::format("Canonical:{}:{}:latest", default_image_offer, sku));
+  const std::string image = profile.group.pool.image.value_or(default_image(profile.size));
   if (const auto parts = core::split(image, ':'); parts.size() == 4)
     return {{"publisher", parts[0]}, {"offer", parts[1]}, {"sku", parts[2]}, {"version", parts[3]}};
   const std::string id = core::lower(image);
@@ -158,7 +156,7 @@ void add_account(Profile& profile, const std::optional<std::string>& public_key)
       "/osProfile/linuxConfiguration",
       {{"disablePasswordAuthentication", true},
        {"ssh", {{"publicKeys", Json::array({{{"path", fmt::format("/home/{}/.ssh/authorized_keys", user)}}})}}}});
-  // A VM's cannot change, so a script replaces it there. A model's must not give a later machine the old one.
+  // A VM's key cannot change, so a script replaces it there. A model's key is updated, so that later machines get it.
   profile.fields.push_back(public_key && profile.group.has_model
                                ? compared(mutable_field(key, *public_key, "spec.ssh.publicKeyFile"), engine::exactly)
                                : creation_field(key, public_key ? Json(*public_key) : Json()));
@@ -166,7 +164,7 @@ void add_account(Profile& profile, const std::optional<std::string>& public_key)
   if (!public_key) profile.fields.back().generated = engine::Generated::SshKeyData;
 }
 
-// A VM's cannot change. A model's serves the instances that are made later, and a tag tells when it is out of date.
+// A VM's custom data cannot change. A model's serves later instances, and a tag tells when it is out of date.
 void add_first_boot(Profile& profile) {
   if (profile.group.duty == Duty::Bastion) return;
   const bootstrap::Installation wanted = installation(profile.site, profile.group);
@@ -228,7 +226,7 @@ std::vector<engine::Field> machine_profile(const Site& site, const MachineGroup&
   add_spot(profile);
   add_identity(profile);
   profile.set("/diagnosticsProfile/bootDiagnostics/enabled", true);
-  // The driver writes the copy of the marks. No list shows it, so the record tells whether one has it.
+  // The ARM driver writes a copy of the marks here. No list shows this field, so the record tells whether it is set.
   profile.fields.push_back(
       compared(undoable_field(group.has_model ? marks::scale_set_copy : marks::vm_copy, nullptr, true, {}),
                [](const Json&, const Json&) { return engine::Verdict(); }));
@@ -241,14 +239,12 @@ std::vector<engine::Field> nic_profile(const Site& site, const MachineGroup& gro
   const std::optional<catalog::Size> size = inputs.catalog.size(group.pool.vm_size);
   const bool can_accelerate = size && size->accelerated_networking;
   const bool cannot = size && !can_accelerate && group.duty == Duty::Worker;
-  Json pools = Json::array();
-  for (const ResourceId& pool : backend_pools(site, group)) pools.push_back({{"id", pool.text()}});
 
   const std::string address = properties + "/ipConfigurations/0/properties";
   return {creation_field(properties + "/ipConfigurations",
                          Json::array({{{"name", "primary"}, {"properties", {{"primary", true}}}}})),
           fixed_field(address + "/subnet/id", group.subnet.text(), group.pool.subnet.has_value(), group.at("subnet")),
-          shared_list(address + "/loadBalancerBackendAddressPools", pools),
+          shared_list(address + "/loadBalancerBackendAddressPools", links_to(backend_pools(site, group))),
           mutable_field(properties + "/networkSecurityGroup/id", security_group_of(site, group.duty).text()),
           creation_field(properties + "/enableIPForwarding", group.duty != Duty::Bastion),
           fixed_field(properties + "/enableAcceleratedNetworking", accelerated.value_or(can_accelerate),

@@ -38,7 +38,7 @@ struct Firewall {
     if (!is_one) rules.back()["properties"].erase("sourceAddressPrefix");
   }
 
-  // A stand-in for an address that another resource has only once it exists.
+  // A placeholder for an address that another resource has only once it exists.
   std::string address_of(const ResourceId& id, std::vector<std::string> pointers) {
     resource.references.push_back(
         {.target = id, .sources = std::move(pointers), .placeholder = fmt::format("(the address of {})", id.name())});

@@ -31,7 +31,7 @@ Result<> check_tag_count(const engine::Resource& set) {
   const std::size_t count = core::at(engine::creation_body(set), "/tags").size();
   if (count <= most) return {};
   return fail(fmt::format("{} would need {} tags, and Azure allows 50", set.label, count + 5),
-              "use fewer spec.tags; each label and taint of an autoscaled pool takes one too");
+              "use fewer spec.tags; each label and taint of an autoscaled pool also takes a tag");
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ Result<engine::Graph> self_managed(const Site& site, const Inputs& inputs) {
   engine::Graph graph = backup_resources(site, inputs);
   graph.append_range(TRY(role_assignments(site, inputs)).before_cluster);
   if (site.cluster.plane == config::Plane::Hosted)
-    std::ranges::find(graph, site.identity, &engine::Resource::id)->fields.append_range(tenant_facts(site));
+    std::ranges::find(graph, site.identity, &engine::Resource::id)->fields.append_range(tenant_tags(site));
   graph.append_range(load_balancers(site, groups.front()));
   // The other security groups name the bastion's address.
   for (const Duty duty : {Duty::Bastion, Duty::ControlPlane, Duty::Worker}) {

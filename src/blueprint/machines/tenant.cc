@@ -24,7 +24,7 @@ std::pair<std::string, std::string> group_and_name(const Json& identity, const c
   return {text.substr(0, slash), text.substr(slash + 1)};
 }
 
-void keep_hosted_facts(config::Hosted& hosted, const config::Source& source, const Json& identity) {
+void keep_hosted_settings(config::Hosted& hosted, const config::Source& source, const Json& identity) {
   const auto [group, name] = group_and_name(identity, marks::management_tag);
   if (!hosted.management_resource_group && core::equals_ignoring_case(name, hosted.management_cluster))
     hosted.management_resource_group = group;
@@ -45,32 +45,32 @@ ResourceId management_id(const Site& tenant) {
 }
 
 // The kubelets have the port in their kubeconfig, and lose their watches when the data moves to another store.
-std::vector<engine::Field> tenant_facts(const Site& site) {
+std::vector<engine::Field> tenant_tags(const Site& site) {
   const config::Hosted& hosted = *site.cluster.control_plane.hosted;
-  const auto fact = [](const char* tag, const std::string& value, std::string_view key) {
+  const auto fixed_tag = [](const char* tag, const std::string& value, std::string_view key) {
     return fixed_field(tag, value, true, hosted_path(key));
   };
   const auto place_of = [](const ResourceId& id) { return fmt::format("{}/{}", id.group().name(), id.name()); };
-  std::vector<engine::Field> facts = network_facts(site.cluster);
+  std::vector<engine::Field> tags = network_tags(site.cluster);
   // Only a Service makes a tenant public.
-  std::ranges::find(facts, "spec.controlPlane.private", &engine::Field::origin)->update_policy =
+  std::ranges::find(tags, "spec.controlPlane.private", &engine::Field::origin)->update_policy =
       engine::UpdatePolicy::Always;
-  facts.append_range(
-      std::array{fact(marks::management_tag, core::lower(place_of(management_id(site))), "managementCluster"),
-                 fact(marks::operator_tag, fmt::to_string(hosted.operator_kind), "operator"),
-                 fact(marks::namespace_tag, config::tenant_namespace(site.cluster), "namespace"),
-                 fact(marks::datastore_tag, hosted.data_store, "dataStore"),
-                 fact(marks::port_tag, std::to_string(hosted.port), "port"),
+  tags.append_range(
+      std::array{fixed_tag(marks::management_tag, core::lower(place_of(management_id(site))), "managementCluster"),
+                 fixed_tag(marks::operator_tag, fmt::to_string(hosted.operator_kind), "operator"),
+                 fixed_tag(marks::namespace_tag, config::tenant_namespace(site.cluster), "namespace"),
+                 fixed_tag(marks::datastore_tag, hosted.data_store, "dataStore"),
+                 fixed_tag(marks::port_tag, std::to_string(hosted.port), "port"),
                  fixed_field(marks::vnet_tag, place_of(site.vnet), true, "spec.network.vnet"),
                  mutable_field(marks::version_tag, fmt::to_string(config::kubeadm_version(site.cluster)))});
-  return facts;
+  return tags;
 }
 
-void keep_tenant_facts(config::Cluster& cluster, const Site& site, const engine::State& state) {
+void keep_tenant_settings(config::Cluster& cluster, const Site& site, const engine::State& state) {
   const Json& identity = creation_record(site, state);
   if (!core::text_at(identity, marks::management_tag).empty()) {
-    keep_cluster_facts(cluster, identity);
-    keep_hosted_facts(*cluster.control_plane.hosted, cluster.source, identity);
+    keep_cluster_settings(cluster, identity);
+    keep_hosted_settings(*cluster.control_plane.hosted, cluster.source, identity);
   }
   if (cluster.network.vnet) return;
   const auto [group, name] = group_and_name(identity, marks::vnet_tag);
@@ -88,9 +88,9 @@ config::Cluster as_recorded(const Site& site, const Json& identity) {
   config::Cluster cluster = site.cluster;
   const std::string management = group_and_name(identity, marks::management_tag).second;
   if (management.empty()) return cluster;
-  keep_cluster_facts(cluster, identity);
-  keep_hosted_facts(cluster.control_plane.hosted.emplace(config::Hosted{.management_cluster = management}), {},
-                    identity);
+  keep_cluster_settings(cluster, identity);
+  keep_hosted_settings(cluster.control_plane.hosted.emplace(config::Hosted{.management_cluster = management}), {},
+                       identity);
   return cluster;
 }
 

@@ -11,11 +11,11 @@
 
 namespace azkctl::blueprint {
 
-// Of all those objects.
+// The name that the CronJob and its ServiceAccount, Role, RoleBinding and ConfigMap share.
 std::string backup_name(const config::Cluster& tenant);
 std::vector<std::string> backup_paths(const config::Cluster& tenant);  // The CronJob's is the last.
 
-// The Secrets that make the tenant the cluster that it is. The first has its authority.
+// The Secrets with the tenant's authorities and keys, which a restore must bring back. The first has its CA.
 std::vector<std::string> identity_secrets(const config::Cluster& tenant);
 
 // The Secret in which a restore's pod hands those to azkctl.

@@ -112,7 +112,7 @@ Json plane_kubernetes(const config::Hosted& hosted, const core::Version& version
           {"admissionControllers", plugins}};
 }
 
-// Those that the internal endpoint admits, but for `authorizedRanges`.
+// The ranges that the internal endpoint admits, except for `authorizedRanges`.
 std::set<std::string> own_ranges(const Site& site, const PlaneInputs& inputs) {
   std::set<std::string> ranges(inputs.worker_ranges.begin(), inputs.worker_ranges.end());
   for (const core::Cidr range : site.cluster.control_plane.hosted->neighbours) ranges.insert(fmt::to_string(range));
