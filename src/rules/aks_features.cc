@@ -9,11 +9,10 @@
 #include "base/core/resource_id.h"
 #include "config/autoscaler_profile.h"
 #include "rules/review.h"
+#include "rules/rule_book.h"
 
 namespace azkctl::rules {
 namespace {
-
-std::string under_aks(std::string_view key) { return fmt::format("spec.controlPlane.aks.{}", key); }
 
 void check_schedule(Review& review, const std::string& path, const config::Window& window, bool is_weekly_only) {
   const config::Cadence& cadence = config::cadence_of(window);
@@ -21,16 +20,16 @@ void check_schedule(Review& review, const std::string& path, const config::Windo
     review.add("maintenance-window", fmt::format("{}.{}", path, key), std::move(message), remedies);
   };
   if (window.day_of_month && (window.day || window.week)) {
-    refuse("dayOfMonth", "a window goes by dayOfMonth or by day and week, not by both", {drop(path + ".dayOfMonth")});
+    refuse("dayOfMonth", "a window can have dayOfMonth, or day and week, but not both", {drop(path + ".dayOfMonth")});
   } else if (window.week && !window.day) {
     refuse("week", "week needs a day", {use(path + ".day", "Sunday")});
   } else if (is_weekly_only && cadence.unit != "week") {
     refuse("day",
-           fmt::format("the window for AKS's releases is weekly, and this one is {}",
+           fmt::format("the window for AKS's releases must be weekly, and this window is {}",
                        cadence.unit == "day" ? "daily" : "monthly"),
            {advise("write a day, and neither week nor dayOfMonth")});
   } else if (window.every > cadence.longest) {
-    refuse("every", fmt::format("a window comes at least every {} {}s", cadence.longest, cadence.unit),
+    refuse("every", fmt::format("a window must repeat at least every {} {}s", cadence.longest, cadence.unit),
            {use(path + ".every", cadence.longest)});
   }
 }
@@ -39,23 +38,24 @@ void check_windows(Review& review, const config::Aks& aks) {
   const config::AksFeatures& features = aks.features;
   for (const config::WindowKind& kind : config::window_kinds) {
     const std::optional<config::Window>& window = features.maintenance.*kind.member;
-    const std::string path = under_aks(fmt::format("maintenance.{}", kind.key));
+    const std::string path = aks_path(fmt::format("maintenance.{}", kind.key));
     if (!window || !review.is_sound(path)) continue;
     check_schedule(review, path, *window, kind.key == "releases");
     for (std::size_t i = 0; i < window->except.size(); ++i) {
       const auto& [from, to] = window->except[i];
       const std::string span = config::item_path(path + ".except", i);
       if (to < from) {
-        review.add("maintenance-window", span + ".to", fmt::format("{} is before {}", to, from),
+        review.add("maintenance-window", span + ".to",
+                   fmt::format("the exception ends on {}, before it begins on {}", to, from),
                    {both(use(span + ".from", to), use(span + ".to", from))});
       }
     }
   }
   const auto warn_of_idle = [&](std::string_view key, std::string_view channel, std::string_view better) {
-    const std::string path = under_aks(fmt::format("maintenance.{}", key));
-    if (!review.is_sound(path) || !review.is_sound(under_aks(channel))) return;
+    const std::string path = aks_path(fmt::format("maintenance.{}", key));
+    if (!review.is_sound(path) || !review.is_sound(aks_path(channel))) return;
     review.add("idle-window", path, fmt::format("with this {}, AKS does nothing in this window", channel),
-               {use(under_aks(channel), std::string(better)), drop(path)});
+               {use(aks_path(channel), std::string(better)), drop(path)});
   };
   using enum config::NodeOsChannel;
   if (features.maintenance.node_os && (features.node_os_channel == None || features.node_os_channel == Unmanaged))
@@ -67,9 +67,9 @@ void check_windows(Review& review, const config::Aks& aks) {
 void check_os_channel(Review& review, const config::Aks& aks) {
   const config::NodeOsChannel channel = aks.features.node_os_channel.value_or(config::NodeOsChannel::NodeImage);
   if (aks.upgrade_channel != config::UpgradeChannel::NodeImage || channel == config::NodeOsChannel::NodeImage) return;
-  review.add("node-os-channel", under_aks("nodeOsChannel"),
-             fmt::format("with upgradeChannel: NodeImage, the nodes' channel cannot be {}", channel),
-             {use(under_aks("upgradeChannel"), "Patch"), drop(under_aks("nodeOsChannel"))});
+  review.add("node-os-channel", aks_path("nodeOsChannel"),
+             fmt::format("with upgradeChannel: NodeImage, the nodes' OS channel cannot be {}", channel),
+             {use(aks_path("upgradeChannel"), "Patch"), drop(aks_path("nodeOsChannel"))});
 }
 
 void check_logs(Review& review, const config::Monitoring& monitoring) {
@@ -79,7 +79,7 @@ void check_logs(Review& review, const config::Monitoring& monitoring) {
                                               "cloud-controller-manager", "guard",
                                               "csi-azuredisk-controller", "csi-azurefile-controller",
                                               "csi-snapshot-controller"};
-  const std::string path = under_aks("monitoring");
+  const std::string path = aks_path("monitoring");
   if (!monitoring.container_insights && monitoring.logs.empty() && review.is_sound(path)) {
     review.add("idle-setting", path, "without Container Insights and logs, nothing is sent to the workspace",
                {drop(path + ".containerInsights"), drop(path)});
@@ -92,19 +92,19 @@ void check_logs(Review& review, const config::Monitoring& monitoring) {
       review.add("log-category", item, fmt::format("{} is listed twice", log), {drop(item)});
     } else if (!std::ranges::contains(known, log)) {
       const std::optional<std::string> meant = core::nearest(log, known);
-      review.add("log-category", item, fmt::format("this release knows no log '{}'", log),
+      review.add("log-category", item, fmt::format("this release knows no log category '{}'", log),
                  {meant ? use(item, *meant) : advise("use one of " + core::join(known, ", "))});
     }
   }
 }
 
 void check_app_routing(Review& review, const config::AppRouting& routing) {
-  const std::string path = under_aks("appRouting");
+  const std::string path = aks_path("appRouting");
   if (!review.is_sound(path + ".dnsZones")) return;
   if (routing.dns_zones.size() > 5) {
     review.add("dns-zones", path + ".dnsZones",
-               fmt::format("app routing takes 5 zones, not {}", routing.dns_zones.size()),
-               {advise("list the zones above them, or fewer")});
+               fmt::format("app routing takes up to 5 zones, not {}", routing.dns_zones.size()),
+               {advise("list their parent zones, or fewer zones")});
   }
   std::map<bool, ResourceId> groups;
   for (std::size_t i = 0; i < routing.dns_zones.size(); ++i) {
@@ -113,18 +113,18 @@ void check_app_routing(Review& review, const config::AppRouting& routing) {
     const ResourceId& group = groups.try_emplace(is_private, zone.group()).first->second;
     if (group == zone.group()) continue;
     review.add("dns-zones", config::item_path(path + ".dnsZones", i),
-               fmt::format("all {} zones must be in one group, and the first is in {}",
+               fmt::format("all {} zones must be in one resource group, and the first zone is in {}",
                            is_private ? "private" : "public", group.name()),
-               {advise("move the zone there")});
+               {advise("move this zone to that group")});
   }
 }
 
 void check_autoscaler_value(Review& review, const config::AutoscalerSetting& setting, const std::string& value) {
   using enum config::AutoscalerSetting::Form;
-  const std::string path = under_aks(fmt::format("autoscaler.{}", setting.key));
+  const std::string path = aks_path(fmt::format("autoscaler.{}", setting.key));
   if (setting.form == Fraction) {
     if (const double share = core::parse_number(value).value_or(0); share < 0 || share > 1) {
-      review.add("autoscaler-value", path, fmt::format("{} is a share from 0 to 1, not {}", setting.key, value),
+      review.add("autoscaler-value", path, fmt::format("{} must be a share from 0 to 1, not {}", setting.key, value),
                  {use(path, share > 1 && share <= 100 ? fmt::to_string(share / 100) : std::string(setting.usual))});
     }
     return;
@@ -148,18 +148,17 @@ void check_autoscaler_profile(Review& review, const config::TextMap& profile) {
   }
   const auto scales = [](const config::NodePool& pool) { return pool.autoscale.has_value(); };
   if (review.is_sound("spec.nodePools") && std::ranges::none_of(review.cluster.node_pools, scales)) {
-    review.add("idle-setting", under_aks("autoscaler"), "no pool has autoscale, so the profile does nothing",
-               {drop(under_aks("autoscaler"))});
+    review.add("idle-setting", aks_path("autoscaler"),
+               "no pool has autoscale, so the autoscaler's profile does nothing", {drop(aks_path("autoscaler"))});
   }
 }
 
 bool is_reimaged_at_any_hour(const config::Cluster& cluster) {
   const config::Aks& aks = cluster.control_plane.aks;
-  const std::string window = under_aks("maintenance.nodeOs");
-  const auto is_it = [](const std::string& waived) { return core::equals_ignoring_case(waived, "reimage-any-hour"); };
+  const std::string window = aks_path("maintenance.nodeOs");
   return cluster.plane == config::Plane::Aks && !aks.features.node_os_channel && !aks.features.maintenance.node_os &&
-         !cluster.source.is_broken(under_aks("nodeOsChannel")) && !cluster.source.is_broken(window) &&
-         std::ranges::none_of(cluster.waive, is_it) && !cluster.source.excuses("reimage-any-hour", window);
+         !cluster.source.is_broken(aks_path("nodeOsChannel")) && !cluster.source.is_broken(window) &&
+         !waives(cluster, "reimage-any-hour") && !cluster.source.excuses("reimage-any-hour", window);
 }
 
 }  // namespace
@@ -183,7 +182,7 @@ std::vector<core::Diagnostic> advice(const config::File& file, const config::Cho
   if (exposed.empty()) return {};
   const std::string others = fmt::format(", here and in {}", core::counted(std::ssize(exposed) - 1, "more cluster"));
   core::Diagnostic note = exposed[0]->source.diagnose(
-      "reimage-any-hour", under_aks("maintenance.nodeOs"),
+      "reimage-any-hour", aks_path("maintenance.nodeOs"),
       fmt::format("by default AKS reimages the nodes about weekly, at any hour{}", exposed.size() > 1 ? others : ""),
       "choose the hours with controlPlane.aks.maintenance.nodeOs: {day: Sunday, start: \"02:00\"}");
   note.severity = core::Severity::Note;

@@ -12,7 +12,7 @@ class Review;
 
 void check_features(Review& review);
 
-// What is no mistake, but worth knowing once. Only the command `check` says it, and only of a file without errors.
+// Notes on what is no mistake, but worth knowing. Only the command `check` shows them, for a file without errors.
 std::vector<core::Diagnostic> advice(const config::File& file, const config::Chooser& is_chosen = config::any_cluster);
 
 }  // namespace azkctl::rules

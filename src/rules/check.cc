@@ -23,7 +23,8 @@ void check_waivers(Review& review) {
       review.add("waiver", path, fmt::format("there is no rule '{}' to waive", id),
                  {meant ? use(path, *meant) : advise("`azkctl explain` lists the rules")});
     } else if (!rule->can_be_waived()) {
-      review.add("waiver", path, fmt::format("{} cannot be waived: such a file has no meaning", id), {drop(path)});
+      review.add("waiver", path, fmt::format("{} cannot be waived: a file that breaks this rule cannot be read", id),
+                 {drop(path)});
     }
   }
 }
@@ -39,12 +40,11 @@ std::vector<core::Diagnostic> review_offline(const config::Cluster& cluster, Con
                            check_capacity,      check_spoke,         check_outbound,
                            check_access,        check_identities,    check_features,
                            check_dual_stack,    check_node_settings, check_cluster_settings,
-                           check_bodies,        check_known_entries, check_patches,
-                           check_tags}) {
+                           check_bodies,        check_known_entries, check_overrides,
+                           check_patches,       check_tags,          check_os_skus,
+                           check_retirements}) {
     rules(review);
   }
-  check_os_skus(review);
-  check_retirements(review);
   return std::move(review).findings();
 }
 

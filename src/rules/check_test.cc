@@ -39,6 +39,70 @@ TEST(Check, WarnsOfAVersionOnlyAfterItsLastMonth) {
   }
 }
 
+// Each error as "RULE at PATH", for a cluster with these keys under `controlPlane` and in its second pool.
+std::vector<std::string> errors_with(const std::string& plane, const std::string& pool = "",
+                                     const std::string& spec = "") {
+  const config::File file =
+      file_with("  controlPlane: {" + plane +
+                "}\n  nodePools: [{name: a, vmSize: Standard_D4s_v5}, {name: b, vmSize: Standard_D4s_v5, " + pool +
+                "}]\n  " + spec);
+  std::vector<std::string> errors;
+  for (const core::Diagnostic& each : check(file, {}, 2026y / 12 / 25)) {
+    if (each.severity == core::Severity::Error) errors.push_back(each.rule + " at " + each.path);
+  }
+  return errors;
+}
+
+std::vector<std::string> conflict_in_cluster(const std::string& field) {
+  return {"arm-conflict at spec.controlPlane.aks.arm.properties." + field};
+}
+
+TEST(Patches, CannotRemoveOrLoosenAGuard) {
+  const auto errors = [](const std::string& key, const std::string& properties) {
+    return errors_with(key + ", aks: {arm: {properties: {" + properties + "}}}");
+  };
+  for (const char* key : {"private: true", "authorizedRanges: [20.1.0.0/24]"})
+    EXPECT_EQ(errors(key, "apiServerAccessProfile: null"), conflict_in_cluster("apiServerAccessProfile"));
+  for (const std::string value : {"null", "false"}) {
+    EXPECT_EQ(errors("private: true", "apiServerAccessProfile: {enablePrivateCluster: " + value + "}"),
+              conflict_in_cluster("apiServerAccessProfile.enablePrivateCluster"));
+  }
+  EXPECT_EQ(errors("authorizedRanges: [20.1.0.0/24]", "apiServerAccessProfile: {authorizedIPRanges: []}"),
+            conflict_in_cluster("apiServerAccessProfile.authorizedIPRanges"));
+  EXPECT_TRUE(errors("private: true", "apiServerAccessProfile: {enablePrivateCluster: true}").empty());
+  EXPECT_TRUE(errors("private: true", "apiServerAccessProfile: {disableRunCommand: true}").empty());
+}
+
+TEST(Patches, CannotTurnLocalAccountsBackOn) {
+  const auto errors = [](const std::string& properties) {
+    return errors_with("aks: {entra: {azureRbac: true, disableLocalAccounts: true}, arm: {properties: {" + properties +
+                       "}}}");
+  };
+  EXPECT_EQ(errors("disableLocalAccounts: false"), conflict_in_cluster("disableLocalAccounts"));
+  EXPECT_EQ(errors("aadProfile: null"), conflict_in_cluster("aadProfile"));
+  EXPECT_EQ(errors("aadProfile: {managed: false}"), conflict_in_cluster("aadProfile.managed"));
+}
+
+TEST(Patches, AreReadInAnyLetterCaseAsAzureReadsThem) {
+  EXPECT_EQ(
+      errors_with("private: true, aks: {arm: {properties: {ApiServerAccessProfile: null}}}", "", "waive: [arm-body]"),
+      conflict_in_cluster("ApiServerAccessProfile"));
+}
+
+TEST(Patches, CannotRemoveAnyKeyThatIsWritten) {
+  const auto conflict = [](const std::string& field) {
+    return std::vector{"arm-conflict at spec.nodePools[1].arm." + field};
+  };
+  EXPECT_EQ(errors_with("aks: {arm: {properties: {linuxProfile: null}}}", "", "ssh: {user: ops}"),
+            conflict_in_cluster("linuxProfile"));
+  EXPECT_EQ(errors_with("aks: {}", "fips: true, arm: {properties: {enableFIPS: null}}"),
+            conflict("properties.enableFIPS"));
+  EXPECT_EQ(errors_with("aks: {}", "labels: {a: b}, arm: {properties: {nodeLabels: {a: null}}}"),
+            conflict("properties.nodeLabels.a"));
+  EXPECT_EQ(errors_with("kubeadm: {}", "zones: [1], arm: {zones: null}"), conflict("zones"));
+  EXPECT_TRUE(errors_with("aks: {}", "arm: {properties: {enableFIPS: null}}").empty());
+}
+
 TEST(Cost, RunsFromEveryMinimumToEveryMaximum) {
   const config::File file = file_with(R"(  controlPlane: {aks: {tier: Standard}}
   nodePools:

@@ -34,7 +34,7 @@ void check_regional_domains(Review& review, const Machines& machines, int domain
   } else if (!known && domains == 3 && review.region) {
     review.add("unknown-fault-domains", path,
                fmt::format("not checked: whether {} has 2 fault domains or 3", review.region->name),
-               {use(path, 2, "every region has them"), advise("run `azkctl catalog update`")});
+               {use(path, 2, "every region has at least 2"), advise("run `azkctl catalog update`")});
   }
 }
 
@@ -67,7 +67,7 @@ void check_availability_set(Review& review, const Machines& machines) {
     refuse(machines.at("autoscale.min"), "cannot scale to zero", use(machines.at("autoscale.min"), 1));
   } else if (machines.pool->autoscale) {
     review.add("availability-set-autoscale", machines.at("autoscale"),
-               "Azure does not scale an availability set, so this pool may stay at its first size",
+               "Azure does not scale an availability set, so this pool may stay at its initial size",
                {advise("choose compute: Flex")});
   }
 }
@@ -78,8 +78,8 @@ void check_flex(Review& review, const Machines& machines) {
   if (is_specialised && machines.fault_domains > 1 && machines.most > largest_group &&
       review.has_sound_count(machines) && review.is_sound(machines.at("faultDomains"))) {
     review.add("flex-size", machines.most_path(),
-               fmt::format("over fixed fault domains, a Flex scale set holds up to {} VMs of {}, not {}", largest_group,
-                           machines.size->name, machines.most),
+               fmt::format("spread over fixed fault domains, a Flex scale set holds up to {} VMs of {}, not {}",
+                           largest_group, machines.size->name, machines.most),
                {use(machines.at("faultDomains"), 1), use(machines.most_path(), largest_group)});
   }
 }

@@ -17,7 +17,7 @@ std::string in_hosted(std::string_view key) { return fmt::format("spec.controlPl
 void check_members(Review& review, int count) {
   const std::string path = "spec.controlPlane.kubeadm.count";
   if (count == 1 || count == 3 || count == 5) return;
-  review.add("control-plane-count", path, fmt::format("a control plane has 1, 3 or 5 machines, not {}", count),
+  review.add("control-plane-count", path, fmt::format("a control plane must have 1, 3 or 5 machines, not {}", count),
              {use(path, count < 5 ? 3 : 5)},
              count % 2 == 0 ? fmt::format("etcd needs a majority, so {} members survive no more failures than {}",
                                           count, count - 1)
@@ -36,7 +36,7 @@ void check_management(Review& review, const config::Cluster& management) {
   if (tenant.subscription && management.subscription &&
       !core::equals_ignoring_case(*tenant.subscription, *management.subscription)) {
     review.add("management-cluster", "spec.subscription",
-               fmt::format("a tenant is in the subscription of its management cluster, {}", management.name),
+               fmt::format("a tenant must be in the subscription of its management cluster, {}", management.name),
                {drop("spec.subscription")});
   }
   if (tenant.wave < management.wave && review.is_sound("spec.wave")) {
@@ -46,13 +46,14 @@ void check_management(Review& review, const config::Cluster& management) {
                {use("spec.wave", management.wave)});
   }
   if (!tenant.network.vnet && tenant.location != management.location && !management.source.is_broken("spec.location")) {
-    review.add("management-cluster", "spec.location",
-               fmt::format("the workers live in the VNet of {}, which is in {}", management.name, management.location),
-               {use("spec.location", management.location)});
+    review.add(
+        "management-cluster", "spec.location",
+        fmt::format("the tenant's workers are in the VNet of {}, which is in {}", management.name, management.location),
+        {use("spec.location", management.location)});
   }
 }
 
-// Its identity gets roles on its group and its subnets.
+// A tenant's identity gets roles on its group and its subnets.
 void check_isolation(Review& review) {
   const config::Cluster& tenant = review.cluster;
   const config::Cluster management = config::management_of(tenant);
@@ -64,7 +65,8 @@ void check_isolation(Review& review) {
       !core::equals_ignoring_case(sharer->name, tenant.name)) {
     review.add(
         "tenant-group", "spec.resourceGroup",
-        fmt::format("the tenant shares the group of {}, over which any of its pods could then act", sharer->name),
+        fmt::format("the tenant shares the resource group of {}, so any of the tenant's pods could act on that group",
+                    sharer->name),
         {use("spec.resourceGroup", tenant.name + "-tenant")});
   }
   const config::Cluster* listed = review.context.neighbours.management_of(tenant);
@@ -165,7 +167,8 @@ std::string flag_objection(const Review& review, std::string_view argument) {
   const std::string_view flag = argument.substr(0, argument.find('='));
   if (flag == "--cloud-provider" && config::kubeadm_version(review.cluster) >= core::Version{1, 33})
     return "from Kubernetes 1.33 the API server exits when given --cloud-provider";
-  if (flag == "--enable-admission-plugins") return "it would replace admissionPlugins, and NodeRestriction with them";
+  if (flag == "--enable-admission-plugins")
+    return "this flag would replace the list from admissionPlugins, including NodeRestriction";
   if (flag == "--disable-admission-plugins" && argument.contains("NodeRestriction"))
     return "NodeRestriction is always enabled";
   if (review.cluster.plane == config::Plane::Kubeadm) {
@@ -174,8 +177,9 @@ std::string flag_objection(const Review& review, std::string_view argument) {
     if (flag == "--bind-address") return "the API must answer on loopback and on the machine's address";
   }
   if (flag != "--secure-port") return "";
-  return review.cluster.plane == config::Plane::Hosted ? "the Services would not follow it: port sets both"
-                                                       : "the load balancer would not follow it";
+  return review.cluster.plane == config::Plane::Hosted
+             ? "this flag would not change the Services' port; the key port sets both"
+             : "this flag would not change the load balancer's port";
 }
 
 // Empty unless the argument names one of `files` that is not listed.
@@ -193,9 +197,9 @@ void check_arguments(Review& review, const std::vector<std::string>& arguments, 
     const std::string path = config::item_path(fmt::format("spec.controlPlane.{}.extraArgs.{}", plane, component), i);
     if (!arguments[i].starts_with('-') || arguments[i].substr(0, arguments[i].find('=')).contains(' ')) {
       review.add("extra-argument", path, fmt::format("'{}' is not of the form --FLAG=VALUE", arguments[i]),
-                 {drop(path)}, "the arguments are sorted, so a value cannot follow its flag as one of its own");
+                 {drop(path)}, "the arguments are sorted, so a value cannot follow its flag as a separate argument");
     } else if (const std::string name = missing_file(review, arguments[i]); !name.empty()) {
-      review.add("extra-argument", path, fmt::format("files has no '{}'", name),
+      review.add("extra-argument", path, fmt::format("the file '{}' is not listed under files", name),
                  {advise(fmt::format("write files: {{{}: PATH}} beside extraArgs", name))});
     } else if (const std::string objection = flag_objection(review, arguments[i]);
                component == "apiServer" && !objection.empty()) {
@@ -232,11 +236,11 @@ void check_hosted(Review& review, const config::Hosted& hosted) {
 void check_backup_container(Review& review, const ResourceId& container) {
   const std::string path = "spec.backup.container";
   if (blueprint::is_backup_account(blueprint::account_of(container))) {
-    review.add("backup-container", path, "this storage account is azkctl's own, and goes with its cluster",
+    review.add("backup-container", path, "this storage account is azkctl's own, and is deleted with its cluster",
                {advise("name a container in an account of yours, or delete the line")});
   } else if (const config::Cluster* other = review.context.neighbours.claim(review.cluster, container.text())) {
     review.add("backup-container", path,
-               fmt::format("{} has this container too, and could read this cluster's keys", other->name),
+               fmt::format("cluster {} uses this container too, and could read this cluster's keys", other->name),
                {advise("give each cluster a container of its own")});
   }
 }

@@ -6,7 +6,8 @@
 
 namespace azkctl::rules {
 
-// Checks the file with a changed cluster in the place of its namesake. The file and the catalog must outlive it.
+// Checks the file with a changed cluster in place of the one with the same name. The file and the catalog must outlive
+// the result.
 placement::Critic critic_for(const config::File& file, const catalog::Catalog& catalog, Date today);
 
 }  // namespace azkctl::rules

@@ -36,7 +36,7 @@ Remedy try_twin_with_disk(const Review& review, const catalog::Size& size) {
 
 void report_no_local_store(Review& review, const Machines& machines, const catalog::Size& size) {
   review.add("ephemeral-disk-support", machines.at("osDisk.type"),
-             fmt::format("{} has no local store for an ephemeral OS disk", size.name),
+             fmt::format("{} has no local storage for an ephemeral OS disk", size.name),
              {use_other_size(review, machines), use_managed(machines), try_twin_with_disk(review, size)});
 }
 
@@ -58,8 +58,8 @@ void check_ephemeral_fit(Review& review, const Machines& machines, const catalog
                {advise("`azkctl catalog update` fetches the missing figures")}, stores_of(size));
   } else if (review.on_aks && machines.os_disk.size_gib && cache > 0 && wanted > cache) {
     review.add("ephemeral-disk-on-temp", path,
-               fmt::format("{} GiB fits the temp disk of {} but not its {} GiB cache, by which AKS may judge", wanted,
-                           size.name, cache),
+               fmt::format("{} GiB fits the temp disk of {} but not its {} GiB cache, and AKS may require the cache",
+                           wanted, size.name, cache),
                {use_smaller_disk(machines, cache), use_managed(machines)}, stores_of(size));
   }
 }
@@ -82,7 +82,7 @@ void check_os_disk_size(Review& review, const Machines& machines, int gib) {
     review.add("windows-disk-size", path,
                fmt::format("a {} GiB OS disk may be too small for Windows, whose usual image is {} GiB", gib,
                            windows_image_gib),
-               {advise("use 128 GiB, on a size that holds it if it is ephemeral")});
+               {advise("use 128 GiB; an ephemeral disk also needs a VM size with that much room")});
   }
 }
 

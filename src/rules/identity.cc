@@ -19,7 +19,7 @@ void check_own_identities(Review& review) {
   if (!review.is_sound("spec.identity")) return;
   if ((cluster || kubelet) && review.cluster.control_plane.aks.arm->contains("identity")) {
     review.add("arm-conflict", patch_path, "the cluster's identity is given here and in spec.identity",
-               {cluster ? drop(patch_path) : advise("move it to identity.cluster")});
+               {cluster ? drop(patch_path) : advise("move the identity to identity.cluster")});
   } else if (kubelet && !cluster) {
     review.add("kubelet-identity", "spec.identity.kubelet",
                "AKS takes a kubelet identity only from a cluster with a user-assigned identity",
@@ -71,7 +71,7 @@ void check_workload_names(Review& review, const config::WorkloadIdentity& worklo
   if (is_taken && workload.identity.id.empty()) {
     review.add(
         "workload-name", path + ".name",
-        fmt::format("azkctl keeps the name {}-{} for an identity of its own", review.cluster.name, workload.name),
+        fmt::format("azkctl reserves the name {}-{} for an identity of its own", review.cluster.name, workload.name),
         {use(path + ".name", workload.name + "-app")});
   }
   if (workload.service_account.value_or(workload.name) == "default") {
@@ -93,13 +93,14 @@ void check_workloads(Review& review, const std::vector<config::WorkloadIdentity>
     const std::string account = workload.namespace_name + "/" + workload.service_account.value_or(workload.name);
     if (const auto [first, is_new] = accounts.emplace(account, workload.name); !is_new) {
       review.add("shared-service-account", review.written_or(path + ".serviceAccount", path + ".name"),
-                 fmt::format("the service account {} is also that of {}", account, first->second),
-                 {advise("give each its own, or one entry the roles of both")});
+                 fmt::format("the service account {} is also used by the workload {}", account, first->second),
+                 {advise("give each workload its own service account, or merge the two entries and their roles")});
     }
     if (!workload.identity.id.empty() && ++credentials[workload.identity.id] == most_credentials + 1) {
-      review.add("federated-credentials", path + ".identity",
-                 fmt::format("an identity takes {} service accounts, and this is one more", most_credentials),
-                 {drop(path + ".identity")});
+      review.add(
+          "federated-credentials", path + ".identity",
+          fmt::format("an identity can serve up to {} service accounts, and this is one too many", most_credentials),
+          {drop(path + ".identity")});
     }
   }
 }

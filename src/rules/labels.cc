@@ -35,7 +35,7 @@ constexpr std::string_view key_form = "[DOMAIN/]NAME, with a NAME of up to 63 le
 bool is_label_value(std::string_view value) { return value.empty() || label_spelling.allows(value); }
 
 Remedy rename_label(const Machines& pool, const std::string& key, const std::string& value, const std::string& to) {
-  return {.words = fmt::format("name it {}", to),
+  return {.words = fmt::format("name the label {}", to),
           .fix = {{.path = pool.at("labels." + key)}, {.path = pool.at("labels." + to), .value = '"' + value + '"'}}};
 }
 
@@ -75,7 +75,8 @@ void check_taint(Review& review, const Machines& pool, const config::Taint& tain
   const bool key_is_valid = Key(taint.key).is_valid();
   if (!key_is_valid || !is_label_value(taint.value.value_or(""))) {
     review.add("label-syntax", path,
-               fmt::format("in the taint '{}', the key must be {}, and the value such a NAME", taint, key_form),
+               fmt::format("in the taint '{}', the key must be {}, and the value must have the form of a NAME", taint,
+                           key_form),
                {use_taint({key_is_valid ? taint.key : label_spelling.mend(Key(taint.key).name),
                            label_spelling.mend(taint.value.value_or("true")), taint.effect})});
   } else if (pool.system && taint.key != "CriticalAddonsOnly" &&
@@ -93,7 +94,8 @@ void check_taint(Review& review, const Machines& pool, const config::Taint& tain
 
 bool check_label_syntax(Review& review, const std::string& path, const Key& key, const std::string& value) {
   if (key.is_valid() && is_label_value(value)) return true;
-  review.add("label-syntax", path, fmt::format("a label's key must be {}, and its value such a NAME", key_form),
+  review.add("label-syntax", path,
+             fmt::format("a label's key must be {}, and its value must have the form of a NAME", key_form),
              {drop(path)});
   return false;
 }

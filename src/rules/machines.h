@@ -18,11 +18,11 @@ struct Machines {
   std::string path;  // As `spec.nodePools[1]`.
   std::string name;
   const config::NodePool* pool = nullptr;  // Null for the control plane and the bastion.
-  bool is_node = true;                     // The bastion is none.
+  bool is_node = true;                     // False for the bastion.
   bool system = false;                     // An AKS System pool, and able to be one.
   bool windows = false;
   bool spot = false;
-  bool accelerated_networking = false;  // Asked for in so many words.
+  bool accelerated_networking = false;  // Only if the file writes it.
 
   std::string vm_size;
   std::optional<catalog::Size> size;  // A review fills it in, if the catalog knows it.
@@ -54,7 +54,7 @@ struct Machines {
 
 std::vector<Machines> machines_of(const config::Cluster& cluster);
 
-// Nodes or what they take, at the three moments that can run out of it.
+// A number of nodes, or of the addresses or vCPUs that they take, at the three moments when there may be too few.
 struct Demand {
   std::int64_t at_creation = 0;
   std::int64_t at_maximum = 0;
@@ -67,8 +67,8 @@ struct Demand {
 // The pool as it runs, if it does with the wanted size.
 const LivePool* running(const LiveCluster& live, const Machines& machines);
 
-// What the machines take beyond what they hold now. Where they make way for new ones, `held_by_each` tells what one
-// node of a live pool has of the same thing.
+// What the machines need beyond what they hold now. If they are being replaced, `held_by_each` gives the amount that
+// one node of a live pool holds.
 Demand added_demand(const LiveCluster& live, const Machines& machines, std::int64_t for_each_node,
                     const std::function<std::int64_t(const LivePool&)>& held_by_each = {});
 

@@ -1,4 +1,4 @@
-// Rules for the names of the cluster, its groups, its pools and its tags.
+// Rules for the names of the cluster, its groups and its pools.
 #include <fmt/format.h>
 
 #include "base/core/utf8.h"
@@ -21,7 +21,7 @@ void check_cluster_name(Review& review) {
                {use("metadata.name", spelling.mend(name))});
   } else if (!review.on_aks && name.ends_with("-internal")) {
     review.add("cluster-name", "metadata.name",
-               "the cloud controller keeps the ending '-internal' for its internal load balancer",
+               "the cloud controller reserves the ending '-internal' for its internal load balancer",
                {use("metadata.name", name.substr(0, name.size() - std::string_view("ernal").size()))});
   }
 }
@@ -54,7 +54,7 @@ void check_node_group(Review& review) {
     review.add("node-resource-group-name", path,
                fmt::format("the node resource group's name has {} characters, and AKS allows {}",
                            core::count_characters(group), longest),
-               {shorter}, fmt::format("it is {}", group));
+               {shorter}, fmt::format("the name is {}", group));
   } else if (!label_spelling.allows(group)) {
     review.add("node-resource-group-label", path,
                fmt::format("the node resource group '{}' becomes a node label's value, which is up to 63 letters, "
@@ -62,7 +62,7 @@ void check_node_group(Review& review) {
                            group),
                {shorter},
                std::cmp_greater(group.size(), label_spelling.longest)
-                   ? fmt::format("it has {} characters", group.size())
+                   ? fmt::format("the name has {} characters", group.size())
                    : "");
   }
   if (core::equals_ignoring_case(group, cluster.resource_group)) {

@@ -70,7 +70,7 @@ void check_max_pods(Review& review, const Machines& pool) {
                {use(path, pool.max_pods < 10 ? needed : 250)});
   } else if (review.has_sound_count(pool) && pool.initial > 0 && pool.initial * pool.max_pods < needed) {
     review.add(pool.system ? "system-pod-slots" : "pod-slots", path,
-               fmt::format("{} x {} pods is {}, and AKS asks for room for {} in a pool",
+               fmt::format("{} x {} pods is {}, and AKS asks for room for {} pods in a pool",
                            core::counted(pool.initial, "node"), pool.max_pods, pool.initial * pool.max_pods, needed),
                {use(path, (needed + pool.initial - 1) / pool.initial),
                 advise(fmt::format("start with {} nodes", (needed + pool.max_pods - 1) / pool.max_pods))});
@@ -113,9 +113,9 @@ void check_cluster_size(Review& review) {
   const std::string tier_path = "spec.controlPlane.aks.tier";
   if (const int limit = kubenet ? 400 : 5000; nodes.at_maximum > limit) {
     review.add("cluster-size", largest->most_path(),
-               fmt::format("the pools reach {} nodes, and {} holds {}", nodes.at_maximum,
+               fmt::format("the pools reach {} nodes, and {} holds up to {}", nodes.at_maximum,
                            kubenet ? "a Kubenet cluster" : "an AKS cluster", limit),
-               {advise(fmt::format("take {} from the pools", core::counted(nodes.at_maximum - limit, "node")))});
+               {advise(fmt::format("make the pools smaller by {}", core::counted(nodes.at_maximum - limit, "node")))});
   } else if (nodes.at_maximum >= 10 && review.cluster.control_plane.aks.tier == config::Tier::Free) {
     review.add("free-tier", tier_path,
                fmt::format("the pools reach {} nodes, and the Free tier is meant for fewer than 10", nodes.at_maximum),

@@ -23,7 +23,7 @@ Remedy use(const std::string& path, const std::string& value, const std::string&
 }
 
 Remedy drop(const std::string& path) {
-  return {.words = fmt::format("remove {}", path.ends_with(']') ? "it" : key_in(path)), .fix = {{.path = path}}};
+  return {.words = fmt::format("remove {}", path.ends_with(']') ? "this item" : key_in(path)), .fix = {{.path = path}}};
 }
 
 Remedy both(Remedy first, const Remedy& second) {

@@ -1,4 +1,4 @@
-// Ways out of a finding. Each is made once, as words and as edits, so that the two cannot disagree.
+// The remedies of a finding. Each is made once, as words and as edits, so that the two cannot disagree.
 #pragma once
 
 #include <concepts>
@@ -9,7 +9,7 @@
 
 namespace azkctl::rules {
 
-// One without words is none, and is left out.
+// A remedy without words is left out.
 struct Remedy {
   std::string words;
   core::Fix fix;
@@ -31,7 +31,7 @@ Remedy use(const std::string& path, const Value& value, const std::string& remar
 // "remove maxSurge".
 Remedy drop(const std::string& path);
 
-// What no edit expresses.
+// A remedy that no edit of the file can express.
 inline Remedy advise(std::string words) { return {.words = std::move(words)}; }
 
 // Two edits that work only together.

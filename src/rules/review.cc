@@ -17,13 +17,13 @@ std::vector<Machines> sized_machines(const config::Cluster& cluster, const catal
 }
 
 // What could not be read may hold the very value that the remedy asks for.
-bool may_be_taken(const Remedy& remedy, const config::Source& source) {
+bool may_be_applied_already(const Remedy& remedy, const config::Source& source) {
   return std::ranges::any_of(remedy.fix,
                              [&](const core::Edit& edit) { return edit.value && source.is_lost(edit.path); });
 }
 
-// An edit of a key does nothing while a patch sets that too.
-Remedy past_patches(const Remedy& remedy, const config::Source& source) {
+// An edit of a key does nothing while a patch sets the same field, so the remedy also removes the patch's value.
+Remedy with_patch_removed(const Remedy& remedy, const config::Source& source) {
   Remedy result = remedy;
   for (const core::Edit& edit : remedy.fix) {
     const auto patched = source.patched.find(edit.path);
@@ -47,15 +47,14 @@ Review::Review(const config::Cluster& reviewed, Context& shared)
 
 void Review::add(std::string_view rule, const std::string& path, std::string message,
                  const std::vector<Remedy>& remedies, std::string note) {
-  const auto is_it = [&](const std::string& waived) { return core::equals_ignoring_case(waived, rule); };
-  if (findings_.size() > config::most_findings || cluster.source.is_lost(path) ||
-      std::ranges::any_of(cluster.waive, is_it) || cluster.source.excuses(rule, path))
+  if (findings_.size() > config::most_findings || cluster.source.is_lost(path) || waives(cluster, rule) ||
+      cluster.source.excuses(rule, path))
     return;
 
-  if (std::ranges::any_of(remedies, std::bind_back(may_be_taken, std::cref(cluster.source)))) return;
+  if (std::ranges::any_of(remedies, std::bind_back(may_be_applied_already, std::cref(cluster.source)))) return;
 
   std::vector<Remedy> working = remedies;
-  for (Remedy& remedy : working) remedy = past_patches(remedy, cluster.source);
+  for (Remedy& remedy : working) remedy = with_patch_removed(remedy, cluster.source);
   core::Diagnostic finding =
       cluster.source.diagnose_in_our_words(std::string(rule), path, std::move(message), help_from(working));
   finding.severity = severity_of(rule);

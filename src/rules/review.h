@@ -17,6 +17,9 @@
 
 namespace azkctl::rules {
 
+// The path of a key below `controlPlane.aks`.
+inline std::string aks_path(std::string_view key) { return "spec.controlPlane.aks." + std::string(key); }
+
 // What the reviews of one file share.
 struct Context {
   const catalog::Catalog& catalog;
@@ -41,7 +44,7 @@ class Review {
   // By path. Later suggestions keep clear of these, so that all can be taken together.
   std::map<std::string, core::Cidr> suggested_ranges;
 
-  std::vector<const catalog::Retirement*> retiring;  // What the cluster has of that table, but for its version.
+  std::vector<const catalog::Retirement*> retiring;  // The retirements that affect it, except its version's.
 
   // Reports with the rule's severity, unless the rule is waived, or what is at `path` or in a remedy could not be read.
   void add(std::string_view rule, const std::string& path, std::string message, const std::vector<Remedy>& remedies,
@@ -85,6 +88,7 @@ void check_node_settings(Review& review);
 void check_cluster_settings(Review& review);
 void check_bodies(Review& review);
 void check_known_entries(Review& review);
+void check_overrides(Review& review);
 void check_patches(Review& review);
 void check_tags(Review& review);
 

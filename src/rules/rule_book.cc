@@ -86,6 +86,11 @@ core::Severity severity_of(std::string_view id) {
   return core::Severity::Error;
 }
 
+bool waives(const config::Cluster& cluster, std::string_view id) {
+  return std::ranges::any_of(cluster.waive,
+                             [&](const std::string& waived) { return core::equals_ignoring_case(waived, id); });
+}
+
 std::optional<std::string> nearest_rule(std::string_view id) {
   std::vector<std::string> ids;
   for (const Rule& rule : rule_book()) ids.push_back(rule.id);

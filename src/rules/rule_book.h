@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/core/diagnostic.h"
+#include "config/cluster.h"
 
 namespace azkctl::rules {
 
@@ -22,7 +23,7 @@ struct Rule {
   std::string detail;
   std::string source;  // A URL. Empty if the rule is azkctl's own.
 
-  // A file that cannot be read has no meaning to fall back on.
+  // Not the rules for reading a file or a manifest: without them there is nothing to go on with.
   bool can_be_waived() const {
     return stage == Stage::Fit ? severity != core::Severity::Error : stage != Stage::Decoding;
   }
@@ -34,8 +35,11 @@ const std::vector<Rule>& rule_book();
 // Null if there is none. Ids ignore letter case.
 const Rule* find_rule(std::string_view id);
 
-// As `find_rule` tells it, without reading the whole book, which would be a tenth of the time of a `check`.
+// The same as `find_rule` gives, but without parsing all tables, which would take a tenth of the time of a `check`.
 core::Severity severity_of(std::string_view id);
+
+// Whether `spec.waive` lists the rule.
+bool waives(const config::Cluster& cluster, std::string_view id);
 
 // The id that was probably meant.
 std::optional<std::string> nearest_rule(std::string_view id);

@@ -15,9 +15,10 @@ void report_unknown_region(Review& review) {
   const std::string& name = review.cluster.location;
   const auto meant =
       review.context.guesses_left-- > 0 ? core::nearest(name, review.context.catalog.region_names()) : std::nullopt;
-  review.add("unknown-region", "spec.location",
-             fmt::format("not checked: the catalog has no region '{}', so no zones, offers or prices", name),
-             {meant ? use("spec.location", *meant, "if you meant that") : advise(update_advice)});
+  review.add(
+      "unknown-region", "spec.location",
+      fmt::format("not checked: the catalog has no region '{}', so its zones, offers and prices are unknown", name),
+      {meant ? use("spec.location", *meant, "if you meant that") : advise(update_advice)});
 }
 
 void report_unknown_size(Review& review, const Machines& machines) {
@@ -36,7 +37,7 @@ void report_unknown_size(Review& review, const Machines& machines) {
   }
   const auto meant = core::nearest(machines.vm_size, names);
   review.add("unknown-size", path, fmt::format("not checked: the catalog has no size '{}'", machines.vm_size),
-             {advise(meant ? fmt::format("the nearest known is {}; {}", *meant, update_advice) : update_advice)});
+             {advise(meant ? fmt::format("the nearest known size is {}; {}", *meant, update_advice) : update_advice)});
 }
 
 void check_least_size(Review& review, const Machines& machines, const catalog::Size& size) {
@@ -49,7 +50,7 @@ void check_least_size(Review& review, const Machines& machines, const catalog::S
                {use_other_size(review, machines, 4)});
   } else if (machines.system && size.is_burstable()) {
     review.add("burstable-system-size", path,
-               fmt::format("AKS advises against a B-series size, as {}, for a System pool", size.name),
+               fmt::format("AKS advises against a B-series size, such as {}, for a System pool", size.name),
                {use_other_size(review, machines, 4)});
   } else if (machines.system && size.vcpus < 4) {
     review.add("small-system-size", path, has + ", and AKS advises 4 vCPUs for a System pool",
@@ -68,7 +69,8 @@ void check_capabilities(Review& review, const Machines& machines, const catalog:
   }
   if (core::equals_ignoring_case(size.family, "standardDCSv2Family") &&
       config::plugin(review.cluster) == config::Plugin::AzureOverlay && review.is_sound("spec.network.plugin")) {
-    review.add("overlay-size", path, fmt::format("AzureOverlay does not run on the DCsv2 series, as {}", size.name),
+    review.add("overlay-size", path,
+               fmt::format("AzureOverlay does not run on the DCsv2 series, such as {}", size.name),
                {use_other_size(review, machines)});
   }
   if (machines.accelerated_networking && !size.accelerated_networking) {
@@ -77,7 +79,7 @@ void check_capabilities(Review& review, const Machines& machines, const catalog:
                {use(machines.at("acceleratedNetworking"), "false"), use_other_size(review, machines)});
   }
   if (machines.spot && !size.spot) {
-    review.add("spot-size", path, fmt::format("the catalog has {} as Spot in no region", size.name),
+    review.add("spot-size", path, fmt::format("the catalog has no region that offers {} as Spot", size.name),
                {use_other_size(review, machines), drop(machines.at("spot"))});
   }
 }
@@ -109,7 +111,7 @@ void check_image(Review& review, const Machines& machines) {
   const auto parts = core::split(image, ':');
   if (!image.starts_with('/') && (parts.size() != 4 || std::ranges::contains(parts, ""))) {
     review.add("image-name", path, fmt::format("'{}' is neither PUBLISHER:OFFER:SKU:VERSION nor an image's id", image),
-               {drop(path), advise("write it as Canonical:ubuntu-24_04-lts:server:latest")});
+               {drop(path), advise("write an image such as Canonical:ubuntu-24_04-lts:server:latest")});
     return;
   }
   if (report_image_without_apt(review, machines) || !machines.size) return;
@@ -124,10 +126,11 @@ void check_image(Review& review, const Machines& machines) {
                    : fmt::format("this image is generation {}, which {} does not boot", *traits.generation, size.name),
                {use_matching_image(machines, size), use_other_size(review, machines)});
   } else if ((size.arm64 && !traits.arm64) || (size.generation1 != size.generation2 && !traits.generation)) {
-    review.add("unknown-image", path,
-               fmt::format("not checked: {} needs an {} image of generation {}, and this name does not tell", size.name,
-                           architecture(size.arm64), size.generation2 ? 2 : 1),
-               {});
+    review.add(
+        "unknown-image", path,
+        fmt::format("not checked: {} needs an {} image of generation {}, and this image's name does not show its kind",
+                    size.name, architecture(size.arm64), size.generation2 ? 2 : 1),
+        {});
   }
 }
 

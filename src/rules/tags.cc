@@ -21,18 +21,18 @@ void check_tag_texts(Review& review, const config::TextMap& tags, const std::str
   for (const auto& [key, value] : tags) {
     const std::string path = fmt::format("{}.tags.{}", owner, key);
     if (key.empty() || core::count_characters(key) > 512 || key.find_first_of(R"(<>%&\?/)") != std::string::npos) {
-      review.add("tag", path, R"(a tag's name is 1 to 512 characters, and none of < > % & \ ? /)",
-                 {advise(fmt::format("name it {}", label_spelling.mend(key)))});
+      review.add("tag", path, R"(a tag's name must be 1 to 512 characters, with none of < > % & \ ? /)",
+                 {advise(fmt::format("name the tag {}", label_spelling.mend(key)))});
     } else if (core::count_characters(value) > 256) {
       review.add("tag", path,
-                 fmt::format("this value has {} characters, and a tag holds 256", core::count_characters(value)),
-                 {advise("shorten it")});
+                 fmt::format("this value has {} characters, and a tag holds up to 256", core::count_characters(value)),
+                 {advise("shorten the value")});
     }
   }
 }
 
-// Those whose tags depend on more than spec.tags.
-engine::Graph much_tagged(const blueprint::Site& site, const catalog::Catalog& catalog) {
+// The resources that have more tags than those of spec.tags.
+engine::Graph resources_with_more_tags(const blueprint::Site& site, const catalog::Catalog& catalog) {
   engine::Graph graph = blueprint::entries_of(site).graph;
   if (site.cluster.plane != config::Plane::Aks) return graph;
   const blueprint::Inputs inputs{.catalog = catalog};
@@ -55,7 +55,7 @@ bool makes_dns_zone(const Review& review) {
 void check_written_tag_counts(Review& review) {
   const auto check = [&](const config::TextMap& tags, const std::string& path, std::size_t most, const char* holder) {
     if (tags.size() <= most) return;
-    review.add("tag", path, fmt::format("these are {} tags, and {} holds {}", tags.size(), holder, most),
+    review.add("tag", path, fmt::format("there are {} tags, and {} holds {}", tags.size(), holder, most),
                {advise(fmt::format("use {} fewer; one tag can hold several values", tags.size() - most))});
   };
   const bool is_copied = makes_dns_zone(review);
@@ -75,7 +75,7 @@ void check_tag_counts(Review& review) {
   if (!may_be_near || !review.is_sound("spec") || !review.is_sound("metadata")) return;
 
   const blueprint::Site site(cluster, "");
-  for (const engine::Resource& resource : much_tagged(site, review.context.catalog)) {
+  for (const engine::Resource& resource : resources_with_more_tags(site, review.context.catalog)) {
     const bool is_copied = has_system_zone && resource.id == site.managed_cluster;
     const std::size_t most = is_copied                                   ? most_on_private_zone - 1
                              : resource.id.is_a(types::private_dns_zone) ? most_on_private_zone
@@ -83,7 +83,7 @@ void check_tag_counts(Review& review) {
     const std::size_t count = engine::tags_of(engine::creation_body(resource), resource.mark).size();
     if (count <= most) continue;
     review.add("tag", review.written_or("spec.tags", "spec"),
-               fmt::format("{} would have {} tags, azkctl's among them, and {} holds {}", resource.label, count,
+               fmt::format("{} would have {} tags, including azkctl's own, and {} holds {}", resource.label, count,
                            is_copied ? "a private cluster" : "it", most),
                {advise(fmt::format("use {} fewer; one tag can hold several values", count - most))});
     return;
@@ -96,7 +96,7 @@ void check_tags(Review& review) {
   const bool is_ours = !review.cluster.source.translation;
   if (const std::size_t count = review.cluster.tags.size(); is_ours && count >= most_tags) {
     review.add("tag", "spec.tags",
-               fmt::format("a resource takes {} tags, and azkctl adds its own to these {}", most_tags, count),
+               fmt::format("a resource takes up to {} tags, and azkctl adds its own to these {}", most_tags, count),
                {advise("put several values in one tag")});
   }
   check_tag_texts(review, review.cluster.tags, "spec");

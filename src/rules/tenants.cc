@@ -129,7 +129,7 @@ void check_room(Review& review, std::span<const config::Cluster* const> tenants)
   if (first == review.machines.end()) {
     review.add(
         "management-room", "spec.nodePools",
-        fmt::format("no pool can run the control plane of {}: each is tainted, Spot or Windows", tenants[0]->name),
+        fmt::format("no pool can run the control plane of {}: each pool is tainted, Spot or Windows", tenants[0]->name),
         {advise("add a Linux pool without taints")});
     return;
   }
@@ -153,7 +153,7 @@ void check_room(Review& review, std::span<const config::Cluster* const> tenants)
                            when),
                {more_nodes(*first, nodes, pods), advise("lower the tenants' replicas or resources")},
                fmt::format("the control planes request {}, and other pods {}; the nodes without taints offer {}, and "
-                           "each pod must fit one of them",
+                           "each pod must fit on one node",
                            sum_of(planes), sum_of(others), sum_of(nodes)));
     return true;
   };

@@ -20,7 +20,7 @@ void check_mirror(Review& review) {
       review.is_sound("spec.mirrors")) {
     review.add("mirror-version", "spec.mirrors.packages",
                fmt::format("a new cluster gets Kubernetes {}, which this mirror may lack", version),
-               {use_version(version_path, version), advise("write another that it has")});
+               {use_version(version_path, version), advise("write another version that the mirror has")});
   }
 }
 
@@ -33,10 +33,10 @@ void check_skew(Review& review, const Machines& pool, const core::Version& own, 
                fmt::format("the pool's version {} is newer than the control plane's {}", own, plane),
                {use_version(path, plane)});
   } else if (own.major != plane.major || plane.minor - own.minor > widest) {
-    review.add(
-        "version-skew", path,
-        fmt::format("the pool's version {} trails the control plane's {} by more than {} minors", own, plane, widest),
-        {use_version(path, {plane.major, std::max(0, plane.minor - widest)}), drop(path)});
+    review.add("version-skew", path,
+               fmt::format("the pool's version {} is behind the control plane's {} by more than {} minor versions", own,
+                           plane, widest),
+               {use_version(path, {plane.major, std::max(0, plane.minor - widest)}), drop(path)});
   }
 }
 

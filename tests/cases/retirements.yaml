@@ -43,7 +43,7 @@ the default Windows of 1.36 on generation 2: {with: {kubernetesVersion: 1.36, la
 the default Windows of the default version on generation 2:
   {with: {last.os: Windows, last.vmSize: Standard_D4s_v6}, finds: windows-default-generation at last.vmSize}
 
-Ubuntu2204: {with: {last.osSku: Ubuntu2204}, finds: retired-os-sku at last.osSku, says: "2027-06-30, and its images go on 2028-04-30"}
+Ubuntu2204: {with: {last.osSku: Ubuntu2204}, finds: retired-os-sku at last.osSku, says: "2027-06-30, and its images are removed on 2028-04-30"}
 Ubuntu2204 with FIPS:
   {with: {last.osSku: Ubuntu2204, last.arm.properties.enableFIPS: true}, finds: retired-os-sku at last.osSku, says: "osSku: AzureLinux"}
 Flatcar: {with: {last.osSku: Flatcar}, finds: removed-os-sku at last.osSku, says: 2026-06-08}

@@ -14,7 +14,8 @@ void check_unavailable(Review& review, const Machines& pool) {
   const std::string path = pool.at("maxUnavailable");
   if (!unavailable || (unavailable->amount == 0 && !pool.spot)) return;
   if (pool.spot || pool.system) {
-    report_conflict(review, path, fmt::format("maxUnavailable is not for a {} pool", pool.spot ? "Spot" : "System"));
+    report_conflict(review, path,
+                    fmt::format("maxUnavailable cannot be set on a {} pool", pool.spot ? "Spot" : "System"));
   } else if (pool.max_surge.amount > 0) {
     report_conflict(review, path, "AKS takes maxSurge or maxUnavailable, and the other must be 0",
                     {use(pool.at("maxSurge"), 0)});
@@ -30,19 +31,20 @@ void check_windows_settings(Review& review, const Machines& pool) {
     const bool is_of_linux =
         key.pointer.contains("/linuxOSConfig/") || (key.place.starts_with("/trustedLaunch/") && value == true);
     if ((is_of_kubelet || is_of_linux) && !value.empty())
-      report_conflict(review, key.path_from(pool.path), fmt::format("{} is not for a Windows pool", key.key->key));
+      report_conflict(review, key.path_from(pool.path),
+                      fmt::format("{} cannot be set on a Windows pool", key.key->key));
   }
 }
 
 void check_fips(Review& review, const Machines& pool) {
   const std::string sku = core::lower(pool.pool->os_sku.value_or(""));
   if (core::lower(core::text_at(*pool.arm, "/properties/workloadRuntime")).starts_with("kata")) {
-    report_conflict(review, pool.at("fips"), "FIPS does not go with the Kata runtime");
+    report_conflict(review, pool.at("fips"), "FIPS cannot be used with the Kata runtime");
   } else if (pool.size && pool.size->arm64 && !pool.windows && !sku.starts_with("azurelinux")) {
     report_conflict(review, pool.at("fips"), "FIPS on an Arm64 size needs osSku: AzureLinux",
                     {use(pool.at("osSku"), "AzureLinux")});
   } else if (pool.pool->trusted_launch.is_on() && (sku.starts_with("azurelinux") || sku == "ubuntu2404")) {
-    report_conflict(review, pool.at("fips"), "FIPS goes with trusted launch only on Ubuntu 22.04");
+    report_conflict(review, pool.at("fips"), "FIPS works with trusted launch only on Ubuntu 22.04");
   }
 }
 
@@ -73,7 +75,7 @@ void check_hardware(Review& review, const Machines& pool, const catalog::Size& s
   if (spec.gpu.partition && !can_split) {
     report_conflict(review, pool.at("gpu.partition"),
                     fmt::format("only an A100, H100 or H200 can be partitioned, and {} has none", size.name),
-                    {advise("use such a size, as Standard_NC24ads_A100_v4")});
+                    {advise("use a size with such a GPU, for example Standard_NC24ads_A100_v4")});
   }
   if (spec.gpu.driver == config::GpuDriver::Install && !has_gpus(size))
     report_conflict(review, pool.at("gpu.driver"), fmt::format("{} has no GPU", size.name));
@@ -88,7 +90,7 @@ void check_hardware(Review& review, const Machines& pool, const catalog::Size& s
     report_conflict(review, pool.at("ultraDisks"),
                     fmt::format("{} has no Premium Storage, which Ultra disks need", size.name));
   } else if (spec.ultra_disks == true && pool.zones.empty() && review.is_sound(pool.at("zones"))) {
-    report_conflict(review, pool.at("ultraDisks"), "AKS has Ultra disks only for a pool in zones",
+    report_conflict(review, pool.at("ultraDisks"), "AKS supports Ultra disks only for a pool in zones",
                     {advise("give the pool zones")});
   }
 }
@@ -113,7 +115,8 @@ void check_kubelet(Review& review, const Machines& pool) {
                     "pods can set only kernel.shm*, kernel.msg*, kernel.sem, fs.mqueue.* and net.*");
   const std::string period = kubelet.cpu_cfs_quota_period.value_or("100ms");
   if (!period.ends_with('s') || period.find_first_of("0123456789") != 0)
-    report_conflict(review, pool.at("kubelet.cpuCfsQuotaPeriod"), "cpuCfsQuotaPeriod is a length of time, as 100ms");
+    report_conflict(review, pool.at("kubelet.cpuCfsQuotaPeriod"),
+                    "cpuCfsQuotaPeriod must be a length of time, such as 100ms");
   if (pool.pool->linux_settings.swap_file_mb && kubelet.fail_swap_on != false && review.is_sound(pool.at("kubelet"))) {
     report_conflict(review, pool.at("swapFileMB"), "with a swap file, the kubelet starts only with failSwapOn: false",
                     {use(pool.at("kubelet.failSwapOn"), "false", "under kubelet")});
@@ -133,7 +136,7 @@ void check_node_settings(Review& review) {
     if (pool.size) check_trusted_launch(review, pool, *pool.size);
     if (pool.size) check_hardware(review, pool, *pool.size);
     if (spec.public_ip_prefix && spec.public_ips != true && review.is_sound(pool.at("publicIPs")))
-      report_conflict(review, pool.at("publicIPPrefix"), "a prefix is for nodes with public addresses",
+      report_conflict(review, pool.at("publicIPPrefix"), "a public IP prefix needs nodes with public addresses",
                       {use(pool.at("publicIPs"), "true")});
   }
 }

@@ -1,4 +1,4 @@
-// Holds `arm:` patches and the bodies of `resources` to Azure's types.
+// Checks `arm:` patches and the bodies of `resources` against Azure's types.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
@@ -14,7 +14,7 @@ namespace {
 using catalog::ArmType;
 
 // A place in a body.
-struct Spot {
+struct Place {
   std::string path;
   std::string pointer;
   std::string name;
@@ -36,10 +36,10 @@ bool is_of_kind(const Json& value, ArmType::Kind kind) {
 }
 
 // The same value as the type that Azure wants, where that is all that is wrong.
-Remedy use_retyped(const Spot& spot, const Json& value, ArmType::Kind kind) {
-  if (kind == ArmType::Kind::Text && value.is_primitive()) return use(spot.path, core::dump(core::dump(value)));
+Remedy use_retyped(const Place& place, const Json& value, ArmType::Kind kind) {
+  if (kind == ArmType::Kind::Text && value.is_primitive()) return use(place.path, core::dump(core::dump(value)));
   const Json unquoted = core::parse_json(core::lower(core::text_at(value, ""))).value_or(Json());
-  return unquoted.is_primitive() && is_of_kind(unquoted, kind) ? use(spot.path, core::dump(unquoted)) : Remedy();
+  return unquoted.is_primitive() && is_of_kind(unquoted, kind) ? use(place.path, core::dump(unquoted)) : Remedy();
 }
 
 class BodyCheck {
@@ -55,15 +55,16 @@ class BodyCheck {
   // `version` is the one that the body is sent with.
   void run(const Json& body, const catalog::ResourceType& type, std::string_view version) {
     if (version != type.version)
-      other_version_ = fmt::format("this goes by api-version {}, and the entry has {}", type.version, version);
+      other_version_ =
+          fmt::format("the body was checked against api-version {}, and the entry has {}", type.version, version);
     if (!review_.cluster.source.is_broken(path_)) check(body, type.body, {path_});
   }
 
  private:
-  void report(const Spot& spot, std::string message, const std::vector<Remedy>& remedies,
+  void report(const Place& place, std::string message, const std::vector<Remedy>& remedies,
               const char* rule = "arm-body") {
     --findings_left_;
-    review_.add(other_version_.empty() ? rule : "other-version-body", spot.path, std::move(message), remedies,
+    review_.add(other_version_.empty() ? rule : "other-version-body", place.path, std::move(message), remedies,
                 other_version_);
   }
 
@@ -73,88 +74,90 @@ class BodyCheck {
     return known->second;
   }
 
-  void check(const Json& value, int number, const Spot& spot) {
+  void check(const Json& value, int number, const Place& place) {
     const ArmType& type = type_of(number);
-    const bool is_secret = secrets_.contains(spot.pointer);
+    const bool is_secret = secrets_.contains(place.pointer);
     const bool is_unfilled = is_secret && core::text_at(value, "").contains("${");
     if (value.is_null() || type.kind == ArmType::Kind::Any || is_unfilled || findings_left_ <= 0) return;
     if (!is_of_kind(value, type.kind)) {
-      return report(spot, fmt::format("{} must be {}", spot.name, noun_of(type.kind)),
-                    {is_secret ? Remedy() : use_retyped(spot, value, type.kind),
+      return report(place, fmt::format("{} must be {}", place.name, noun_of(type.kind)),
+                    {is_secret ? Remedy() : use_retyped(place, value, type.kind),
                      advise(fmt::format("write {}", noun_of(type.kind)))});
     }
-    if (type.kind == ArmType::Kind::Words) return check_word(value.get<std::string>(), type, spot, is_secret);
-    if (!value.is_object() && !is_secret && !suits_its_key(value, spot)) return;
-    if (value.is_number()) check_number(value.get<double>(), type, spot);
-    if (value.is_object()) check_properties(value, type, spot);
+    if (type.kind == ArmType::Kind::Words) return check_word(value.get<std::string>(), type, place, is_secret);
+    if (!value.is_object() && !is_secret && !suits_its_key(value, place)) return;
+    if (value.is_number()) check_number(value.get<double>(), type, place);
+    if (value.is_object()) check_properties(value, type, place);
     for (std::size_t i = 0; value.is_array() && i < value.size(); ++i)
       check(value[i], *type.element,
-            {config::item_path(spot.path, i), fmt::format("{}/{}", spot.pointer, i), "each item of " + spot.name});
+            {config::item_path(place.path, i), fmt::format("{}/{}", place.pointer, i), "each item of " + place.name});
   }
 
   // Whether the key can judge it: a value or a list of texts, and nothing that is filled in later or must not be shown.
-  bool has_plain_form(const config::Shape& shape, const Json& value, const Spot& spot) const {
+  bool has_plain_form(const config::Shape& shape, const Json& value, const Place& place) const {
     if (!value.is_array()) return shape.judge && shape.noun != "a URL" && !core::text_at(value, "").starts_with("$id(");
-    const auto inner = secrets_.lower_bound(spot.pointer + "/");
-    return shape.element && (inner == secrets_.end() || !inner->starts_with(spot.pointer + "/")) &&
+    const auto inner = secrets_.lower_bound(place.pointer + "/");
+    return shape.element && (inner == secrets_.end() || !inner->starts_with(place.pointer + "/")) &&
            std::ranges::all_of(value, [&](const Json& item) {
              const std::string text = core::text_at(item, "");  // Azure takes an address for a range.
-             return !text.empty() && !core::parse_ipv4(text) && has_plain_form(*shape.element, item, spot);
+             return !text.empty() && !core::parse_ipv4(text) && has_plain_form(*shape.element, item, place);
            });
   }
 
   // Our keys know bounds and forms that Azure's types do not. To Azure, an empty text or a 0 may mean its default.
-  bool suits_its_key(const Json& value, const Spot& spot) {
-    const config::ArmKey* key = keys_ ? config::key_at(*keys_, spot.pointer) : nullptr;
+  bool suits_its_key(const Json& value, const Place& place) {
+    const config::ArmKey* key = keys_ ? config::key_at(*keys_, place.pointer) : nullptr;
     const bool is_default =
-        value.is_string() ? core::text_at(value, "").empty() : value == 0 && spot.name == "osDiskSizeGB";
-    if (key == nullptr || is_default || !has_plain_form(*key->key->shape, value, spot)) return true;
+        value.is_string() ? core::text_at(value, "").empty() : value == 0 && place.name == "osDiskSizeGB";
+    if (key == nullptr || is_default || !has_plain_form(*key->key->shape, value, place)) return true;
     const Result<Json> read = key->from_arm(value);
     if (read) return true;
     const config::Shape& shape = *key->key->shape;
     if (value.is_number_integer() && shape.least) {
-      report(spot, fmt::format("{} must be {} to {}, not {}", spot.name, *shape.least, *shape.most, core::dump(value)),
-             {use(spot.path, std::clamp<std::int64_t>(value, *shape.least, *shape.most))}, "arm-bounds");
+      report(place,
+             fmt::format("{} must be {} to {}, not {}", place.name, *shape.least, *shape.most, core::dump(value)),
+             {use(place.path, std::clamp<std::int64_t>(value, *shape.least, *shape.most))}, "arm-bounds");
     } else {
-      report(spot, read.error().message, {advise(read.error().help.empty() ? "correct it" : read.error().help)});
+      report(place, read.error().message,
+             {advise(read.error().help.empty() ? "correct the value" : read.error().help)});
     }
     return false;
   }
 
-  void check_number(double value, const ArmType& type, const Spot& spot) {
+  void check_number(double value, const ArmType& type, const Place& place) {
     const bool is_low = type.least && value < static_cast<double>(*type.least);
     if (!is_low && (!type.most || value <= static_cast<double>(*type.most))) return;
     const std::int64_t bound = is_low ? *type.least : *type.most;
-    report(spot, fmt::format("{} must be at {} {}", spot.name, is_low ? "least" : "most", bound),
-           {use(spot.path, bound)}, "arm-bounds");
+    report(place, fmt::format("{} must be at {} {}", place.name, is_low ? "least" : "most", bound),
+           {use(place.path, bound)}, "arm-bounds");
   }
 
-  void check_word(const std::string& word, const ArmType& type, const Spot& spot, bool is_secret) {
+  void check_word(const std::string& word, const ArmType& type, const Place& place, bool is_secret) {
     if (word.empty() || std::ranges::any_of(type.words, std::bind_front(core::equals_ignoring_case, word))) return;
     const std::vector<std::string> words(type.words.begin(), type.words.end());
     const std::optional<std::string> meant = is_secret ? std::nullopt : core::nearest(word, words);
-    report(spot,
-           fmt::format("{} is none of {}", is_secret ? spot.name : fmt::format("'{:.80}'", core::printable(word)),
+    report(place,
+           fmt::format("{} is none of {}", is_secret ? place.name : fmt::format("'{:.80}'", core::printable(word)),
                        fmt::join(words, ", ")),
-           {meant ? use(spot.path, *meant) : advise("use one of those")});
+           {meant ? use(place.path, *meant) : advise("use one of those values")});
   }
 
-  void check_properties(const Json& value, const ArmType& type, const Spot& outer) {
+  void check_properties(const Json& value, const ArmType& type, const Place& outer) {
     for (const auto& [name, inner] : value.items()) {
       if (findings_left_ <= 0 || name.size() > config::longest_value) return;
       // Azure takes a name in any letter case, but a patch is compared with its replies.
       const auto known = std::ranges::find_if(type.properties, [&](const ArmType::Property& each) {
         return is_patch_ ? each.name == name : core::equals_ignoring_case(each.name, name);
       });
-      const Spot spot{config::key_path(outer.path, name), core::child_pointer(outer.pointer, name),
-                      core::printable(name)};
+      const Place place{config::key_path(outer.path, name), core::child_pointer(outer.pointer, name),
+                        core::printable(name)};
       if (known == type.properties.end() && !type.element) {
-        report(spot, fmt::format("Azure has no '{:.80}' here", spot.name),
-               {advise(guess(name, type)), drop(spot.path)});
+        report(place, fmt::format("Azure has no field '{:.80}' here", place.name),
+               {advise(guess(name, type)), drop(place.path)});
       } else if (const std::optional<int> number = known != type.properties.end() ? known->type : type.element) {
-        check(inner, *number, spot);
+        check(inner, *number, place);
       } else if (is_patch_ && !inner.is_null()) {
-        report(spot, fmt::format("only Azure sets {}", spot.name), {drop(spot.path)});
+        report(place, fmt::format("only Azure sets {}", place.name), {drop(place.path)});
       }
     }
   }
@@ -168,7 +171,7 @@ class BodyCheck {
     if (const std::optional<std::string> meant = core::nearest(name, names)) return fmt::format("write {}", *meant);
     for (const ArmType::Property& property : type.properties) {
       if (property.type && std::ranges::contains(type_of(*property.type).properties, name, &ArmType::Property::name))
-        return fmt::format("move it under {}", property.name);
+        return fmt::format("move the field under {}", property.name);
     }
     const auto holds_it = [&](const std::string& each) {
       return name.size() > 3 && core::contains_ignoring_case(each, name);

@@ -37,18 +37,18 @@ std::vector<Route> routes_of(const config::Cluster& cluster, const std::string& 
 }
 
 // learn.microsoft.com/azure/aks/egress-udr.
-void check_routes(Review& review, const std::string& table, bool is_the_way_out) {
+void check_routes(Review& review, const std::string& table, bool is_egress_table) {
   for (const auto& [path, properties] : routes_of(review.cluster, table)) {
     const std::string hop = core::lower(core::text_at(*properties, "/nextHopType"));
     if (!review.is_sound(path)) continue;
     if (hop == "virtualappliance" && core::at(*properties, "/nextHopIpAddress").is_null()) {
-      review.add("route", path + ".nextHopType", "a route to a VirtualAppliance needs its address",
+      review.add("route", path + ".nextHopType", "a route to a VirtualAppliance needs the appliance's address",
                  {advise("add nextHopIpAddress")});
-    } else if (is_the_way_out && core::at(*properties, "/addressPrefix") == "0.0.0.0/0" &&
+    } else if (is_egress_table && core::at(*properties, "/addressPrefix") == "0.0.0.0/0" &&
                (hop == "internet" || hop == "none" || hop == "vnetlocal")) {
       review.add("route", path + ".nextHopType",
                  "with UserDefinedRouting, AKS takes 0.0.0.0/0 only to a VirtualAppliance or a VirtualNetworkGateway",
-                 {advise("route it to your firewall"), advise("write outbound.type: LoadBalancer")});
+                 {advise("route 0.0.0.0/0 to your firewall"), advise("write outbound.type: LoadBalancer")});
     }
   }
 }

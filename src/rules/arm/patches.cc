@@ -40,7 +40,7 @@ void refuse_setting(Review& review, const Patch& patch, std::string_view key, st
              {std::move(first), drop(patch.path(key))});
 }
 
-// As nodePublicIPPrefixID. A tenant's or a client's is a GUID, and a key's a URL.
+// Such as nodePublicIPPrefixID. Other ids name no resource: a tenant's or a client's is a GUID, and a key's is a URL.
 bool names_a_resource(const std::string& key) {
   const std::string name = core::lower(key);
   return std::ranges::any_of(
@@ -84,18 +84,10 @@ void check_addon_names(Review& review, const Patch& patch) {
   }
 }
 
-void check_overridden_keys(Review& review) {
-  const config::Source& source = review.cluster.source;
-  for (const auto& [path, in_patch] : source.patched) {
-    if (!source.is_written(path) || source.is_broken(path)) continue;
-    review.add("arm-overrides", in_patch, fmt::format("this counts in place of {}", path), {drop(in_patch)});
-  }
-}
-
 void check_pool_patch(Review& review, const Machines& pool, const Patch& patch) {
   const auto refuse = [&](std::string_view key, std::string_view why) { refuse_setting(review, patch, key, why); };
   if (patch.has("proximityPlacementGroupID") && pool.zones.size() > 1) {
-    refuse("proximityPlacementGroupID", "keeps a pool in one zone, and this one has several");
+    refuse("proximityPlacementGroupID", "keeps a pool in one zone, and this pool has several zones");
   }
   if (patch.word("scaleDownMode") == "deallocate" && pool.os_disk.type == config::DiskType::Ephemeral) {
     refuse("scaleDownMode", "cannot deallocate a VM with an ephemeral OS disk");
@@ -107,7 +99,8 @@ void check_pool_patch(Review& review, const Machines& pool, const Patch& patch) 
     return;
   }
   for (const char* key : {"minCount", "maxCount"}) {
-    if (patch.has(key)) refuse_setting(review, patch, key, "needs enableAutoScaling", advise("turn that on"));
+    if (patch.has(key))
+      refuse_setting(review, patch, key, "needs enableAutoScaling", advise("turn on enableAutoScaling"));
   }
 }
 
@@ -115,9 +108,10 @@ void check_pool_patch(Review& review, const Machines& pool, const Patch& patch) 
 void check_guards(Review& review, const Patch& patch) {
   for (const auto& [key, lifted] :
        {std::pair{"apiServerAccessProfile.authorizedIPRanges", "[]"}, {"disableLocalAccounts", "false"}}) {
-    if (patch.removes(key)) {
-      review.add("arm-conflict", patch.path(key), fmt::format("null leaves it open whether {} stays", key),
-                 {drop(patch.path(key)), use(patch.path(key), lifted, "which lifts it")});
+    if (const std::string removed = patch.removal_of(key); !removed.empty() && review.is_sound(patch.path(removed))) {
+      review.add("arm-conflict", patch.path(removed),
+                 fmt::format("with null, it is unclear whether Azure keeps {}", key),
+                 {drop(patch.path(removed)), use(patch.path(key), lifted, "which turns this protection off")});
     }
   }
 }
@@ -126,7 +120,8 @@ void check_cluster_patch(Review& review, const Patch& patch) {
   constexpr std::string_view zone_key = "apiServerAccessProfile.privateDNSZone";
   constexpr std::string_view password_key = "windowsProfile.adminPassword";
   const auto refuse = [&](std::string_view key, std::string_view why) { refuse_setting(review, patch, key, why); };
-  if (patch.has(password_key) && patch.word(password_key).size() < 14) refuse(password_key, "needs 14 characters");
+  if (patch.has(password_key) && patch.word(password_key).size() < 14)
+    refuse(password_key, "needs at least 14 characters");
   constexpr std::string_view idle_key = "networkProfile.loadBalancerProfile.idleTimeoutInMinutes";
   if (const std::int64_t minutes = core::integer_at(patch.at(idle_key), "");
       minutes > 100 && review.is_sound(patch.path(idle_key)))
@@ -145,7 +140,7 @@ void check_cluster_patch(Review& review, const Patch& patch) {
   const std::string zone = patch.word(zone_key);
   const std::string& region = review.cluster.location;
   if (zone == "none" && patch.at("apiServerAccessProfile.enablePrivateClusterPublicFQDN") == false) {
-    refuse(zone_key, "none needs the public FQDN");
+    refuse(zone_key, "can be none only with the public FQDN");
   } else if (zone.starts_with('/') && !zone.ends_with(fmt::format("privatelink.{}.azmk8s.io", region)) &&
              !zone.ends_with(fmt::format("private.{}.azmk8s.io", region)) && zone.ends_with(".io")) {
     refuse(zone_key, fmt::format("must be named [NAME.]privatelink.{}.azmk8s.io", region));
@@ -154,21 +149,21 @@ void check_cluster_patch(Review& review, const Patch& patch) {
 
 // A VM's body has these at its top, and a scale set's within its model.
 void check_bootstrap(Review& review, const Machines& machines) {
-  constexpr auto in_the_way = std::to_array<std::pair<std::string_view, std::string_view>>(
+  constexpr auto bootstrap_fields = std::to_array<std::pair<std::string_view, std::string_view>>(
       {{"osProfile.customData", "installs Kubernetes"},
        {"osProfile.computerName", "names the node"},
        {"osProfile.computerNamePrefix", "names the nodes"},
-       {"osProfile.allowExtensionOperations", "lets the scripts run that join a machine"},
-       {"osProfile.linuxConfiguration.provisionVMAgent", "lets the scripts run that join a machine"},
+       {"osProfile.allowExtensionOperations", "allows the scripts that join a machine to the cluster"},
+       {"osProfile.linuxConfiguration.provisionVMAgent", "allows the scripts that join a machine to the cluster"},
        {"extensionProfile.extensions", "joins new machines"}});
   const Patch patch(machines.arm, machines.at("arm"));
   for (const std::string_view model : {"", "virtualMachineProfile."}) {
-    for (const auto& [below, job] : in_the_way) {
+    for (const auto& [below, job] : bootstrap_fields) {
       const std::string whole = fmt::format("{}{}", model, below);
       const std::string key = patch.has(whole) && patch.at(whole) != true ? whole : patch.removal_of(whole);
       if (key.empty() || !review.is_sound(patch.path(key))) continue;
       review.add("arm-bootstrap", patch.path(key), fmt::format("azkctl needs its own {}, which {}", below, job),
-                 {drop(patch.path(key))}, "an image of your own can bring further files and programs");
+                 {drop(patch.path(key))}, "an image of your own can add more files and programs");
     }
   }
 }
@@ -181,9 +176,9 @@ void check_patches(Review& review) {
     return;
   }
   if (const core::Document& body = review.cluster.control_plane.aks.arm; !body->is_null()) {
-    const Patch patch(body, "spec.controlPlane.aks.arm");
-    check_ids(review, *body, "spec.controlPlane.aks.arm");
-    check_cluster_patch(review, patch);
+    const std::string path(config::cluster_patch_path);
+    check_ids(review, *body, path);
+    check_cluster_patch(review, Patch(body, path));
   }
   for (const Machines& pool : review.machines) {
     if (pool.arm->is_null()) continue;
@@ -191,7 +186,6 @@ void check_patches(Review& review) {
     check_ids(review, *pool.arm, pool.at("arm"));
     check_pool_patch(review, pool, patch);
   }
-  check_overridden_keys(review);
 }
 
 }  // namespace azkctl::rules

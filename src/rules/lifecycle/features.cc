@@ -49,7 +49,8 @@ Remedy use_gateways(const config::Aks& aks) {
                                         "under appRouting, once your Ingresses are routes"));
 }
 
-// The path, as the body spells it, at which it has KEY.KEY=VALUE. Azure ignores the letter case of add-ons and words.
+// Where the body has the setting KEY.KEY=VALUE, as a path in the body's own spelling. Azure ignores the letter case of
+// add-ons and words.
 std::optional<std::string> path_with(const Json& body, std::string path, std::string_view setting) {
   const std::size_t equals = setting.find('=');
   const Json* value = &body;
@@ -90,7 +91,7 @@ void check_retiring_features(Review& review) {
   const auto& routing = aks.features.app_routing;
   if (routing && routing->nginx != config::Nginx::None && review.is_sound("spec.controlPlane.aks.appRouting.nginx"))
     report_feature(review, "nginx-support", "nginx", "spec.controlPlane.aks.appRouting", use_gateways(aks));
-  check_values(review, Subject::ClusterValue, *aks.arm, "spec.controlPlane.aks.arm");
+  check_values(review, Subject::ClusterValue, *aks.arm, std::string(config::cluster_patch_path));
   for (const Machines& each : review.machines) check_values(review, Subject::PoolValue, *each.arm, each.at("arm"));
 }
 

@@ -20,12 +20,10 @@ bool has_any(std::string_view text, std::span<const std::string_view> parts) {
 }
 
 Remedy use_default_image(const Machines& machines) {
-  const auto& size = machines.size;
-  const char* sku = size && size->arm64 ? "server-arm64" : size && !size->generation2 ? "server-gen1" : "server";
-  return use(machines.at("image"), fmt::format("Canonical:{}:{}:latest", blueprint::default_image_offer, sku));
+  return use(machines.at("image"), blueprint::default_image(machines.size));
 }
 
-// In lower case. Empty for an image's id, whose name is free.
+// In lower case. Empty for an image's id, whose name says nothing of its content.
 std::string urn_of(const Machines& machines) {
   return core::split(*machines.image, ':').size() == 4 ? core::lower(*machines.image) : "";
 }
@@ -35,9 +33,10 @@ std::string urn_of(const Machines& machines) {
 bool report_image_without_apt(Review& review, const Machines& machines) {
   const std::string urn = urn_of(machines);
   if (!has_any(urn, without_apt) || (has_any(urn, with_kubernetes) && !urn.contains("windows"))) return false;
-  review.add("image-without-apt", machines.at("image"),
-             "this image has no apt, with which azkctl installs containerd and Kubernetes",
-             {use_default_image(machines), advise("use an image of your own that has both already")});
+  review.add(
+      "image-without-apt", machines.at("image"),
+      "this image has no apt, which azkctl needs to install containerd and Kubernetes",
+      {use_default_image(machines), advise("use an image of your own that already has containerd and Kubernetes")});
   return true;
 }
 

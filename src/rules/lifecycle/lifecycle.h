@@ -26,7 +26,7 @@ std::string ending(const catalog::LastDay& day, Date today);
 // When this cluster's support for the version ends. Null if the table does not have it.
 const catalog::LastDay* support_of(const config::Cluster& cluster, const core::Version& version);
 
-// These two tell whether they found their case: an unknown size of a series that the catalog knows, and an image on
+// Each returns whether it reported something: an unknown size of a series that the catalog knows, or an image on
 // which Kubernetes cannot be installed.
 bool report_gap_in_series(Review& review, const Machines& machines);
 bool report_image_without_apt(Review& review, const Machines& machines);

@@ -1,7 +1,5 @@
 #include "rules/lifecycle/manifests.h"
 
-#include <functional>
-
 #include <fmt/format.h>
 
 #include "base/core/text.h"
@@ -15,10 +13,6 @@ namespace {
 constexpr auto removed_api_rule = "removed-api";
 constexpr auto unread_manifests_rule = "unread-manifests";
 constexpr auto manifests_path = "spec.manifests";
-
-bool waives(const config::Cluster& cluster, std::string_view rule) {
-  return std::ranges::any_of(cluster.waive, std::bind_front(core::equals_ignoring_case, rule));
-}
 
 core::Diagnostic finding_at(const std::string& place) {
   const std::size_t colon = place.rfind(':');

@@ -77,9 +77,10 @@ void check_os_sku(Review& review, const Machines& pool) {
   if (sku == nullptr) {
     if (catalog::retirement_of(catalog::Subject::OsSku, name) != nullptr) return;
     review.add("unknown-os-sku", path, fmt::format("not checked: this release knows no osSku '{}'", name),
-               {advise("the usual ones are Ubuntu, AzureLinux and Windows2025")});
+               {advise("the usual values are Ubuntu, AzureLinux and Windows2025")});
   } else if (review.is_sound(pool.at("os")) && sku->is_windows() != pool.windows) {
-    review.add("os-sku", path, fmt::format("{} does not go with os: {}", sku->name, pool.windows ? "Windows" : "Linux"),
+    review.add("os-sku", path,
+               fmt::format("{} cannot be used with os: {}", sku->name, pool.windows ? "Windows" : "Linux"),
                {drop(path), advise(fmt::format("write os: {}", pool.windows ? "Linux" : "Windows"))});
   } else if (version && !sku->runs(version->minor)) {
     const bool too_old = version->minor < sku->first_minor;
@@ -130,7 +131,7 @@ void check_retiring_os(Review& review, const Machines& pool) {
   const catalog::Retirement* os = catalog::retirement_of(
       catalog::Subject::OsSku, implied.empty() ? pool.pool->os_sku.value_or("") : std::string(implied));
   if (os == nullptr) return;
-  // An implied release moves on with the upgrade that the end of its minor brings.
+  // If the minor's support ends first, the upgrade that follows also brings a newer operating system.
   if (const auto version = version_of(review, pool); version && !implied.empty()) {
     const catalog::LastDay* support = support_of(review.cluster, *version);
     if (support == nullptr || support->text <= os->ends.text) return;
@@ -139,7 +140,7 @@ void check_retiring_os(Review& review, const Machines& pool) {
   review.retiring.push_back(os);
   review.add(os->refused ? "removed-os-sku" : "retired-os-sku", pool.at("osSku"),
              fmt::format("AKS's support for {} {}, and its images {} {}", os->name, ending(os->ends, today),
-                         os->later.is_before(today) ? "went" : "go", os->later.when()),
+                         os->later.is_before(today) ? "were removed" : "are removed", os->later.when()),
              {use_os_sku(review, pool, os->successor)});
 }
 

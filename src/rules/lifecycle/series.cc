@@ -23,15 +23,16 @@ void check_retiring_size(Review& review, const Machines& machines) {
   review.retiring.push_back(series);
   const bool is_due = series->ends.is_before(review.context.today);
   const Remedy successor = use_twin_or_other_size(review, machines);
-  review.add(
-      series->refused ? "retired-size" : "retiring-size", path,
-      fmt::format("{} is of the {} series, which {} {}{}", machines.vm_size, series->name,
-                  series->refused ? "was retired"
-                  : is_due        ? "was due to retire"
-                                  : "retires",
-                  series->ends.when(),
-                  series->restricted && !is_due ? "; new subscriptions cannot get it, and others no more quota" : ""),
-      {successor.words.empty() ? advise_series(*series) : successor});
+  review.add(series->refused ? "retired-size" : "retiring-size", path,
+             fmt::format("{} is of the {} series, which {} {}{}", machines.vm_size, series->name,
+                         series->refused ? "was retired"
+                         : is_due        ? "was due to retire"
+                                         : "retires",
+                         series->ends.when(),
+                         series->restricted && !is_due
+                             ? "; new subscriptions cannot get it, and existing subscriptions get no more quota"
+                             : ""),
+             {successor.words.empty() ? advise_series(*series) : successor});
 }
 
 bool report_gap_in_series(Review& review, const Machines& machines) {
@@ -63,7 +64,7 @@ bool report_gap_in_series(Review& review, const Machines& machines) {
   }
   remedies.push_back(advise("run `azkctl catalog update` if the size is new"));
   review.add("size-not-in-series", machines.at("vmSize"),
-             fmt::format("the catalog has no {}; the nearest of its series {} {}", machines.vm_size,
+             fmt::format("the catalog has no {}; the nearest in its series {} {}", machines.vm_size,
                          names.size() > 1 ? "are" : "is", core::join(names, " and ")),
              remedies);
   return true;

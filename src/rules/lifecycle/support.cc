@@ -41,16 +41,17 @@ Remedy use_supported_minor(const Review& review, const core::Version& version, c
     const core::Version next = minor_of(row);
     if (end_for(cluster, row).is_before(horizon)) continue;
     if (hosted && next > config::newest_tenant(hosted->operator_kind))
-      return advise(fmt::format("upgrade azkctl, whose {} runs no minor with support, and then Kubernetes",
+      return advise(fmt::format("upgrade azkctl, and then Kubernetes; this release's {} runs no supported version",
                                 hosted->operator_kind));
-    return use(path, fmt::format("\"{}\"", next),
-               fmt::format("supported until {}{}", end_for(cluster, row).text,
-                           next.minor > version.minor + 1 ? "; a running cluster goes one minor at a time" : ""));
+    return use(
+        path, fmt::format("\"{}\"", next),
+        fmt::format("supported until {}{}", end_for(cluster, row).text,
+                    next.minor > version.minor + 1 ? "; a running cluster is upgraded one minor at a time" : ""));
   }
-  return advise("upgrade azkctl, which knows no later minor with support, and then Kubernetes");
+  return advise("upgrade azkctl, and then Kubernetes; this release knows no later supported version");
 }
 
-// Whether it found the support at an end.
+// Returns whether it reported the version.
 bool check_minor(Review& review, const core::Version& version, const std::string& path, Date horizon) {
   const config::Cluster& cluster = review.cluster;
   const auto calendar = catalog::retirements(calendar_of(cluster));
@@ -95,7 +96,7 @@ const catalog::LastDay* support_of(const config::Cluster& cluster, const core::V
   return row != nullptr ? &end_for(cluster, *row) : nullptr;
 }
 
-// A pool cannot pass its control plane, so that comes first.
+// A pool cannot be newer than its control plane, so the control plane's version is reported first.
 void check_support(Review& review, Date horizon) {
   const auto& plane = review.cluster.kubernetes_version;
   if (plane && check_minor(review, *plane, plane_version_path, horizon)) return;

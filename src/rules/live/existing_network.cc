@@ -61,7 +61,7 @@ void check_live_range(Review& review, const Facts& facts, const KnownVnet& vnet,
              peer != live.peerings.end()) {
     report("peered-range", fmt::format("{}, behind the peering {}", peer->range, peer->name), peer->range);
   } else if (const auto own = std::ranges::find_if(live.ranges, overlaps); own != live.ranges.end()) {
-    report("range-inside-vnet", fmt::format("the VNet's {}, where no subnet can then use it", *own), *own);
+    report("range-inside-vnet", fmt::format("the VNet's {}, so no subnet can use those addresses", *own), *own);
   } else {
     for (const Result<RouteTable>& table : facts.route_tables | std::views::values) {
       for (const Route& route : table.value_or(RouteTable{}).routes) {
@@ -80,7 +80,7 @@ void check_default_route(Review& review, const Facts& facts, const std::string& 
   const auto found = facts.route_tables.find(table_id);
   if (found == facts.route_tables.end()) {
     review.add("default-route", path, "UserDefinedRouting needs a route table on this subnet",
-               {advise("have one attached"), other_type});
+               {advise("ask the subnet's owner to attach a route table"), other_type});
     return;
   }
   if (!found->second || !found->second->exists) return;
@@ -91,7 +91,7 @@ void check_default_route(Review& review, const Facts& facts, const std::string& 
       "default-route", path,
       fmt::format("UserDefinedRouting needs 0.0.0.0/0 to go to an appliance or a gateway, and this subnet's table {}",
                   route != routes.end() ? "sends it to " + route->next_hop : "has no such route"),
-      {advise("have that route set"), other_type});
+      {advise("ask the route table's owner to set that route"), other_type});
 }
 
 void check_free_addresses(Review& review, const LiveCluster& live, const LiveSubnet& subnet, const std::string& name,
@@ -110,7 +110,7 @@ void check_used_subnet(Review& review, const Facts& facts, const config::Subnet&
         "existing-network", path, fmt::format("the VNet {} has no subnet {}", vnet.name, wanted.name),
         {vnet.subnets.empty() ? Remedy{}
                               : advise(fmt::format("name one of {}", fmt::join(vnet.subnets | std::views::keys, ", "))),
-         advise("give it a cidr to have it made")});
+         advise("give the subnet a cidr to create it")});
     return;
   }
   if (live != vnet.subnets.end()) check_free_addresses(review, *facts.cluster, live->second, wanted.name, path);
@@ -121,7 +121,8 @@ void check_used_subnet(Review& review, const Facts& facts, const config::Subnet&
     check_default_route(review, facts, wanted.cidr ? facts.named_route_table : live->second.route_table, path);
   } else if (outbound == config::OutboundType::NatGateway && !wanted.cidr && !live->second.has_nat_gateway) {
     review.add("subnet-nat-gateway", path, fmt::format("the subnet {} has no NAT gateway", wanted.name),
-               {advise("have one attached"), use("spec.network.outbound.type", config::OutboundType::LoadBalancer)});
+               {advise("ask the subnet's owner to attach a NAT gateway"),
+                use("spec.network.outbound.type", config::OutboundType::LoadBalancer)});
   }
 }
 
@@ -133,7 +134,7 @@ void check_route_tables(Review& review, const Facts& facts) {
       report_unread(review, path, "the routes of " + name, table.error());
     } else if (!table->exists) {
       review.add("existing-network", path, fmt::format("there is no route table {}", name),
-                 {advise("check its name, and that it is in the VNet's group")});
+                 {advise("check the table's name, and that the table is in the VNet's resource group")});
     }
   }
 }
@@ -148,7 +149,7 @@ void check_existing_network(Review& review, const Facts& facts) {
     if (review.context.neighbours.vnet_of(cluster).maker != nullptr) return;
     review.add("existing-network", vnet_name_path,
                fmt::format("the group {} has no VNet {}", *config::vnet(cluster)->resource_group, live->name),
-               {advise("check name and resourceGroup"), advise("remove existing to have it made")});
+               {advise("check name and resourceGroup"), advise("remove existing to create the VNet")});
     return;
   }
   if (!core::equals_ignoring_case(live->location, cluster.location)) {

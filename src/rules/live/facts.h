@@ -31,11 +31,11 @@ struct LivePool {
   std::string subnet;  // Its name; empty if unknown.
 };
 
-// A pool whose nodes make way for new ones.
+// A pool whose nodes are being replaced, so that old and new nodes exist at the same time.
 struct Overlap {
-  int beside = 0;              // So many new nodes run beside all the old,
-  int at_most = 0;             // and so many once those are gone.
-  std::string temporary_pool;  // It may hold some of them already.
+  int beside = 0;              // New nodes that run while all the old ones still exist.
+  int at_most = 0;             // The most new nodes once the old ones are gone.
+  std::string temporary_pool;  // It may hold some of the new nodes already.
 };
 
 struct LiveCluster {

@@ -26,7 +26,7 @@ std::vector<core::Diagnostic> check_live(std::span<const config::Cluster> cluste
       check_admittance(review, own->second);
       check_room_for_overlaps(review, *own->second.cluster);
     } else {
-      report_unread(review, "metadata.name", "anything live, as what the cluster has already is unknown",
+      report_unread(review, "metadata.name", "all live rules, because the running cluster could not be read",
                     own->second.cluster.error());
     }
     findings.append_range(std::move(review).findings());

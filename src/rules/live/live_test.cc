@@ -83,7 +83,7 @@ TEST_F(Live, CountsOnlyWhatIsToBeAdded) {
   EXPECT_EQ(rules_for("count: 9, autoscale: {min: 1, max: 9}"), Rules{"quota-headroom"});
 }
 
-TEST_F(Live, LeavesARunningClusterInPeace) {
+TEST_F(Live, FindsNothingInAClusterThatRunsAlready) {
   set_running(2);
   sku().restricted = true;
   set_quota("cores", 8, 12);
@@ -155,7 +155,7 @@ TEST_F(Live, KeepsTheInnerRangesOffWhatTheVnetReaches) {
   EXPECT_EQ(rules_on_network("subnets: [{name: nodes}], serviceCidr: 10.96.0.0/20"), Rules{});
 }
 
-TEST_F(Live, WantsAWayOutOfAnExistingSubnet) {
+TEST_F(Live, WantsEgressFromAnExistingSubnet) {
   EXPECT_EQ(rules_on_network("subnets: [{name: nodes}], outbound: {type: NatGateway}"), Rules{"subnet-nat-gateway"});
   const std::string routed = "subnets: [{name: nodes}], outbound: {type: UserDefinedRouting}";
   EXPECT_EQ(rules_on_network(routed), Rules{"default-route"});

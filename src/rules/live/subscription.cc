@@ -29,14 +29,15 @@ void check_availability(Review& review, const Machines& machines, const catalog:
   std::erase_if(open, [&](int zone) { return std::ranges::contains(sku->restricted_zones, zone); });
   if (std::ranges::all_of(machines.zones, [&](int zone) { return std::ranges::contains(open, zone); })) return;
   const std::string path = machines.at("zones");
-  review.add("zone-unavailable", path,
-             fmt::format("this subscription may use {} in {} of {}", machines.vm_size,
-                         open.empty() ? "no zone" : fmt::format("only the zones {}", fmt::join(open, ", ")), region),
-             {open.empty() ? drop(path) : use(path, fmt::format("[{}]", fmt::join(open, ", ")))});
+  review.add(
+      "zone-unavailable", path,
+      fmt::format("this subscription may use {} {} of {}", machines.vm_size,
+                  open.empty() ? "in no zone" : fmt::format("only in the zones {}", fmt::join(open, ", ")), region),
+      {open.empty() ? drop(path) : use(path, fmt::format("[{}]", fmt::join(open, ", ")))});
 }
 
 // What is to be added under one quota.
-struct Draw {
+struct QuotaDemand {
   Demand vcpus;
   std::vector<std::string> sums;
   std::string path;  // Of the pool that takes most.
@@ -54,19 +55,19 @@ struct Draw {
   }
 };
 
-void check_quota(Review& review, const std::string& name, const Quota& quota, const Draw& draw) {
+void check_quota(Review& review, const std::string& name, const Quota& quota, const QuotaDemand& demand) {
   const std::int64_t left = std::max<std::int64_t>(0, quota.limit - quota.used);
-  if (quota.limit < 0 || draw.vcpus.in_upgrade <= left) return;
-  const bool refused = draw.vcpus.at_creation > left;
+  if (quota.limit < 0 || demand.vcpus.in_upgrade <= left) return;
+  const bool refused = demand.vcpus.at_creation > left;
   const std::string label = name == "cores" ? "regional" : name == "lowPriorityCores" ? "Spot" : name;
-  review.add(refused ? "quota" : "quota-headroom", draw.path,
+  review.add(refused ? "quota" : "quota-headroom", demand.path,
              fmt::format("{} {} more vCPUs, and the {} quota in {} has {} of {} left",
                          refused ? "the cluster needs" : "growth and upgrades need",
-                         refused ? draw.vcpus.at_creation : draw.vcpus.in_upgrade, label, review.cluster.location, left,
-                         quota.limit),
-             {advise(fmt::format("ask Azure to raise it to {}", quota.used + draw.vcpus.in_upgrade)),
+                         refused ? demand.vcpus.at_creation : demand.vcpus.in_upgrade, label, review.cluster.location,
+                         left, quota.limit),
+             {advise(fmt::format("ask Azure to raise the quota to {}", quota.used + demand.vcpus.in_upgrade)),
               advise("choose fewer or smaller nodes")},
-             core::join(draw.sums, "; "));
+             core::join(demand.sums, "; "));
 }
 
 std::vector<std::string> quotas_over(const catalog::Size& size, bool spot) {
@@ -76,7 +77,7 @@ std::vector<std::string> quotas_over(const catalog::Size& size, bool spot) {
 
 void check_machines(Review& review, const Facts& facts) {
   const auto* skus = known(review, facts.skus, "spec.location", "the sizes and zones open to this subscription");
-  ByName<Draw> draws;
+  ByName<QuotaDemand> demands;
   for (const Machines& each : review.machines) {
     const catalog::Sku* sku = skus != nullptr ? find_sku(*skus, each.vm_size) : nullptr;
     const bool is_new = running(*facts.cluster, each) == nullptr || facts.cluster->overlaps.contains(each.name);
@@ -88,18 +89,18 @@ void check_machines(Review& review, const Facts& facts) {
         const catalog::Size own = review.context.catalog.size(pool.vm_size).value_or(catalog::Size());
         return std::ranges::contains(quotas_over(own, pool.spot), quota) ? own.vcpus : 0;
       };
-      draws[quota].add(each, added_demand(*facts.cluster, each, size->vcpus, held_by_each), size->vcpus);
+      demands[quota].add(each, added_demand(*facts.cluster, each, size->vcpus, held_by_each), size->vcpus);
     }
   }
   const auto* quotas = known(review, facts.quotas, "spec.location", "quota");
   if (quotas == nullptr) return;
-  for (const auto& [name, draw] : draws) {
+  for (const auto& [name, demand] : demands) {
     const auto quota = quotas->find(name);
     if (quota == quotas->end()) continue;
     std::int64_t& drawn = review.context.vcpus_drawn[fmt::format("{}/{}/{}", review.cluster.subscription.value_or(""),
                                                                  review.cluster.location, name)];
-    check_quota(review, name, {quota->second.used + drawn, quota->second.limit}, draw);
-    drawn += draw.vcpus.at_creation;
+    check_quota(review, name, {quota->second.used + drawn, quota->second.limit}, demand);
+    drawn += demand.vcpus.at_creation;
   }
 }
 
@@ -121,7 +122,7 @@ void check_on_offer(Review& review, std::span<const OfferedVersion> offers, cons
                  ? fmt::format("AKS offers Kubernetes {} only with long-term support, on the Premium tier", wanted)
                  : fmt::format("AKS does not offer Kubernetes {} in {}", wanted, review.cluster.location),
              {use(path, fmt::format("\"{}\"", later != choices.end() ? *later : *choices.rbegin()))},
-             fmt::format("it offers {}", fmt::join(choices, ", ")));
+             fmt::format("AKS offers {}", fmt::join(choices, ", ")));
 }
 
 void check_offered_versions(Review& review, const Facts& facts) {
@@ -156,10 +157,10 @@ void check_rights(Review& review, const Facts& facts) {
     if (!granted) {
       report_unread(review, path, fmt::format("your right to assign roles on {}", scope), granted.error());
     } else if (!*granted) {
-      review.add(
-          "role-assignment-right", path,
-          fmt::format("the cluster needs a role on {}, and you may not assign roles there", scope),
-          {advise("ask for the role Role Based Access Control Administrator on it"), use("spec.manageRoles", "false")});
+      review.add("role-assignment-right", path,
+                 fmt::format("the cluster needs a role on {}, and you may not assign roles there", scope),
+                 {advise("ask for the role Role Based Access Control Administrator on that scope"),
+                  use("spec.manageRoles", "false")});
     }
   }
 }

@@ -30,9 +30,10 @@ void check_egress_is_admitted(Review& review) {
       !review.is_sound("spec.network"))
     return;
   review.add("unadmitted-egress", authorized_path,
-             fmt::format("the nodes reach the API from the addresses of {}, and are shut out unless those are listed",
-                         is_routed ? "your firewall" : "a NAT gateway that AKS makes"),
-             {advise(is_routed ? "list them, and then waive this rule"
+             fmt::format(
+                 "the nodes reach the API from the addresses of {}, and are shut out unless those addresses are listed",
+                 is_routed ? "your firewall" : "a NAT gateway that AKS makes"),
+             {advise(is_routed ? "list the firewall's addresses, and then waive this rule"
                                : "add network.vnet: {} to a new cluster, and azkctl makes and admits the gateway")});
 }
 
@@ -54,7 +55,7 @@ void check_authorized_ranges(Review& review) {
     if (!is_private(plane.authorized_ranges[i])) continue;
     review.add("authorized-ranges", config::item_path(authorized_path, i),
                fmt::format("{} is private, and the API sees only public addresses", plane.authorized_ranges[i]),
-               {advise("give the public address that those clients go out through")});
+               {advise("list the public egress address of those clients")});
   }
   check_egress_is_admitted(review);
 }
@@ -75,10 +76,10 @@ void check_exposure(Review& review) {
   }
   for (const Machines& each : review.machines) {
     if (!plane.hosted || each.pool == nullptr || !each.pool->pods_use_identity) continue;
-    review.add(
-        "tenant-identity", each.at("podsUseIdentity"),
-        "a tenant's machines have the cluster's identity, so any pod here could run commands as root on them all",
-        {drop(each.at("podsUseIdentity"))});
+    review.add("tenant-identity", each.at("podsUseIdentity"),
+               "a tenant's machines have the cluster's identity, so any pod in this pool could run commands as root on "
+               "all of those machines",
+               {drop(each.at("podsUseIdentity"))});
   }
 }
 
@@ -89,8 +90,10 @@ void check_roles(Review& review) {
     if (assignment.identity != config::Identity::Kubelet || std::ranges::none_of(broad_roles, is_it)) continue;
     const std::string path = config::item_path("spec.roleAssignments", i);
     review.add("broad-kubelet-role", path + ".role",
-               fmt::format("pods can use the kubelet's identity, and so would be {} there", assignment.role),
-               {advise("give it only what nodes need, as AcrPull, and give workloads identities of their own")});
+               fmt::format("pods can use the kubelet's identity, and so would have the role {} on this scope",
+                           assignment.role),
+               {advise("give the kubelet only the roles that nodes need, such as AcrPull, and give workloads "
+                       "identities of their own")});
   }
 }
 

@@ -13,7 +13,7 @@ inline constexpr auto pods_path = "spec.network.podCidr";
 inline constexpr auto services_path = "spec.network.serviceCidr";
 inline constexpr auto vnet_range_path = "spec.network.vnet.cidr";
 
-// The pod or the service range, written or by default.
+// A range that is used only inside the cluster: the pod or the service range, written or by default.
 struct InnerRange {
   core::Cidr cidr;
   std::string path;

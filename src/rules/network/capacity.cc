@@ -61,7 +61,7 @@ void check_subnet_room(Review& review, const SubnetRoom& subnet, const LiveClust
       sums.push_back(fmt::format("{} is renewed, with up to {} at once", each.name,
                                  core::counted(overlap->second.at_most, "node")));
     sums.push_back(fmt::format(
-        "{}: {} at first, {} at most, {} of surge, {} each", each.name, core::counted(each.initial, "node"), each.most,
+        "{}: {} at first, {} at most, {} for surge, {} each", each.name, core::counted(each.initial, "node"), each.most,
         each.surge(), per_node == 1 ? "1 address" : fmt::format("{} pods + 1 = {} addresses", pods, per_node)));
   }
   if (need.in_upgrade <= subnet.room) return;

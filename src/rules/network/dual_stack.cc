@@ -31,7 +31,7 @@ void check_ipv6_ranges(Review& review) {
     const auto overlaps = [&](const std::string& other) { return other.starts_with(bits) || bits.starts_with(other); };
     if (std::ranges::any_of(taken, overlaps) && review.is_sound(path))
       review.add("ipv6-range", path, fmt::format("{} overlaps another IPv6 range of the cluster", *range),
-                 {advise("choose another")});
+                 {advise("choose another range")});
     taken.push_back(bits);
   };
   const std::optional<std::string> space = network.vnet ? network.vnet->ipv6_cidr : std::nullopt;
@@ -41,15 +41,15 @@ void check_ipv6_ranges(Review& review) {
     const bool is_within = (network.vnet && network.vnet->existing) ||
                            (space && range && leading_bits(*range).starts_with(leading_bits(*space)));
     if (range && (!range->ends_with("/64") || !is_within))
-      review.add("ipv6-range", path, "a subnet's IPv6 range is a /64 within vnet.ipv6Cidr",
-                 {advise("correct one of the two")});
+      review.add("ipv6-range", path, "a subnet's IPv6 range must be a /64 within vnet.ipv6Cidr",
+                 {advise("correct the subnet's range or the VNet's range")});
     add(range, path);
   }
   if (!network.dual_stack) return;
   constexpr std::size_t widest_for_services = 108;
   const std::string services = fmt::format("{}.serviceCidr", dual_stack_path);
   if (const auto& range = network.dual_stack->service_cidr; range && leading_bits(*range).size() < widest_for_services)
-    review.add("ipv6-range", services, "the Services' IPv6 range is at most a /108", {drop(services)});
+    review.add("ipv6-range", services, "the Services' IPv6 range must be no larger than a /108", {drop(services)});
   add(network.dual_stack->pod_cidr, fmt::format("{}.podCidr", dual_stack_path));
   add(network.dual_stack->service_cidr, services);
 }
@@ -64,9 +64,9 @@ void check_dual_stack(Review& review) {
   const config::Plugin plugin = config::plugin(cluster);
   const config::Policy policy = config::policy(cluster);
   if (plugin == config::Plugin::Azure)
-    report_conflict(review, dual_stack_path, "dualStack does not go with plugin: Azure");
+    report_conflict(review, dual_stack_path, "dualStack cannot be used with plugin: Azure");
   if (policy == config::Policy::Azure || policy == config::Policy::Calico)
-    report_conflict(review, dual_stack_path, fmt::format("dualStack does not go with policy: {}", policy),
+    report_conflict(review, dual_stack_path, fmt::format("dualStack cannot be used with policy: {}", policy),
                     {advise("use dataplane: Cilium")});
   if (config::outbound_type(cluster) == config::OutboundType::NatGateway)
     report_conflict(review, dual_stack_path, "a NAT gateway carries only IPv4");

@@ -1,4 +1,4 @@
-// Rules for the nodes' way to the internet.
+// Rules for the nodes' egress.
 #include <fmt/format.h>
 
 #include "base/core/azure_types.h"
@@ -40,7 +40,7 @@ void check_ports(Review& review, int ports) {
         fmt::format("{} ports x {} nodes is {}, and {} x {} ports is {}", ports, nodes.in_upgrade, needed,
                     core::counted(ips, "IP"), ports_per_address, ips * ports_per_address),
         {enough <= most_balancer_addresses && !has_own ? use(ips_path, enough) : Remedy{}, use(ports_path, fitting)},
-        fmt::format("that is {} with every pool at its maximum, and {} of surge",
+        fmt::format("this counts {} with every pool at its maximum, and {} for surge",
                     core::counted(nodes.at_maximum, "node"), nodes.in_upgrade - nodes.at_maximum));
   }
 }

@@ -61,7 +61,7 @@ void check_kubenet(Review& review) {
     if (const config::Cluster* other = review.context.neighbours.claim(cluster, name)) {
       review.add("kubenet-subnet", "spec.network.subnets",
                  fmt::format("the Kubenet cluster {} also uses the subnet {}", other->name, subnet.name),
-                 {use_overlay(), advise("give each a subnet of its own")});
+                 {use_overlay(), advise("give each cluster a subnet of its own")});
     }
   }
 }

@@ -16,15 +16,16 @@ void check_vnet(Review& review, const KnownVnet& known) {
   if (const auto reserved = review.on_aks ? reserved_overlap(*vnet->cidr) : std::nullopt) {
     review.add("reserved-range", vnet_range_path,
                fmt::format("the VNet's range {} overlaps {}, which AKS reserves", *vnet->cidr, *reserved),
-               {review.cluster.network.subnets.empty() ? use(vnet_range_path, "10.224.0.0/12")
-                                                       : advise("move the VNet and its subnets, as to 10.224.0.0/12")});
+               {review.cluster.network.subnets.empty()
+                    ? use(vnet_range_path, "10.224.0.0/12")
+                    : advise("move the VNet and its subnets, for example to 10.224.0.0/12")});
   }
   const std::string name = fmt::format("vnet/{}/{}", *vnet->resource_group, *vnet->name);
   if (const config::Cluster* other = review.context.neighbours.claim(review.cluster, name); other && known.maker) {
-    review.add(
-        "shared-name", "spec.network.vnet.name",
-        fmt::format("cluster {} also makes the VNet {} in {}", other->name, *vnet->name, *vnet->resource_group),
-        {use("spec.network.vnet.name", review.cluster.name + "-net"), advise("mark it existing in one of them")});
+    review.add("shared-name", "spec.network.vnet.name",
+               fmt::format("cluster {} also makes the VNet {} in {}", other->name, *vnet->name, *vnet->resource_group),
+               {use("spec.network.vnet.name", review.cluster.name + "-net"),
+                advise("mark the VNet as existing in one of the two clusters")});
   }
 }
 
@@ -42,7 +43,7 @@ void check_subnet(Review& review, const KnownVnet& vnet, const KnownSubnet& subn
     refuse("subnet-outside-vnet",
            fmt::format("lies outside the VNet's {}range {}", by_default ? "default " : "", *vnet.cidr),
            std::max(subnet.cidr.prefix, vnet.cidr->prefix),
-           by_default ? advise("write a range that holds it as network.vnet.cidr") : Remedy{});
+           by_default ? advise("write a range that holds the subnet as network.vnet.cidr") : Remedy{});
   } else if (first->cluster != subnet.cluster || first->path != subnet.path) {
     refuse("subnet-overlap", "overlaps " + describe(review, *first), subnet.cidr.prefix);
   } else if (subnet.cidr.prefix > smallest) {
@@ -76,7 +77,8 @@ void check_inner_range(Review& review, const KnownVnet& vnet, const InnerRange& 
   } else if (subnet_is_sound) {
     report(is_services ? "service-range-overlap" : "pod-range-overlap", "overlaps " + describe(review, *subnet));
   } else if (vnet.cidr && vnet.cidr->overlaps(range.cidr) && review.is_sound(vnet_range_path)) {
-    report("range-inside-vnet", fmt::format("overlaps the VNet's {}, where no subnet can then use it", *vnet.cidr));
+    report("range-inside-vnet",
+           fmt::format("overlaps the VNet's {}, so no subnet can use those addresses", *vnet.cidr));
   } else if (!is_private(range.cidr) && !shared_address_space.contains(range.cidr)) {
     report("public-range", "holds public addresses, which the cluster then cannot reach");
   }
@@ -103,8 +105,8 @@ void check_dns_address(Review& review, const KnownVnet& vnet) {
              fmt::format("the {}DNS address {} {} the {}service range {}",
                          review.cluster.network.dns_service_ip ? "" : "default ", dns,
                          !services.contains(dns) ? "lies outside"
-                         : offset < 2            ? "is kept as the first address of"
-                                                 : "is kept as the last address of",
+                         : offset < 2            ? "is reserved as the first address of"
+                                                 : "is reserved as the last address of",
                          by_default ? "default " : "", services),
              {services.prefix <= 28 ? use(path, services.at(10)) : move_range(review, vnet, services_path, 24)});
 }

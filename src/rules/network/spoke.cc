@@ -15,7 +15,7 @@ namespace {
 constexpr auto zone_path = "spec.network.privateDnsZone";
 constexpr auto own_addresses_path = "spec.network.outbound.addresses";
 
-// The role must be granted before the cluster is made, and a system-assigned identity is made with it.
+// The role must be granted before the cluster is made, and a system-assigned identity is made only with the cluster.
 void require_own_identity(Review& review, const blueprint::Site& site, const std::string& path, std::string_view what) {
   if (!site.identity.empty() || review.cluster.control_plane.aks.arm->contains("identity") ||
       !review.is_sound("spec.identity"))
@@ -30,7 +30,7 @@ void check_same_subscription(Review& review, const std::string& path, const std:
     return;
   review.add("other-subscription", path,
              fmt::format("{} is not in the cluster's subscription", ResourceId(*word).name()),
-             {advise("use one that is, or make it under resources")});
+             {advise("use a resource in the cluster's subscription, or make it under resources")});
 }
 
 void check_attachments(Review& review, const blueprint::Site& site) {
@@ -46,7 +46,7 @@ void check_attachments(Review& review, const blueprint::Site& site) {
     if (entry == cluster.resources.end() || core::at(*entry->body, "/properties/routes").is_null()) continue;
     review.add(
         "kubenet-routes", path + ".routeTable",
-        fmt::format("the body of {} lists all its routes, so each apply would remove those of the pods", entry->name),
+        fmt::format("the body of {} lists all its routes, so each apply would remove the pods' routes", entry->name),
         {advise("make each route an entry of its own, with the table as its parent")});
   }
 }
@@ -65,18 +65,19 @@ void check_dns_zone(Review& review, const blueprint::Site& site) {
     const bool has_servers = cluster.network.vnet && !cluster.network.vnet->dns_servers.empty();
     if (!config::is_private(cluster) || !has_servers || core::equals_ignoring_case(written.value_or(""), "None"))
       return;
-    review.add(
-        "private-dns-servers", "spec.network.vnet.dnsServers",
-        "these servers cannot know the zone that AKS is yet to make, so new nodes would not find the API server",
-        {advise("name a zone that they resolve as network.privateDnsZone"), use(zone_path, std::string("None"))});
+    review.add("private-dns-servers", "spec.network.vnet.dnsServers",
+               "these DNS servers cannot resolve the private zone that AKS has yet to create, so new nodes would not "
+               "find the API server",
+               {advise("name a zone that these servers resolve as network.privateDnsZone"),
+                use(zone_path, std::string("None"))});
     return;
   }
-  // Other clouds' zones end otherwise.
+  // The ending is not checked, because it differs in other Azure clouds.
   const std::string name = "." + core::lower(blueprint::linked(site, *own).name());
   const auto is_named = [&](const char* kind) { return name.contains(fmt::format(".{}.{}.", kind, cluster.location)); };
   if (!is_named("privatelink") && !is_named("private") && review.is_sound("spec.location")) {
     review.add("private-dns-zone", zone_path, fmt::format("AKS takes no zone named {}", name.substr(1)),
-               {advise(fmt::format("use one named [NAME.]privatelink.{}.azmk8s.io", cluster.location))});
+               {advise(fmt::format("use a zone named [NAME.]privatelink.{}.azmk8s.io", cluster.location))});
     return;
   }
   require_own_identity(review, site, zone_path, "a private DNS zone of your own");
@@ -94,13 +95,14 @@ void check_own_addresses(Review& review, const blueprint::Site& site) {
   };
   if (by_gateway && review.on_aks && site.vnet.empty()) {
     refuse("the NAT gateway that AKS manages takes only addresses of its own",
-           "write network.vnet: {} to have one made that does");
+           "write network.vnet: {} to get a NAT gateway that takes your addresses");
   } else if (prefixes > 0 && !review.on_aks) {
-    refuse("outside AKS these must be single addresses", "list the prefix's addresses");
+    refuse("outside AKS, outbound addresses must be single addresses, not prefixes", "list the prefix's addresses");
   } else if (prefixes > 0 && prefixes < addresses.size() && !by_gateway) {
-    refuse("the load balancer takes addresses or prefixes, and not both", "keep one kind");
+    refuse("the load balancer takes addresses or prefixes, and not both",
+           "keep only the addresses or only the prefixes");
   } else if (by_gateway && addresses.size() > 16) {
-    refuse(fmt::format("a NAT gateway takes up to 16 addresses, not {}", addresses.size()), "list fewer");
+    refuse(fmt::format("a NAT gateway takes up to 16 addresses, not {}", addresses.size()), "list fewer addresses");
   }
 }
 
@@ -136,13 +138,12 @@ void check_pod_subnets(Review& review) {
         review.add("pod-subnet", path, "a pod subnet needs plugin: Azure",
                    {drop(path), advise("write network.plugin: Azure")});
     } else if (!each.pool->pod_subnet) {
-      review.add("pod-subnet", path, "either every pool has a pod subnet, or none",
-                 {advise("give this pool one; pools may share it")});
+      review.add("pod-subnet", path, "either every pool must have a pod subnet, or no pool",
+                 {advise("give this pool a pod subnet; pools may share a pod subnet")});
     } else if (std::ranges::any_of(review.machines, holds_nodes)) {
-      review.add(
-          "pod-subnet", path,
-          fmt::format("the subnet {} holds nodes, and AKS takes a pod subnet for itself", *each.pool->pod_subnet),
-          {advise("list another under network.subnets")});
+      review.add("pod-subnet", path,
+                 fmt::format("the subnet {} holds nodes, and a pod subnet must hold only pods", *each.pool->pod_subnet),
+                 {advise("list another subnet under network.subnets")});
     }
   }
   for (const KnownSubnet& subnet : new_subnets(review.cluster)) check_pod_subnet_room(review, subnet);
