@@ -22,7 +22,7 @@ Result<http::Response> Allowance::spend(const Charges& charges, const std::stop_
     ticket.bucket->refill(clock_.now());
     if (response) ticket.bucket->learn(ticket.number, *response);
   }
-  // AKS never tells what is left, but for this. Network also answers 429 for a lock, which says nothing of a bucket.
+  // Only by a 429 does AKS tell what is left. Network also answers 429 for a lock, which says nothing of a bucket.
   if (response && response->status == 429 && tickets.size() > 1 && failure_of(*response).has("Throttled")) {
     Bucket& providers = *tickets.front().bucket;
     providers.tokens = std::min<double>(providers.tokens, -providers.unanswered);
@@ -51,7 +51,7 @@ void Allowance::Bucket::learn(std::uint64_t number, const http::Response& respon
     return std::clamp(static_cast<double>(left), 0.0, limit.size) - limit.reserve - unanswered;
   };
   if (const auto left = remaining_in(limit, response)) {
-    // A reply that others have overtaken knows nothing of them.
+    // A reply that arrives after those of later requests does not count them, so it may only lower the count.
     tokens = number > heard ? ours_of(*left) : std::min(tokens, ours_of(*left));
     heard = std::max(heard, number);
   }

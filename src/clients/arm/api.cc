@@ -26,7 +26,7 @@ struct Api {
 constexpr auto apis = std::to_array<Api>({
     {types::subscription, "2022-12-01"},
     {types::group, "2024-11-01", false, 0, 0, 62},
-    // AKS's specification has ETags, and none of 815 recorded replies of its stable versions.
+    // AKS's specification has ETags, but none of 815 recorded replies of its stable versions has one.
     {types::managed_cluster, "2026-05-01", false, 303, 114, 187},
     {types::agent_pool, "2026-05-01", false, 176, 98, 25},
     {types::maintenance_window, "2026-05-01"},
@@ -74,7 +74,7 @@ Api api_of(std::string_view type) {
 
 // After an automatic upgrade AKS still echoes the version that was asked for. Once the channel is off, it takes that
 // for a downgrade: github.com/Azure/azure-cli/pull/31018.
-void catch_up(Json& body, const char* asked_pointer, const char* running_pointer) {
+void raise_to_running_version(Json& body, const char* asked_pointer, const char* running_pointer) {
   const Result<core::Version> asked = core::parse_version(core::text_at(body, asked_pointer));
   const Result<core::Version> running = core::parse_version(core::text_at(body, running_pointer));
   if (asked && running && *asked < *running && !asked->covers(*running))
@@ -114,10 +114,14 @@ std::string versions_path(const ResourceId& subscription, std::string_view regio
                      subscription, region);
 }
 
+bool is_aks_cluster_or_pool(const ResourceId& id) {
+  return id.is_a(types::managed_cluster) || id.is_a(types::agent_pool);
+}
+
 bool has_etags(const ResourceId& id) { return api_of(id.type()).etags; }
 
 Call guarded(Call call, const ResourceId& id, const core::Document& live) {
-  const bool is_of_aks = id.is_a(types::managed_cluster) || id.is_a(types::agent_pool);
+  const bool is_of_aks = is_aks_cluster_or_pool(id);
   if (has_etags(id) || is_of_aks) {
     if (live->is_null()) call.headers["If-None-Match"] = "*";
     for (const std::string_view pointer : {"/etag", "/eTag", "/properties/eTag"}) {
@@ -136,13 +140,13 @@ Json writable(const ResourceId& id, Json body) {
   body.erase(engine::recovered_key);
   // To send back the version of a pool's image is to ask for a rollback, if AKS has upgraded that meanwhile.
   if (id.is_a(types::managed_cluster)) {
-    catch_up(body, "/properties/kubernetesVersion", "/properties/currentKubernetesVersion");
+    raise_to_running_version(body, "/properties/kubernetesVersion", "/properties/currentKubernetesVersion");
     core::erase(body, "/properties/httpProxyConfig/effectiveNoProxy");
     for (std::size_t i = 0; i < core::list_at(body, "/properties/agentPoolProfiles").size(); ++i)
       core::erase(body, fmt::format("/properties/agentPoolProfiles/{}/nodeImageVersion", i));
   }
   if (id.is_a(types::agent_pool)) {
-    catch_up(body, "/properties/orchestratorVersion", "/properties/currentOrchestratorVersion");
+    raise_to_running_version(body, "/properties/orchestratorVersion", "/properties/currentOrchestratorVersion");
     core::erase(body, "/properties/nodeImageVersion");
   }
   if (id.is_a(types::vm)) core::erase(body, "/resources");  // Its extensions.

@@ -30,6 +30,8 @@ std::string contents_path(const ResourceId& group);
 std::string skus_path(const ResourceId& subscription, std::string_view region);
 std::string versions_path(const ResourceId& subscription, std::string_view region);
 
+bool is_aks_cluster_or_pool(const ResourceId& id);
+
 // Whether Azure honours If-Match and If-None-Match on this resource.
 bool has_etags(const ResourceId& id);
 

@@ -12,7 +12,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// How long one request may be tried, by what stands in its way.
+// How long one request may be tried, for each kind of failure.
 struct RetryLimit {
   int attempts = 1;
   core::Duration time = 1h;
@@ -75,7 +75,7 @@ Result<http::Response> Channel::exchange(http::Request request, const std::funct
     const Remedy remedy = response ? remedy_for(failure) : Remedy::Retry;
     // A machine that is offline should hear so at once; a long run should outlast a lost connection.
     const RetryLimit limit = response ? retry_limit_for(remedy) : RetryLimit{.attempts = ever_reached_ ? 20 : 4};
-    // Told to wait, we know that the service works: the stumbles of a long wait do not add up.
+    // A reply that says to wait shows that the service works, so the count of transient errors starts again.
     if (remedy == Remedy::Wait || remedy == Remedy::Replicate)
       attempts[Remedy::Retry] = attempts[Remedy::RenewToken] = 0;
     const int attempt = ++attempts[remedy];
@@ -116,7 +116,8 @@ Result<core::Secret> TokenCache::get() {
     renew_at_ = expires_at_ - std::min<core::Duration>(std::chrono::minutes(5), fresh->lifetime / 2);
   } else if (now >= expires_at_) {
     Error error = fresh.error();
-    // A login that has worked in this run may only have stumbled, as `az` does. Callers try again, as after no reply.
+    // A login that has worked in this run may have failed only this once, as `az` sometimes does. Callers try again, as
+    // after no reply.
     if (!token_.empty() && error.code != core::codes::interrupted) error.code = core::codes::unreachable;
     if (error.code != core::codes::unreachable) refusal_ = error;
     return std::unexpected(std::move(error));

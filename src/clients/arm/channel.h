@@ -44,9 +44,9 @@ class Channel {
           std::stop_token stop);
   ~Channel();
 
-  // The first reply that is a success, or a failure that trying again will not mend. `request.url` is absolute, and is
-  // refused unless it is the cloud's own: links in replies come through here too.
-  // `still_holds` is asked just before the request is sent late: again, or after a wait for its turn.
+  // The first reply that is a success, or a failure that trying again will not change. `request.url` is absolute, and
+  // is refused unless it is the cloud's own: links in replies come through here too. `still_holds` is asked just before
+  // the request is sent late: again, or after a wait for its turn.
   Result<http::Response> exchange(http::Request request, const std::function<Result<>()>& still_holds = {});
 
   // An error if interrupted.

@@ -18,7 +18,7 @@ using namespace std::chrono_literals;
 constexpr core::Duration longest_operation = 24h;
 
 // How often a write is sent whose operation keeps failing on another's lock.
-constexpr int most_sendings = 10;
+constexpr int most_attempts = 10;
 
 std::string operation_name(const std::string& method, std::string_view path) {
   return fmt::format("{} {}", method, http::unescape(path.substr(0, path.find('?'))));
@@ -174,7 +174,7 @@ Result<std::vector<core::Document>> Client::list(const std::string& path) {
   std::set<std::string> visited;
   // A page may be empty and still have a link.
   for (std::string url = channel_.cloud().resource_manager + path; !url.empty();) {
-    if (!visited.insert(url).second) return fail(operation + ": its pages link in a circle");
+    if (!visited.insert(url).second) return fail(operation + ": the pages of the reply link to each other in a circle");
     const http::Response response = TRY(channel_.exchange({.url = url}));
     if (visited.size() == 1 && is_absent(response)) break;
     const core::Document page = TRY(body_of(response, operation));
@@ -198,15 +198,15 @@ Result<core::Document> Client::send(const Call& call) {
                               .body = call.body->is_null() ? "" : core::dump(*call.body)};
   const auto still_holds = [&]() -> Result<> {
     if (!call.made_from || *TRY(get(call.path)) == **call.made_from) return {};
-    return fail(operation_name(call.method, call.path) + ": it has changed since it was read", "run this again",
-                changed_meanwhile);
+    return fail(operation_name(call.method, call.path) + ": the resource has changed since azkctl read it",
+                "run this again", changed_meanwhile);
   };
-  for (int sending = 1;; ++sending) {
-    if (sending > 1) TRY(still_holds());
+  for (int attempt = 1;; ++attempt) {
+    if (attempt > 1) TRY(still_holds());
     const http::Response accepted = TRY(channel_.exchange(request, still_holds));
     if (call.method == "DELETE" && is_absent(accepted)) return core::Document();
-    if (misses_new_group(call, accepted) && sending < most_sendings) {
-      TRY(channel_.pause(std::chrono::seconds(sending)));
+    if (misses_new_group(call, accepted) && attempt < most_attempts) {
+      TRY(channel_.pause(std::chrono::seconds(attempt)));
       continue;
     }
     if (!accepted.ok()) return body_of(accepted, operation_name(call.method, call.path));
@@ -214,7 +214,7 @@ Result<core::Document> Client::send(const Call& call) {
     const Ending ending = TRY(follow(channel_, call, accepted));
     const bool lost_to_a_lock =
         ending.failure && ending.failure->status == 200 && remedy_for(*ending.failure) == Remedy::Wait;
-    if (!lost_to_a_lock || sending == most_sendings) return result_of(*this, call, ending);
+    if (!lost_to_a_lock || attempt == most_attempts) return result_of(*this, call, ending);
     TRY(channel_.pause(10s));
   }
 }

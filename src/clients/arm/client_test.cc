@@ -124,7 +124,7 @@ TEST(Client, OutlastsASignInThatFailsOnceButTriesAWrongLoginOnlyOnce) {
   }
 }
 
-TEST(Client, StumblesAddUpOnlyInARow) {
+TEST(Client, TransientErrorsAddUpOnlyInARow) {
   int sent = 0;
   TestClient busy([&](const http::Request& /*request*/) {
     return ++sent == 40 ? a_thing : sent % 2 == 0 ? http::Response{503} : refusal(409, "AnotherOperationInProgress");

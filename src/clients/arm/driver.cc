@@ -22,13 +22,13 @@ Result<> until_finished(Channel& channel, const ResourceId& id, const std::funct
     if (!finished && finished.error().code != changed_meanwhile) return std::unexpected(finished.error());
     TRY(channel.pause(std::chrono::seconds(round)));
   }
-  return fail(fmt::format("{} keeps changing while it is written", id), "is someone else applying changes to it?");
+  return fail(fmt::format("{} keeps changing while azkctl writes it", id), "is someone else applying changes to it?");
 }
 
 // How long a read may show a resource as it was before a write.
 constexpr auto longest_lag = std::chrono::seconds(10);
 
-// An entry of `resources` may be a machine too, whose body is the user's alone.
+// An entry of `resources` may be a machine too. Its body is the user's alone, so it gets no copy of the marks.
 bool has_spare_marks(const engine::Resource& resource) {
   return resource.api_version.empty() && may_have_spare_marks(resource.id);
 }
@@ -60,7 +60,8 @@ engine::State pools_shown_by(const ResourceId& cluster, const Json& body) {
   return pools;
 }
 
-// Only such a body has no id. It may lack fields too, as those of Spot, and then the pool itself is read.
+// Only a body from `pools_shown_by` has no id. It may lack fields too, as those of Spot, and then the pool itself is
+// read.
 bool came_with_its_cluster(const engine::Resource& pool, const Json& shown) {
   return pool.id.is_a(types::agent_pool) && pool.references.empty() && !shown.contains("id") &&
          core::text_at(shown, "/properties/provisioningState") == "Succeeded" &&
@@ -147,7 +148,8 @@ Result<> Driver::note_write(const engine::Resource& claimed, const Json& live) {
 Result<Driver::Progress> Driver::write(const engine::Resource& resource, const core::Document& live) {
   if (live->is_null()) {
     TRY(sightings_.check_undisturbed(resource, *live));
-    // Otherwise a run that is killed right after the write would leave what it has made looking like a namesake.
+    // The claim goes first. Otherwise, after a kill right after the write, the new resource would look like someone
+    // else's.
     if (!resource.noted.birthmark.empty()) TRY(note_write(resource, nullptr));
     TRY(put(resource, body_with_secrets(resource), live));
     for (const auto& [id, pool] : pools_shown_by(resource.id, *known(resource.id))) remember(id, pool);
@@ -196,8 +198,8 @@ Result<> Driver::remove(const engine::Resource& resource, engine::Permit permit)
       return fail(fmt::format("{}: {}", resource.id, refusal));
     TRY(sightings_.check_undisturbed(resource, *live));
     Call call{.method = "DELETE", .path = path_of(resource)};
-    // What stands there after another's operation may be that one's successor.
-    if (resource.id.is_a(types::agent_pool) || resource.id.is_a(types::managed_cluster)) call.made_from = live;
+    // After a wait for someone else's operation, the name may belong to a new resource.
+    if (is_aks_cluster_or_pool(resource.id)) call.made_from = live;
     const Result<core::Document> deleted = client_.run(call, permit);
     if (!deleted && !is_part_of_its_parent(resource, deleted.error())) return std::unexpected(deleted.error());
     if (deleted) sightings_.supersede(resource.id, live);
@@ -211,19 +213,19 @@ Result<> Driver::remove(const engine::Resource& resource, engine::Permit permit)
   return resource.holder.empty() ? Result<>() : release(resource);
 }
 
-// A claim outlives its resource, never the other way round. Left standing, it would take a stranger's successor for
-// ours.
+// A claim is removed only after its resource. If it stayed, a resource that someone else later makes under that name
+// would count as ours.
 Result<> Driver::release(const engine::Resource& claimed) {
   return edit_holder(claimed.holder, [&](Json& body) { engine::replace_claim(body, claimed, std::nullopt); });
 }
 
 // An identity has no ETag, so the steps that edit one holder take turns.
 Result<> Driver::edit_holder(const ResourceId& holder, const std::function<void(Json&)>& edit) {
-  const auto take_lease = [&] {
+  const auto try_to_lock = [&] {
     const std::scoped_lock lock(mutex_);
     return busy_holders_.insert(holder).second;
   };
-  while (!take_lease()) TRY(client_.channel().pause(std::chrono::milliseconds(50)));
+  while (!try_to_lock()) TRY(client_.channel().pause(std::chrono::milliseconds(50)));
   Result<> result = until_finished(client_.channel(), holder, [&]() -> Result<bool> {
     const core::Document live = TRY(read_holder(holder));
     Json body = *live;
@@ -266,7 +268,7 @@ Result<> Driver::put(const engine::Resource& resource, Json body, const core::Do
   return send(resource, {.method = "PUT", .body = std::move(body)}, live, shows);
 }
 
-// `live` is what the body was made from. `shows`: a read will tell the result from that.
+// `live` is what the body was made from. `shows`: a read after the write will differ from `live`.
 Result<> Driver::send(const engine::Resource& resource, Call call, const core::Document& live, bool shows) {
   const ResourceId& id = resource.id;
   Json body = writable(id, *call.body);

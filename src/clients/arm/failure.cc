@@ -60,11 +60,12 @@ std::string help_for(const Failure& failure) {
     return "Azure asks for a stronger sign-in: run `az logout`, then `az login --claims-challenge " + failure.claims +
            "`";
   if (failure.has("InvalidAuthenticationTokenTenant"))
-    return "the subscription is in another tenant than the login; set AZURE_TENANT_ID to the one that Azure names";
+    return "the subscription is in another tenant than the login; set AZURE_TENANT_ID to the tenant that Azure names";
   if (failure.has("AuthorizationFailed") && core::contains_ignoring_case(failure.message, "roleAssignments/write"))
-    return "ask for Role Based Access Control Administrator there, or set manageRoles: false to have the roles printed";
+    return "ask for Role Based Access Control Administrator on that scope, or set manageRoles: false to have the roles "
+           "printed";
   if (has_any(failure, {"AuthorizationFailed", "LinkedAuthorizationFailed"}))
-    return "the signed-in identity lacks this right; docs/login.md lists the roles that it needs";
+    return "the signed-in identity lacks this right; docs/login.md lists the roles that azkctl needs";
   if (failure.has("MissingSubscriptionRegistration"))
     return "register the provider once: az provider register --namespace NAME";
   if (failure.has("SubscriptionNotFound")) return "check spec.subscription and AZURE_SUBSCRIPTION_ID";
@@ -97,7 +98,7 @@ std::optional<core::Duration> retry_after(const http::Response& response) {
 Remedy remedy_for(const Failure& failure) {
   if (failure.status == 412 || failure.has("EtagMismatch")) return Remedy::Reread;
   if (failure.status == 401) return Remedy::RenewToken;
-  // AKS tries the roles of the cluster's identity at once, and new ones take minutes to hold.
+  // AKS tries the roles of the cluster's identity at once, and new role assignments take minutes to replicate.
   if (has_any(failure, {"PrincipalNotFound", "CustomKubeletIdentityMissingPermissionError",
                         "ResourceMissingPermissionError", "AzureKeyVaultKmsValidateIdentityPermissionCustomerError"}))
     return Remedy::Replicate;

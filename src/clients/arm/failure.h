@@ -1,4 +1,4 @@
-// Azure's error bodies, and which of them pass with time.
+// Azure's error bodies, and which of them are transient.
 #pragma once
 
 #include <optional>
@@ -27,9 +27,12 @@ Failure failure_of(const http::Response& response);
 
 std::optional<core::Duration> retry_after(const http::Response& response);
 
+// Whether a service other than Resource Manager may answer otherwise when it is asked again.
+inline bool is_transient_status(int status) { return status == 408 || status == 429 || status >= 500; }
+
 enum class Remedy {
   GiveUp,
-  Retry,      // The service stumbled.
+  Retry,      // The service had a transient error.
   Wait,       // Something else holds the resource, or we are throttled.
   Replicate,  // A new identity has not reached every region yet.
   RenewToken,

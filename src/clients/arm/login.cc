@@ -9,6 +9,7 @@
 #include "base/core/file.h"
 #include "base/core/json.h"
 #include "base/process/program.h"
+#include "clients/arm/failure.h"
 #include "clients/arm/sdk/credentials.h"
 
 namespace azkctl::arm {
@@ -17,15 +18,14 @@ namespace {
 Error refusal_of(const http::Response& response) {
   const std::string description =
       core::text_at(core::parse_json(response.body).value_or(nullptr), "/error_description");
-  const bool is_transient = response.status == 408 || response.status == 429 || response.status >= 500;
   return {.message = description.empty() ? fmt::format("HTTP {}", response.status)
                                          : description.substr(0, description.find_first_of("\r\n")),
-          .code = is_transient ? core::codes::unreachable : ""};
+          .code = is_transient_status(response.status) ? core::codes::unreachable : ""};
 }
 
 // Keeps the cause of a failure, in better words than the SDK has for it.
-struct Witness final : http::Transport {
-  explicit Witness(http::Transport& transport) : inner(transport) {}
+struct FailureRecorder final : http::Transport {
+  explicit FailureRecorder(http::Transport& transport) : inner(transport) {}
 
   Result<http::Response> send(const http::Request& request, const std::stop_token& stop) override {
     Result<http::Response> response = inner.send(request, stop);
@@ -37,7 +37,8 @@ struct Witness final : http::Transport {
   std::optional<Error> failure;
 };
 
-// The module stays loaded until the program ends.
+// The module stays loaded until the program ends. `core::late_symbol` does not serve here: it ends the program, and a
+// failed sign-in must be an error that the command can report.
 Result<decltype(&azkctl_get_token)> load_sdk() {
   void* module = ::dlopen(process::module_path("libazkctl-login.so").c_str(), RTLD_NOW);
   void* entry = module != nullptr ? ::dlsym(module, "azkctl_get_token") : nullptr;
@@ -56,27 +57,28 @@ Result<Token> ask_sdk(const Login& login, const Cloud& cloud, http::Transport& t
   if (const auto* certificate = std::get_if<CertificateLogin>(&login)) TRY(core::read_file(certificate->pem_file));
 
   const auto get_token = TRY(load_sdk());
-  Witness witness(transport);
+  FailureRecorder recorder(transport);
   Result<Token> token;
-  get_token({login, assertion, cloud, witness, stop, audience}, token);
+  get_token({login, assertion, cloud, recorder, stop, audience}, token);
   if (token) return token;
   if (stop.stop_requested()) return core::interrupted();
-  return std::unexpected(witness.failure.value_or(Error{.message = std::string(core::trim(token.error().message))}));
+  return std::unexpected(recorder.failure.value_or(Error{.message = std::string(core::trim(token.error().message))}));
 }
 
 }  // namespace
 
 Result<Token> sign_in(const Login& login, const Cloud& cloud, http::Transport& transport, const std::stop_token& stop,
                       std::string_view audience) {
-  static constexpr auto ways =
+  static constexpr auto methods =
       std::to_array<std::string_view>({"the client secret", "the client certificate", "the workload identity",
                                        "the Azure CLI", "the managed identity", "the CI job's identity"});
   Result<Token> token = ask_sdk(login, cloud, transport, stop, audience.empty() ? cloud.resource_manager : audience);
   if (token) return token;
   // The CLI has said why on its own standard error. All that the SDK adds is an empty quotation.
   if (std::holds_alternative<CliLogin>(login) && token.error().help.empty())
-    token = fail("it gave no token", how_to_sign_in);
-  return core::fail_in(fmt::format("cannot sign in to {} with {}", cloud.name, ways.at(login.index())), token.error());
+    token = fail("az gave no token", how_to_sign_in);
+  return core::fail_in(fmt::format("cannot sign in to {} with {}", cloud.name, methods.at(login.index())),
+                       token.error());
 }
 
 }  // namespace azkctl::arm

@@ -62,7 +62,7 @@ struct Token {
 // The application of every AKS API server, in every cloud: azure.github.io/kubelogin/concepts/aks.html.
 inline constexpr std::string_view aks_audience = "6dae42f8-4368-4678-94ff-3960e28e3630";
 
-// One attempt, with no cache. A failure that may pass has the code `unreachable`.
+// One attempt, with no cache. A transient failure has the code `unreachable`.
 Result<Token> sign_in(const Login& login, const Cloud& cloud, http::Transport& transport, const std::stop_token& stop,
                       std::string_view audience = {});  // Empty: Resource Manager.
 

@@ -5,6 +5,7 @@
 
 #include "base/core/json.h"
 #include "base/http/url.h"
+#include "clients/arm/failure.h"
 
 namespace azkctl::arm {
 namespace {
@@ -46,8 +47,7 @@ Result<core::Secret> fetch_assertion(const Pipeline& pipeline, const Cloud& clou
   if (response->ok() && !assertion.empty()) return core::Secret(assertion);
   const std::string said = core::text_at(body, "/message");
   const std::string message = fmt::format("{}: HTTP {}{}{}", problem, response->status, said.empty() ? "" : ": ", said);
-  if (response->status == 408 || response->status == 429 || response->status >= 500)
-    return fail(message, {}, core::codes::unreachable);
+  if (is_transient_status(response->status)) return fail(message, {}, core::codes::unreachable);
   return fail(message, is_github ? "the job needs `permissions: {id-token: write}`"
                                  : "a task of this job must name the service connection, and the step needs "
                                    "`SYSTEM_ACCESSTOKEN: $(System.AccessToken)` in its env");

@@ -19,7 +19,7 @@ struct Pipeline {
   std::string service_connection;  // With Azure Pipelines.
 };
 
-// One attempt. A failure that may pass has the code `unreachable`.
+// One attempt. A transient failure has the code `unreachable`.
 Result<core::Secret> fetch_assertion(const Pipeline& pipeline, const Cloud& cloud, http::Transport& transport,
                                      const std::stop_token& stop);
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "base/core/azure_types.h"
 #include "base/core/marks.h"
+#include "clients/arm/api.h"
 #include "engine/record.h"
 
 namespace azkctl::arm {
@@ -22,7 +22,7 @@ bool changes_by_itself(std::string_view pointer, const Json& seen) {
 
 std::unexpected<Error> disturbed(const std::string& what) {
   return fail(what + " since the plan was made, and is left as it is",
-              "another run or person is at work on this cluster; run this again once that has ended");
+              "another run or person is changing this cluster; run this again when they have finished");
 }
 
 }  // namespace
@@ -75,7 +75,7 @@ Result<> Sightings::check_places(const engine::Resource& resource, const Json& l
                                  std::vector<std::string> pointers) const {
   const ResourceId& id = resource.id;
   const std::scoped_lock lock(mutex_);
-  if (!id.is_a(types::managed_cluster) && !id.is_a(types::agent_pool)) return {};
+  if (!is_aks_cluster_or_pool(id)) return {};
   if (trusted_.contains(id.parent()) && !accepted_.contains(id)) return {};
   const Json& seen = engine::body_in(seen_, id);
   if (live.is_null()) return seen.is_null() ? Result<>() : disturbed(resource.label + " has been deleted");
@@ -83,7 +83,7 @@ Result<> Sightings::check_places(const engine::Resource& resource, const Json& l
     return changes_by_itself(pointer, seen) || (!seen.is_null() && core::at(seen, pointer) == core::at(live, pointer));
   });
   if (pointers.empty()) return {};
-  if (seen.is_null()) return disturbed(resource.label + " has been made");
+  if (seen.is_null()) return disturbed(resource.label + " has been created");
   return disturbed(fmt::format("{} of {} has changed", engine::dotted(pointers.front()), resource.label));
 }
 

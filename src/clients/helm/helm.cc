@@ -12,11 +12,13 @@ namespace {
 constexpr auto timeout_flag = "--timeout=10m";
 constexpr auto helm_timeout = std::chrono::minutes(45);
 
-std::string complaint_in(const process::Output& output) {
-  const auto complaint = output.errors.rfind("Error: ", output.errors.find("\nError: ") + 1);
+constexpr auto how_to_get_helm = "get it from https://helm.sh, or as conda-forge's kubernetes-helm";
+
+std::string error_in(const process::Output& output) {
+  const auto start = output.errors.rfind("Error: ", output.errors.find("\nError: ") + 1);
   const std::string_view words =
       std::string_view(output.errors)
-          .substr(complaint == std::string::npos ? 0 : complaint + std::string_view("Error: ").size());
+          .substr(start == std::string::npos ? 0 : start + std::string_view("Error: ").size());
   return core::printable(core::trim(words));
 }
 
@@ -37,7 +39,7 @@ Result<std::string> invoke(const Helm& helm, const Release& release, std::vector
                             .environment = helm.program.environment},
                            input, helm_timeout, helm.clock, helm.stop, process::Role::Worker));
   if (output.succeeded) return output.text;
-  return fail(fmt::format("helm {}: {}", verb, complaint_in(output)));
+  return fail(fmt::format("helm {}: {}", verb, error_in(output)));
 }
 
 // Helm 4 applies on the server, and stops at a field that another has written since, as Calico's operator does with its
@@ -66,18 +68,14 @@ std::vector<std::string> chart_flags(const Release& release, const std::optional
 
 Result<> require(const Program& program) {
   if (!program.path.empty()) return {};
-  return fail("add-ons need the program helm, which is not on PATH",
-              "get it from https://helm.sh, or as conda-forge's kubernetes-helm");
+  return fail("add-ons need the program helm, which is not on PATH", how_to_get_helm);
 }
 
 bool is_remote(const Release& release) { return !release.chart.starts_with('/'); }
 
 Result<std::string> render_alone(const Program& program, const Release& release,
                                  const std::optional<core::Version>& kubernetes, core::Duration timeout) {
-  if (program.path.empty()) {
-    return fail("a chart needs the program helm, which is not on PATH",
-                "get it from https://helm.sh, or as conda-forge's kubernetes-helm");
-  }
+  if (program.path.empty()) return fail("a chart needs the program helm, which is not on PATH", how_to_get_helm);
   std::vector<std::string> arguments{"template", "--no-hooks", "--values=-", "--kubeconfig=/dev/null",
                                      "--namespace=" + release.namespace_name};
   arguments.append_range(chart_flags(release, release.version ? release.version : release.first_version));
@@ -97,7 +95,7 @@ Result<std::string> render_alone(const Program& program, const Release& release,
   if (!output && clock.now() - start >= timeout) return fail("helm template: there was no answer in time");
   if (!output) return std::unexpected(output.error());
   if (output->succeeded) return std::move(output->text);
-  return fail("helm template: " + complaint_in(*output));
+  return fail("helm template: " + error_in(*output));
 }
 
 Result<std::string> Helm::installed_version(const Release& release) const {

@@ -16,7 +16,7 @@
 
 namespace azkctl::helm {
 
-// Its copies share what it has said of itself.
+// Its copies share the major version, so that helm is asked only once.
 struct Program : process::Program {
   std::function<decltype(process::run)> run = process::run;                                 // A simulation has its own.
   std::shared_ptr<std::atomic<int>> major_version = std::make_shared<std::atomic<int>>(0);  // 0 until it is asked.

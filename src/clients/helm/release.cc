@@ -121,11 +121,12 @@ Result<> locate_chart(Release& release, const config::Addon& addon, const config
     release.repository = *cluster.mirrors.default_charts;
   if (cluster.mirrors.charts) std::tie(release.chart, release.repository) = std::pair(name, *cluster.mirrors.charts);
   if (release.repository.empty() && !release.chart.contains('/'))
-    return fail("it needs 'repository'", "or a chart that is a path, ALIAS/NAME or oci://...");
+    return fail("the chart needs 'repository'",
+                "add that key, or give a chart that is a path, ALIAS/NAME or oci://...");
 
   const std::string address = release.repository.empty() ? release.chart : release.repository;
   if (const auto parts = core::split(address, '/'); parts.size() > 2 && parts[2].contains('@')) {
-    return fail("a password in its URL would show on helm's command line",
+    return fail("a password in the chart's URL would show on helm's command line",
                 "use `helm repo add` and chart: ALIAS/NAME, or `helm registry login`");
   }
   if (release.repository.starts_with("oci://")) {
@@ -136,7 +137,7 @@ Result<> locate_chart(Release& release, const config::Addon& addon, const config
   return {};
 }
 
-// A range could never be told from drift.
+// With a range of versions, a plan could not tell whether the installed one has drifted.
 bool is_exact(std::string_view version) {
   const auto parts =
       core::split(version.substr(0, version.find_first_of("-+")).substr(version.starts_with('v') ? 1 : 0), '.');
@@ -144,7 +145,7 @@ bool is_exact(std::string_view version) {
          std::ranges::all_of(parts, [](std::string_view part) { return core::parse_integer(part).has_value(); });
 }
 
-// A member's disk holds it in the zone where it first ran.
+// An etcd member's disk keeps it in the zone where it first ran, so the members must be spread from the start.
 void spread_members(Json& values, const std::string& chart) {
   for (const char* key : {"topology.kubernetes.io/zone", "kubernetes.io/hostname"}) {
     values[chart]["topologySpreadConstraints"].push_back(
@@ -170,7 +171,7 @@ Result<std::vector<Release>> parts_of(const config::Addon& addon, const KnownCha
   const bool has_parts = charts.size() > 1;
   for (const auto& [key, ignored] : addon.values->items()) {
     if (has_parts && !std::ranges::contains(charts, key, &KnownChart::chart)) {
-      return fail(fmt::format("it has no chart '{}'", key),
+      return fail(fmt::format("the add-on has no chart '{}'", key),
                   "put each chart's values under its name: base, istiod or gateway");
     }
   }
@@ -217,7 +218,7 @@ Result<std::vector<Release>> releases_of_addon(const config::Addon& addon, const
   if (built_in != nullptr && !is_needed(cluster, *built_in)) releases[0].enabled = false;
   for (Release& release : releases) {
     if (!is_release_name(release.name) || !is_release_name(release.namespace_name)) {
-      return fail("its name or namespace is not one that Helm takes",
+      return fail("the name or namespace is not valid for a Helm release",
                   "use up to 53 lower-case letters, digits and inner dashes");
     }
     if (release.enabled) TRY(locate_chart(release, addon, cluster));
@@ -287,9 +288,9 @@ Result<std::vector<Release>> releases_of(const config::Cluster& cluster) {
     const auto written = std::ranges::count_if(
         cluster.addons, [&](const config::Addon& addon) { return built_in_named(cluster, addon.name) == &built_in; });
     if (written > 1)
-      return fail(fmt::format("{}: the add-ons {} and {} are one and the same", cluster.source.file, built_in.addon,
+      return fail(fmt::format("{}: the add-ons {} and {} are the same add-on", cluster.source.file, built_in.addon,
                               built_in.chart),
-                  "keep one");
+                  "keep only one of the two entries");
     if (written == 0 && cluster.plane != config::Plane::Aks)
       all.append_range(TRY(releases_of_addon({.name = std::string(built_in.addon)}, cluster)));
   }

@@ -22,8 +22,8 @@ struct Release {
   std::optional<std::string> version;
   std::optional<std::string> first_version;  // For an installation without `version`. Empty: the newest.
   core::Document values;
-  core::Document first_values;    // Beneath those. They cannot change later, so a live release keeps what it has there.
-  secrets::Places secrets;        // Within them.
+  core::Document first_values;    // Defaults that cannot change later, so a live release keeps what it has there.
+  secrets::Places secrets;        // Within `values`.
   bool follows_previous = false;  // It is a later part of the same add-on.
   bool waits = true;              // Until its workloads are ready.
   std::string rendered_for;       // A Kubernetes minor, for a chart that must be applied again when that changes.

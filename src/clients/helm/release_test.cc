@@ -75,11 +75,11 @@ TEST(Releases, ALocalChartIsAnotherWhenAFileOfItChanges) {
 
 TEST(Releases, AMistakeIsNamedWithItsLine) {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"{name: app}", "cluster.yaml:1: add-on app: it needs 'repository'"},
+      {"{name: app}", "cluster.yaml:1: add-on app: the chart needs 'repository'"},
       {"{name: traefik, version: ^41}", "not an exact version"},
       {"{name: istio, values: {gateways: {}}}", "no chart 'gateways'"},
-      {"{name: App, repository: 'https://charts.invalid'}", "not one that Helm takes"},
-      {"{name: app, repository: 'https://me:pw@charts.invalid'}", "a password in its URL"},
+      {"{name: App, repository: 'https://charts.invalid'}", "not valid for a Helm release"},
+      {"{name: app, repository: 'https://me:pw@charts.invalid'}", "a password in the chart's URL"},
       {"{name: app, chart: ./absent}", "No such file"},
   };
   for (const auto& [addon, words] : cases) EXPECT_TRUE(releases_for(addon).error().message.contains(words)) << addon;

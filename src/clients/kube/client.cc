@@ -24,16 +24,16 @@ std::string code_of_forbidden(const Json& status) {
   return words.contains("serviceaccount \"default\" not found") ? no_default_account : "Forbidden";
 }
 
-class SigningTransport final : public http::Transport {
+class TokenTransport final : public http::Transport {
  public:
-  SigningTransport(std::shared_ptr<http::Transport> inner, TokenSource source)
+  TokenTransport(std::shared_ptr<http::Transport> inner, TokenSource source)
       : inner_(std::move(inner)), source_(std::move(source)) {}
 
   Result<http::Response> send(const http::Request& request, const std::stop_token& stop) override {
     const auto send_with = [&](const core::Secret& token) {
-      http::Request signed_request = request;
-      signed_request.headers["Authorization"] = "Bearer " + token.reveal();
-      return inner_->send(signed_request, stop);
+      http::Request with_token = request;
+      with_token.headers["Authorization"] = "Bearer " + token.reveal();
+      return inner_->send(with_token, stop);
     };
     const core::Secret token = TRY(source_({}));
     Result<http::Response> response = send_with(token);
@@ -57,6 +57,12 @@ Client Client::brief(core::Duration timeout) const {
   Client copy = *this;
   copy.stop_ = {};
   copy.timeout_ = timeout;
+  return copy;
+}
+
+Client Client::with_tokens(TokenSource source) const {
+  Client copy = *this;
+  copy.transport_ = std::make_shared<TokenTransport>(transport_, std::move(source));
   return copy;
 }
 
@@ -165,12 +171,6 @@ Result<Json> Client::send(const std::string& method, const std::string& path, co
 
 Client connect(const Access& access, const std::stop_token& stop) {
   return {http::make_curl_transport(access.connection), access.server, access.token, stop};
-}
-
-Client Client::with_tokens(TokenSource source) const {
-  Client copy = *this;
-  copy.transport_ = std::make_shared<SigningTransport>(transport_, std::move(source));
-  return copy;
 }
 
 }  // namespace azkctl::kube

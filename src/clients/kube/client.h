@@ -41,15 +41,17 @@ class Client {
  public:
   Client(std::shared_ptr<http::Transport> transport, std::string server, core::Secret token, std::stop_token stop);
 
-  // One whose requests end after so long, and not with the run: for what must still be said when that is stopped.
+  // A copy whose requests have this timeout and ignore the stop token, so that they are sent even after an
+  // interruption.
   Client brief(core::Duration timeout) const;
 
-  // One that asks for a token before each request, for tokens that expire within a run.
+  // A copy that asks for a token before each request, for tokens that expire within a run.
   Client with_tokens(TokenSource source) const;
 
-  // One that deletes only the bookkeeping of machines, which is their Nodes and the secrets by which they join; and one
-  // that deletes again.
+  // A copy that refuses to delete or evict, except for Nodes and the Secrets by which machines join.
   Client guarded() const;
+
+  // A copy that may delete again.
   Client permitted(const engine::Permit& permit) const;
 
   Result<Json> get(const std::string& path) const;

@@ -56,7 +56,7 @@ std::vector<Collection> collection_of(const Json& definition) {
 // A generic ephemeral volume is a pod's scratch space.
 bool is_ephemeral(const Json& claim) { return core::text_at(claim, "/metadata/ownerReferences/0/kind") == "Pod"; }
 
-// An owner of a kind that no namespace has is someone's from outside, and so is one that does not control it.
+// Whether the object is listed as content: it is storage, or no object of `kinds_within` is its controller.
 bool stands_alone(const Json& object, const std::vector<Collection>& kinds_within) {
   const std::string which =
       fmt::format("{} {}", core::text_at(object, "/kind"), core::text_at(object, "/metadata/name"));
@@ -94,8 +94,7 @@ class Ancestry {
         TRY(discovery_.locate(client_, {core::text_at(reference, "/apiVersion"), core::text_at(reference, "/kind"),
                                         namespace_name, core::text_at(reference, "/name")}));
     if (!location) return Json();
-    Result<Json> owner = client_.get(location->path);
-    return !owner && owner.error().code == "NotFound" ? Json() : std::move(owner);
+    return client_.find(location->path);
   }
 
   const Client& client_;

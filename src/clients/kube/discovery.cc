@@ -12,10 +12,8 @@ Result<std::optional<Location>> Discovery::locate(const Client& client, const Ob
       fmt::format("/{}/{}", name.group().empty() ? "api" : "apis", http::escape_path(name.api_version));
   const std::pair key(name.api_version, name.kind);
   if (!kinds_.contains(key)) {
-    const Result<Json> served = client.get(root);
-    if (!served && served.error().code == "NotFound") return std::nullopt;
-    if (!served) return std::unexpected(served.error());
-    for (const Json& resource : core::list_at(*served, "/resources")) {
+    const Json served = TRY(client.find(root));
+    for (const Json& resource : core::list_at(served, "/resources")) {
       const std::string plural = core::text_at(resource, "/name");
       if (!plural.contains('/'))
         kinds_[{name.api_version, core::text_at(resource, "/kind")}] = {plural, core::flag_at(resource, "/namespaced")};

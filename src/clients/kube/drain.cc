@@ -47,7 +47,7 @@ Result<std::vector<Pod>> pods_to_evict(const Client& client, const Node& node, b
     if (controller_kind(object).empty() && !pod.leaving && !force) {
       return fail(fmt::format("the pod {}/{} on {} has no controller, so it would be lost", pod.namespace_name,
                               pod.name, node.name),
-                  "delete it yourself and run this again, or pass --drain force");
+                  "delete the pod yourself and run this again, or pass --drain force");
     }
     pods.push_back(std::move(pod));
   }

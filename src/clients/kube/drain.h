@@ -22,8 +22,8 @@ Result<std::vector<Node>> begin_drain(const Client& client, const NodeChoice& ch
 using Residents = std::optional<std::set<std::string>>;
 
 // One round: asks each pod on the chosen nodes to leave. Returns a line for each that is still there, with what holds
-// it, the stubborn last; call it again until there is none. Only `force` overrides a disruption budget, or a pod's
-// own mark against eviction.
+// it; those that are shutting down come first. Call it again until there is none.
+// Only `force` overrides a disruption budget, or a pod's annotation against eviction.
 Result<std::vector<std::string>> drain_once(const Client& client, const NodeChoice& chosen, bool force,
                                             Residents& residents);
 

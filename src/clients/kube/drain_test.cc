@@ -7,7 +7,7 @@ namespace azkctl::kube {
 namespace {
 
 // One node with one pod, whose successor comes back to that node whenever it is evicted.
-struct Boomerang final : http::Transport {
+struct ReturningPod final : http::Transport {
   Result<http::Response> send(const http::Request& request, const std::stop_token& /*stop*/) override {
     if (request.url.ends_with("/eviction")) {
       evictions += eviction.ok() ? 1 : 0;
@@ -25,7 +25,7 @@ struct Boomerang final : http::Transport {
 };
 
 // What is left after the second round.
-Result<std::vector<std::string>> drain_twice(const std::shared_ptr<Boomerang>& server) {
+Result<std::vector<std::string>> drain_twice(const std::shared_ptr<ReturningPod>& server) {
   const Client client(server, "https://api.invalid", {}, {});
   const auto all = [](const Node&) { return true; };
   Residents residents;
@@ -40,7 +40,7 @@ TEST(Drain, OnlyAPodThatToleratesTheCordonMayComeBack) {
         {R"({"operator": "Exists", "key": "node.kubernetes.io/unschedulable"})", 1},
         {R"({"operator": "Exists", "effect": "NoExecute"})", 2},
         {R"({"operator": "Exists", "key": "CriticalAddonsOnly"})", 2}}) {
-    const auto server = std::make_shared<Boomerang>();
+    const auto server = std::make_shared<ReturningPod>();
     server->toleration = Json::parse(toleration);
     EXPECT_EQ(drain_twice(server).value().empty(), evictions == 1) << toleration;
     EXPECT_EQ(server->evictions, evictions) << toleration;
@@ -48,7 +48,7 @@ TEST(Drain, OnlyAPodThatToleratesTheCordonMayComeBack) {
 }
 
 TEST(Drain, APodWhoseNamespaceIsBeingDeletedIsAwaited) {
-  const auto server = std::make_shared<Boomerang>();
+  const auto server = std::make_shared<ReturningPod>();
   const auto forbid = [&](const char* cause) {
     server->eviction = {
         403, {}, Json{{"reason", "Forbidden"}, {"details", {{"causes", {{{"reason", cause}}}}}}}.dump()};

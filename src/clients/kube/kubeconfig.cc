@@ -18,7 +18,7 @@ constexpr auto entry_lists = std::to_array<std::string_view>({"clusters", "users
 // An error gives only the place: the parser's words could quote a key.
 Result<yaml::Node> parse_kubeconfig(const core::Secret& text, const std::string& file) {
   auto documents = yaml::parse(text.reveal(), file);
-  const std::string help = "it was left as it is; mend it, or name another file";
+  const std::string help = "the file was not changed; fix it, or name another file";
   if (!documents)
     return fail(fmt::format("{}:{}: this kubeconfig is not valid YAML", file, documents.error().position.line), help);
   if (documents->empty()) return yaml::from_json({{"apiVersion", "v1"}, {"kind", "Config"}});
@@ -81,8 +81,9 @@ Result<std::string> choose_name(yaml::Node& config, const Credentials& credentia
                              [&](std::string_view list) { return entry_named(config, list, name) != nullptr; }))
       return name;
   }
-  return fail(fmt::format("the kubeconfig has other entries named {}", core::join(credentials.names, ", ")),
-              "name another file");
+  return fail(
+      fmt::format("the kubeconfig already has entries of other clusters named {}", core::join(credentials.names, ", ")),
+      "name another file");
 }
 
 }  // namespace

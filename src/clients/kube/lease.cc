@@ -8,8 +8,7 @@ namespace azkctl::kube {
 namespace {
 
 constexpr auto lease_collection = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases";
-const std::string lease_path =
-    std::string("/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/") + marks::lease_name;
+const std::string lease_path = std::string(lease_collection) + "/" + marks::lease_name;
 
 // A Lease's times must have six decimals.
 std::string micro_time(core::Time time) {
@@ -20,16 +19,16 @@ std::string micro_time(core::Time time) {
 }  // namespace
 
 Result<Lease> read_lease(const Client& client) {
-  const Result<Json> object = client.get(lease_path);
-  if (!object) return object.error().code == "NotFound" ? Result<Lease>() : std::unexpected(object.error());
+  const Json object = TRY(client.find(lease_path));
+  if (object.is_null()) return Lease();
   const auto time_at = [&](const char* pointer) {
-    return core::parse_timestamp(core::text_at(*object, pointer)).value_or(core::Time());
+    return core::parse_timestamp(core::text_at(object, pointer)).value_or(core::Time());
   };
-  return Lease{.holder = core::printable(core::text_at(*object, "/spec/holderIdentity")),
+  return Lease{.holder = core::printable(core::text_at(object, "/spec/holderIdentity")),
                .acquired = time_at("/spec/acquireTime"),
                .renewed = time_at("/spec/renewTime"),
-               .duration = std::chrono::seconds(core::integer_at(*object, "/spec/leaseDurationSeconds")),
-               .revision = core::text_at(*object, "/metadata/resourceVersion")};
+               .duration = std::chrono::seconds(core::integer_at(object, "/spec/leaseDurationSeconds")),
+               .revision = core::text_at(object, "/metadata/resourceVersion")};
 }
 
 Result<> write_lease(const Client& client, const Lease& lease) {

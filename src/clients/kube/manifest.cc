@@ -91,8 +91,8 @@ Result<std::vector<fs::path>> files_below(const fs::path& path, const FolderTest
     if (found.filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
     } else if (!fs::exists(found, error)) {
-      return fail(fmt::format("cannot read {}: it is a link that leads nowhere", found.string()),
-                  "bring back what it names, or delete the link");
+      return fail(fmt::format("cannot read {}: it is a broken symbolic link", found.string()),
+                  "restore the link's target, or delete the link");
     } else if (fs::is_directory(found, error)) {
       const bool is_new = visited.insert(fs::canonical(found, error)).second;
       const bool is_taken_whole = is_new && is_whole && is_whole(found);

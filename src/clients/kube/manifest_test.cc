@@ -41,7 +41,7 @@ TEST(Manifests, LinksAreFollowedOnceAndOneThatLeadsNowhereIsAnError) {
   EXPECT_EQ(files_below(own).value(), (std::vector{own / "b.yaml", own / "base/a.yaml"}));
 
   std::filesystem::remove_all(folder.path() / "shared");
-  EXPECT_TRUE(files_below(own).error().message.ends_with("base: it is a link that leads nowhere"));
+  EXPECT_TRUE(files_below(own).error().message.ends_with("base: it is a broken symbolic link"));
 }
 
 TEST(Manifests, AKustomizationIsOneSourceAndStandsForItsBases) {

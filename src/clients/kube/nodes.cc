@@ -8,19 +8,21 @@
 namespace azkctl::kube {
 namespace {
 
-constexpr auto unbalanced_label = "node.kubernetes.io/exclude-from-external-load-balancers";
+constexpr auto exclusion_label = "node.kubernetes.io/exclude-from-external-load-balancers";
+
+std::string node_path(const std::string& node) { return "/api/v1/nodes/" + http::escape(node); }
 
 // Null removes the keys. The label is ours only with our value: a control plane has it anyway.
 Result<> set_cordon(const Client& client, const std::string& node, bool cordoned) {
   const auto or_null = [&](const Json& value) { return cordoned ? value : Json(); };
-  const std::string path = "/api/v1/nodes/" + http::escape(node);
-  const Result<Json> live = client.get(path);
-  if (!live) return live.error().code == "NotFound" ? Result<>() : std::unexpected(live.error());
+  const std::string path = node_path(node);
+  const Json live = TRY(client.find(path));
+  if (live.is_null()) return {};
   Json patch{{"metadata", {{"annotations", {{marks::cordon_mark, or_null("v1")}}}}},
              {"spec", {{"unschedulable", or_null(true)}}}};
-  if (const Json& label = core::at(*live, core::child_pointer("/metadata/labels", unbalanced_label));
+  if (const Json& label = core::at(live, core::child_pointer("/metadata/labels", exclusion_label));
       label.is_null() || label == "azkctl")
-    patch["metadata"]["labels"][unbalanced_label] = or_null("azkctl");
+    patch["metadata"]["labels"][exclusion_label] = or_null("azkctl");
   TRY(client.merge_patch(path, patch));
   return {};
 }
@@ -62,15 +64,13 @@ Result<std::vector<Node>> list_nodes(const Client& client) {
 }
 
 Result<Node> get_node(const Client& client, const std::string& node) {
-  return client.get("/api/v1/nodes/" + http::escape(node)).transform(node_from);
+  return client.get(node_path(node)).transform(node_from);
 }
 
-Result<> delete_node(const Client& client, const std::string& node) {
-  return client.remove("/api/v1/nodes/" + http::escape(node));
-}
+Result<> delete_node(const Client& client, const std::string& node) { return client.remove(node_path(node)); }
 
 Result<> patch_node(const Client& client, const std::string& node, const Json& patch) {
-  const Result<Json> patched = client.merge_patch("/api/v1/nodes/" + http::escape(node), patch);
+  const Result<Json> patched = client.merge_patch(node_path(node), patch);
   if (!patched && patched.error().code != "NotFound") return core::fail_in("node " + node, patched.error());
   return {};
 }

@@ -11,7 +11,7 @@ namespace azkctl::kube {
 struct Node {
   std::string name;
   std::string pool;
-  std::string guard;  // The value of its label, as the next two.
+  std::string guard;  // This, `setup` and `settings` are the values of azkctl's labels of those names.
   std::string setup;
   std::string settings;
   std::string version;

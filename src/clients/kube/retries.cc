@@ -1,4 +1,4 @@
-// Riding out an API server's brief troubles: a reset connection, a busy gateway, a restart behind a load balancer.
+// Retries after an API server's transient errors: a reset connection, a busy gateway, a restart behind a load balancer.
 
 #include <atomic>
 
@@ -17,13 +17,13 @@ class RetryingTransport final : public http::Transport {
     for (core::Duration pause(10);; pause *= 2) {
       Result<http::Response> response = inner_->send(request, stop);
       if (response) ever_reached_ = true;
-      const bool passes =
+      const bool is_transient =
           response ? response->status > 501 || (response->status == 429 && !request.url.ends_with("/eviction"))
                    : response.error().code == core::codes::unreachable;
       // Whoever cannot reach it at all should hear so at once.
       const core::Duration timeout =
           std::min<core::Duration>(request.timeout, std::chrono::seconds(ever_reached_ ? 10 : 1));
-      if (!passes || clock_.now() + pause - start > timeout) return response;
+      if (!is_transient || clock_.now() + pause - start > timeout) return response;
       if (!clock_.sleep_for(pause, stop)) return core::interrupted();
     }
   }

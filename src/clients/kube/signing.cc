@@ -27,7 +27,8 @@ Result<std::string> ordered_certificate(const Client& client, const std::string&
   const Json request = TRY(client.get(path));
   for (const Json& condition : core::list_at(request, "/status/conditions")) {
     if (core::text_at(condition, "/type") == "Failed")
-      return fail("the cluster does not sign it: " + core::printable(core::text_at(condition, "/message")));
+      return fail("the cluster did not sign the client certificate: " +
+                  core::printable(core::text_at(condition, "/message")));
   }
   return pki::from_base64(core::text_at(request, "/status/certificate"));
 }

@@ -48,7 +48,7 @@ struct CredentialMaker {
   Options options() const {
     Options result;
     result.Transport.Transport = std::make_shared<Bridge>(question);
-    result.Retry.MaxRetries = 0;  // Its waits would pass our clock by.
+    result.Retry.MaxRetries = 0;  // Its waits would bypass our clock.
     if constexpr (requires { result.AuthorityHost; }) result.AuthorityHost = question.cloud.authority + "/";
     return result;
   }
