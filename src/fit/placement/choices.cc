@@ -40,7 +40,7 @@ std::vector<SizeChoice> priced_sizes(const config::Cluster& cluster, const confi
 
 }  // namespace
 
-Menu::Menu(const Trial& trial, const OtherSizes& others, Critic critic, bool keeps_count)
+PoolOptions::PoolOptions(const Trial& trial, const OtherSizes& others, Critic critic, bool keeps_count)
     : cluster_(*trial.cluster), critic_(std::move(critic)), keeps_count_(keeps_count) {
   const std::size_t pools = cluster_.node_pools.size();
   config::Cluster smallest = cluster_;
@@ -52,42 +52,42 @@ Menu::Menu(const Trial& trial, const OtherSizes& others, Critic critic, bool kee
   for (std::size_t pool = 0; pool < pools; ++pool) raise_floor(smallest, pool);
   for (std::size_t pool = 0; pool < pools; ++pool) list_sizes(smallest, pool, layout.pools[pool], others[pool]);
   of_file_ = objections_in(cluster_);
-  borne_ = objections_to(least());
-  std::erase_if(borne_, [&](const auto& each) { return !of_file_.contains(each.first); });
+  accepted_ = objections_to(least());
+  std::erase_if(accepted_, [&](const auto& each) { return !of_file_.contains(each.first); });
 }
 
-Choices Menu::least() const {
+Choices PoolOptions::least() const {
   Choices choices;
   choices.reserve(sizes_.size());
   for (std::size_t pool = 0; pool < sizes_.size(); ++pool) choices.push_back({&sizes_[pool].front(), floors_[pool]});
   return choices;
 }
 
-std::optional<config::Autoscale> Menu::autoscale_for(std::size_t pool, int count) const {
+std::optional<config::Autoscale> PoolOptions::autoscale_for(std::size_t pool, int count) const {
   return cluster_.node_pools[pool].autoscale.transform([&](const config::Autoscale& written) {
     return config::Autoscale{keeps_count_ ? count : std::min(std::max(written.min, floors_[pool]), count),
                              std::max(written.max, count)};
   });
 }
 
-Objections Menu::objections_to(const Choices& choices) const {
+Objections PoolOptions::objections_to(const Choices& choices) const {
   if (!critic_) return {};
   config::Cluster changed = cluster_;
   for (std::size_t pool = 0; pool < choices.size(); ++pool)
     write(changed, pool, choices[pool].size->name, choices[pool].count);
   Objections found = objections_in(changed);
-  std::erase_if(found, [&](const auto& each) { return borne_.contains(each.first); });
+  std::erase_if(found, [&](const auto& each) { return accepted_.contains(each.first); });
   return found;
 }
 
-void Menu::write(config::Cluster& cluster, std::size_t pool, const std::string& size, int count) const {
+void PoolOptions::write(config::Cluster& cluster, std::size_t pool, const std::string& size, int count) const {
   config::NodePool& written = cluster.node_pools[pool];
   written.vm_size = size;
   written.count = count;
   written.autoscale = autoscale_for(pool, count);
 }
 
-Objections Menu::objections_in(const config::Cluster& cluster) const {
+Objections PoolOptions::objections_in(const config::Cluster& cluster) const {
   Objections found;
   if (!critic_) return found;
   for (const core::Diagnostic& each : critic_(cluster)) {
@@ -96,8 +96,9 @@ Objections Menu::objections_in(const config::Cluster& cluster) const {
   return found;
 }
 
-// By one node, where that ends an objection: to a single System node, or to an empty availability set.
-void Menu::raise_floor(config::Cluster& least, std::size_t pool) {
+// Raises the least count by one node if that ends an objection, as to a single System node or an empty availability
+// set.
+void PoolOptions::raise_floor(config::Cluster& least, std::size_t pool) {
   const Objections before = objections_in(least);
   if (before.empty()) return;
   const std::string& size = cluster_.node_pools[pool].vm_size;
@@ -106,8 +107,8 @@ void Menu::raise_floor(config::Cluster& least, std::size_t pool) {
   if (after.size() >= before.size() || !is_within(after, before)) write(least, pool, size, --floors_[pool]);
 }
 
-void Menu::list_sizes(config::Cluster least, std::size_t pool, const Pool& laid,
-                      std::span<const catalog::Listing> others) {
+void PoolOptions::list_sizes(config::Cluster least, std::size_t pool, const Pool& laid,
+                             std::span<const catalog::Listing> others) {
   const config::NodePool& written = cluster_.node_pools[pool];
   const auto objections_with = [&](const SizeChoice& size) {
     write(least, pool, size.name, std::max(floors_[pool], 1));

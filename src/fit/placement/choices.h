@@ -31,10 +31,10 @@ using Choices = std::vector<PoolChoice>;
 // Warnings and errors, by rule and path.
 using Objections = std::map<std::pair<std::string, std::string>, core::Diagnostic>;
 
-class Menu {
+class PoolOptions {
  public:
   // With `keeps_count`, an autoscaler may not go below the suggested count.
-  Menu(const Trial& trial, const OtherSizes& others, Critic critic, bool keeps_count);
+  PoolOptions(const Trial& trial, const OtherSizes& others, Critic critic, bool keeps_count);
 
   // The written size first, or else the cheapest that offers as much. Of the others only those that offer more of
   // something than each cheaper one.
@@ -47,11 +47,11 @@ class Menu {
   // The pool's range, widened to hold the count. None if it does not autoscale.
   std::optional<config::Autoscale> autoscale_for(std::size_t pool, int count) const;
 
-  // Without those that the file has now, and that no size or count would end.
+  // Leaves out the accepted ones. At first, those are the file's present objections that no size or count would end.
   Objections objections_to(const Choices& choices) const;
 
-  // From now on, without any that the file has now.
-  void bear_with_the_file() { borne_ = of_file_; }
+  // Accepts every objection to the file as it is now.
+  void accept_present_objections() { accepted_ = of_file_; }
 
  private:
   void write(config::Cluster& cluster, std::size_t pool, const std::string& size, int count) const;
@@ -65,7 +65,7 @@ class Menu {
   std::vector<std::vector<SizeChoice>> sizes_;
   std::vector<int> floors_;
   Objections of_file_;
-  Objections borne_;
+  Objections accepted_;
 };
 
 }  // namespace azkctl::placement

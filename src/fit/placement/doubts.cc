@@ -19,7 +19,7 @@ core::Diagnostic as_note(core::Diagnostic diagnostic) {
   return diagnostic;
 }
 
-// If not, the outcome stands with the low estimate too.
+// If none is, the low estimate gives the same outcome, and need not be played.
 bool is_any_node_nearly_full(Trial trial, const Outcome& outcome) {
   trial.estimate = Estimate::Low;
   const Layout low = layout_for(trial);
@@ -41,17 +41,16 @@ void try_estimate(Trial trial, Estimate estimate, const Outcome& likely, Doubts&
   const std::vector<std::int64_t> after = other.pending();
   for (int each = 0; each < std::ssize(before); ++each) {
     if (before[each] == after[each] || likely.workload(each).system) continue;
-    doubts.push_back(remark_on(likely.workload(each), "near-limit",
-                               fmt::format("is near a limit that is an estimate: {}, {} would be pending, not {}",
-                                           premise, core::counted(after[each], "pod"), before[each])));
+    doubts.push_back(warning_on(likely.workload(each), "near-limit",
+                                fmt::format("is near a limit that is an estimate: {}, {} would be pending, not {}",
+                                            premise, core::counted(after[each], "pod"), before[each])));
   }
   for (const Pool& pool : likely.layout.pools) {
     if (pool.provisioner || likely.size_of(pool) == other.size_of(pool)) continue;
-    core::Diagnostic& doubt = doubts.emplace_back(trial.cluster->source.diagnose(
-        "near-limit", pool.path + ".name",
-        fmt::format("the pool {} is near a limit that is an estimate: {}, it would have {}, not {}", pool.name, premise,
-                    core::counted(other.size_of(pool), "node"), likely.size_of(pool))));
-    doubt.severity = core::Severity::Warning;
+    doubts.push_back(
+        warning_at(*trial.cluster, "near-limit", pool.path + ".name",
+                   fmt::format("the pool {} is near a limit that is an estimate: {}, it would have {}, not {}",
+                               pool.name, premise, core::counted(other.size_of(pool), "node"), likely.size_of(pool))));
   }
 }
 
@@ -67,28 +66,28 @@ void add_chances(const Trial& trial, const Outcome& outcome, Doubts& doubts) {
     const workload::Workload& workload = outcome.workload(number);
     if (workload.system) continue;
     if (chance.pools.size() > 1) {
-      doubts.push_back(as_note(
-          remark_on(workload, "autoscaler-choice",
-                    fmt::format("can make {} grow: {}, and the one that wastes least is shown", names(chance.pools),
-                                is_random ? "AKS's autoscaler picks at random"
-                                          : "the autoscaler weighs all that is pending at that moment"),
-                    "select one pool, if it matters")));
+      doubts.push_back(as_note(warning_on(
+          workload, "autoscaler-choice",
+          fmt::format("can make the pool {} grow: {}, and the pool that wastes least is shown", names(chance.pools),
+                      is_random ? "AKS's autoscaler picks at random"
+                                : "the autoscaler weighs all that is pending at that moment"),
+          "if the pool matters, choose one with a nodeSelector")));
     }
     if (!chance.zonal_pools.empty()) {
-      doubts.push_back(as_note(remark_on(workload, "autoscaler-choice",
-                                         fmt::format("needs new nodes of {} in certain zones: the autoscaler assumes a "
-                                                     "zone at random, and Azure picks the real one",
-                                                     names(chance.zonal_pools)),
-                                         "a pool for each zone makes it certain")));
+      doubts.push_back(
+          as_note(warning_on(workload, "autoscaler-choice",
+                             fmt::format("needs new nodes of {} in certain zones: the autoscaler assumes a "
+                                         "zone at random, and Azure picks the real one",
+                                         names(chance.zonal_pools)),
+                             "use one pool for each zone, so that a new node's zone is certain")));
     }
   }
 }
 
 void add_unmodelled(const Trial& trial, const Outcome& outcome, Doubts& doubts) {
   const config::Cluster& cluster = *trial.cluster;
-  const auto note = [&](const std::string& path, std::string message, std::string help = {}) {
-    doubts.push_back(cluster.source.diagnose("not-modelled", path, std::move(message), std::move(help)));
-    doubts.back().severity = core::Severity::Warning;
+  const auto note = [&](const std::string& path, std::string message) {
+    doubts.push_back(warning_at(cluster, "not-modelled", path, std::move(message)));
   };
   const auto is_set = [&](const std::string& path) {
     return cluster.source.is_written(path) || cluster.source.is_patched(path);
@@ -98,7 +97,7 @@ void add_unmodelled(const Trial& trial, const Outcome& outcome, Doubts& doubts) 
       note(pool.path + ".arm", "an arm patch is not modelled: the nodes are taken to be as without it");
     for (const char* key : {"gpu.driver", "kubeletDisk", "arm.properties.workloadRuntime"}) {
       if (const std::string path = fmt::format("{}.{}", pool.path, key); is_set(path))
-        note(path, "this is not modelled: the nodes are taken to be as without it");
+        note(path, "this setting is not modelled: the nodes are taken to be as without it");
     }
   }
   const std::string aks = "spec.controlPlane.aks.";
@@ -117,8 +116,9 @@ void add_unmodelled(const Trial& trial, const Outcome& outcome, Doubts& doubts) 
   for (const Pool& pool : outcome.layout.pools) {
     if (loses_zone && !pool.provisioner && outcome.layout.sites[pool.first_group].zone == 0)
       note(pool.path,
-           fmt::format("{} has no zones and is taken to survive, though Azure may have put it in the lost one",
-                       pool.name));
+           fmt::format(
+               "the pool {} has no zones and is taken to survive, though Azure may have put its nodes in the lost zone",
+               pool.name));
   }
 }
 

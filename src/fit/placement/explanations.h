@@ -13,9 +13,12 @@ std::vector<std::string> reasons_for(const Outcome& outcome, int workload, Remed
 // `outcome` is that of `trial`.
 std::vector<core::Diagnostic> doubts_about(const Trial& trial, const Outcome& outcome);
 
-// About a workload, at its name or at `position`.
-core::Diagnostic remark_on(const workload::Workload& workload, std::string rule, const std::string& message,
-                           std::string help = {}, core::Position position = {});
+// A warning about a workload, at its name or at `position`.
+core::Diagnostic warning_on(const workload::Workload& workload, std::string rule, const std::string& message,
+                            std::string help = {}, core::Position position = {});
+
+// A warning about a key of the cluster's file.
+core::Diagnostic warning_at(const config::Cluster& cluster, std::string rule, std::string path, std::string message);
 
 // `eligible` has each workload's eligible pools.
 std::vector<core::Diagnostic> placement_warnings(const Outcome& outcome, const std::vector<std::vector<int>>& eligible);

@@ -21,7 +21,7 @@ void make_names_portable(workload::Pod& pod) {
   });
 }
 
-// What was read from a running cluster holds the system's pods too, and with truer figures.
+// Objects that were read from a running cluster include its system pods. Their figures are exact, so they replace ours.
 std::vector<workload::Workload> with_system(const config::Cluster& cluster, std::vector<workload::Workload> users) {
   std::vector<workload::Workload> all = system_workloads(cluster);
   for (workload::Workload& each : users) {
@@ -55,12 +55,12 @@ void describe_workloads(const Outcome& outcome, Remedies& remedies, Fit& fit) {
   const std::vector<std::int64_t> pending = outcome.pending();
   for (int number = 0; number < std::ssize(pending); ++number) {
     WorkloadFit& row = fit.workloads.emplace_back();
-    row.placed = std::ssize(outcome.board.homes(number));
+    row.placed = std::ssize(outcome.board.pod_nodes(number));
     row.pending = pending[number];
     row.eligible_pools = eligible_pools(outcome, scheduler::Filter(outcome.board, number));
     if (!outcome.survivors.empty()) row.survivors = outcome.survivors[number];
     if (row.pending > 0) row.reasons = reasons_for(outcome, number, remedies);
-    for (const int node : outcome.board.homes(number)) {
+    for (const int node : outcome.board.pod_nodes(number)) {
       ++row.pools[outcome.site_of(node).pool];
       auto& pods = fit.nodes[node].pods;
       if (pods.empty() || pods.back().first != number) pods.emplace_back(number, 0);
@@ -79,9 +79,8 @@ void warn_of_system(const config::Cluster& cluster, const Outcome& outcome, Fit&
     names.push_back(workload.name);
   }
   if (names.empty()) return;
-  core::Diagnostic& warning = fit.diagnostics.emplace_back(cluster.source.diagnose(
-      "system-pending", "spec.nodePools", "the cluster's own pods stay pending: " + core::join(names, ", ")));
-  warning.severity = core::Severity::Warning;
+  core::Diagnostic& warning = fit.diagnostics.emplace_back(warning_at(
+      cluster, "system-pending", "spec.nodePools", "the cluster's own pods stay pending: " + core::join(names, ", ")));
   warning.note = std::move(reasons);
 }
 
@@ -99,8 +98,8 @@ void try_peak(Trial trial, Fit& fit) {
     const workload::Workload& workload = outcome.workload(number);
     if (workload.system || fit.workloads[number].pending > 0 || peak.pending[number] == 0) continue;
     const std::string when = workload.range ? fmt::format("at its maxReplicas of {}", workload.range->max)
-                                            : "when the others are at their maxReplicas";
-    fit.diagnostics.push_back(remark_on(
+                                            : "when the other workloads are at their maxReplicas";
+    fit.diagnostics.push_back(warning_on(
         workload, "pending-at-peak", fmt::format("has {} pending {}", core::counted(peak.pending[number], "pod"), when),
         "`--peak` gives the reasons"));
   }
@@ -111,13 +110,9 @@ void add_warnings(const Trial& trial, const Outcome& outcome, std::span<const wo
   warn_of_system(*trial.cluster, outcome, fit);
   try_peak(trial, fit);
 
-  // The others are about the cluster as it is built, not as a loss leaves it.
+  // The remaining warnings are about the cluster as it is built, not as a loss leaves it.
   std::optional<Outcome> whole;
-  if (!trial.losses.empty()) {
-    Trial calm = trial;
-    calm.losses = {};
-    whole = play(calm);
-  }
+  if (!trial.losses.empty()) whole = play_without_losses(trial);
   const Outcome& built = whole ? *whole : outcome;
   std::vector<std::vector<int>> eligible;
   eligible.reserve(fit.workloads.size());
@@ -138,10 +133,9 @@ void add_suggestion(const Question& question, const Trial& trial, const OtherSiz
     fit.suggestion = suggest(trial, sizes, question.headroom, question.critic);
     return;
   }
-  core::Diagnostic& warning = fit.diagnostics.emplace_back(question.cluster.source.diagnose(
-      "not-modelled", "spec.controlPlane.aks",
+  fit.diagnostics.push_back(warning_at(
+      question.cluster, "not-modelled", "spec.controlPlane.aks",
       "there is nothing to suggest: with node auto-provisioning, AKS chooses the sizes and numbers of nodes"));
-  warning.severity = core::Severity::Warning;
 }
 
 std::int64_t users_total(const Fit& fit, std::int64_t WorkloadFit::* count) {
@@ -165,7 +159,7 @@ std::expected<Fit, std::vector<core::Diagnostic>> fit(const Question& question) 
   if (core::has_errors(inventory.diagnostics)) return std::unexpected(std::move(inventory.diagnostics));
 
   std::vector<workload::Workload> workloads = with_system(cluster, std::move(inventory.workloads));
-  const scheduler::Roster roster = scheduler::enrol(workloads);
+  const scheduler::Roster roster = scheduler::make_roster(workloads);
   Trial trial{&cluster, &question.catalog, &roster, question.losses, question.peak};
   Provisioning provisioning;
   if (platform.provisions_nodes) {

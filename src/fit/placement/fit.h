@@ -19,7 +19,7 @@ struct Question {
   bool suggest = false;
   bool trace = false;
   double other_monthly = 0;  // What the cluster costs beside its nodes.
-  int headroom = 0;          // For a suggestion, as the next.
+  int headroom = 0;          // This and `critic` are for a suggestion.
   Critic critic;
 };
 
@@ -35,7 +35,7 @@ struct WorkloadFit {
 
 struct PoolFit {
   Pool pool;
-  int nodes = 0;  // Without the unreachable ones, as the next two.
+  int nodes = 0;  // This and the two sums leave out the unreachable nodes.
   scheduler::Room allocatable{};
   scheduler::Room used{};
 };

@@ -119,6 +119,14 @@ TEST(Reasons, TellOfTheTaintedZoneThatHoldsASpreadBack) {
   EXPECT_EQ(Answer(pool, manifest({.replicas = 6, .pod = zone_spread("nodeTaintsPolicy: Honor")})).pending(), 0);
 }
 
+TEST(Reasons, OfAnOrderedDaemonSetNameNoStatefulSet) {
+  const Answer answer("{name: work, vmSize: Standard_D2s_v3, count: 2}",
+                      "{apiVersion: monitoring.coreos.com/v1, kind: PrometheusAgent, metadata: {name: web}, spec: "
+                      "{mode: DaemonSet, podManagementPolicy: OrderedReady, resources: {requests: {cpu: 8}}}}");
+  EXPECT_EQ(answer.pending(), 2);
+  EXPECT_FALSE(answer.why().contains("StatefulSet")) << answer.why();
+}
+
 TEST(NodeNames, MatchWhateverTheirEightDigitsAndPassTheSchedulersTaintsBy) {
   EXPECT_EQ(Answer("", manifest({.pod = "nodeName: aks-system-36584864-vmss000001"})).pending(), 0);
   EXPECT_SAYS(Answer("", manifest({.pod = "nodeName: aks-system-36584864-vmss000002"})).why(), "no node has that name");
@@ -168,7 +176,7 @@ TEST(Autoscaler, SaysWhereChanceDecides) {
   EXPECT_EQ(Answer(zonal, manifest({.replicas = 3})).said("autoscaler-choice"), "");
 }
 
-TEST(Estimates, AreOwnedUpToOnlyNearALimit) {
+TEST(Estimates, AreMentionedOnlyNearALimit) {
   const auto doubt = [](std::string_view asks) {
     return Answer("{name: work, vmSize: Standard_D2s_v3}", manifest({.asks = asks})).said("near-limit");
   };
@@ -182,10 +190,10 @@ TEST(Peak, IsTriedBesideTheAnswerOrInItsPlace) {
   const std::string scaled = manifest({}) +
                              "---\n{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: h}, "
                              "spec: {scaleTargetRef: {kind: Deployment, name: web}, maxReplicas: 5}}";
-  const Answer calm(pool, scaled);
-  EXPECT_EQ(calm.pending(), 0);
-  EXPECT_EQ(calm.peak->nodes[1], 3);
-  EXPECT_SAYS(calm.said("pending-at-peak"), "2 pods pending at its maxReplicas of 5");
+  const Answer usual(pool, scaled);
+  EXPECT_EQ(usual.pending(), 0);
+  EXPECT_EQ(usual.peak->nodes[1], 3);
+  EXPECT_SAYS(usual.said("pending-at-peak"), "2 pods pending at its maxReplicas of 5");
   EXPECT_SAYS(Answer(pool, scaled, {.peak = true}).why(), "autoscale.max: 5 places all");
 }
 
@@ -214,7 +222,7 @@ TEST(Warnings, TellOfAPodThatCanLandOnTheOtherSystem) {
   EXPECT_EQ(said("nodeSelector: {kubernetes.io/os: linux}") + said("nodeSelector: {kubernetes.io/os: windows}"), "");
 }
 
-TEST(Warnings, TellOfReplicasInOneBasket) {
+TEST(Warnings, TellOfReplicasThatOneFailureWouldTake) {
   constexpr std::string_view pool = "{name: cheap, vmSize: Standard_D4s_v3, spot: {}, zones: [2]}";
   const Answer two(pool, manifest({.replicas = 2, .pod = on_spot}));
   EXPECT_SAYS(two.said("all-on-spot"), "all 2 replicas on Spot");
@@ -261,7 +269,7 @@ TEST(Losing, AZoneStrandsItsDisksAndStillCountsForASpread) {
   EXPECT_EQ(answer.of("free").survivors, 2);
   EXPECT_EQ(answer.of("free").placed, 3);
   EXPECT_SAYS(answer.why("web"), "counts though it is lost");
-  EXPECT_SAYS(answer.why("db"), "its disks lie in eastus2-1");
+  EXPECT_SAYS(answer.why("db"), "the pod's disks are in eastus2-1");
   EXPECT_EQ(answer.pending(), 2);
 }
 
@@ -419,7 +427,7 @@ TEST(Provisioning, FollowsTheNodePoolsOfTheFiles) {
   const Answer capped =
       provisioned(node_pool("default", "", "limits: {cpu: 8}") + manifest({.replicas = 5, .asks = "cpu: 3"}));
   EXPECT_EQ(capped.placed(), 2);
-  EXPECT_SAYS(capped.why(), "would pass the limits of the NodePool default");
+  EXPECT_SAYS(capped.why(), "would exceed the limits of the NodePool default");
 }
 
 }  // namespace

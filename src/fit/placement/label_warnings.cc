@@ -83,8 +83,8 @@ void warn_of_selectors(const Outcome& outcome, const LabelIndex& labels, const w
   const auto check = [&](const workload::Selector& selector, std::string_view verb) {
     for (const workload::Requirement& each : selector) {
       if (each.key.empty() || labels.can_meet(each)) continue;
-      found.push_back(remark_on(workload, "unmatched-selector", fmt::format("{} {}, which no pool has", verb, each),
-                                labels.nearest_to(each), each.position));
+      found.push_back(warning_on(workload, "unmatched-selector", fmt::format("{} {}, which no pool has", verb, each),
+                                 labels.nearest_to(each), each.position));
     }
   };
   if (std::ranges::none_of(outcome.layout.pools, [&](const Pool& pool) { return is_selected(outcome, pool, pod); })) {
@@ -92,7 +92,7 @@ void warn_of_selectors(const Outcome& outcome, const LabelIndex& labels, const w
     check(pod.node_selector, "selects");
     for (const workload::Selector& term : pod.node_terms) check(term, "selects");
     if (found.size() == before)
-      found.push_back(remark_on(workload, "unmatched-selector", "selects labels that no one pool has together"));
+      found.push_back(warning_on(workload, "unmatched-selector", "selects labels that no one pool has together"));
   }
   // Only the sizes that some pod needs are known here, and a NodePool may allow others.
   if (outcome.has_provisions()) return;
@@ -109,9 +109,9 @@ void warn_of_topology_keys(const LabelIndex& labels, const workload::Workload& w
   for (const std::string& key : keys) {
     if (labels.has_key(key)) continue;
     const std::optional<std::string> meant = labels.nearest_key(key, "");
-    found.push_back(remark_on(workload, "unmatched-selector",
-                              fmt::format("has the topologyKey {}, which is no node's label", key),
-                              meant ? "the nearest label is " + *meant : ""));
+    found.push_back(warning_on(workload, "unmatched-selector",
+                               fmt::format("has the topologyKey {}, which no node has as a label", key),
+                               meant ? "the nearest label is " + *meant : ""));
   }
 }
 

@@ -87,7 +87,7 @@ void apply_estimate(Estimate estimate, bool windows, scheduler::Room& room) {
   }
 }
 
-// But for its zone.
+// Without the labels of its zone.
 scheduler::Group group_of(const Cluster& cluster, const NodePool& pool, const catalog::Size& size) {
   scheduler::Group group{.labels = {pool.labels.begin(), pool.labels.end()},
                          .allocatable = room_of(cluster, pool, size)};

@@ -41,12 +41,12 @@ class Recovery {
       const int group = before.board.nodes()[node].group;
       const bool stays = !is_deleted(before.layout.pools[before.site_of(node).pool], losses);
       const int number = stays ? after_.board.add_node(group, before.board.name_of(node)) : -1;
-      survivals_.push_back(after_.board.groups()[group].unreachable ? -1 : number);
+      new_numbers_.push_back(after_.board.groups()[group].unreachable ? -1 : number);
     }
     after_.initial_nodes = static_cast<int>(after_.board.nodes().size());
     for (const auto& [daemon, nodes] : before.stranded) {
       for (const int node : nodes) {
-        if (survivals_[node] >= 0) after_.stranded[daemon].push_back(survivals_[node]);
+        if (new_numbers_[node] >= 0) after_.stranded[daemon].push_back(new_numbers_[node]);
       }
     }
   }
@@ -56,20 +56,20 @@ class Recovery {
     const workload::Workload& workload = after_.workload(number);
     const scheduler::Filter filter(after_.board, number);
     const bool has_own_disks = workload.pod.has_own_zonal_disks();
-    std::map<std::optional<std::string>, std::int64_t> homeless;  // By the zone of their disks.
-    for (const int old : before_.board.homes(number)) {
-      const int node = survivals_[old];
+    std::map<std::optional<std::string>, std::int64_t> displaced;  // By the zone of their disks.
+    for (const int old : before_.board.pod_nodes(number)) {
+      const int node = new_numbers_[old];
       if (node >= 0 && !filter.lack_of_room(after_.board.nodes()[node])) {
         after_.board.bind(number, node);
         ++after_.survivors[number];
       } else if (workload.is_bare()) {
         ++after_.never_remade[number];
       } else if (!workload.is_daemon()) {
-        ++homeless[has_own_disks ? std::optional(before_.board.disk_zone(before_.board.nodes()[old].group))
-                                 : std::nullopt];
+        ++displaced[has_own_disks ? std::optional(before_.board.disk_zone(before_.board.nodes()[old].group))
+                                  : std::nullopt];
       }
     }
-    for (const auto& [zone, pods] : homeless) after_.waiting.push_back({number, pods, zone});
+    for (const auto& [zone, pods] : displaced) after_.waiting.push_back({number, pods, zone});
     for (const Batch& batch : before_.waiting) {
       if (batch.workload == number) after_.waiting.push_back(batch);
     }
@@ -87,7 +87,7 @@ class Recovery {
  private:
   const Outcome& before_;
   Outcome after_;
-  std::vector<int> survivals_;  // Each node's new number, or -1.
+  std::vector<int> new_numbers_;  // By old node. -1 for one that is lost.
 };
 
 }  // namespace
@@ -118,7 +118,7 @@ Result<Loss> parse_loss(std::string_view text, const config::Cluster& cluster) {
     word.replace(0, as_label.size(), "zone=");
   if (!known.contains(word))
     return fail(fmt::format("{} has no '{}' to lose", cluster.name, text),
-                fmt::format("it can lose {}", fmt::join(known, ", ")));
+                fmt::format("--lose takes one of {}", fmt::join(known, ", ")));
   const std::string name = word.substr(word.find('=') + 1);
   if (word == "spot") return Loss{};
   if (word.starts_with("zone=")) return Loss{Loss::Kind::Zone, name};
@@ -134,15 +134,15 @@ Outcome after_loss(const Outcome& before, std::span<const Loss> losses) {
     all.push_back(each);
     if (!before.workload(each).is_daemon()) by_priority[before.workload(each).pod.priority].push_back(each);
   }
-  Outcome calm = Recovery(before, losses).play({all});
-  const bool could_preempt = std::ranges::any_of(calm.waiting, [&](const Batch& batch) {
-    return calm.workload(batch.workload).pod.priority > by_priority.rbegin()->first;
+  Outcome without_preemption = Recovery(before, losses).play({all});
+  const bool could_preempt = std::ranges::any_of(without_preemption.waiting, [&](const Batch& batch) {
+    return without_preemption.workload(batch.workload).pod.priority > by_priority.rbegin()->first;
   });
-  if (!could_preempt) return calm;
+  if (!could_preempt) return without_preemption;
 
   std::vector<std::vector<int>> ranks{before.daemons};
   for (const auto& [priority, workloads] : by_priority) ranks.push_back(workloads);
-  Outcome forced = Recovery(before, losses).play(ranks);
+  Outcome with_preemption = Recovery(before, losses).play(ranks);
   // Nothing is evicted unless that helps a pod of higher priority.
   const auto pending_by_rank = [&](const Outcome& outcome) {
     const std::vector<std::int64_t> pending = outcome.pending();
@@ -151,7 +151,8 @@ Outcome after_loss(const Outcome& before, std::span<const Loss> losses) {
       sums.push_back(std::ranges::fold_left(rank, 0L, [&](std::int64_t sum, int each) { return sum + pending[each]; }));
     return sums;
   };
-  return pending_by_rank(forced) < pending_by_rank(calm) ? std::move(forced) : std::move(calm);
+  return pending_by_rank(with_preemption) < pending_by_rank(without_preemption) ? std::move(with_preemption)
+                                                                                : std::move(without_preemption);
 }
 
 }  // namespace azkctl::placement

@@ -20,30 +20,31 @@ std::string lack_words(const scheduler::Filter& filter, scheduler::Resource reso
     most_free = std::max(most_free, whole - node.used[resource]);
   }
   if (resource == scheduler::Pods) return fmt::format("all {} pod slots (maxPods) are taken", whole);
-  if (resource == scheduler::Disks) return fmt::format("its volumes would pass the limit of {} data disks", whole);
+  if (resource == scheduler::Disks)
+    return fmt::format("the pod's volumes would exceed the limit of {} data disks", whole);
   return fmt::format("the pod needs {}, and at most {} of {} is free",
                      amount_words(resource, board.roster().demands[filter.workload()].need[resource]),
                      figure_of(resource, most_free), figure_of(resource, whole));
 }
 
-// The domain that holds a spread back, and why it stays so low.
-std::string laggard_words(const scheduler::Filter& filter, const scheduler::Tally& tally) {
+// The topology domain with the fewest pods, against which the skew is measured, and why it gets no more.
+std::string emptiest_domain_words(const scheduler::Filter& filter, const scheduler::Tally& tally) {
   const scheduler::Board& board = filter.board();
-  std::optional<int> laggard;
+  std::optional<int> emptiest;
   for (int node = 0; node < std::ssize(board.nodes()); ++node) {
     const scheduler::Node& state = board.nodes()[node];
     const int domain = tally.domain_of(state.group, node);
     if (domain < 0 || state.is_removed || !filter.is_open(tally, state.group, node) ||
         tally.count(domain) != tally.least())
       continue;
-    if (!laggard || (!filter.match_of(*laggard).tolerated && filter.match_of(node).tolerated)) laggard = node;
+    if (!emptiest || (!filter.match_of(*emptiest).tolerated && filter.match_of(node).tolerated)) emptiest = node;
   }
-  if (!laggard) return {};
-  const scheduler::Group& group = board.groups()[board.nodes()[*laggard].group];
+  if (!emptiest) return {};
+  const scheduler::Group& group = board.groups()[board.nodes()[*emptiest].group];
   const std::string name =
-      tally.is_per_node() ? board.name_of(*laggard) : *workload::find_label(group.labels, tally.rule().topology_key);
+      tally.is_per_node() ? board.name_of(*emptiest) : *workload::find_label(group.labels, tally.rule().topology_key);
   std::string has = fmt::format(": '{}' has {}", name, core::counted(tally.least(), "such pod"));
-  if (filter.match_of(*laggard).tolerated) return has;
+  if (filter.match_of(*emptiest).tolerated) return has;
   return fmt::format("{}, and counts though it is {} (nodeTaintsPolicy: Honor leaves it out)", has,
                      group.unreachable ? "lost" : "tainted");
 }
@@ -54,22 +55,23 @@ std::string rule_words(const scheduler::Filter& filter, const scheduler::Tally& 
   const std::string pods = workload::describe(*rule.selector);
   const std::string place = tally.is_per_node() ? "node" : std::string(rule.topology_key);
   if (!tally.has_label(group)) {
-    return fmt::format("there is no label {}, which its {} needs", rule.topology_key,
-                       rule.kind == Join ? "pod affinity" : "topology spread");
+    return fmt::format("there is no label {}, which the pod's {} needs", rule.topology_key,
+                       rule.kind == Affinity ? "pod affinity" : "topology spread");
   }
-  if (rule.kind == Join) {
-    return fmt::format("its pod affinity needs a pod with {} in the same {}{}", pods, place,
+  if (rule.kind == Affinity) {
+    return fmt::format("the pod affinity needs a pod with {} in the same {}{}", pods, place,
                        tally.total() == 0 ? ", and none is placed" : "");
   }
-  if (rule.kind == Avoid) return fmt::format("its anti-affinity forbids sharing a {} with a pod with {}", place, pods);
-  if (rule.kind == Yield)
-    return fmt::format("the anti-affinity of {} keeps it out of the same {}",
+  if (rule.kind == AntiAffinity)
+    return fmt::format("the pod's anti-affinity forbids sharing a {} with a pod with {}", place, pods);
+  if (rule.kind == ExistingAntiAffinity)
+    return fmt::format("the anti-affinity of {} keeps the pod out of the same {}",
                        filter.board().roster().workloads[rule.carrier], place);
-  const std::string spread =
-      fmt::format("its topology spread over {} would pass maxSkew {}", rule.topology_key, rule.spread->max_skew);
-  if (tally.open_domains() >= rule.spread->min_domains) return spread + laggard_words(filter, tally);
-  return fmt::format("{}: minDomains is {} and there are only {}, so the least count is taken as 0", spread,
-                     rule.spread->min_domains, tally.open_domains());
+  const std::string spread = fmt::format("the pod's topology spread over {} would exceed maxSkew {}", rule.topology_key,
+                                         rule.spread->max_skew);
+  if (tally.open_domains() >= rule.spread->min_domains) return spread + emptiest_domain_words(filter, tally);
+  return fmt::format("{}: minDomains is {} and the number of domains is only {}, so the lowest pod count is taken as 0",
+                     spread, rule.spread->min_domains, tally.open_domains());
 }
 
 // The requirement that fails on most of the pool's groups, in words. Empty if all hold on all.
@@ -120,10 +122,10 @@ std::string amount_words(scheduler::Resource resource, std::int64_t amount) {
 
 std::string selector_words(const Outcome& outcome, const Pool& pool, const workload::Pod& pod) {
   if (const std::string words = unmet_words(outcome, pool, pod.node_selector); !words.empty())
-    return "its nodeSelector asks for " + words;
+    return "the pod's nodeSelector asks for " + words;
   std::vector<std::string> terms;
   for (const workload::Selector& term : pod.node_terms) terms.push_back(unmet_words(outcome, pool, term));
-  return "its node affinity asks for " + core::join(terms, "; or for ");
+  return "the pod's node affinity asks for " + core::join(terms, "; or for ");
 }
 
 std::string toleration_words(const workload::Taint& taint) {
@@ -138,8 +140,8 @@ std::string obstacle_words(const scheduler::Filter& filter, scheduler::Obstacle 
   const workload::Pod& pod = board.roster().workloads[filter.workload()].pod;
   switch (obstacle.kind) {
     case Unreachable: return "the zone is lost";
-    case VolumeZone: return "its volume lies in another zone, or is tied to another node";
-    case ClaimInUse: return "its ReadWriteOncePod claim is in use by another pod";
+    case VolumeZone: return "the pod's volume is in another zone, or is tied to another node";
+    case ClaimInUse: return "the pod's ReadWriteOncePod claim is in use by another pod";
     case Resource: return lack_words(filter, static_cast<scheduler::Resource>(obstacle.detail), nodes);
     case Rule: return rule_words(filter, filter.tallies()[obstacle.detail], board.nodes()[nodes.front()].group);
     case HostPort: {

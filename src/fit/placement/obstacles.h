@@ -14,7 +14,7 @@ std::string figure_of(scheduler::Resource resource, std::int64_t amount);
 // What the pod asks for that the pool's nodes lack, and what they have instead.
 std::string selector_words(const Outcome& outcome, const Pool& pool, const workload::Pod& pod);
 
-// The one that the taint calls for, as it is written in a pod.
+// The toleration that the taint calls for, as it is written in a pod.
 std::string toleration_words(const workload::Taint& taint);
 
 // Why some nodes cannot take the filter's pod, without a subject: "too little CPU is free".

@@ -32,7 +32,7 @@ bool place_batch(Outcome& outcome, Batch& batch, Autoscaler* autoscaler) {
     if (place_one(outcome, filter, ranking)) continue;
     const std::optional<int> added = autoscaler != nullptr ? autoscaler->grow(filter, batch.pods) : std::nullopt;
     if (!added) break;
-    ranking.welcome(*added);
+    ranking.note_node(*added);
     if (!place_one(outcome, filter, ranking)) break;
   }
   return batch.pods < before;

@@ -16,7 +16,7 @@ struct Batch {
   std::optional<std::string> disk_zone;  // Where their disks already are.
 };
 
-// The turn of one of the user's pods.
+// One attempt to schedule one of the user's pods.
 struct Step {
   int workload = 0;
   std::vector<int> feasible;
@@ -26,7 +26,7 @@ struct Step {
 
 inline constexpr std::size_t most_steps = 1000;
 
-// What the autoscaler's growth for one workload rests on.
+// Where chance decides how the autoscaler adds nodes for one workload.
 struct Chance {
   std::set<int> pools;        // Those that it could have grown.
   std::set<int> zonal_pools;  // Those that it grew, where a node in another zone would not have helped.

@@ -6,7 +6,6 @@
 
 #include <fmt/format.h>
 
-#include "base/core/text.h"
 #include "catalog/node.h"
 #include "catalog/retirements.h"
 #include "catalog/search.h"
@@ -18,7 +17,8 @@ namespace {
 
 constexpr std::string_view capacity_label = "karpenter.sh/capacity-type";
 
-// system-surge is said only to add System nodes, so it is taken to be the other with a System pool's label and taint.
+// The docs say only that system-surge adds System nodes. So it is taken to be like the NodePool `default`, with a
+// System pool's label and taint.
 std::vector<workload::NodePool> with_default_pools(const config::Cluster& cluster,
                                                    std::span<const workload::NodePool> listed) {
   std::vector<workload::NodePool> pools(listed.begin(), listed.end());
@@ -63,7 +63,7 @@ workload::Labels machine_labels(const config::Cluster& cluster, const catalog::S
                           {"kubernetes.azure.com/priority", spot ? "spot" : "regular"},
                           {"kubernetes.io/arch", size.arm64 ? "arm64" : "amd64"},
                           {std::string(workload::os_label), "linux"},
-                          {"node.kubernetes.io/instance-type", size.name},
+                          {std::string(workload::size_label), size.name},
                           {"topology.kubernetes.io/region", cluster.location}};
   const auto set = [&](std::string_view key, const auto& value) {
     labels[fmt::format("karpenter.azure.com/sku-{}", key)] = fmt::to_string(value);
@@ -84,7 +84,7 @@ workload::Labels machine_labels(const config::Cluster& cluster, const catalog::S
   return labels;
 }
 
-// Any other label that a NodePool requires is Karpenter's to choose.
+// Whether the machine determines this label. Karpenter chooses the value of any other label that a NodePool requires.
 bool follows_from_machine(std::string_view key) {
   return std::ranges::any_of(
       config::words("karpenter.azure.com/", "karpenter.sh/capacity-type", "kubernetes.azure.com/priority",
@@ -97,14 +97,13 @@ bool follows_from_machine(std::string_view key) {
 workload::Labels chosen_labels(const workload::NodePool& pool, const workload::Pod& pod) {
   workload::Labels labels = pool.labels;
   labels["karpenter.sh/nodepool"] = pool.name;
-  workload::Selector wishes = pod.node_selector;
-  for (const workload::Selector& term : pod.node_terms) wishes.append_range(term);
+  const std::vector<workload::Requirement> selected = pod.selected_labels();
   for (const workload::Requirement& allowed : pool.requirements) {
     if (follows_from_machine(allowed.key)) continue;
-    for (const workload::Requirement& wish : wishes) {
-      if (wish.key != allowed.key) continue;
-      for (const std::string& value : wish.test == workload::Operator::In ? wish.values : allowed.values) {
-        if (accepts(allowed, &value) && accepts(wish, &value)) labels.emplace(allowed.key, value);
+    for (const workload::Requirement& wanted : selected) {
+      if (wanted.key != allowed.key) continue;
+      for (const std::string& value : wanted.test == workload::Operator::In ? wanted.values : allowed.values) {
+        if (accepts(allowed, &value) && accepts(wanted, &value)) labels.emplace(allowed.key, value);
       }
     }
     if (allowed.test == workload::Operator::In) labels.emplace(allowed.key, allowed.values.front());

@@ -31,8 +31,8 @@ class Refusal {
       return "the pool is lost";
     const bool selected = is_selected(outcome_, pool_, workload_.pod);
     if (!selected) parts_.push_back(selector_words(outcome_, pool_, workload_.pod));
-    const bool is_meant = add_taints(selected) && selected;
-    add_size(is_meant);
+    const bool suggests_size = add_taints(selected) && selected;
+    add_size(suggests_size);
     if (parts_.empty()) {
       add_occupancy(nodes);
       if (!workload_.is_daemon() && workload_.pod.node_name.empty()) add_growth();
@@ -54,7 +54,7 @@ class Refusal {
     return is_open;
   }
 
-  void add_size(bool is_meant) {
+  void add_size(bool suggests_size) {
     if (const std::string_view device = scheduler::missing_device(workload_.pod, group_); !device.empty()) {
       parts_.push_back(fmt::format("needs {} of {}, and a {} has none",
                                    workload::amount_text(device, workload::amount_of(workload_.pod.requests, device)),
@@ -78,17 +78,19 @@ class Refusal {
         parts_.back() +=
             fmt::format(", {} after system pods{}", figure_of(each, free), has_users ? " and DaemonSets" : "");
     }
-    if (parts_.size() == before || !is_meant) return;
-    if (std::string way = remedies_.larger_node(number_, filter_.workload()); !way.empty())
-      parts_.push_back(std::move(way));
+    if (parts_.size() == before || !suggests_size) return;
+    if (std::string remedy = remedies_.larger_node(number_, filter_.workload()); !remedy.empty())
+      parts_.push_back(std::move(remedy));
     if (grows_in_vain(need))
-      parts_.emplace_back("the autoscaler knows only an empty pool's nominal size, and may add a node in vain");
+      parts_.emplace_back(
+          "the autoscaler knows only an empty pool's nominal size, and may add a node that the pod does not fit");
   }
 
   std::string partition_words() const {
     if (group_.gpu_resource == pool_.partition_resource)
-      return fmt::format("under the mixed strategy, its partitions are offered only as {}", pool_.partition_resource);
-    return fmt::format("its partitions are offered as {}, or under the mixed strategy as {}", group_.gpu_resource,
+      return fmt::format("under the mixed strategy, the GPU partitions are offered only as {}",
+                         pool_.partition_resource);
+    return fmt::format("the GPU partitions are offered as {}, or under the mixed strategy as {}", group_.gpu_resource,
                        pool_.partition_resource);
   }
 
@@ -123,13 +125,14 @@ class Refusal {
     if (std::ranges::all_of(pool_.groups(), [&](int each) { return bool(filter_.obstacle(outcome_.fresh[each])); })) {
       parts_.emplace_back("a further node would not help");
     } else if (pool_.provisioner) {
-      parts_.push_back(fmt::format("a further node would pass the limits of the NodePool {}", pool_.provisioner->name));
+      parts_.push_back(
+          fmt::format("a further node would exceed the limits of the NodePool {}", pool_.provisioner->name));
     } else if (pool_.autoscales && workload_.pod.priority < least_priority_for_growth) {
       parts_.push_back(fmt::format("the autoscaler adds no node for a priority below {}", least_priority_for_growth));
     } else {
       if (pool_.autoscales) parts_.push_back(fmt::format("the pool is at its maximum of {}", pool_.most));
-      if (std::string way = remedies_.more_nodes(number_, filter_.workload()); !way.empty())
-        parts_.push_back(std::move(way));
+      if (std::string remedy = remedies_.more_nodes(number_, filter_.workload()); !remedy.empty())
+        parts_.push_back(std::move(remedy));
     }
   }
 
@@ -172,23 +175,23 @@ std::vector<std::string> reasons_for(const Outcome& outcome, int workload, Remed
   const workload::Workload& waiting = outcome.workload(workload);
   if (!waiting.pod.hold.empty()) return {waiting.pod.hold};
   if (!outcome.never_remade.empty() && outcome.never_remade[workload] > 0)
-    return {"it is lost with its node, and has no controller to make it again; use a Deployment"};
+    return {"the pod is lost with its node, and has no controller to make it again; use a Deployment"};
 
   const auto batch = std::ranges::find(outcome.waiting, workload, &Batch::workload);
   const std::optional<std::string> disk_zone = batch != outcome.waiting.end() ? batch->disk_zone : std::nullopt;
   if (disk_zone && !disk_zone->empty() && is_in_lost_zone(outcome, *disk_zone))
-    return {
-        fmt::format("its disks lie in {}, where no node is left; a storage class with a ZRS skuName would let it move",
-                    *disk_zone)};
+    return {fmt::format(
+        "the pod's disks are in {}, where no node is left; a storage class with a ZRS skuName would let the pod move",
+        *disk_zone)};
   const std::map<int, std::vector<int>> nodes = nodes_in_question(outcome, workload);
   if (nodes.empty()) {
-    return {fmt::format("its nodeName is {}, and no node has that name; they are named like {}", waiting.pod.node_name,
-                        node_name(outcome.layout.pools.front(), 0))};
+    return {fmt::format("the pod's nodeName is {}, and no node has that name; the nodes are named like {}",
+                        waiting.pod.node_name, node_name(outcome.layout.pools.front(), 0))};
   }
   const scheduler::Filter filter(outcome.board, workload, disk_zone);
   Words reasons;
   const std::vector<int> eligible = eligible_pools(outcome, filter);
-  std::set<std::string> told;  // One size speaks for its NodePool, beside those that have nodes.
+  std::set<std::string> told;  // Of a NodePool's sizes, only the first and those that have nodes are listed.
   for (const auto& [number, own] : nodes) {
     const Pool& pool = outcome.layout.pools[number];
     if (pool.provisioner && !waiting.is_daemon() &&
@@ -196,10 +199,11 @@ std::vector<std::string> reasons_for(const Outcome& outcome, int workload, Remed
       continue;
     reasons.push_back(fmt::format("{}: {}", pool.name, Refusal(outcome, filter, number, remedies).words(own)));
   }
-  if (std::string way = remedies.gpu_pool(workload); !way.empty()) reasons.push_back(std::move(way));
-  if (waiting.ordered && batch->pods > 1)
+  if (std::string remedy = remedies.gpu_pool(workload); !remedy.empty()) reasons.push_back(std::move(remedy));
+  if (waiting.ordered && batch != outcome.waiting.end() && batch->pods > 1)
     reasons.emplace_back(
-        "only the first of these pods will show as Pending: a StatefulSet makes each once the one before runs");
+        "only the first of these pods will show as Pending: a StatefulSet makes a pod only after the previous pod "
+        "runs");
   return reasons;
 }
 

@@ -19,7 +19,7 @@ bool has_room(const scheduler::Room& room, const scheduler::Room& taken, const s
                              [&](auto each) { return need[each] == 0 || need[each] + taken[each] <= room[each]; });
 }
 
-// What gives a size's GPUs that name: "" for nothing, or a setting. None if nothing does.
+// The setting with which the size offers its GPUs as `device`: "" if it needs none, and none if it cannot.
 std::optional<std::string> setting_for(std::string_view device, const catalog::Size& size) {
   if (catalog::gpus_of(size).vendor + ".com/gpu" == device) return "";
   for (const std::string_view profile : spellings(config::GpuPartition())) {
@@ -41,7 +41,7 @@ std::string Remedies::larger_node(int pool, int workload) const {
   const auto holds = [&](const config::NodePool& written, const catalog::Size& size) {
     return has_room(room_of(*trial_.cluster, written, size), taken, need);
   };
-  std::vector<std::string> ways;
+  std::vector<std::string> remedies;
 
   // The fewest vCPUs, then the most alike, then the cheapest.
   config::NodePool written = trial_.cluster->node_pools[pool];
@@ -56,23 +56,23 @@ std::string Remedies::larger_node(int pool, int workload) const {
       continue;
     if (holds(written, size) && (best == nullptr || rank(size) < rank(*best))) best = &size;
   }
-  if (best != nullptr) ways.push_back(best->name + " fits");
+  if (best != nullptr) remedies.push_back(best->name + " fits");
 
   // AKS reserves memory for each pod slot.
   for (const int slots : {110, 50, 30}) {
     written.max_pods = slots;
     if (!holds(written, laid.size)) continue;
-    ways.push_back(fmt::format("maxPods: {} leaves enough", slots));
+    remedies.push_back(fmt::format("maxPods: {} leaves enough room", slots));
     break;
   }
   written = trial_.cluster->node_pools[pool];
   for (int gib = 64; gib <= 2048 && need[scheduler::Storage] > 0; gib *= 2) {
     written.os_disk.size_gib = gib;
     if (!holds(written, laid.size)) continue;
-    ways.insert(ways.begin(), fmt::format("osDisk.sizeGiB: {} is enough", gib));
+    remedies.insert(remedies.begin(), fmt::format("osDisk.sizeGiB: {} is enough", gib));
     break;
   }
-  return core::join(ways, ", or ");
+  return core::join(remedies, ", or ");
 }
 
 std::string Remedies::gpu_pool(int workload) const {
@@ -109,7 +109,7 @@ std::string Remedies::more_nodes(int pool, int workload) {
     const int middle = std::midpoint(too_few, enough);
     (is_enough(middle) ? enough : too_few) = middle;
   }
-  return fmt::format("{}: {} places all", laid.autoscales ? "autoscale.max" : "count", enough);
+  return fmt::format("{}: {} places all pods", laid.autoscales ? "autoscale.max" : "count", enough);
 }
 
 const std::vector<std::int64_t>* Remedies::pending_with(int pool, int nodes) {

@@ -17,10 +17,10 @@ class Remedies {
   // For a pod that is too large for a fresh node: "Standard_D4s_v5 fits". Empty if nothing does.
   std::string larger_node(int pool, int workload) const;
 
-  // For one that needs GPUs where no pool has any: the cheapest size in the region that holds it.
+  // For a pod that needs GPUs where no pool has any: the cheapest size in the region that holds it.
   std::string gpu_pool(int workload) const;
 
-  // For one that would fit a further node: "count: 5 places all". Each figure is tried out, so on a very large
+  // For a pod that would fit a further node: "count: 5 places all pods". Each figure is tried out, so on a very large
   // cluster only the first workloads get one.
   std::string more_nodes(int pool, int workload);
 

@@ -14,7 +14,7 @@ double cost_of(const Choices& choices) {
   return std::ranges::fold_left(choices, 0.0, [](double sum, const PoolChoice& each) { return sum + each.cost(); });
 }
 
-// A DaemonSet counts once, or fewer nodes would look like progress.
+// A DaemonSet counts once, however many of its pods are pending. Otherwise removing nodes would look like progress.
 std::int64_t failures_in(const Outcome& outcome) {
   std::int64_t failures = std::ssize(outcome.stranded);
   for (const Batch& batch : outcome.waiting) failures += batch.pods;
@@ -45,24 +45,24 @@ class Search {
   Search(const Trial& trial, const OtherSizes& others, int headroom, const Critic& critic)
       : trial_(trial),
         cluster_(*trial.cluster),
-        menu_(trial, others, critic, headroom > 0),
+        options_(trial, others, critic, headroom > 0),
         headroom_(headroom),
-        best_(menu_.least()) {
+        best_(options_.least()) {
     trial_.cluster = &cluster_;
     trial_.least_priority = std::numeric_limits<int>::min();
   }
 
-  // Most often `check` has nothing against the cheapest, so it is asked only then.
+  // `check` seldom objects to the cheapest choice, so the first search goes without asking it.
   Suggestion run() {
     find_sizes_that_work();
     find_counts_that_work();
-    find_room_to_spare();
+    find_headroom();
     descend();
-    if (menu_.objections_to(best_).empty()) return answer();
-    minds_rules_ = true;
+    if (options_.objections_to(best_).empty()) return answer();
+    obeys_rules_ = true;
     if (!meet_rules()) {
-      menu_.bear_with_the_file();
-      if (!meet_rules()) return {.headroom = headroom_, .objection = menu_.objections_to(best_).begin()->second};
+      options_.accept_present_objections();
+      if (!meet_rules()) return {.headroom = headroom_, .objection = options_.objections_to(best_).begin()->second};
     }
     descend();
     return answer();
@@ -75,8 +75,8 @@ class Search {
     for (std::size_t pool = 0; pool < best_.size(); ++pool) {
       const std::string& name = cluster_.node_pools[pool].name;
       const int count = best_[pool].count;
-      const SizeChoice& size = count == 0 ? menu_.sizes(pool).front() : *best_[pool].size;
-      suggestion.pools.push_back({name, size.name, count, size.hourly, menu_.autoscale_for(pool, count)});
+      const SizeChoice& size = count == 0 ? options_.sizes(pool).front() : *best_[pool].size;
+      suggestion.pools.push_back({name, size.name, count, size.hourly, options_.autoscale_for(pool, count)});
       if (!leaves_free(headroom_, outcome, outcome.layout.pools[pool])) suggestion.crowded.push_back(name);
     }
     for (int number = 0; const std::int64_t pending : outcome.pending()) {
@@ -88,7 +88,7 @@ class Search {
 
   const SizeChoice* largest(std::size_t pool, scheduler::Resource resource) const {
     return &*std::ranges::max_element(
-        menu_.sizes(pool), {}, [&](const SizeChoice& each) { return std::pair(each.room[resource], each.room); });
+        options_.sizes(pool), {}, [&](const SizeChoice& each) { return std::pair(each.room[resource], each.room); });
   }
 
   Outcome play_with(const Choices& choices, bool may_grow) {
@@ -125,7 +125,7 @@ class Search {
   std::size_t objections_to(const Choices& choices) {
     constexpr std::int64_t effort_for_a_pool = 1000;
     effort_left_ -= effort_for_a_pool * std::ssize(choices);
-    return menu_.objections_to(choices).size();
+    return options_.objections_to(choices).size();
   }
 
   // Gives a pool one of its largest sizes wherever that places more.
@@ -156,7 +156,7 @@ class Search {
   void find_counts_that_work() {
     const Outcome grown = play_with(best_, true);
     for (std::size_t pool = 0; pool < best_.size(); ++pool)
-      best_[pool].count = std::max(menu_.floor(pool), grown.size_of(grown.layout.pools[pool]));
+      best_[pool].count = std::max(options_.floor(pool), grown.size_of(grown.layout.pools[pool]));
     std::int64_t failures = failures_with(best_, false);
     std::int64_t nodes = 0;
     for (Choices more = best_; failures > unavoidable_ && nodes < most_nodes / 2 && effort_left_ > 0;) {
@@ -171,7 +171,7 @@ class Search {
   }
 
   // More nodes do not help a pool whose DaemonSets alone take too much of each. Larger ones may.
-  void find_room_to_spare() {
+  void find_headroom() {
     while (headroom_ > 0) {
       const Outcome outcome = play_with(best_, false);
       unavoidable_ = failures_in(outcome);
@@ -202,7 +202,7 @@ class Search {
   // Lowers a count that works to the least that does.
   void shrink(Choices& choices, std::size_t pool) {
     int enough = choices[pool].count;
-    for (int too_few = menu_.floor(pool) - 1; enough - too_few > 1;) {
+    for (int too_few = options_.floor(pool) - 1; enough - too_few > 1;) {
       choices[pool].count = std::midpoint(too_few, enough);
       (works(choices) ? enough : too_few) = choices[pool].count;
     }
@@ -223,7 +223,8 @@ class Search {
     return left == 0;
   }
 
-  // A rule asks for a few more nodes, or for fewer: for a subnet's addresses, or for a tier. Then the largest may do.
+  // A rule may ask for a few more nodes. It may also ask for fewer, because of a subnet's addresses or the tier's
+  // limit, and then the largest sizes are tried.
   bool meet_rules() {
     if (pad(best_)) return true;
     for (const auto resource : {scheduler::Cpu, scheduler::Memory, scheduler::Gpus, scheduler::Disks}) {
@@ -244,34 +245,34 @@ class Search {
   // Tries each size for one pool of `choices`, at the counts that would undercut the best so far.
   void cheapen(Choices choices, std::size_t pool) {
     constexpr double least_saving = 1e-6;
-    for (const SizeChoice& size : menu_.sizes(pool)) {
+    for (const SizeChoice& size : options_.sizes(pool)) {
       choices[pool] = {&size, 0};
       const double allowance = cost_of(best_) - cost_of(choices) - least_saving;
       choices[pool].count =
           static_cast<int>(std::clamp<double>(std::floor(allowance / size.price()), -1, most_nodes_in_pool));
-      if (choices[pool].count < menu_.floor(pool) || !works(choices)) continue;
+      if (choices[pool].count < options_.floor(pool) || !works(choices)) continue;
       shrink(choices, pool);
       Choices found = choices;
-      if (!minds_rules_ || (pad(found) && cost_of(found) < cost_of(best_) - least_saving)) best_ = found;
+      if (!obeys_rules_ || (pad(found) && cost_of(found) < cost_of(best_) - least_saving)) best_ = found;
     }
   }
 
   void empty_into_others(std::size_t from) {
-    const SizeChoice* cheapest = &*std::ranges::min_element(menu_.sizes(from), {}, &SizeChoice::price);
+    const SizeChoice* cheapest = &*std::ranges::min_element(options_.sizes(from), {}, &SizeChoice::price);
     for (std::size_t to = 0; to < best_.size(); ++to) {
       Choices choices = best_;
-      choices[from] = {cheapest, menu_.floor(from)};
+      choices[from] = {cheapest, options_.floor(from)};
       if (to != from && choices[from].cost() < best_[from].cost()) cheapen(choices, to);
     }
   }
 
   Trial trial_;
   config::Cluster cluster_;
-  Menu menu_;
+  PoolOptions options_;
   int headroom_;
   Choices best_;
   std::set<std::size_t> stays_crowded_;
-  bool minds_rules_ = false;
+  bool obeys_rules_ = false;
   std::int64_t unavoidable_ = 0;
   std::int64_t effort_left_ = 30'000'000;
 };
@@ -280,9 +281,7 @@ class Search {
 
 Suggestion suggest(const Trial& trial, const OtherSizes& sizes, int headroom, const Critic& critic) {
   Suggestion suggestion = Search(trial, sizes, headroom, critic).run();
-  Trial calm = trial;
-  calm.losses = {};
-  const Outcome now = play(calm);
+  const Outcome now = play_without_losses(trial);
   for (std::size_t pool = 0; pool < suggestion.pools.size(); ++pool)
     suggestion.pools[pool].nodes_now = now.size_of(now.layout.pools[pool]);
   return suggestion;

@@ -25,7 +25,7 @@ struct Suggestion {
 
 // The suggestion has been played with fixed counts. No change to one pool makes it cheaper, nor does emptying one
 // pool into another; a change to several at once might. It leaves `headroom` percent of each pool's CPU and memory
-// unrequested, also after the trial's losses, and gives the critic nothing new to say.
-Suggestion suggest(const Trial& trial, const OtherSizes& sizes, int headroom = 0, const Critic& critic = {});
+// unrequested, also after the trial's losses, and `check` finds nothing new in it.
+Suggestion suggest(const Trial& trial, const OtherSizes& sizes, int headroom, const Critic& critic);
 
 }  // namespace azkctl::placement

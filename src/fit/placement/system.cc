@@ -25,7 +25,6 @@ std::set<std::string> traits_of(const config::Cluster& cluster) {
 }
 
 workload::Workload system_workload(const yaml::Node& row) {
-  constexpr int critical = 2'000'000'000;
   const auto replicas = core::parse_integer(row.text_of("replicas"));
   const bool on_control_plane = row.find("controlPlane") != nullptr;
   workload::Workload made{.kind = replicas ? "Deployment" : "DaemonSet",
@@ -36,7 +35,7 @@ workload::Workload system_workload(const yaml::Node& row) {
   pod.namespace_name = "kube-system";
   pod.namespace_labels = {{"kubernetes.io/metadata.name", pod.namespace_name}};
   pod.labels = {{"k8s-app", made.name == "coredns" ? "kube-dns" : made.name}};
-  pod.priority = critical + (replicas ? 0 : 1000);
+  pod.priority = replicas ? workload::cluster_critical_priority : workload::node_critical_priority;
   if (const auto cpu = core::parse_quantity(row.text_of("cpu"))) pod.requests["cpu"] = cpu->thousandths;
   if (const auto memory = core::parse_quantity(row.text_of("memory"))) pod.requests["memory"] = memory->whole();
   pod.scored_cpu = pod.requests.contains("cpu") ? pod.requests["cpu"] : workload::unstated_cpu;

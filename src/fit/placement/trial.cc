@@ -56,6 +56,11 @@ Outcome play(const Trial& trial) {
   return after;
 }
 
+Outcome play_without_losses(Trial trial) {
+  trial.losses = {};
+  return play(trial);
+}
+
 std::int64_t effort_of(const Outcome& outcome) {
   constexpr std::int64_t nodes_seen_for_one_pod = 100;
   const std::int64_t workloads = std::ssize(outcome.board.roster().workloads);

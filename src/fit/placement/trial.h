@@ -1,4 +1,4 @@
-// One play of the whole story: the cluster is made, gets its pods, grows, and perhaps loses nodes.
+// One simulation: the cluster is made, gets its pods, grows, and perhaps loses nodes.
 #pragma once
 
 #include "fit/placement/loss.h"
@@ -22,6 +22,7 @@ struct Trial {
 Layout layout_for(const Trial& trial);
 
 Outcome play(const Trial& trial);
+Outcome play_without_losses(Trial trial);
 
 // About what it took to reach the outcome, in the time that placing one pod takes. Searches limit themselves by this
 // and not by a clock, so that an answer does not depend on the machine.

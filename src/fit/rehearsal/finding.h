@@ -30,7 +30,7 @@ struct Finding {
   Verdict verdict = Verdict::Fine;
   bool is_outage = false;
   bool is_by_chance = false;         // Only some orders of nodes and pods, or some ties, lead to it.
-  bool follows_stuck_drain = false;  // It comes only once that has been mended.
+  bool follows_stuck_drain = false;  // It happens only after an earlier stuck drain has been fixed.
   int step = 0;                      // Of the move that causes it.
   std::string node;                  // At which a drain sticks.
   std::string reason;

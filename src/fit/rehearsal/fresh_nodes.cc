@@ -15,8 +15,8 @@ using workload::Taint;
 
 bool is_zone_label(std::string_view key) { return key.ends_with("/zone"); }
 
-// One that tells how a node is doing, and not what it is for.
-bool is_passing(const Taint& taint) {
+// Whether the taint tells the node's condition, and not its purpose.
+bool is_transient(const Taint& taint) {
   return taint.key.starts_with("node.kubernetes.io/") || taint.key.starts_with("node.cloudprovider.") ||
          taint.key.ends_with("ClusterAutoscaler") || taint.key.ends_with("agent-not-ready");
 }
@@ -36,7 +36,7 @@ void keep_common(Marks& marks, const NodeType& type) {
            std::ranges::contains(type.labels_by_hand, label.first);
   });
   std::erase_if(marks.taints, [&](const Taint& taint) {
-    return is_passing(taint) || !std::ranges::contains(type.group.taints, taint);
+    return is_transient(taint) || !std::ranges::contains(type.group.taints, taint);
   });
 }
 

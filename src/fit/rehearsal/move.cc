@@ -26,7 +26,8 @@ workload::Share share_of(const std::optional<config::Surge>& surge) {
   return surge ? workload::Share{surge->amount, surge->percent} : workload::Share();
 }
 
-// AKS takes its pools through every minor. Machines skip those between, and only a control plane's own do not.
+// AKS takes its pools through every minor version. Elsewhere only the control plane does, and the pools go straight to
+// the last one.
 Moves upgrade_of(const config::Cluster& cluster, int minors) {
   const bool on_aks = cluster.plane == config::Plane::Aks;
   Moves moves;

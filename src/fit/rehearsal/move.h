@@ -14,7 +14,7 @@ struct Manner {
   bool may_lose_bare_pods = false;  // The user has agreed to lose pods that have no controller.
 };
 
-// A pool's own.
+// The labels and taints that a pool gives its nodes.
 struct Marks {
   workload::Labels labels;
   std::vector<workload::Taint> taints;

@@ -2,7 +2,7 @@
 
 namespace azkctl::rehearsal {
 
-// The cluster's own workloads are made to ride out a brief wait.
+// The cluster's own workloads are built to survive a brief wait.
 void Notes::waits(Wait wait) {
   for (const int pod : missed_pods()) {
     if (stage_.workload_of(pod).is_bare() || (stage_.workload_of(pod).system && wait != Wait::Long)) continue;
@@ -38,10 +38,8 @@ bool Notes::is_lost_daemon(int pod) const {
       stage_.setup().owners[owner].ready == 0)
     return false;
   if (moves_[replica.moved_by].kind == Move::Kind::Mark) return true;
-  std::vector<workload::Requirement> asked = workload.pod.node_selector;
-  for (const workload::Selector& term : workload.pod.node_terms) asked.append_range(term);
   return !workload.system && workload.pod.hold.empty() && !scheduler::names_hosts(workload.pod) &&
-         std::ranges::none_of(asked, describes_machine, &workload::Requirement::key) &&
+         std::ranges::none_of(workload.pod.selected_labels(), describes_machine, &workload::Requirement::key) &&
          !stage_.hosts_of(stage_.setup().types[stage_.hosts()[replica.left].type].pool).empty();
 }
 
@@ -77,7 +75,7 @@ void Notes::restarted() {
   }
 }
 
-// Those that have left a node, found no other, and are missed.
+// The pods that have left a node and found no other, of owners that now have fewer ready pods than before.
 std::vector<int> Notes::missed_pods() const {
   std::vector<int> pods = stage_.waiting();
   std::erase_if(pods, [&](int pod) {

@@ -41,7 +41,7 @@ class Play {
       stage_.begin_move(number_);
       if (pool || move().nodes) make_move(pool.value_or(-1));
       stage_.schedule();
-      // These are made side by side, and take no time.
+      // Growing, and changing the labels and taints of several pools, happen side by side and make no pod wait.
       if (move().kind == Move::Kind::Grow || (move().kind == Move::Kind::Mark && is_next(Move::Kind::Mark))) continue;
       await_autoscaler();
       notes_.waits(Wait::Long);
@@ -199,7 +199,7 @@ class Play {
       if (stage_.schedule() || left > 0) continue;
       if ((!staying.empty() || finish) && await_autoscaler()) continue;
       const std::vector<int> held(std::from_range, staying | std::views::keys);
-      if (!finish || !finish_empty(hosts, held, finish)) break_through(held);
+      if (!finish || !finish_empty(hosts, held, finish)) force_drain(held);
     }
   }
 
@@ -211,7 +211,7 @@ class Play {
     return pods;
   }
 
-  // Asks it to, unless it has moved since.
+  // Tries to evict the pod, unless it has moved since the drain began.
   bool has_left(int pod, int moves) {
     if (stage_.pods()[pod].moves > moves) return true;
     if (is_held(pod)) return false;
@@ -234,7 +234,7 @@ class Play {
   }
 
   // The play goes on as if the drain had been helped, so that one rehearsal finds all that is wrong.
-  void break_through(std::span<const int> held) {
+  void force_drain(std::span<const int> held) {
     notes_.stuck(held);
     for (const int pod : held) {
       const int host = stage_.pods()[pod].host;
@@ -249,7 +249,7 @@ class Play {
     return growth_.autoscale();
   }
 
-  // Each pod that could not take its own place again.
+  // Restarts every pod, to find those that their own node would no longer take.
   void restart_pods() {
     for (int pod = 0; pod < std::ssize(setup_.scene.pods); ++pod) {
       const int host = stage_.pods()[pod].host;

@@ -40,7 +40,7 @@ Worst play_many(const Setup& setup, std::span<const Move> moves) {
   return worst;
 }
 
-// A pod that had no place at its next restart before the change is not the change's doing.
+// A pod that had no place at its next restart even without the change is not reported.
 void excuse_old_faults(const Setup& setup, std::vector<Note>& notes) {
   if (!std::ranges::contains(notes, Verdict::NoPlaceAtRestart, &Note::verdict)) return;
   const Played unchanged = play(setup, std::array{Move{.kind = Move::Kind::Mark}}, 0);
@@ -73,7 +73,8 @@ class Remedies {
                            move.unavailable.amount > 0 ? " in place of maxUnavailable" : "");
     }
     if (const Pool* growing = note.is_outage ? nullptr : autoscaled_for(*note.cause.pool))
-      return fmt::format("first raise autoscale.min of pool {}, so that the node is there", growing->name);
+      return fmt::format("first raise autoscale.min of pool {}, so that a spare node exists before the change",
+                         growing->name);
     int too_few = 0;
     int enough = 1;
     while (!is_spared(enough, 0)) {
@@ -143,10 +144,10 @@ class Remedies {
 
 std::string gap_remedy(const Scene& scene, const Owner& owner, const Move& move) {
   const workload::Workload& workload = scene.workloads[owner.workload];
-  if (workload.is_batch()) return "a Job's pod starts over, so let it end first";
-  if (move.kind == Move::Kind::Mark) return "a NoExecute taint heeds no budget, so move the pods first";
+  if (workload.is_batch()) return "a Job's pod starts over, so let the Job finish first";
+  if (move.kind == Move::Kind::Mark) return "a NoExecute taint ignores PodDisruptionBudgets, so move the pods first";
   if (!move.manner.drains || !move.manner.heeds_budgets)
-    return "this step heeds no budget, so run a replica in another pool too";
+    return "this step ignores PodDisruptionBudgets, so run a replica in another pool too";
   if (owner.ready == 1) return "run a second replica, with a PodDisruptionBudget";
   return scene.has_budget(workload.pod) ? "have the PodDisruptionBudget keep a pod ready"
                                         : "add a PodDisruptionBudget with maxUnavailable: 1";

@@ -142,14 +142,16 @@ TEST(Rehearsal, ACordonedNodeIsNamed) {
   for (NodeType& type : trial.scene.types) type.group.taints.push_back(cordon_taint());
   const std::string own = trial.scene.nodes[trial.first_pod_of("web").node].name;
   EXPECT_TRUE(told(trial.changed(cluster_with("count: 1"), {{.kind = Remove, .pool = "apps", .nodes = {{own}}}}))
-                  .ends_with("is cordoned; first uncordon it"));
+                  .ends_with("is cordoned; first uncordon that node"));
 }
 
 TEST(Rehearsal, ATaintThatEvictsLeavesNoPlace) {
   EXPECT_EQ(
       told(Trial("count: 2", manifest({.budget = "maxUnavailable: 0"})).marked("count: 2, taints: ['x=y:NoExecute']")),
-      "outage: Deployment default/web would be left with no place, and 0 of 2 ready: it does not tolerate the taint "
-      "x=y:NoExecute of pool apps; drop that taint, or first give it the toleration {key: x, value: \"y\", effect: "
+      "outage: Deployment default/web would be left with no place, and 0 of 2 ready: the pod does not tolerate the "
+      "taint "
+      "x=y:NoExecute of pool apps; remove that taint, or first give the pod the toleration {key: x, value: \"y\", "
+      "effect: "
       "NoExecute}");
   const std::string tolerant = manifest({.pod = "tolerations: [{key: x, operator: Exists}]"});
   EXPECT_TRUE(Trial("count: 2", tolerant).marked("count: 2, taints: ['x=y:NoExecute']").findings.empty());
@@ -157,10 +159,10 @@ TEST(Rehearsal, ATaintThatEvictsLeavesNoPlace) {
 
 TEST(Rehearsal, ADroppedLabelOrANewTaintShowsAtTheNextRestart) {
   const Trial trial("count: 2", manifest({}));
-  EXPECT_EQ(
-      told(trial.marked("count: 2, labels: {}")),
-      "outage: Deployment default/web would have no place at its next restart: it asks for role=apps, which the nodes "
-      "of pool apps would not have; keep pool apps so that it has that label, or first change what the pod selects");
+  EXPECT_EQ(told(trial.marked("count: 2, labels: {}")),
+            "outage: Deployment default/web would have no place at its next restart: the pod asks for role=apps, which "
+            "the nodes "
+            "of pool apps would not have; keep that label on pool apps, or first change what the pod selects");
   const Finding tainted = trial.marked("count: 2, taints: ['x:NoSchedule']").findings.at(0);
   EXPECT_EQ(std::tuple(tainted.verdict, tainted.fewest_ready, tainted.moves),
             std::tuple(Verdict::NoPlaceAtRestart, 2, 0));
@@ -181,7 +183,7 @@ TEST(Rehearsal, NarrowedZonesStrandTheDisksOfTheOthers) {
   const Trial trial("count: 3, zones: [1, 2, 3]", manifest({.replicas = 3, .pod = apart, .kind = "StatefulSet"}));
   const std::string words = told(trial.replaced("count: 3, zones: [1]"));
   EXPECT_TRUE(words.starts_with("outage: StatefulSet default/web would be left with no place, and ")) << words;
-  EXPECT_TRUE(words.contains("its disk lies in eastus2-2") && words.contains("keep a node of pool apps in zone 2"))
+  EXPECT_TRUE(words.contains("the pod's disk is in eastus2-2") && words.contains("keep a node of pool apps in zone 2"))
       << words;
   EXPECT_FALSE(trial.replaced("count: 3, zones: [1, 2, 3], vmSize: Standard_D4s_v3").has_outage());
   EXPECT_FALSE(trial.replaced("count: 3, vmSize: Standard_D4s_v3").has_outage()) << "omitted zones stay";
@@ -195,8 +197,9 @@ TEST(Rehearsal, NodesAreDrainedInTheOrderOfTheirNames) {
 TEST(Rehearsal, APodThatSelectsItsPoolByNameCannotUseTheTemporaryOne) {
   EXPECT_EQ(
       told(Trial("count: 2", manifest({.replicas = 1, .pod = "nodeSelector: {agentpool: apps}"})).replaced("count: 2")),
-      "outage: Deployment default/web would wait for a node, with 0 of 1 ready: it selects pool apps by name, so it "
-      "cannot run on the temporary pool tmp; first have it select a label of the pool's own");
+      "outage: Deployment default/web would wait for a node, with 0 of 1 ready: the pod selects pool apps by name, so "
+      "it "
+      "cannot run on the temporary pool tmp; first add a label to the pool, and have the pod select that label");
 }
 
 TEST(Rehearsal, TheRemedyIsTheFewestNodesThatWouldDo) {
@@ -225,7 +228,8 @@ TEST(Rehearsal, EveryBudgetThatAllowsNoEvictionIsNamedWithItsNode) {
   EXPECT_EQ(
       told(rehearsal),
       "outage: Deployment default/web would stop the drain of aks-apps-00000000-vmss000000: the PodDisruptionBudget "
-      "default/web keeps 1 pod ready, and has 1; give the budget maxUnavailable: 1, or run more replicas than its "
+      "default/web keeps 1 pod ready, and has 1 ready now; give the budget maxUnavailable: 1, or run more replicas "
+      "than its "
       "minAvailable");
   EXPECT_EQ(rehearsal.findings.at(1).node, "aks-apps-00000000-vmss000001");
   EXPECT_FALSE(trial.shrunk("count: 2", 2).has_outage());
@@ -236,7 +240,7 @@ TEST(Rehearsal, ABudgetSticksOnceThePodBeforeHasNoPlace) {
   const std::string words = told(Trial("count: 2, maxUnavailable: 1", full).upgraded());
   EXPECT_TRUE(
       words.contains(
-          "keeps 3 pods ready, and the one that has left finds no place: in pool apps, the pod needs 700m CPU") &&
+          "keeps 3 pods ready, and the pod that was evicted finds no place: in pool apps, the pod needs 700m CPU") &&
       words.ends_with("give pool apps maxSurge: 1 in place of maxUnavailable"))
       << words;
   EXPECT_EQ(told(Trial("count: 2, maxSurge: 1", full).upgraded()), "all is well");
@@ -302,7 +306,7 @@ TEST(Rehearsal, NodeAutoProvisioningServesAPodUnlessItSelectsALabelOfThePool) {
   after.control_plane.aks.node_auto_provisioning.emplace();
   const Moves removal{{.kind = Remove, .pool = "apps"}};
   const std::string words = told(Trial("count: 2", manifest({.pod = ""})).changed(after, removal));
-  EXPECT_TRUE(words.starts_with("warning: ") && words.contains("auto-provisioning adds one")) << words;
+  EXPECT_TRUE(words.starts_with("warning: ") && words.contains("auto-provisioning adds a node")) << words;
   EXPECT_TRUE(Trial("count: 2", manifest({})).changed(after, removal).has_outage());
 }
 

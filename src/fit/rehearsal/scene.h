@@ -9,7 +9,7 @@
 
 namespace azkctl::rehearsal {
 
-// A pod that takes another's place fares as that one did.
+// A replacement pod gets the health of the pod that it replaces.
 enum class Health {
   Ready,
   Starting,  // Or Pending, or on a node that is down. It will be ready once it has a node.
@@ -83,7 +83,7 @@ inline workload::Taint cordon_taint() { return {"node.kubernetes.io/unschedulabl
 // Whether a node's label of this key holds the name of its pool.
 bool is_pool_label(std::string_view key);
 
-// Whether a label of this key tells what another size, disk or priority does not have.
+// Whether a label of this key depends on the node's size, disk or priority.
 bool describes_machine(std::string_view key);
 
 // Whether a rehearsal needs a node's label of this key, though no pod looks at it.

@@ -61,7 +61,7 @@ void add_budgets(Setup& setup) {
 }  // namespace
 
 Setup::Setup(const Scene& found, std::span<const Move> moves)
-    : scene(found), roster(scheduler::enrol(found.workloads)) {
+    : scene(found), roster(scheduler::make_roster(found.workloads)) {
   add_types(*this, moves);
   add_owners(*this);
   add_budgets(*this);

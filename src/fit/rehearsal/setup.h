@@ -20,7 +20,7 @@ struct Setup {
   int lowest_priority = 0;
 
   std::vector<NodeType> types;  // The scene's, and those that its nodes become by a move of the kind Mark.
-  std::map<int, int> marked;    // From the one to the other.
+  std::map<int, int> marked;    // From a type of the scene to the type that it becomes.
 
   // Two for each type: see `group_of`.
   std::vector<scheduler::Group> groups;

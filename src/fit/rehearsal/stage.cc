@@ -143,7 +143,7 @@ const scheduler::Filter& Stage::filter_of(int pod) {
   const std::optional<std::string>& zone = setup_.scene.pods[pod].disk_zone;
   constexpr std::size_t most_kept = 300;  // Of single pods, which in a large cluster seldom move twice.
   if (setup_.pod_counts[workload] == 1 && setup_.scene.workloads.size() > most_kept)
-    return passing_filter_.emplace(board_, workload, zone);
+    return uncached_filter_.emplace(board_, workload, zone);
   scheduler::Filter& filter = filters_.try_emplace({workload, zone}, board_, workload, zone).first->second;
   filter.catch_up();
   return filter;

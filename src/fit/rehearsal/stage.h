@@ -54,7 +54,7 @@ class Stage {
   // For a waiting pod that gets a node which the stage does not know.
   void place_elsewhere(int pod);
 
-  // It holds until the next call.
+  // The reference is valid until the next call.
   const scheduler::Filter& filter_of(int pod);
 
   // Whether a waiting pod is made at all, and the scheduler looks at it.
@@ -110,7 +110,7 @@ class Stage {
   std::vector<std::int64_t> ready_under_;  // By budget.
 
   std::map<std::pair<int, std::optional<std::string>>, scheduler::Filter> filters_;  // By workload and disk zone.
-  std::optional<scheduler::Filter> passing_filter_;                                  // Of a pod that has no like.
+  std::optional<scheduler::Filter> uncached_filter_;                                 // Of a workload with one pod.
 };
 
 }  // namespace azkctl::rehearsal

@@ -10,8 +10,8 @@ Board::Board(const Roster& roster, std::vector<Group> groups)
       members_(groups_.size()),
       sizes_(groups_.size()),
       claims_(roster.claims),
-      homes_(roster.workloads.size()),
-      crowds_(roster.crowds) {
+      pod_nodes_(roster.workloads.size()),
+      pod_sets_(roster.pod_sets) {
   for (const Group& group : groups_) {
     const std::string* zone = workload::find_label(group.labels, workload::disk_zone_label);
     disk_zones_.push_back(zone != nullptr ? *zone : "");
@@ -64,8 +64,8 @@ void Board::unload(int workload, Node& node) const {
 void Board::bind(int workload, int node) {
   const Demand& demand = roster_->demands[workload];
   load(workload, nodes_[node]);
-  homes_[workload].push_back(node);
-  for (const int crowd : demand.crowds) crowds_[crowd].push_back({node, 1});
+  pod_nodes_[workload].push_back(node);
+  for (const int pod_set : demand.pod_sets) pod_sets_[pod_set].push_back({node, 1});
   for (const auto& [number, volume] : demand.shared) {
     Claim& claim = claims_[number];
     ++claim.users;
@@ -76,7 +76,7 @@ void Board::bind(int workload, int node) {
 void Board::unbind(int workload, int node) {
   const Demand& demand = roster_->demands[workload];
   unload(workload, nodes_[node]);
-  for (const int crowd : demand.crowds) crowds_[crowd].push_back({node, -1});
+  for (const int pod_set : demand.pod_sets) pod_sets_[pod_set].push_back({node, -1});
   for (const SharedVolume& each : demand.shared) --claims_[each.claim].users;
 }
 

@@ -70,8 +70,8 @@ class Board {
   const Claim& claim(std::size_t number) const { return claims_[number]; }
 
   // The node of each pod that was ever placed, in that order.
-  const std::vector<int>& homes(int workload) const { return homes_[workload]; }
-  const std::vector<Arrival>& crowd(int number) const { return crowds_[number]; }
+  const std::vector<int>& pod_nodes(int workload) const { return pod_nodes_[workload]; }
+  const std::vector<Arrival>& pod_set(int number) const { return pod_sets_[number]; }
 
   // The zone that a disk would have if it were made for this group's nodes. Empty outside zones.
   const std::string& disk_zone(int group) const { return disk_zones_[group]; }
@@ -86,8 +86,8 @@ class Board {
   std::vector<Node> nodes_;
   std::vector<std::string> names_;
   std::vector<Claim> claims_;
-  std::vector<std::vector<int>> homes_;
-  std::vector<std::vector<Arrival>> crowds_;
+  std::vector<std::vector<int>> pod_nodes_;
+  std::vector<std::vector<Arrival>> pod_sets_;
 };
 
 }  // namespace azkctl::scheduler

@@ -42,9 +42,9 @@ void Filter::catch_up() {
     Tally& tally = tallies_[number];
     const workload::Spread* spread = tally.rule().spread;
     if (spread != nullptr && spread->required && nodes_changed) open_domains(tally);
-    const std::vector<Arrival>& crowd = board_->crowd(tally.rule().crowd);
-    for (std::size_t& seen = pods_seen_[number]; seen < crowd.size(); ++seen) {
-      const auto [node, pods] = crowd[seen];
+    const std::vector<Arrival>& pod_set = board_->pod_set(tally.rule().pod_set);
+    for (std::size_t& seen = pods_seen_[number]; seen < pod_set.size(); ++seen) {
+      const auto [node, pods] = pod_set[seen];
       const int group = nodes[node].group;
       if (tally.has_label(group) && (spread == nullptr || counts_for(*spread, group, match_of(node))))
         tally.add(tally.domain_of(group, node), pods);
@@ -84,7 +84,7 @@ Obstacle Filter::obstacle_alone(const FreshNode& fresh) const {
   if (const Obstacle fixed = group_matches_[fresh.node.group].obstacle) return fixed;
   for (int number = 0; number < std::ssize(tallies_); ++number) {
     const Rule& rule = tallies_[number].rule();
-    const bool needs_label = rule.kind == Rule::Kind::Join || (rule.spread != nullptr && rule.spread->required);
+    const bool needs_label = rule.kind == Rule::Kind::Affinity || (rule.spread != nullptr && rule.spread->required);
     if (needs_label && !tallies_[number].has_label(fresh.node.group)) return {Obstacle::Kind::Rule, number};
   }
   return lack_of_room(fresh.node);
@@ -110,13 +110,13 @@ Obstacle Filter::objection(int group, int node, std::span<const int> daemons) co
   for (int number = 0; number < std::ssize(tallies_); ++number) {
     const Tally& tally = tallies_[number];
     const Rule& rule = tally.rule();
-    if (rule.kind == Rule::Kind::Weigh || (rule.spread != nullptr && !rule.spread->required)) continue;
+    if (rule.kind == Rule::Kind::Preferred || (rule.spread != nullptr && !rule.spread->required)) continue;
     const int domain = tally.domain_of(group, node);
     int count = domain < 0 ? 0 : tally.count(domain);
     for (const int daemon : daemons)
-      count += std::ranges::binary_search(board_->roster().demands[daemon].crowds, rule.crowd) ? 1 : 0;
+      count += std::ranges::binary_search(board_->roster().demands[daemon].pod_sets, rule.pod_set) ? 1 : 0;
 
-    const bool objects = rule.kind == Rule::Kind::Join ? domain < 0 || (count == 0 && !may_found_colony())
+    const bool objects = rule.kind == Rule::Kind::Affinity ? domain < 0 || (count == 0 && !is_first_of_its_affinity())
                          : rule.kind == Rule::Kind::Spread
                              ? domain < 0 || is_too_skewed(tally, !is_open(tally, group, node), count)
                              : domain >= 0 && count > 0;
@@ -145,12 +145,12 @@ bool Filter::counts_for(const workload::Spread& spread, int node) const {
   return !state.is_removed && counts_for(spread, state.group, match_of(node));
 }
 
-bool Filter::is_own(const Rule& rule) const { return std::ranges::binary_search(demand_->crowds, rule.crowd); }
+bool Filter::is_own(const Rule& rule) const { return std::ranges::binary_search(demand_->pod_sets, rule.pod_set); }
 
-// The first of pods that want to be near each other may go anywhere.
-bool Filter::may_found_colony() const {
+// A pod that matches its own affinity terms may go anywhere while no placed pod matches them.
+bool Filter::is_first_of_its_affinity() const {
   return std::ranges::all_of(tallies_, [&](const Tally& tally) {
-    return tally.rule().kind != Rule::Kind::Join || (tally.total() == 0 && is_own(tally.rule()));
+    return tally.rule().kind != Rule::Kind::Affinity || (tally.total() == 0 && is_own(tally.rule()));
   });
 }
 

@@ -29,7 +29,7 @@ class Filter {
   // The same as if the cluster had no other pods.
   Obstacle obstacle_alone(const FreshNode& fresh) const;
 
-  // The three parts of `obstacle`. The first never changes, and the second never goes away.
+  // The three parts of `obstacle`. The match never changes, and a lack of room does not end while pods are only added.
   const Match& match_of(int node) const {
     return by_node_ ? node_matches_[node] : group_matches_[board_->nodes()[node].group];
   }
@@ -61,7 +61,7 @@ class Filter {
   Obstacle volume_objection(int group) const;
   bool counts_for(const workload::Spread& spread, int group, const Match& match) const;
   bool is_own(const Rule& rule) const;
-  bool may_found_colony() const;
+  bool is_first_of_its_affinity() const;
   bool is_too_skewed(const Tally& tally, bool opens, int count) const;
 
   const Board* board_;
@@ -77,7 +77,7 @@ class Filter {
   std::vector<Match> node_matches_;
   std::vector<std::array<bool, 2>> spread_labels_;
   std::vector<Tally> tallies_;          // One for each rule of the demand.
-  std::vector<std::size_t> pods_seen_;  // Of each one's crowd.
+  std::vector<std::size_t> pods_seen_;  // Of each one's pod set.
   int nodes_seen_ = 0;
   int changes_seen_ = 0;
 };

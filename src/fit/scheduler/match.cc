@@ -21,7 +21,7 @@ bool admits(const workload::Requirement& requirement, const Group& group, const 
                  requirement.key == workload::host_label ? &host : workload::find_label(group.labels, requirement.key));
 }
 
-// A pod that names its node passes the scheduler by, and the kubelet minds only NoExecute.
+// A pod that names its node bypasses the scheduler, and the kubelet checks only NoExecute taints.
 bool repels(const workload::Taint& taint, const workload::Pod& pod) {
   const bool binds = taint.effect == "NoExecute" || (taint.effect == "NoSchedule" && pod.node_name.empty());
   return binds && !tolerates(pod, taint);
@@ -67,7 +67,7 @@ Match match(const workload::Pod& pod, const Group& group, const std::string& hos
   for (const auto& [weight, selector] : pod.node_preferences)
     found.preference += admits_all(selector, group, host) ? weight : 0;
   for (const workload::Taint& each : group.taints)
-    found.dislike += each.effect == "PreferNoSchedule" && !tolerates(pod, each) ? 1 : 0;
+    found.soft_taints += each.effect == "PreferNoSchedule" && !tolerates(pod, each) ? 1 : 0;
   return found;
 }
 

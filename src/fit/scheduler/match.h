@@ -1,4 +1,4 @@
-// What a pod makes of a node's name, labels and taints. No other pod changes it.
+// How a pod matches a node's name, labels and taints. That does not depend on other pods.
 #pragma once
 
 #include "fit/scheduler/board.h"
@@ -32,8 +32,8 @@ struct Match {
   Obstacle obstacle;
   bool selected = false;
   bool tolerated = false;
-  int preference = 0;  // The weights of the preferred terms that it meets.
-  int dislike = 0;     // The PreferNoSchedule taints that the pod does not tolerate.
+  int preference = 0;   // The weights of the preferred terms that it meets.
+  int soft_taints = 0;  // The PreferNoSchedule taints that the pod does not tolerate.
 };
 
 Match match(const workload::Pod& pod, const Group& group, const std::string& host);

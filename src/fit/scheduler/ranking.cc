@@ -20,7 +20,7 @@ Ranking::Ranking(Board& board, Filter& filter)
   for (auto& [signature, heap] : other_heaps_) std::ranges::make_heap(heap);
 }
 
-// The one step whose work is workloads times nodes, so the usual node takes a short way.
+// This is the only step whose cost is workloads times nodes, so the usual node has a fast path.
 void Ranking::fill(int group) {
   const std::vector<int>& members = board_.members(group);
   if (members.empty() || (!filter_.tells_nodes_apart() && filter_.match_of(members.front()).obstacle)) return;
@@ -44,11 +44,11 @@ std::optional<int> Ranking::place() {
   std::ranges::pop_heap(*their_heaps_[best]);
   their_heaps_[best]->pop_back();
   board_.bind(filter_.workload(), node);
-  welcome(node);
+  note_node(node);
   return node;
 }
 
-void Ranking::welcome(int node) {
+void Ranking::note_node(int node) {
   filter_.catch_up();
   if (Heap* heap = heap_for(node)) {
     const Node& state = board_.nodes()[node];
@@ -63,7 +63,8 @@ Ranking::Heap* Ranking::heap_for(int node) {
   bool is_plain = !filter_.tells_nodes_apart();
   for (const Tally* tally : per_node_) {
     if (tally->count(node) == 0) continue;
-    if (tally->rule().kind == Rule::Kind::Avoid || tally->rule().kind == Rule::Kind::Yield) return nullptr;
+    if (tally->rule().kind == Rule::Kind::AntiAffinity || tally->rule().kind == Rule::Kind::ExistingAntiAffinity)
+      return nullptr;
     is_plain = false;
   }
   if (is_plain) return &plain_heaps_[state.group];

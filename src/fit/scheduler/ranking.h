@@ -8,7 +8,7 @@
 
 namespace azkctl::scheduler {
 
-// Nodes of one group that hold equally many pods of each crowd differ only in how full they are. They share a heap,
+// Nodes of one group that hold equally many pods of each pod set differ only in how full they are. They share a heap,
 // and only its top is filtered and scored, so a pod costs as much among 5,000 nodes as among 50.
 //
 // While it lives, pods of other workloads may be bound only to nodes that it has not been told of.
@@ -19,8 +19,8 @@ class Ranking {
   // Binds one pod, and returns its node. Of equal ones it takes that with the fewest pods, and then the first.
   std::optional<int> place();
 
-  // Tells of a node that has been added to the board.
-  void welcome(int node);
+  // Call it for a node that has been added to the board.
+  void note_node(int node);
 
  private:
   using Heap = std::vector<Key>;
@@ -37,7 +37,7 @@ class Ranking {
   std::vector<const Tally*> per_node_;
   Scorer scorer_;
 
-  std::vector<Heap> plain_heaps_;                 // By group, for nodes without a pod of any crowd.
+  std::vector<Heap> plain_heaps_;                 // By group, for nodes without a pod of any pod set.
   std::map<std::vector<int>, Heap> other_heaps_;  // By the group or the node, and then each count.
 
   // Scratch space.

@@ -15,9 +15,9 @@ namespace {
 using workload::Pod;
 using workload::PodTerm;
 
-class Enrolment {
+class RosterBuilder {
  public:
-  explicit Enrolment(std::span<const workload::Workload> workloads)
+  explicit RosterBuilder(std::span<const workload::Workload> workloads)
       : roster_{.workloads = workloads, .demands = std::vector<Demand>(workloads.size())} {
     for (int each = 0; each < std::ssize(workloads); ++each) {
       for (const auto& [key, value] : pod_of(each).labels) by_label_[fmt::format("{}={}", key, value)].push_back(each);
@@ -27,10 +27,10 @@ class Enrolment {
       add_rules(each);
     }
     for (Demand& demand : roster_.demands) {
-      std::ranges::sort(demand.crowds);
+      std::ranges::sort(demand.pod_sets);
       std::ranges::stable_sort(demand.rules, {}, &Rule::kind);
     }
-    roster_.crowds = members_.size();
+    roster_.pod_sets = members_.size();
     roster_.claims = claims_.size();
   }
 
@@ -55,31 +55,31 @@ class Enrolment {
   void add_rules(int workload) {
     using enum Rule::Kind;
     const Pod& pod = pod_of(workload);
-    const auto own = [&](Rule::Kind kind, int crowd, const PodTerm& term) {
+    const auto own = [&](Rule::Kind kind, int pod_set, const PodTerm& term) {
       roster_.demands[workload].rules.push_back({.kind = kind,
-                                                 .crowd = crowd,
+                                                 .pod_set = pod_set,
                                                  .topology_key = term.topology_key,
                                                  .selector = &term.selector,
                                                  .weight = term.weight});
     };
     for (const PodTerm& term : pod.affinity) {
       // Only a pod that meets all the terms counts for any of them.
-      own(Join, crowd_of(pod.affinity), term);
-      carry(workload, Weigh, term, 1);
+      own(Affinity, pod_set_of(pod.affinity), term);
+      carry(workload, Preferred, term, 1);
     }
     for (const PodTerm& term : pod.anti_affinity) {
-      own(Avoid, crowd_of({&term, 1}), term);
-      carry(workload, Yield, term, 0);
+      own(AntiAffinity, pod_set_of({&term, 1}), term);
+      carry(workload, ExistingAntiAffinity, term, 0);
     }
     for (const PodTerm& term : pod.preferences) {
-      own(Weigh, crowd_of({&term, 1}), term);
-      carry(workload, Weigh, term, term.weight);
+      own(Preferred, pod_set_of({&term, 1}), term);
+      carry(workload, Preferred, term, term.weight);
     }
     for (const workload::Spread& spread : pod.spreads) {
       const PodTerm term{.selector = spread.selector, .namespaces = {pod.namespace_name}};
-      const int crowd = crowd_of({&term, 1});
+      const int pod_set = pod_set_of({&term, 1});
       roster_.demands[workload].rules.push_back({.kind = Spread,
-                                                 .crowd = crowd,
+                                                 .pod_set = pod_set,
                                                  .topology_key = spread.topology_key,
                                                  .selector = &spread.selector,
                                                  .spread = &spread});
@@ -88,18 +88,19 @@ class Enrolment {
 
   // A placed pod's term also bears on each later pod that it names.
   void carry(int carrier, Rule::Kind kind, const PodTerm& term, int weight) {
-    const int named = crowd_of({&term, 1});
+    const int named = pod_set_of({&term, 1});
     const auto [entry, is_new] = carried_.try_emplace({named, term.topology_key, weight}, members_.size());
-    const int crowd = entry->second;
-    roster_.demands[carrier].crowds.push_back(crowd);
+    const int pod_set = entry->second;
+    roster_.demands[carrier].pod_sets.push_back(pod_set);
     if (!is_new) return;
     members_.emplace_back();
     for (const int each : members_[named]) {
-      roster_.demands[each].rules.push_back({kind, crowd, term.topology_key, &term.selector, nullptr, weight, carrier});
+      roster_.demands[each].rules.push_back(
+          {kind, pod_set, term.topology_key, &term.selector, nullptr, weight, carrier});
     }
   }
 
-  int crowd_of(std::span<const PodTerm> terms) {
+  int pod_set_of(std::span<const PodTerm> terms) {
     std::string identity;
     for (const PodTerm& term : terms) {
       identity += fmt::format("{}\n{}\n{}\n", describe(term.selector), core::join(term.namespaces, " "),
@@ -111,7 +112,7 @@ class Enrolment {
     for (const int each : candidates_for(terms.front().selector)) {
       if (!std::ranges::all_of(terms, [&](const PodTerm& term) { return selects(term, pod_of(each)); })) continue;
       members.push_back(each);
-      roster_.demands[each].crowds.push_back(entry->second);
+      roster_.demands[each].pod_sets.push_back(entry->second);
     }
     return entry->second;
   }
@@ -132,15 +133,15 @@ class Enrolment {
 
   Roster roster_;
   std::unordered_map<std::string, std::vector<int>> by_label_;
-  std::unordered_map<std::string, int> selected_;                  // Crowds, by their terms.
-  std::map<std::tuple<int, std::string_view, int>, int> carried_;  // By the named crowd, the key and the weight.
-  std::vector<std::vector<int>> members_;                          // Of each selected crowd.
+  std::unordered_map<std::string, int> selected_;                  // Pod sets, by their terms.
+  std::map<std::tuple<int, std::string_view, int>, int> carried_;  // By the named pod set, the key and the weight.
+  std::vector<std::vector<int>> members_;                          // Of each selected pod set.
   std::map<std::string_view, std::size_t> claims_;
 };
 
 }  // namespace
 
-Roster enrol(std::span<const workload::Workload> workloads) { return Enrolment(workloads).roster(); }
+Roster make_roster(std::span<const workload::Workload> workloads) { return RosterBuilder(workloads).roster(); }
 
 Resource resource_named(std::string_view name) {
   return name == "cpu" ? Cpu : name == "memory" ? Memory : name == "ephemeral-storage" ? Storage : Gpus;

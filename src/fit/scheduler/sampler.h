@@ -9,7 +9,7 @@
 namespace azkctl::scheduler {
 
 // Like kube-scheduler, it scores every node of a small cluster and only some of a large one: here each group's
-// emptiest. So a pod costs as much among 5,000 nodes as among 100. The others are tried before a pod goes without.
+// emptiest. So a pod costs as much among 5,000 nodes as among 100. The others are tried only if none of those fits.
 class Sampler {
  public:
   explicit Sampler(const Board& board) : board_(board), by_load_(board.groups().size()) {}
@@ -17,7 +17,7 @@ class Sampler {
   // Call it once a node has been added or removed, or its pods have changed.
   void update(int node);
 
-  // With `chance`, that breaks the ties.
+  // If `chance` is given, it breaks the ties.
   std::optional<int> best_node(const Filter& filter, std::mt19937_64* chance);
 
  private:

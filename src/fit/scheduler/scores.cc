@@ -27,7 +27,7 @@ struct Bounds {
 
 Scorer::Scorer(const Filter& filter) : filter_(filter) {
   for (const Tally& tally : filter.tallies()) {
-    if (tally.rule().kind == Rule::Kind::Weigh) weighed_.push_back(&tally);
+    if (tally.rule().kind == Rule::Kind::Preferred) weighed_.push_back(&tally);
     if (tally.rule().spread != nullptr && !tally.rule().spread->required) spread_.push_back(&tally);
   }
 }
@@ -35,12 +35,12 @@ Scorer::Scorer(const Filter& filter) : filter_(filter) {
 std::size_t Scorer::best(std::span<Candidate> candidates) {
   score_affinity(candidates);
   score_spread(candidates);
-  Bounds dislike;
+  Bounds soft_taints;
   Bounds preference;
   Bounds affinity;
   Bounds spread;
   for (const Candidate& each : candidates) {
-    dislike.include(filter_.match_of(each.node).dislike);
+    soft_taints.include(filter_.match_of(each.node).soft_taints);
     preference.include(filter_.match_of(each.node).preference);
     affinity.include(each.affinity);
     if (each.spread) spread.include(*each.spread);
@@ -48,7 +48,7 @@ std::size_t Scorer::best(std::span<Candidate> candidates) {
   // The plugins' default weights. That of the two for resources, which are in the key already, is 1.
   const auto found = std::ranges::max_element(candidates, {}, [&](const Candidate& each) {
     const Match& match = filter_.match_of(each.node);
-    const std::int64_t score = (3 * (full_score - dislike.of_most(match.dislike))) +
+    const std::int64_t score = (3 * (full_score - soft_taints.of_most(match.soft_taints))) +
                                (2 * preference.of_most(match.preference)) + (2 * affinity.of_range(each.affinity)) +
                                (2 * (each.spread ? spread.reversed(*each.spread) : 0));
     return each.key + (static_cast<Key>(score) << tie_bits);

@@ -33,7 +33,7 @@ class KeyMaker {
       share[each] = static_cast<double>(std::min(node.used[each] + need_[each], room_[each])) / room;
     }
     int score = (static_cast<int>(free[Cpu]) + static_cast<int>(free[Memory])) / 2;
-    // Balance passes over a pod that asks for nothing.
+    // BalancedAllocation skips a pod that has no requests.
     if (need_[Cpu] > 0 || need_[Memory] > 0)
       score += static_cast<int>((1 - std::abs((share[Cpu] - share[Memory]) / 2)) * full_score);
     return static_cast<Key>(score) << tie_bits | (largest_part - node.used[Pods]) << part_bits |
@@ -67,7 +67,7 @@ class Scorer {
  public:
   explicit Scorer(const Filter& filter);
 
-  // Its place among them. There must be one.
+  // The index of the best. There must be at least one candidate.
   std::size_t best(std::span<Candidate> candidates);
 
  private:

@@ -1,4 +1,4 @@
-// How many pods of a rule's crowd are in each domain of its topology key.
+// How many pods of a rule's pod set are in each domain of its topology key.
 #pragma once
 
 #include <flat_map>

@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "base/core/text.h"
 #include "fit/workload/constraints.h"
 
 namespace azkctl::workload {
@@ -14,26 +13,23 @@ int priority_value(const Object& priority_class) {
   return priority_class.field["value"].required().integer(0, std::numeric_limits<int>::min());
 }
 
-void hold(Pod& pod, std::string reason) {
-  if (pod.hold.empty()) pod.hold = std::move(reason);
-}
-
 // These keep a pod Pending until a program acts that no manifest describes.
-void read_outside_waits(const Reader& spec, Pod& pod) {
-  constexpr std::string_view pending = "its pods count as pending";
+void read_external_waits(const Reader& spec, Pod& pod) {
+  constexpr std::string_view pending = "the workload's pods count as pending";
   if (const std::string name = spec["schedulerName"].text(); !name.empty() && name != "default-scheduler") {
     spec["schedulerName"].not_modelled("the scheduler " + name, pending);
-    hold(pod, fmt::format("its schedulerName is {}, and only the default scheduler is modelled", name));
+    pod.hold_for(fmt::format("the pod's schedulerName is {}, and only the default scheduler is modelled", name));
   }
   for (const Reader& gate : spec["schedulingGates"].items()) {
     spec["schedulingGates"].not_modelled("the removal of schedulingGates", pending);
-    hold(pod, fmt::format("it waits until something removes its scheduling gate {}", gate["name"].required().text()));
+    pod.hold_for(
+        fmt::format("the pod waits until something removes its scheduling gate {}", gate["name"].required().text()));
   }
   if (!spec["resourceClaims"].items().empty()) {
     spec["resourceClaims"].not_modelled("dynamic resource allocation", pending);
-    hold(pod, "its resourceClaims need a driver's devices, which are not modelled");
+    pod.hold_for("the pod's resourceClaims need a driver's devices, which are not modelled");
   }
-  if (const Reader gang = spec["workloadRef"]) gang.not_modelled("gang scheduling", "its pods are placed one by one");
+  if (const Reader gang = spec["workloadRef"]) gang.not_modelled("gang scheduling", "the pods are placed one by one");
 }
 
 Os os_of(const Reader& spec) {
@@ -56,7 +52,8 @@ Admission::Admission(const Objects& objects, const Platform& platform)
   for (const Object& object : objects.all()) {
     if (object.kind == "LimitRange") limits_[object.namespace_name].append_range(read_limits(object));
     if (object.kind == "Namespace") read_namespace(object);
-    if (object.kind == "ResourceQuota") object.field["kind"].not_modelled("a ResourceQuota", "it refuses no pod");
+    if (object.kind == "ResourceQuota")
+      object.field["kind"].not_modelled("a ResourceQuota", "no pod is checked against the quota");
     if (object.kind != "PriorityClass") continue;
     const int value = priority_value(object);
     if (object.field["globalDefault"].flag()) default_priority_ = std::min(default_priority_.value_or(value), value);
@@ -70,30 +67,29 @@ void Admission::read_namespace(const Object& object) {
     if (annotation.key().starts_with("scheduler.alpha.kubernetes.io/"))
       annotation.not_modelled(annotation.key(), "pods keep their own selectors and tolerations");
   }
-  for (const Reader& switched : {metadata["labels"]["istio-injection"], metadata["labels"]["istio.io/rev"],
-                                 metadata["annotations"]["linkerd.io/inject"]}) {
-    if (switched && switched.written() != "disabled")
-      switched.not_modelled("sidecar injection", "pods ask only for what their manifests say");
+  for (const Reader& injection : {metadata["labels"]["istio-injection"], metadata["labels"]["istio.io/rev"],
+                                  metadata["annotations"]["linkerd.io/inject"]}) {
+    if (injection && injection.written() != "disabled")
+      injection.not_modelled("sidecar injection", "pods ask only for what their manifests say");
   }
 }
 
 void Admission::read_priority(const Reader& spec, Pod& pod) const {
-  constexpr int cluster_critical = 2'000'000'000;
   const std::string name = spec["priorityClassName"].text();
   const Object* named = objects_.find("PriorityClass", "", name);
   const Reader policy = named != nullptr ? named->field["preemptionPolicy"] : spec["preemptionPolicy"];
   if (policy.word({"Never", "PreemptLowerPriority"}) == "Never")
-    policy.not_modelled("preemptionPolicy: Never", "its pods are taken to arrive before those of lower priority");
+    policy.not_modelled("preemptionPolicy: Never", "the pods are taken to arrive before those of lower priority");
   if (spec["priority"]) {
     pod.priority = spec["priority"].integer(0, std::numeric_limits<int>::min());
   } else if (named != nullptr) {
     pod.priority = priority_value(*named);
   } else if (name == "system-cluster-critical" || name == "system-node-critical") {
-    pod.priority = cluster_critical + (name == "system-node-critical" ? 1000 : 0);
+    pod.priority = name == "system-node-critical" ? node_critical_priority : cluster_critical_priority;
   } else if (name.empty()) {
     pod.priority = default_priority_.value_or(0);
   } else {
-    hold(pod, fmt::format("the API server refuses its pods: the PriorityClass {} is not in the files", name));
+    pod.hold_for(fmt::format("the API server refuses the pods: the PriorityClass {} is not in the files", name));
   }
 }
 
@@ -103,7 +99,7 @@ Amounts Admission::read_runtime(const Reader& spec, Pod& pod) const {
   const Object* runtime = objects_.find("RuntimeClass", "", name);
   if (runtime == nullptr) {
     if (!name.empty() && !spec["overhead"] && !std::ranges::contains(platform_.runtime_classes, name))
-      hold(pod, fmt::format("the API server refuses its pods: the RuntimeClass {} is not in the files", name));
+      pod.hold_for(fmt::format("the API server refuses the pods: the RuntimeClass {} is not in the files", name));
     return spec["overhead"].amounts();
   }
   for (Requirement& each : read_label_map(runtime->field["scheduling"]["nodeSelector"])) {
@@ -138,7 +134,7 @@ Pod Admission::admit(const Reader& spec, const std::string& namespace_name, Labe
   for (const Reader& volume : spec["volumes"].items()) {
     if (!replaced.contains(volume["name"].required().text())) storage_.read_volume(volume, pod);
   }
-  read_outside_waits(spec, pod);
+  read_external_waits(spec, pod);
   return pod;
 }
 

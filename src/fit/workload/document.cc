@@ -23,7 +23,8 @@ std::string joined_pair(std::string_view text) {
   return high < 0x400 && low < 0x400 ? fmt::format("\\U{:08X}", 0x10000 + (high << 10U) + low) : "";
 }
 
-// Mends what YAML lacks of JSON: surrogate pairs, and objects in a row, as jq writes them. Lines keep their numbers.
+// Rewrites the parts of JSON that YAML lacks: surrogate pairs, and objects in a row, as jq writes them. Lines keep
+// their numbers.
 std::string json_as_yaml(std::string_view text) {
   constexpr std::size_t pair_length = 12;
   std::string yaml;

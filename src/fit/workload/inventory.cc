@@ -22,7 +22,7 @@ int replicas_of(const Object& object, const Reader& spec) {
   return std::min(at_once, spec["completions"].integer(at_once));
 }
 
-// The name stands in for hashes and ids, which need only differ between workloads.
+// The name is used in place of hashes and ids, which need only differ between workloads.
 Labels with_controllers_labels(const Object& object, Labels labels) {
   if (object.kind == "Deployment") labels["pod-template-hash"] = object.name;
   if (object.kind == "StatefulSet" || object.kind == "DaemonSet") labels["controller-revision-hash"] = object.name;
@@ -53,7 +53,7 @@ std::optional<Share> read_share(const Reader& field) {
   if (!text.ends_with('%')) return Share{field.integer(0)};
   const std::int64_t percent = core::parse_integer(text.substr(0, text.size() - 1)).value_or(-1);
   if (percent >= 0 && percent <= 100) return Share{static_cast<int>(percent), true};
-  field.refuse(fmt::format("'{}' is no percentage from 0 to 100", text));
+  field.refuse(fmt::format("'{}' is not a percentage from 0 to 100", text));
   return std::nullopt;
 }
 
@@ -69,7 +69,7 @@ Budget read_budget(const Object& object, const std::string& name, const Reader& 
           .max_unavailable = read_share(spec["maxUnavailable"])};
 }
 
-// One that is listed counts in place of the one that its operator would make.
+// A budget that is in the files counts in place of the budget that an operator would make.
 std::vector<Budget> budgets_of(const Objects& objects, const Operators& operators) {
   std::vector<Budget> budgets;
   for (const Object& object : objects.all()) {
@@ -114,7 +114,7 @@ class Collector {
     const Reader target = spec["scaleTargetRef"].required();
     const int least = spec["minReplicas"].integer(1);
     const Range range{least, spec["maxReplicas"].required().integer(least, least)};
-    // It leaves alone what has been scaled to zero.
+    // A HorizontalPodAutoscaler leaves alone a workload that is scaled to zero.
     if (const auto number = target_of(object, target); number && workloads_[*number].replicas > 0)
       set_range(*number, range);
   }
@@ -154,17 +154,17 @@ class Collector {
     keep(std::move(workload), pods["selector"] ? read_selector(pods["selector"]) : Selector{});
   }
 
-  // A controller that only lends its template to `heir`.
-  void add_replaced(const Object& object, const Object& heir) {
+  // A controller that only lends its template to `replacement`.
+  void add_replaced(const Object& object, const Object& replacement) {
     object.field.shaped("workload");
     add_controller(object);
-    const bool is_left_running = heir.field["spec"]["workloadRef"]["scaleDown"].text("never") == "never";
+    const bool is_left_running = replacement.field["spec"]["workloadRef"]["scaleDown"].text("never") == "never";
     if (std::exchange(workloads_.back().replicas, 0) > 0 && is_left_running) {
       object.field["spec"]["replicas"].warn(
           "not-modelled",
-          fmt::format("{} is taken to have no pods, though they run beside those of {} {} until it is scaled down",
-                      workloads_.back(), heir.kind, heir.name),
-          "give it replicas: 0, or give the workloadRef scaleDown: progressively");
+          fmt::format("the pods of {} are not counted, though they run beside those of {} {} until it is scaled down",
+                      workloads_.back(), replacement.kind, replacement.name),
+          "set replicas: 0 here, or give the workloadRef scaleDown: progressively");
     }
   }
 
@@ -209,27 +209,28 @@ class Collector {
          siblings);
   }
 
-  // The pods of one controller that is not listed stand in for it. Those of a set with state differ in their claims.
+  // Pods whose controller is not in the files count as one workload under its name. Those of a StatefulSet or a
+  // StrimziPodSet stay separate, because their claims differ.
   void add_pod(const Object& object) {
     const Owner owner = controller_of(object);
     if (owner.kind == "Node") return;
-    const bool stands_in = makes_pods(owner.kind) && owner.kind != "StatefulSet" && owner.kind != "StrimziPodSet";
+    const bool counts_as_owner = makes_pods(owner.kind) && owner.kind != "StatefulSet" && owner.kind != "StrimziPodSet";
     if (const auto found = numbers_.find({owner.kind, object.namespace_name, owner.name});
-        stands_in && found != numbers_.end()) {
+        counts_as_owner && found != numbers_.end()) {
       ++workloads_[found->second].replicas;
       return;
     }
     Pod pod =
         admission_.admit(object.field["spec"], object.namespace_name, object.field["metadata"]["labels"].labels(), {});
-    // In a running pod, these are where it was sent, on nodes of another cluster.
+    // A running pod's nodeName, and a DaemonSet pod's node affinity, name a node of the cluster that it was read from.
     if (object.field["status"]["phase"]) pod.node_name.clear();
     if (owner.kind == "DaemonSet") {
       for (Selector& term : pod.node_terms)
         std::erase_if(term, [](const Requirement& each) { return each.key == host_label; });
     }
     const Selector siblings = owner.kind.starts_with("Replica") ? selector_of(pod.labels) : Selector{};
-    keep({.kind = stands_in ? owner.kind : object.kind,
-          .name = stands_in ? owner.name : object.name,
+    keep({.kind = counts_as_owner ? owner.kind : object.kind,
+          .name = counts_as_owner ? owner.name : object.name,
           .origin = origin_of(object),
           .pod = std::move(pod)},
          siblings);
@@ -283,15 +284,15 @@ Inventory take_inventory(std::span<const Document> documents, const Platform& pl
   const Operators operators(objects);
   Collector collector(objects, platform);
   for (const Object& object : objects.all()) {
-    if (makes_pods(object.kind) && operators.heir_of(object) == nullptr && !operators.has_made(object))
+    if (makes_pods(object.kind) && operators.replacement_of(object) == nullptr && !operators.has_made(object))
       collector.add(object);
   }
   for (const auto& [object, row] : operators.counted()) {
     for (const Reader& pods : row["pods"].items()) collector.add_operated(*object, pods);
   }
   for (const Object& object : objects.all()) {
-    if (const Object* heir = operators.heir_of(object); heir != nullptr && makes_pods(object.kind))
-      collector.add_replaced(object, *heir);
+    if (const Object* replacement = operators.replacement_of(object); replacement != nullptr && makes_pods(object.kind))
+      collector.add_replaced(object, *replacement);
   }
   for (const Object& object : objects.all()) {
     if (object.kind == "HorizontalPodAutoscaler" && !operators.has_made(object)) collector.add_autoscaler(object);

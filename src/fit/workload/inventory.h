@@ -26,7 +26,7 @@ struct Workload {
   std::string kind;
   std::string name;
   Origin origin;
-  int replicas = 1;            // Within `range`. A DaemonSet's depend on the nodes.
+  int replicas = 1;            // Within `range`. Not used for a DaemonSet.
   std::optional<Range> range;  // Its autoscaler's.
   bool ordered = false;        // A pod is made only once the one before it runs.
   bool system = false;         // It comes with the cluster.
@@ -70,7 +70,7 @@ struct Budget {
 struct Inventory {
   std::vector<Workload> workloads;
   std::vector<Budget> budgets;
-  std::vector<core::Diagnostic> diagnostics;  // With an error among them, the rest means nothing.
+  std::vector<core::Diagnostic> diagnostics;  // With an error among them, the other members are not valid.
   std::vector<std::string> uncounted;         // Objects that may make further pods, as "HelmRelease shop/web".
   std::vector<NodePool> node_pools;           // Karpenter's, where that runs.
 };

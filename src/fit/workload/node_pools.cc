@@ -33,7 +33,7 @@ NodePool read_node_pool(const Objects& objects, const Object& object) {
   }
   if (const Reader replicas = spec["replicas"]) {
     pool.limits["nodes"] = replicas.integer(0);
-    replicas.not_modelled("a static NodePool", "it gets only those of its nodes that pods need");
+    replicas.not_modelled("a static NodePool", "only the nodes that pods need are counted");
   }
   read_node_class(objects, node["nodeClassRef"]["name"].text(), pool);
   return pool;

@@ -57,10 +57,11 @@ void check_spelling(const Reader& field, const std::string& kind, std::string_vi
   const bool is_closed = (version == "apps/v1" && kind != "ControllerRevision") || version == "batch/v1";
   if (!is_closed && !(meant && core::equals_ignoring_case(*meant, kind))) return;
   field.refuse(fmt::format("{} has no kind '{}'", version, kind),
-               meant ? fmt::format("did you mean '{}'?", *meant) : "it has " + core::join(names, ", "));
+               meant ? fmt::format("did you mean '{}'?", *meant) : "its kinds are " + core::join(names, ", "));
 }
 
-// A group has other kinds beside those that are counted, so only what can be no kind at all is a slip.
+// A group has other kinds beside those that are counted, so only two things are refused: a counted kind in the wrong
+// letter case, and characters that no kind can have.
 void check_custom_spelling(const Reader& field, const std::string& kind, const std::string& group) {
   const std::vector<std::string> names = counted_kinds_of(group);
   const auto is_odd = [](unsigned char c) { return std::isalnum(c) == 0; };
@@ -86,7 +87,7 @@ const std::string& Objects::namespace_of(const Document& document) const {
 void Objects::take(const Reader& field, const Document& document, std::string_view implied_kind,
                    std::string_view implied_version) {
   if (!field.is_mapping()) {
-    field.refuse("this is no Kubernetes object", "an object is a mapping with apiVersion, kind and metadata");
+    field.refuse("this is not a Kubernetes object", "an object is a mapping with apiVersion, kind and metadata");
     return;
   }
   const std::string kind = field["kind"].text(implied_kind);
@@ -95,10 +96,11 @@ void Objects::take(const Reader& field, const Document& document, std::string_vi
     field["kind"].warn("not-modelled", "a Kustomization is not built: its files are read as they are",
                        "install kubectl, and name the kustomization's folder");
   } else if (kind.empty() || version.empty()) {
-    field.refuse(fmt::format("this is no Kubernetes object: it has no {}", !kind.empty()     ? "apiVersion"
-                                                                           : version.empty() ? "apiVersion and no kind"
-                                                                                             : "kind"),
-                 "give whole objects, as `kubectl apply` takes them; for a chart, the output of `helm template`");
+    field.refuse(
+        fmt::format("this is not a Kubernetes object: it has no {}", !kind.empty()     ? "apiVersion"
+                                                                     : version.empty() ? "apiVersion and no kind"
+                                                                                       : "kind"),
+        "give whole objects, as `kubectl apply` takes them; for a chart, the output of `helm template`");
   } else if (kind.ends_with("List") && field["items"]) {
     // The items of an API server's PodList do not repeat their kind.
     for (const Reader& item : field["items"].items()) take(item, document, kind.substr(0, kind.size() - 4), version);

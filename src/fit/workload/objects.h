@@ -30,7 +30,7 @@ class Objects {
   // Those of other groups, unchecked. Each is taken to have a namespace.
   const std::vector<Object>& custom() const { return custom_; }
 
-  // By name.
+  // Sorted by name.
   std::vector<const Object*> of_kind(const std::string& kind, const std::string& namespace_name = {}) const;
 
   // Null if there is none.
@@ -62,7 +62,7 @@ struct Owner {
 };
 Owner controller_of(const Object& object);
 
-// Whether its controller is among the objects, or that controller's own.
+// Whether its controller, or that controller's controller, is among the objects.
 bool has_listed_owner(const Object& object, const Objects& objects);
 
 // A pod or a Job that needs no node any more.

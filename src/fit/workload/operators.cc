@@ -96,11 +96,11 @@ void Operators::add(const Object& object, const yaml::Node& pattern, const Objec
   Scope scope = scope_of(object);
   scope["name"] = &name;
   if (has_children) scope["children"] = &name;
-  yaml::Node from_afar;
+  yaml::Node moved_parent;
   if (parent != nullptr) {
-    const bool is_afar = parent->field.file() != object.field.file();
-    if (is_afar) from_afar = moved_to(*parent->field.node(), position);
-    scope["parent"] = is_afar ? &from_afar : parent->field.node();
+    const bool is_in_other_file = parent->field.file() != object.field.file();
+    if (is_in_other_file) moved_parent = moved_to(*parent->field.node(), position);
+    scope["parent"] = is_in_other_file ? &moved_parent : parent->field.node();
   }
   // A spec that is no mapping would otherwise pass for an empty one.
   std::ignore = object.field["spec"].entries();
@@ -110,7 +110,7 @@ void Operators::add(const Object& object, const yaml::Node& pattern, const Objec
   for (const Reader& each : row["assumes"].items()) each.not_modelled(each["what"].text(), each["instead"].text());
   if (row["pods"].items().empty() && !row["scales"]) return;
   makers_.insert(&object);
-  if (row["replaces"] && parent != nullptr && parent->group.empty()) heirs_[parent] = &object;
+  if (row["replaces"] && parent != nullptr && parent->group.empty()) replacements_[parent] = &object;
   for (const Reader& each : row["through"].items()) controllers_.emplace(object.namespace_name, each.written());
 }
 
@@ -138,12 +138,12 @@ bool Operators::has_made(const Object& object) const {
          controllers_.contains({object.namespace_name, controller.substr(0, controller.rfind('-')) + "-*"});
 }
 
-const Object* Operators::heir_of(const Object& object) const {
-  const auto found = heirs_.find(&object);
-  return found == heirs_.end() ? nullptr : found->second;
+const Object* Operators::replacement_of(const Object& object) const {
+  const auto found = replacements_.find(&object);
+  return found == replacements_.end() ? nullptr : found->second;
 }
 
-// Their pods are counted through what their operators have made.
+// The custom objects whose pods are already counted, through listed objects that they own.
 std::set<const Object*> Operators::owners_of_listed_pods() const {
   std::vector<const Object*> owned(makers_.begin(), makers_.end());
   for (const Object& object : objects_.all()) {
@@ -181,7 +181,7 @@ std::vector<std::string> Operators::name_uncounted() const {
     object->field["kind"].warn("not-modelled",
                                lack.empty() ? fmt::format("{} may make pods, which are not counted", name)
                                             : fmt::format("{} has pods that are not counted: {}", name, lack),
-                               lack.empty() ? "give the workloads that it makes as well" : "");
+                               lack.empty() ? "also give the workloads that its operator makes" : "");
   }
   return names;
 }

@@ -24,11 +24,11 @@ class Operators {
 
   const std::vector<Operated>& counted() const { return counted_; }
 
-  // Whether an operator made it for one of those, as a running cluster shows.
+  // Whether an operator made the object for one of `counted`, as happens in a running cluster.
   bool has_made(const Object& object) const;
 
   // The custom object that runs this one's pods in its place, or null.
-  const Object* heir_of(const Object& object) const;
+  const Object* replacement_of(const Object& object) const;
 
   // Warns of each object that may make pods that are not counted, and returns their names.
   std::vector<std::string> name_uncounted() const;
@@ -43,7 +43,7 @@ class Operators {
   std::deque<yaml::Node> rows_;
   std::vector<Operated> counted_;
   std::set<const Object*> makers_;  // Those of `counted_` that make or scale something.
-  std::map<const Object*, const Object*> heirs_;
+  std::map<const Object*, const Object*> replacements_;
   std::set<std::pair<std::string, std::string>> controllers_;  // Each namespace with an entry of `through`.
 };
 

@@ -131,7 +131,7 @@ TEST(Prometheus, HasItsReplicasInEachShardWithTheirSidecars) {
   EXPECT_TRUE(selects(pod.anti_affinity.at(0), pod));
 }
 
-TEST(Prometheus, HasKinWithDefaultsOfTheirOwn) {
+TEST(Prometheus, RelatedKindsHaveDefaultsOfTheirOwn) {
   for (const std::string_view kind : {"Alertmanager", "ThanosRuler"}) {
     EXPECT_EQ(rows_of(custom(monitoring, kind, "a", "replicas: 3")), Rows{fmt::format("{} a 3", kind)});
     EXPECT_EQ(amount_of(first_pod(custom(monitoring, kind, "a", "")).requests, "memory"), 250 * mebi);
@@ -168,14 +168,14 @@ TEST(Strimzi, NodePoolsReplaceTheBrokersAndInheritWhatTheyDoNotSay) {
                   fmt::format("replicas: 3, roles: [broker], storage: {{type: persistent-claim}}, {}", more));
   };
   EXPECT_EQ(rows_of(kafka + pool("")), Rows{"KafkaNodePool brokers 3"});
-  const Pod heir = first_pod(kafka + pool(""));
-  EXPECT_EQ(amount_of(heir.requests, "cpu"), 2000);
-  EXPECT_EQ(heir.tolerations.size(), 1);
-  EXPECT_EQ(heir.volumes.size(), 1);
+  const Pod inheriting = first_pod(kafka + pool(""));
+  EXPECT_EQ(amount_of(inheriting.requests, "cpu"), 2000);
+  EXPECT_EQ(inheriting.tolerations.size(), 1);
+  EXPECT_EQ(inheriting.volumes.size(), 1);
   EXPECT_TRUE(matches(selector_of({{"strimzi.io/name", "log-kafka"},
                                    {"strimzi.io/broker-role", "true"},
                                    {"strimzi.io/controller-role", "false"}}),
-                      heir.labels));
+                      inheriting.labels));
   const Pod own = first_pod(kafka + pool("resources: {requests: {memory: 1Mi}}, template: {pod: {}}"));
   EXPECT_EQ(own.requests, (Amounts{{"memory", mebi}}));
   EXPECT_TRUE(own.tolerations.empty());

@@ -32,6 +32,16 @@ bool collide(const HostPort& a, const HostPort& b) {
          (a.address.empty() || b.address.empty() || a.address == b.address);
 }
 
+void Pod::hold_for(std::string reason) {
+  if (hold.empty()) hold = std::move(reason);
+}
+
+std::vector<Requirement> Pod::selected_labels() const {
+  std::vector<Requirement> all = node_selector;
+  for (const Selector& term : node_terms) all.append_range(term);
+  return all;
+}
+
 bool Pod::has_own_zonal_disks() const {
   return std::ranges::any_of(volumes,
                              [](const Volume& each) { return each.claim.empty() && each.zonal && each.outlives_pod; });

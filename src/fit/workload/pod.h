@@ -22,6 +22,10 @@ std::string amount_text(std::string_view resource, std::int64_t amount);
 inline constexpr std::int64_t unstated_cpu = 100;
 inline constexpr std::int64_t unstated_memory = 200 << 20;
 
+// Of the built-in PriorityClasses system-cluster-critical and system-node-critical.
+inline constexpr int cluster_critical_priority = 2'000'000'000;
+inline constexpr int node_critical_priority = cluster_critical_priority + 1000;
+
 struct Taint {
   std::string key;
   std::string value;
@@ -49,13 +53,13 @@ struct Preference {
   Selector selector;
 };
 
-// Other pods, and how near counts as together.
+// A term of pod affinity or anti-affinity.
 struct PodTerm {
   Selector selector;
   std::vector<std::string> namespaces;
   std::optional<Selector> namespace_selector;
   std::string topology_key;
-  int weight = 0;  // Of a preference. Below zero, it repels.
+  int weight = 0;  // Of a preferred term. Negative for anti-affinity.
 };
 
 struct Spread {
@@ -88,7 +92,7 @@ struct Pod {
 
   Amounts requests;  // Without zeros.
 
-  // With the unstated amounts.
+  // For scoring: the requests, with `unstated_cpu` and `unstated_memory` for containers that have none.
   std::int64_t scored_cpu = 0;
   std::int64_t scored_memory = 0;
 
@@ -105,13 +109,19 @@ struct Pod {
   std::vector<PodTerm> preferences;
   std::vector<Spread> spreads;
 
-  Os os = Os::Unknown;  // What its spec or its images betray. The scheduler does not look at this.
-  std::string hold;     // Why no node can get it, whatever the nodes. Empty if one may.
+  Os os = Os::Unknown;  // As its spec or its images suggest. The scheduler does not look at this.
+  std::string hold;     // Why it stays Pending whatever nodes there are. Empty if it can be scheduled.
+
+  // Sets `hold`, unless an earlier reason is there.
+  void hold_for(std::string reason);
+
+  // The requirements of its nodeSelector and of every term of its required node affinity.
+  std::vector<Requirement> selected_labels() const;
 
   // Whether the pod that takes its place is tied to its zone, by disks that no other pod has.
   bool has_own_zonal_disks() const;
 
-  // Of its selector, its node affinity and its volumes.
+  // Visits those of its nodeSelector, its node affinity and its volumes.
   void for_each_node_requirement(const std::function<void(Requirement&)>& visit);
 };
 

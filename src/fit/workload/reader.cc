@@ -32,9 +32,11 @@ const Shapes& shapes() {
 
 std::string help_for_key(const std::string& key, const std::vector<std::string>& known) {
   if (const auto meant = core::nearest(key, known)) return fmt::format("did you mean '{}'?", *meant);
-  if (std::ranges::contains(shapes().at("pod"), key)) return "it belongs beside `containers`: check its indentation";
-  if (key == "requests" || key == "limits") return "it belongs under a container's `resources`";
-  if (std::ranges::contains(shapes().at("container"), key)) return "it belongs in a container: check its indentation";
+  if (std::ranges::contains(shapes().at("pod"), key))
+    return "this key belongs beside `containers`: check its indentation";
+  if (key == "requests" || key == "limits") return "this key belongs under a container's `resources`";
+  if (std::ranges::contains(shapes().at("container"), key))
+    return "this key belongs in a container: check its indentation";
   return "check its indentation; the keys here are " + core::join(known, ", ");
 }
 
@@ -65,14 +67,14 @@ Reader Reader::child(const yaml::Entry& entry) const {
 }
 
 Reader Reader::operator[](std::string_view key) const {
-  const bool is_sound = has_kind(yaml::Kind::Mapping);
-  if (is_sound) {
+  const bool has_keys = has_kind(yaml::Kind::Mapping);
+  if (has_keys) {
     const auto found = std::ranges::find(node_->entries, key, &yaml::Entry::key);
     if (found != node_->entries.end()) return child(*found);
   }
   Reader field =
       child(nullptr, path_.empty() ? std::string(key) : std::string(path_).append(".").append(key), position_);
-  field.is_lost_ = !is_sound;
+  field.lacks_parent_ = !has_keys;
   return field;
 }
 
@@ -94,9 +96,9 @@ std::vector<Reader> Reader::entries() const {
 Reader Reader::required() const {
   const bool is_empty = !*this || (node_->kind == yaml::Kind::Scalar && node_->text.empty()) ||
                         (node_->kind == yaml::Kind::Sequence && node_->items.empty());
-  if (is_empty && !is_lost_) {
+  if (is_empty && !lacks_parent_) {
     refuse(fmt::format("{} is {}", name(), node_ == nullptr ? "missing" : "empty"),
-           node_ == nullptr ? "" : "if its content follows, indent that");
+           node_ == nullptr ? "" : "if its content is on the next lines, indent them");
   }
   return *this;
 }
@@ -116,7 +118,7 @@ Reader Reader::shaped(std::string_view shape) const {
 std::string Reader::text(std::string_view fallback) const {
   if (!has_kind(yaml::Kind::Scalar)) return std::string(fallback);
   if (!yaml::is_text(*node_)) {
-    refuse(fmt::format("{} must be text, and YAML reads {} as a number or a truth value", name(), node_->text),
+    refuse(fmt::format("{} must be text, and YAML reads {} as a number or a boolean", name(), node_->text),
            fmt::format("write \"{}\"", node_->text));
   }
   return node_->text;
@@ -184,11 +186,11 @@ Amounts Reader::amounts() const {
 
 void Reader::refuse(std::string message, std::string help) const {
   if (findings_->size() >= most_errors && core::has_errors(*findings_)) return;
-  tell(core::Severity::Error, "manifest", std::move(message), std::move(help));
+  report(core::Severity::Error, "manifest", std::move(message), std::move(help));
 }
 
 void Reader::warn(std::string rule, std::string message, std::string help) const {
-  tell(core::Severity::Warning, std::move(rule), std::move(message), std::move(help));
+  report(core::Severity::Warning, std::move(rule), std::move(message), std::move(help));
 }
 
 void Reader::not_modelled(std::string_view feature, std::string_view assumption) const {
@@ -209,12 +211,12 @@ bool Reader::has_kind(yaml::Kind kind) const {
   return false;
 }
 
-void Reader::tell(core::Severity severity, std::string rule, std::string message, std::string help) const {
-  // One broken mapping is asked for several keys.
-  constexpr std::size_t lately = 20;
-  for (std::size_t i = findings_->size() - std::min(findings_->size(), lately); i < findings_->size(); ++i) {
-    const core::Diagnostic& told = (*findings_)[i];
-    if (told.position == position_ && told.message == message && told.file == *file_) return;
+void Reader::report(core::Severity severity, std::string rule, std::string message, std::string help) const {
+  // A broken mapping is asked for several keys, and must be reported only once.
+  constexpr std::size_t most_compared = 20;
+  for (std::size_t i = findings_->size() - std::min(findings_->size(), most_compared); i < findings_->size(); ++i) {
+    const core::Diagnostic& earlier = (*findings_)[i];
+    if (earlier.position == position_ && earlier.message == message && earlier.file == *file_) return;
   }
   findings_->push_back({.severity = severity,
                         .rule = std::move(rule),

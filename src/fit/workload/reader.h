@@ -64,7 +64,7 @@ class Reader {
   Reader child(const yaml::Entry& entry) const;
   std::string name() const;
   bool has_kind(yaml::Kind kind) const;
-  void tell(core::Severity severity, std::string rule, std::string message, std::string help) const;
+  void report(core::Severity severity, std::string rule, std::string message, std::string help) const;
 
   const yaml::Node* node_;
   const std::string* file_;
@@ -72,7 +72,7 @@ class Reader {
   std::string path_;
   std::string_view key_;  // Of an entry that is written.
   core::Position position_;
-  bool is_lost_ = false;  // Something around it is missing or broken, so that its own absence is no news.
+  bool lacks_parent_ = false;  // A parent is missing or broken, so its own absence is not reported.
 };
 
 }  // namespace azkctl::workload

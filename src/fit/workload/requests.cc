@@ -10,11 +10,11 @@
 namespace azkctl::workload {
 namespace {
 
-enum class Life { Main, Init, Sidecar };
+enum class ContainerKind { Main, Init, Sidecar };
 
 struct Container {
   std::string name;
-  Life life = Life::Main;
+  ContainerKind kind = ContainerKind::Main;
   Amounts requests;
   Amounts limits;
 };
@@ -37,7 +37,7 @@ Amounts total_of(std::span<const Container> containers, const Amounts& defaults)
   for (const Container& container : containers) {
     Amounts requests = container.requests;
     fill_from(requests, defaults);
-    if (container.life == Life::Init) {
+    if (container.kind == ContainerKind::Init) {
       add_to(requests, running);
       raise_to(peak, requests);
     } else {
@@ -89,10 +89,10 @@ Container read_resources(const Reader& resources) {
 }
 
 // Why the LimitRange refuses the container, or "".
-std::string objection_of(const Limits& range, const Container& container) {
+std::string refusal_by(const Limits& range, const Container& container) {
   const auto words = [&](std::string_view what, const std::string& resource, const Amounts& own, std::string_view side,
                          const Amounts& bounds) {
-    return fmt::format("the LimitRange {} refuses its pods: the container {} has a {} {} of {}, {} {}", range.name,
+    return fmt::format("the LimitRange {} refuses the pods: the container {} has a {} {} of {}, {} {}", range.name,
                        container.name, resource, what, amount_text(resource, amount_of(own, resource)), side,
                        amount_text(resource, amount_of(bounds, resource)));
   };
@@ -118,7 +118,7 @@ void read_ports(const Reader& ports, bool host_network, std::vector<HostPort>& t
   }
 }
 
-// A limit without a request stands for it only where no container has a request either.
+// A pod-level limit without a request is taken as the request only if no container requests that resource.
 Amounts pod_level_requests(const Reader& resources, const Amounts& of_containers) {
   Container whole = read_resources(resources);
   for (const auto& [resource, limit] : whole.limits)
@@ -133,10 +133,10 @@ Amounts pod_level_requests(const Reader& resources, const Amounts& of_containers
 
 void set_requests(const Reader& spec, std::span<const Container> containers, const Amounts& overhead, Pod& pod) {
   pod.requests = total_of(containers, {});
-  Amounts stand_ins{{"cpu", unstated_cpu}, {"memory", unstated_memory}};
+  Amounts unstated{{"cpu", unstated_cpu}, {"memory", unstated_memory}};
   const Amounts whole = pod_level_requests(spec["resources"], pod.requests);
-  if (!whole.empty()) std::erase_if(stand_ins, [&](const auto& each) { return pod.requests.contains(each.first); });
-  Amounts scored = total_of(containers, stand_ins);
+  if (!whole.empty()) std::erase_if(unstated, [&](const auto& each) { return pod.requests.contains(each.first); });
+  Amounts scored = total_of(containers, unstated);
   for (const auto& [resource, amount] : whole) pod.requests[resource] = scored[resource] = amount;
   add_to(pod.requests, overhead);
   add_to(scored, overhead);
@@ -153,9 +153,11 @@ std::vector<Limits> read_limits(const Object& range) {
   std::vector<Limits> all;
   for (const Reader& item : range.field["spec"]["limits"].items()) {
     const std::string type = item.shaped("limit")["type"].required().text();
-    if (type == "Pod") item["type"].not_modelled("a LimitRange for whole pods", "it refuses none");
+    if (type == "Pod")
+      item["type"].not_modelled("a LimitRange for whole pods", "no pod is checked against these limits");
     if (type != "Container") continue;
-    if (const Reader ratio = item["maxLimitRequestRatio"]) ratio.not_modelled(ratio.key(), "it refuses no pod");
+    if (const Reader ratio = item["maxLimitRequestRatio"])
+      ratio.not_modelled(ratio.key(), "no pod is checked against the ratio");
     Limits limits{range.name, item["default"].amounts(), item["defaultRequest"].amounts(), item["min"].amounts(),
                   item["max"].amounts()};
     fill_from(limits.default_limits, limits.most);
@@ -169,23 +171,22 @@ std::vector<Limits> read_limits(const Object& range) {
 void read_containers(const Reader& spec, std::span<const Limits> ranges, const Amounts& overhead, Pod& pod) {
   const bool host_network = spec["hostNetwork"].flag();
   std::vector<Container> containers;
-  const auto read = [&](const Reader& field, Life life) {
+  const auto read = [&](const Reader& field, ContainerKind kind) {
     Container container = read_resources(field.shaped("container")["resources"]);
     container.name = field["name"].required().text();
-    container.life = life == Life::Init && field["restartPolicy"].text() == "Always" ? Life::Sidecar : life;
+    container.kind =
+        kind == ContainerKind::Init && field["restartPolicy"].text() == "Always" ? ContainerKind::Sidecar : kind;
     fill_from(container.requests, container.limits);
     for (const Limits& range : ranges) {
       fill_from(container.limits, range.default_limits);
       fill_from(container.requests, range.default_requests);
     }
-    for (const Limits& range : ranges) {
-      if (pod.hold.empty()) pod.hold = objection_of(range, container);
-    }
-    if (container.life != Life::Init) read_ports(field["ports"], host_network, pod.host_ports);
+    for (const Limits& range : ranges) pod.hold_for(refusal_by(range, container));
+    if (container.kind != ContainerKind::Init) read_ports(field["ports"], host_network, pod.host_ports);
     containers.push_back(std::move(container));
   };
-  for (const Reader& field : spec["initContainers"].items()) read(field, Life::Init);
-  for (const Reader& field : spec["containers"].required().items()) read(field, Life::Main);
+  for (const Reader& field : spec["initContainers"].items()) read(field, ContainerKind::Init);
+  for (const Reader& field : spec["containers"].required().items()) read(field, ContainerKind::Main);
   set_requests(spec, containers, overhead, pod);
 }
 

@@ -60,7 +60,7 @@ Result<Selector> parse_selector(std::string_view text) {
     if (!take_sign(rest, ",")) break;
   }
   return fail(
-      fmt::format("'{}' is no selector", text),
+      fmt::format("'{}' is not a label selector", text),
       "write it as for kubectl: env=prod, env!=prod, 'env in (dev,stage)', canary or '!canary', with commas between");
 }
 

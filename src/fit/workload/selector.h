@@ -46,8 +46,9 @@ const std::string* find_label(const Labels& labels, std::string_view key);
 bool accepts(const Requirement& requirement, const std::string* value);
 bool matches(const Selector& selector, const Labels& labels);
 
-// As kubectl reads that of `-l`: kubernetes.io/docs/concepts/overview/working-with-objects/labels/#label-selectors.
-// But the empty text is an error, as it may be a variable that was not set.
+// As kubectl reads the value of `-l`:
+// kubernetes.io/docs/concepts/overview/working-with-objects/labels/#label-selectors. But the empty text is an error, as
+// it may be a variable that was not set.
 Result<Selector> parse_selector(std::string_view text);
 
 // As kubectl writes them: "app=web", "tier in (a, b)". Different selectors give different texts.

@@ -60,9 +60,9 @@ std::optional<std::string> zone_of_claim(const Object* claim, const Objects& obj
   return std::nullopt;
 }
 
-void give(const std::expected<Volume, std::string>& binding, Pod& pod) {
+void add_volume(const std::expected<Volume, std::string>& binding, Pod& pod) {
   if (!binding) {
-    if (pod.hold.empty()) pod.hold = binding.error();
+    pod.hold_for(binding.error());
   } else if (binding->claim.empty() || !std::ranges::contains(pod.volumes, binding->claim, &Volume::claim)) {
     pod.volumes.push_back(*binding);
   }
@@ -92,10 +92,11 @@ void Storage::read_class(const Object& object) {
   if (made.volume.zonal && !waits) {
     field["volumeBindingMode"].warn(
         "not-modelled", "Immediate binding is not modelled: each disk is taken to be in the zone that suits its pod",
-        "with zones, use volumeBindingMode: WaitForFirstConsumer, which makes that true");
+        "with zones, use volumeBindingMode: WaitForFirstConsumer, so that each disk is made in its pod's zone");
   }
   if (!disk && made.provisions && !is_share_driver(driver) && !driver.empty())
-    field["provisioner"].not_modelled("the provisioner " + driver, "its volumes reach every node, without a limit");
+    field["provisioner"].not_modelled("the provisioner " + driver,
+                                      "every node is taken to mount any number of its volumes");
   classes_[object.name] = made;
   // Of several defaults, Kubernetes takes the newest.
   if (field["metadata"]["annotations"]["storageclass.kubernetes.io/is-default-class"].written() == "true")
@@ -112,7 +113,8 @@ Storage::Binding Storage::provision(const Reader& claim) const {
   const std::string name = class_of(claim);
   const auto found = classes_.find(name);
   if (name.empty() || (found != classes_.end() && !found->second.provisions)) {
-    return std::unexpected("its claim needs a PersistentVolume that is made by hand, and the files have none for it");
+    return std::unexpected(
+        "the pod's claim needs a PersistentVolume that is made by hand, and the files have none that matches");
   }
   if (found == classes_.end()) {
     std::vector<std::string> names;
@@ -120,13 +122,13 @@ Storage::Binding Storage::provision(const Reader& claim) const {
     for (const auto& [known, ignored] : classes_) names.push_back(known);
     const auto meant = core::nearest(name, names);
     return std::unexpected(
-        fmt::format("its claim names the storage class {}, which is not in the cluster or the files; {}", name,
+        fmt::format("the pod's claim names the storage class {}, which is not in the cluster or the files; {}", name,
                     meant ? fmt::format("did you mean {}?", *meant) : "there are " + core::join(names, ", ")));
   }
   Volume volume = found->second.volume;
   if (volume.disk && has_mode(spec, "ReadWriteMany") && spec["volumeMode"].text() != "Block") {
     return std::unexpected(
-        fmt::format("its claim is ReadWriteMany, and the storage class {} makes Azure disks, whose "
+        fmt::format("the pod's claim is ReadWriteMany, and the storage class {} makes Azure disks, whose "
                     "file systems cannot be shared; use a class of Azure Files",
                     name));
   }
@@ -161,7 +163,7 @@ Storage::Binding Storage::bind(const Object& claim) {
   // A claim from a running cluster names the volume that its class once made.
   if (wanted.empty() || claim.field["status"]["phase"].written() == "Bound") return provision(claim.field);
   return std::unexpected(
-      fmt::format("its claim {} names the PersistentVolume {}, which is not in the files", claim.name, wanted));
+      fmt::format("the pod's claim {} names the PersistentVolume {}, which is not in the files", claim.name, wanted));
 }
 
 const Storage::Binding& Storage::find_claim(const std::string& namespace_name, const std::string& name) {
@@ -169,7 +171,8 @@ const Storage::Binding& Storage::find_claim(const std::string& namespace_name, c
   auto& [id, binding] = *entry;
   if (!is_new) return binding;
   const Object* claim = objects_.find("PersistentVolumeClaim", namespace_name, name);
-  binding = claim != nullptr ? bind(*claim) : std::unexpected(fmt::format("its claim {} is not in the files", id));
+  binding =
+      claim != nullptr ? bind(*claim) : std::unexpected(fmt::format("the pod's claim {} is not in the files", id));
   if (binding) {
     binding->claim = id;
     binding->single_pod = has_mode(claim->field["spec"], "ReadWriteOncePod");
@@ -179,13 +182,13 @@ const Storage::Binding& Storage::find_claim(const std::string& namespace_name, c
 
 void Storage::read_volume(const Reader& volume, Pod& pod) {
   if (const Reader claim = volume["persistentVolumeClaim"]) {
-    give(find_claim(pod.namespace_name, claim["claimName"].required().text()), pod);
+    add_volume(find_claim(pod.namespace_name, claim["claimName"].required().text()), pod);
   } else if (const Reader ephemeral = volume["ephemeral"]) {
     Binding binding = provision(ephemeral["volumeClaimTemplate"].required());
     if (binding) binding->outlives_pod = false;
-    give(binding, pod);
+    add_volume(binding, pod);
   } else if (const Reader disk = volume["azureDisk"]) {
-    give(Volume{.claim = disk["diskURI"].required().text(), .disk = true}, pod);
+    add_volume(Volume{.claim = disk["diskURI"].required().text(), .disk = true}, pod);
   }
 }
 
@@ -199,7 +202,7 @@ void Storage::read_template(const Reader& claim, Pod& pod) {
     claim.not_modelled("binding a StatefulSet's claims to listed volumes", "each pod finds one wherever it lands");
     return;
   }
-  give(binding, pod);
+  add_volume(binding, pod);
 }
 
 std::vector<std::string> disk_zones_of(const Object& set, const Objects& objects) {

@@ -13,7 +13,7 @@ class Storage {
  public:
   Storage(const Objects& objects, const Platform& platform);
 
-  // These give the pod a volume, or a hold.
+  // These add a volume to the pod, or set its `hold` if the claim can never be bound.
   void read_volume(const Reader& volume, Pod& pod);
   void read_template(const Reader& claim, Pod& pod);
 
