@@ -81,7 +81,7 @@ Result<Json> local_settings(const std::string& text, const std::string& cloud_ur
   const std::string in_sandboxes = fmt::format("https://{}/", sandbox::mirror_address);
   const std::string container = core::text_at(settings, "/container");
   if (!container.starts_with(in_sandboxes) || !core::text_at(settings, "/login").starts_with(cloud_url + "/"))
-    return fail("its settings name a host that is not the local cloud");
+    return fail("the backup's settings name a host that is not the local cloud");
   settings["container"] = fmt::format("{}/{}", cloud_url, container.substr(in_sandboxes.size()));
   if (!core::list_at(settings, "/endpoints").empty()) settings["endpoints"] = Json::array({"localhost"});
   return settings;

@@ -82,10 +82,10 @@ TEST_F(CloudTest, ARefusalFaultHitsOnlyItsShareOfMatches) {
 }
 
 TEST(Faults, AMistakeNamesWhatIsWrong) {
-  EXPECT_EQ(parse_fault("explode").error().message, "'explode' is no kind of fault");
-  EXPECT_EQ(parse_fault("fail:status=500").error().message, "'status=500' is no setting of the fault 'fail'");
+  EXPECT_EQ(parse_fault("explode").error().message, "'explode' is not a kind of fault");
+  EXPECT_EQ(parse_fault("fail:status=500").error().message, "'status=500' is not a setting of the fault 'fail'");
   EXPECT_EQ(parse_fault("refuse:status=200").error().message,
-            "a fault's status is a number from 400 to 599, not '200'");
+            "a fault's status must be a number from 400 to 599, not '200'");
 }
 
 TEST_F(CloudTest, AnEmptyBucketThrottlesUntilItRefills) {

@@ -101,7 +101,7 @@ Result<> set_key(Fault& fault, std::string_view setting) {
   }
   const auto number = core::parse_integer(value);
   if (!number || *number < key.least || *number > key.most) {
-    return fail(fmt::format("a fault's {} is a number from {} to {}, not '{}'", name, key.least, key.most, value));
+    return fail(fmt::format("a fault's {} must be a number from {} to {}, not '{}'", name, key.least, key.most, value));
   }
   fault.*key.number = *number;
   return {};
@@ -141,7 +141,7 @@ Result<Fault> parse_fault(std::string_view spec) {
   const std::string_view name = spec.substr(0, spec.find(':'));
   const auto* form = std::ranges::find(fault_forms, name, &FaultForm::name);
   if (form == fault_forms.end()) {
-    return fail(fmt::format("'{}' is no kind of fault", name),
+    return fail(fmt::format("'{}' is not a kind of fault", name),
                 fmt::format("use one of {}, as in flaky:seed=7",
                             fmt::join(fault_forms | std::views::transform(&FaultForm::name), ", ")));
   }
@@ -151,7 +151,7 @@ Result<Fault> parse_fault(std::string_view spec) {
   for (const std::string_view setting : settings) {
     const std::string_view key = setting.substr(0, setting.find('='));
     if (!key.empty() && key != setting && std::ranges::contains(core::split(keys, ' '), key)) continue;
-    return fail(fmt::format("'{}' is no setting of the fault '{}'", setting, name),
+    return fail(fmt::format("'{}' is not a setting of the fault '{}'", setting, name),
                 fmt::format("write KEY=VALUE, with one of these keys: {}", core::trim(keys)));
   }
   if (!form->defaults.empty()) settings.insert_range(settings.begin(), core::split(form->defaults, ','));

@@ -8,8 +8,7 @@ namespace azkctl::local::kubernetes {
 // Takes a pod one step on: to Running and Ready; if it is a Job's, to Succeeded; and if it is being deleted, away.
 Result<> run_pod(Site& site, const Json& pod);
 
-// A pod with this app.kubernetes.io/name has its program really run, by addons/backup_pods.h, which also reports its
-// end.
+// addons/backup_pods.h really runs the program of a pod with this app.kubernetes.io/name, and reports its end.
 inline constexpr auto backup_pod_name = "azkctl-backup";
 
 // Frees the address of a pod that has gone.

@@ -29,8 +29,7 @@ bool is_ready(const Json& object);
 
 bool is_of_daemon_set(const Json& pod);
 
-// Whether the scheduler has found no node for the pod. One that waits for its claim does not count: no new node helps
-// it.
+// Whether the scheduler has found no node for the pod. False if it waits for its claim, since no new node helps then.
 bool lacks_node(const Json& pod);
 
 // A pod whose program the local cloud runs or acts for has this readiness gate, which says whether that could start.

@@ -18,7 +18,7 @@
 
 namespace azkctl::local::sandbox {
 
-// It touches nothing on the host until the cloud has a machine or a loopback rule. All stop with this.
+// It touches nothing on the host until the cloud has a machine or a loopback rule. Its destructor stops all machines.
 class Hypervisor final : public Guests {
  public:
   Hypervisor(azure::Cloud& cloud, HostSettings host) : cloud_(cloud), host_(std::move(host)) {}

@@ -59,7 +59,9 @@ Result<> build_folder(const std::filesystem::path& folder, std::string_view reci
     for (const std::string_view line : std::span(lines).last(std::min<std::size_t>(lines.size(), 12))) {
       message += "\n    " + core::printable(line);
     }
-    return fail(message, "it needs a Debian mirror, and 3 GB in a folder that is not on an overlay; see AZKCTL_IMAGES");
+    return fail(message,
+                "the build needs a Debian mirror, and 3 GB in a folder that is not on an overlay file system; "
+                "AZKCTL_IMAGES sets the folder");
   }
   std::filesystem::rename(draft, folder, problem);
   if (problem) return fail(fmt::format("cannot make {}: {}", folder.string(), problem.message()));
@@ -88,7 +90,7 @@ Result<Image> locate_image(const std::filesystem::path& cache, std::span<const s
     recipe += fingerprint(*found);
     if (other_folder.empty() || name.starts_with("etcd")) continue;
     if (!path_exists(other_folder / name))
-      return fail(fmt::format("{} has no {}", other_folder.string(), name), "mend or unset AZKCTL_OTHER_KUBERNETES");
+      return fail(fmt::format("{} has no {}", other_folder.string(), name), "correct or unset AZKCTL_OTHER_KUBERNETES");
     image.programs.push_back(other_folder / name);
     recipe += fingerprint(other_folder / name);
   }
@@ -104,7 +106,7 @@ Result<> build_image(const Image& image, std::span<const std::string> proxies,
     TRY(build_folder(image.debian, debian_recipe, {image.system}, proxies));
   }
   if (path_exists(image.kubernetes)) return {};
-  on_progress("Packing Kubernetes.");
+  on_progress("Adding Kubernetes to the image.");
   std::vector<std::string> arguments{image.debian};
   arguments.append_range(image.programs);
   return build_folder(image.kubernetes, kubernetes_recipe, std::move(arguments), {});
@@ -112,10 +114,11 @@ Result<> build_image(const Image& image, std::span<const std::string> proxies,
 
 Result<> check_host(const Image& image) {
   if (!image.is_built()) {
-    return fail("the sandboxes' image is not built", "run `azkctl local image`, then `azkctl local down` and `up`");
+    return fail("the sandbox image is not built", "run `azkctl local image`, then `azkctl local down` and `up`");
   }
   if (!path_exists("/sys/fs/cgroup/cgroup.controllers") && !path_exists("/sys/fs/cgroup/unified/cgroup.controllers")) {
-    return fail("sandboxes need cgroup v2", "mount it on /sys/fs/cgroup, or beside v1 on /sys/fs/cgroup/unified");
+    return fail("sandboxes need cgroup v2",
+                "mount cgroup v2 on /sys/fs/cgroup, or beside v1 on /sys/fs/cgroup/unified");
   }
   return require_tools({"systemd-nspawn", "nft", "ip", "nsenter", "unshare"});
 }

@@ -31,8 +31,9 @@ Result<> await_free_link() {
   core::SystemClock clock;
   for (const Deadline deadline = seconds_from_now(5); ::if_nametoindex(host_link) != 0;) {
     if (std::chrono::steady_clock::now() > deadline || !clock.sleep_for(std::chrono::milliseconds(50), {})) {
-      return fail(fmt::format("another local cloud runs machines here, and has the link {}", host_link),
-                  "stop that one, or start this one in a network namespace of its own");
+      return fail(
+          fmt::format("another local cloud already runs machines on this host, on the network link {}", host_link),
+          "stop the other local cloud, or start this one in its own network namespace");
     }
   }
   return {};
@@ -51,7 +52,8 @@ Result<process::Command> command_in(const Image& image, const std::filesystem::p
                         image.debian / program}};
     }
   }
-  return fail(fmt::format("{} is damaged", image.debian.string()), "delete it, and run `azkctl local image`");
+  return fail(fmt::format("the sandbox image {} is damaged", image.debian.string()),
+              "delete that folder, and run `azkctl local image`");
 }
 
 }  // namespace
@@ -115,7 +117,7 @@ Result<> Internet::serve_mirrors(const Image& image, const std::filesystem::path
   for (const Deadline deadline = seconds_from_now(30); !std::filesystem::exists(folder / "nginx.pid", ignored);) {
     if (!server.running() || std::chrono::steady_clock::now() > deadline ||
         !clock.sleep_for(std::chrono::milliseconds(10), {})) {
-      return fail("the mirrors did not start: " + process::last_words(command.log));
+      return fail("the package and image mirrors did not start: " + process::last_words(command.log));
     }
   }
   return {};

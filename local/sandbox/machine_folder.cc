@@ -69,7 +69,7 @@ Result<MachineFolder> find_machine(const std::filesystem::path& sandboxes, std::
   if (found.size() == 1) return found[0];
   std::ranges::sort(known);
   return fail(fmt::format("{} sandbox is named '{}'", found.empty() ? "no" : "more than one", core::printable(name)),
-              known.empty() ? "`azkctl local status` tells whether machines run as sandboxes"
+              known.empty() ? "`azkctl local status` shows whether machines run as sandboxes"
                             : "use one of " + core::join(known, ", "));
 }
 

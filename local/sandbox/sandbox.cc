@@ -146,7 +146,7 @@ Result<> Sandbox::watch(process::Child& boot, Drives& drives, const std::stop_to
   std::optional<std::vector<Disk>> shown;
   while (clock.sleep_for(100ms, stop) && !folder_.is_switched_off()) {
     if (!running_ && (!boot.running() || clock.now() > deadline)) {
-      return fail(boot.running() ? "it took too long" : process::last_words(folder_.console()),
+      return fail(boot.running() ? "the boot took more than 10 minutes" : process::last_words(folder_.console()),
                   "see " + folder_.console().string());
     }
     if (!running_ && !folder_.has_booted()) continue;
@@ -159,7 +159,8 @@ Result<> Sandbox::watch(process::Child& boot, Drives& drives, const std::stop_to
         argv.append_range(drives.arguments());
         return run_briefly(folder_.enter(std::move(argv)));
       });
-      if (!changed) host_.report_error(core::fail_in("the disks of " + now.machine.id, changed.error()).error());
+      if (!changed)
+        host_.report_error(core::fail_in("cannot change the data disks of " + now.machine.id, changed.error()).error());
     }
     if (!running_.exchange(true)) report_({});
     starting_ = false;

@@ -43,7 +43,7 @@ Result<> require_tools(std::initializer_list<std::string_view> names) {
     packages.insert(packages_by_tool.contains(name) ? packages_by_tool.at(name) : name);
   }
   if (missing.empty()) return {};
-  return fail(fmt::format("sandboxes need {}, which this machine lacks", fmt::join(missing, ", ")),
+  return fail(fmt::format("this machine lacks programs that the local cloud needs: {}", fmt::join(missing, ", ")),
               fmt::format("on Debian or Ubuntu, run `apt-get install {}`", fmt::join(packages, " ")));
 }
 

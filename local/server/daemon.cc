@@ -53,14 +53,15 @@ Result<std::function<void(const Json&)>> appender_to(const std::filesystem::path
 }
 
 Result<sandbox::Image> image_for(const Settings& settings, const Installation& installation) {
-  if (settings.no_kubernetes) return fail("the local cloud was started with --no-kubernetes", "start it without");
+  if (settings.no_kubernetes)
+    return fail("the local cloud was started with --no-kubernetes", "restart the local cloud without that flag");
   return usable_image(installation);
 }
 
 std::string why_records(const Result<sandbox::Image>& image) {
-  return image
-             ? ""
-             : fmt::format("Virtual machines are only records, as {}: {}.", image.error().message, image.error().help);
+  return image ? ""
+               : fmt::format("Virtual machines are only records and do not boot, because {}. To boot them, {}.",
+                             image.error().message, image.error().help);
 }
 
 Json daemon_info_for(const Settings& settings, int port, int charts_port, const Result<sandbox::Image>& image) {

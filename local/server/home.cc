@@ -22,11 +22,12 @@ Result<> check_format(const Home& home) {
   const std::string text = TRY(core::read_file(home.folder / "format"));
   const auto format = core::parse_integer(core::trim(text));
   if (format == state_format) return {};
-  return fail(format > state_format
-                  ? fmt::format("the state in {} has format {}, which is newer than this program's {}",
-                                home.folder.string(), *format, state_format)
-                  : fmt::format("the state in {} has no known format", home.folder.string()),
-              "use the azkctl that wrote it, or set AZKCTL_HOME to another folder");
+  return fail(
+      format > state_format
+          ? fmt::format("the state in {} has format {}, which is newer than the format {} that this azkctl reads",
+                        home.folder.string(), *format, state_format)
+          : fmt::format("the state in {} has an unknown format", home.folder.string()),
+      "use the azkctl release that wrote this state, or set AZKCTL_HOME to another folder");
 }
 
 Result<> make_home(const Home& home) {
@@ -35,7 +36,7 @@ Result<> make_home(const Home& home) {
   if (!problem) std::filesystem::permissions(home.folder, std::filesystem::perms::owner_all, problem);
   if (problem) {
     return fail(fmt::format("cannot make {}: {}", home.folder.string(), problem.message()),
-                "set AZKCTL_HOME to a folder that you may write");
+                "set AZKCTL_HOME to a folder that you can write to");
   }
   return core::replace_file(home.folder / "format", fmt::format("{}\n", state_format));
 }

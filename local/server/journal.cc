@@ -34,7 +34,7 @@ Result<core::Document> read_journal(const std::filesystem::path& path) {
     const Json changes = core::parse_json(lines[i]).value_or(nullptr);
     if (!changes.is_object()) {
       return fail(fmt::format("line {} of {} is damaged", i + 1, path.string()),
-                  fmt::format("to start afresh, delete {}", path.parent_path().string()));
+                  fmt::format("to start with an empty local cloud, delete {}", path.parent_path().string()));
     }
     state.update(changes);
   }

@@ -12,7 +12,7 @@ Result<core::Descriptor> take_lock(const std::filesystem::path& path, core::Cloc
   const core::Time deadline = clock.now() + timeout;
   while (::flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
     if (clock.now() > deadline || !clock.sleep_for(std::chrono::milliseconds(10), {})) {
-      return fail(fmt::format("another process still holds {}", path.string()));
+      return fail(fmt::format("another process still holds the lock {}", path.string()));
     }
   }
   return file;

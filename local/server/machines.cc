@@ -16,7 +16,8 @@ namespace {
 Result<sandbox::Image> image_of(const Installation& installation) {
   sandbox::Image image = TRY(sandbox::locate_image(installation.images, installation.program_folders,
                                                    installation.other_kubernetes, installation.system));
-  if (installation.images.empty()) return fail("there is no folder for the sandboxes' image", "set AZKCTL_IMAGES");
+  if (installation.images.empty())
+    return fail("cannot find a folder for the sandbox image, since HOME is not set", "set AZKCTL_IMAGES");
   return image;
 }
 
@@ -42,14 +43,15 @@ Result<std::string> build_image(const Installation& installation, std::span<cons
   const core::Descriptor lock = TRY(take_lock(installation.images / "build.lock", clock, std::chrono::hours(1)));
   const bool was_built = image.is_built();
   TRY(sandbox::build_image(image, proxies, on_progress));
-  return fmt::format("The sandboxes' image is in {}.{}\n", installation.images.string(),
-                     was_built ? "" : " A local cloud uses it from its next start.");
+  return fmt::format("The sandbox image is in {}.{}\n", installation.images.string(),
+                     was_built ? "" : " The local cloud uses the image from its next start.");
 }
 
 Result<> exec_in(const Home& home, const std::string& machine, std::vector<std::string> command) {
   const sandbox::MachineFolder folder = TRY(machine_named(home, machine));
   if (!folder.has_power()) {
-    return fail(fmt::format("{} is not running", machine), fmt::format("`azkctl local start {}` boots it", machine));
+    return fail(fmt::format("{} is not running", machine),
+                fmt::format("boot the machine with `azkctl local start {}`", machine));
   }
   const process::Command entering = folder.enter(std::move(command));
   if (::chdir(entering.folder.c_str()) != 0) return core::fail_with_errno("enter", entering.folder);
@@ -60,7 +62,7 @@ Result<std::string> switch_power(const Home& home, const std::string& machine, b
   const sandbox::MachineFolder folder = TRY(machine_named(home, machine));
   TRY(sandbox::switch_machine(folder, on));
   return on ? fmt::format("{} has booted.\n", machine)
-            : fmt::format("{0} has lost its power. To boot it: azkctl local start {0}\n", machine);
+            : fmt::format("{0} is powered off. To boot it: azkctl local start {0}\n", machine);
 }
 
 Json list_machines(const Home& home, bool cloud_is_up) {

@@ -44,7 +44,7 @@ Result<Home> find_home(const Arguments& arguments) {
     if (const std::string folder = variable(name); !folder.empty())
       return Home{std::filesystem::absolute(folder) / beneath};
   }
-  return fail("there is no folder for the local cloud's state", "set AZKCTL_HOME");
+  return fail("cannot find a folder for the local cloud's state, because HOME is not set", "set AZKCTL_HOME");
 }
 
 Installation find_installation() {
@@ -76,22 +76,25 @@ void add_settings(CLI::App& command, Settings& settings) {
   };
   const auto check_scale = [](const std::string& text) {
     const auto scale = core::parse_number(text);
-    return scale >= 0 && scale <= 1000 ? "" : fmt::format("'{}' is no number from 0 to 1000", text);
+    return scale >= 0 && scale <= 1000 ? "" : fmt::format("'{}' is not a number from 0 to 1000", text);
   };
   command.add_option("--log", settings.log, "Append each Resource Manager request to this file, as JSON Lines")
       ->type_name("FILE");
-  command.add_option("--time-scale", settings.time_scale, "Operations take this times Azure's usual time (default 0)")
+  command
+      .add_option("--time-scale", settings.time_scale,
+                  "Multiply the usual duration of Azure's operations by X (default 0)")
       ->type_name("X")
       ->check(check_scale);
-  command.add_flag("--no-kubernetes", settings.no_kubernetes, "Keep records of clusters, and run none");
+  command.add_flag("--no-kubernetes", settings.no_kubernetes,
+                   "Only keep records of clusters: run no Kubernetes and no machines");
   command
       .add_flag("--two-subscriptions", settings.two_subscriptions,
-                "List the hub's subscription too, and let it have AKS clusters")
+                "Also list the second (hub) subscription, and allow AKS clusters in it")
       ->needs("--no-kubernetes");
   command.add_option("--quota", settings.quota, "The vCPU quota of each region (default: ample)")
       ->type_name("CORES")
       ->check(CLI::Range(0, 1'000'000'000).description(""));
-  command.add_option("--fault", settings.faults, "Make something go wrong; may be repeated")
+  command.add_option("--fault", settings.faults, "Inject a fault, as `azkctl local --help` describes; may be repeated")
       ->type_name("SPEC")
       ->allow_extra_args(false)
       ->check(check_fault);
@@ -102,25 +105,29 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   app.footer(std::string(help_footer));
   app.set_version_flag("--version", "azkctl-local " AZKCTL_VERSION);
   app.require_subcommand(0, 1);
-  add_settings(*app.add_subcommand("up", "Start the local cloud, and return once it serves"), arguments.settings);
-  app.add_subcommand("down", "Stop it and its clusters; their state is kept");
-  app.add_subcommand("status", "Tell whether it is up (exit 0) or down (exit 1), and list its clusters")
-      ->add_option("-o,--output", arguments.output, "The format")
+  add_settings(*app.add_subcommand("up", "Start the local cloud, and wait until it is ready"), arguments.settings);
+  app.add_subcommand("down", "Stop the local cloud and its clusters; their state is kept");
+  app.add_subcommand("status", "Say whether the local cloud is up (exit 0) or down (exit 1), and list its clusters")
+      ->add_option("-o,--output", arguments.output, "The output format")
       ->check(CLI::IsMember({"text", "json"}));
   std::vector<std::string> logins;
   logins.reserve(azure::applications.size());
   for (const azure::Application& each : azure::applications) logins.emplace_back(each.name);
-  app.add_subcommand("env", "Print the shell exports that select it")
+  app.add_subcommand("env", "Print the shell exports that point azkctl at the local cloud")
       ->add_option("--as", arguments.login,
-                   "Whose login, by its role on the subscription; guest has none (default owner)")
+                   "The login to use, named after its role on the subscription; guest has no role (default owner)")
       ->check(CLI::IsMember(logins));
-  app.add_subcommand("image", "Build the image that virtual machines boot from (needs root and the network, once)");
+  app.add_subcommand("image", "Build the image that virtual machines boot from (once; needs root and the network)");
   for (const auto& [name, summary] : {std::pair{"exec", "Run a command as root in a virtual machine"},
-                                      {"kill", "Cut a virtual machine's power"},
+                                      {"kill", "Power a virtual machine off, with no shutdown"},
                                       {"start", "Boot a virtual machine that was killed"}}) {
-    app.add_subcommand(name, summary)->add_option("VM", arguments.machine, "Its name or host name")->required();
+    app.add_subcommand(name, summary)
+        ->add_option("VM", arguments.machine, "The machine's name or host name")
+        ->required();
   }
-  app.get_subcommand("exec")->add_option("COMMAND", arguments.command, "After --")->required();
+  app.get_subcommand("exec")
+      ->add_option("COMMAND", arguments.command, "The command and its arguments, after --")
+      ->required();
 
   CLI::App& serve = *app.add_subcommand("serve", "Be the daemon that `up` starts")->group("");
   serve.add_option("--state", arguments.state)->required();
@@ -161,7 +168,8 @@ Result<int> run(const std::string& command, const Arguments& arguments) {
 
 int main(int argc, char** argv) {
   using namespace azkctl::local::server;
-  CLI::App app("Azure as far as a cluster needs it, on this machine.", "azkctl local");
+  CLI::App app("Run a local cloud on this machine: a simulation of the parts of Azure that a cluster needs.",
+               "azkctl local");
   Arguments arguments;
   add_commands(app, arguments);
   try {

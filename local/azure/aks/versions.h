@@ -9,8 +9,7 @@
 
 namespace azkctl::local::azure {
 
-// The patch version that `asked` stands for. For a minor, that is `current` if it has this minor, else the newest
-// patch.
+// The patch version that `asked` stands for. A minor stands for `current` if it covers that, else for its newest.
 Answer<core::Version> resolve_version(const std::string& asked, const std::string& current);
 
 // A version that the cloud has stored, or 0.0 if there is none at the pointer.
