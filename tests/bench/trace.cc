@@ -13,7 +13,7 @@
 namespace azkctl::simulation {
 namespace {
 
-void lay(World& world, std::string requests) {
+void make_existing_resources(World& world, std::string requests) {
   constexpr std::string_view placeholder = "SUBSCRIPTION";
   while (requests.contains(placeholder))
     requests.replace(requests.find(placeholder), placeholder.size(), local::azure::subscription_id);
@@ -70,7 +70,7 @@ int main(int count, char** values) {
   const std::vector<std::string> arguments(values + 1, values + count);
   simulation::World world(arguments.at(1) == "azure" ? simulation::Reach::Azure : simulation::Reach::Kubernetes);
   const std::string file = core::read_file(arguments[0]).value();
-  if (arguments.size() > 2) simulation::lay(world, core::read_file(arguments[2]).value());
+  if (arguments.size() > 2) simulation::make_existing_resources(world, core::read_file(arguments[2]).value());
   const bool ran = simulation::trace(world, "apply", [&] { return world.apply(file); }) &&
                    simulation::trace(world, "plan", [&] { return world.plan(file); });
   return ran ? 0 : 1;

@@ -1,7 +1,7 @@
-// Feeds the decoder and the rules damaged files. Its worth is under the sanitizers, which `./dev soak` uses.
+// Feeds the decoder and the rules damaged files. It finds most under the sanitizers, which `./dev soak` uses.
 //
 // AZKCTL_FUZZ_SECONDS sets how long it runs, with a fresh seed; otherwise it makes a short run with a fixed one.
-// AZKCTL_FUZZ_SEED repeats a run. The input of the moment is kept in a file, which a crash leaves behind.
+// AZKCTL_FUZZ_SEED repeats a run. The current input is kept in a file, which a crash leaves behind.
 #include <chrono>
 #include <fstream>
 #include <iostream>
@@ -19,12 +19,12 @@
 namespace azkctl {
 namespace {
 
-constexpr auto splinters =
+constexpr auto syntax_fragments =
     config::words("\n", "\r", "\t", "  ", "- ", ": ", "? ", "---\n", "&a ", "*a", "<<: *a\n", "[", "]", "{", "}", "\"",
                   "'", "|\n", "!!str ", "#", "\xFF\xFE", "\xC3", "“", "\u00a0");
-constexpr auto extremes = config::words("", "0", "-1", "1", "1000000", "99999999999999999999", "1e308", "100%",
-                                        "0.0.0.0/0", "0.0", "9999.9999", "255.255.255.255/32", "10.0.0.0/1",
-                                        "10.0.0.0/8", "224.0.0.0/3", "/", ":::", "_", "-", "é");
+constexpr auto extreme_values = config::words("", "0", "-1", "1", "1000000", "99999999999999999999", "1e308", "100%",
+                                              "0.0.0.0/0", "0.0", "9999.9999", "255.255.255.255/32", "10.0.0.0/1",
+                                              "10.0.0.0/8", "224.0.0.0/3", "/", ":::", "_", "-", "é");
 
 // Every example, and every value that a rule's case sets.
 struct Corpus {
@@ -75,7 +75,7 @@ class Mutator {
     }
     for (std::size_t count = below(3) == 0 ? 1 + below(3) : 0; count > 0; --count) {
       text.replace(below(text.size() + 1), below(4),
-                   below(4) == 0 ? std::string(1, static_cast<char>(below(256))) : std::string(pick(splinters)));
+                   below(4) == 0 ? std::string(1, static_cast<char>(below(256))) : std::string(pick(syntax_fragments)));
     }
     return text;
   }
@@ -93,7 +93,7 @@ class Mutator {
       if (below(8) == 0) node.items.push_back(yaml::Node(pick(node.items)));
       mutate(node.items[below(node.items.size())]);
     } else if (node.entries.empty()) {
-      node = below(4) == 0 ? pick(corpus_.entries).value : yaml::text_node(std::string(pick(extremes)));
+      node = below(4) == 0 ? pick(corpus_.entries).value : yaml::text_node(std::string(pick(extreme_values)));
     } else if (yaml::Node* spec = node.find("spec"); spec != nullptr && below(10) != 0) {
       mutate(*spec);
     } else if (below(4) == 0) {

@@ -6,7 +6,6 @@
 namespace azkctl::simulation {
 namespace {
 
-const std::string lease_object = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/azkctl";
 const std::string small_pool = "vmSize: Standard_D4ds_v5";
 const std::string large_pool = "vmSize: Standard_D8ds_v5";
 
@@ -103,9 +102,7 @@ TEST_F(DayTwo, AClusterThatFailedForAPoolsSizeIsSentAgainWithoutItsNodes) {
 
 TEST_F(DayTwo, NothingIsReplacedWhereTheApiIsOutOfReach) {
   start_serving(*this, aks_file(small_pool + ", autoscale: {min: 1, max: 2}"));
-  kubernetes_wire = [](const http::Request& /*request*/, const auto& /*deliver*/) {
-    return fail("no route", {}, core::codes::unreachable);
-  };
+  kubernetes_wire = no_route();
   EXPECT_TRUE(apply(aks_file(large_pool)).error().contains("it stays as it is"));
   EXPECT_EQ(changes_sent, 0);
 }
@@ -200,13 +197,8 @@ TEST_F(DayTwo, AReplacementThatAnEarlierReleaseBeganForARollIsFinished) {
 
 TEST_F(DayTwo, AnotherRunsLeaseStopsThisOneUnlessThatRunIsDead) {
   start_serving(*this, aks_file(small_pool));
-  Json& lease = kubernetes.objects.at(lease_object);
-  EXPECT_EQ(lease["spec"]["holderIdentity"], "");
-  lease["spec"]["holderIdentity"] = "kim@laptop";
-  kubernetes_wire = [&](const http::Request& /*request*/, const auto& deliver) {
-    lease["metadata"]["resourceVersion"] = core::timestamp(clock.now());
-    return deliver();
-  };
+  EXPECT_EQ(kubernetes.objects.at(lease_object)["spec"]["holderIdentity"], "");
+  give_lease_to("kim@laptop");
   for (const Attempt& second : {apply(aks_file(large_pool)), destroy(aks_file(large_pool))})
     EXPECT_TRUE(second.error().starts_with("kim@laptop has been changing the cluster")) << second.error();
   EXPECT_EQ(changes_sent, 0);

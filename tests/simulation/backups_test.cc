@@ -1,4 +1,4 @@
-// Kubeadm clusters and tenants are backed up by default, and come back from whatever befalls their control plane.
+// Kubeadm clusters and tenants are backed up by default, and come back from any loss of their control plane.
 
 #include <fmt/format.h>
 
@@ -24,7 +24,18 @@ class Backups : public DayTwo {
   }
   void wait(core::Duration time) { ASSERT_TRUE(clock.sleep_for(time, {})); }
 
-  // Of the user's own, in another group. Returns the line for the file.
+  // Makes a destroyed cluster again and restores it. Expects the note to be back, and nothing left to do.
+  void expect_to_rebuild(const std::string& file, const std::string& text) {
+    options.infra_only = true;
+    ASSERT_EQ(apply(file).error(), "");
+    options.infra_only = false;
+    EXPECT_EQ(restore(file).error(), "");
+    EXPECT_EQ(noted(), text);
+    EXPECT_EQ(apply(file).error(), "");
+    EXPECT_EQ(plan(file).changes(), Lines());
+  }
+
+  // Makes a container of the user's own, in another group. Returns the `backup` line that names it.
   std::string lay_container() {
     const std::string account = "/resourceGroups/vault/providers/Microsoft.Storage/storageAccounts/kept";
     put("/resourceGroups/vault", "{location: eastus2}");
@@ -95,7 +106,7 @@ TEST_F(Backups, BringBackEveryKindOfControlPlaneAndApplyAndStatusPointThere) {
     World world(Reach::Kubernetes);
     const std::string file = file_with("count: 1, compute: " + compute);
     start_serving(world, file);
-    const Json before = essence(world);
+    const Json before = comparable_state(world);
     for (const auto& machine : world.cloud.machines()) {
       if (machine.computer_name.contains("control-plane")) world.remove(machine.id);
     }
@@ -103,7 +114,7 @@ TEST_F(Backups, BringBackEveryKindOfControlPlaneAndApplyAndStatusPointThere) {
     EXPECT_TRUE(world.problems(file).contains("`azkctl restore`"));
     EXPECT_EQ(world.restore(file).error(), "");
     expect_at_rest(world, file);
-    EXPECT_EQ(Json::diff(before, essence(world)), Json::array());
+    EXPECT_EQ(Json::diff(before, comparable_state(world)), Json::array());
   }
 }
 
@@ -167,10 +178,10 @@ TEST_F(Backups, ADamagedOneIsRefusedBeforeAnythingChanges) {
   ASSERT_EQ(back_up(three).error(), "");
   guests.damaged.insert(backups(three).at(0).name);
   note("now");
-  const Json before = essence(*this);
+  const Json before = comparable_state(*this);
   EXPECT_TRUE(restore(three, clock.now()).says("the backup is damaged"));
   EXPECT_EQ(noted(), "now");
-  EXPECT_EQ(Json::diff(before, essence(*this)), Json::array());
+  EXPECT_EQ(Json::diff(before, comparable_state(*this)), Json::array());
 
   lose_control_planes(*this, {0, 1, 2});
   EXPECT_TRUE(restore(three).says("the backup is damaged"));
@@ -200,13 +211,7 @@ TEST_F(Backups, InTheUsersContainerOutlastTheClusterAndBringItBack) {
 
   EXPECT_TRUE(plan(file).says("run `apply --infra-only` and then `restore`"));
   EXPECT_TRUE(restore(file).says("the cluster shop does not exist"));
-  options.infra_only = true;
-  ASSERT_EQ(apply(file).error(), "");
-  options.infra_only = false;
-  EXPECT_EQ(restore(file).error(), "");
-  EXPECT_EQ(noted(), "kept");
-  EXPECT_EQ(apply(file).error(), "");
-  EXPECT_EQ(plan(file).changes(), Lines());
+  expect_to_rebuild(file, "kept");
 }
 
 TEST_F(Backups, OfATenantAreTakenAtCreationAndBeforeAnUpgradeByAnIdentityThatNoWorkerHas) {
@@ -224,8 +229,8 @@ TEST_F(Backups, OfATenantAreTakenAtCreationAndBeforeAnUpgradeByAnIdentityThatNoW
 TEST_F(Backups, BringBackATenantWithItsAuthorityItsKeyAndItsAddress) {
   const auto lasting = [&] {
     const auto& objects = management->cluster.objects;
-    return Json{objects.at(Management::space + "/secrets/shop-ca")["data"],
-                objects.at(Management::space + "/secrets/shop.azkctl-key")["data"],
+    return Json{objects.at(Management::tenant_namespace + "/secrets/shop-ca")["data"],
+                objects.at(Management::tenant_namespace + "/secrets/shop.azkctl-key")["data"],
                 management->plane()["status"]["controlPlaneEndpoint"]};
   };
   start_serving(*this, tenant);
@@ -302,7 +307,7 @@ TEST_F(Backups, ARestoreDoesNotOpenATenantWhoseFileOmitsItsRanges) {
   start_serving(*this, with_ranges("203.0.113.0/24"));
   management->lose("/namespaces/shop");
   EXPECT_TRUE(restore(tenant).says("the backup has authorizedRanges that the file omits"));
-  EXPECT_FALSE(management->cluster.objects.contains(Management::space + "/services/shop-public"));
+  EXPECT_FALSE(management->cluster.objects.contains(Management::tenant_namespace + "/services/shop-public"));
   EXPECT_EQ(restore(with_ranges("203.0.113.0/24")).error(), "");
 }
 
@@ -314,18 +319,12 @@ TEST_F(Backups, InTheUsersContainerBringBackATenantAfterItsManagementClusterHasG
   ASSERT_EQ(destroy(file).error(), "");
   management->lose("/");
 
-  options.infra_only = true;
-  ASSERT_EQ(apply(file).error(), "");
-  options.infra_only = false;
-  EXPECT_EQ(restore(file).error(), "");
-  EXPECT_EQ(noted(), "kept");
-  EXPECT_EQ(apply(file).error(), "");
-  EXPECT_EQ(plan(file).changes(), Lines());
+  expect_to_rebuild(file, "kept");
 }
 
 TEST_F(Backups, ThatAManagementClusterCannotRunAreAWarningAndFailStatus) {
   host_a_tenant();
-  std::string older = hub_file();  // From 1.34 on, a new cluster has an issuer unasked.
+  std::string older = hub_file();  // From 1.34 on, a new cluster has an OIDC issuer by default.
   ASSERT_EQ(apply(older.insert(older.find("location"), "kubernetesVersion: '1.33', ")).error(), "");
   const std::string alone = tenant.substr(hub_file().size());
   const Attempt applied = apply(alone);
@@ -351,7 +350,7 @@ TEST_F(Backups, ARestoreRefusesWhatApplyRefuses) {
 
 TEST_F(Backups, ATenantThatHasLostItsKeySendsNoneAndGetsItBack) {
   start_serving(*this, tenant);
-  const std::string key = Management::space + "/secrets/shop.azkctl-key";
+  const std::string key = Management::tenant_namespace + "/secrets/shop.azkctl-key";
   const Json before = management->cluster.objects.at(key)["data"];
   management->cluster.objects.erase(key);
   wait(1min);

@@ -1,4 +1,4 @@
-// What backups.py is to a simulated machine or pod. The backups really go to the local cloud's Blob storage.
+// The fake of backups.py, for simulated machines and pods. The backups really go to the local cloud's Blob storage.
 #pragma once
 
 #include <string>
@@ -15,7 +15,7 @@ struct BlobClient {
   Json place;
   Json login;
 
-  // Returns its name. `authority` is a certificate.
+  // Returns the backup's name. `authority` is the certificate of the cluster's CA.
   Result<std::string> upload(const std::string& authority, core::Time now, const std::string& kind,
                              const core::Version& version, const Json& content) const;
   Result<Json> download(const std::string& name) const;

@@ -1,4 +1,4 @@
-// An entry of `resources` is under the same promises as all else.
+// An entry of `resources` is planned, resumed, pruned and protected like every other resource.
 
 #include <random>
 
@@ -116,7 +116,7 @@ TEST_F(Entries, ARespelledSecretIsSentAgainAndNeverHashed) {
     EXPECT_FALSE(plan(file).plan.has_drift());
     EXPECT_EQ(get(shop_group + "/providers/Microsoft.Cache/redis/cache", "/properties/redisVersion"),
               version + std::string(".0"));
-    return get(shop_group + "/providers/Microsoft.ManagedIdentity/userAssignedIdentities/shop-azkctl-claims", "/tags");
+    return get(shop_claims, "/tags");
   };
   EXPECT_EQ(record_with("6"), record_with("7"));
 }

@@ -1,4 +1,4 @@
-// The wrong file and the forgotten line. Each refusal's advice is followed to its end.
+// A wrong file or a forgotten line loosens no guard. Each test also follows the refusal's advice, to see that it works.
 
 #include <fmt/format.h>
 
@@ -24,13 +24,6 @@ std::string file_of(Kind kind, const std::string& spec = {}, const std::string& 
 }
 
 constexpr std::array all_kinds{Kind::Aks, Kind::Kubeadm, Kind::Tenant};
-
-std::string everything_in(World& world) {
-  std::string text;
-  for (const core::Document& resource : world.all()) text += resource->dump();
-  if (world.management) text += Json(world.management->cluster.objects).dump();
-  return text;
-}
 
 TEST(MistakenFile, OfAnotherKindOrRegionIsRefusedBeforeAnyWrite) {
   for (const Kind live : all_kinds) {
@@ -127,7 +120,7 @@ TEST(Guards, RangesStayUntilAnEmptyListIsWritten) {
 TEST_F(DayTwo, ATenantsRangesThatThePlanCouldNotSeeAreNotOpened) {
   loses_home = false;
   ASSERT_EQ(apply(file_of(Kind::Tenant, {}, "authorizedRanges: [" + office + "]")).error(), "");
-  kubernetes_wire = [](const http::Request&, const auto&) { return fail("no route", {}, core::codes::unreachable); };
+  kubernetes_wire = no_route();
   at_the_prompt = [&] { kubernetes_wire = nullptr; };
   EXPECT_TRUE(apply(file_of(Kind::Tenant)).says("run this again to keep them"));
   EXPECT_EQ(apply(file_of(Kind::Tenant)).error(), "");

@@ -23,7 +23,7 @@ Result<BlobClient> blobs_of(local::azure::Cloud& cloud, const local::azure::Mach
 
 Result<std::string> Guests::run_for_backups(const local::azure::Machine& machine, const std::string& purpose,
                                             Settings& settings) {
-  count_members();
+  check_etcd_majority();
   if (purpose == "examine") return !is_member(machine) ? "nothing" : kubernetes_.is_up ? "majority" : "data";
   if (purpose == "backup") {
     const bool is_fit = is_member(machine) && (kubernetes_.is_up || settings["MINORITY"] == "yes");
@@ -68,7 +68,7 @@ Result<std::string> Guests::restore(const local::azure::Machine& machine, Settin
   return "";
 }
 
-void Guests::keep_the_hour() {
+void Guests::take_hourly_backup() {
   if (!takes_hourly_backups || !kubernetes_.is_up || clock_.now() - std::chrono::hours(1) < last_backup_) return;
   for (const auto& [host, member] : etcd) {
     if (answers(member) && back_up(machines_.at(member.machine_uid), "hourly")) return;

@@ -16,7 +16,7 @@ namespace {
 template <typename Object, auto Free>
 using Owned = std::unique_ptr<Object, decltype([](Object* object) { Free(object); })>;
 
-// For the key of this request. Nothing here checks who signed it.
+// A certificate for the key in this signing request. Nothing in the simulation checks its issuer.
 std::string certificate_for(const std::string& request_pem, core::Time end) {
   const Owned<BIO, BIO_free> input(BIO_new_mem_buf(request_pem.data(), static_cast<int>(request_pem.size())));
   const Owned<X509_REQ, X509_REQ_free> request(PEM_read_bio_X509_REQ(input.get(), nullptr, nullptr, nullptr));
@@ -40,7 +40,7 @@ core::Version installed(const std::string& asked) {
   return version;
 }
 
-// The purpose of the script whose whole text this is; empty for any other.
+// The purpose of the bootstrap script that has exactly this text; empty if none has.
 std::string purpose_of(const std::string& text) {
   static const std::array known{bootstrap::init({}, {}),
                                 bootstrap::join({}, {}),
@@ -64,7 +64,7 @@ std::string purpose_of(const std::string& text) {
   return found == known.end() ? "" : found->purpose;
 }
 
-// A script for an extension sets its variables from its second line on. Returns the rest.
+// An extension's script exports its variables from line 2 on. Moves them to `settings`, and returns the other lines.
 std::string take_exports(std::string script, std::map<std::string, std::string>& settings) {
   const std::size_t second = script.find('\n') + 1;
   while (std::string_view(script).substr(second).starts_with("export ")) {
@@ -87,7 +87,7 @@ Guests::Settings unpacked(const std::string& packed) {
   return files;
 }
 
-// The InitConfiguration, or the ClusterConfiguration.
+// Index 0 is the InitConfiguration, and 1 the ClusterConfiguration.
 Json kubeadm_document(const std::string& plane_files, std::size_t index) {
   return yaml::to_json(
       yaml::parse(unpacked(plane_files).at("/etc/kubernetes/azkctl/kubeadm.yaml"), "init").value().at(index));
@@ -107,7 +107,7 @@ Json labels_in(const Json& document) {
 
 void Guests::step() {
   cloud_.set_powerless(powerless);
-  keep_the_hour();
+  take_hourly_backup();
   if (cloud_.revision() == seen_revision_) return;
   std::map<std::string, local::azure::Machine> present;
   for (local::azure::Machine& machine : cloud_.machines()) {
@@ -122,11 +122,11 @@ void Guests::step() {
     const Result<std::string> output = run(machines_.at(job.machine_uid), job.script, job.environment);
     cloud_.finish(job.uid, {output ? 0 : 1, output.value_or(""), output ? "" : output.error().message});
   }
-  count_members();
+  check_etcd_majority();
   seen_revision_ = cloud_.revision();
 }
 
-void Guests::count_members() {
+void Guests::check_etcd_majority() {
   if (etcd.empty()) return;
   const auto answering = std::ranges::count_if(etcd, [&](const auto& member) { return answers(member.second); });
   if (std::exchange(kubernetes_.is_up, 2 * answering > std::ssize(etcd)) && !kubernetes_.is_up)
@@ -146,7 +146,7 @@ Result<std::string> Guests::run(const local::azure::Machine& machine, const std:
   if (purpose == "rewatch") rewatched.insert(host);
   if (purpose == "guard" || purpose == "setup" || purpose == "rewatch") return "";
   if (purpose == "join") return join(machine, settings);
-  if (purpose == "init") return found_cluster(machine, settings);
+  if (purpose == "init") return init_cluster(machine, settings);
   if (std::ranges::contains(config::words("backup", "examine", "fetch", "leave", "restore"), purpose))
     return run_for_backups(machine, purpose, settings);
   if (!is_member(machine)) return fail("this machine is no control plane");
@@ -173,7 +173,7 @@ Result<std::string> Guests::run(const local::azure::Machine& machine, const std:
   return fail("the simulated machine does not know this script");
 }
 
-Result<std::string> Guests::found_cluster(const local::azure::Machine& machine, Settings& settings) {
+Result<std::string> Guests::init_cluster(const local::azure::Machine& machine, Settings& settings) {
   if (!is_member(machine)) {
     if (!etcd.empty()) return fail("a second cluster was founded");
     start_control_plane(machine, installed(settings["KUBERNETES"]), settings["PLANE_FILES"]);

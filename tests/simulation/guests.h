@@ -26,39 +26,39 @@ class Guests {
     core::Version api_server;
     core::Time certificates_end;
     bootstrap::Encryption encryption = bootstrap::Encryption::None;
-    std::string plane_files;  // Packed.
+    std::string plane_files;  // As in the setting PLANE_FILES.
   };
   std::map<std::string, Member> etcd;  // By host.
-  core::Version hosted_api_server;     // A tenant has no members.
+  core::Version hosted_api_server;     // A tenant's version, since a tenant has no etcd members here.
   std::set<std::string> snapshots;
   std::map<std::string, std::string> guards;  // By the machine's uid: the metadata addresses that pods cannot reach.
   std::set<std::string> powerless;            // The uids of machines that answer nothing.
 
   using Settings = std::map<std::string, std::string>;
-  std::map<std::string, Settings> files;  // By the machine's uid, and then by path: its setup.
-  int restarts = 0;                       // Of API servers, for new settings.
-  std::set<std::string> rewatched;        // The hosts on which what watches the API was restarted.
+  std::map<std::string, Settings> files;  // The setup files, by the machine's uid and then by path.
+  int restarts = 0;                       // How often an API server restarted for new settings.
+  std::set<std::string> rewatched;        // The hosts whose API clients were restarted after a restore.
   bool takes_hourly_backups = true;
-  std::set<std::string> damaged;  // The names of backups.
+  std::set<std::string> damaged;  // The names of the backups that cannot be read.
 
  private:
   Result<std::string> run(const local::azure::Machine& machine, const std::string& script, Settings settings);
   Result<std::string> join(const local::azure::Machine& machine, Settings& settings);
   Result<std::string> trim_members(Settings& settings);
   Result<std::string> upgrade(const std::string& host, Settings& settings);
-  Result<std::string> found_cluster(const local::azure::Machine& machine, Settings& settings);
+  Result<std::string> init_cluster(const local::azure::Machine& machine, Settings& settings);
   Result<std::string> reconfigure(const std::string& host, Settings& settings);
   void start_control_plane(const local::azure::Machine& machine, const core::Version& version,
                            const std::string& plane_files);
   bool is_member(const local::azure::Machine& machine) const;
-  void count_members();
+  void check_etcd_majority();
 
   // These are in guest_backups.cc.
   Result<std::string> run_for_backups(const local::azure::Machine& machine, const std::string& purpose,
                                       Settings& settings);
   Result<std::string> back_up(const local::azure::Machine& machine, const std::string& kind);
   Result<std::string> restore(const local::azure::Machine& machine, Settings& settings);
-  void keep_the_hour();
+  void take_hourly_backup();
   bool answers(const Member& member) const;
 
   local::azure::Cloud& cloud_;

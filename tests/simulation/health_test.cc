@@ -126,9 +126,7 @@ TEST(ControlPlanes, WithoutMachinesAreAProblemThoughTheirApiIsOutOfReach) {
   const std::string file =
       shop("controlPlane: {private: true, kubeadm: {count: 3}}", "{name: work, " + lasting_names + "}");
   start_serving(world, file);
-  world.kubernetes_wire = [](const http::Request&, const auto&) {
-    return fail("no route", {}, core::codes::unreachable);
-  };
+  world.kubernetes_wire = no_route();
   EXPECT_EQ(world.problems(file), "");
 
   world.remove(vms_of_shop + "shop-control-plane-0");

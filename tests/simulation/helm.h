@@ -1,6 +1,6 @@
-// A working fake of the `helm` program. As the real one, it keeps each revision in a Secret and takes several requests
-// for a change, so that a kill can fall between them. Each chart is one ConfigMap, and the cloud controller's a pod
-// too.
+// A working fake of the `helm` program. Like Helm, it keeps each revision in a Secret and takes several requests for a
+// change, so that a kill can fall between them. Each chart installs one ConfigMap. The cloud controller's chart also
+// installs a Deployment and a pod.
 #pragma once
 
 #include "base/process/run.h"

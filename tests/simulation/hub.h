@@ -10,7 +10,7 @@ inline const std::string hub_vnet = hub_group + "/providers/Microsoft.Network/vi
 
 void lay_hub(World& world);
 
-// All that it holds, by id, without ETags.
+// All resources in the hub's subscription, by id, without ETags.
 Json hub_state(World& world);
 
 }  // namespace azkctl::simulation

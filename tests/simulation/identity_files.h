@@ -14,10 +14,6 @@ inline const std::string platform_registry =
 inline const std::string platform_identity =
     "/resourceGroups/platform/providers/Microsoft.ManagedIdentity/userAssignedIdentities/shared";
 
-inline std::string whole_id(const std::string& id) {
-  return fmt::format("/subscriptions/{}{}", local::azure::subscription_id, id);
-}
-
 inline void lay_platform(World& world) {
   world.put("/resourceGroups/platform", "{location: eastus2}");
   world.put(platform_registry, "{location: eastus2, sku: {name: Basic}}");
@@ -33,7 +29,7 @@ inline std::string file_with_identities() {
                           whole_id(platform_registry), whole_id(platform_identity), local::azure::admin_group_id));
 }
 
-// What that one may become.
+// An edit of `file_with_identities` that a running cluster can take.
 inline std::string file_with_other_identities() {
   return shop(fmt::format(R"(identity: {{cluster: {0}, kubelet: Create}},
       controlPlane: {{aks: {{entra: {{adminGroups: [{1}]}}}}}},

@@ -24,11 +24,6 @@ Lines roles_held_by(World& world, const Json& principal) {
 
 Json principal_at(World& world, const std::string& identity) { return world.get(identity, "/properties/principalId"); }
 
-std::size_t first_write_to(const World& world, std::string_view part) {
-  return std::ranges::find_if(world.writes, [&](const http::Request& each) { return each.url.contains(part); }) -
-         world.writes.begin();
-}
-
 // As an administrator would, with the commands that a plan shows.
 void grant_as_told(World& world, const Attempt& planned) {
   int number = static_cast<int>(world.all(types::role_assignment).size());

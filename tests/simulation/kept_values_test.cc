@@ -1,4 +1,4 @@
-// Where a deleted line, a patch and what is live meet.
+// A key whose line is deleted may keep its live value. The rules and `arm:` patches must then allow for that value.
 
 #include <fmt/format.h>
 

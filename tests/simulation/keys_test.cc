@@ -1,4 +1,4 @@
-// Each key is changed on a running cluster, and what happens is held to the way that its declaration gives.
+// Each key is changed on a running cluster, and the plan must change it in the `Way` that the key declares.
 
 #include <fmt/format.h>
 
@@ -16,9 +16,9 @@ using config::Way;
 struct KeyEdit {
   config::Plane plane = config::Plane::Aks;
   std::string place;
-  std::string declared_at;  // The key whose way it is held to.
+  std::string declared_at;  // The key whose declared way is expected.
   const config::ArmKey* key = nullptr;
-  core::Document with;  // By their places, the outer ones first.
+  core::Document with;  // The values of other keys, by their places, the outer ones first.
   core::Document from;
   core::Document to;
 
@@ -34,7 +34,7 @@ struct KeyEdit {
 
 void PrintTo(const KeyEdit& edit, std::ostream* out) { *out << format_as(edit.plane) << edit.place; }
 
-// One that is not the default, where the type tells.
+// A value that is not the default, or null if none follows from the key's type.
 Json another_value(const config::Key& key) {
   using enum config::Shape::Kind;
   const config::Shape& shape = *key.shape;
@@ -163,7 +163,7 @@ class Keys : public testing::TestWithParam<KeyEdit>, public World {
   std::map<std::string, std::string> made_;
 };
 
-// None if nothing changes.
+// The most disruptive way among the plan's changes; none if nothing changes.
 std::optional<Way> way_of(const Attempt& attempt) {
   std::optional<Way> hardest;
   for (const engine::Step& step : attempt.plan.steps) {
@@ -239,8 +239,8 @@ void find_unedited(const config::Shape& shape, const std::string& path, const st
   }
 }
 
-// These name another cluster, or change nothing in Azure. Their own tests are in ownership_test.cc, identity_test.cc
-// and those of manifests and add-ons.
+// The keys listed here name another cluster, or change nothing in Azure. Their own tests are in ownership_test.cc,
+// identity_test.cc and those of manifests and add-ons.
 TEST(KeyEdits, CoverEveryDeclaredWayThatIsAboutOneCluster) {
   Lines found;
   find_unedited(config::cluster_shape(), "", key_edits(), found);

@@ -237,12 +237,12 @@ TEST_F(DayTwo, AnEvictedSpotMachineIsDriftAndIsMadeAgain) {
   for (const std::string& file : {aks_file(spot), kubeadm_file(spot)}) {
     World world(Reach::Kubernetes);
     ASSERT_EQ(world.apply(file).error(), "");
-    const Json before = essence(world);
+    const Json before = comparable_state(world);
     world.cloud.add_fault(*local::azure::parse_fault("evict"));
     world.plan(file);
     EXPECT_NE(world.apply(file).changes(), Lines());
     EXPECT_EQ(world.plan(file).changes(), Lines());
-    EXPECT_EQ(essence(world)["microsoft.compute/virtualmachines"],
+    EXPECT_EQ(comparable_state(world)["microsoft.compute/virtualmachines"],
               before.value("microsoft.compute/virtualmachines", Json()));
   }
 }

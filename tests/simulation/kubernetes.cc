@@ -83,7 +83,7 @@ Json Kubernetes::list_pods(const std::string& field_selector) const {
   return items;
 }
 
-// With all that lies in it, and all that it owns.
+// Also removes the objects in a namespace, and those that the object owns.
 http::Response Kubernetes::remove(const std::string& path) {
   if (!objects.contains(path)) return refusal(404, "NotFound");
   const Json uid = core::at(objects.extract(path).mapped(), "/metadata/uid");

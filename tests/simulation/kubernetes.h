@@ -30,15 +30,15 @@ class Kubernetes {
   Json list(const std::string& collection, const std::string& label_selector = {}) const;
 
   bool is_up = false;
-  bool is_hosted = false;                    // Then AKS runs its control plane, and machines are its nodes.
+  bool is_hosted = false;                    // A tenant: its control plane runs in AKS, and its nodes are VMs.
   std::map<std::string, Json> objects;       // By path.
   std::map<std::string, std::string> pods;   // The Deployment's, with their nodes; "" while one is Pending.
   std::map<std::string, Json> pod_patches;   // By pod: what it has beyond its name, owner and node.
   std::set<std::string> emptied;             // The nodes whose machines have gone, with all that was on them.
-  std::string metrics;                       // The API server's own.
-  bool budget_allows = true;                 // If so, it allows one pod to be away.
-  int lost_pods = 0;                         // That were on a machine when it went.
-  int stranded_pods = 0;                     // That were evicted with nowhere to go.
+  std::string metrics;                       // The API server's answer to /metrics.
+  bool budget_allows = true;                 // Whether the budget lets one pod be unavailable, or none.
+  int lost_pods = 0;                         // Pods that were on a machine when it was deleted or silenced.
+  int stranded_pods = 0;                     // Pods that were evicted while no node could take them.
   std::chrono::seconds registering_takes{};  // A new Node is listed this long after its join has ended.
 
  private:

@@ -14,7 +14,7 @@ const std::string larger_nodes = "vmSize: Standard_D8ds_v5, count: 3";
 const std::string kubeadm_without_work =
     shop("controlPlane: {kubeadm: {count: 1}}", "{name: other, vmSize: Standard_D4ds_v5, count: 2}");
 
-// The last by name, which is also the first to go.
+// The last worker by name. A pool that shrinks loses this one first.
 std::string a_worker_of(World& world) {
   std::string name;
   for (const Json& node : world.kubernetes.list("/api/v1/nodes")) {
@@ -77,7 +77,7 @@ TEST_F(DayTwo, ALocalVolumeThatComesDuringThePromptKeepsItsNode) {
 
 TEST_F(DayTwo, NodesThatCannotBeLookedAtGoOnlyWithInfraOnly) {
   start_serving(*this, aks_file(three_nodes, "kubernetesVersion: '1.33'"));
-  kubernetes_wire = [](const http::Request&, const auto&) { return fail("no route", {}, core::codes::unreachable); };
+  kubernetes_wire = no_route();
   for (const std::string& file : {aks_file(two_nodes), aks_file(two_nodes, "kubernetesVersion: '1.34'")}) {
     const Json before = get(shop_pool("work"));
     options.infra_only = false;
@@ -114,7 +114,7 @@ TEST(Marks, APodThatAsksToStayBlocksAsABudgetDoes) {
     world.kubernetes.pods["web-1"] = a_worker_of(world);
     world.kubernetes.pod_patches["web-1"] = json_of(fmt::format("{{metadata: {{annotations: {{{}}}}}}}", mark));
     EXPECT_TRUE(world.apply(after).error().contains("its pod is marked against eviction"));
-    // One that ends by itself is waited for.
+    // The drain waits for a pod that will end by itself.
     world.kubernetes.pod_patches["web-1"]["spec"]["restartPolicy"] = "Never";
     const Attempt blocked = world.apply(after);
     EXPECT_TRUE(blocked.says("and will stop the drain of its node"));
@@ -171,8 +171,7 @@ TEST_F(DayTwo, ARunThatCannotRenewItsLeaseStartsNothingMore) {
   start_serving(*this, shop());
   const std::string file = aks_file(two_nodes, "tags: {a: b}");
   wire = [&](const http::Request& request, const auto& deliver) {
-    if (request.method == "PUT" && request.url.contains("/managedClusters/"))
-      kubernetes_wire = [](const http::Request&, const auto&) { return fail("cut", {}, core::codes::unreachable); };
+    if (request.method == "PUT" && request.url.contains("/managedClusters/")) kubernetes_wire = no_route();
     return deliver();
   };
   EXPECT_TRUE(apply(file).says("the cluster's lease could not be renewed"));
@@ -217,7 +216,7 @@ class Pruning : public DayTwo {
     return aks_file(two_nodes, fmt::format("manifests: [{}]", folder_.path().string()));
   }
 
-  // Someone else's, with this owner reference.
+  // Adds someone else's object with this owner reference.
   void add_object(const std::string& plural, const std::string& kind, const std::string& owner) {
     kubernetes.objects[fmt::format("/api/v1/namespaces/db/{}/theirs", plural)] = json_of(
         fmt::format("{{kind: {}, metadata: {{name: theirs, namespace: db, ownerReferences: [{{{}}}]}}}}", kind, owner));

@@ -210,17 +210,17 @@ TEST_F(Simulation, MachinesSurviveAKillAfterEachWrite) {
 
   for (std::size_t last = 1; last <= total; last += rounds(5, 1)) {
     SCOPED_TRACE(last);
-    const Wire deadly = [&](const http::Request& /*request*/, const auto& deliver) {
+    const Wire killing = [&](const http::Request& /*request*/, const auto& deliver) {
       Result<http::Response> response = deliver();
       if (writes.size() == last) kill();
       return response;
     };
-    wire = deadly;
+    wire = killing;
     apply(file);
     wire = {};
     converge(file);
     EXPECT_EQ(ids().size(), resources);
-    wire = deadly;
+    wire = killing;
     destroy(file);
     wire = {};
     EXPECT_EQ(destroy(file).error(), "");

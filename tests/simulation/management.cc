@@ -11,7 +11,7 @@
 namespace azkctl::simulation {
 namespace {
 
-// A certificate has the real time in it, and one seed must give the same requests twice.
+// Made once, because a certificate holds the real time, and one seed must give the same requests twice.
 const std::array tenant_authorities{pki::make_authority("shop"), pki::make_authority("shop")};
 
 const std::string tenant_pods = "/apis/apps/v1/namespaces/shop/deployments/shop";
@@ -52,7 +52,7 @@ Result<http::Response> Management::serve(const http::Request& request) {
   if (path == steward_root + "/datastores") return items(Json::array({store}));
   if (path == steward_root + "/datastores/default" && !cluster.objects.contains(path))
     return http::Response{200, {}, core::dump(store)};
-  if (path == steward_root + "/tenantcontrolplanes") return items(everywhere("tenantcontrolplanes"));
+  if (path == steward_root + "/tenantcontrolplanes") return items(in_all_namespaces("tenantcontrolplanes"));
   if (path != "/apis/apps/v1/deployments") return cluster.serve(request);
   Json installed = Json::array();
   for (const char* name : {"cert-manager", "steward"}) {
@@ -62,7 +62,7 @@ Result<http::Response> Management::serve(const http::Request& request) {
   return items(installed);
 }
 
-Json Management::everywhere(const std::string& plural) const {
+Json Management::in_all_namespaces(const std::string& plural) const {
   Json found = Json::array();
   for (const auto& [path, object] : cluster.objects) {
     if (path.contains("/" + plural + "/")) found.push_back(object);
@@ -76,7 +76,7 @@ Json Management::plane() const {
 
 void Management::step() {
   cluster.follow_cloud();
-  balance();
+  follow_public_service();
   run_jobs();
   if (cluster.objects.contains(plane_path)) {
     operate(cluster.objects[plane_path]);
@@ -84,7 +84,8 @@ void Management::step() {
   }
   if (std::exchange(spec_, nullptr).is_null()) return;
   cluster.objects.erase(tenant_pods);
-  for (const char* secret : {"ca", "admin-kubeconfig"}) cluster.objects.erase(space + "/secrets/shop-" + secret);
+  for (const char* secret : {"ca", "admin-kubeconfig"})
+    cluster.objects.erase(tenant_namespace + "/secrets/shop-" + secret);
   tenant_.is_up = false;
   tenant_.objects.clear();
 }
@@ -94,8 +95,8 @@ void Management::lose(const std::string& path) {
   step();
 }
 
-void Management::balance() {
-  const auto service = cluster.objects.find(space + "/services/shop-public");
+void Management::follow_public_service() {
+  const auto service = cluster.objects.find(tenant_namespace + "/services/shop-public");
   if (service == cluster.objects.end()) {
     if (!address_id_.empty()) std::ignore = cloud_.remove(std::exchange(address_id_, ""));
     return;
@@ -114,7 +115,7 @@ void Management::balance() {
   service->second["status"]["loadBalancer"]["ingress"][0]["ip"] = core::at(*address, "/properties/ipAddress");
 }
 
-// As Steward's, its status is about the spec before until the rollout has been noticed.
+// As with Steward, the status still describes the old spec for the first seconds after a change.
 void Management::operate(Json& plane) {
   using namespace std::chrono_literals;
   const Json& pods = plane["spec"]["controlPlane"]["deployment"];
@@ -133,22 +134,23 @@ void Management::operate(Json& plane) {
   resources["version"]["status"] = is_done ? "Ready" : "NotReady";
   if (is_done) publish_ready(plane);
   if (pods_fit) return;
-  cluster.objects[space + "/events/unplaced"] = {{"involvedObject", {{"kind", "Pod"}, {"name", "shop-6d5-x"}}},
-                                                 {"reason", "FailedScheduling"},
-                                                 {"message", "2 Insufficient cpu"}};
+  cluster.objects[tenant_namespace + "/events/unplaced"] = {
+      {"involvedObject", {{"kind", "Pod"}, {"name", "shop-6d5-x"}}},
+      {"reason", "FailedScheduling"},
+      {"message", "2 Insufficient cpu"}};
 }
 
-// It takes over an authority that it finds.
+// The operator keeps a CA Secret that exists already.
 void Management::publish_keys(Json& plane) {
   if (plane["status"].contains("kubeconfig")) return;
-  Json& kept = cluster.objects[space + "/secrets/shop-ca"];
+  Json& kept = cluster.objects[tenant_namespace + "/secrets/shop-ca"];
   if (kept.is_null()) {
     const pki::Identity& made = tenant_authorities.at(authorities_++);
     kept = {{"metadata", {{"name", "shop-ca"}}},
             {"data", {{"ca.crt", pki::base64(made.certificate)}, {"ca.key", pki::base64(made.key.reveal())}}}};
   }
   for (const std::string name : {"shop-front-proxy-ca-certificate", "shop-sa-certificate"})
-    cluster.objects.try_emplace(fmt::format("{}/secrets/{}", space, name),
+    cluster.objects.try_emplace(fmt::format("{}/secrets/{}", tenant_namespace, name),
                                 Json{{"metadata", {{"name", name}}}, {"data", kept["data"]}});
   const auto part = [&](const char* key) { return pki::from_base64(kept["data"][key].get<std::string>()).value(); };
   std::string address = core::text_at(plane, blueprint::internal_address_pointer);
@@ -159,7 +161,7 @@ void Management::publish_keys(Json& plane) {
                            {.ca_pem = part("ca.crt"),
                             .client_certificate_pem = part("ca.crt"),
                             .client_key_pem = core::Secret(part("ca.key"))}};
-  cluster.objects[space + "/secrets/shop-admin-kubeconfig"]["data"]["admin.conf"] =
+  cluster.objects[tenant_namespace + "/secrets/shop-admin-kubeconfig"]["data"]["admin.conf"] =
       pki::base64(kube::write_kubeconfig(admin).reveal());
 }
 

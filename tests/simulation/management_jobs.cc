@@ -35,7 +35,7 @@ Result<std::string> Management::run_program(const Json& pod, const std::string& 
   const auto found = [&](const std::string& path) {
     return cluster.objects.contains(path) ? cluster.objects[path] : Json();
   };
-  const Json map = found(space + "/configmaps/" + core::text_at(pod, "/spec/volumes/0/configMap/name"));
+  const Json map = found(tenant_namespace + "/configmaps/" + core::text_at(pod, "/spec/volumes/0/configMap/name"));
   const Json settings = TRY(core::parse_json(core::text_at(map, "/data/settings.json")));
   const Json& paths = settings["paths"];
   const BlobClient client = TRY(sign_in_as(cloud_, settings, pod["spec"]["serviceAccountName"]));
@@ -69,7 +69,7 @@ Result<std::string> Management::run_program(const Json& pod, const std::string& 
 void Management::run_jobs() {
   for (const Json& job : cluster.list("/apis/batch/v1/namespaces/shop/jobs")) {
     const std::string name = job["metadata"]["name"];
-    const std::string path = fmt::format("{}/pods/{}", space, name);
+    const std::string path = fmt::format("{}/pods/{}", tenant_namespace, name);
     if (job_ends_.try_emplace(name, clock_.now() + std::chrono::seconds(20)).second) {
       const Json metadata{{"labels", {{"batch.kubernetes.io/job-name", name}}},
                           {"ownerReferences", {{{"uid", job["metadata"]["uid"]}}}}};
@@ -81,8 +81,8 @@ void Management::run_jobs() {
     const Json& arguments = pod["spec"]["containers"][0]["args"];
     const Result<std::string> result = run_program(pod, arguments[0], arguments[1]);
     // The program asks again for five minutes, as a new role takes a while to hold.
-    const bool is_patient = clock_.now() < job_ends_[name] + std::chrono::minutes(5);
-    if (!result && is_patient && result.error().message.contains("AuthorizationPermissionMismatch")) continue;
+    const bool still_retries = clock_.now() < job_ends_[name] + std::chrono::minutes(5);
+    if (!result && still_retries && result.error().message.contains("AuthorizationPermissionMismatch")) continue;
     pod["status"]["phase"] = result ? "Succeeded" : "Failed";
     pod["status"]["containerStatuses"][0]["state"]["terminated"]["message"] = result ? *result : result.error().message;
   }

@@ -45,17 +45,15 @@ TEST_F(CopiedTags, ThatGoWithTheClusterDoNotStopAKilledDestroy) {
   }
 }
 
-// The last release noted no birthmark of an entry that has tags.
+// Release 1124eff's claim on an entry with tags has nothing that tells it from a later resource of the same name.
 TEST_F(CopiedTags, CountForAClaimWithoutABirthmark) {
-  const std::string holder =
-      shop_group + "/providers/Microsoft.ManagedIdentity/userAssignedIdentities/shop-azkctl-claims";
   converge(with_given());
-  Json body = get(holder);
+  Json body = get(shop_claims);
   body["tags"] = {{"azkctl-owner", body["tags"]["azkctl-owner"]},
                   {"azkctl-record",
                    "r:Microsoft.Network/publicIPAddresses/out@2024-03-01@100@t@;"
                    "r:Microsoft.Network/routeTables/routes@2024-03-01@100@t@"}};
-  put(holder, body.dump());
+  put(shop_claims, body.dump());
 
   EXPECT_EQ(plan(with_given()).error(), "");
   EXPECT_EQ(destroy(with_given()).error(), "");
@@ -74,13 +72,12 @@ TEST_F(CopiedTags, OnANamesakeDoNotMakeItOurs) {
 }
 
 TEST_F(CopiedTags, AreAnnouncedWhereTheyWouldReplaceSomeoneElses) {
-  const std::string theirs = "/resourceGroups/corp-network/providers/Microsoft.Network/routeTables/to-firewall";
   lay_existing_network();
   EXPECT_FALSE(plan(example("existing-network")).says("AKS replaces"));
-  edit(theirs, "{tags: {cost: network}}");
+  edit(corp_route_table, "{tags: {cost: network}}");
 
   EXPECT_TRUE(converge(example("existing-network")).says("AKS replaces the tags of route table to-firewall (cost)"));
-  EXPECT_TRUE(get(theirs, "/tags/cost").is_null());
+  EXPECT_TRUE(get(corp_route_table, "/tags/cost").is_null());
 }
 
 TEST_F(Simulation, TheFilesTagsReachTheScaleSetsOfAks) {
@@ -126,7 +123,7 @@ class DroppedTags : public DayTwo, public testing::WithParamInterface<const char
 
 TEST_P(DroppedTags, ArePutBackAndNothingElseChanges) {
   start_serving(*this, file("count: 2, maxPods: 40", "kubernetesVersion: '1.33'"));
-  const Json before = essence(*this);
+  const Json before = comparable_state(*this);
   const Lines names = node_names();
   ASSERT_GT(write_as_the_controllers_do(), 0);
 
@@ -134,7 +131,7 @@ TEST_P(DroppedTags, ArePutBackAndNothingElseChanges) {
   for (const std::string& change : mended.changes()) EXPECT_TRUE(change.starts_with("update ")) << change;
   EXPECT_FALSE(mended.changes().empty());
   EXPECT_EQ(node_names(), names);
-  EXPECT_EQ(essence(*this), before);
+  EXPECT_EQ(comparable_state(*this), before);
 }
 
 TEST_P(DroppedTags, DoNotStopADestroy) {
@@ -165,8 +162,8 @@ TEST_F(Simulation, ACopyOfOurSetIsNotOursAndUserDataThatIsNotOursStays) {
   constexpr auto user_data = "/properties/virtualMachineProfile/userData";
   const auto file = [](const char* spec) { return kubeadm_file("vmSize: Standard_D4ds_v5, count: 0", spec); };
   converge(file(""));
-  Json copy = Json::parse(
-      std::ranges::find_if(writes, [](const http::Request& each) { return each.url.contains("/shop-work?"); })->body);
+  const auto written_set = [&] { return Json::parse(writes.at(first_write_to(*this, "/shop-work?")).body); };
+  Json copy = written_set();
   ASSERT_TRUE(core::at(copy, user_data).is_string());
   copy.erase("tags");
   put(sets + "shop-copy", copy.dump());
@@ -176,9 +173,7 @@ TEST_F(Simulation, ACopyOfOurSetIsNotOursAndUserDataThatIsNotOursStays) {
   core::put(theirs, user_data, pki::base64("theirs"));
   edit(sets + "shop-work", theirs.dump());
   converge(file("tags: {a: b}"));
-  const auto written =
-      std::ranges::find_if(writes, [](const http::Request& each) { return each.url.contains("/shop-work?"); });
-  EXPECT_EQ(core::at(Json::parse(written->body), user_data), pki::base64("theirs"));
+  EXPECT_EQ(core::at(written_set(), user_data), pki::base64("theirs"));
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ TEST_F(DayTwo, MachinesThatJoinedWithoutTheGuardGetItWithTheNextApply) {
   }
 }
 
-// Its pod is Ready whenever it runs, as one without a probe is.
+// The cloud controller. Its pod has no probe, so it is Ready whenever it runs.
 class Controller : public DayTwo {
  protected:
   void SetUp() override {

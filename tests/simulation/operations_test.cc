@@ -31,10 +31,6 @@ std::string monitored(const std::string& region, const std::string& keys = "logs
                      workspace_in(region), keys);
 }
 
-std::string shop_with_aks(const std::string& keys, const std::string& spec = {}) {
-  return shop(fmt::format("controlPlane: {{aks: {{{}}}}}, {}", keys, spec));
-}
-
 const std::string fully_operated = shop_with_aks(
     sunday_window + ", " + monitored("eastus2") +
     ", nodeOsChannel: SecurityPatch, keyVaultSecrets: {rotation: 5m}, azurePolicy: true, appRouting: {nginx: "
@@ -295,19 +291,14 @@ TEST_F(DayTwo, AStoppedClusterIsPlannedForButNotChangedUntilItIsStarted) {
 
 TEST_F(DayTwo, AStopYieldsToAnotherRunAndLeavesNoLeaseBehind) {
   change_to(shop());
-  Json& lease = kubernetes.objects.at("/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/azkctl");
-  lease["spec"]["holderIdentity"] = "kim@laptop";
-  kubernetes_wire = [&](const http::Request& /*request*/, const auto& deliver) {
-    lease["metadata"]["resourceVersion"] = core::timestamp(clock.now());
-    return deliver();
-  };
+  give_lease_to("kim@laptop");
   EXPECT_TRUE(stop_cluster(shop()).error().starts_with("kim@laptop has been changing the cluster"));
   EXPECT_EQ(changes_sent, 0);
 
   kubernetes_wire = nullptr;
   Json holder_at_stop;
   wire = [&](const http::Request& request, const auto& deliver) {
-    if (request.url.contains("/stop?")) holder_at_stop = lease["spec"]["holderIdentity"];
+    if (request.url.contains("/stop?")) holder_at_stop = kubernetes.objects.at(lease_object)["spec"]["holderIdentity"];
     return deliver();
   };
   EXPECT_EQ(stop_cluster(shop()).error(), "");

@@ -29,6 +29,12 @@ void serve_from_work(World& world, const std::string& pod) {
   }
 }
 
+// `keys` are those beside its metadata.
+void add_budget(World& world, const std::string& keys) {
+  world.kubernetes.objects["/apis/policy/v1/poddisruptionbudgets/web"] =
+      json_of("{metadata: {name: web, namespace: default}, " + keys + "}");
+}
+
 TEST(Outages, AreRefusedBeforeTheFirstWriteUnlessAllowed) {
   const std::string usual = "vmSize: Standard_D4ds_v5, count: 2, labels: {role: apps}";
   const std::string pod =
@@ -67,8 +73,7 @@ TEST(Outages, ABudgetThatAllowsNothingStopsEveryUpgradeAndRollUpFront) {
     const Attempt quiet = world.plan(versioned_file(plane, keys, "1.34"));
     EXPECT_FALSE(quiet.says("would") || quiet.says("not checked")) << quiet.error();
 
-    world.kubernetes.objects["/apis/policy/v1/poddisruptionbudgets/web"] =
-        json_of("{metadata: {name: web, namespace: default}, spec: {maxUnavailable: 0, selector: {}}}");
+    add_budget(world, "spec: {maxUnavailable: 0, selector: {}}");
     EXPECT_TRUE(world.plan(versioned_file(plane, keys, "1.34")).error().contains("would stop the drain of"));
     world.options.roll = {"work"};
     EXPECT_TRUE(world.plan(versioned_file(plane, keys, "1.33")).error().contains("PodDisruptionBudget default/web"));
@@ -151,8 +156,7 @@ TEST(Outages, AnUpgradeThatHasFailedIsRehearsedBeforeItIsSentAgain) {
   World world(Reach::Kubernetes);
   ASSERT_EQ(world.apply(file).error(), "");
   serve_from_work(world, "{}");
-  world.kubernetes.objects["/apis/policy/v1/poddisruptionbudgets/web"] =
-      json_of("{metadata: {name: web, namespace: default}, spec: {maxUnavailable: 0, selector: {}}}");
+  add_budget(world, "spec: {maxUnavailable: 0, selector: {}}");
   world.wire = [&](const http::Request& request, const auto& deliver) -> Result<http::Response> {
     http::Response response = TRY(deliver());
     if (!request.url.contains("/agentPools?")) return response;
@@ -174,14 +178,12 @@ TEST(Outages, AStatefulSetsPodThatIsShuttingDownComesBack) {
   ASSERT_EQ(world.apply(shop_with_work("count: 2")).error(), "");
   serve_from_work(world, "{metadata: {ownerReferences: [{kind: StatefulSet, name: web, controller: true}]}}");
   world.kubernetes.pod_patches.begin()->second["metadata"]["deletionTimestamp"] = "2026-01-01T00:00:00Z";
-  world.kubernetes.objects["/apis/policy/v1/poddisruptionbudgets/web"] = json_of(
-      "{metadata: {name: web, namespace: default}, spec: {maxUnavailable: 1, selector: {}}, status: {expectedPods: "
-      "2}}");
+  add_budget(world, "spec: {maxUnavailable: 1, selector: {}}, status: {expectedPods: 2}");
   world.options.roll = {"work"};
   EXPECT_EQ(world.plan(shop_with_work("count: 2")).error(), "");
 }
 
-// Of a roll of the pool work, whose two nodes and pods have been patched so.
+// The error of a plan that rolls the pool work, after these patches to its two nodes and their pods.
 std::string refusal_of_roll(const std::string& node, const std::string& pod, const std::string& budget = {}) {
   const std::string file = shop_with_work("count: 2");
   World world(Reach::Kubernetes);
@@ -189,9 +191,7 @@ std::string refusal_of_roll(const std::string& node, const std::string& pod, con
   serve_from_work(world, pod);
   for (const std::string& name : world.kubernetes.pods | std::views::values)
     world.kubernetes.node(name).merge_patch(json_of(node));
-  if (!budget.empty())
-    world.kubernetes.objects["/apis/policy/v1/poddisruptionbudgets/web"] =
-        json_of("{metadata: {name: web, namespace: default}, " + budget + "}");
+  if (!budget.empty()) add_budget(world, budget);
   world.options.roll = {"work"};
   return world.plan(file).error();
 }

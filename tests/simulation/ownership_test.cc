@@ -10,7 +10,6 @@ const std::string plain_cluster =
     "{location: eastus2, identity: {type: SystemAssigned}, properties: {dnsPrefix: theirs, "
     "agentPoolProfiles: [{name: system, mode: System, count: 1, vmSize: Standard_D4ds_v5}]}}";
 const std::string plain_disk = "{location: eastus2, properties: {diskSizeGB: 8, creationData: {createOption: Empty}}}";
-const std::string shop_node_group = "/resourceGroups/MC_shop_shop_eastus2";
 
 TEST_F(Simulation, AStrangersClusterOfTheSameNameIsNeitherWrittenNorDestroyed) {
   put(shop_group, "{location: eastus2}");
@@ -112,13 +111,11 @@ TEST_F(Simulation, AnExistingSubnetIsNeverWrittenAndOursIsClaimedBeforeItIsMade)
   const Json shared = get(corp_vnet + "/subnets/shared", "/properties");
   converge(example("existing-network"));
 
-  const auto first_write_of = [&](std::string_view text) {
-    return std::ranges::find_if(writes, [&](const http::Request& each) { return each.url.contains(text); });
-  };
-  EXPECT_EQ(first_write_of("/subnets/shared?"), writes.end());
-  EXPECT_EQ(first_write_of("/corp-net?"), writes.end());
-  ASSERT_LT(first_write_of("subnet-claims?"), first_write_of("/subnets/spoke-apps?"));
-  EXPECT_TRUE(first_write_of("subnet-claims?")->body.contains("/subnets/spoke-apps"));
+  EXPECT_EQ(first_write_to(*this, "/subnets/shared?"), writes.size());
+  EXPECT_EQ(first_write_to(*this, "/corp-net?"), writes.size());
+  const std::size_t claim = first_write_to(*this, "subnet-claims?");
+  ASSERT_LT(claim, first_write_to(*this, "/subnets/spoke-apps?"));
+  EXPECT_TRUE(writes.at(claim).body.contains("/subnets/spoke-apps"));
 
   EXPECT_EQ(destroy(example("existing-network")).error(), "");
   EXPECT_EQ(get(corp_vnet, "/properties/subnets").size(), 1);

@@ -49,7 +49,7 @@ struct Pair {
     return {.status = 200, .body = live.dump()};
   }
 
-  // Where Azure shows a value for one that was sent. Tags and the region have tests of their own.
+  // The pointers that were sent and at which Azure shows a value. Tags and the region have tests of their own.
   std::vector<std::string> shown_places() const {
     std::vector<std::string> places;
     secrets::for_each_leaf(sent, "", [&](const std::string& pointer, const Json&) {
@@ -69,14 +69,12 @@ struct Pair {
   Json live;
 };
 
-class RecordedEntries : public testing::Test {
+class RecordedEntries : public support::WithShared {
  protected:
   void SetUp() override {
-    const std::filesystem::path file = AZKCTL_SOURCE_DIR "/../shared/azure/entries.jsonl";
-    if (!std::filesystem::exists(file)) {
-      ASSERT_EQ(std::getenv("CI"), nullptr) << "CI must have " << file;
-      GTEST_SKIP() << "there is no " << file;
-    }
+    WithShared::SetUp();
+    if (IsSkipped() || HasFatalFailure()) return;
+    const std::filesystem::path file = shared() / "azure" / "entries.jsonl";
     const std::string lines = std::regex_replace(core::read_file(file).value(), std::regex("subscriptions/0[-0]+"),
                                                  fmt::format("subscriptions/{}", local::azure::subscription_id));
     for (const std::string_view line : core::split(core::trim(lines), '\n')) pairs.emplace_back(Json::parse(line));
@@ -136,6 +134,7 @@ TEST_F(RecordedEntries, EachSettlesAndALaterChangeBySomeoneElseShows) {
   }
   fmt::println("{} pairs settle, {} are left out, and {} changes show", pairs.size(), refused, changes);
   EXPECT_LE(refused, 4);
+  EXPECT_GT(changes, 0);
 }
 
 TEST_F(RecordedEntries, OneThatAzureShowsAsFailedFailsTheRun) {

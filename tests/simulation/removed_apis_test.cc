@@ -115,7 +115,7 @@ TEST_F(Apis, AreReadOnlyForAnUpgradeAndWhatIsUnreadIsSaid) {
   EXPECT_TRUE(denied.says("shop: the upgrade to 1.34 was not checked for removed APIs in its Helm releases: no right"));
   EXPECT_TRUE(denied.says("its clients, as /metrics cannot be read"));
 
-  kubernetes_wire = [](const http::Request&, const auto&) { return fail("no route", {}, core::codes::unreachable); };
+  kubernetes_wire = no_route();
   EXPECT_TRUE(plan(at_version("1.34")).says("was not checked for removed APIs in its Helm releases and its clients"));
 }
 

@@ -17,7 +17,7 @@ const std::string second_file = shop(
     system_pool + ", {name: next, vmSize: Standard_D4ds_v5, count: 1, subnet: three}");
 
 // How many resources there are of each type. Azure makes up some names, so ids differ between two worlds.
-std::map<std::string, int> census(World& world) {
+std::map<std::string, int> counts_by_type(World& world) {
   std::map<std::string, int> counts;
   for (const core::Document& resource : world.all()) ++counts[core::lower(core::text_at(*resource, "/type"))];
   return counts;
@@ -46,7 +46,7 @@ void expect_to_resume(const std::function<void(World&)>& prepare, const std::fun
 
     EXPECT_EQ(command(world).error(), "");
     EXPECT_EQ(command(world).changes(), Lines());
-    EXPECT_EQ(census(world), census(undisturbed));
+    EXPECT_EQ(counts_by_type(world), counts_by_type(undisturbed));
   }
 }
 

@@ -1,4 +1,4 @@
-// A secret reaches Azure, also after it has changed, and no mark keeps anything of it.
+// A secret reaches Azure, also after it has changed, and no tag keeps anything of it.
 
 #include <fmt/format.h>
 
@@ -8,8 +8,6 @@ namespace azkctl::simulation {
 namespace {
 
 const std::string thing = shop_group + "/providers/Microsoft.Unheard/ofThings/thing";
-const std::string claims_holder =
-    shop_group + "/providers/Microsoft.ManagedIdentity/userAssignedIdentities/shop-azkctl-claims";
 
 std::string with_thing(const std::string& properties) {
   return shop(
@@ -103,7 +101,7 @@ TEST_F(Rotation, HashesOfTheLastReleaseGoAlsoFromWhatTheFileHasDropped) {
   const std::string entry = "resources: [{name: thing, type: Microsoft.Unheard/ofThings, apiVersion: 2024-03-01}]";
   for (const std::string& later : {shop_with_work(patched, entry), shop()}) {
     converge(shop_with_work(patched, entry));
-    edit(claims_holder, "{tags: {azkctl-record: 'r:Microsoft.Unheard/ofThings/thing@2024-03-01@100@t@0badc0de'}}");
+    edit(shop_claims, "{tags: {azkctl-record: 'r:Microsoft.Unheard/ofThings/thing@2024-03-01@100@t@0badc0de'}}");
     edit(shop_pool("work"), "{properties: {tags: {azkctl-record: 'a:/properties/scaleDownMode@0badc0de'}}}");
     const Attempt done = converge(later);
     EXPECT_FALSE(all_tags().dump().contains("0badc0de")) << all_tags();

@@ -12,9 +12,8 @@ namespace azkctl::simulation {
 namespace {
 
 constexpr auto guarded_range = "203.0.113.0/24";
-constexpr auto their_table = "/resourceGroups/corp-network/providers/Microsoft.Network/routeTables/to-firewall";
 
-// A cluster.yaml by its lines, so that each can be forgotten.
+// A cluster.yaml as lists of lines, so that a slip can drop any of them.
 struct Draft {
   std::string name = "shop";
   std::string region = "eastus2";
@@ -46,7 +45,7 @@ class Careless {
     start_serving(world, good_.text());
     world.hosts_tenants = false;
     add_valuables();
-    for (int command = 0; command < 3 && stands(); ++command) {
+    for (int command = 0; command < 3 && cluster_exists(); ++command) {
       const Draft draft = slipped();
       const std::string ending = run_a_command(draft);
       ++tally[ending];
@@ -65,9 +64,9 @@ class Careless {
  private:
   bool chance(int in) { return random_() % in == 0; }
   bool exists(const std::string& id) { return !world.get(id).is_null(); }
-  bool stands() { return exists(heart()); }
+  bool cluster_exists() { return exists(main_resource()); }
 
-  std::string heart() const {
+  std::string main_resource() const {
     if (good_.kind.empty()) return shop_cluster;
     return shop_group + "/providers/Microsoft.Compute/virtualMachineScaleSets/shop-" +
            (good_.kind.starts_with("hosted") ? "first" : "control-plane");
@@ -93,7 +92,7 @@ class Careless {
     good_.entries.push_back(
         fmt::format("{{name: shop, type: Microsoft.Network/routeTables/routes, apiVersion: 2024-03-01, parent: {}, "
                     "body: {{properties: {{addressPrefix: 10.9.0.0/24, nextHopType: None}}}}}}",
-                    core::text_at(world.get(their_table), "/id")));
+                    core::text_at(world.get(corp_route_table), "/id")));
   }
 
   void keep(const std::string& id, const std::string& body = "{location: eastus2}") {
@@ -108,11 +107,10 @@ class Careless {
     if (chance(2)) keep(in_group + "Network/dnsZones/ours/A/billing", "{}");
     if (chance(2)) keep(in_group + "KeyVault/vaults/theirs");
     if (chance(2)) {
-      world.remove(their_table + std::string("/routes/shop"));
-      keep(their_table + std::string("/routes/shop"), "{properties: {addressPrefix: 10.8.0.0/24, nextHopType: None}}");
+      world.remove(corp_route_table + "/routes/shop");
+      keep(corp_route_table + "/routes/shop", "{properties: {addressPrefix: 10.8.0.0/24, nextHopType: None}}");
     }
-    if (good_.kind.empty() && chance(4))
-      keep("/resourceGroups/MC_shop_shop_eastus2/providers/Microsoft.Compute/images/golden");
+    if (good_.kind.empty() && chance(4)) keep(shop_node_group + "/providers/Microsoft.Compute/images/golden");
     if (good_.kind.empty() && chance(4))
       keep(shop_pool("theirs"), "{properties: {count: 1, vmSize: Standard_D4ds_v5, mode: User}}");
 
@@ -140,7 +138,7 @@ class Careless {
           draft.pools.back() =
               draft.pools.size() > 1 ? "{name: work, vmSize: Standard_D4ds_v5, count: 1}" : draft.pools[0];
         },
-        // An overlay, a file of the folder, and a variable.
+        // The next three forget an overlay, a manifest file and a variable.
         [&] { draft = {.kind = chance(2) ? draft.kind : "", .pools = {draft.pools[0]}}; },
         [&] { write_manifests(chance(2), false); },
         [&] {
@@ -181,10 +179,10 @@ class Careless {
     Lines lost;
     std::ranges::copy_if(in_azure_, std::back_inserter(lost), [&](const std::string& id) { return !exists(id); });
     world.kubernetes.follow_cloud();
-    if (!volume_node_.empty() && (!stands() || world.kubernetes.emptied.contains(volume_node_)))
+    if (!volume_node_.empty() && (!cluster_exists() || world.kubernetes.emptied.contains(volume_node_)))
       lost.emplace_back("the local volume");
-    if (!stands() && !may_be_gone) lost.emplace_back("the cluster");
-    if (!stands()) return lost;
+    if (!cluster_exists() && !may_be_gone) lost.emplace_back("the cluster");
+    if (!cluster_exists()) return lost;
 
     for (const std::string& claim : claims_) {
       if (!world.kubernetes.objects.contains(claim)) lost.push_back(claim);
@@ -193,8 +191,7 @@ class Careless {
       return !exists(shop_group + "/providers/Microsoft.Compute/virtualMachines/" + member.first);
     };
     if (std::ranges::any_of(world.guests.etcd, is_gone)) lost.emplace_back("a member of etcd");
-    std::string all = world.management ? Json(world.management->cluster.objects).dump() : "";
-    for (const core::Document& resource : world.all()) all += resource->dump();
+    const std::string all = everything_in(world);
     if (is_protected_ && !all.contains(R"("azkctl-protected")")) lost.emplace_back("the protection");
     if (!good_.plane.empty() && !all.contains(guarded_range)) lost.emplace_back("the authorized ranges");
     return lost;

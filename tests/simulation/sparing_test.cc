@@ -1,4 +1,4 @@
-// Data and other people's things in Azure: in, under and beside what azkctl deletes.
+// azkctl spares data and other people's Azure resources that lie in, under or beside what it deletes.
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@ namespace azkctl::simulation {
 namespace {
 
 const std::string own_group = shop_group + "/providers/";
-const std::string in_node_group = "/resourceGroups/MC_shop_shop_eastus2/providers/";
+const std::string in_node_group = shop_node_group + "/providers/";
 const std::string sql_server = own_group + "Microsoft.Sql/servers/books";
 const std::string here = "{location: eastus2}";
 
@@ -107,7 +107,7 @@ TEST_F(Sparing, AChildThatComesDuringThePromptIsNotDeletedUnnamed) {
 
 TEST_F(Sparing, AnEntryWhoseClaimIsLostKeepsItsGroup) {
   converge(having(entry("books", "Sql/servers")));
-  remove(own_group + "Microsoft.ManagedIdentity/userAssignedIdentities/shop-azkctl-claims");
+  remove(shop_claims);
   EXPECT_TRUE(destroy(shop()).says("group shop stays: it holds books"));
   EXPECT_TRUE(exists(sql_server));
 }
@@ -120,7 +120,7 @@ TEST_F(Sparing, ANamesakeThatAzureTellsApartStaysWhateverTheFlags) {
   const std::string file = having(entry("shop", "ApiManagement/service/subscriptions", "parent: " + full(service)));
   converge(file);
 
-  // One that azkctl makes again is its own, wherever it is killed.
+  // If azkctl makes the entry again, it still owns it, wherever the run is killed.
   for (int point = 1; point < 4; ++point) {
     remove(key);
     kill_after = point;
@@ -136,16 +136,15 @@ TEST_F(Sparing, ANamesakeThatAzureTellsApartStaysWhateverTheFlags) {
 }
 
 TEST_F(Sparing, WhatCannotBeToldFromANamesakeCountsAsData) {
-  const std::string table = "/resourceGroups/corp-network/providers/Microsoft.Network/routeTables/to-firewall";
   lay_existing_network();
-  const std::string file =
-      having(entry("shop", "Network/routeTables/routes",
-                   "body: {properties: {addressPrefix: 10.9.0.0/24, nextHopType: None}}, parent: " + full(table)));
+  const std::string file = having(
+      entry("shop", "Network/routeTables/routes",
+            "body: {properties: {addressPrefix: 10.9.0.0/24, nextHopType: None}}, parent: " + full(corp_route_table)));
   converge(file);
   EXPECT_TRUE(destroy(file).says("routes shop (Azure shows nothing to tell it from a namesake by) stays"));
-  EXPECT_TRUE(exists(table + "/routes/shop"));
+  EXPECT_TRUE(exists(corp_route_table + "/routes/shop"));
   EXPECT_EQ(destroy(file, true).error(), "");
-  EXPECT_FALSE(exists(table + "/routes/shop") || exists(shop_group));
+  EXPECT_FALSE(exists(corp_route_table + "/routes/shop") || exists(shop_group));
 }
 
 TEST_F(Sparing, AllInTheNodeGroupThatAksDidNotMakeRefuses) {

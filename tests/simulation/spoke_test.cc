@@ -110,8 +110,7 @@ TEST_F(Spoke, APeeringIsMendedSyncedAndGoesWithItsLine) {
 
   converge(shop("network: {vnet: {cidr: 10.240.0.0/15}}"));
   EXPECT_TRUE(get(our_side).is_null());
-  EXPECT_TRUE(
-      get(shop_group + "/providers/Microsoft.ManagedIdentity/userAssignedIdentities/shop-azkctl-claims").is_null());
+  EXPECT_TRUE(get(shop_claims).is_null());
   EXPECT_EQ(Json::diff(before, hub_state(*this)), Json::array());
 }
 
@@ -125,10 +124,7 @@ TEST_F(Spoke, ASelfManagedClustersMachinesWaitForItsWayOut) {
                        hub_vnet));
   converge(file);
   expect_connected();
-  const auto first = [&](const char* part) {
-    return std::ranges::find_if(writes, [&](const http::Request& each) { return each.url.contains(part); });
-  };
-  EXPECT_LT(first("/virtualNetworkPeerings/hub?"), first("/virtualMachineScaleSets/"));
+  EXPECT_LT(first_write_to(*this, "/virtualNetworkPeerings/hub?"), first_write_to(*this, "/virtualMachineScaleSets/"));
   EXPECT_EQ(destroy(file).error(), "");
   EXPECT_EQ(ids(), before);
 }

@@ -1,4 +1,4 @@
-// Whatever befalls a run, and whatever edits came before, the cluster ends as an undisturbed run would leave it.
+// After any kill or fault, and after any earlier edits, the cluster ends as an undisturbed run would leave it.
 
 #include <random>
 
@@ -11,7 +11,7 @@
 namespace azkctl::simulation {
 namespace {
 
-// Only a journey that goes back in time lasts so long.
+// The clock gets past this time only in journeys that call `slip`, and those restore to it.
 const core::Time before_the_slip = core::SimulatedClock().now() + std::chrono::days(2);
 
 void slip(World& world) {
@@ -19,13 +19,13 @@ void slip(World& world) {
   world.kubernetes.objects["/api/v1/namespaces/default/configmaps/slip"] = {{"data", {{"version", "bad"}}}};
 }
 
-// No file before is a creation, and none after a destruction.
+// One operation on a cluster. An empty `before` means that it is created, and an empty `after` that it is destroyed.
 struct Journey {
   std::string name;
   std::string before;
   std::string after;
-  std::size_t spared = 0;              // So much of the file's start is not destroyed.
-  std::function<void(World&)> mishap;  // What befalls the cluster first.
+  std::size_t spared = 0;              // `destroy` gets the file without so many leading characters.
+  std::function<void(World&)> mishap;  // Happens to the cluster before the run.
   bool restores = false;
 
   void prepare(World& world) const {
@@ -125,11 +125,12 @@ class Surviving : public testing::TestWithParam<Journey> {
     const std::unique_ptr<World> world = prepared_world();
     ASSERT_EQ(GetParam().run(*world).error(), "");
     changes = world->changes_sent;
-    undisturbed = essence(*world);
+    ASSERT_GT(changes, 0) << "there is no write to kill the run after";
+    undisturbed = comparable_state(*world);
   }
 
   void expect_as_undisturbed(World& world, const Json& theirs_before) const {
-    EXPECT_EQ(Json::diff(undisturbed, essence(world)), Json::array());
+    EXPECT_EQ(Json::diff(undisturbed, comparable_state(world)), Json::array());
     EXPECT_EQ(world.get(theirs), theirs_before);
     EXPECT_EQ(world.get(shop_group, "/tags").size(), 0);
     // A restore that finds nothing to do gets no certificate, without which no plan can see into the cluster.
@@ -142,7 +143,7 @@ class Surviving : public testing::TestWithParam<Journey> {
 };
 
 TEST_P(Surviving, AKillAfterEachWriteAndARerun) {
-  // With its home folder, a rerun's plan can see into a kubeadm cluster, and takes other ways.
+  // A rerun that still has its cached credentials can read a kubeadm cluster while it plans, so both cases are tried.
   auto kills = std::views::cartesian_product(std::views::iota(1, changes + 1), std::array{true, false}) |
                std::ranges::to<std::vector<std::tuple<int, bool>>>();
   std::ranges::shuffle(kills, std::mt19937(changes));
@@ -159,7 +160,7 @@ TEST_P(Surviving, AKillAfterEachWriteAndARerun) {
   }
 }
 
-// A fifth of them too: unsent, unanswered though carried out, or refused by a gateway.
+// A fifth of the requests to Kubernetes go wrong: unsent, unanswered though carried out, or refused by a gateway.
 Wire flaky_kubernetes(unsigned seed) {
   return [random = std::mt19937(seed)](const http::Request& /*request*/,
                                        const auto& deliver) mutable -> Result<http::Response> {
@@ -191,7 +192,7 @@ TEST_P(Surviving, AFifthOfAllRequestsFailing) {
   }
 }
 
-// Each request with its time and its body: of a run with faults that is killed halfway, and of the one after it.
+// Compares the time, URL and body of each request, in a run with faults that is killed halfway and in its rerun.
 TEST_P(Surviving, ASeedNamesOneRun) {
   const auto log_of = [&](unsigned seed) {
     const std::unique_ptr<World> world = prepared_world(seed);
@@ -273,7 +274,7 @@ TEST_F(DayTwo, AStaleListAfterALostDeletionIsReadAgain) {
   EXPECT_NE(stale_until, core::Time());
 }
 
-// Each choice writes what cannot be undone, so that nothing is omitted that would keep its live value.
+// Every file writes the keys that keep their live value when omitted, so that a fresh cluster gets the same values.
 std::string random_edit(std::mt19937& random, bool on_aks, int& minor) {
   const auto one_of = [&](std::initializer_list<const char*> choices) {
     return std::string(*(choices.begin() + random() % choices.size())) + ", ";
@@ -307,7 +308,7 @@ TEST(Edits, ThatRollReplaceAndUpgradeEndAsAFreshCreateWould) {
       expect_at_rest(world, file);
       World fresh(Reach::Kubernetes);
       ASSERT_EQ(fresh.apply(file).error(), "");
-      EXPECT_EQ(Json::diff(essence(fresh), essence(world)), Json::array());
+      EXPECT_EQ(Json::diff(comparable_state(fresh), comparable_state(world)), Json::array());
     }
   }
 }

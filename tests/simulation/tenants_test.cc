@@ -9,7 +9,7 @@ namespace azkctl::simulation {
 namespace {
 
 const std::string one_worker = "vmSize: Standard_D4ds_v5, count: 1";
-const std::string hub_vnet = "/resourceGroups/hub/providers/Microsoft.Network/virtualNetworks/hub-hosting-vnet";
+const std::string hosting_vnet = "/resourceGroups/hub/providers/Microsoft.Network/virtualNetworks/hub-hosting-vnet";
 
 std::string tenant_named(const std::string& name, const std::string& spec = {}) {
   return fmt::format(
@@ -21,8 +21,8 @@ std::string tenant_named(const std::string& name, const std::string& spec = {}) 
 TEST_F(Simulation, TenantsWithoutSubnetsGetFreeRangesAndKeepThem) {
   const std::string written = tenant_named("c", "network: {subnets: [{name: c, cidr: 10.225.0.0/22}]}");
   converge(hub_file() + tenant_named("a") + tenant_named("b") + written);
-  EXPECT_EQ(get(hub_vnet + "/subnets/a-nodes", "/properties/addressPrefix"), "10.225.4.0/22");
-  EXPECT_EQ(get(hub_vnet + "/subnets/b-nodes", "/properties/addressPrefix"), "10.225.8.0/22");
+  EXPECT_EQ(get(hosting_vnet + "/subnets/a-nodes", "/properties/addressPrefix"), "10.225.4.0/22");
+  EXPECT_EQ(get(hosting_vnet + "/subnets/b-nodes", "/properties/addressPrefix"), "10.225.8.0/22");
 
   EXPECT_EQ(destroy(tenant_named("a")).error(), "");
   for (const std::string& file : {tenant_named("b"), hub_file()}) EXPECT_EQ(plan(file, true).changes(), Lines());

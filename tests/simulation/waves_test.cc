@@ -1,4 +1,4 @@
-// Clusters that take turns.
+// Clusters in waves: a wave starts only after the one before it has finished and stayed healthy.
 
 #include <fmt/format.h>
 
@@ -16,7 +16,7 @@ std::string staged(const char* name, int wave, const char* version, const std::s
       name, wave, version, system_pool, spec);
 }
 
-// In the file, the last comes first.
+// The last wave comes first in the file, to show that the file's order does not count.
 std::string stages(const char* version) {
   return staged("prod", 5, version) + staged("dev", -1, version) + staged("stage", 0, version);
 }

@@ -89,7 +89,7 @@ void add_local_volume(World& world, const std::string& node, const std::string& 
       policy, node));
 }
 
-Json essence(World& world) {
+Json comparable_state(World& world) {
   Json state{{"nodes", node_lines(world)},
              {"etcd", world.guests.etcd.size()},
              {"secrets", world.kubernetes.list("/api/v1/namespaces/kube-system/secrets").size()}};
@@ -134,6 +134,13 @@ Json essence(World& world) {
   return state;
 }
 
+std::string everything_in(World& world) {
+  std::string text;
+  for (const core::Document& resource : world.all()) text += resource->dump();
+  if (world.management) text += Json(world.management->cluster.objects).dump();
+  return text;
+}
+
 void expect_at_rest(World& world, const std::string& file) {
   const Attempt planned = world.plan(file, true);
   EXPECT_EQ(planned.error(), "") << file;
@@ -154,6 +161,14 @@ Attempt DayTwo::change_to(const std::string& file, bool prune) {
   expect_at_rest(*this, file);
   writes = applied_writes;
   return applied;
+}
+
+void DayTwo::give_lease_to(const std::string& holder) {
+  kubernetes.objects.at(lease_object)["spec"]["holderIdentity"] = holder;
+  kubernetes_wire = [this](const http::Request& /*request*/, const auto& send) {
+    kubernetes.objects.at(lease_object)["metadata"]["resourceVersion"] = core::timestamp(clock.now());
+    return send();
+  };
 }
 
 Lines DayTwo::nodes() { return node_lines(*this); }

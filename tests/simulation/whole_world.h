@@ -5,12 +5,14 @@
 
 namespace azkctl::simulation {
 
+inline const std::string lease_object = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/azkctl";
+
 // The files of a cluster named shop with the pool `work`. The arguments are further keys, in flow style.
 std::string aks_file(const std::string& work, const std::string& spec = {});
 std::string kubeadm_file(const std::string& work, const std::string& spec = {},
                          const std::string& kubeadm = "count: 1");
 
-// The AKS cluster hub; and it followed by shop as its tenant.
+// `hub_file` describes the AKS cluster hub. `tenant_file` describes hub and then its tenant shop.
 std::string hub_file();
 std::string tenant_file(const std::string& work, const std::string& spec = {}, const std::string& hosted = {});
 
@@ -20,16 +22,19 @@ void start_serving(World& world, const std::string& file);
 // Deletes the VMs of the control planes with these numbers, as someone else.
 void lose_control_planes(World& world, std::initializer_list<int> numbers);
 
-// Takes from a kubeadm cluster what it would lack if azkctl had made it without encryption, audit log and setup.
+// Makes a kubeadm cluster look as release 1124eff made it: without encryption, audit log and setup files.
 void make_as_released(World& world);
 
 // Binds a local volume with this reclaim policy to the node.
 void add_local_volume(World& world, const std::string& node, const std::string& policy = "Retain");
 
-// What two worlds must agree on if their files do. It leaves out the names and times that Azure makes up.
-Json essence(World& world);
+// The state that must be equal in two worlds with the same file. It omits the names and times that Azure makes up.
+Json comparable_state(World& world);
 
-// Nothing is left to do, no pod has suffered, and no node is cordoned or silent.
+// The JSON of all Azure resources and of the management cluster's objects, as one text to search.
+std::string everything_in(World& world);
+
+// Expects an empty plan, no pod that was lost or left without a node, and every node Ready and not cordoned.
 void expect_at_rest(World& world, const std::string& file);
 
 class DayTwo : public testing::Test, public World {
@@ -38,6 +43,9 @@ class DayTwo : public testing::Test, public World {
 
   // Applies the file, and expects that to succeed and to leave the world at rest.
   Attempt change_to(const std::string& file, bool prune = false);
+
+  // Gives the lease to another run, which renews it until `kubernetes_wire` is reset.
+  void give_lease_to(const std::string& holder);
 
   // Each as "POOL VERSION", sorted.
   Lines nodes();

@@ -1,6 +1,7 @@
 #include "tests/simulation/world.h"
 
 #include <cstdlib>
+#include <stdexcept>
 
 #include <fmt/format.h>
 
@@ -55,14 +56,24 @@ struct Connection {
   arm::Client client;
 };
 
-std::string full_id(const std::string& id) {
-  return id.starts_with("/subscriptions/") ? id : fmt::format("/subscriptions/{}{}", azure::subscription_id, id);
-}
-
 bool is_change(const http::Request& request) {
   return request.method != "GET" &&
          std::ranges::none_of(config::words("/oauth2/", "Credential?", "/leases", "dryRun", "accessreviews"),
                               [&](std::string_view part) { return request.url.contains(part); });
+}
+
+// Runs the job. Adds to `errors` each step that fails or, if there is no other error, the first change that is skipped.
+void execute(const Session& session, const Job& job, Lines& errors) {
+  engine::Events events;
+  const auto outcomes = run_job(session, job, events);
+  if (!outcomes) errors.push_back(outcomes.error().message);
+  for (const engine::Outcome& outcome : outcomes.value_or(std::vector<engine::Outcome>())) {
+    if (!outcome.error.message.empty()) errors.push_back(outcome.error.message + outcome.error.excerpt);
+  }
+  for (std::size_t i = 0; outcomes && errors.empty() && i < outcomes->size(); ++i) {
+    if (const engine::Step& step = job.steps[i]; step.is_change() && (*outcomes)[i].fate != engine::Fate::Done)
+      errors.push_back(step.resource.label + " was skipped");
+  }
 }
 
 }  // namespace
@@ -87,11 +98,19 @@ bool Attempt::says(std::string_view words) const {
 const engine::Step& Attempt::step(const std::string& label) const {
   const auto found = std::ranges::find_if(
       plan.steps, [&](const engine::Step& each) { return each.is_change() && each.resource.label == label; });
-  return plan.steps[found - plan.steps.begin()];
+  if (found == plan.steps.end())
+    throw std::out_of_range(fmt::format("no change is labelled '{}' among: {}", label, core::join(changes(), ", ")));
+  return *found;
+}
+
+Wire no_route() {
+  return [](const http::Request& /*request*/, const auto& /*deliver*/) -> Result<http::Response> {
+    return fail("no route", {}, core::codes::unreachable);
+  };
 }
 
 World::World(Reach reach, unsigned seed)
-    : dice(seed), cloud(clock, {.time_scale = 1, .real_machines = reach == Reach::Kubernetes}), reach_(reach) {
+    : randomness(seed), cloud(clock, {.time_scale = 1, .real_machines = reach == Reach::Kubernetes}), reach_(reach) {
   options.infra_only = reach == Reach::Azure;
 }
 
@@ -120,9 +139,9 @@ Result<http::Response> World::deliver(const http::Request& request, bool to_kube
   if (to_kubernetes && reach_ == Reach::Azure) return fail("no Kubernetes runs here", {}, core::codes::unreachable);
   if (reach_ == Reach::Kubernetes) guests.step();
   if (to_kubernetes && management) management->step();
-  Result<http::Response> response = !to_kubernetes                                ? cloud.send(request, {})
-                                    : management && Management::is_meant(request) ? management->serve(request)
-                                                                                  : kubernetes.serve(request);
+  Result<http::Response> response = !to_kubernetes                                    ? cloud.send(request, {})
+                                    : management && Management::is_addressee(request) ? management->serve(request)
+                                                                                      : kubernetes.serve(request);
   if (reach_ == Reach::Kubernetes) guests.step();
   if (response && response->headers.contains(azure::break_header))
     return fail("connection reset", {}, core::codes::unreachable);
@@ -168,9 +187,7 @@ std::vector<planes::Backup> World::backups(const std::string& file) {
   return found;
 }
 
-void World::write(const std::string& name, const std::string& content) const {
-  ASSERT_TRUE(core::replace_file(home_.path() / name, content));
-}
+void World::write(const std::string& name, const std::string& content) const { home_.write(name, content); }
 
 std::string World::problems(const std::string& file) {
   Lines found;
@@ -182,16 +199,32 @@ std::string World::problems(const std::string& file) {
   return error + core::join(found, "\n");
 }
 
-Attempt World::run(const std::string& file, const Planner& planner, bool carry_out) {
-  const config::File decoded = config::decode({{"cluster.yaml", file}}, variables);
-  if (!decoded.diagnostics.empty()) return {.errors = {decoded.diagnostics[0].message}};
+std::vector<Target> World::targets_of(const config::File& file) const {
   std::vector<Target> targets;
-  targets.reserve(decoded.clusters.size());
-  for (const config::Cluster& cluster : decoded.clusters) {
+  targets.reserve(file.clusters.size());
+  for (const config::Cluster& cluster : file.clusters) {
     targets.push_back({cluster, cluster.subscription.value_or(azure::subscription_id)});
     targets.back().cluster.mirrors.newest_kubernetes = newest_packages;
   }
+  return targets;
+}
 
+std::shared_ptr<http::Transport> World::transport_over(const Wire& its_wire, bool to_kubernetes) {
+  return std::make_shared<FunctionTransport>(
+      [=, this, &its_wire](const http::Request& request) -> Result<http::Response> {
+        const std::scoped_lock lock(mutex_);
+        if (is_killed_) return core::interrupted();
+        requests += request.url.contains("/subscriptions") ? 1 : 0;
+        if (!to_kubernetes && (request.method == "PUT" || request.method == "DELETE")) writes.push_back(request);
+        const auto delivery = [&] { return deliver(request, to_kubernetes); };
+        return its_wire ? its_wire(request, delivery) : delivery();
+      });
+}
+
+Attempt World::run(const std::string& file, const Planner& planner, bool carry_out) {
+  const config::File decoded = config::decode({{"cluster.yaml", file}}, variables);
+  if (!decoded.diagnostics.empty()) return {.errors = {decoded.diagnostics[0].message}};
+  const std::vector<Target> targets = targets_of(decoded);
   if (hosts_tenants && std::ranges::contains(decoded.clusters, config::Plane::Hosted, &config::Cluster::plane))
     host_a_tenant();
 
@@ -199,24 +232,14 @@ Attempt World::run(const std::string& file, const Planner& planner, bool carry_o
   requests = changes_sent = 0;
   stop_ = {};
   is_killed_ = false;
-  const auto over = [this](const Wire& its_wire, bool to_kubernetes) {
-    return std::make_shared<FunctionTransport>(
-        [=, this, &its_wire](const http::Request& request) -> Result<http::Response> {
-          const std::scoped_lock lock(mutex_);
-          if (is_killed_) return core::interrupted();
-          requests += request.url.contains("/subscriptions") ? 1 : 0;
-          if (!to_kubernetes && (request.method == "PUT" || request.method == "DELETE")) writes.push_back(request);
-          const auto delivery = [&] { return deliver(request, to_kubernetes); };
-          return its_wire ? its_wire(request, delivery) : delivery();
-        });
-  };
-  const auto to_azure = over(wire, false);
+  const auto to_azure = transport_over(wire, false);
   Connection connection(*to_azure, clock, stop_.get_token(), login);
   const auto token = [&] {
     return arm::sign_in(connection.login, connection.cloud, *to_azure, stop_.get_token(), arm::aks_audience);
   };
   const auto connect = [&](const kube::Access& access) {
-    return kube::Client(kube::with_retries(over(kubernetes_wire, true), clock), access.server, {}, stop_.get_token());
+    return kube::Client(kube::with_retries(transport_over(kubernetes_wire, true), clock), access.server, {},
+                        stop_.get_token());
   };
   const auto helm = [&](const process::Command& command, std::string_view input, auto&&...) -> Result<process::Output> {
     process::Output output = run_helm(command, input, connect);
@@ -247,16 +270,7 @@ Attempt World::run(const std::string& file, const Planner& planner, bool carry_o
   if (!carry_out) return result;
   if (!result.errors.empty()) job = planes::lifts_alone(*job);
   if (at_the_prompt) std::exchange(at_the_prompt, {})();
-  engine::Events events;
-  const auto outcomes = run_job(session, *job, events);
-  if (!outcomes) result.errors.push_back(outcomes.error().message);
-  for (const engine::Outcome& outcome : outcomes.value_or(std::vector<engine::Outcome>())) {
-    if (!outcome.error.message.empty()) result.errors.push_back(outcome.error.message + outcome.error.excerpt);
-  }
-  for (std::size_t i = 0; outcomes && result.errors.empty() && i < outcomes->size(); ++i) {
-    if (const engine::Step& step = job->steps[i]; step.is_change() && (*outcomes)[i].fate != engine::Fate::Done)
-      result.errors.push_back(step.resource.label + " was skipped");
-  }
+  execute(session, *job, result.errors);
   kill_after = 0;
   return result;
 }
@@ -274,29 +288,28 @@ void World::as_someone_else(const std::string& method, const std::string& id, co
   FunctionTransport transport([this](const http::Request& request) { return deliver(request, false); });
   Connection connection(transport, clock, {});
   const Result<core::Document> result =
-      connection.client.run({method, full_id(id) + "?api-version=2024-03-01", body}, support::permit());
+      connection.client.run({method, whole_id(id) + "?api-version=2024-03-01", body}, support::permit());
   ASSERT_TRUE(result) << result.error().message;
 }
 
-Json World::get(const std::string& id, std::string_view pointer) { return core::at(*cloud.get(full_id(id)), pointer); }
+Json World::get(const std::string& id, std::string_view pointer) { return core::at(*cloud.get(whole_id(id)), pointer); }
 
 Lines World::ids() {
   Lines lines;
   for (const core::Document& resource : all())
-    lines.push_back(core::lower(core::text_at(*resource, "/id")).substr(full_id("").size()));
+    lines.push_back(core::lower(core::text_at(*resource, "/id")).substr(whole_id("").size()));
   std::ranges::sort(lines);
   return lines;
 }
 
 void World::lay_existing_network() {
-  const std::string routes = "/resourceGroups/corp-network/providers/Microsoft.Network/routeTables/to-firewall";
   put("/resourceGroups/corp-network", "{location: eastus2}");
-  put(routes,
+  put(corp_route_table,
       "{location: eastus2, properties: {routes: [{name: out, properties: "
       "{addressPrefix: 0.0.0.0/0, nextHopType: VirtualAppliance, nextHopIpAddress: 10.80.0.4}}]}}");
   put(corp_vnet, "{location: eastus2, properties: {addressSpace: {addressPrefixes: [10.80.0.0/16]}}}");
   put(corp_vnet + "/subnets/shared",
-      "{properties: {addressPrefix: 10.80.4.0/24, routeTable: {id: " + full_id(routes) + "}}}");
+      "{properties: {addressPrefix: 10.80.4.0/24, routeTable: {id: " + whole_id(corp_route_table) + "}}}");
 }
 
 Attempt Simulation::converge(const std::string& file, bool prune) {
@@ -310,12 +323,25 @@ Attempt Simulation::converge(const std::string& file, bool prune) {
   return applied;
 }
 
+std::string whole_id(const std::string& id) {
+  return id.starts_with("/subscriptions/") ? id : fmt::format("/subscriptions/{}{}", azure::subscription_id, id);
+}
+
+std::size_t first_write_to(const World& world, std::string_view part) {
+  return std::ranges::find_if(world.writes, [&](const http::Request& each) { return each.url.contains(part); }) -
+         world.writes.begin();
+}
+
 std::string shop(const std::string& spec, const std::string& pools) {
   return fmt::format("{{metadata: {{name: shop}}, spec: {{location: eastus2, nodePools: [{}], {}}}}}\n", pools, spec);
 }
 
 std::string shop_with_work(const std::string& keys, const std::string& spec) {
   return shop(spec, fmt::format("{}, {{name: work, vmSize: Standard_D4ds_v5, {}}}", system_pool, keys));
+}
+
+std::string shop_with_aks(const std::string& keys, const std::string& spec) {
+  return shop(fmt::format("controlPlane: {{aks: {{{}}}}}, {}", keys, spec));
 }
 
 Json json_of(const std::string& yaml) { return yaml::to_json(yaml::parse(yaml, "test").value().at(0)); }

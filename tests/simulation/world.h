@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -11,11 +12,12 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/simulated_clock.h"
+#include "config/decode.h"
 #include "config/variables.h"
 #include "local/azure/cloud.h"
 #include "ops/apply.h"
 #include "planes/backups.h"
-#include "tests/simulation/dice.h"
+#include "tests/simulation/deterministic_random.h"
 #include "tests/simulation/management.h"
 #include "tests/support/files.h"
 
@@ -29,7 +31,8 @@ struct Attempt {
   // Each change as "ACTION LABEL".
   std::vector<std::string> changes() const;
 
-  const engine::Step& step(const std::string& label) const;  // The first change of this label.
+  const engine::Step& step(
+      const std::string& label) const;  // The first change with this label. Throws if there is none.
 
   // Whether an error, a note, a warning or an effect has these words.
   bool says(std::string_view words) const;
@@ -42,6 +45,9 @@ using Lines = std::vector<std::string>;
 // Stands between azkctl and the cloud. `deliver` gets the cloud's answer; the wire may also drop or replace it.
 using Wire = std::function<Result<http::Response>(const http::Request& request,
                                                   const std::function<Result<http::Response>()>& deliver)>;
+
+// A wire on which no request arrives.
+Wire no_route();
 
 // With only Azure, every run is `--infra-only`.
 enum class Reach { Azure, Kubernetes };
@@ -61,7 +67,7 @@ class World {
   Attempt restore(const std::string& file, std::optional<core::Time> at = {});
   std::vector<planes::Backup> backups(const std::string& file);
 
-  // A file beside the cluster's, as "~/NAME".
+  // Writes a file into the home folder. A cluster's file names it as "~/NAME".
   void write(const std::string& name, const std::string& content) const;
 
   // The problems that `status` finds in the file's last cluster, a line each, or its error.
@@ -73,10 +79,10 @@ class World {
   // Ctrl-C: the run may still send what does not heed its stop token.
   void interrupt() { stop_.request_stop(); }
 
-  // From now on `kubernetes` is a tenant's, and the AKS cluster's is in `management`.
+  // From now on `kubernetes` fakes the tenant, and `management` fakes the AKS cluster that hosts it.
   void host_a_tenant();
 
-  // What another person does, to its end. Ids are given from below the subscription: "/resourceGroups/shop".
+  // Requests of another person. Each waits for its operation. An id may omit the subscription: "/resourceGroups/shop".
   void put(const std::string& id, const std::string& yaml);
   void edit(const std::string& id, const std::string& merge_patch_yaml);
   void remove(const std::string& id);
@@ -90,7 +96,7 @@ class World {
   // A VNet, a subnet and a route table in the group corp-network, as examples/existing-network expects them.
   void lay_existing_network();
 
-  Dice dice;
+  DeterministicRandom randomness;
   core::SimulatedClock clock;
   local::azure::Cloud cloud;
   Kubernetes kubernetes{cloud, clock};
@@ -101,23 +107,25 @@ class World {
   ApplyOptions options;
   config::Variables variables;
   std::optional<core::Version> newest_packages = core::Version{1, 34};  // As the local cloud's mirror has.
-  std::function<void(Job&)> amend_job;                                  // Before the gate judges it.
-  std::function<void()> at_the_prompt;  // What happens between the next plan and its steps.
+  std::function<void(Job&)> amend_job;                                  // Edits the job before the gate judges it.
+  std::function<void()> at_the_prompt;  // Called once, between the next plan and its steps.
   bool hosts_tenants = true;            // A file with a tenant calls `host_a_tenant`.
   bool has_helm = false;                // Without it, every add-on is disabled.
-  bool checks_live = false;             // As `apply` does before its first write.
+  bool checks_live = false;             // Runs the preflight checks, as `apply` does before its first write.
   bool skips_lease = false;             // `destroy --infra-only`.
-  std::string login = "owner";          // Which of the local cloud's azkctl has.
-  bool loses_home = true;               // With a kill.
+  std::string login = "owner";          // The local cloud's service principal that azkctl signs in as.
+  bool loses_home = true;               // A kill also deletes the cached credentials.
   int kill_after = 0;                   // The next run is killed once so many of its changes have arrived.
-  std::vector<http::Request> writes;    // Of the last run: its PUTs and DELETEs to ARM.
-  int changes_sent = 0;                 // Of the last run: all that changes Azure or Kubernetes, but for the lease.
-  int requests = 0;                     // Of the last run, to ARM.
+  std::vector<http::Request> writes;    // The last run's PUTs and DELETEs to ARM.
+  int changes_sent = 0;                 // The last run's writes to Azure and Kubernetes, except to the lease.
+  int requests = 0;                     // The last run's requests to ARM.
 
  private:
   using Planner = std::function<Result<Job>(const Session&, std::span<const Target>)>;
 
   Attempt run(const std::string& file, const Planner& planner, bool carry_out);
+  std::vector<Target> targets_of(const config::File& file) const;
+  std::shared_ptr<http::Transport> transport_over(const Wire& its_wire, bool to_kubernetes);
   Result<Job> plan_apply(const Session& session, std::span<const Target> targets, bool prune) const;
   Result<http::Response> deliver(const http::Request& request, bool to_kubernetes);
   void as_someone_else(const std::string& method, const std::string& id, const Json& body);
@@ -138,17 +146,31 @@ class Simulation : public testing::Test, public World {
 inline const std::string shop_group = "/resourceGroups/shop";
 inline const std::string shop_cluster = shop_group + "/providers/Microsoft.ContainerService/managedClusters/shop";
 inline const std::string shop_vnet = shop_group + "/providers/Microsoft.Network/virtualNetworks/shop-vnet";
+inline const std::string shop_claims =
+    shop_group + "/providers/Microsoft.ManagedIdentity/userAssignedIdentities/shop-azkctl-claims";
+inline const std::string shop_node_group = "/resourceGroups/MC_shop_shop_eastus2";
+inline const std::string corp_route_table =
+    "/resourceGroups/corp-network/providers/Microsoft.Network/routeTables/to-firewall";
 inline const std::string corp_vnet =
     "/resourceGroups/corp-network/providers/Microsoft.Network/virtualNetworks/corp-net";
 inline const std::string system_pool = "{name: system, vmSize: Standard_D4ds_v5, count: 2}";
 
 inline std::string shop_pool(const std::string& name) { return shop_cluster + "/agentPools/" + name; }
 
+// Puts the local cloud's subscription before an id that has none.
+std::string whole_id(const std::string& id);
+
+// The index in `writes` of the first request whose URL contains `part`, or `writes.size()` if none does.
+std::size_t first_write_to(const World& world, std::string_view part);
+
 // The file of a cluster named shop. Both arguments are YAML in flow style, without the outer brackets.
 std::string shop(const std::string& spec = {}, const std::string& pools = system_pool);
 
 // The same with a second pool, named work, that has these keys.
 std::string shop_with_work(const std::string& keys, const std::string& spec = {});
+
+// The file of `shop` with these keys under controlPlane.aks.
+std::string shop_with_aks(const std::string& keys, const std::string& spec = {});
 
 Json json_of(const std::string& yaml);
 std::string example(const std::string& name);

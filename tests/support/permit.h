@@ -1,4 +1,4 @@
-// For tests that delete something themselves.
+// An `engine::Permit`, for tests that delete something themselves.
 #pragma once
 
 #include "engine/gate.h"

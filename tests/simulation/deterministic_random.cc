@@ -1,4 +1,4 @@
-#include "tests/simulation/dice.h"
+#include "tests/simulation/deterministic_random.h"
 
 #include <algorithm>
 #include <random>
@@ -17,8 +17,8 @@ struct Generator {  // NOLINT(bugprone-random-generator-seed): each world seeds 
 };
 
 Generator& generator() {
-  static Generator the_one;
-  return the_one;
+  static Generator instance;
+  return instance;
 }
 
 int draw(unsigned char* bytes, int count) {
@@ -28,19 +28,19 @@ int draw(unsigned char* bytes, int count) {
 
 }  // namespace
 
-Dice::Dice(unsigned seed) {
+DeterministicRandom::DeterministicRandom(unsigned seed) {
   if (generator().users++ > 0) return;
   static constexpr RAND_METHOD method{.bytes = draw, .pseudorand = draw, .status = [] { return 1; }};
 #pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"  // Its successor is a whole provider.
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"  // The newer API needs a whole provider.
   RAND_set_rand_method(&method);
 #pragma GCC diagnostic pop
-  // A process makes this key once, which must not tell its first world from the later ones.
+  // A process makes this key only once. Make it now, or the first world would draw more numbers than later ones.
   generator().numbers.seed();  // NOLINT(bugprone-random-generator-seed)
   std::ignore = pki::discarded_ssh_key();
   generator().numbers.seed(seed);
 }
 
-Dice::~Dice() { --generator().users; }
+DeterministicRandom::~DeterministicRandom() { --generator().users; }
 
 }  // namespace azkctl::simulation
