@@ -32,7 +32,7 @@ def main() -> int:
     if not set(chosen) <= set(PARTS):
         sys.exit(f"usage: ./dev bench [{'|'.join(PARTS)}]...")
     if not SHARED.is_dir() and not set(chosen) <= {"large", "list", "fit"}:
-        sys.exit("but for `large`, `list` and `fit`, the benchmark needs the scenarios and their twins in ../shared")
+        sys.exit("every part except `large`, `list` and `fit` needs the scenarios, guides and samples in ../shared")
 
     reports: list[Report] = []
     for turn in TURNS:

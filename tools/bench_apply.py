@@ -28,7 +28,7 @@ WITH_KUBERNETES = ["000-flex", "001-pools", "002-windows-spot", "004-konvoy"]
 
 @dataclass
 class Trace:
-    """Of an `apply`, and of the `plan` after it, which must be empty."""
+    """The time of an `apply`, and the requests of it and of the `plan` after it, which must be empty."""
 
     seconds: float
     requests: list[Json]
@@ -79,7 +79,8 @@ def follows_in_kubeadm(own: str, other: str) -> bool:
 
 
 def needs(write: Json, earlier: Json, principals: dict[str, set[str]]) -> bool:
-    """It lies within the other or is the same, names it or its principal, or comes after it in kubeadm's order."""
+    """Whether `write` must wait: it is to the resource of `earlier` or a child, names that resource or its principal,
+    or follows it in kubeadm's order."""
     own, other, body = id_of(write), id_of(earlier), json.dumps(write["body"]).lower()
     if (own + "/").startswith(other + "/") or any(f"{other}{end}" in body for end in '"/'):
         return True

@@ -66,7 +66,7 @@ def write_case(folder: Path, deployments: int, nodes: int) -> list[str]:
 
 
 def real_cpu_per_pod(folder: Path, nodes: list[Json]) -> float:
-    """For the first pods, on nodes that are still empty, and without what it spends on learning of the nodes."""
+    """kube-scheduler's CPU seconds for each of the first pods, on empty nodes, after it has learnt of the nodes."""
     with RealScheduler(folder) as real:
         for node in nodes:
             real.create("/api/v1/nodes", node_of(node))

@@ -70,7 +70,7 @@ CASES = [
 
 
 def cost_of(case: Case, share: int, peers: Path) -> Cost:
-    """Of an `apply`, and of the `plan` after it, which fails unless it is empty."""
+    """The cost of an `apply` and of the `plan` after it, which fails unless it is empty."""
     with site_with_cloud(peers) as site:
         file = ("--infra-only", "-f", str(case.write(site.folder, share)))
         return total(

@@ -51,7 +51,7 @@ class Builder:
 
 
 def measure_list(site: Site, clusters: int) -> tuple[Cost, int]:
-    """Also how many of its requests were throttled."""
+    """Returns the cost of `list`, and how many of its requests were throttled."""
     time.sleep(3)  # The clusters are made by then, and the buckets full again.
     sent = len(site.log.read_text().splitlines())
     rows = json.loads(site.run(AZKCTL, "list", "-o", "json"))["clusters"]

@@ -34,7 +34,7 @@ class Cost:
 
 
 def total(costs: Sequence[Cost]) -> Cost:
-    """Of commands that run one after the other."""
+    """The cost of commands that run one after the other."""
     return Cost(sum(c.cpu_seconds for c in costs), max(c.peak_mib for c in costs), sum(c.requests for c in costs))
 
 
@@ -98,7 +98,7 @@ class Site:
         return out.read_text(), usage.ru_utime + usage.ru_stime
 
     def measure_once(self, *command: str) -> Cost:
-        """GNU time gives the peak, as a child of this interpreter would start from its size."""
+        """GNU time measures the peak memory, because a direct child's peak would start at this interpreter's size."""
         sent = self.log.read_text().count("\n")
         _, seconds = self.timed(str(self.peers / "bin" / "time"), "--format=%M", "--output=peak", *command)
         return Cost(seconds, int((self.folder / "peak").read_text()) / 1024, self.log.read_text().count("\n") - sent)

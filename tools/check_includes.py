@@ -49,7 +49,7 @@ SYSTEM_HEADER = re.compile(r"[a-z_]+|sys/\w+\.h|nlohmann/json_fwd\.hpp")
 
 
 def layer_of(path: str) -> str:
-    """Of a path from src/. Where it is in no layer, its first folder."""
+    """The layer of a path that is relative to src/, or its first folder if it is in no layer."""
     return next((folder for folder in LEVEL if path.startswith(folder + "/")), path.split("/")[0])
 
 

@@ -60,7 +60,7 @@ def main() -> None:
     elif os.environ.get("CI"):
         sys.exit("isolated.py: this machine grants no network namespace")
     else:
-        print("isolated.py: no network namespace here; closing the way out by proxy settings", file=sys.stderr)
+        print("isolated.py: no network namespace here; blocking HTTPS by proxy settings instead", file=sys.stderr)
         environment |= {"HTTPS_PROXY": "http://127.0.0.1:9", "NO_PROXY": "127.0.0.1,localhost"}
     os.execvpe(sys.argv[1], sys.argv[1:], environment)
 

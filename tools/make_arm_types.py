@@ -78,7 +78,7 @@ class Table:
         return "text" if is_open else "|".join(["words", *words])
 
     def object_line(self, shape: Type, without: tuple[str, ...]) -> str:
-        """One that comes in several kinds gets the properties of them all."""
+        """A discriminated object gets the properties of all its kinds."""
         kinds = [self.source[index_of(each)] for each in shape.get("elements", {}).values()]
         cells: dict[str, str] = {}
         for part in [shape, *kinds]:

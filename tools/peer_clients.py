@@ -47,17 +47,17 @@ def point_terraform(folder: Path, env: dict[str, str]) -> None:
 
 
 def az_commands_of_guide(shared: Path, home: Path) -> list[list[str]]:
-    """Those of the guide to labelled pools, word for word. They expect the public SSH key that this puts in place."""
+    """The az commands of the guide to labelled pools, word for word. Also installs the SSH key that they expect."""
     (home / ".ssh").mkdir(exist_ok=True)
     shutil.copyfile(shared / "scenarios" / "004-konvoy" / "ssh.pub", home / ".ssh" / "id_rsa.pub")
     (guide,) = (shared / "guides").glob("001*")
     lines = re.findall(r"^\$ (az .*)", guide.read_text().replace("\\\n", " "), re.MULTILINE)
-    credentials = "az aks get-credentials --resource-group rg --name aks"  # Its reader is left to know this one.
+    credentials = "az aks get-credentials --resource-group rg --name aks"  # The guide omits this command.
     return [shlex.split(line) for line in [*lines, credentials]]
 
 
 def lay_terraform_of_guide(shared: Path, folder: Path) -> None:
-    """That of the guide to Windows Spot pools, as ported to today's provider."""
+    """Writes the Terraform of the guide to Windows Spot pools, as ported to today's provider."""
     folder.mkdir(exist_ok=True)
     shutil.copyfile(shared / "samples" / "terraform" / "guide-002-azurerm4" / "main.tf", folder / "main.tf")
     (folder / "provider.tf").write_text('provider "azurerm" {\n  features {}\n}\n')

@@ -19,7 +19,7 @@ from typing import Any, Self
 
 Json = dict[str, Any]
 
-PATIENCE_SECONDS = 300
+TIMEOUT_SECONDS = 300
 UNSCHEDULABLE = ""
 
 # These would wait for controllers that do not run here.
@@ -98,7 +98,7 @@ class RealScheduler:
             f"--disable-admission-plugins={WITHOUT_CONTROLLERS}",
             "--enable-admission-plugins=ExtendedResourceToleration",
         )
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while server.poll() is None and time.monotonic() < deadline:
             with contextlib.suppress(OSError, Refused):
                 self.connection = self.connect()
@@ -129,7 +129,7 @@ class RealScheduler:
     def connect(self) -> http.client.HTTPSConnection:
         trust = ssl.create_default_context(cafile=self.folder / "apiserver.crt")
         trust.verify_flags &= ~ssl.VERIFY_X509_STRICT
-        return http.client.HTTPSConnection("127.0.0.1", self.port, context=trust, timeout=PATIENCE_SECONDS)
+        return http.client.HTTPSConnection("127.0.0.1", self.port, context=trust, timeout=TIMEOUT_SECONDS)
 
     def send(self, method: str, path: str, body: Json | None = None) -> None:
         self.connection.request(method, path, json.dumps(body).encode() if body else None, self.headers)
@@ -159,11 +159,11 @@ class RealScheduler:
 
     def verdict(self, pod: str) -> str:
         with self.changed:
-            if not self.changed.wait_for(lambda: pod in self.verdicts, PATIENCE_SECONDS):
+            if not self.changed.wait_for(lambda: pod in self.verdicts, TIMEOUT_SECONDS):
                 raise TimeoutError(f"the scheduler gave {pod} no turn: see {self.folder}")
             return self.verdicts[pod]
 
     def cpu_seconds(self) -> float:
-        """The scheduler's own, so far."""
+        """The CPU time that kube-scheduler has used so far."""
         fields = Path(f"/proc/{self.scheduler.pid}/stat").read_text().rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")

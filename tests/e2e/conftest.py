@@ -34,7 +34,7 @@ def pytest_sessionstart():
         pytest.exit("azkctl's default is real Azure: run the tests through ./dev test or tools/isolated.py", 2)
 
 
-# These take longest, so they start first, and the run does not end with one of them alone.
+# These take longest. They start first, so that the parallel run does not end by waiting for one of them.
 LONGEST = [
     "TestOneControlPlane",
     "TestFlex",
@@ -52,11 +52,16 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: next((i for i, name in enumerate(LONGEST) if name in item.parent.name), len(LONGEST)))
 
 
+def skip_outside_ci(reason):
+    """CI must have all that the tests need, so there the test fails instead."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Other people's material, which is no part of the project."""
     if not SHARED.is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs ../shared")
+        skip_outside_ci("needs ../shared")
     return SHARED
 
 
@@ -82,6 +87,19 @@ def fetch(address, port=80, seconds=1):
 
 def is_ready(node):
     return any(each["type"] == "Ready" and each["status"] == "True" for each in node["status"]["conditions"])
+
+
+def expect_golden(name, text):
+    """Compares the text with tests/golden/NAME. With AZKCTL_UPDATE_GOLDEN=1 it first writes that file."""
+    golden = ROOT / "tests" / "golden" / name
+    if os.environ.get("AZKCTL_UPDATE_GOLDEN"):
+        golden.write_text(text)
+    assert text == golden.read_text()
+
+
+def answer(user, *arguments, **options):
+    """What azkctl prints with `-o json`."""
+    return json.loads(user.azkctl(*arguments, "-o", "json", **options).stdout)
 
 
 class User:
@@ -149,7 +167,7 @@ class User:
 
 
 class CloudUser(User):
-    """A user who has started a local cloud and selected it."""
+    """A user who has started a local cloud and selected it. In a `with` block, it closes at the end."""
 
     def __init__(self, home, *flags, images=IMAGES, env=None, up=True):
         super().__init__(home)
@@ -158,6 +176,17 @@ class CloudUser(User):
         self.log.touch()
         if up:
             self.restart(*flags)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *failure):
+        self.close()
+
+    @property
+    def subscription(self):
+        """Its resource id."""
+        return "/subscriptions/" + self.env["AZURE_SUBSCRIPTION_ID"]
 
     def restart(self, *flags):
         self.azkctl("local", "up", "--log", self.log, *flags)
@@ -175,6 +204,10 @@ class CloudUser(User):
     def writes(self):
         return [request for request in self.requests() if request["method"] in ("PUT", "PATCH", "DELETE")]
 
+    def forget_requests(self):
+        """Empties the log, so that `close` does not check another client's requests against Azure's specs."""
+        self.log.write_text("")
+
     def opener(self):
         tls = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=self.env["AZKCTL_LOCAL_CA"]))
         return urllib.request.build_opener(urllib.request.ProxyHandler({}), tls)
@@ -187,12 +220,13 @@ class CloudUser(User):
         with self.opener().open(login, urllib.parse.urlencode(form).encode()) as reply:
             return json.load(reply)["access_token"]
 
+    def arm_token(self):
+        return self.token_for(self.env["AZKCTL_LOCAL_URL"])
+
     def send(self, method, url, body=None):
         """A request without azkctl. Returns the reply, and the URL of its operation if it has one."""
-        cloud = self.env["AZKCTL_LOCAL_URL"]
-        self.token = self.token_for(cloud)
-        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
-        url = url if url.startswith("https:") else cloud + url
+        headers = {"Authorization": f"Bearer {self.arm_token()}", "Content-Type": "application/json"}
+        url = url if url.startswith("https:") else self.env["AZKCTL_LOCAL_URL"] + url
         request = urllib.request.Request(url, body and json.dumps(body).encode(), headers, method=method)
         with self.opener().open(request, timeout=60) as reply:
             return json.loads(reply.read() or "null"), reply.headers["Azure-AsyncOperation"]
@@ -202,7 +236,7 @@ class CloudUser(User):
 
     def arm(self, path):
         """The items of a list in the subscription."""
-        items, link = [], f"/subscriptions/{self.env['AZURE_SUBSCRIPTION_ID']}{path}"
+        items, link = [], f"{self.subscription}{path}"
         while link:
             page = self.send("GET", link)[0]
             items, link = items + page["value"], page.get("nextLink")
@@ -214,13 +248,13 @@ class CloudUser(User):
     def require_sandboxes(self):
         status = self.cloud_status()
         if not status["sandboxes"]:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(status["whyRecords"])
+            skip_outside_ci(status["whyRecords"])
 
     def inside(self, machine, *command, **options):
         return self.azkctl("local", "exec", machine, "--", *command, **options).stdout
 
     def services_reached(self, *runner):
-        """Which of the stand-ins for Azure's services answer a shell that this command starts."""
+        """The names of the local cloud's services for VMs that answer a shell which `runner` starts."""
         wire_server, metadata = self.env["AZKCTL_LOCAL_WIRE_SERVER"], self.env["AZKCTL_LOCAL_METADATA"]
         places = {"dns": f"{wire_server}:53", "identity": metadata}
         places |= {"wire-server": wire_server, "host-plugin": f"{wire_server}:32526"}
@@ -289,19 +323,16 @@ def start_cloud(tmp_path):
 
 @pytest.fixture
 def records(start_cloud):
-    """A cloud without Kubernetes."""
+    """A user of a cloud that only keeps records of Azure's resources, and runs no Kubernetes."""
     return start_cloud("--no-kubernetes")
 
 
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
-    user = CloudUser(tmp_path_factory.mktemp("cluster"))
-    try:
+    with CloudUser(tmp_path_factory.mktemp("cluster")) as user:
         user.describe()
         user.azkctl("apply", "--yes")
         yield user
-    finally:
-        user.close()
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ def scalar(text):
 
 
 def node(rows):
-    """Takes from `rows`, which are (indentation, text), those of one value."""
+    """Removes the rows of one value from the front of `rows`, and returns the value. A row is (indentation, text)."""
     depth, first = rows[0]
     if not first.startswith("- ") and not re.match(r"\S+:( |$)", first):
         return scalar(rows.pop(0)[1])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 HOST, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
 REQUIRED, PREFERRED = (f"{word}DuringSchedulingIgnoredDuringExecution" for word in ("required", "preferred"))
-SPACES = {"red": {"team": "web"}, "blue": {"team": "data"}, "capped": {"team": "web"}}
+NAMESPACES = {"red": {"team": "web"}, "blue": {"team": "data"}, "capped": {"team": "web"}}
 NAMES = ["w0", "w1", "w2", "w3"]
 MOST_REPLICAS = 7
 DRIVER = "disk.csi.azure.com"
@@ -14,6 +14,14 @@ DRIVER = "disk.csi.azure.com"
 def named(version, kind, name, space=None, **fields):
     metadata = {"name": name} | ({"namespace": space} if space else {}) | fields.pop("metadata", {})
     return {"apiVersion": version, "kind": kind, "metadata": metadata, **fields}
+
+
+def collection_of(item):
+    """The path to which the object is posted."""
+    group = "api" if item["apiVersion"] == "v1" else "apis"
+    space = f"/namespaces/{item['metadata']['namespace']}" if "namespace" in item["metadata"] else ""
+    plural = item["kind"].lower() + ("es" if item["kind"].endswith("s") else "s")
+    return f"/{group}/{item['apiVersion']}{space}/{plural}"
 
 
 def bound_claim(name, mode="ReadWriteOnce", zone=None):
@@ -42,8 +50,8 @@ SANDBOXED = {
 }
 
 # What every case has beside its workloads.
-FURNITURE = [
-    *(named("v1", "Namespace", name, metadata={"labels": labels}) for name, labels in SPACES.items()),
+COMMON_OBJECTS = [
+    *(named("v1", "Namespace", name, metadata={"labels": labels}) for name, labels in NAMESPACES.items()),
     named("v1", "LimitRange", "caps", "capped", spec={"limits": [LIMITS]}),
     named("scheduling.k8s.io/v1", "PriorityClass", "urgent", value=1000),
     named("node.k8s.io/v1", "RuntimeClass", "sandboxed", **SANDBOXED),
@@ -173,7 +181,7 @@ class Generator(random.Random):
 
     def pod_term(self, name):
         term = {"labelSelector": self.pod_selector(name), "topologyKey": self.choice([HOST, HOST, ZONE, ZONE, "tier"])}
-        term |= self.maybe(0.15, "namespaces", lambda: self.sample(list(SPACES), 2))
+        term |= self.maybe(0.15, "namespaces", lambda: self.sample(list(NAMESPACES), 2))
         term |= self.maybe(0.15, "namespaceSelector", lambda: self.choice([{}, {"matchLabels": {"team": "web"}}]))
         return term | self.maybe(0.1, self.choice(["matchLabelKeys", "mismatchLabelKeys"]), lambda: ["track"])
 

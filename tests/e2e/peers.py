@@ -39,7 +39,7 @@ class Terraform:
 
 
 def sign_in_az(user):
-    """Returns how to run az."""
+    """Returns a function that runs az."""
     env = with_peer(user, "az")
     peer_clients.point_az(user.home, env)
     return lambda *arguments: user.run([peer("az"), *arguments], env=env).stdout

@@ -4,7 +4,8 @@ import contextlib
 import select
 import socket
 import socketserver
-import threading
+
+from servers import serving
 
 
 class Tunnel(socketserver.StreamRequestHandler):
@@ -27,11 +28,7 @@ class Tunnel(socketserver.StreamRequestHandler):
 @contextlib.contextmanager
 def proxy():
     """Yields the environment that selects it, and the list of what it was asked for."""
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Tunnel) as server:
+    with serving(socketserver.ThreadingTCPServer(("127.0.0.1", 0), Tunnel)) as server:
         server.daemon_threads = True
         server.asked = []
-        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
-        try:
-            yield {"HTTPS_PROXY": f"http://127.0.0.1:{server.server_address[1]}", "NO_PROXY": None}, server.asked
-        finally:
-            server.shutdown()
+        yield {"HTTPS_PROXY": f"http://127.0.0.1:{server.server_address[1]}", "NO_PROXY": None}, server.asked

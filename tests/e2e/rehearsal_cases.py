@@ -16,7 +16,7 @@ SMALL, LARGE = "Standard_D2s_v3", "Standard_D4s_v3"
 TAINT = "dedicated"
 PRIORITIES = [named("scheduling.k8s.io/v1", "PriorityClass", "high", value=1000)]
 
-# They take turns, so that any run of seeds has its share of each.
+# Consecutive seeds go through this list in order, so that any range of seeds has its share of each edit.
 EDITS = ["taint", "upgrade", "label", "count", "size", "roll", "evicting taint", "zones", "prune", "upgrade", "count"]
 REPLACING = ("size", "zones")
 
@@ -55,23 +55,23 @@ class Case:
 
 class Generator:
     def __init__(self, seed):
-        self.seed, self.name, self.dice = seed, f"case-{seed}", random.Random(seed)
+        self.seed, self.name, self.random = seed, f"case-{seed}", random.Random(seed)
         self.edit = EDITS[seed % len(EDITS)]
         self.local_claims = []
 
     def chance(self, share):
-        return self.dice.random() < share
+        return self.random.random() < share
 
     def case(self):
         self.pools = [self.edited_pool()]
         if self.chance(0.9 if self.edit == "prune" else 0.5):
             self.pools.append(self.spare_pool())
         autoscale = {
-            pool["name"]: {"min": pool["count"], "max": pool["count"] + self.dice.randint(1, 2)}
+            pool["name"]: {"min": pool["count"], "max": pool["count"] + self.random.randint(1, 2)}
             for pool in self.pools[self.edit == "count" :]
             if self.chance(0.15)
         }
-        workloads = [self.workload(f"w{number}") for number in range(self.dice.choice([1, 2, 2, 3]))]
+        workloads = [self.workload(f"w{number}") for number in range(self.random.choice([1, 2, 2, 3]))]
         budgets = [self.budget(workload) for workload in workloads if self.chance(0.5)]
         edited = self.edited(copy.deepcopy(self.pools))
         return Case(self.seed, self.edit, self.pools, edited, autoscale, workloads, budgets, self.local_claims)
@@ -79,11 +79,13 @@ class Generator:
     def pool(self, letter, tier, count):
         """A temporary pool is named after the first three letters, so neighbouring seeds differ in those."""
         pool = {"name": f"{string.ascii_lowercase[self.seed % 26]}{letter}{self.seed}", "count": count}
-        pool |= {"vmSize": self.dice.choice([SMALL, SMALL, LARGE]), "labels": {"case": self.name, "tier": tier}}
-        return pool | {"zones": self.dice.choice([[], [1, 2], [1, 2, 3]]), "drainTimeoutMinutes": 600}
+        pool |= {"vmSize": self.random.choice([SMALL, SMALL, LARGE]), "labels": {"case": self.name, "tier": tier}}
+        return pool | {"zones": self.random.choice([[], [1, 2], [1, 2, 3]]), "drainTimeoutMinutes": 600}
 
     def edited_pool(self):
-        pool = self.pool("a", "main", self.dice.choice([2, 2, 3] if self.edit in ("count", "zones") else [1, 2, 2, 3]))
+        pool = self.pool(
+            "a", "main", self.random.choice([2, 2, 3] if self.edit in ("count", "zones") else [1, 2, 2, 3])
+        )
         if self.edit == "size":
             pool["vmSize"] = LARGE
         if self.edit == "zones":
@@ -91,12 +93,12 @@ class Generator:
         if self.edit == "upgrade":
             pool["kubernetesVersion"] = OLD_VERSION
         if self.edit in ("upgrade", "roll"):
-            key = self.dice.choice(["maxSurge", "maxUnavailable"])
-            pool[key] = self.dice.choice([1, 1, 2, "50%", "100%"])
+            key = self.random.choice(["maxSurge", "maxUnavailable"])
+            pool[key] = self.random.choice([1, 1, 2, "50%", "100%"])
         return pool
 
     def spare_pool(self):
-        pool = self.pool("b", self.dice.choice(["main", "spare"]), self.dice.choice([1, 1, 2]))
+        pool = self.pool("b", self.random.choice(["main", "spare"]), self.random.choice([1, 1, 2]))
         return pool | ({"taints": [f"{TAINT}=yes:NoSchedule"]} if self.chance(0.2) else {})
 
     def edited(self, pools):
@@ -107,11 +109,11 @@ class Generator:
             case "label":
                 del pool["labels"]["tier"]
             case "count":
-                pool["count"] -= self.dice.randint(1, pool["count"] - 1)
+                pool["count"] -= self.random.randint(1, pool["count"] - 1)
             case "size":
                 pool["vmSize"] = SMALL
             case "zones":
-                pool["zones"] = sorted(self.dice.sample(pool["zones"], self.dice.randint(1, pool["count"] - 1)))
+                pool["zones"] = sorted(self.random.sample(pool["zones"], self.random.randint(1, pool["count"] - 1)))
             case "upgrade":
                 pool["kubernetesVersion"] = VERSION
             case "prune":
@@ -121,12 +123,12 @@ class Generator:
     def workload(self, name):
         labels = {"case": self.name, "app": name}
         template = {"metadata": {"labels": labels}, "spec": self.pod({"matchLabels": labels})}
-        spec = {"replicas": self.dice.choice([1, 2, 2, 3]), "selector": {"matchLabels": labels}, "template": template}
+        spec = {"replicas": self.random.choice([1, 2, 2, 3]), "selector": {"matchLabels": labels}, "template": template}
         if self.chance(0.6):
             return named("apps/v1", "Deployment", name, self.name, spec=spec)
         claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
         spec["volumeClaimTemplates"] = [{"metadata": {"name": "data"}, "spec": claim}]
-        spec["podManagementPolicy"] = self.dice.choice(["OrderedReady", "Parallel"])
+        spec["podManagementPolicy"] = self.random.choice(["OrderedReady", "Parallel"])
         # The local cloud gives a pool that is made again its old node names, and a local volume would seem to be back.
         if self.edit not in REPLACING and self.chance(0.35):
             self.local_claims += [f"data-{name}-{index}" for index in range(spec["replicas"])]
@@ -134,7 +136,7 @@ class Generator:
 
     def pod(self, own):
         """A small node has 1,800m for pods and a large one 3,760m, so no node takes 5 CPUs."""
-        cpu = self.dice.choice(["100m"] * 5 + ["500m"] * 4 + ["850m"] * 3 + ["1500m"] * 2 + ["2500m", "5"])
+        cpu = self.random.choice(["100m"] * 5 + ["500m"] * 4 + ["850m"] * 3 + ["1500m"] * 2 + ["2500m", "5"])
         pod = {"containers": [{"name": "a", "image": "a", "resources": {"requests": {"cpu": cpu}}}]}
         pod["nodeSelector"] = {"case": self.name}
         if self.chance(0.7 if self.edit == "label" else 0.2):
@@ -142,10 +144,10 @@ class Generator:
         elif self.chance(0.1):
             pod["nodeSelector"]["agentpool"] = self.pools[0]["name"]
         elif self.pools[0]["zones"] and self.chance(0.1):
-            pod["nodeSelector"][ZONE] = f"{LOCATION}-{self.dice.choice(self.pools[0]['zones'])}"
+            pod["nodeSelector"][ZONE] = f"{LOCATION}-{self.random.choice(self.pools[0]['zones'])}"
         if self.chance(0.3):
             pod["tolerations"] = [{"key": TAINT, "operator": "Exists"}]
-        term = {"topologyKey": self.dice.choice([HOST, HOST, ZONE]), "labelSelector": own}
+        term = {"topologyKey": self.random.choice([HOST, HOST, ZONE]), "labelSelector": own}
         if self.chance(0.2):
             pod["affinity"] = {"podAntiAffinity": {REQUIRED: [term]}}
         elif self.chance(0.2):
@@ -156,6 +158,6 @@ class Generator:
 
     def budget(self, workload):
         limits = [{"maxUnavailable": 1}] * 4 + [{"minAvailable": 1}, {"minAvailable": "50%"}, {"maxUnavailable": 0}]
-        spec = self.dice.choice(limits) | {"selector": workload["spec"]["selector"]}
+        spec = self.random.choice(limits) | {"selector": workload["spec"]["selector"]}
         name, labels = workload["metadata"]["name"], {"labels": {"case": self.name}}
         return named("policy/v1", "PodDisruptionBudget", name, self.name, spec=spec, metadata=labels)

@@ -10,7 +10,7 @@ import threading
 import time
 
 from conftest import eventually
-from fit_cases import HOST, PREFERRED, named
+from fit_cases import HOST, PREFERRED, collection_of, named
 from rehearsal_cases import TAINT
 
 # Kubernetes never says that it has finished. So a case counts as settled after a brief quiet if it stands as foretold,
@@ -49,13 +49,10 @@ class Cluster:
         return answer
 
     def create(self, item):
-        group = "api" if item["apiVersion"] == "v1" else "apis"
-        space = f"/namespaces/{item['metadata']['namespace']}" if "namespace" in item["metadata"] else ""
-        plural = item["kind"].lower() + ("es" if item["kind"].endswith("s") else "s")
-        return self.send("POST", f"/{group}/{item['apiVersion']}{space}/{plural}", item)
+        return self.send("POST", collection_of(item), item)
 
     def watch(self, plural, group):
-        """Until the API server ends."""
+        """Runs until the API server stops."""
         version = "0"
         with contextlib.suppress(OSError, http.client.HTTPException):
             while True:
@@ -82,14 +79,14 @@ def is_running(pod):
 
 
 def has_no_place(pod):
-    """And is not waiting for its claim, or for the pods that it has preempted."""
+    """Whether the pod is unschedulable, and not just waiting for its claim or for pods that it has preempted."""
     verdict = condition(pod, "PodScheduled")
     is_waiting = "persistentvolumeclaim" in verdict.get("message", "").lower() or "nominatedNodeName" in pod["status"]
     return verdict.get("reason") == "Unschedulable" and not is_waiting and "deletionTimestamp" not in pod["metadata"]
 
 
 def copy_of(pod):
-    """Without an owner. It returns to the same node if that will have it."""
+    """The copy has no owner, and prefers the node of the original."""
     own_node = {"matchExpressions": [{"key": HOST, "operator": "In", "values": [pod["spec"]["nodeName"]]}]}
     spec = {key: value for key, value in pod["spec"].items() if key != "nodeName"}
     spec["affinity"] = spec.get("affinity", {}) | {
@@ -102,7 +99,7 @@ def copy_of(pod):
 
 
 class Trial:
-    """The verbs are in the order of their use. Each runs on a thread of its own, beside those of other cases."""
+    """One case. The test calls deploy, expect, follow, observe, restart_pods and remove, for many cases at once."""
 
     def __init__(self, cluster, case):
         self.cluster, self.case = cluster, case
@@ -137,7 +134,7 @@ class Trial:
         return collections.Counter(app_of(pod) for pod in self.all("pods") if is_running(pod))
 
     def pools(self, edited=False):
-        """For the file."""
+        """The pools as cluster.yaml has them."""
         return [
             pool | ({"autoscale": self.autoscale[pool["name"]]} if pool["name"] in self.autoscale else {})
             for pool in (self.case.edited_pools if edited else self.case.pools)
@@ -168,7 +165,7 @@ class Trial:
         return self.are_pods_judged() and time.monotonic() - self.changed > (brief if is_as_foretold else LONG_QUIET)
 
     def are_nodes_as_in(self, pools):
-        """And no pod is left that a taint is about to evict."""
+        """Whether the nodes match these pools, and no pod is left that a taint is about to evict."""
         for pool in pools:
             if len(self.nodes_of(pool)) < pool["count"]:
                 return False
@@ -278,7 +275,7 @@ class Trial:
         self.wait(lambda: not names & self.pod_names())
 
     def replace_pods(self, wanted):
-        """Also those that the new ones preempt."""
+        """Makes each missing pod of `wanted` again, also one that a new pod preempts."""
 
         def has_settled():
             pending = {app_of(pod) for pod in self.all("pods") if not is_running(pod)}

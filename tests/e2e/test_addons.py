@@ -1,14 +1,11 @@
 """Add-ons, by the real helm program, from a chart repository on loopback."""
 
-import contextlib
-import functools
-import http.server
 import json
 import shutil
-import threading
 
 import pytest
 from conftest import eventually
+from servers import serving_folder
 from test_kubernetes import DEFINITION
 
 TEMPLATE = """
@@ -53,17 +50,10 @@ def publish(user, version):
     user.run(["helm", "repo", "index", "charts"])
 
 
-@contextlib.contextmanager
 def chart_server(cluster):
     shutil.rmtree(cluster.home / "charts", ignore_errors=True)
     publish(cluster, "1.0.0")
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=cluster.home / "charts")
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
+    return serving_folder(cluster.home / "charts")
 
 
 @pytest.fixture

@@ -3,16 +3,16 @@
 import json
 
 import pytest
+from networks import lay_network
 from peers import Terraform, needs_peers, sign_in_az
 from test_import import imported, planned
-from test_self_managed import lay_network
 
 AKS = "api-version=2025-07-01"
 
 
 def make_by_hand(user):
     """A cluster on a subnet of its own VNet, as someone else would have made it. Returns its path."""
-    group = f"/subscriptions/{user.env['AZURE_SUBSCRIPTION_ID']}/resourceGroups/old"
+    group = f"{user.subscription}/resourceGroups/old"
     vnet = f"{group}/providers/Microsoft.Network/virtualNetworks/net"
     cluster = f"{group}/providers/Microsoft.ContainerService/managedClusters/shop"
     subnets = [{"name": "nodes", "properties": {"addressPrefix": "10.8.0.0/20"}}]
@@ -133,7 +133,7 @@ def test_real_terraform_builds_an_export_which_is_then_adopted(records, shared):
     shown = records.azkctl("plan").stdout
     assert [line.split()[0] for line in shown.splitlines() if " -> " in line] == ["tags.azkctl-record:"]
     assert "Plan: 1 to update." in shown
-    records.log.write_text("")  # Terraform's requests are not ours to answer for.
+    records.forget_requests()
 
 
 @pytest.mark.parametrize("scenario", ["002-windows-spot", "000-flex", "004-konvoy"])
@@ -148,7 +148,7 @@ def test_real_terraform_takes_a_cluster_over_and_replaces_nothing(records, share
     shown = terraform("plan", "-out=saved")
     changes = [each["change"] for each in json.loads(terraform("show", "-json", "saved"))["resource_changes"]]
     assert all("importing" in change and change["actions"] in (["no-op"], ["update"]) for change in changes), shown
-    records.log.write_text("")
+    records.forget_requests()
 
 
 @needs_peers
@@ -161,7 +161,7 @@ def test_a_cluster_that_real_az_made_is_imported_and_adopted(records):
     for name, size, label in (("nodepool2", "Standard_DS2_v2", "small"), ("nodepool3", "Standard_DS5_v2", "large")):
         pool = ["--name", name, "--node-count", "3", "--node-vm-size", size, "--labels", f"vmsize={label}"]
         az("aks", "nodepool", "add", "--resource-group", "rg", "--cluster-name", "aks", *pool)
-    records.log.write_text("")
+    records.forget_requests()
     text, findings = imported(records, "aks", "rg/aks")
     assert findings == [] and text.count("vmSize") == 3 and "vmsize: large" in text
     adopt(records, made["id"])

@@ -9,7 +9,7 @@ import sys
 
 import jsonschema
 import pytest
-from conftest import BUILD, ROOT
+from conftest import BUILD, ROOT, answer
 
 EXAMPLES = sorted(ROOT.glob("examples/*/cluster.yaml"))
 TOO_LARGE = "{name: work, vmSize: Standard_D2ds_v5, osDisk: {type: Ephemeral, sizeGiB: 128}}"
@@ -33,10 +33,6 @@ AS_JSON = {
         ],
     },
 }
-
-
-def answer(user, *arguments, **options):
-    return json.loads(user.azkctl(*arguments, "-o", "json", **options).stdout)
 
 
 @pytest.mark.parametrize("cases", ["check.txt", "check-settings.txt"])

@@ -99,6 +99,6 @@ def test_what_real_az_prints_imports_as_the_cluster_does(records):
     records.describe("controlPlane: {authorizedRanges: [203.0.113.0/24]}", pool(keys))
     records.azkctl("apply", "--yes", "--infra-only")
     records.write("aks.json", sign_in_az(records)("aks", "show", "-g", "shop", "-n", "shop"))
-    records.log.write_text("")  # Those of az are at versions that the specs lack.
+    records.forget_requests()  # az uses API versions that the specs lack.
     saved, live = (records.azkctl("import", "aks", each).stdout for each in ("aks.json", "shop/shop"))
     assert [line for line in saved.splitlines() if "subscription:" not in line] == live.splitlines()

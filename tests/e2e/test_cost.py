@@ -1,9 +1,7 @@
 """`check`, `plan` and `fit` reckon one cost, each from what it knows: the file, the plan's steps and the nodes."""
 
-import json
-
 import pytest
-from conftest import ROOT
+from conftest import ROOT, answer
 
 ADDRESS = "{name: front, type: Microsoft.Network/publicIPAddresses, apiVersion: 2024-03-01}"
 MANAGED = "{name: work, vmSize: Standard_D8s_v5, count: 2}"
@@ -19,10 +17,6 @@ CLUSTERS = {
         "{name: work, vmSize: Standard_D4ds_v6, compute: Uniform, osDisk: {type: Ephemeral}}",
     ),
 }
-
-
-def answer(user, *arguments):
-    return json.loads(user.azkctl(*arguments, "-o", "json").stdout)
 
 
 def expect_plans_to_agree(user):

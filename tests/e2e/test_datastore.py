@@ -2,21 +2,16 @@
 
 import contextlib
 import os
-import socket
 import subprocess
 import sys
 
 import pytest
 from conftest import ROOT, eventually
+from real_scheduler import free_port
 
 sys.path.append(str(ROOT / "src" / "bootstrap"))
 from backups import Failure
 from datastore import Datastore
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 class Etcd:

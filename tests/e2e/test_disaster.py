@@ -45,7 +45,7 @@ def expect_all_as_before(user):
     assert user.kubectl("get", "configmap", "note", "-o=jsonpath={.data.text}") == "as-it-was-before"
     assert base64.b64decode(user.kubectl("get", "secret", "password", "-o=jsonpath={.data.value}")).decode() == SECRET
     assert user.kubectl("exec", "nginx-statefulset-0", "--", "cat", "/mnt/azuredisk/data") == "ledger\n"
-    # The workers' kubelets hear of what is new, and what they run is what they ran.
+    # The workers' kubelets start a new pod, and their earlier containers have not restarted.
     name = f"new-{uuid.uuid4().hex[:6]}"
     user.kubectl("run", name, "--image=nginx")
     user.kubectl("wait", "--for=condition=Ready", "--timeout=2m", f"pod/{name}")
@@ -77,7 +77,7 @@ def blob_of(user, backup):
 
 
 def blob_request(user, method, name, body=None):
-    """As the subscription's owner, past the machines."""
+    """Reads or writes a backup directly, as the subscription's owner."""
     (account,) = [each["name"] for each in user.resources() if each["type"].endswith("/storageAccounts")]
     url = f"{user.env['AZKCTL_LOCAL_URL']}/blob/{account}/backups/{name}.tar.gz"
     headers = {"x-ms-version": "2023-11-03", "x-ms-blob-type": "BlockBlob", "Content-Type": "application/gzip"}

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 from conftest import ROOT, UNSPECIFIED
+from networks import lay_corporate_network
 from peers import Terraform, needs_peers
 from test_import import imported, planned
 
@@ -63,7 +64,10 @@ def without_deployment_scopes(value):
 
 def test_every_template_fits_azures_specs_and_depends_only_on_its_own(user, shared):
     requests = []
-    for folder in export_all(user, "arm", all_files(shared)):
+    files = all_files(shared)
+    folders = export_all(user, "arm", files)
+    assert len(folders) > len(files)
+    for folder in folders:
         text = (folder / "template.json").read_text()
         template = json.loads(text, object_hook=without_deployment_scopes)
         assert "azkctl-owner" not in text and "{subscription}" not in text
@@ -168,17 +172,6 @@ def test_a_hardened_cluster_comes_back_from_terraform_with_what_azurerm_can_say(
     assert after == before
 
 
-def lay_corporate_network(user):
-    group = f"/subscriptions/{user.env['AZURE_SUBSCRIPTION_ID']}/resourceGroups/corp-network"
-    network, region = f"{group}/providers/Microsoft.Network", {"location": "eastus2"}
-    routes = {"id": f"{network}/routeTables/to-firewall"}
-    subnet = {"name": "shared", "properties": {"addressPrefix": "10.80.0.0/24", "routeTable": routes}}
-    vnet = {"properties": {"addressSpace": {"addressPrefixes": ["10.80.0.0/16"]}, "subnets": [subnet]}}
-    user.send("PUT", f"{group}?api-version=2024-11-01", region)
-    for url, body in ((routes["id"], region), (f"{network}/virtualNetworks/corp-net", region | vnet)):
-        user.wait(user.send("PUT", f"{url}?api-version=2024-03-01", body)[1])
-
-
 @needs_peers
 def test_real_terraform_accepts_every_export(user, shared):
     folders = export_all(user, "terraform", all_files(shared))
@@ -214,11 +207,11 @@ def test_real_terraform_builds_each_kind_of_machine_and_then_replaces_nothing(re
     records.azkctl("export", "terraform", "--out", "out")
     terraform = Terraform(records, "out")
     terraform("apply", "-auto-approve", "-parallelism=30")
-    records.log.write_text("")  # Terraform's requests are not ours to answer for.
+    records.forget_requests()
     assert expected <= {each.lower() for each in records.everything()}
     # The provider sends empty capabilities, and would take them back when the local cloud returns them.
     assert re.search("No changes|Plan: 0 to add, .* 0 to destroy", terraform("plan"))
-    records.log.write_text("")
+    records.forget_requests()
 
 
 def table_rows(table):
@@ -243,6 +236,7 @@ def test_each_argument_goes_to_a_property_that_azure_has(user, shared):
             for key in reversed((pointer[1:] if pointer[0] == "/" else f"properties/{pointer}").split("/")):
                 body = [body] if key == "0" else {key: body}
             requests.append(json.dumps({"method": "PUT", "url": f"{url}{below}?api-version=2026-05-01", "body": body}))
+    assert requests, "no row of azurerm_aks.txt was read"
     allowed = [f"--allow={kind}" for kind in ("bad-enum", "constraint", "missing-required", "bad-parameter")]
     user.run([sys.executable, shared / "azure" / "check-arm-body", *allowed, "--log", "-"], stdin="\n".join(requests))
 
@@ -254,7 +248,9 @@ def test_the_real_provider_has_each_argument_that_is_written(user):
     (provider,) = json.loads(Terraform(user, "out")("providers", "schema", "-json"))["provider_schemas"].values()
     for table, kind in (("cluster", "azurerm_kubernetes_cluster"), ("pool", "azurerm_kubernetes_cluster_node_pool")):
         arguments = [words[0] for words in table_rows(table) if "old" not in words]
-        for argument in arguments + [argument for _, argument in named_keys(table) if argument]:
+        of_keys = [argument for _, argument in named_keys(table) if argument]
+        assert arguments and of_keys, f"no argument of the {table} was read"
+        for argument in arguments + of_keys:
             block = provider["resource_schemas"][kind]["block"]
             for name in argument.split("."):
                 assert name in block.get("attributes", {}) | block.get("block_types", {}), argument

@@ -2,7 +2,7 @@
 
 Each case runs twice. First the scheduler gets the pods one by one in fit's order, and an extender sees which nodes
 passed its filters. The extender also breaks ties, and only ties, in fit's favour, so both must choose the same node
-every time. Then the scheduler gets the pods all at once and has its own way, and the counts are compared.
+every time. Then the scheduler gets the pods all at once and chooses freely, and the counts are compared.
 """
 
 import collections
@@ -13,13 +13,24 @@ import json
 import os
 import re
 import subprocess
-import threading
 import time
 
 import pytest
 from conftest import User
-from fit_cases import DRIVER, FURNITURE, MOST_REPLICAS, NAMES, REQUIRED, SPACES, Generator, bound_claim, named
+from fit_cases import (
+    COMMON_OBJECTS,
+    DRIVER,
+    MOST_REPLICAS,
+    NAMES,
+    NAMESPACES,
+    REQUIRED,
+    Generator,
+    bound_claim,
+    collection_of,
+    named,
+)
 from real_scheduler import UNSCHEDULABLE, RealScheduler, Refused, node_of
+from servers import http_server, serving
 
 CASES = 2000 if os.environ.get("AZKCTL_SOAK") else 100
 FIRST_SEED = int(os.environ.get("AZKCTL_SEED", "0"))
@@ -46,7 +57,7 @@ class Extender(http.server.BaseHTTPRequestHandler):
 
 
 def default_weights(folder):
-    """Of the score plugins, from the scheduler itself. It writes them and ends, without a connection."""
+    """The score plugins' default weights. The scheduler writes its defaults and exits, without connecting."""
     command = ["kube-scheduler", "--write-config-to=defaults.yaml", "--master=https://127.0.0.1:1", "--secure-port=0"]
     subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=120)
     return re.findall(
@@ -55,17 +66,14 @@ def default_weights(folder):
 
 
 def create(real, item):
-    group = "api" if item["apiVersion"] == "v1" else "apis"
-    space = f"/namespaces/{item['metadata']['namespace']}" if "namespace" in item["metadata"] else ""
-    plural = item["kind"].lower() + ("es" if item["kind"].endswith("s") else "s")
-    real.create(f"/{group}/{item['apiVersion']}{space}/{plural}", item)
+    real.create(collection_of(item), item)
 
 
-def furnish(real):
+def create_common_objects(real):
     """Also what controllers would make: the owners by whose selectors pods are spread, and StatefulSets' claims."""
-    for item in FURNITURE:
+    for item in COMMON_OBJECTS:
         create(real, item)
-    for name, space, kind in itertools.product(NAMES, SPACES, ("ReplicaSet", "StatefulSet")):
+    for name, space, kind in itertools.product(NAMES, NAMESPACES, ("ReplicaSet", "StatefulSet")):
         template = {"metadata": {"labels": {"id": name}}, "spec": {"containers": [{"name": "a", "image": "a"}]}}
         spec = {"selector": {"matchLabels": {"id": name}}, "template": template}
         create(real, named("apps/v1", kind, name, space, spec=spec))
@@ -76,9 +84,8 @@ def furnish(real):
 
 @pytest.fixture
 def real(tmp_path):
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Extender) as extender:
+    with serving(http_server(Extender)) as extender:
         extender.feasible = {}
-        threading.Thread(target=extender.serve_forever, daemon=True).start()
 
         def configure(settings):
             # One point of an extender counts as ten of a plugin.
@@ -90,9 +97,8 @@ def real(tmp_path):
 
         with RealScheduler(tmp_path, configure) as scheduler:
             scheduler.feasible = extender.feasible
-            furnish(scheduler)
+            create_common_objects(scheduler)
             yield scheduler
-        extender.shutdown()
 
 
 def title_of(workload):
@@ -164,7 +170,7 @@ class Replay:
         self.real.send("DELETE", f"/api/v1/namespaces/{workload['metadata']['namespace']}/pods/{pod}")
 
     def turns(self):
-        """Those of fit, and one for each node to which it gives no pod of a DaemonSet."""
+        """The steps of fit's trace, and one more for each node to which fit gives no pod of a DaemonSet."""
         steps = [step for step in self.answer["trace"] if step["workload"] in self.workloads]
         for title in {step["workload"] for step in steps if "tiedTo" in step}:
             tied = {step["tiedTo"] for step in steps if step["workload"] == title}
@@ -227,7 +233,7 @@ def rank_of(workload):
 
 def ask_fit(user, case):
     user.write("cluster.yaml", json.dumps(case.cluster))
-    user.write("work.json", json.dumps({"apiVersion": "v1", "kind": "List", "items": FURNITURE + case.workloads}))
+    user.write("work.json", json.dumps({"apiVersion": "v1", "kind": "List", "items": COMMON_OBJECTS + case.workloads}))
     done = user.azkctl("fit", "work.json", "--nodes", "--trace", "-o", "json", expect=None)
     assert not done.stderr, f"seed {case.seed}: {done.stderr}"
     return json.loads(done.stdout)

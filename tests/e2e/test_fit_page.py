@@ -8,6 +8,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from conftest import skip_outside_ci
 from test_fit import deployment
 
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
@@ -18,7 +19,7 @@ QUIET += ["--disable-component-update", "--disable-sync"]
 def browser():
     found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if found is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium on PATH")
+        skip_outside_ci("needs chromium on PATH")
     return [found, "--headless", *QUIET, *(["--no-sandbox"] if os.geteuid() == 0 else [])]
 
 

@@ -1,11 +1,9 @@
 """What `fit` reads beside plain files: kustomizations, charts, and the cluster file's own manifests and add-ons."""
 
-import functools
-import http.server
 import socket
-import threading
 import time
 
+from servers import serving_folder
 from test_fit import WORK, deployment, fit, placed
 
 FLUX_SYNC = """apiVersion: kustomize.toolkit.fluxcd.io/v1
@@ -103,13 +101,10 @@ def test_an_addon_is_fetched_from_its_repository_unless_offline(user):
     write_chart(user)
     user.run(["helm", "package", "charts/web", "-d", "repository"])
     user.run(["helm", "repo", "index", "repository"])
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=user.home / "repository")
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        user.describe(f"addons: [{{name: web, repository: 'http://127.0.0.1:{server.server_port}'}}]", WORK)
+    with serving_folder(user.home / "repository") as url:
+        user.describe(f"addons: [{{name: web, repository: '{url}'}}]", WORK)
         assert placed(fit(user)) == {"web/web": 2}
         assert fit(user, "--offline")["uncounted"] == ["the add-on web"]
-        server.shutdown()
 
 
 def test_what_the_file_names_and_cannot_be_read_is_told_and_holds_nothing_up(user):

@@ -23,14 +23,11 @@ PLANE = "shop-control-plane-0"
 
 @pytest.fixture(scope="class")
 def shop(tmp_path_factory):
-    user = CloudUser(tmp_path_factory.mktemp("private"))
-    try:
+    with CloudUser(tmp_path_factory.mktemp("private")) as user:
         user.require_sandboxes()
         user.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key"])
         user.write("cluster.yaml", PRIVATE)
         yield user
-    finally:
-        user.close()
 
 
 def own_setting(user, path):
@@ -106,7 +103,7 @@ class TestPrivateCluster:
 
         path = f"/resourceGroups/shop/providers/Microsoft.Compute/virtualMachines/{PLANE}/runCommands"
         path += "/azkctl-log-kubelet"
-        url = f"/subscriptions/{shop.env['AZURE_SUBSCRIPTION_ID']}{path}?api-version=2024-07-01&$expand=instanceView"
+        url = f"{shop.subscription}{path}?api-version=2024-07-01&$expand=instanceView"
         left = base64.b64decode(shop.send("GET", url)[0]["properties"]["instanceView"]["output"])
         assert len(left) > 1000 and not left.startswith(b"\x1f\x8b\x08") and b"kubelet" not in left
 

@@ -63,7 +63,7 @@ def reaches(user, context, url):
 
 
 def serve_on_a_node_port(user, context):
-    """Returns its URL, and that of the tenant's internal endpoint."""
+    """Returns the URL of the node port, and that of the tenant's internal endpoint."""
     user.kubectl(f"--context={context}", "run", "web", "--image=nginx", "--port=80")
     user.kubectl(f"--context={context}", "expose", "pod", "web", "--type=NodePort")
     user.kubectl(f"--context={context}", "wait", "--for=condition=Ready", "--timeout=2m", "pod/web")
@@ -243,7 +243,7 @@ class TestScenario:
 
 @soak_only
 class TestRestore:
-    """The tenant blue is asked all the while."""
+    """A second tenant, blue, must keep answering while the first is restored."""
 
     def restore(self, hub, what, *arguments):
         start = time.monotonic()

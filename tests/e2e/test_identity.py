@@ -26,13 +26,10 @@ def login(user, who):
 
 @pytest.fixture(scope="module")
 def entra(tmp_path_factory):
-    user = CloudUser(tmp_path_factory.mktemp("entra"))
-    try:
+    with CloudUser(tmp_path_factory.mktemp("entra")) as user:
         user.describe(ENTRA)
         user.azkctl("apply", "--yes")
         yield user
-    finally:
-        user.close()
 
 
 def test_kubectl_signs_in_through_azkctl_and_the_kubeconfig_holds_no_secret(entra):

@@ -1,13 +1,12 @@
 """`import konvoy` and `import terraform`, and what `check` and `plan` make of their files."""
 
 import json
-import os
 import re
 from pathlib import Path
 
 import pytest
-from conftest import ROOT
-from test_self_managed import lay_network
+from conftest import expect_golden
+from networks import lay_network
 
 RESOURCE_GROUP = 'resource "azurerm_resource_group" "g" {\n  name = "shop"\n  location = "East US 2"\n}\n'
 
@@ -190,10 +189,8 @@ resource "azurerm_kubernetes_cluster_node_pool" "each" {{
 def test_arguments_go_to_our_keys_or_under_arm(user):
     user.write("main.tf", Path(__file__).with_name("configuration.tf").read_text())
     text, findings = imported(user, "terraform", ".")
-    golden = ROOT / "tests" / "golden" / "imported.yaml"
-    if os.environ.get("AZKCTL_UPDATE_GOLDEN"):
-        golden.write_text(text)
-    assert text == golden.read_text() and findings == [] and errors(user) == []
+    expect_golden("imported.yaml", text)
+    assert findings == [] and errors(user) == []
 
 
 def test_what_is_sensitive_is_never_copied(user):

@@ -48,7 +48,7 @@ class Daemon(CloudUser):
     def call(self, method, path, body=None):
         """On the group or the cluster. Returns the reply, whatever its status, or how its operation ended."""
         version = "2024-11-01" if path == GROUP else "2025-07-01"
-        url = f"/subscriptions/{self.env['AZURE_SUBSCRIPTION_ID']}{path}?api-version={version}"
+        url = f"{self.subscription}{path}?api-version={version}"
         try:
             reply, operation = self.send(method, url, body)
         except urllib.error.HTTPError as refusal:
@@ -92,24 +92,27 @@ class Daemon(CloudUser):
 def daemon(tmp_path):
     home = tmp_path / "it's $HOME"
     home.mkdir()
-    with contextlib.closing(Daemon(home)) as made:
+    with Daemon(home) as made:
         yield made
 
 
-@pytest.fixture(scope="class")
-def aks(tmp_path_factory):
-    with contextlib.closing(Daemon(tmp_path_factory.mktemp("aks"))) as made:
+def with_one_cluster(tmp_path_factory):
+    with Daemon(tmp_path_factory.mktemp("aks")) as made:
         made.up()
         assert made.make_cluster()["status"] == "Succeeded"
         made.save_kubeconfig()
         yield made
 
 
+@pytest.fixture(scope="class")
+def aks(tmp_path_factory):
+    yield from with_one_cluster(tmp_path_factory)
+
+
 def test_up_twice_keeps_one_daemon_and_new_flags_restart_it(daemon):
     daemon.up("--no-kubernetes")
     first = daemon.cloud_status()
-    daemon.resources()
-    login = {"Authorization": f"Bearer {daemon.token}"}
+    login = {"Authorization": f"Bearer {daemon.arm_token()}"}
     daemon.local("up", "--no-kubernetes")
     daemon.local("up")
     assert daemon.cloud_status() == first

@@ -1,20 +1,15 @@
 """The local AKS surges, drains and reimages as AKS does, for any client of Azure."""
 
-import contextlib
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from conftest import eventually
-from test_local_cloud import CLUSTER, Daemon
+from test_local_cloud import CLUSTER, with_one_cluster
 
 
 @pytest.fixture(scope="module")
 def aks(tmp_path_factory):
-    with contextlib.closing(Daemon(tmp_path_factory.mktemp("aks"))) as made:
-        made.up()
-        assert made.make_cluster()["status"] == "Succeeded"
-        made.save_kubeconfig()
-        yield made
+    yield from with_one_cluster(tmp_path_factory)
 
 
 class Pool:

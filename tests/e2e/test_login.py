@@ -1,13 +1,12 @@
 """Each way to sign in, and where requests may go."""
 
-import base64
 import http.server
 import json
-import threading
 import time
 
 import pytest
 from proxy import proxy
+from servers import http_server, serving, unsigned_token
 
 NO_SECRET = {"AZURE_CLIENT_SECRET": None}
 
@@ -39,14 +38,12 @@ def test_a_certificate_signs_in(user):
 def test_a_workload_identity_signs_in(user):
     claims = {"iss": "https://issuer.invalid", "sub": "system:serviceaccount:ci:azkctl"}
     claims |= {"aud": "api://AzureADTokenExchange", "exp": int(time.time()) + 600}
-    parts = [json.dumps({"alg": "RS256", "typ": "JWT"}), json.dumps(claims), "signature"]
-    assertion = ".".join(base64.urlsafe_b64encode(part.encode()).decode().rstrip("=") for part in parts)
+    assertion = unsigned_token(claims)
     assert user.changes(env=NO_SECRET | {"AZURE_FEDERATED_TOKEN_FILE": str(user.write("token", assertion + "\n"))})
 
 
 def test_the_azure_cli_gives_the_token_and_the_subscription(user):
-    user.resources()
-    token = json.dumps({"accessToken": user.token, "expires_on": int(time.time()) + 3000})
+    token = json.dumps({"accessToken": user.arm_token(), "expires_on": int(time.time()) + 3000})
     env = fake_az(user, f'echo "$@" >"{user.home}/asked"; echo \'{token}\'') | {"AZURE_SUBSCRIPTION_ID": None}
     assert user.changes(env=env)
     assert f"--scope {user.env['AZKCTL_LOCAL_URL']}/.default" in (user.home / "asked").read_text()
@@ -57,24 +54,21 @@ def test_the_azure_cli_gives_the_token_and_the_subscription(user):
 
 
 def test_a_managed_identity_is_asked_only_on_request(user):
-    user.resources()
-    asked = []
+    token, asked = user.arm_token(), []
 
     class Identity(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             asked.append(self.headers["Metadata"])
             self.send_response(200)
             self.end_headers()
-            self.wfile.write(json.dumps({"access_token": user.token, "expires_in": 3000}).encode())
+            self.wfile.write(json.dumps({"access_token": token, "expires_in": 3000}).encode())
 
-    with http.server.HTTPServer(("127.0.0.1", 0), Identity) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+    with serving(http_server(Identity)) as server:
         env = fake_az(user, "exit 1") | {"AZURE_POD_IDENTITY_AUTHORITY_HOST": f"http://127.0.0.1:{server.server_port}"}
         user.azkctl("plan", env=env, expect=1)
         assert asked == []
         assert user.changes("--login", "managed-identity", env=env)
         assert asked == ["true"]
-        server.shutdown()
 
 
 def test_a_missing_or_wrong_login_is_one_message(user):

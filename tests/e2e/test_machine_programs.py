@@ -15,6 +15,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from conftest import ROOT, eventually, soak_only
+from servers import token_part
 
 FOLDER = ROOT / "src" / "bootstrap"
 backups = runpy.run_path(FOLDER / "backups.py")
@@ -27,15 +28,15 @@ def name_at(hours, kind="hourly"):
 
 
 def allow_blobs(user, account):
-    principal = json.loads(base64.urlsafe_b64decode(user.token.split(".")[1] + "=="))["oid"]
-    role = f"/subscriptions/{user.env['AZURE_SUBSCRIPTION_ID']}/providers/Microsoft.Authorization/roleDefinitions"
+    principal = json.loads(base64.urlsafe_b64decode(user.arm_token().split(".")[1] + "=="))["oid"]
+    role = f"{user.subscription}/providers/Microsoft.Authorization/roleDefinitions"
     body = {"properties": {"principalId": principal, "roleDefinitionId": f"{role}/{BLOB_CONTRIBUTOR}"}}
     url = f"{account}/providers/Microsoft.Authorization/roleAssignments/{uuid.uuid4()}?api-version=2022-04-01"
     user.send("PUT", url, body)
 
 
 def local_account(user):
-    group = f"/subscriptions/{user.env['AZURE_SUBSCRIPTION_ID']}/resourceGroups/vault"
+    group = f"{user.subscription}/resourceGroups/vault"
     account = f"{group}/providers/Microsoft.Storage/storageAccounts/vault"
     user.send("PUT", f"{group}?api-version=2024-11-01", {"location": "eastus2"})
     body = {"location": "eastus2", "kind": "StorageV2", "sku": {"name": "Standard_LRS"}}
@@ -79,7 +80,7 @@ def machine(request, records):
     now = int(time.time())
     claims = {"aud": "https://storage.azure.com", "iss": "https://sts.windows.net/t/", "iat": now, "nbf": now - 60}
     parts = [{"alg": "none"}, claims | {"exp": now + 3600}]
-    token = ".".join(base64.urlsafe_b64encode(json.dumps(each).encode()).decode().rstrip("=") for each in parts) + "."
+    token = ".".join(token_part(json.dumps(each)) for each in parts) + "."
     with subprocess.Popen([os.environ["AZKCTL_AZURITE"], "--silent", *flags], cwd=user.home) as azurite:
         try:
             eventually(lambda: socket.socket().connect_ex(("127.0.0.1", 10000)) == 0)

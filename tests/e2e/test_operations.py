@@ -92,5 +92,5 @@ def test_real_terraform_takes_the_live_cluster_over_and_replaces_nothing(records
     records.azkctl("apply", "--yes", "--infra-only")
     records.azkctl("export", "terraform", "--out", "out", "--import-blocks")
     said = Terraform(records, "out")("plan")
-    records.log.write_text("")  # Terraform's requests are not ours to answer for.
+    records.forget_requests()
     assert re.search(r"Plan: 6 to import, 0 to add, \d+ to change, 0 to destroy", said)

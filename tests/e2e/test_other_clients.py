@@ -15,7 +15,7 @@ pytestmark = needs_peers
 def visitor(start_cloud):
     user = start_cloud()
     yield user
-    user.log.write_text("")  # Others' requests are not ours to answer for.
+    user.forget_requests()
 
 
 def ready_nodes(user, label):

@@ -1,4 +1,4 @@
-"""What a plan says of the running workloads, and `fit` of an upgrade. The differential test holds that to reality."""
+"""What a plan says of the running workloads, and `fit` of an upgrade. test_rehearsal_differential.py checks it."""
 
 import json
 

@@ -1,17 +1,15 @@
 """Signing in as a CI job, against a stand-in for the provider on loopback."""
 
-import base64
-import contextlib
 import http.server
 import json
 import re
 import shutil
-import threading
 import time
 import urllib.parse
 
 import pytest
 from conftest import BUILD, ROOT
+from servers import serving, unsigned_token
 from test_identity import login
 from test_provisioner import install
 
@@ -24,14 +22,13 @@ class Provider(http.server.HTTPServer):
     def __init__(self, lifetime):
         super().__init__(("127.0.0.1", 0), Handler)
         self.lifetime = lifetime
-        self.issued = []  # Of each, its end and its text.
-        self.stumbles_after = set()  # With so many issued, one request gets a 503.
+        self.issued = []  # Each assertion's expiry time and text.
+        self.fails_once_after = set()  # With so many issued, one request gets a 503.
 
     def issue(self, audience):
         claims = {"iss": "https://ci.invalid", "sub": "the job", "aud": audience, "jti": len(self.issued)}
         claims["exp"] = int(time.time()) + self.lifetime
-        parts = [json.dumps({"alg": "RS256", "typ": "JWT"}), json.dumps(claims), "signature"]
-        text = ".".join(base64.urlsafe_b64encode(part.encode()).decode().rstrip("=") for part in parts)
+        text = unsigned_token(claims)
         self.issued.append((claims["exp"], text))
         return text
 
@@ -64,8 +61,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
     def answer(self, is_known, key, audience):
         if self.headers["Authorization"] != f"Bearer {JOB_TOKEN}" or not is_known:
             status, body = 401, {"message": "not this job's"}
-        elif len(self.server.issued) in self.server.stumbles_after:
-            self.server.stumbles_after.remove(len(self.server.issued))
+        elif len(self.server.issued) in self.server.fails_once_after:
+            self.server.fails_once_after.remove(len(self.server.issued))
             status, body = 503, {}
         else:
             status, body = 200, {key: self.server.issue(audience)}
@@ -74,14 +71,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
         self.wfile.write(json.dumps(body).encode())
 
 
-@contextlib.contextmanager
 def provider(lifetime=300):
-    with Provider(lifetime) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+    return serving(Provider(lifetime))
 
 
 @pytest.mark.parametrize("system", ["github", "pipelines"])
@@ -89,7 +80,7 @@ def test_an_apply_outlasts_its_first_assertion(start_cloud, system):
     user = start_cloud("--no-kubernetes", "--time-scale", "0.02", "--fault", "token:lifetime=3")
     user.describe()
     with provider(lifetime=4) as ci:
-        ci.stumbles_after = {0, 2}
+        ci.fails_once_after = {0, 2}
         done = user.azkctl("apply", "--yes", "--infra-only", "--debug", env=ci.env(system))
     (first_end, first), (last_end, last) = ci.issued[0], ci.issued[-1]
     assert last_end - ci.lifetime >= first_end, "the last was fetched when the first had expired"

@@ -6,11 +6,10 @@ import pty
 import shutil
 
 import pytest
-from conftest import ROOT, CloudUser
+from conftest import ROOT, CloudUser, expect_golden
+from networks import lay_hub
 from test_commands import read_until
-from test_spoke import lay_hub
 
-GOLDEN = ROOT / "tests" / "golden" / "plans"
 EXAMPLES = [path.parent for path in sorted((ROOT / "examples").glob("*/cluster.yaml"))]
 FILE = """metadata: {name: shop}
 spec:
@@ -30,10 +29,9 @@ spec:
 @pytest.fixture(scope="module")
 def hub(tmp_path_factory):
     """A cloud with what the examples take for granted."""
-    user = CloudUser(tmp_path_factory.mktemp("plans"), "--no-kubernetes")
-    try:
+    with CloudUser(tmp_path_factory.mktemp("plans"), "--no-kubernetes") as user:
         lay_hub(user)
-        group = f"/subscriptions/{user.env['AZURE_SUBSCRIPTION_ID']}/resourceGroups/corp-network"
+        group = f"{user.subscription}/resourceGroups/corp-network"
         user.send("PUT", f"{group}?api-version=2024-11-01", {"location": "eastus2"})
         space = {"addressPrefixes": ["10.80.0.0/16"]}
         subnets = [{"name": "shared", "properties": {"addressPrefix": "10.80.4.0/24"}}]
@@ -44,8 +42,6 @@ def hub(tmp_path_factory):
             url = f"{group}/providers/Microsoft.Network/{path}?api-version=2024-03-01"
             user.wait(user.send("PUT", url, {"location": "eastus2", "properties": properties})[1])
         yield user
-    finally:
-        user.close()
 
 
 @pytest.fixture
@@ -60,10 +56,7 @@ def test_an_examples_plan_is_as_recorded(hub, example):
     shutil.copytree(example, hub.home / example.name)
     file = ("-f", f"{example.name}/cluster.yaml")
     printed = hub.azkctl("plan", *file).stdout
-    golden = GOLDEN / f"{example.name}.txt"
-    if os.environ.get("AZKCTL_UPDATE_GOLDEN"):
-        golden.write_text(printed)
-    assert printed == golden.read_text()
+    expect_golden(f"plans/{example.name}.txt", printed)
     assert example.name != "baseline" or len(printed.splitlines()) <= 50
     verbose = hub.azkctl("plan", "--verbose", *file).stdout
     assert "properties." in verbose and "tags.azkctl-" not in verbose

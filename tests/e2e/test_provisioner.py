@@ -6,6 +6,7 @@ import signal
 
 import pytest
 from conftest import eventually
+from peer_clients import offline_terraform
 from peers import PEERS, needs_peers, peer
 
 # Stands in for tofu and terraform. It logs what it was told, and how many writes the cloud had seen by then.
@@ -45,7 +46,7 @@ def test_it_runs_after_the_infrastructure_and_is_destroyed_before_it(records):
     assert all(part in seen for part in ('cluster_name = "shop"', '/subnets/a"', 'provider "azurerm"', "azurerm_x"))
     assert seen.count("location =") == 1
     records.azkctl("plan", "--exit-code", "--infra-only")
-    group = f"/subscriptions/{records.env['AZURE_SUBSCRIPTION_ID']}/resourceGroups/shop"
+    group = f"{records.subscription}/resourceGroups/shop"
     its_own = f"{group}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/app?api-version=2023-01-31"
     records.send("PUT", its_own, {"location": "eastus2"})
     done = records.azkctl("destroy", "--yes")
@@ -128,11 +129,7 @@ def test_real_opentofu_takes_a_backend_key_from_a_local(records):
 @needs_peers
 def test_real_terraform_reaches_the_same_cloud_with_the_same_login(records):
     install(records, "terraform", f'#!/bin/sh\nexec {peer("terraform")} "$@"')
-    records.env |= {
-        "AZKCTL_TERRAFORM": "terraform",
-        "TF_CLI_ARGS_init": f"-plugin-dir={PEERS / 'plugins'}",
-        "CHECKPOINT_DISABLE": "1",
-    }
+    records.env |= {"AZKCTL_TERRAFORM": "terraform"} | offline_terraform(PEERS)
     records.env |= {"ARM_PROVIDER_ENHANCED_VALIDATION": "false", "ARM_RESOURCE_PROVIDER_REGISTRATIONS": "none"}
     before = records.everything()
     records.describe()
@@ -151,4 +148,4 @@ resource "azurerm_user_assigned_identity" "app" {
     records.azkctl("plan", "--exit-code", "--infra-only")
     records.azkctl("destroy", "--yes")
     assert records.everything() == before
-    records.log.write_text("")  # Terraform's requests are not ours to answer for.
+    records.forget_requests()

@@ -4,6 +4,7 @@ import os
 import stat
 
 import pytest
+from conftest import skip_outside_ci
 from test_provisioner import install, workspaces
 
 # The file stands for a storage account. terraform_data is built in, so no provider is fetched.
@@ -23,7 +24,7 @@ resource "terraform_data" "backups" {
 @pytest.fixture
 def owner(records):
     if "AZKCTL_TOFU" not in os.environ:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs OpenTofu: run ./dev test")
+        skip_outside_ci("needs OpenTofu: run ./dev test")
     install(records, "tofu", f'#!/bin/sh\nexec "{os.environ["AZKCTL_TOFU"]}" "$@"')
     records.describe("resourceGroup: '${GROUP}'")
     records.write("extras/provisioner/main.tf", BACKUPS)
@@ -34,12 +35,18 @@ def run(user, command, group, *flags, **options):
     return user.azkctl(command, "--var", f"GROUP={group}", "--yes", "--infra-only", *flags, **options)
 
 
+def apply_without_provisioner(user, group):
+    (user.home / "extras").rename(user.home / "aside")
+    run(user, "apply", group)
+    (user.home / "aside").rename(user.home / "extras")
+
+
 def data(user):
     return sorted(path.name.removeprefix("data-of-") for path in user.home.glob("data-of-*"))
 
 
 def use_shared_folder(user, group, *command):
-    """As a release did that had one folder for all clusters of a name."""
+    """Runs tofu as an earlier release did, in one folder for all clusters of the same name."""
     folder = user.home / "extras/.provisioner-shop"
     subscription = user.env["AZURE_SUBSCRIPTION_ID"]
     user.write(
@@ -87,9 +94,7 @@ def test_a_backend_that_namesakes_share_is_refused(owner):
 
 
 def test_a_backends_state_without_a_mark_gets_one_and_is_no_namesakes_to_destroy(owner):
-    (owner.home / "extras").rename(owner.home / "aside")
-    run(owner, "apply", "prod")
-    (owner.home / "aside").rename(owner.home / "extras")
+    apply_without_provisioner(owner, "prod")
     owner.write("extras/provisioner/main.tf", BACKUPS + 'terraform {\n  backend "local" { path = "../one" }\n}\n')
     use_shared_folder(owner, "prod", "apply", "-auto-approve")
 
@@ -113,18 +118,14 @@ def test_a_shared_folder_goes_to_the_cluster_whose_state_it_has(owner):
 
 
 def test_a_cluster_that_starts_without_a_shared_folder_says_so(owner):
-    (owner.home / "extras").rename(owner.home / "aside")
-    run(owner, "apply", "dev")
-    (owner.home / "aside").rename(owner.home / "extras")
+    apply_without_provisioner(owner, "dev")
     use_shared_folder(owner, "prod", "apply", "-auto-approve")
     assert "seems to be a namesake's" in run(owner, "apply", "dev").stdout
     assert "seems to be a namesake's" not in run(owner, "apply", "dev").stdout
 
 
 def test_a_shared_folder_that_another_cluster_has_planned_in_waits_for_a_person(owner):
-    (owner.home / "extras").rename(owner.home / "aside")
-    run(owner, "apply", "prod")
-    (owner.home / "aside").rename(owner.home / "extras")
+    apply_without_provisioner(owner, "prod")
     use_shared_folder(owner, "prod", "apply", "-auto-approve")
     shared = use_shared_folder(owner, "dev", "plan")
 

@@ -3,8 +3,6 @@
 AZKCTL_REAL_CHARTS names a folder with each chart unpacked under its own name, and its subcharts in place.
 """
 
-import functools
-import http.server
 import json
 import os
 import re
@@ -13,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT, CloudUser
+from servers import serving_folder
 
 CHARTS = os.environ.get("AZKCTL_REAL_CHARTS")
 pytestmark = pytest.mark.skipif(not CHARTS, reason="needs the real charts in AZKCTL_REAL_CHARTS")
@@ -23,7 +22,7 @@ def pinned_version(chart):
 
 
 def excuse_webhooks(user, done):
-    """cert-manager's and Istio's would be answered by their pods. The operators' own stay as strict as they are."""
+    """Sets cert-manager's and Istio's webhooks to Ignore, as their pods do not run. The operators' stay strict."""
     while not done.wait(1):
         kinds = "mutatingwebhookconfigurations,validatingwebhookconfigurations"
         listed = user.kubectl("get", kinds, "-o=json", expect=None)
@@ -36,17 +35,15 @@ def excuse_webhooks(user, done):
 
 @pytest.fixture(scope="module")
 def aks(tmp_path_factory):
-    user = CloudUser(tmp_path_factory.mktemp("real-charts"))
-    served, done = user.home / "repository", threading.Event()
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=served)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
+    home, done = tmp_path_factory.mktemp("real-charts"), threading.Event()
+    served = home / "repository"
+    with CloudUser(home) as user, serving_folder(served) as url:
         try:
-            # Some get their version only when they are released.
+            # Some charts get their version only when they are released.
             for chart in Path(CHARTS).iterdir():
                 user.run(["helm", "package", chart, "--version", pinned_version(chart.name), "--destination", served])
             user.run(["helm", "repo", "index", served])
-            user.env["AZKCTL_MIRROR_CHARTS"] = f"http://127.0.0.1:{server.server_port}"
+            user.env["AZKCTL_MIRROR_CHARTS"] = url
             user.addons = []
             user.describe()
             user.azkctl("apply", "--yes")
@@ -54,8 +51,6 @@ def aks(tmp_path_factory):
             yield user
         finally:
             done.set()
-            server.shutdown()
-            user.close()
 
 
 def install(user, addon):

@@ -13,13 +13,13 @@ import re
 import ssl
 import struct
 import subprocess
-import threading
 import time
 import urllib.parse
 import urllib.request
 
 import pytest
 from conftest import CloudUser, eventually, fetch
+from servers import http_server, serving, unsigned_token
 
 CLUSTER = """
 metadata: {name: shop}
@@ -43,18 +43,17 @@ def needs(variable):
 
 
 def token_of_identity(user):
-    """By a federated credential that is there for a moment."""
+    """A token of the control plane's identity, through a federated credential that is deleted again at once."""
     (identity,) = [each["id"] for each in user.resources() if each["id"].endswith("Identities/shop-control-plane")]
     client = user.send("GET", f"{identity}?api-version=2023-01-31")[0]["properties"]["clientId"]
     credential = f"{identity}/federatedIdentityCredentials/test?api-version=2023-01-31"
     trust = {"issuer": "https://test.invalid", "subject": "test", "audiences": ["api://AzureADTokenExchange"]}
     user.send("PUT", credential, {"properties": trust})
     claims = {"iss": trust["issuer"], "sub": "test", "aud": trust["audiences"][0], "exp": int(time.time()) + 60}
-    parts = [base64.urlsafe_b64encode(json.dumps(part).encode()).decode().rstrip("=") for part in ({}, claims, {})]
     cloud = user.env["AZKCTL_LOCAL_URL"]
     form = {"grant_type": "client_credentials", "scope": f"{cloud}/.default", "client_id": client}
     form["client_assertion_type"] = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer"
-    form["client_assertion"] = ".".join(parts)
+    form["client_assertion"] = unsigned_token(claims)
     login, tls = f"{cloud}/{user.env['AZURE_TENANT_ID']}/oauth2/v2.0/token", user.env["AZKCTL_LOCAL_CA"]
     sent = urllib.parse.urlencode(form).encode()
     with urllib.request.urlopen(login, sent, context=ssl.create_default_context(cafile=tls)) as reply:
@@ -64,7 +63,7 @@ def token_of_identity(user):
 
 
 class Tokens(http.server.BaseHTTPRequestHandler):
-    """As App Service hands them out, which two of the programs prefer to the metadata service; and as a login does."""
+    """Hands out tokens as a login does, and as App Service does, which two programs prefer to the metadata service."""
 
     def do_GET(self):
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
@@ -140,21 +139,16 @@ class Owner(CloudUser):
 def owner(request, tmp_path_factory):
     drops_tags = request.param == "dropping tags"
     user = Owner(tmp_path_factory.mktemp("real"), *["--fault=drop-tags:rate=100"] * drops_tags)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Tokens) as tokens:
-        threading.Thread(target=tokens.serve_forever, args=(0.05,)).start()
-        try:
-            user.require_sandboxes()
-            user.drops_tags = drops_tags
-            user.write("cluster.yaml", CLUSTER)
-            user.azkctl("apply", "--yes")
-            tokens.token = token_of_identity(user)
-            user.point_at_local_cloud(f"http://127.0.0.1:{tokens.server_port}")
-            yield user
-            user.azkctl("destroy", "--yes", "--delete-data")
-            assert user.everything() == []
-        finally:
-            tokens.shutdown()
-            user.close()
+    with user, serving(http_server(Tokens)) as tokens:
+        user.require_sandboxes()
+        user.drops_tags = drops_tags
+        user.write("cluster.yaml", CLUSTER)
+        user.azkctl("apply", "--yes")
+        tokens.token = token_of_identity(user)
+        user.point_at_local_cloud(f"http://127.0.0.1:{tokens.server_port}")
+        yield user
+        user.azkctl("destroy", "--yes", "--delete-data")
+        assert user.everything() == []
 
 
 @needs("AZKCTL_REAL_CCM")
@@ -186,7 +180,7 @@ def test_the_cloud_controller_balances_over_every_kind_of_compute(owner):
 
 
 def field(number, value):
-    """Of a protocol buffer, for what is shorter than 16 KiB."""
+    """Encodes a field of a protocol buffer. The value must be shorter than 16 KiB."""
     if isinstance(value, int):
         return bytes([number << 3, value])
     value = value.encode() if isinstance(value, str) else value

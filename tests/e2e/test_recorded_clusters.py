@@ -6,9 +6,9 @@ import http.server
 import json
 import re
 import ssl
-import threading
 
 import pytest
+from servers import http_server, serving
 
 # A refusal must name one of these, and say that it is retired or not supported.
 FEATURES = re.compile(r"(availability sets|Basic load balancer) ended|(VirtualMachines), which azkctl does not support")
@@ -75,14 +75,13 @@ def front(records):
     records.run([*make.split(), "-keyout", key, "-out", certificate])
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate, key)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Front) as server:
-        server.socket = tls.wrap_socket(server.socket, server_side=True)
-        server.behind = int(records.env["AZKCTL_LOCAL_URL"].rpartition(":")[2])
-        server.trust = ssl.create_default_context(cafile=records.env["AZKCTL_LOCAL_CA"])
-        server.env = {"AZKCTL_LOCAL_URL": f"https://127.0.0.1:{server.server_port}", "AZKCTL_LOCAL_CA": certificate}
-        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
+    server = http_server(Front)
+    server.socket = tls.wrap_socket(server.socket, server_side=True)
+    server.behind = int(records.env["AZKCTL_LOCAL_URL"].rpartition(":")[2])
+    server.trust = ssl.create_default_context(cafile=records.env["AZKCTL_LOCAL_CA"])
+    server.env = {"AZKCTL_LOCAL_URL": f"https://127.0.0.1:{server.server_port}", "AZKCTL_LOCAL_CA": certificate}
+    with serving(server):
         yield server
-        server.shutdown()
 
 
 def resources_of(cluster):
@@ -138,7 +137,7 @@ def test_none_is_refused_by_check_but_for_what_has_retired(user, shared):
 
 def test_each_ends_in_an_empty_plan_or_a_refusal_that_names_a_feature(records, front, shared):
     text = (shared / "azure" / "clusters.jsonl").read_text()
-    text = re.sub("/subscriptions/[0-]{36}", f"/subscriptions/{records.env['AZURE_SUBSCRIPTION_ID']}", text)
+    text = re.sub("/subscriptions/[0-]{36}", records.subscription, text)
     outcomes = collections.Counter()
     for line in map(json.loads, text.splitlines()):
         outcome = outcome_for(records, front, line["body"])

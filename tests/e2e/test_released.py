@@ -15,8 +15,7 @@ from test_self_managed import operating
 def test_the_released_clusters_are_known_and_settle_with_one_apply(tmp_path, shared):
     released = shared / "released" / "1124eff"
     shutil.copytree(released / "local", tmp_path / "state" / "local")
-    user = CloudUser(tmp_path, "--no-kubernetes")
-    try:
+    with CloudUser(tmp_path, "--no-kubernetes") as user:
         files = sorted(released.glob("*.yaml"))
         assert len(files) == 6
         for file in files:
@@ -26,8 +25,6 @@ def test_the_released_clusters_are_known_and_settle_with_one_apply(tmp_path, sha
             assert others == ["create"] * (2 * ("kubeadm" in text) + 3 * text.count("managementCluster")), file.name
             user.azkctl("apply", "-f", file, "--yes", "--infra-only")
             user.azkctl("plan", "-f", file, "--infra-only", "--exit-code")
-    finally:
-        user.close()
 
 
 @pytest.fixture
@@ -37,7 +34,7 @@ def user(request, tmp_path_factory, shared):
 
 def apply_with_the_release(user):
     """It cannot install from a repository whose key has expired, so its machines have Kubernetes in their image."""
-    group = f"/subscriptions/{user.env['AZURE_SUBSCRIPTION_ID']}/resourceGroups/images"
+    group = f"{user.subscription}/resourceGroups/images"
     image = f"{group}/providers/Microsoft.Compute/galleries/own/images/node/versions/1.0.0"
     text = (user.home / "cluster.yaml").read_text()
     user.write("cluster.yaml", re.sub(r"(kubeadm:|- name: workers)\n", rf"\1\n      image: {image}\n", text))

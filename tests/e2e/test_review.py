@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 from conftest import ROOT
+from networks import lay_hub
 from test_identity import login
-from test_spoke import lay_hub
 
 CLUSTER = "/resourceGroups/shop/providers/Microsoft.ContainerService/managedClusters/shop"
 POOLS = """{name: work, vmSize: Standard_D4ds_v5, count: %d},
@@ -15,7 +15,7 @@ POOLS = """{name: work, vmSize: Standard_D4ds_v5, count: %d},
 
 def edit(user, path, change):
     """Changes a resource behind azkctl's back."""
-    url = f"/subscriptions/{user.env['AZURE_SUBSCRIPTION_ID']}{path}?api-version=2025-07-01"
+    url = f"{user.subscription}{path}?api-version=2025-07-01"
     body = user.send("GET", url)[0]
     change(body)
     user.wait(user.send("PUT", url, body)[1])

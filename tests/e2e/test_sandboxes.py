@@ -33,11 +33,11 @@ write_files:
 
 
 class Site(CloudUser):
-    """`a` and `b` are behind load balancers, and `c` has a public address. Only `c` has a way out."""
+    """`a` and `b` are behind load balancers, and `c` has a public address. Only `c` has egress."""
 
     def __init__(self, home, **options):
         super().__init__(home, **options)
-        self.group = f"/subscriptions/{self.env['AZURE_SUBSCRIPTION_ID']}/resourceGroups/site"
+        self.group = f"{self.subscription}/resourceGroups/site"
         self.run(["ssh-keygen", "-q", "-t", "rsa", "-b", "2048", "-N", "", "-f", "key"])
         self.wait(self.send("PUT", self.group + "?api-version=2024-11-01", {"location": "eastus2"})[1])
         subnet = {"name": "nodes", "properties": {"addressPrefix": "10.1.0.0/24"}}
@@ -140,8 +140,7 @@ def answering(fetch_once):
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    site = Site(tmp_path_factory.mktemp("site"))
-    try:
+    with Site(tmp_path_factory.mktemp("site")) as site:
         site.require_sandboxes()
         site.front, site.own = site.public_address("front"), site.public_address("own")
         site.secure(("Allow", "Internet", "80"), ("Allow", "203.0.113.10", "22"))
@@ -161,8 +160,6 @@ def site(tmp_path_factory):
             site.shell(name, f"cloud-init status --wait; ip address add {site.front} dev lo" if name != "c" else "true")
             eventually(lambda name=name: site.fetch_from(name, "localhost"))
         yield site
-    finally:
-        site.close()
 
 
 def test_a_machine_boots_from_its_custom_data_and_lets_its_administrator_in(site):
@@ -293,12 +290,9 @@ def test_a_disk_follows_its_attachment_and_outlives_the_daemon_which_leaves_noth
 
 
 def test_without_an_image_machines_are_records_and_no_script_is_faked(tmp_path):
-    site = Site(tmp_path, images=tmp_path / "none")
-    try:
+    with Site(tmp_path, images=tmp_path / "none") as site:
         site.secure()
         assert site.wait(site.begin_machine("a", "10.1.0.10"))["status"] == "Succeeded"
         status = site.run_command("a", "true")[0]
         assert status["status"] == "Failed" and "`azkctl local image`" in status["error"]["message"]
         assert not (tmp_path / "state/local/sandboxes").exists()
-    finally:
-        site.close()

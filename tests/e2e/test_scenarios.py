@@ -55,7 +55,7 @@ def test_a_windows_spot_pool_grows_from_zero_as_fit_predicts(start_cloud, shared
 
 
 def test_the_examples_send_only_what_azures_specs_allow(records):
-    """The check is the cloud fixture's. One file holds them all, so that they run side by side."""
+    """The fixture checks the requests when the cloud stops. One file holds all examples, to apply them at once."""
     files = sorted((ROOT / "examples").glob("*/cluster.yaml"))
     texts = [
         file.read_text().replace("[workloads/]", "[]")

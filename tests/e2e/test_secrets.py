@@ -112,7 +112,7 @@ class Keeper:
         return said + [self.run("apply", "--yes", "--debug", "-o", form, expect=expect) for form in ("json", "text")]
 
     def read(self, path):
-        return self.user.send("GET", f"/subscriptions/{self.user.env['AZURE_SUBSCRIPTION_ID']}{path}")[0]
+        return self.user.send("GET", f"{self.user.subscription}{path}")[0]
 
     def see_that_all_arrived(self):
         thing = self.read(THING)["properties"]
@@ -169,9 +169,7 @@ def failures(keeper):
     assert "bad value: (secret)" in keeper.in_every_form(expect=1)[0]
     (user.home / "fail").unlink()
 
-    group = (
-        f"/subscriptions/{user.env['AZURE_SUBSCRIPTION_ID']}/resourceGroups/shop/providers/Microsoft.Unheard/ofThings"
-    )
+    group = f"{user.subscription}/resourceGroups/shop/providers/Microsoft.Unheard/ofThings"
     undo = keeper.edit("cluster.yaml", "          pin:", f'          link: {{id: "{group}/${{BODY}}"}}\n          pin:')
     schema = user.write("app/values.schema.json", '{"properties": {"motto": {"pattern": "^$"}}}')
     for form in ("text", "json"):
@@ -205,7 +203,7 @@ def test_no_secret_is_shown_and_each_arrives(start_cloud, seed):
         "other": keeper.mark(),
         "items": [{"name": "x", "value": keeper.mark()}],
     }
-    user.send("PUT", f"/subscriptions/{user.env['AZURE_SUBSCRIPTION_ID']}{THING}", thing)
+    user.send("PUT", f"{user.subscription}{THING}", thing)
     user.kubectl("set", "env", "deployment/web", f"MOTTO={keeper.mark()}")
     user.kubectl("patch", "configmap", "settings", "-p", json.dumps({"data": {"motto": keeper.mark()}}))
     keeper.in_every_form()
@@ -221,7 +219,7 @@ def test_no_secret_is_shown_and_each_arrives(start_cloud, seed):
         keeper.run(*command, "--debug", flags=[])
     for path in [user.home / "command-lines", *user.home.glob("out/**/*")]:
         keeper.check(path.read_text() if path.is_file() else "", path)
-    user.log.write_text("")  # Azure's specs know no such thing.
+    user.forget_requests()  # Azure's specs lack the made-up resource type.
 
 
 def test_what_render_prints_reads_as_the_files_did(user):

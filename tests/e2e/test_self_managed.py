@@ -7,6 +7,7 @@ import shutil
 
 import pytest
 from conftest import CloudUser, User, eventually, fetch, is_ready, soak_only
+from networks import lay_network
 
 HOSTILE = "$(touch /owned)`touch /owned`';touch /owned;'\"\\"
 
@@ -55,12 +56,9 @@ class Operator(CloudUser):
 
 
 def operating(tmp_path_factory, scenario):
-    user = Operator(tmp_path_factory.mktemp("cluster"), scenario)
-    try:
+    with Operator(tmp_path_factory.mktemp("cluster"), scenario) as user:
         user.require_sandboxes()
         yield user
-    finally:
-        user.close()
 
 
 @pytest.fixture(scope="class")
@@ -263,23 +261,6 @@ def decoded(word):
     return base64.b64decode(word.rstrip("=")[: len(word.rstrip("=")) // 4 * 4].replace("_", "/")).decode(
         errors="replace"
     )
-
-
-def without_etags(value):
-    if isinstance(value, dict):
-        return {key: without_etags(item) for key, item in value.items() if key != "etag"}
-    return [without_etags(item) for item in value] if isinstance(value, list) else value
-
-
-def lay_network(user, scenario):
-    """Returns how to look at it again."""
-    for line in (scenario / "existing-network.jsonl").read_text().splitlines():
-        request = json.loads(line.replace("SUBSCRIPTION", user.env["AZURE_SUBSCRIPTION_ID"]))
-        user.wait(user.send(request["method"], request["url"], request["body"])[1])
-    paths = [
-        f"/providers/Microsoft.Network/{kind}?api-version=2024-03-01" for kind in ("virtualNetworks", "routeTables")
-    ]
-    return lambda: without_etags([user.everything(), *map(user.arm, paths)])
 
 
 def test_the_machines_on_an_existing_network_need_no_root(records, shared):

@@ -4,11 +4,11 @@ import json
 import shutil
 
 from conftest import ROOT, soak_only
+from networks import HUB, lay_hub, without_etags
 from peers import Terraform, needs_peers
 from proxy import proxy
 from test_import import imported, planned
 
-HUB = json.loads((ROOT / "tests" / "support" / "hub.json").read_text())
 HUB_VNET = f"{HUB['group']}/providers/Microsoft.Network/virtualNetworks/hub"
 NETWORK = f"""network: {{plugin: Azure, vnet: {{cidr: 10.240.0.0/16, dnsServers: [10.200.0.4]}},
   subnets: [{{name: nodes, cidr: 10.240.0.0/24, securityGroup: guard}}, {{name: pods, cidr: 10.240.16.0/20}}],
@@ -22,15 +22,6 @@ ENTRIES = """resources: [
 LOCK = "{name: keep, type: Microsoft.Authorization/locks, apiVersion: 2020-05-01, parent: Cluster}"
 
 
-def lay_hub(user):
-    """Returns the URLs of what it has made."""
-    urls = [f"{HUB['group']}{path}?api-version={version}" for path, version, _ in HUB["resources"]]
-    for url, (_, _, body) in zip(urls, HUB["resources"], strict=True):
-        user.wait(user.send("PUT", url, body)[1])
-    user.log.write_text("")  # Those requests are not azkctl's.
-    return [*urls, f"{HUB['group']}/providers/Microsoft.Authorization/roleAssignments?api-version=2022-04-01"]
-
-
 def describe_spoke(user, entries=ENTRIES):
     pools = "nodePools: [{name: system, vmSize: Standard_D4ds_v5, count: 2, podSubnet: pods}]"
     user.write(
@@ -42,8 +33,7 @@ def test_the_baseline_applies_and_leaves_the_hub_as_it_was(records):
     urls = lay_hub(records)
 
     def hub():
-        text = json.dumps([records.send("GET", url)[0] for url in urls])
-        return json.loads(text, object_hook=lambda value: {key: item for key, item in value.items() if key != "etag"})
+        return without_etags([records.send("GET", url)[0] for url in urls])
 
     before = hub()
     shutil.copytree(ROOT / "examples" / "baseline", records.home, dirs_exist_ok=True)

@@ -81,14 +81,11 @@ class Owner(CloudUser):
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    owner = Owner(tmp_path_factory.mktemp("stand-ins"))
-    try:
+    with Owner(tmp_path_factory.mktemp("stand-ins")) as owner:
         owner.require_sandboxes()
         owner.write("cluster.yaml", CLUSTER)
         owner.azkctl("apply", "--yes")
         yield owner
-    finally:
-        owner.close()
 
 
 @pytest.fixture

@@ -22,8 +22,7 @@ spec:
     ],
 )
 def test_a_cluster_runs_guarded_pods(tmp_path, system, sign):
-    user = CloudUser(tmp_path, env={"AZKCTL_SANDBOX_SYSTEM": system})
-    try:
+    with CloudUser(tmp_path, env={"AZKCTL_SANDBOX_SYSTEM": system}) as user:
         user.require_sandboxes()
         user.write("cluster.yaml", CLUSTER)
         user.azkctl("apply", "--yes")
@@ -34,5 +33,3 @@ def test_a_cluster_runs_guarded_pods(tmp_path, system, sign):
         assert user.services_reached("kubectl", "exec", "web", "--") == ["dns"]
         assert user.changes() == []
         user.azkctl("status")
-    finally:
-        user.close()

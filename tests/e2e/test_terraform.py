@@ -460,7 +460,7 @@ def with_one_unknown(source):
 
 
 def filled(draft, known, request, fallback):
-    """A gap gets what the known file has there, under `arm` what the known request has, and else the fallback."""
+    """Replaces each FILL_IN by the known file's value, under `arm` by the known request's, or else by the fallback."""
     if isinstance(draft, dict):
         known = (known if isinstance(known, dict) else {}) | {"arm": request}
         parts = {key: filled(item, known.get(key), request, fallback) for key, item in draft.items()}

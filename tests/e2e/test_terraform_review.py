@@ -1,11 +1,10 @@
 """`review`, on plans in the form that Terraform gives them."""
 
 import json
-import os
 import re
 
 import pytest
-from conftest import ROOT, eventually
+from conftest import eventually, expect_golden
 
 SMALL, LARGE = "Standard_D4ds_v5", "Standard_D8ds_v5"
 MAIN, APPS = "azurerm_kubernetes_cluster.main", "azurerm_kubernetes_cluster_node_pool.apps"
@@ -278,10 +277,7 @@ def test_the_whole_report(user, form, name):
     user.write("web.json", deployment("web", 2, {"agentpool": "apps"}))
     printed = run(user, eventful_plan(), "web.json", "-o", form, expect=1).stdout
     printed = re.sub(r"\$[\d,]+", "$N", printed)
-    golden = ROOT / "tests" / "golden" / name
-    if os.environ.get("AZKCTL_UPDATE_GOLDEN"):
-        golden.write_text(printed)
-    assert printed == golden.read_text()
+    expect_golden(name, printed)
 
 
 def test_a_rotation_is_an_outage_for_pods_that_select_the_pool_by_name(user):

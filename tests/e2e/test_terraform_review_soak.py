@@ -42,7 +42,7 @@ def apply_edits(user):
     user.write("infra/plan.json", terraform("show", "-json", "saved"))
     review = user.azkctl("review", "infra/plan.json", "-o", "json", expect=None).stdout
 
-    user.log.write_text("")
+    user.forget_requests()
     log = terraform("apply", "-json", "-parallelism=200", "saved", expect=1)
     user.write("apply.jsonl", log)
     lines = [json.loads(line) for line in log.splitlines()]
@@ -53,7 +53,7 @@ def apply_edits(user):
 def test_review_foretells_each_lost_pool_and_each_refusal(records):
     review, before, errors = apply_edits(records)
     deleted, after = deleted_among(before, records.requests()), pools_in(records)
-    records.log.write_text("")  # Others' requests are not ours to answer for.
+    records.forget_requests()
     review = json.loads(review)
     pools = {(each["name"], pool["name"]): pool for each in review["clusters"] for pool in each["pools"]}
     carried_out = {key: pool for key, pool in pools.items() if not pool["refused"]}

@@ -60,15 +60,12 @@ def shop(tmp_path_factory):
     earlier = os.environ.get("AZKCTL_OTHER_KUBERNETES")
     if not earlier:
         pytest.skip("needs Kubernetes 1.33 in AZKCTL_OTHER_KUBERNETES: run ./dev soak")
-    user = CloudUser(tmp_path_factory.mktemp("cluster"), env={"AZKCTL_OTHER_KUBERNETES": earlier})
-    try:
+    with CloudUser(tmp_path_factory.mktemp("cluster"), env={"AZKCTL_OTHER_KUBERNETES": earlier}) as user:
         user.require_sandboxes()
         user.write("extras/kubernetes/web.yaml", WEB)
         converge(user, "1.33")
         user.kubectl("rollout", "status", "deployment/web", "--timeout=3m")
         yield user
-    finally:
-        user.close()
 
 
 @contextlib.contextmanager
@@ -143,7 +140,7 @@ def test_a_control_plane_grows_to_three_replaces_a_dead_member_and_shrinks(shop)
     assert members(shop, everyone[0]) == everyone
 
     shop.azkctl("local", "kill", everyone[1])
-    time.sleep(300)  # A shorter silence is no death.
+    time.sleep(300)  # azkctl replaces a control plane only after five minutes of silence.
     eventually(lambda: "has stopped reporting" in shop.azkctl("plan", expect=None).stdout, 300)
     converge(shop, planes=3)
     assert members(shop, everyone[1]) == everyone
