@@ -77,7 +77,7 @@ Assembly assemble(const File& file, const fs::path& folder, const Variables& var
   for (int layer = 1; const Layer& overlay : file.overlays) {
     auto documents = read_layer(overlay.text, layer++, variables, purpose, whole);
     if (!documents) clusters.reset();
-    if (!clusters) continue;  // The later files may have syntax errors to tell too.
+    if (!clusters) continue;  // The later files are still parsed, for their syntax errors.
     for (yaml::Node& document : *documents) rebase_paths(document, overlay.folder, folder);
     whole.diagnostics.append_range(lay_over(*clusters, *documents));
     if (!is_within_limit(*clusters, whole.diagnostics)) clusters.reset();
@@ -90,7 +90,7 @@ Assembly assemble(const File& file, const fs::path& folder, const Variables& var
         {.rule = "missing-key",
          .position = {1, 1, 1},
          .message = clusters ? "the overlays leave no cluster" : "the file describes no cluster",
-         .help = clusters ? "" : "`azkctl init NAME` writes a starting file"});
+         .help = clusters ? "" : "`azkctl init NAME` writes a starter file"});
   }
   for (core::Diagnostic& each : whole.diagnostics)
     each.file = each.position.layer == 0 ? file.name : file.overlays[each.position.layer - 1].name;
@@ -102,6 +102,17 @@ void rebase_paths(yaml::Node& document, const fs::path& from, const fs::path& to
   if (spec == nullptr || from == to) return;
   if (yaml::Node* ssh = spec->find("ssh")) {
     for (const std::string_view key : words("publicKeyFile", "privateKeyFile")) rebase_path(ssh->find(key), from, to);
+  }
+  if (yaml::Node* control_plane = spec->find("controlPlane")) {
+    for (yaml::Entry& plane : control_plane->entries) {
+      yaml::Node* files = plane.value.find("files");
+      if (files == nullptr) continue;
+      for (yaml::Entry& file : files->entries) rebase_path(&file.value, from, to);
+    }
+  }
+  yaml::Node* machines = spec->find("machines");
+  if (yaml::Node* logins = machines != nullptr ? machines->find("registryLogins") : nullptr) {
+    for (yaml::Node& login : logins->items) rebase_path(login.find("passwordFile"), from, to);
   }
   if (yaml::Node* manifests = spec->find("manifests")) {
     for (yaml::Node& item : manifests->items) rebase_path(&item, from, to);

@@ -168,6 +168,18 @@ TEST(Overlay, HasPathsRelativeToItself) {
   EXPECT_EQ(cluster.addons.at(1).chart, "repo/other");
 }
 
+TEST(Overlay, HasControlPlaneFilesAndPasswordFilesRelativeToItself) {
+  const File file = decode({{"base", shop_base, "no/base"},
+                            {"prod",
+                             "spec: {controlPlane: {kubeadm: {files: {policy.yaml: policy.yaml}}}, machines: "
+                             "{registryLogins: [{registry: r.example, username: u, passwordFile: password}]}}",
+                             "no/prod"}},
+                           {});
+  const Cluster& cluster = file.clusters.at(0);
+  EXPECT_EQ(cluster.control_plane.kubeadm.value().settings.files.at("policy.yaml"), "../prod/policy.yaml");
+  EXPECT_EQ(cluster.machines.registry_logins.at(0).password_file, "../prod/password");
+}
+
 TEST(Variables, FillOnlyWhatIsDeclared) {
   const Cluster cluster = shop_under(R"({nodePools: [{name: "${POOL}", count: "${N}"}],
       addons: [{name: other, values: {a: "$${HOME} $$${HOME} ${N}${N} $${N} ${N:-1} $N ${", b: "${LOOP}"}}]})",
