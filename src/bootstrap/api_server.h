@@ -28,7 +28,7 @@ using Flags = std::vector<std::pair<std::string, std::string>>;
 // For encryption, the audit policy and sign-in.
 Flags api_server_flags(const config::Cluster& cluster, Encryption stage);
 
-// The user's, each as --NAME=VALUE, take the place of ours by the same name.
+// The user's arguments, each as --NAME=VALUE, replace ours of the same name.
 Flags with_extra_arguments(Flags ours, const std::vector<std::string>& written);
 
 }  // namespace azkctl::bootstrap

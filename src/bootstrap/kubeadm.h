@@ -12,7 +12,7 @@ namespace azkctl::bootstrap {
 // The first release of kubeadm that reads the format.
 inline constexpr core::Version oldest_kubernetes{1, 31};
 
-// What lets a machine in. It trusts only an API whose authority has that key.
+// The credentials with which a machine joins. It trusts only an API server whose CA key has `authority_hash`.
 struct Admission {
   core::Secret token;
   std::string authority_hash;

@@ -102,7 +102,7 @@ std::map<std::string, std::string> settings_of(const Guard& guard) {
           {"METADATA", guard.admits_identity ? "none" : both("169.254.169.254", guard.other_metadata)}};
 }
 
-// A machine's first boot knows no more than that.
+// The settings that cloud-init gets, at a machine's first boot.
 std::map<std::string, std::string> early_settings(const Installation& installation) {
   std::map<std::string, std::string> settings = settings_of(installation);
   if (!installation.network.empty()) settings["SETUP_FILES"] = packed(installation.network).reveal();
@@ -241,7 +241,7 @@ Script rewatch(core::Ipv4 api_service, const Endpoint& endpoint) {
 Script compact() { return for_a_control_plane("compact", compact_text, {}); }
 Script examine() { return for_a_control_plane("examine", examine_text, {}); }
 
-// A new role takes up to ten minutes to hold.
+// A new role takes up to ten minutes to take effect.
 Script fetch(const Node& node, const std::string& name) {
   Script script = for_a_node("fetch", fetch_text, node);
   script.settings.insert({{"BACKUP", name}, {"PATIENCE", "600"}});

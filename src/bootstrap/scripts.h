@@ -26,7 +26,7 @@ struct Installation {
   Files network;  // The part of its setup that it needs to reach the packages.
 };
 
-// What pods may not reach.
+// The firewall rules that keep pods from Azure's WireServer and instance metadata service.
 struct Guard {
   bool admits_identity = false;
 
@@ -44,7 +44,7 @@ struct Endpoint {
   int port = api_port;
 };
 
-// All that makes a machine a node, but what lets it in. setup.h and kubeadm.h make the files.
+// All that makes a machine a node, except its credentials for joining. setup.h and kubeadm.h make the files.
 struct Node {
   Installation installation;
   Guard guard;

@@ -1,4 +1,4 @@
-// A machine's setup: what it has beside Kubernetes itself. All but `pool_files` can be changed under its pods.
+// A machine's setup: what it has beside Kubernetes itself. All but `pool_files` can change while its pods run.
 #pragma once
 
 #include <string>

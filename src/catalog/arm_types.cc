@@ -48,8 +48,8 @@ ArmType arm_type(int number) {
 }
 
 std::optional<ResourceType> resource_type(std::string_view name) {
-  const std::string_view table = arm_resources_csv.substr(arm_resources_csv.find('\n') + 1);
-  const std::vector<std::string_view> rows = rows_starting(table, std::string(name) + ",");
+  const std::vector<std::string_view> rows =
+      rows_starting(after_first_line(arm_resources_csv), std::string(name) + ",");
   if (rows.empty()) return std::nullopt;
   const std::vector<std::string_view> cells = core::split(rows[0], ',');
   return ResourceType{cells.at(1), type_number(cells.at(2)).value_or(0)};

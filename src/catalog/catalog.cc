@@ -32,8 +32,6 @@ std::string heading_for(std::string_view body) {
   return fmt::format("azkctl catalog {} {:016x}\n", cache_version, hash);
 }
 
-std::string_view after_first_line(std::string_view text) { return text.substr(text.find('\n') + 1); }
-
 std::optional<std::string_view> row_named(std::string_view table, std::string_view key) {
   if (table.empty()) return std::nullopt;
   const auto rows = rows_starting(table, fmt::format("{},", key));

@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view disks_csv =
 #include "data/disks.csv.inc"
     ;
-constexpr std::string_view disk_rows = disks_csv.substr(disks_csv.find('\n') + 1);
+constexpr std::string_view disk_rows = after_first_line(disks_csv);
 
 }  // namespace
 

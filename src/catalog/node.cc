@@ -11,7 +11,7 @@
 namespace azkctl::catalog {
 namespace {
 
-// A size with fewer vCPUs than one GPU's has a part of one, which its driver shows as one. The last column
+// A size with fewer vCPUs than go with one GPU has part of a GPU, which its driver shows as one. The last column
 // has the memory in the names of the five partitions, as NVIDIA's mig-parted has them.
 constexpr std::string_view gpu_families =
 #include "catalog/gpus.csv.inc"

@@ -1,11 +1,11 @@
 #include "catalog/removed_apis.h"
 
-#include <algorithm>
 #include <vector>
 
 #include <fmt/format.h>
 
 #include "base/core/text.h"
+#include "catalog/table.h"
 
 namespace azkctl::catalog {
 namespace {
@@ -16,10 +16,7 @@ constexpr std::string_view removal_table =
 
 std::vector<RemovedApi> read_removals() {
   std::vector<RemovedApi> all;
-  for (const std::string_view line : core::split(removal_table, '\n')) {
-    if (line.empty() || line.starts_with('#')) continue;
-    std::vector<std::string_view> cells = core::split(line, '|');
-    std::ranges::transform(cells, cells.begin(), core::trim);
+  for (const std::vector<std::string_view>& cells : text_table_rows(removal_table)) {
     for (const std::string_view pair : core::split(cells.at(2), ' ')) {
       const std::vector<std::string_view> names = core::split(pair, ':');
       all.push_back({.api_version = cells.at(1),
@@ -44,8 +41,8 @@ const RemovedApi* find_removal(std::string_view api_version, std::string_view Re
 
 std::string RemovedApi::remedy() const {
   if (!successor.empty()) return fmt::format("write apiVersion: {}", successor);
-  if (kind == "PodSecurityPolicy") return "drop it, and label its namespaces for Pod Security Admission";
-  return "drop it, since no API takes its place";
+  if (kind == "PodSecurityPolicy") return "remove the object, and label the namespaces for Pod Security Admission";
+  return "remove the object, since no API replaces it";
 }
 
 std::span<const RemovedApi> removed_apis() {

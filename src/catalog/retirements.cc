@@ -8,6 +8,7 @@
 
 #include "base/core/text.h"
 #include "catalog/size_name.h"
+#include "catalog/table.h"
 
 namespace azkctl::catalog {
 namespace {
@@ -24,10 +25,7 @@ using BySubject = std::array<std::vector<Retirement>, subject_words.size()>;
 
 BySubject read_retirements() {
   BySubject all;
-  for (const std::string_view line : core::split(retirement_table, '\n')) {
-    if (line.empty() || line.starts_with('#')) continue;
-    std::vector<std::string_view> cells = core::split(line, '|');
-    std::ranges::transform(cells, cells.begin(), core::trim);
+  for (const std::vector<std::string_view>& cells : text_table_rows(retirement_table)) {
     all.at(std::ranges::find(subject_words, cells.at(0)) - subject_words.begin())
         .push_back({.keys = core::split(cells.at(1), ' '),
                     .name = cells.at(2),
@@ -58,9 +56,7 @@ std::span<const Retirement> retirements(Subject subject) {
 }
 
 const Retirement* retirement_of(Subject subject, std::string_view key) {
-  const auto is_it = [&](std::string_view each) {
-    return each.size() == key.size() && core::equals_ignoring_case(each, key);
-  };
+  const auto is_it = [&](std::string_view each) { return core::equals_ignoring_case(each, key); };
   for (const Retirement& each : retirements(subject)) {
     if (std::ranges::any_of(each.keys, is_it)) return &each;
   }

@@ -26,7 +26,7 @@ struct Retirement {
   std::string_view name;
   LastDay ends;
   LastDay later;            // The end of a version's long-term support, or the removal of a system's images.
-  bool refused = false;     // Azure makes it no more.
+  bool refused = false;     // Azure no longer creates it.
   bool restricted = false;  // New subscriptions cannot get it, and others get no more quota.
   std::string_view successor;
 };
@@ -34,7 +34,7 @@ struct Retirement {
 // In the order of the table.
 std::span<const Retirement> retirements(Subject subject);
 
-// Null if it has no end. Keys ignore letter case.
+// Null if it does not retire. Keys ignore letter case.
 const Retirement* retirement_of(Subject subject, std::string_view key);
 
 // The same for the series of a size, which the catalog need not know.

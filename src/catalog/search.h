@@ -22,7 +22,7 @@ struct Query {
   std::optional<bool> arm64;
   bool windows = false;
   bool spot = false;
-  bool retiring = false;  // Also the sizes whose series has an end.
+  bool retiring = false;  // Also the sizes whose series retires.
   std::optional<double> most_price;
   Order order = Order::Price;
 };

@@ -67,6 +67,16 @@ std::vector<std::string_view> rows_starting(std::string_view table, std::string_
   return rows;
 }
 
+std::vector<std::vector<std::string_view>> text_table_rows(std::string_view text) {
+  std::vector<std::vector<std::string_view>> rows;
+  for (const std::string_view line : core::split(text, '\n')) {
+    if (line.empty() || line.starts_with('#')) continue;
+    std::vector<std::string_view>& cells = rows.emplace_back(core::split(line, '|'));
+    std::ranges::transform(cells, cells.begin(), core::trim);
+  }
+  return rows;
+}
+
 std::string sorted_table(std::vector<std::string> rows, int key_columns) {
   const auto key = [key_columns](std::string_view row) {
     std::size_t end = 0;

@@ -15,6 +15,12 @@ inline constexpr std::string_view size_prefix = "Standard_";
 // binary search, so that a look-up touches a few pages of megabytes.
 std::vector<std::string_view> rows_starting(std::string_view table, std::string_view key);
 
+// A CSV file without its line of column names.
+constexpr std::string_view after_first_line(std::string_view text) { return text.substr(text.find('\n') + 1); }
+
+// The trimmed cells of each row of a .txt table of this folder, which has '|' between cells and '#' before comments.
+std::vector<std::vector<std::string_view>> text_table_rows(std::string_view text);
+
 // The rows as a table. Of two with the same first `key_columns`, the earlier stays.
 std::string sorted_table(std::vector<std::string> rows, int key_columns);
 

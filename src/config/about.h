@@ -37,11 +37,12 @@ struct Change {
   Way way = Way::Refuse;
   std::string_view remark;  // For a refusal, the remedy.
   Planes planes;
-  std::string_view only_with;    // If set, nodes are reimaged only on the way to or from this word of Azure's.
+  std::string_view only_with;    // If set, nodes are reimaged only for a change to or from this value in Azure.
   std::string_view no_way_back;  // If set, it cannot be turned off again, and this is the remedy.
 };
 
 inline constexpr std::string_view second_cluster = "build a second cluster and move the workloads";
+inline constexpr std::string_view keep_machines_value = "delete the line to keep the machines' current value";
 
 constexpr Change in_place(std::string_view remark = {}, Planes planes = {}) { return {Way::InPlace, remark, planes}; }
 constexpr Change reimages(std::string_view remark = {}) { return {Way::Reimage, remark, only_aks}; }
@@ -54,7 +55,7 @@ constexpr Change refused(std::string_view remedy = second_cluster, Planes planes
 // What becomes of a live value when the file has no line for it.
 enum class Omitted {
   Kept,
-  Undone,   // The default comes back once, if the line was there before.
+  Undone,   // If the line was there before, the default is written once.
   Enforced  // The default counts as written.
 };
 
@@ -63,13 +64,13 @@ struct ArmPlace {
   std::string path;     // Below /properties, unless it starts with a slash.
   std::string azurerm;  // Terraform's argument, and after spaces its names in azurerm 2 and 3.
 
-  // Azure's for each of the key's choices, or for false and true. After a '|' comes another that means the same.
+  // Azure's word for each of the key's choices, or for false and true. A '|' separates words that mean the same.
   std::vector<std::string_view> words;
 
   // By default Enforced for a member that always has a value, Kept for what cannot change in place, and else Undone.
   std::optional<Omitted> omitted;
 
-  bool as_text = false;     // Azure holds the number or the truth value as text.
+  bool as_text = false;     // Azure holds the number or the boolean as text.
   bool takes_zero = false;  // To azurerm, 0 is a value here, and not the lack of one.
   bool by_hand = false;     // The request depends on more than this key, so the blueprint has code for it.
 };
@@ -80,7 +81,7 @@ struct About {
   std::string usual;          // Else the default as it would be written. A member that has one gives its own.
   bool required = false;
   Planes planes;
-  std::vector<Change> change;  // The first for a control plane counts. Without one, that of the mapping around it.
+  std::vector<Change> change;  // The first that applies to the control plane counts, or else the parent key's.
   ArmPlace arm;
 };
 

@@ -25,7 +25,7 @@ void gather_arm_keys(const Shape& shape, const ArmKey& outer, std::vector<ArmKey
       key.change.no_way_back = {};
     }
     if (!about.arm.path.empty()) {
-      key.pointer = (about.arm.path.starts_with('/') ? "" : "/properties/") + about.arm.path;
+      key.pointer = arm_pointer(about.arm.path);
       key.omitted = about.arm.omitted.value_or(key.change.way >= Way::Replace ? Omitted::Kept : Omitted::Undone);
       keys.push_back(key);
     }
@@ -38,8 +38,6 @@ std::vector<ArmKey> arm_keys_of(const Shape& shape, const Change& around) {
   gather_arm_keys(shape, {.change = around}, keys);
   return keys;
 }
-
-std::string spelled(const Json& value) { return value.is_string() ? value.get<std::string>() : core::dump(value); }
 
 // A word in brackets is a list.
 Json word_as_json(std::string_view word) { return word.starts_with('[') ? *core::parse_json(word) : Json(word); }
@@ -61,8 +59,8 @@ Result<Json> read_as(const Shape& shape, const Json& value, bool (*is_unknown)(c
   if (shape.judge ? value.is_structured() || value.is_null() : value.type() != wanted)
     return fail(fmt::format("it must be {}", shape.noun));
   if (shape.judge) {
-    TRY(shape.judge(spelled(value)));
-    return typed_as(shape, spelled(value));
+    TRY(shape.judge(core::unquoted(value)));
+    return typed_as(shape, core::unquoted(value));
   }
   Json result(value.type());
   for (const auto& [key, item] : value.items()) {
@@ -82,7 +80,7 @@ Result<Json> value_from_arm(const ArmKey& key, const Json& value, bool (*is_unkn
   if (words.empty() && !key.is_switch()) return read_as(shape, value, is_unknown);
   for (std::size_t i = 0; i < words.size(); ++i) {
     for (const std::string_view word : core::split(words[i], '|')) {
-      if (!word.empty() && core::equals_ignoring_case(word, spelled(value)))
+      if (!word.empty() && core::equals_ignoring_case(word, core::unquoted(value)))
         return shape.choices.empty() ? Json(i == 1) : Json(shape.choices.at(i));
     }
   }
@@ -90,25 +88,29 @@ Result<Json> value_from_arm(const ArmKey& key, const Json& value, bool (*is_unkn
 }
 
 Json all_as_text(Json value) {
-  if (!value.is_array()) return spelled(value);
-  for (Json& item : value) item = spelled(item);
+  if (!value.is_array()) return core::unquoted(value);
+  for (Json& item : value) item = core::unquoted(item);
   return value;
 }
 
-// Before its switch came, a proxy was on by being there.
+// In API versions without `enabled`, a proxy is on whenever httpProxyConfig is there.
 void add_implied_switches(Json& body) {
   const Json& proxy = core::at(body, "/properties/httpProxyConfig");
   if (proxy.is_object() && !proxy.empty() && !proxy.contains("enabled"))
     core::put(body, "/properties/httpProxyConfig/enabled", true);
 }
 
-// As securityProfile. What lies directly in `properties` is all one.
+// The profile that holds the pointer, as securityProfile. Empty for a field directly in `properties`.
 std::string_view profile_of(std::string_view pointer) {
   const std::vector<std::string_view> parts = core::split(pointer, '/');
   return parts.size() > 3 ? parts[2] : "";
 }
 
 }  // namespace
+
+std::string arm_pointer(std::string_view path) {
+  return (path.starts_with('/') ? "" : "/properties/") + std::string(path);
+}
 
 std::string ArmKey::path_from(std::string_view base) const {
   std::string path = std::string(base) + place;

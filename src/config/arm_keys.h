@@ -14,6 +14,9 @@ namespace azkctl::config {
 
 enum class ArmBody { Cluster, Pool };
 
+// The JSON pointer for an `ArmPlace::path`.
+std::string arm_pointer(std::string_view path);
+
 struct ArmKey {
   const Key* key = nullptr;
   std::string place;    // In the file, as a pointer from `spec` or from the pool.

@@ -28,20 +28,19 @@ std::optional<Change> change_of(std::string_view path, Plane plane) {
 
 std::optional<Change> change_at(ArmBody body, std::string_view pointer) {
   std::optional<Change> around;
-  std::optional<Change> hardest_within;
+  std::optional<Change> worst_within;
   std::size_t longest = 0;
   const auto consider = [&](std::string_view known, const Change& change) {
     if (holds_pointer(known, pointer) && known.size() > longest) {
       longest = known.size();
       around = change;
-    } else if (holds_pointer(pointer, known) && (!hardest_within || change.way > hardest_within->way)) {
-      hardest_within = change;
+    } else if (holds_pointer(pointer, known) && (!worst_within || change.way > worst_within->way)) {
+      worst_within = change;
     }
   };
   for (const ArmKey& key : arm_keys(body)) consider(key.pointer, key.change);
-  for (const OtherField& field : other_fields(body))
-    consider((field.path.starts_with('/') ? "" : "/properties/") + std::string(field.path), field.change);
-  return around && (!hardest_within || around->way >= hardest_within->way) ? around : hardest_within;
+  for (const OtherField& field : other_fields(body)) consider(arm_pointer(field.path), field.change);
+  return around && (!worst_within || around->way >= worst_within->way) ? around : worst_within;
 }
 
 }  // namespace azkctl::config

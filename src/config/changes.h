@@ -13,7 +13,7 @@ namespace azkctl::config {
 // `path` is as in diagnostics, or has empty brackets.
 std::optional<Change> change_of(std::string_view path, Plane plane);
 
-// Where the pointer holds several fields, the hardest of their ways. None for a field that this release does not know.
+// Where the pointer holds several fields, the most disruptive of their ways. None for an unknown field.
 std::optional<Change> change_at(ArmBody body, std::string_view pointer);
 
 // A field that only `arm:` or the blueprint writes, with all that lies within it.

@@ -80,14 +80,15 @@ std::string cells_of(const Change& change) {
   constexpr auto ways = words("In place", "Reimages all nodes", "Rolls the nodes", "Replaces the pool", "Refused");
   EXPECT_TRUE(change.way != Way::Refuse || !change.remark.empty()) << "a refusal has no remedy";
   const std::string_view remark =
-      change.remark.empty() && !change.no_way_back.empty() ? "it cannot be turned off" : change.remark;
+      change.remark.empty() && !change.no_way_back.empty() ? "the feature cannot be turned off again" : change.remark;
   return fmt::format("{} | {} |\n", ways.at(std::to_underlying(change.way)), remark);
 }
 
 TEST(Changes, TheManualHasTheCurrentTable) {
   std::string page =
       "<!-- Generated: AZKCTL_UPDATE_GOLDEN=1 ./dev test rewrites this page. -->\n# What each change does\n\n"
-      "A row covers the keys beneath it that have none of their own. [Changing a cluster](changes.md) explains the "
+      "A row also covers the keys under it that have no row of their own. [Changing a cluster](changes.md) explains "
+      "the "
       "ways.\n\n| Key | Control planes | Way | Remark, or the remedy |\n|---|---|---|---|\n";
   for_each_key(cluster_shape(), "", {}, [&](const std::string& path, const Key& key, Planes planes) {
     for (const Change& change : key.about.change) {
@@ -100,8 +101,8 @@ TEST(Changes, TheManualHasTheCurrentTable) {
     }
   });
   page +=
-      "\n## Fields in `arm:` on AKS\n\nA field that has a key changes as that key does. These have none. They lie "
-      "below `properties`, unless they start with a slash.\n\n"
+      "\n## Fields in `arm:` on AKS\n\nA field that has a key changes as that key does. The fields in this table have "
+      "no key. They are under `properties`, unless they start with a slash.\n\n"
       "| Of | Field | Way | Remark, or the remedy |\n|---|---|---|---|\n";
   for (const auto& [body, noun] : {std::pair{ArmBody::Cluster, "cluster"}, {ArmBody::Pool, "pool"}}) {
     for (const OtherField& field : other_fields(body))

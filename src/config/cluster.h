@@ -60,7 +60,7 @@ struct Aks {
   std::optional<Flux> flux;
   core::Document arm;
 
-  bool runs_backups = false;  // No key: the file has a tenant of it that is backed up.
+  bool runs_backups = false;  // Not from a key: the file has a tenant of this cluster that is backed up.
 };
 
 struct PlaneArguments {
@@ -86,7 +86,7 @@ struct PlaneSettings {
   std::vector<std::string> cert_sans;
   std::vector<std::string> admission_plugins;
   PlaneArguments extra_args;
-  TextMap files;  // Their paths here, by their names there.
+  TextMap files;  // The local path of each, by its name on the control plane.
   std::optional<Oidc> oidc;
   std::optional<EntraApplication> entra;
 };

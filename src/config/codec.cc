@@ -26,8 +26,9 @@ bool has_typographic_quote(std::string_view text) {
 
 // Pasted text may hold characters that are invisible, or that only look like letters.
 std::string note_on_characters(std::string_view text) {
-  const auto code = core::first_foreign(text);
-  return code ? fmt::format("it holds the character U+{:04X}, which is not ASCII", static_cast<std::uint32_t>(*code))
+  const auto code = core::first_non_ascii(text);
+  return code ? fmt::format("the text contains the character U+{:04X}, which is not ASCII",
+                            static_cast<std::uint32_t>(*code))
               : "";
 }
 
@@ -42,18 +43,18 @@ std::vector<std::string> keys_of(const Shape& shape) {
 std::optional<std::string> reject_unknown_key(const Cursor& parent, const Shape& shape, const yaml::Entry& entry) {
   const std::vector<std::string> keys = keys_of(shape);
   const auto meant = core::nearest(entry.key, keys);
-  const std::string home =
-      parent.reading.is_full() ? "" : home_of(entry.key, parent.path, parent.reading.plane == Plane::Aks);
+  const std::string hint =
+      parent.reading.is_full() ? "" : hint_for_key(entry.key, parent.path, parent.reading.plane == Plane::Aks);
 
   std::string help = fmt::format("the keys here are {}", fmt::join(keys, ", "));
   if (entry.key.contains("\u00a0")) {
-    help = "it holds a no-break space; retype the line's spaces";
+    help = "the key contains a no-break space; retype the line's spaces";
   } else if (entry.key == "$patch") {
-    help = "it has a meaning only in an overlay, so name the base file first: -f BASE -f OVERLAY";
+    help = "$patch works only in an overlay, so name the base file first: -f BASE -f OVERLAY";
   } else if (entry.key.contains(':')) {
     help = "put a space after the colon";
-  } else if (!home.empty()) {
-    help = home;
+  } else if (!hint.empty()) {
+    help = hint;
   } else if (meant) {
     help = fmt::format("did you mean '{}'?", *meant);
   }
@@ -103,11 +104,11 @@ void Cursor::reject(std::string rule, std::string message, std::string help) con
 
 bool Cursor::is_as_meant() const {
   if (!node.quoted && node.text == fill_in) {
-    reject("fill-in", "the import could not know this value", "write it in place of FILL_IN");
+    reject("fill-in", "the import could not know this value", "replace FILL_IN with the real value");
     return false;
   }
   if (node.quoted || !has_typographic_quote(node.text)) return true;
-  reject("typographic-quote", "YAML takes typographic quotes for part of the text", "retype them as straight quotes");
+  reject("typographic-quote", "YAML reads typographic quotes as part of the text", "retype them as straight quotes");
   return false;
 }
 
@@ -156,7 +157,7 @@ Result<std::size_t> parse_choice(std::string_view text, std::span<const std::str
     if (core::equals_ignoring_case(text, words[i])) return i;
   }
   const auto meant = core::nearest(text, std::vector<std::string>(words.begin(), words.end()));
-  return fail(fmt::format("'{}' is none of {}", text, fmt::join(words, ", ")),
+  return fail(fmt::format("'{}' is not one of {}", text, fmt::join(words, ", ")),
               meant ? fmt::format("did you mean '{}'?", *meant) : "");
 }
 

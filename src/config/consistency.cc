@@ -5,9 +5,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/core/marks.h"
 #include "base/core/text.h"
 #include "config/defaults.h"
-#include "config/shape.h"
+#include "config/scalars.h"
 
 namespace azkctl::config {
 namespace {
@@ -37,7 +38,7 @@ void check_distinct_names(Findings& findings, const std::vector<Item>& items, st
   for (std::size_t i = 0; i < items.size(); ++i) {
     if (seen.insert(core::lower(items[i].name)).second) continue;
     findings.add("duplicate-name", item_path(list, i) + ".name",
-                 fmt::format("another {} is also named '{}'", noun, items[i].name), "give each a name of its own");
+                 fmt::format("another {} is also named '{}'", noun, items[i].name), "give each a different name");
   }
 }
 
@@ -46,7 +47,7 @@ void check_distinct_texts(Findings& findings, const std::vector<std::string>& te
   std::set<std::string> seen;
   for (std::size_t i = 0; i < texts.size(); ++i) {
     if (!seen.insert(core::lower(texts[i])).second)
-      findings.add("duplicate-name", item_path(list, i) + key, "this is listed twice", "keep one");
+      findings.add("duplicate-name", item_path(list, i) + key, "this value is listed twice", "remove one of the two");
   }
 }
 
@@ -69,17 +70,17 @@ void check_vnet(Findings& findings) {
     if (!written.name) findings.add("missing-key", "spec.network.vnet.name", "an existing VNet needs 'name'");
     if (network.subnets.empty()) {
       findings.add("missing-key", "spec.network.subnets", "an existing VNet needs 'subnets'",
-                   "name one that exists, or give a cidr to have it made");
+                   "name a subnet that exists, or give a subnet a cidr so that azkctl creates it");
     }
     if (written.cidr)
-      findings.add("conflicting-keys", "spec.network.vnet.cidr", "an existing VNet's range is never changed",
-                   "remove cidr, or existing");
+      findings.add("conflicting-keys", "spec.network.vnet.cidr", "azkctl never changes the range of an existing VNet",
+                   "remove either cidr or existing");
     return;
   }
   if (network.vnet && findings.cluster.plane == Plane::Hosted) {
     findings.add_wrong_plane("spec.network.vnet", "a new VNet",
-                             "remove it to use the management cluster's, or name one that is peered with that, with "
-                             "existing: true");
+                             "remove vnet to use the management cluster's VNet, or write existing: true and name a "
+                             "VNet that is peered with it");
     return;
   }
   for (const auto& [key, value] :
@@ -91,7 +92,7 @@ void check_vnet(Findings& findings) {
   for (std::size_t i = 0; i < network.subnets.size() && findings.cluster.plane != Plane::Hosted; ++i) {
     if (network.subnets[i].cidr) continue;
     findings.add("missing-key", item_path("spec.network.subnets", i) + ".cidr", "a subnet of a new VNet needs 'cidr'",
-                 "give it a range, or mark the VNet existing: true");
+                 "give the subnet a range, or write existing: true for the VNet");
   }
 }
 
@@ -122,19 +123,20 @@ void check_outbound(Findings& findings) {
       (type == OutboundType::UserDefinedRouting || (type == OutboundType::NatGateway && all_existing))) {
     const std::string key = has_own ? "addresses" : "ips";
     findings.add("conflicting-keys", "spec.network.outbound." + key,
-                 "outbound addresses come from the existing network", "remove " + key);
+                 "the egress addresses come from the existing network", "remove " + key);
   } else if (has_own && outbound.ips) {
-    findings.add("conflicting-keys", "spec.network.outbound.ips", "addresses takes the place of ips", "remove one");
+    findings.add("conflicting-keys", "spec.network.outbound.ips", "addresses and ips cannot both be set",
+                 "remove one of the two");
   }
   check_distinct_texts(findings, outbound.addresses, "spec.network.outbound.addresses", "");
 }
 
-// What is someone else's is never written.
-void check_spoke_keys(Findings& findings) {
+// azkctl never writes to a VNet or a subnet that the file lists as existing.
+void check_existing_network(Findings& findings) {
   const Network& network = findings.cluster.network;
   const auto refuse = [&](const std::string& path, std::string_view what) {
-    findings.add("conflicting-keys", path, fmt::format("an existing {} is never changed", what),
-                 "remove this, and have its owner set it");
+    findings.add("conflicting-keys", path, fmt::format("azkctl never changes an existing {}", what),
+                 fmt::format("remove this key, and ask the {}'s owner to set it", what));
   };
   if (network.vnet && network.vnet->existing) {
     if (!network.vnet->dns_servers.empty()) refuse("spec.network.vnet.dnsServers", "VNet");
@@ -149,12 +151,16 @@ void check_spoke_keys(Findings& findings) {
     if (subnet.route_table) refuse(path + ".routeTable", "subnet");
     if (subnet.security_group) refuse(path + ".securityGroup", "subnet");
   }
+}
+
+void check_peerings(Findings& findings) {
+  const Network& network = findings.cluster.network;
   std::vector<std::string> hubs;
   bool has_gateway = false;
   for (const Peering& peering : network.peerings) {
     if (peering.use_remote_gateways && std::exchange(has_gateway, true)) {
       findings.add("conflicting-keys", item_path("spec.network.peerings", hubs.size()) + ".useRemoteGateways",
-                   "a VNet uses the gateways of only one peering", "keep one");
+                   "a VNet can use the gateways of only one peering", "keep useRemoteGateways on one peering only");
     }
     hubs.push_back(peering.vnet);
   }
@@ -177,8 +183,8 @@ void check_pool(Findings& findings, const NodePool& pool, const std::string& pat
   }
   const std::string name = core::lower(pool.name);
   if ((name == control_plane_pool && !aks) || (name == bastion_pool && findings.cluster.bastion))
-    findings.add("duplicate-name", path + ".name", fmt::format("the {}'s machines have this name", name),
-                 "give the pool another");
+    findings.add("duplicate-name", path + ".name", fmt::format("this name is reserved for the {} machines", name),
+                 "give the pool another name");
   if (pool.zones) check_distinct_zones(findings, *pool.zones, path + ".zones");
 }
 
@@ -186,11 +192,12 @@ void check_tags(Findings& findings, const TextMap& tags, const std::string& owne
   std::set<std::string> seen;
   for (const auto& [key, value] : tags) {
     const std::string path = fmt::format("{}.tags.{}", owner, key);
-    if (core::lower(key).starts_with("azkctl-")) {
+    if (core::lower(key).starts_with(marks::tag_prefix)) {
       findings.add("reserved-tag", path, "tags that start with 'azkctl-' record what azkctl owns", "use another name");
     } else if (!seen.insert(core::lower(key)).second) {
       findings.add("duplicate-name", path,
-                   fmt::format("to Azure, the tag '{}' is the same as one in other letter case", key), "keep one");
+                   fmt::format("the tag '{}' differs from another only in letter case, which Azure ignores", key),
+                   "remove one of the two");
     }
   }
 }
@@ -204,13 +211,14 @@ void check_aks_settings(Findings& findings) {
   check_distinct_names(findings, aks.flux->sources, sources, "source");
   for (std::size_t i = 0; i < aks.flux->sources.size(); ++i) {
     if (aks.flux->sources[i].branch && aks.flux->sources[i].tag)
-      findings.add("conflicting-keys", item_path(sources, i) + ".tag", "a source has a branch or a tag", "keep one");
+      findings.add("conflicting-keys", item_path(sources, i) + ".tag", "a Flux source cannot have both branch and tag",
+                   "remove one of the two");
   }
 }
 
 void check_plane_settings(Findings& findings, const PlaneSettings& settings, const std::string& path) {
   if (settings.oidc && settings.entra)
-    findings.add("conflicting-keys", path + ".entra", "the API server takes one of oidc and entra", "keep one");
+    findings.add("conflicting-keys", path + ".entra", "oidc and entra cannot both be set", "remove one of the two");
   for (const auto& [name, file] : settings.files) {
     if (name.empty() || name.starts_with('.') || name.size() > 200 ||
         core::lower(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-_") != std::string::npos)
@@ -230,7 +238,8 @@ void check_machine_settings(Findings& findings) {
                                                        !cluster.source.is_written("spec.machines.httpProxy.https"))
     findings.add("missing-key", "spec.machines.httpProxy", "a proxy needs 'http' or 'https'");
   if (!cluster.backup.enabled && cluster.backup.container)
-    findings.add("conflicting-keys", "spec.backup.container", "no backup goes there with enabled: false", "remove one");
+    findings.add("conflicting-keys", "spec.backup.container", "container has no effect with enabled: false",
+                 "remove either container or enabled: false");
 }
 
 void check_mirrors(Findings& findings) {
@@ -262,11 +271,11 @@ void check_role_assignments(Findings& findings) {
     const std::string path = item_path("spec.roleAssignments", i);
     check_scope(findings, assignment.scope, path + ".scope");
     if (!assignment.identity && !assignment.principal) {
-      findings.add("missing-key", path, "a role needs 'identity' or 'principal'",
+      findings.add("missing-key", path, "a role assignment needs 'identity' or 'principal'",
                    "write identity: Cluster or Kubelet, or an object id as principal");
     } else if (assignment.identity && (assignment.principal || assignment.principal_type)) {
       findings.add("conflicting-keys", path + (assignment.principal ? ".principal" : ".principalType"),
-                   "the role is for one of the cluster's identities already", "keep identity or principal");
+                   "identity cannot be combined with principal or principalType", "keep either identity or principal");
     }
   }
 }
@@ -291,7 +300,8 @@ std::vector<core::Diagnostic> check_consistency(const Cluster& cluster) {
   check_vnet(findings);
   check_plugin(findings);
   check_outbound(findings);
-  check_spoke_keys(findings);
+  check_existing_network(findings);
+  check_peerings(findings);
   check_tags(findings, cluster.tags, "spec");
   check_aks_settings(findings);
   check_role_assignments(findings);
@@ -320,15 +330,13 @@ Result<> check_package_mirror(std::string_view url) {
     return fail("mirrors.packages must be an http or https URL without spaces or '#'",
                 "write it as https://mirror.example/k8s");
   if (core::split(url, '/')[2].contains('@'))
-    return fail("mirrors.packages has a login in it, which every machine's customData would show",
-                "use a mirror that needs none");
+    return fail("mirrors.packages contains a login, which every machine's customData would show",
+                "use a mirror that needs no login");
   return {};
 }
 
 Result<> check_image_mirror(std::string_view host) {
-  if (!host.empty() &&
-      core::lower(host).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-:") == std::string::npos)
-    return {};
+  if (is_host(host)) return {};
   return fail("mirrors.images must be a host, with or without a port", "write it as registry.example:5000");
 }
 

@@ -49,14 +49,15 @@ std::optional<core::Diagnostic> foreign_format(const yaml::Node& document, const
     return std::nullopt;
   const std::string& file = source.file_of(written->position);
   const bool is_konvoys = written->text.starts_with("konvoy.mesosphere.io/");
-  return core::Diagnostic{.rule = "api-version",
-                          .file = file,
-                          .position = written->position,
-                          .path = "apiVersion",
-                          .message = fmt::format("this release reads {}, not '{}'", api_version, written->text),
-                          .help = is_konvoys ? fmt::format("this is Konvoy's file: run `azkctl import konvoy {}`", file)
-                                  : written->text.starts_with("azkctl/") ? "a later format needs a later azkctl"
-                                                                         : "`azkctl init NAME` writes a starting file"};
+  return core::Diagnostic{
+      .rule = "api-version",
+      .file = file,
+      .position = written->position,
+      .path = "apiVersion",
+      .message = fmt::format("this release of azkctl reads apiVersion {}, not '{}'", api_version, written->text),
+      .help = is_konvoys ? fmt::format("this is Konvoy's file: run `azkctl import konvoy {}`", file)
+              : written->text.starts_with("azkctl/") ? "a newer format needs a newer release of azkctl"
+                                                     : "`azkctl init NAME` writes a starter file"};
 }
 
 // A key at the wrong depth is reported where it stands, and not again where it is missing.
@@ -72,7 +73,7 @@ void merge_misplaced_keys(std::vector<core::Diagnostic>& diagnostics, std::size_
   diagnostics.erase(repeated.begin(), repeated.end());
 }
 
-// What is wrong with it has been reported, and its positions stay those of the file.
+// Reads the document in which patches have set keys. Its errors have been reported, and positions stay the file's.
 void read_again(const yaml::Node& document, Cluster& cluster) {
   std::vector<core::Diagnostic> repeated;
   Reading reading{cluster.plane, {.file = cluster.source.file, .overlays = cluster.source.overlays}, repeated};
@@ -112,8 +113,7 @@ Cluster decode_document(const yaml::Node& document, Source source, std::vector<c
 void add_secrets(const yaml::Node& opaque, File& file) {
   const Json content = yaml::to_json(opaque);
   for (const std::string& place : secrets::caught_in(content)) {
-    const Json& value = core::at(content, place);
-    const std::string text = value.is_string() ? value.get<std::string>() : core::dump(value);
+    const std::string text = core::unquoted(core::at(content, place));
     if (escape_placeholders(text) == text) file.secrets.emplace_back(text);
   }
 }
@@ -124,7 +124,7 @@ void check_distinct_clusters(File& file) {
     if (cluster.name.empty() || seen.insert(core::lower(cluster.name)).second) continue;
     file.diagnostics.push_back(cluster.source.diagnose(
         "duplicate-name", "metadata.name", fmt::format("another cluster in this file is also named '{}'", cluster.name),
-        "give each a name of its own"));
+        "give each a different name"));
   }
 }
 

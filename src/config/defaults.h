@@ -59,14 +59,14 @@ Os os(const NodePool& pool);
 // None on Spot, unless written.
 std::optional<Surge> max_surge(const NodePool& pool);
 
-// By Karpenter, as in every AKS Automatic cluster.
+// Whether node auto-provisioning (Karpenter) is on, as in every AKS Automatic cluster.
 bool provisions_nodes(const Cluster& cluster);
 
 // Only those defaults that a request for AKS spells out, in place of the written values. The rest are left to Azure.
 Cluster sent_defaults(const Cluster& cluster);
 NodePool sent_defaults(const Cluster& cluster, const NodePool& pool);
 
-// What AKS Automatic takes for granted, where the file says nothing else.
+// The settings that AKS Automatic requires, where the file does not set them.
 void add_automatic_defaults(Cluster& cluster);
 
 }  // namespace azkctl::config

@@ -1,15 +1,9 @@
 #include "config/effective.h"
 
-#include <ranges>
-
-#include <nlohmann/json.hpp>
-
-#include "base/core/text.h"
-#include "base/yaml/convert.h"
-#include "config/arm_keys.h"
 #include "config/defaults.h"
 #include "config/keys/format.h"
 #include "config/layers.h"
+#include "config/patches.h"
 #include "config/tenants.h"
 
 namespace azkctl::config {
@@ -44,7 +38,7 @@ void fill_in_pools(Cluster& cluster) {
   }
 }
 
-// Those that depend on other keys, and so are not in the field table.
+// The defaults that depend on other keys, and so are not in the field table.
 void fill_in_derived(Cluster& cluster) {
   ControlPlane& plane = cluster.control_plane;
   plane.aks.dns_prefix = dns_prefix(cluster);
@@ -59,42 +53,6 @@ void fill_in_derived(Cluster& cluster) {
   fill_in_pools(cluster);
 }
 
-// A patch's value at an ARM pointer, in any letter case, or the null that takes it away. Null if it says nothing there.
-const yaml::Node* patched_at(const yaml::Node* patch, std::string_view pointer) {
-  for (const std::string_view key : core::split(pointer.substr(1), '/')) {
-    if (patch == nullptr || patch->kind != yaml::Kind::Mapping) break;
-    const auto found = std::ranges::find_if(
-        patch->entries, [&](const yaml::Entry& each) { return core::equals_ignoring_case(each.key, key); });
-    patch = found != patch->entries.end() ? &found->value : nullptr;
-  }
-  return patch;
-}
-
-// The decoder gives a key a patch's value only where the key can say that. A null or a secret overrides the key as
-// well.
-void override_keys(yaml::Node& keys, const yaml::Node* patch, ArmBody body) {
-  for (const ArmKey& key : arm_keys(body)) {
-    const yaml::Node* value = patched_at(patch, key.pointer);
-    const std::vector<std::string_view> steps = core::split(std::string_view(key.place).substr(1), '/');
-    yaml::Node* holder = &keys;
-    for (const std::string_view step : steps | std::views::take(steps.size() - 1))
-      holder = holder != nullptr ? holder->find(step) : nullptr;
-    if (value == nullptr || holder == nullptr) continue;
-    const Result<Json> said = key.from_arm(yaml::to_json(*value));
-    if (value->kind == yaml::Kind::Null) {
-      std::erase_if(holder->entries, [&](const yaml::Entry& each) { return each.key == steps.back(); });
-    } else if (value->text.contains("${")) {
-      holder->set(steps.back(), *value);
-    } else if (said && said->is_boolean() && !key.is_switch()) {
-      holder->set(steps.back(), yaml::from_json(*said));
-    }
-  }
-}
-
-const yaml::Node* within(const yaml::Node* node, std::string_view key) {
-  return node != nullptr ? node->find(key) : nullptr;
-}
-
 // `written` is the same place in the file, or null. Only that has `arm`, `body` and `values`.
 void fill_in_usual(yaml::Node& node, const yaml::Node* written, const Shape& shape, Plane plane) {
   for (std::size_t i = 0; shape.element && i < node.items.size(); ++i)
@@ -104,7 +62,7 @@ void fill_in_usual(yaml::Node& node, const yaml::Node* written, const Shape& sha
   std::vector<yaml::Entry> entries;
   for (const Key& key : shape.fields) {
     if (!key.about.planes.has(plane)) continue;
-    const yaml::Node* own = within(written, key.key);
+    const yaml::Node* own = written != nullptr ? written->find(key.key) : nullptr;
     if (key.shape->kind == Shape::Kind::Free) {
       if (own != nullptr) entries.push_back({.key = key.key, .value = *own});
     } else if (yaml::Node* value = node.find(key.key)) {
@@ -124,12 +82,9 @@ yaml::Node effective_document(Cluster cluster, const yaml::Node& written) {
   yaml::Node document = cluster_codec().write(cluster);
   yaml::Node& spec = *document.find("spec");
   if (cluster.plane == Plane::Aks) {
-    override_keys(spec, within(within(within(written.find("spec"), "controlPlane"), "aks"), "arm"), ArmBody::Cluster);
-    for (const auto& [pool, own] :
-         std::views::zip(spec.find("nodePools")->items, written.find("spec")->find("nodePools")->items))
-      override_keys(pool, own.find("arm"), ArmBody::Pool);
+    apply_remaining_patches(spec, *written.find("spec"));
   } else {
-    std::erase_if(spec.find("controlPlane")->entries, [](const yaml::Entry& each) { return each.key == "aks"; });
+    spec.find("controlPlane")->erase("aks");
   }
   fill_in_usual(document, &written, cluster_shape(), cluster.plane);
   type_by_field(document);

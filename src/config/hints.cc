@@ -14,12 +14,12 @@ namespace azkctl::config {
 namespace {
 
 // The places in the format that have this key, for a line that is indented to the wrong depth.
-void find_homes(const Shape& shape, const std::string& path, std::string_view key, std::vector<std::string>& homes) {
-  if (shape.element) find_homes(*shape.element, path + "[]", key, homes);
+void find_places(const Shape& shape, const std::string& path, std::string_view key, std::vector<std::string>& places) {
+  if (shape.element) find_places(*shape.element, path + "[]", key, places);
   for (const Key& field : shape.fields) {
-    if (field.key == key) homes.push_back(path.empty() ? "the top level" : path);
+    if (field.key == key) places.push_back(path.empty() ? "the top level" : path);
     if (field.shape->element || !field.shape->fields.empty())
-      find_homes(*field.shape, key_path(path, field.key), key, homes);
+      find_places(*field.shape, key_path(path, field.key), key, places);
   }
 }
 
@@ -57,9 +57,9 @@ std::string as_patch(std::string_view pointer) {
 
 }  // namespace
 
-std::string home_of(std::string_view key, std::string_view parent, bool on_aks) {
-  std::vector<std::string> homes;
-  find_homes(cluster_shape(), "", key, homes);
+std::string hint_for_key(std::string_view key, std::string_view parent, bool on_aks) {
+  std::vector<std::string> places;
+  find_places(cluster_shape(), "", key, places);
   const bool is_of_pool = parent.starts_with("spec.nodePools[");
   const bool is_of_cluster = parent == "spec" || parent.starts_with("spec.controlPlane") || parent == "spec.network" ||
                              parent == "spec.network.outbound";
@@ -67,17 +67,19 @@ std::string home_of(std::string_view key, std::string_view parent, bool on_aks) 
   const bool may_be_azures = on_aks && (is_of_pool || is_of_cluster);
   const std::string pointer = may_be_azures ? property_named(body, key) : "";
   const ArmKey* ours = !pointer.empty() ? key_at(body, pointer) : may_be_azures ? key_of_argument(body, key) : nullptr;
-  if (ours != nullptr && homes.empty())
+  if (ours != nullptr && places.empty())
     return fmt::format("write it as {}", ours->path_from(is_of_pool ? "spec.nodePools[]" : "spec"));
 
   // Many of Azure's inner properties have such names as `enabled` and `mode`.
   const bool is_azures =
-      ours == nullptr && !pointer.empty() && (homes.empty() || std::ranges::count(pointer, '/') <= 2);
+      ours == nullptr && !pointer.empty() && (places.empty() || std::ranges::count(pointer, '/') <= 2);
   const std::string in_arm =
       fmt::format("{}arm: {}", is_of_pool ? "the pool's " : "controlPlane.aks.", as_patch(pointer));
-  if (homes.empty()) return is_azures ? fmt::format("it is Azure's name, and belongs in {}", in_arm) : "";
-  return is_azures ? fmt::format("it belongs under {}, or as Azure's own in {}", fmt::join(homes, " or "), in_arm)
-                   : fmt::format("it belongs under {}; check its indentation", fmt::join(homes, " or "));
+  if (places.empty())
+    return is_azures ? fmt::format("this is the name of a field in Azure's API; write it in {}", in_arm) : "";
+  return is_azures ? fmt::format("this key belongs under {}, or, as a field of Azure's API, in {}",
+                                 fmt::join(places, " or "), in_arm)
+                   : fmt::format("this key belongs under {}; check its indentation", fmt::join(places, " or "));
 }
 
 }  // namespace azkctl::config

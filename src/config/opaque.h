@@ -12,7 +12,7 @@ namespace azkctl::config {
 // `visit` gets each with its path, as `spec.resources[1].body`.
 void for_each_opaque(yaml::Node& document, const std::function<void(yaml::Node&, const std::string&)>& visit);
 
-// What a variable has put there, and what the second net catches.
+// The values that a variable has put there, and those with the name or shape of a secret.
 secrets::Places secrets_within(const yaml::Node& opaque);
 
 // To YAML 1.1, `NO` is false and `0123` is octal. In `arm` and `body` this marks such words as text, unless Azure takes

@@ -31,7 +31,7 @@ bool directs(const Node& node, std::string_view word) {
 // A key whose lines are all commented out has no value, and must not take away what lies below it.
 bool is_blank(const Node& node) { return node.kind == Kind::Null && node.text.empty(); }
 
-// To Helm and to a merge patch, null means something of its own.
+// Within `values` and `arm`, null is kept, since Helm and a merge patch give it a meaning.
 bool removes(const Node& value, const Shape* holder) {
   return directs(value, "delete") || (value.kind == Kind::Null && !is_blank(value) && !is_free_form(holder));
 }
@@ -148,7 +148,7 @@ class Merger {
       std::vector<std::string> names(clusters.size());
       std::ranges::transform(clusters, names.begin(), cluster_name);
       complain(written.position, "metadata.name", fmt::format("the earlier files have no cluster '{}'", written.text),
-               advice_on(written.text, names, "a new one needs its own location and nodePools"));
+               advice_on(written.text, names, "a new cluster needs its own location and nodePools"));
     }
   }
 
@@ -166,7 +166,7 @@ class Merger {
   void merge_mapping(Node& below, const Node& above, const Shape* shape, const std::string& path) {
     if (const Node* directive = above.find(directive_key);
         directive != nullptr && !directs(above, "replace") && !directs(above, "delete")) {
-      complain(directive->position, path, fmt::format("{} is neither delete nor replace", directive_key), "");
+      complain(directive->position, path, fmt::format("{} must be delete or replace", directive_key), "");
     }
     if (below.kind != Kind::Mapping || directs(above, "replace"))
       below = {.kind = Kind::Mapping, .position = above.position};
@@ -234,7 +234,7 @@ class Merger {
       };
       if (std::count_if(match, last, agrees) > 1) {
         complain(item.position, path, fmt::format("several earlier items are named '{}'", item.text_of("name")),
-                 "add the type and the parent of the one that is meant");
+                 "add the type and the parent of the item that you mean");
       }
       match = std::find_if(match, last, agrees);
     }
@@ -255,7 +255,7 @@ class Merger {
     const std::string written = item.text_of("name");
     if (written.empty()) {
       complain(item.position, path, "the item to delete has no name",
-               "write its name; a list without names is replaced whole, so write the items that stay");
+               "write its name; a list whose items have no names is replaced as a whole, so write the items to keep");
     } else if (spend(below.items.size(), item.position)) {
       std::vector<std::string> names;
       names.reserve(below.items.size());
@@ -285,7 +285,7 @@ class Merger {
     if (effort_ <= most_effort) return true;
     told_.erase(position);
     complain(position, "",
-             fmt::format("laying this file over the earlier ones passes the limit of {} steps", most_effort), "",
+             fmt::format("merging this file into the earlier files exceeds the limit of {} steps", most_effort), "",
              "file-limit");
     return false;
   }

@@ -163,8 +163,8 @@ Codec<std::string> plain_url(std::vector<std::string_view> schemes) {
             written.contains(' '))
           return fail(fmt::format("this is not a URL that starts with {}://", fmt::join(schemes, ":// or ")));
         if (parts[2].contains('@') && (parts[0] != "ssh:" || parts[2].substr(0, parts[2].find('@')).contains(':')))
-          return fail("this URL has a login in it, which anyone who may read the cluster would see",
-                      "leave the login out");
+          return fail("this URL contains a login, which anyone with read access to the cluster would see",
+                      "remove the login from the URL");
         return std::string(written);
       });
 }
@@ -174,7 +174,7 @@ Codec<std::string> certificate() {
       {.noun = "a certificate", .is_long = true}, [](std::string_view written) -> Result<std::string> {
         const std::string pem = pki::from_base64(core::trim(written)).value_or(std::string(written));
         if (pem.contains("-----BEGIN CERTIFICATE-----") && !pem.contains("PRIVATE KEY")) return pki::base64(pem);
-        return fail("this is not a certificate", "write its PEM text after '|', or the base64 of that");
+        return fail("this is not a certificate", "write its PEM text after '|', or that text in base64");
       });
 }
 
@@ -194,22 +194,20 @@ Codec<std::string> guid() {
 }
 
 Codec<int> integer(int least, int most) {
-  return scalar<int>({.kind = Shape::Kind::Integer, .noun = "a whole number", .least = least, .most = most},
-                     [least, most](std::string_view written) -> Result<int> {
-                       const auto value = core::parse_integer(written);
-                       if (!value)
-                         return fail(fmt::format("'{}' is not a whole number", written),
-                                     "write only digits, with no unit");
-                       if (*value < least) {
-                         return fail(fmt::format("{} is below the least value, {}", written, least),
-                                     fmt::format("write {} or more", least));
-                       }
-                       if (*value > most) {
-                         return fail(fmt::format("{} is above the greatest value, {}", written, most),
-                                     fmt::format("write {} or less", most));
-                       }
-                       return static_cast<int>(*value);
-                     });
+  return scalar<int>(
+      {.kind = Shape::Kind::Integer, .noun = "a whole number", .least = least, .most = most},
+      [least, most](std::string_view written) -> Result<int> {
+        const auto value = core::parse_integer(written);
+        if (!value) return fail(fmt::format("'{}' is not a whole number", written), "write only digits, with no unit");
+        if (*value < least) {
+          return fail(fmt::format("{} is below the minimum, {}", written, least),
+                      fmt::format("write {} or more", least));
+        }
+        if (*value > most) {
+          return fail(fmt::format("{} is above the maximum, {}", written, most), fmt::format("write {} or less", most));
+        }
+        return static_cast<int>(*value);
+      });
 }
 
 Codec<double> number() {
@@ -265,6 +263,11 @@ bool is_guid(std::string_view text) {
   constexpr std::string_view pattern = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
   return std::ranges::equal(
       text, pattern, [](unsigned char c, char wanted) { return wanted == '-' ? c == '-' : std::isxdigit(c) != 0; });
+}
+
+bool is_host(std::string_view text) {
+  return !text.empty() &&
+         core::lower(text).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-:") == std::string::npos;
 }
 
 std::string format_as(const Surge& surge) { return fmt::format("{}{}", surge.amount, surge.percent ? "%" : ""); }

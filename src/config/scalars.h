@@ -64,4 +64,7 @@ Result<std::string> parse_id_of(std::string_view written, std::string_view type)
 
 bool is_guid(std::string_view text);
 
+// With or without a port.
+bool is_host(std::string_view text);
+
 }  // namespace azkctl::config

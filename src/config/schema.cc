@@ -24,7 +24,7 @@ Json any_of_words(Json exact, const std::vector<std::string>& words) {
   return {{"anyOf", {std::move(exact), {{"type", "string"}, {"pattern", "^(" + pattern + ")$"}}}}};
 }
 
-// It only offers, and refuses nothing: a value may be a variable, and `check`'s findings there can be waived.
+// Completions only, with no constraints: a value may be a variable, and `check`'s findings there can be waived.
 Json completions_of(int number) {
   const catalog::ArmType type = catalog::arm_type(number);
   Json schema = Json::object();
@@ -98,6 +98,7 @@ std::string describe(const About& about) {
   std::string text(about.meaning);
   if (!about.planes.aks) text += " Not on AKS.";
   if (!about.planes.kubeadm) text += " Only on AKS.";
+  if (about.planes.kubeadm && !about.planes.hosted) text += " Not with a hosted control plane.";
   const std::string_view fallback = about.fallback.empty() ? about.usual : about.fallback;
   if (!fallback.empty()) text += fmt::format(" Default: {}.", fallback);
   return std::string(core::trim(text));
@@ -107,7 +108,8 @@ Json json_schema() {
   Json schema = schema_of(cluster_shape());
   schema["$schema"] = "http://json-schema.org/draft-07/schema#";
   schema["title"] = "azkctl cluster";
-  schema["description"] = "One Kubernetes cluster on Azure. `azkctl check` knows the rules that a schema cannot hold.";
+  schema["description"] =
+      "One Kubernetes cluster on Azure. `azkctl check` checks the rules that a schema cannot express.";
   return schema;
 }
 

@@ -21,7 +21,7 @@ class PathSet {
   // Whether it holds this path or one around it.
   bool covers(std::string_view path) const;
 
-  // Or one inside it.
+  // Whether it holds this path, one around it or one inside it.
   bool touches(std::string_view path) const;
 
  private:

@@ -7,7 +7,7 @@
 namespace azkctl::config {
 namespace {
 
-Resources or_modest(const Resources& written, std::int64_t millicores, std::int64_t mebibytes) {
+Resources or_default_requests(const Resources& written, std::int64_t millicores, std::int64_t mebibytes) {
   if (!written.requests.empty() || !written.limits.empty()) return written;
   return {.requests = {{"cpu", {millicores}}, {"memory", {mebibytes * 1024 * 1024 * 1000}}}};
 }
@@ -50,8 +50,8 @@ std::string tenant_namespace(const Cluster& tenant) {
 
 PlaneResources plane_resources(const Cluster& tenant) {
   const PlaneResources& written = tenant.control_plane.hosted->resources;
-  return {or_modest(written.api_server, 250, 512), or_modest(written.controller_manager, 125, 256),
-          or_modest(written.scheduler, 125, 256), written.konnectivity};
+  return {or_default_requests(written.api_server, 250, 512), or_default_requests(written.controller_manager, 125, 256),
+          or_default_requests(written.scheduler, 125, 256), written.konnectivity};
 }
 
 }  // namespace azkctl::config

@@ -8,11 +8,11 @@
 
 namespace azkctl::config {
 
-// Of the subnet that a tenant gets unasked. With Calico, only machines and load balancers take its addresses.
+// Of the subnet that a tenant gets by default. With Calico, only machines and load balancers take its addresses.
 inline constexpr int tenant_subnet_prefix = 22;
 
-// Gives each tenant whose management cluster is among them that one's group and subscription, unless it names its own.
-// Tells that one whether it runs their backups.
+// A tenant whose management cluster is among these gets that cluster's group and subscription, unless it names its own.
+// Also sets the management cluster's `runs_backups`.
 void link_tenants(std::span<Cluster> clusters);
 
 bool hosts(const Cluster& management, const Cluster& tenant);

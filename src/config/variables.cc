@@ -51,7 +51,7 @@ struct Filler {
       result.diagnostics.push_back(
           {.rule = "file-limit",
            .position = position,
-           .message = fmt::format("with its variables filled in, the file passes the limit of {} MiB",
+           .message = fmt::format("with its variables filled in, the file exceeds the limit of {} MiB",
                                   yaml::most_text >> 20U)});
     }
     text.append(written, copied);
@@ -67,7 +67,7 @@ struct Filler {
       node.filling =
           std::max(node.filling, variables.contains(each.name) ? yaml::Filling::Filled : yaml::Filling::Undeclared);
     }
-    // What opens outside ASCII can only be text, and must still meet the check for typographic quotes.
+    // A value that starts outside ASCII is text anyway, and stays unquoted for the check of typographic quotes.
     node.quoted = node.quoted || static_cast<unsigned char>(node.text.front()) < 0x80;
     if (node.filling != yaml::Filling::Undeclared && (!is_opaque || purpose != Purpose::Print))
       node.text = filled_in(node.text, node.position);
@@ -79,13 +79,12 @@ struct Filler {
     if (variable == found.end()) {
       if (!found.empty()) entry.key = filled_in(entry.key, entry.position);
     } else if (result.diagnostics.size() <= most_findings) {
-      result.diagnostics.push_back(
-          {.rule = "variable-in-key",
-           .position = entry.position,
-           .message = fmt::format("the variable {} stands in a key", variable->name),
-           .help = fmt::format("a variable fills values only; write the key out, in an overlay if it varies, or "
-                               "$${{{}}} for that text",
-                               variable->name)});
+      result.diagnostics.push_back({.rule = "variable-in-key",
+                                    .position = entry.position,
+                                    .message = fmt::format("the variable {} is used in a key", variable->name),
+                                    .help = fmt::format("variables work only in values; write the key itself, in an "
+                                                        "overlay if it varies, or write $${{{}}} for the literal text",
+                                                        variable->name)});
     }
   }
 
@@ -124,7 +123,7 @@ struct UndeclaredFinder {
                      .message = fmt::format("no --var declares ${{{}}}", name),
                      .help = meant ? fmt::format("did you mean ${{{}}}?", *meant)
                                    : fmt::format("pass --var {0}=VALUE, or --var {0} to take it from the environment; "
-                                                 "for the text itself, write $${{{0}}}",
+                                                 "for the literal text, write $${{{0}}}",
                                                  name)});
   }
 };

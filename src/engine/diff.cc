@@ -63,7 +63,7 @@ void write_field(Json& body, const Field& field, const Json& azures) {
   }
 }
 
-Verdict compare_field(const Field& field, const SecretSight& sight, const Json& live, const Record& before,
+Verdict compare_field(const Field& field, const SecretComparison& compared, const Json& live, const Record& before,
                       const Record& now) {
   // Azure does not return some fields, and puts its default back where a patch says null.
   if (field.update_policy == UpdatePolicy::Patched && (live.is_null() || field.value->is_null())) {
@@ -73,30 +73,31 @@ Verdict compare_field(const Field& field, const SecretSight& sight, const Json& 
     const auto sent = before.patched.find(field.pointer);
     return {sent != before.patched.end() && sent->second == now.patched.at(field.pointer)};
   }
-  const Json& wanted = *sight.comparable;
-  Verdict verdict = sight.is_hidden && wanted.is_null() ? Verdict()
-                    : field.compare                     ? field.compare(wanted, live)
-                                                        : ignoring_case(wanted, live);
-  verdict.same = verdict.same && !sight.differs;
+  const Json& wanted = *compared.comparable;
+  Verdict verdict = compared.is_hidden && wanted.is_null() ? Verdict()
+                    : field.compare                        ? field.compare(wanted, live)
+                                                           : ignoring_case(wanted, live);
+  verdict.same = verdict.same && !compared.differs;
   return verdict;
 }
 
-Verdict judge(const Field& field, const SecretSight& sight, const Json& live, const Record& before, const Record& now) {
+Verdict judge(const Field& field, const SecretComparison& compared, const Json& live, const Record& before,
+              const Record& now) {
   if (field.update_policy == UpdatePolicy::AtCreation || field.update_policy == UpdatePolicy::WriteOnly) return {true};
   const bool undoes = field.update_policy == UpdatePolicy::Fallback || field.update_policy == UpdatePolicy::Undo;
   if (undoes && !before.written.contains(field.pointer)) return {true};
-  Verdict verdict = compare_field(field, sight, live, before, now);
+  Verdict verdict = compare_field(field, compared, live, before, now);
   const bool is_fixed = field.update_policy == UpdatePolicy::Fixed ||
                         (field.update_policy == UpdatePolicy::Patched && !field.remedy.empty());
   if (!verdict.same && is_fixed && field.node_impact == NodeImpact::None && verdict.refusal.empty())
-    verdict.refusal = field.remedy.empty() ? "that takes a rebuild, which azkctl never does implicitly" : field.remedy;
+    verdict.refusal = field.remedy.empty()
+                          ? "the resource would have to be deleted and created again, which azkctl never does by itself"
+                          : field.remedy;
   return verdict;
 }
 
 std::string in_words(const Json& value) {
-  return is_blank(value) && !value.is_boolean() ? "nothing"
-         : value.is_string()                    ? value.get<std::string>()
-                                                : core::dump(value);
+  return is_blank(value) && !value.is_boolean() ? "nothing" : core::unquoted(value);
 }
 
 void note_node_impact(Diff& result, const Field& field) {
@@ -153,7 +154,7 @@ void remark_on_dropped_paths(const Resource& resource, const Record& before, Dif
   for (const auto& [pointer, hash] : dropped) {
     if (pointer.starts_with(tags_pointer(resource.mark) + "/")) continue;  // A tag goes with its line.
     result.remarks.push_back(
-        fmt::format("arm: no longer sets {}; Azure keeps its value until one is written", dotted(pointer)));
+        fmt::format("arm: no longer sets {}; Azure keeps the current value until you write another", dotted(pointer)));
   }
 }
 
@@ -190,7 +191,7 @@ bool holds_a_secret(const Resource& resource, const Field& field) {
   return secrets::without_secrets(*field.value, field.pointer, resource.secrets) != *field.value;
 }
 
-// Then to send the same again would bring the same answer.
+// Whether the body and Azure's reply are both as at the last write. Sending it again would then change nothing.
 bool is_as_last_answered(const Resource& resource, const Json& live) {
   const Claim& noted = resource.noted;
   return !noted.answer.empty() && noted.receipt == receipt_for(resource) && noted.answer == answer_in(resource, live);
@@ -200,13 +201,13 @@ bool is_as_last_answered(const Resource& resource, const Json& live) {
 void add_unseen_changes(const Resource& resource, const Json& live, Diff& result) {
   if (const std::string& receipt = resource.noted.receipt; result.fields.empty() && receipt != receipt_for(resource)) {
     result.fields.push_back({"body", Json("as last sent"), Json("as in the file")});
-    result.remarks.emplace_back(!resource.sent_whole || receipt.empty() || receipt.starts_with('h')
+    result.remarks.emplace_back(!resource.sent_whole || !is_bare_hash(receipt)
                                     ? "the file has changed in a way that Azure does not show"
-                                    : "its record has a hash that may be that of a secret");
+                                    : "azkctl's record of it has a hash that may be of a secret, and is rewritten");
   }
   if (live.contains(recovered_key)) {
     result.fields.push_back({"tags", Json("without azkctl's"), Json("with them")});
-    result.remarks.emplace_back("someone's write has dropped its tags, which are put back");
+    result.remarks.emplace_back("another write has removed its ownership tags, which azkctl puts back");
   }
 }
 
@@ -223,7 +224,7 @@ std::string answer_in(const Resource& resource, const Json& live) {
   for (const Field& field : resource.fields) {
     const Json value = live_value(field, live).ours;
     if (field.update_policy != UpdatePolicy::Patched ||
-        judge(field, look_at_secrets(field, value, resource.secrets), value, {}, {}).same)
+        judge(field, compare_secrets(field, value, resource.secrets), value, {}, {}).same)
       continue;
     answer[field.pointer] = holds_a_secret(resource, field) ? Json() : projected(value, *field.value);
   }
@@ -239,9 +240,9 @@ Diff diff(const Resource& resource, const Json& live) {
   std::map<int, Json> by_turn;
   for (const Field& field : resource.fields) {
     const Shares value = live_value(field, live);
-    const SecretSight sight = look_at_secrets(field, value.ours, resource.secrets);
-    const Verdict verdict = judge(field, sight, value.ours, before, now);
-    if (verdict.same && sight.is_hidden) {
+    const SecretComparison compared = compare_secrets(field, value.ours, resource.secrets);
+    const Verdict verdict = judge(field, compared, value.ours, before, now);
+    if (verdict.same && compared.is_hidden) {
       result.resent.push_back(dotted(field.pointer));
       write_field(update, field, value.azures);
     }
@@ -290,9 +291,7 @@ FieldChange change_of(const Resource& resource, const Field& field, const Json& 
 std::vector<FieldChange> initial_fields(const Resource& resource) {
   std::vector<FieldChange> changes;
   for (const Field& field : resource.fields) {
-    if (is_blank(*field.value) || field.routine || field.update_policy == UpdatePolicy::Follower ||
-        field.update_policy == UpdatePolicy::Undo)
-      continue;
+    if (is_blank(*field.value) || field.routine || !field.is_sent_at_creation()) continue;
     if (std::ranges::contains(resource.not_resent, field.pointer)) continue;
     changes.push_back({.path = dotted(field.pointer),
                        .to = field.shown.empty() ? *change_of(resource, field, nullptr).to : Json(field.shown),

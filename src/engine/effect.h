@@ -15,7 +15,7 @@ enum class Harm {
   Unseen,   // What the plan could not look at. The step looks when it runs, and the gate judges it then.
   Cluster,  // A cluster, a member of its etcd, or a volume whose reclaim policy is Delete.
   Data,     // Also whatever is not known to hold none.
-  Foreign,  // Someone else's thing that goes along with ours.
+  Foreign,  // Someone else's resource, which is deleted together with ours.
   Guard,    // A guard that the file does not lift in writing.
   Outage,   // A running workload loses its place, a drain cannot finish, or an API in use goes. `what` is a sentence.
 };

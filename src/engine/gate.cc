@@ -17,7 +17,7 @@ std::string first_few_of(std::span<const Effect> effects) {
 
 std::string data_objection(std::span<const Effect> lost) {
   const std::string& remedy = lost.front().remedy;
-  return fmt::format("it would delete {}; {}{}pass --delete-data", first_few_of(lost), remedy,
+  return fmt::format("this step would delete {}; {}{}pass --delete-data", first_few_of(lost), remedy,
                      remedy.empty() ? "" : ", or ");
 }
 
@@ -48,7 +48,7 @@ std::string objection(std::span<const Effect> effects, Consent consent) {
   for (const Effect& effect : effects) {
     if (effect.harm == Harm::Guard) return fmt::format("{}; {}", effect.what, effect.remedy);
     if (effect.harm == Harm::Cluster && !consent.destroys)
-      return fmt::format("it would delete {}, which only `azkctl destroy` does; {}", effect.what, effect.remedy);
+      return fmt::format("this step would delete {}, which only `azkctl destroy` does; {}", effect.what, effect.remedy);
     if (effect.loses_data() && !consent.deletes_data) lost.push_back(effect);
     if (effect.harm == Harm::Outage && !consent.allows_outage) outages.push_back(effect);
   }
@@ -68,7 +68,8 @@ void judge(Plan& plan, Consent consent) {
 Result<Permit> Pass::permit(const ResourceId& id) const {
   const auto covers = [&](const Effect& effect) { return !effect.id.empty() && id.lies_within(effect.id); };
   if (std::ranges::any_of(step_.effects, covers)) return Permit();
-  return fail(fmt::format("the plan does not say that this step deletes {}, so that stays", id), core::report_the_bug);
+  return fail(fmt::format("the plan does not say that this step deletes {}, so it is not deleted", id),
+              core::report_the_bug);
 }
 
 Result<> Pass::admit(std::span<const Effect> found) const {
@@ -83,8 +84,8 @@ Result<> Pass::admit(std::span<const Effect> found) const {
     if (effect.loses_data() && !named.contains(effect.what)) unnamed.push_back(effect);
   }
   if (unnamed.empty()) return {};
-  return fail(fmt::format("it would now also delete {}, which the plan did not name", first_few_of(unnamed)),
-              "run this again, and read the new plan");
+  return fail(fmt::format("this step would now also delete {}, which the plan did not name", first_few_of(unnamed)),
+              "run the command again, and read the new plan");
 }
 
 Result<PassedPlan> PassedPlan::from(Plan plan, Consent consent) {

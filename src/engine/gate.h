@@ -39,7 +39,7 @@ class Pass {
   // Fails unless the step has declared this, or what holds it.
   Result<Permit> permit(const ResourceId& id) const;
 
-  // The world moves while a prompt waits, so a step looks again just before it acts. This fails if what it has
+  // The cluster may change while a prompt waits, so a step looks again just before it acts. This fails if what it has
   // `found` is refused, or loses data that the plan did not name.
   Result<> admit(std::span<const Effect> found) const;
 

@@ -40,7 +40,7 @@ TEST(Gate, EachHarmNeedsItsOwnConsent) {
 TEST(Gate, ARefusalNamesWhatWouldBeLostAndTheRemedy) {
   Effects effects;
   for (const char* name : {"a", "b", "c", "d", "e", "f"}) effects.push_back({Harm::Data, name, {}, "move them"});
-  EXPECT_EQ(objection(effects, {}), "it would delete a, b, c, d and 2 more; move them, or pass --delete-data");
+  EXPECT_EQ(objection(effects, {}), "this step would delete a, b, c, d and 2 more; move them, or pass --delete-data");
 }
 
 TEST(Gate, APassCoversOnlyWhatItsStepDeclared) {

@@ -41,7 +41,7 @@ Owner owner_of(const Json& body, Mark mark, const ResourceId& id) {
 
 Owner owner_of(const Resource& resource, const Json& live, const State& state) {
   Owner marked = resource.mark == Mark::Claim ? Owner() : owner_of(live, resource.mark, resource.id);
-  // Beyond our own group, a tag may be that of a namesake in another subscription, and so needs our claim too.
+  // Beyond our own group, the tag may be that of a same-named cluster in another subscription, so it needs our claim.
   const bool is_away = !resource.id.lies_within(resource.holder.group());
   if (resource.holder.empty() || (!marked.identity.empty() && !is_away)) return marked;
   const std::optional<Claim> claim = claim_on(resource, state);

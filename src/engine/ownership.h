@@ -1,4 +1,4 @@
-// Azure is the state: whose a resource is, is written on the resource itself, or in a claim on another.
+// Azure is the state: a resource's owner is written on the resource itself, or in a claim on another resource.
 // docs/state.md gives the format, which every later release must be able to read.
 #pragma once
 

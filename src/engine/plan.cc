@@ -12,8 +12,9 @@ namespace {
 void plan_existing(Step& step, const Resource& resource, const Json& live, std::vector<std::string>& notes) {
   Diff difference = diff(resource, live);
   if (!difference.respelled.empty()) {
-    notes.push_back(fmt::format("{}: Azure has answered with another value for {}, which is left so", resource.label,
-                                core::join(difference.respelled, ", ")));
+    notes.push_back(
+        fmt::format("{}: Azure returns a different value for {} than was sent; azkctl leaves that value as it is",
+                    resource.label, core::join(difference.respelled, ", ")));
   }
   step.fields = std::move(difference.fields);
   step.resource.needs.append_range(difference.needs);
@@ -24,20 +25,20 @@ void plan_existing(Step& step, const Resource& resource, const Json& live, std::
   if (difference.node_impact != NodeImpact::None) {
     const bool rolls = difference.node_impact == NodeImpact::Roll;
     step.action = rolls ? Action::Roll : Action::Replace;
-    step.reason = fmt::format("a change of {} takes {}", core::join(difference.causes, " and "),
+    step.reason = fmt::format("a change of {} needs {}", core::join(difference.causes, " and "),
                               rolls ? "new nodes" : "a new pool");
     return;
   }
   const Status status = status_of(live);
   if (status == Status::Failed) difference.remarks.emplace_back("its last operation failed, so it is sent again");
   if (status == Status::Running && state_of(live) != resource.noted.resting_state)
-    difference.remarks.push_back(fmt::format("it is {}, which is awaited", state_of(live)));
+    difference.remarks.push_back(fmt::format("it is {}, and azkctl waits for that to end", state_of(live)));
   const bool differs = !step.fields.empty() || !difference.remarks.empty();
   if (!differs && difference.resent.empty()) return;
   if (differs && difference.remarks.empty()) difference.remarks.emplace_back("it differs from the file");
   if (!difference.resent.empty()) {
     difference.remarks.push_back(
-        fmt::format("Azure does not show {}, so that is sent again", core::join(difference.resent, ", ")));
+        fmt::format("Azure does not show {}, so the value is sent again", core::join(difference.resent, ", ")));
   }
   step.action = differs ? Action::Update : Action::Unknown;
   step.only_resends = !differs;
@@ -52,7 +53,7 @@ Step plan_step(const Resource& declared, const State& state, std::vector<std::st
 
   const auto live = resolved || declared.name_seed.empty() ? state.find(resource.id) : state.end();
   if (live == state.end() && resource.ownership == Ownership::Borrowed) {
-    refuse(step, "the file says that it exists, and it does not");
+    refuse(step, "the file lists this resource as existing, but it is not found in Azure");
   } else if (live == state.end()) {
     step.action = Action::Create;
     step.reason = "it does not exist";
@@ -62,7 +63,7 @@ Step plan_step(const Resource& declared, const State& state, std::vector<std::st
     const std::string birthmark = birthmark_of(resource, *live->second);
     if (step.action == Action::Keep && !birthmark.empty() && birthmark != resource.noted.birthmark) {
       step.action = Action::Update;
-      step.reason = "its claim is to note what tells it from a namesake";
+      step.reason = "azkctl records its creation time or unique id, to tell it from a later resource of the same name";
     }
   } else if (resource.ownership == Ownership::Owned) {
     refuse(step, std::move(refusal));
@@ -76,7 +77,7 @@ bool Plan::has(Action action) const { return std::ranges::contains(steps, action
 bool Plan::has_changes() const { return std::ranges::any_of(steps, &Step::is_change); }
 bool Plan::has_drift() const {
   return std::ranges::any_of(steps, [](const Step& step) {
-    return step.is_change() && (step.action != Action::Unknown || !step.only_resends);
+    return step.is_known_change() || (step.action == Action::Unknown && !step.only_resends);
   });
 }
 
@@ -95,12 +96,13 @@ Plan make_plan(const Graph& graph, const State& state) {
 }
 
 std::string ownership_conflict(const Resource& resource, const Json& live, const State& state) {
-  if (resource.ownership == Ownership::Borrowed) return "it is someone else's";
+  if (resource.ownership == Ownership::Borrowed)
+    return "the file lists this resource as existing, so azkctl does not change it";
   const Owner owner = owner_of(resource, live, state);
-  if (owner.identity.empty()) return "one of this name exists that azkctl did not create; choose another name";
+  if (owner.identity.empty()) return "a resource of this name exists that azkctl did not create; choose another name";
   if (owner.identity != resource.owner)
     return fmt::format("it belongs to the cluster {}; choose another name", owner.identity);
-  return owner.later_format ? "a later release of azkctl wrote it; use that release" : "";
+  return owner.later_format ? "a later release of azkctl has written this resource; use that release" : "";
 }
 
 State surviving(const State& state) {

@@ -5,7 +5,7 @@
 
 namespace azkctl::engine {
 
-// The clusters that have their turn together.
+// The clusters that are changed together.
 struct Wave {
   int number = 0;
   std::vector<std::string> owners;
@@ -24,7 +24,7 @@ struct Plan {
   std::vector<std::string> note_owners;
   std::vector<std::string> warning_owners;
 
-  std::vector<Wave> waves;  // In the order of their turns. Empty unless there are several.
+  std::vector<Wave> waves;  // In the order in which they run. Empty unless there are several.
 
   bool has(Action action) const;
   bool has_changes() const;

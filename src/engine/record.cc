@@ -15,9 +15,8 @@ namespace {
 // Azure allows 256 characters in a tag's value, so a longer record goes on in azkctl-record-2 and so forth.
 constexpr std::size_t longest_tag_value = 256;
 
-// The letter tells it from a bare hash, which may have been taken over secrets.
+// Starts every `safe_hash`, which tells that from a bare hash.
 constexpr char safe_hash_sign = 'h';
-bool is_bare_hash(const std::string& hash) { return !hash.empty() && hash.front() != safe_hash_sign; }
 
 std::string record_tag_name(std::size_t index) {
   return index == 0 ? std::string(marks::record_tag) : fmt::format("{}-{}", marks::record_tag, index + 1);
@@ -142,6 +141,8 @@ Tags tags_of(const Json& body, Mark mark) {
 std::string safe_hash(const Json& without_secrets) {
   return safe_hash_sign + pki::short_hash("2" + core::dump(without_secrets), 4);
 }
+
+bool is_bare_hash(const std::string& hash) { return !hash.empty() && hash.front() != safe_hash_sign; }
 
 bool drop_bare_hashes(Record& record) {
   const Record before = record;

@@ -32,7 +32,10 @@ Tags tags_of(const Json& body, Mark mark);
 // How a record holds a value, once that is without its secrets.
 std::string safe_hash(const Json& without_secrets);
 
-// Blanks the hashes that may have been taken over secrets. Returns whether there were any.
+// Whether an earlier release wrote it, which did not mask secrets before hashing.
+bool is_bare_hash(const std::string& hash);
+
+// Blanks the bare hashes. Returns whether there were any.
 bool drop_bare_hashes(Record& record);
 
 Claims claims_of(const Json& holder_body, const ResourceId& holder);

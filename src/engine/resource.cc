@@ -68,9 +68,7 @@ std::optional<Resource> resolve(const Resource& resource, const State& state) {
 Json creation_body(const Resource& resource) {
   Json body = Json::object();
   for (const Field& field : resource.fields) {
-    const bool is_left_to_azure =
-        field.update_policy == UpdatePolicy::Follower || field.update_policy == UpdatePolicy::Undo;
-    if (!field.value->is_null() && !is_left_to_azure) core::put(body, field.pointer, *field.value);
+    if (!field.value->is_null() && field.is_sent_at_creation()) core::put(body, field.pointer, *field.value);
   }
   mark_as_owned(body, resource);
   return body;

@@ -19,10 +19,10 @@ using Tags = std::map<std::string, std::string, core::LessIgnoringCase>;
 // How a field is kept true once its resource exists.
 enum class UpdatePolicy {
   Always,      // A difference is written.
-  Undoable,    // Like Always, and recorded as written, so that dropping it brings its Fallback back.
-  Fallback,    // The default of an Undoable field. It is sent at creation, and once more when that field is dropped.
-  Undo,        // Like Fallback, but left to Azure at creation.
-  Follower,    // Left to Azure at creation, and like Always from then on.
+  Undoable,    // A difference is written. The record notes the field, so that a later run sees its line deleted.
+  Fallback,    // The default of a key with no line. Sent at creation, and once if the record still notes the field.
+  Undo,        // A default that is not sent at creation, but only once, if the record still notes the field.
+  Follower,    // Not sent at creation. From then on, a difference is written.
   Fixed,       // A difference is refused, unless the field has a NodeImpact.
   AtCreation,  // Never compared.
   WriteOnly,   // Azure never returns it. It is not compared, and goes along with every write.
@@ -63,6 +63,10 @@ struct Field {
   Generated generated = Generated::No;
   std::function<Json(const Json&)> finish;  // Gives the value its last form, once the references are filled in.
   std::vector<ResourceId> needs;            // What must be done first when this field changes.
+
+  bool is_sent_at_creation() const {
+    return update_policy != UpdatePolicy::Follower && update_policy != UpdatePolicy::Undo;
+  }
 };
 
 // A value that another resource has only once it exists.
@@ -90,9 +94,9 @@ struct Claim {
 
   // Of one that is sent whole, noted after each write.
   std::string receipt;        // A hash of what was sent.
-  std::string birthmark;      // Where tags cannot: what tells it from a namesake, if Azure shows anything.
+  std::string birthmark;      // For one without tags: a hash of its creation time or unique id, if Azure shows one.
   std::string answer;         // A hash of what Azure showed where that was not as sent.
-  std::string resting_state;  // Its provisioningState, if that sounded as though work went on.
+  std::string resting_state;  // Its provisioningState, if that reads like an operation in progress.
 
   bool operator==(const Claim&) const = default;
 };
@@ -115,7 +119,7 @@ struct Resource {
   std::string name_seed;
 
   ResourceId holder;  // The resource whose tags claim this one. Mark::Claim needs one.
-  Claims claims;      // The other side of that.
+  Claims claims;      // The resources that this one's tags claim.
   int rank = 0;       // For its claim.
 
   std::vector<ResourceId> needs;  // What must exist first. A run that does not make one takes it for granted.
@@ -128,7 +132,7 @@ struct Resource {
 
   // An update sends the declared body in place of the live one, so that what was dropped from it is undone.
   bool sent_whole = false;
-  bool is_given_to_aks = false;  // Which writes the cluster's tags over its own.
+  bool is_given_to_aks = false;  // AKS then writes the cluster's tags over its own.
   Claim noted;                   // Its claim, which `resolve` fills in.
 };
 
@@ -152,10 +156,10 @@ enum class Status { Absent, Running, Deleting, Failed, Succeeded };
 // Its `provisioningState`.
 std::string state_of(const Json& live);
 
-// A resource without a state has succeeded, and so has one whose state is a word of its own for rest, as Ready.
+// A resource without a provisioningState counts as Succeeded, and so does one in another final state, such as Ready.
 Status status_of(const Json& live);
 
-// From `powerState`. One that is on its way there counts.
+// From `powerState`. A resource that is still stopping counts as stopped.
 bool is_stopped(const Json& live);
 
 }  // namespace azkctl::engine

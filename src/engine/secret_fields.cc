@@ -7,11 +7,8 @@
 namespace azkctl::engine {
 namespace {
 
-// Azure returns some numbers as text, and some text as a number or a switch.
-std::string spelling_of(const Json& leaf) { return leaf.is_string() ? leaf.get<std::string>() : core::dump(leaf); }
-
-// What providers send in a secret's place.
-bool is_a_blank(const std::string& text) {
+// Whether it is what Azure's resource providers return in place of a secret.
+bool is_mask(const std::string& text) {
   return text.find_first_not_of("*xX. ") == std::string::npos || text.contains("***") || text.starts_with("{{") ||
          core::contains_ignoring_case(text, "redacted") || core::contains_ignoring_case(text, "hidden");
 }
@@ -31,12 +28,13 @@ Json without_places(const Json& value, const std::string& pointer, const secrets
 
 }  // namespace
 
-SecretSight look_at_secrets(const Field& field, const Json& live, const secrets::Places& places) {
-  SecretSight sight{.comparable = field.value};
-  if (places.empty()) return sight;
+SecretComparison compare_secrets(const Field& field, const Json& live, const secrets::Places& places) {
+  SecretComparison compared{.comparable = field.value};
+  if (places.empty()) return compared;
+  // Values compare as text, since Azure returns some numbers as text, and some text as a number or a boolean.
   std::map<std::string, std::vector<std::string>> shown;
   secrets::for_each_leaf(live, field.pointer, [&](const std::string& place, const Json& leaf) {
-    shown[secrets::in_any_order(place)].push_back(spelling_of(leaf));
+    shown[secrets::in_any_order(place)].push_back(core::unquoted(leaf));
   });
   std::map<std::string, std::ptrdiff_t> sent;
   secrets::for_each_leaf(*field.value, field.pointer,
@@ -45,17 +43,17 @@ SecretSight look_at_secrets(const Field& field, const Json& live, const secrets:
   secrets::Places hidden;
   secrets::for_each_leaf(*field.value, field.pointer, [&](const std::string& place, const Json& leaf) {
     const std::string kind = secrets::in_any_order(place);
-    const std::string wanted = spelling_of(leaf);
+    const std::string wanted = core::unquoted(leaf);
     if (!places.contains(place) || std::ranges::contains(shown[kind], wanted)) return;
     // Azure may have changed its letter case, or the user may have.
-    const bool is_other = std::ranges::count_if(shown[kind], std::not_fn(is_a_blank)) >= sent[kind] &&
+    const bool is_other = std::ranges::count_if(shown[kind], std::not_fn(is_mask)) >= sent[kind] &&
                           std::ranges::none_of(shown[kind], std::bind_front(core::equals_ignoring_case, wanted));
-    sight.differs = sight.differs || is_other;
+    compared.differs = compared.differs || is_other;
     if (!is_other) hidden.insert(place);
   });
-  sight.is_hidden = !hidden.empty();
-  if (sight.is_hidden) sight.comparable = without_places(*field.value, field.pointer, hidden);
-  return sight;
+  compared.is_hidden = !hidden.empty();
+  if (compared.is_hidden) compared.comparable = without_places(*field.value, field.pointer, hidden);
+  return compared;
 }
 
 }  // namespace azkctl::engine

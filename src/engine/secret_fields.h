@@ -6,11 +6,11 @@
 
 namespace azkctl::engine {
 
-struct SecretSight {
+struct SecretComparison {
   core::Document comparable;  // The field's value without the secrets that Azure does not show.
   bool differs = false;       // Azure shows another value for one.
   bool is_hidden = false;     // It does not show them all.
 };
-SecretSight look_at_secrets(const Field& field, const Json& live, const secrets::Places& places);
+SecretComparison compare_secrets(const Field& field, const Json& live, const secrets::Places& places);
 
 }  // namespace azkctl::engine

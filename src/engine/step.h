@@ -18,14 +18,14 @@ namespace azkctl::engine {
 
 enum class Action {
   Keep,     // As it should be. It runs nothing, and only passes on its dependencies.
-  Confirm,  // Changes nothing in the cloud, but runs: waiting for nodes, for one.
+  Confirm,  // Changes nothing in the cloud, but runs, as the wait for nodes does.
   Create,
   Update,
   Roll,     // An update after which the nodes are renewed, a few at a time.
   Replace,  // Another takes its place.
   Delete,
   Refuse,
-  Unknown,  // Cannot be seen from here. It runs, and finds out.
+  Unknown,  // The plan cannot see whether it changes anything. It runs, and finds out.
 };
 
 std::string_view format_as(Action action);
@@ -72,6 +72,7 @@ struct Step {
 
   StepId key() const { return resource.id; }
   bool is_change() const { return action != Action::Keep && action != Action::Confirm; }
+  bool is_known_change() const { return is_change() && action != Action::Unknown; }
   const FieldChange* change_at(std::string_view pointer) const;  // Null if that field stays.
   bool changes_within(std::string_view pointer) const;
 };

@@ -37,7 +37,7 @@ Result<Cidr> parse_cidr(std::string_view text) {
   const auto prefix = parts.size() == 2 ? plain_number(parts[1], 32) : std::nullopt;
   if (!address || !prefix) {
     return fail(fmt::format("'{}' is not an IPv4 range", text),
-                address && parts.size() == 1 ? fmt::format("for that one address write {}/32", text)
+                address && parts.size() == 1 ? fmt::format("for a single address, write {}/32", text)
                                              : "write an address and a prefix length, as 10.224.0.0/16");
   }
   const Cidr range = enclosing(*address, *prefix);

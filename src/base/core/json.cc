@@ -68,6 +68,8 @@ std::string dump(const Json& value, int indent) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
+std::string unquoted(const Json& value) { return value.is_string() ? value.get<std::string>() : dump(value); }
+
 const Json& at(const Json& value, std::string_view pointer) {
   static const Json null;
   const Json* found = descend(value, pointer);

@@ -1,4 +1,4 @@
-// JSON, and reading it without exceptions: another's reply may have any shape.
+// JSON, and reading it without exceptions: a server's reply may have any shape.
 #pragma once
 
 #include <cstdint>
@@ -18,6 +18,9 @@ Result<Json> parse_json(std::string_view text);
 
 // Invalid UTF-8 is replaced. A negative indent gives one line.
 std::string dump(const Json& value, int indent = -1);
+
+// A string as it is, without quotes, and any other value as JSON.
+std::string unquoted(const Json& value);
 
 // The value at a JSON pointer such as "/properties/agentPoolProfiles/0", or null when there is none.
 const Json& at(const Json& value, std::string_view pointer);

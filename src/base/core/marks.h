@@ -20,7 +20,7 @@ inline constexpr auto scale_set_copy = "/properties/virtualMachineProfile/userDa
 // Where a role assignment, which takes no tag, has its owner.
 inline constexpr std::string_view description_prefix = "azkctl-owner=";
 
-// The end of the name of the identity whose record has the claims.
+// The suffix of the name of the managed identity whose record holds the claims.
 inline constexpr auto holder_suffix = "-azkctl-claims";
 
 // Tags on a cluster.
@@ -30,7 +30,7 @@ inline constexpr auto adopted_tag = "azkctl-adopted";
 // A tag on a temporary pool, with the name of the pool that it replaces.
 inline constexpr auto replaces_tag = "azkctl-replaces";
 
-// A tag on a pool that `roll` is replacing, which nothing else tells from its successor.
+// A tag on a pool that `roll` is replacing, since nothing else tells it from the new pool.
 inline constexpr auto retiring_tag = "azkctl-retiring";
 
 // A tag on a set and on each of its machines, also after the pool has left the file.
@@ -61,19 +61,19 @@ inline constexpr auto plugin_tag = "/tags/azkctl-plugin";
 inline constexpr auto outbound_tag = "/tags/azkctl-outbound";
 inline constexpr auto private_tag = "/tags/azkctl-private";
 
-// There too, once `kubeadm init` has ended: the hash of the authority's key, the exact version, that of an upgrade once
-// one machine has it, and a time before which no certificate ends.
+// On the same resource, once `kubeadm init` has ended: the hash of the authority's key, the exact version, that of an
+// upgrade once one machine has it, and a time before which no certificate ends.
 inline constexpr auto authority_tag = "/tags/azkctl-authority";
 inline constexpr auto running_tag = "/tags/azkctl-running";
 inline constexpr auto upgrading_tag = "/tags/azkctl-upgrading";
 inline constexpr auto certificates_tag = "/tags/azkctl-certificates-end";
 
-// There too, while it is restored: the backup's name, and once its data is in place, "@restored@" or
+// On the same resource, during a restore: the backup's name, and once its data is in place, "@restored@" or
 // "@moved@" and the time.
 inline constexpr auto restoring_tag = "/tags/azkctl-restoring";
 
-// What starts the name of the storage account for backups, the name of its container, and what starts the keys of a
-// container's metadata that list them.
+// For backups: the prefix of the storage account's name, the container's name, and the prefix of the keys in the
+// container's metadata that list the backups.
 inline constexpr std::string_view backup_account_prefix = "azkctl";
 inline constexpr auto backup_container = "backups";
 inline constexpr auto backup_list_prefix = "azkctl_v1_";
@@ -104,7 +104,7 @@ inline constexpr auto shared_by_tenants = "v1-tenants";
 inline constexpr auto chart_label = "azkctl/chart";
 inline constexpr auto minor_label = "azkctl/kubernetes";
 
-// On a node: outside AKS its pool and its machine's guard against pods, and that we have cordoned it.
+// On a node outside AKS: its pool, and which firewall rules keep its pods from Azure's endpoints. On any: our cordon.
 inline constexpr auto pool_label = "azkctl/pool";
 inline constexpr auto guard_label = "azkctl/guard";
 inline constexpr auto cordon_mark = "azkctl/cordoned";
@@ -121,7 +121,7 @@ inline constexpr auto public_address_pointer = "/metadata/annotations/azkctl~1pu
 inline constexpr auto own_ranges_pointer = "/metadata/annotations/azkctl~1own-ranges";
 // On the Secret with a tenant's key, until the Secrets that are older than it have been written again.
 inline constexpr auto plain_secrets_pointer = "/metadata/annotations/azkctl~1plain-secrets";
-// On a PersistentVolume that is retained only so that it outlasts its claim, and not its cluster.
+// On a PersistentVolume that is retained only to outlive its PersistentVolumeClaim. It still goes with its cluster.
 inline constexpr auto datastore_volume_pointer = "/metadata/annotations/azkctl~1datastore";
 inline constexpr auto spec_annotation = "azkctl/spec";
 
@@ -136,7 +136,7 @@ inline constexpr auto inventory_name = "azkctl-manifests";
 inline constexpr auto nodes_record_name = "azkctl-nodes";
 inline constexpr auto lease_name = "azkctl";
 
-// There too: the Secret whose random value goes into each hash of a secret that a label or a tag shows.
+// In kube-system: the Secret whose random value salts each hash of a secret in a label or a tag.
 inline constexpr auto salt_name = "azkctl-salt";
 
 // The output by which a Terraform state says whose it is, wherever it is stored.

@@ -32,7 +32,7 @@ inline std::unexpected<Error> fail(std::string message, std::string help = {}, s
 }
 
 inline std::unexpected<Error> interrupted() {
-  return fail("interrupted", "run the same command again to go on", codes::interrupted);
+  return fail("interrupted", "run the same command again to continue", codes::interrupted);
 }
 
 // The same failure, its message opened by what was being done.

@@ -26,7 +26,7 @@ std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> pieces, std::string_view separator);
 
-// The words of a name in any style, in lower case: "sshPublicKey" and "SSH_PUBLIC_KEY" have the same. Digits part them.
+// A name's words in lower case, the same for "sshPublicKey" and "SSH_PUBLIC_KEY". Digits separate words.
 std::vector<std::string> words_of(std::string_view name);
 
 // The whole text as a decimal number.
@@ -39,7 +39,7 @@ std::optional<std::string> nearest(std::string_view word, std::span<const std::s
 // "1 node", "3 nodes".
 std::string counted(std::int64_t count, std::string_view noun);
 
-// The text with its control characters made spaces, so that another's words cannot steer a terminal.
+// The text with its control characters made spaces, so that text from elsewhere cannot control a terminal.
 std::string printable(std::string_view text);
 
 }  // namespace azkctl::core

@@ -17,7 +17,7 @@ TEST(TextFile, GoesByItsByteOrderMarkAndGuessesNothing) {
     EXPECT_EQ(read(bytes), "x🚀");
   EXPECT_EQ(read("x\0"s), "x\0"s);
   EXPECT_EQ(read("\xFF\xFEx\0\x3D\xD8"s), "x\xFF");
-  EXPECT_EQ(first_foreign("x🚀"), U'🚀');
+  EXPECT_EQ(first_non_ascii("x🚀"), U'🚀');
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ void append_character(std::string& text, char32_t code) {
   for (unsigned i = following; i > 0; --i) text += static_cast<char>(0x80U | (code >> (6 * (i - 1)) & 0x3FU));
 }
 
-std::optional<char32_t> first_foreign(std::string_view text) {
+std::optional<char32_t> first_non_ascii(std::string_view text) {
   const auto* const lead = std::ranges::find_if(text, [](unsigned char byte) { return byte >= 0x80; });
   if (lead == text.end()) return std::nullopt;
   return first_character({lead, text.end()});

@@ -17,6 +17,6 @@ char32_t first_character(std::string_view text);
 void append_character(std::string& text, char32_t code);
 
 // The first character of valid UTF-8 that is not ASCII.
-std::optional<char32_t> first_foreign(std::string_view text);
+std::optional<char32_t> first_non_ascii(std::string_view text);
 
 }  // namespace azkctl::core

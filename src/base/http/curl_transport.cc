@@ -22,9 +22,9 @@ constexpr std::size_t largest_reply = std::size_t{256} << 20U;
 struct Transfer {
   const Request& request;
   const std::stop_token& stop;
-  LibcurlOwner<CURL, FreeTransfer> handle{LIBCURL(curl_easy_init)()};
+  LibcurlOwner<CURL, FreeEasyHandle> handle{LIBCURL(curl_easy_init)()};
   LibcurlOwner<curl_slist> headers;
-  LibcurlOwner<curl_slist> detour;
+  LibcurlOwner<curl_slist> connect_to;
   std::array<char, CURL_ERROR_SIZE> detail{};
   Response response;
   std::promise<CURLcode> outcome;
@@ -144,8 +144,8 @@ class CurlTransport final : public Transport {
     Transfer transfer{.request = request, .stop = stop};
     set_connection(transfer.handle.get(), connection_);
     if (!connection_.tunnel.empty()) {
-      transfer.detour.reset(LIBCURL(curl_slist_append)(nullptr, ("::" + connection_.tunnel).c_str()));
-      set_option(transfer.handle.get(), CURLOPT_CONNECT_TO, transfer.detour.get());
+      transfer.connect_to.reset(LIBCURL(curl_slist_append)(nullptr, ("::" + connection_.tunnel).c_str()));
+      set_option(transfer.handle.get(), CURLOPT_CONNECT_TO, transfer.connect_to.get());
     }
     TRY(set_request(transfer));
     std::future<CURLcode> outcome = transfer.outcome.get_future();
@@ -197,7 +197,7 @@ class CurlTransport final : public Transport {
   }
 
   Connection connection_;
-  LibcurlOwner<CURLM, FreeTransfers> multi_{LIBCURL(curl_multi_init)()};
+  LibcurlOwner<CURLM, FreeMultiHandle> multi_{LIBCURL(curl_multi_init)()};
   std::mutex mutex_;
   std::vector<Transfer*> arrived_;
   std::map<CURL*, Transfer*> active_;

@@ -4,8 +4,8 @@
 
 namespace azkctl::http {
 
-void FreeTransfer::operator()(void* handle) const { LIBCURL(curl_easy_cleanup)(handle); }
-void FreeTransfers::operator()(void* handle) const { LIBCURL(curl_multi_cleanup)(handle); }
+void FreeEasyHandle::operator()(void* handle) const { LIBCURL(curl_easy_cleanup)(handle); }
+void FreeMultiHandle::operator()(void* handle) const { LIBCURL(curl_multi_cleanup)(handle); }
 void FreeInLibcurl::operator()(curl_slist* list) const { LIBCURL(curl_slist_free_all)(list); }
 void FreeInLibcurl::operator()(Curl_URL* url) const { LIBCURL(curl_url_cleanup)(url); }
 void FreeInLibcurl::operator()(char* text) const { LIBCURL(curl_free)(text); }

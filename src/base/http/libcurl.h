@@ -14,10 +14,10 @@ namespace azkctl::http {
 #define LIBCURL(name) LATE_FUNCTION("libcurl.so.4", name)
 
 // libcurl's two kinds of handle are both void, so each has a deleter of its own.
-struct FreeTransfer {
+struct FreeEasyHandle {
   void operator()(void* handle) const;
 };
-struct FreeTransfers {
+struct FreeMultiHandle {
   void operator()(void* handle) const;
 };
 struct FreeInLibcurl {

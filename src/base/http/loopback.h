@@ -5,7 +5,7 @@
 
 namespace azkctl::http {
 
-// One that nothing listens on at this moment.
+// A port that nothing listens on at this moment.
 Result<int> free_port();
 
 bool is_free_port(int port);

@@ -50,7 +50,7 @@ class Transport {
   virtual ~Transport() = default;
 
   // Any status is a Response, and redirects are not followed. An error with the code `unreachable` may pass if tried
-  // again; a refused certificate has none. Safe to call from many threads.
+  // again; a refused certificate gives no code. Safe to call from many threads.
   virtual Result<Response> send(const Request& request, const std::stop_token& stop) = 0;
 };
 

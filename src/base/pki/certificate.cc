@@ -31,10 +31,6 @@ struct Signer {
 
 EVP_PKEY* new_key() { return LIBCRYPTO(EVP_PKEY_Q_keygen)(nullptr, nullptr, "EC", "P-256"); }
 
-OwnedBuffer buffer_over(const std::string& text) {
-  return OwnedBuffer(LIBCRYPTO(BIO_new_mem_buf)(text.data(), static_cast<int>(text.size())));
-}
-
 template <typename Write>
 std::string written_by(const Write& write) {
   const OwnedBuffer buffer(LIBCRYPTO(BIO_new)(LIBCRYPTO(BIO_s_mem)()));
@@ -46,10 +42,6 @@ std::string written_by(const Write& write) {
 
 OwnedCertificate read_certificate(const std::string& text) {
   return OwnedCertificate(LIBCRYPTO(PEM_read_bio_X509)(buffer_over(text).get(), nullptr, nullptr, nullptr));
-}
-
-OwnedKey read_key(const core::Secret& text) {
-  return OwnedKey(LIBCRYPTO(PEM_read_bio_PrivateKey)(buffer_over(text.reveal()).get(), nullptr, nullptr, nullptr));
 }
 
 core::Secret pem_of(EVP_PKEY* key) {
@@ -111,7 +103,7 @@ Identity make_authority(std::string_view name) {
 }
 
 Result<Identity> issue(const Identity& authority, const Subject& subject) {
-  if (!fits(authority)) return fail("the certificate authority is no certificate with its key");
+  if (!fits(authority)) return fail("the certificate authority's certificate and key are invalid or do not match");
 
   std::vector<Extension> extensions{
       {NID_basic_constraints, "critical,CA:FALSE"},

@@ -19,7 +19,7 @@ struct Identity {
 struct Subject {
   std::string name;
   std::string organization;        // Kubernetes reads it as the user's group.
-  std::vector<std::string> hosts;  // Names and IPv4 addresses. With any, it may serve; it may always be a client.
+  std::vector<std::string> hosts;  // Names and IPv4 addresses. With any, it is a server certificate too.
 };
 
 // Valid from a day ago for ten years. The name has 1 to 64 characters.

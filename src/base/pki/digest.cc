@@ -89,7 +89,7 @@ Result<std::string> slow_hash(std::string_view text, std::string_view salt) {
   std::array<unsigned char, 32> key{};
   if (LIBCRYPTO(EVP_PBE_scrypt)(text.data(), text.size(), reinterpret_cast<const unsigned char*>(salt.data()),
                                 salt.size(), cost, block_size, 1, most_memory, key.data(), key.size()) != 1)
-    return fail("OpenSSL cannot run scrypt", "it needs 32 MiB of memory, and is not offered in FIPS mode");
+    return fail("OpenSSL cannot run scrypt", "scrypt needs 32 MiB of memory, and is not available in FIPS mode");
   return std::string(key.begin(), key.end());
 }
 

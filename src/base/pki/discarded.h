@@ -13,7 +13,7 @@ core::Secret discarded_password();
 // An OpenSSH RSA public key whose private half is gone on return. Making one is slow, so one serves a whole run.
 std::string discarded_ssh_key();
 
-// The comment that tells such a key on a VM from a user's.
+// The SSH comment that tells such a key on a VM from a key of the user's.
 inline constexpr std::string_view discarded_comment = " discarded-by-azkctl";
 
 }  // namespace azkctl::pki

@@ -1,6 +1,7 @@
 #include "base/pki/libcrypto.h"
 
 #include <openssl/ec.h>
+#include <openssl/pem.h>
 #include <openssl/x509.h>
 
 namespace azkctl::pki {
@@ -14,5 +15,14 @@ void FreeInLibcrypto::operator()(EVP_PKEY* handle) const { LIBCRYPTO(EVP_PKEY_fr
 void FreeInLibcrypto::operator()(X509* handle) const { LIBCRYPTO(X509_free)(handle); }
 void FreeInLibcrypto::operator()(X509_EXTENSION* handle) const { LIBCRYPTO(X509_EXTENSION_free)(handle); }
 void FreeInLibcrypto::operator()(X509_REQ* handle) const { LIBCRYPTO(X509_REQ_free)(handle); }
+
+Owned<BIO> buffer_over(const std::string& text) {
+  return Owned<BIO>(LIBCRYPTO(BIO_new_mem_buf)(text.data(), static_cast<int>(text.size())));
+}
+
+Owned<EVP_PKEY> read_key(const core::Secret& pem) {
+  return Owned<EVP_PKEY>(
+      LIBCRYPTO(PEM_read_bio_PrivateKey)(buffer_over(pem.reveal()).get(), nullptr, nullptr, nullptr));
+}
 
 }  // namespace azkctl::pki

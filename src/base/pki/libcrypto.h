@@ -2,8 +2,10 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "base/core/late_library.h"
+#include "base/core/secret.h"
 
 struct bignum_st;
 struct bio_st;
@@ -34,5 +36,11 @@ struct FreeInLibcrypto {
 
 template <typename Handle>
 using Owned = std::unique_ptr<Handle, FreeInLibcrypto>;
+
+// It reads from the text, which must outlive it.
+Owned<bio_st> buffer_over(const std::string& text);
+
+// Null if the text is no private key in PEM form.
+Owned<evp_pkey_st> read_key(const core::Secret& pem);
 
 }  // namespace azkctl::pki

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <openssl/core_names.h>
 #include <openssl/ec.h>
-#include <openssl/pem.h>
+#include <openssl/evp.h>
 
 #include "base/core/text.h"
 #include "base/pki/digest.h"
@@ -16,11 +16,6 @@ namespace azkctl::pki {
 namespace {
 
 using SigningKey = Owned<EVP_PKEY>;
-
-SigningKey signing_key_in(const core::Secret& pem) {
-  const Owned<BIO> text(LIBCRYPTO(BIO_new_mem_buf)(pem.reveal().data(), static_cast<int>(pem.reveal().size())));
-  return SigningKey(LIBCRYPTO(PEM_read_bio_PrivateKey)(text.get(), nullptr, nullptr, nullptr));
-}
 
 std::string bytes_of(const BIGNUM* number) {
   std::array<unsigned char, 32> bytes{};
@@ -61,7 +56,7 @@ Json token_claims(std::string_view token) { return token_part(token, 1); }
 // A token's signature is the two numbers side by side, where OpenSSL gives DER.
 Result<std::string> sign_token(const Json& claims, const core::Secret& key) {
   const std::string content = base64_url(R"({"typ":"JWT","alg":"ES256"})") + "." + base64_url(core::dump(claims));
-  const SigningKey signer = signing_key_in(key);
+  const SigningKey signer = read_key(key);
   const Owned<EVP_MD_CTX> context(LIBCRYPTO(EVP_MD_CTX_new)());
   std::array<unsigned char, 80> der{};
   std::size_t size = der.size();
@@ -79,7 +74,7 @@ Result<std::string> sign_token(const Json& claims, const core::Secret& key) {
 }
 
 Result<Json> web_key(const core::Secret& key) {
-  const SigningKey parsed = signing_key_in(key);
+  const SigningKey parsed = read_key(key);
   const std::string x = TRY(coordinate(parsed, OSSL_PKEY_PARAM_EC_PUB_X));
   const std::string y = TRY(coordinate(parsed, OSSL_PKEY_PARAM_EC_PUB_Y));
   return Json{{"kty", "EC"}, {"use", "sig"}, {"alg", "ES256"}, {"crv", "P-256"}, {"x", x}, {"y", y}};

@@ -30,15 +30,15 @@ std::vector<char*> argument_vector(const std::filesystem::path& program, std::ve
 }
 
 // Runs between fork and exec in a program with threads, so it makes system calls only. Returns only on failure.
-void become(const Command& command, Role role, char* const* arguments, char* const* environment, pid_t parent) {
+void exec_child(const Command& command, Role role, char* const* arguments, char* const* environment, pid_t parent) {
   sigset_t none;
   sigemptyset(&none);
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
   std::ignore = std::signal(SIGPIPE, SIG_DFL);  // Ours is ignored, and that would outlast exec.
   if (role == Role::Daemon && ::setsid() < 0) return;
   if (role == Role::Keeper && ::setpgid(0, 0) != 0) return;
-  const int farewell = role == Role::Keeper ? SIGTERM : SIGKILL;
-  if (role != Role::Daemon && (::prctl(PR_SET_PDEATHSIG, farewell) != 0 || ::getppid() != parent)) return;
+  const int parent_death_signal = role == Role::Keeper ? SIGTERM : SIGKILL;
+  if (role != Role::Daemon && (::prctl(PR_SET_PDEATHSIG, parent_death_signal) != 0 || ::getppid() != parent)) return;
 
   const int input = ::open(command.input.c_str(), O_RDONLY);
   constexpr int replacing = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND;
@@ -67,21 +67,21 @@ Result<Child> Child::start(const Command& command, Role role) {
   // The child writes its errno here. A successful exec closes the pipe instead.
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) return core::fail_with_errno("run", command.program);
-  const core::Descriptor verdict(ends[0]);
-  core::Descriptor complaint(ends[1]);
+  const core::Descriptor errno_reader(ends[0]);
+  core::Descriptor errno_writer(ends[1]);
 
   const pid_t parent = ::getpid();
   const pid_t id = ::fork();
   if (id < 0) return core::fail_with_errno("run", command.program);
   if (id == 0) {
-    become(command, role, pointers.data(), environment.data(), parent);
+    exec_child(command, role, pointers.data(), environment.data(), parent);
     const int cause = errno;
-    ::_exit(::write(complaint.get(), &cause, sizeof cause) > 0 ? 127 : 126);
+    ::_exit(::write(errno_writer.get(), &cause, sizeof cause) > 0 ? 127 : 126);
   }
   Child child(id);
-  complaint = core::Descriptor();
+  errno_writer = core::Descriptor();
   int cause = 0;
-  if (TEMP_FAILURE_RETRY(::read(verdict.get(), &cause, sizeof cause)) == 0) return child;
+  if (TEMP_FAILURE_RETRY(::read(errno_reader.get(), &cause, sizeof cause)) == 0) return child;
   errno = cause;
   return core::fail_with_errno("run", command.program);
 }

@@ -10,7 +10,7 @@
 
 namespace azkctl::process {
 
-// One that a run may start.
+// A program that a run may start.
 struct Program {
   std::filesystem::path path;            // Empty if it is not installed.
   std::vector<std::string> environment;  // As NAME=VALUE.
@@ -19,7 +19,7 @@ struct Program {
 // The running program's own file.
 std::filesystem::path own_path();
 
-// Of one of the libraries that come with azkctl.
+// The path of one of the libraries that come with azkctl.
 std::filesystem::path module_path(std::string_view name);
 
 // The folders of a PATH. Empty and relative entries are left out: they would mean another folder for each caller.

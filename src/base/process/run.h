@@ -34,7 +34,7 @@ struct Output {
 };
 
 // With `input` for its standard input. When `stop` fires or `timeout` has run out, a worker is killed. A keeper is
-// asked to end, once, and is awaited for as long again.
+// asked to end, once, and gets another `timeout` to do so.
 Result<Output> run(Command command, std::string_view input, core::Duration timeout, core::Clock& clock,
                    const std::stop_token& stop, Role role = Role::Worker);
 

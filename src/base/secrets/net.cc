@@ -21,17 +21,17 @@ constexpr auto secret_endings = std::to_array<std::string_view>(
      "pat",  "pem",         "pfx",        "pin",         "pincode",    "psk",      "pwd",       "salt",
      "sas",  "sasuri",      "sasurl",     "serviceuri",  "token",      "userdata", "webhookurl"});
 
-// A name that ends so tells of a secret, and is none.
+// A name with such an ending describes a secret, as secretName does, and holds none.
 constexpr auto harmless_endings = std::to_array<std::string_view>(
     {"authentication", "disabled", "enabled",  "file",      "id",   "identifier",  "interval",
      "length",         "name",     "names",    "namespace", "path", "permissions", "policy",
      "provider",       "ref",      "rotation", "type",      "uri",  "url",         "version"});
 
-// Before "key".
+// After one of these words, "key" names no secret.
 constexpr auto public_keys = std::to_array<std::string_view>(
     {"cache", "label", "partition", "public", "row", "shard", "sort", "tag", "taint", "topology"});
 
-// All that lies below these is secret, but for what names it.
+// Every value under one of these keys is secret, except a `name`.
 constexpr auto secret_holders = std::to_array<std::string_view>(
     {"connectionstrings", "customheaders", "protectedparameters", "protectedsettings", "secureparameters"});
 
@@ -46,7 +46,7 @@ bool is_switch_or_id(std::string_view text) {
          word.starts_with("/subscriptions/") || word.starts_with("$id(");
 }
 
-// As a whole file of settings has.
+// For a value that holds a whole configuration file.
 bool has_secret_line(std::string_view text) {
   return text.contains('\n') && std::ranges::any_of(core::split(text, '\n'), [](std::string_view line) {
            const std::size_t sign = line.find_first_of(":=");
@@ -71,7 +71,7 @@ void mask_url_passwords(std::string& text) {
         std::string_view(text).substr(start, text.find_first_of("/ \t\n\"'", start) - start);
     const std::size_t end = authority.rfind('@');
     if (end == std::string_view::npos) continue;
-    // On the web a lone user is a token, and elsewhere a name, as git.
+    // A user without a password is a token in an HTTP URL, and in other URLs only a name, such as git.
     const std::size_t colon = authority.substr(0, end).find(':');
     const std::size_t from = colon == std::string_view::npos ? 0 : colon + 1;
     if (from < end && (from > 0 || is_web)) text.replace(start + from, end - from, masked);
@@ -103,7 +103,7 @@ void mask_pem_blocks(std::string& text) {
   }
 }
 
-struct Catcher {
+struct Detector {
   Places places;
 
   // `name` is what the value goes by: its key, or that of its list, or the name beside it in a pair.
@@ -162,10 +162,10 @@ std::string without_secret_shapes(std::string_view text) {
 }
 
 Places caught_in(const Json& value, const std::string& pointer) {
-  Catcher catcher;
-  catcher.search(value, pointer, pointer.substr(pointer.rfind('/') + 1),
-                 core::contains_ignoring_case(pointer, "protectedSettings/"));
-  return std::move(catcher.places);
+  Detector detector;
+  detector.search(value, pointer, pointer.substr(pointer.rfind('/') + 1),
+                  core::contains_ignoring_case(pointer, "protectedSettings/"));
+  return std::move(detector.places);
 }
 
 }  // namespace azkctl::secrets

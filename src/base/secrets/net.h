@@ -1,5 +1,5 @@
-// The second net. A value is secret by where it comes from; this catches those that are written out, by their names
-// and shapes.
+// Detecting secrets by their names and shapes. A value is secret first of all by where it comes from, such as a
+// variable. This finds the secrets that are written out in a file.
 #pragma once
 
 #include <set>

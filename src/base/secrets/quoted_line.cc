@@ -20,7 +20,7 @@ constexpr std::size_t longest_line = 10'000;
 // So that a file with thousands of findings is not read as many times. Beyond them, a line counts as secret.
 constexpr std::size_t most_lines_back = 500;
 
-// With the usual slips of the first three.
+// Also for misspellings of `values` and `body`.
 bool hides_its_value(std::string_view key) {
   static const std::array<std::string, 2> long_keys{"values", "body"};
   constexpr auto keys =
@@ -88,14 +88,14 @@ bool leaves_a_bracket_open(std::string_view line) {
          std::ranges::count(line, '}') + std::ranges::count(line, ']');
 }
 
-enum class Setting { Open, Hidden, HiddenText };
+enum class Visibility { Open, Hidden, HiddenText };
 
-Setting setting_of(std::span<const std::string_view> lines) {
+Visibility visibility_of(std::span<const std::string_view> lines) {
   std::size_t indentation = indentation_of(lines.back());
   bool is_text = false;
   for (const std::string_view line :
        lines | std::views::reverse | std::views::drop(1) | std::views::take(most_lines_back)) {
-    if (indentation == 0) return Setting::Open;
+    if (indentation == 0) return Visibility::Open;
     if (indentation_of(line) >= indentation || core::trim(line).empty() || core::trim(line).starts_with('#')) continue;
     const std::vector<Piece> pieces = pieces_of(line.substr(0, longest_line));
     // A key beside the dash holds only what is indented beyond that key.
@@ -105,12 +105,12 @@ Setting setting_of(std::span<const std::string_view> lines) {
     if (is_its_sibling) continue;
     is_text =
         is_text || (pieces.back().kind == Piece::Kind::Value && std::string_view("|>").contains(pieces.back().text[0]));
-    if (std::ranges::any_of(pieces, &Piece::hides_value)) return is_text ? Setting::HiddenText : Setting::Hidden;
+    if (std::ranges::any_of(pieces, &Piece::hides_value)) return is_text ? Visibility::HiddenText : Visibility::Hidden;
   }
-  return indentation > 0 && lines.size() > most_lines_back ? Setting::Hidden : Setting::Open;
+  return indentation > 0 && lines.size() > most_lines_back ? Visibility::Hidden : Visibility::Open;
 }
 
-// What only stands for a value is left.
+// A `${NAME}` or `$id(NAME)` stays readable.
 std::string as_stars(std::string_view text) {
   std::string stars;
   bool in_placeholder = false;
@@ -132,11 +132,11 @@ std::string as_stars(std::string_view text) {
 
 std::string quoted_line(std::span<const std::string_view> lines) {
   const std::string_view line = lines.back().substr(0, longest_line);
-  const Setting setting = setting_of(lines);
-  if (setting == Setting::HiddenText) return as_stars(line);
+  const Visibility visibility = visibility_of(lines);
+  if (visibility == Visibility::HiddenText) return as_stars(line);
   std::string result;
   int depth = 0;
-  std::optional<int> hidden_from = setting == Setting::Hidden ? std::optional(-1) : std::nullopt;
+  std::optional<int> hidden_from = visibility == Visibility::Hidden ? std::optional(-1) : std::nullopt;
   for (const Piece& piece : pieces_of(line)) {
     if (piece.kind == Piece::Kind::Sign) {
       depth += piece.text == "{" || piece.text == "[" ? 1 : piece.text == "}" || piece.text == "]" ? -1 : 0;

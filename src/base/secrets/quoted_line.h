@@ -9,7 +9,7 @@ namespace azkctl::secrets {
 
 // `lines` are the file's, up to and including that one. Values that may be secret become stars, one for each letter or
 // digit, so that columns stay where they are: those within `arm`, `body`, `values`, `env`, `args` and `data`, and those
-// that the second net catches.
+// whose name or shape is that of a secret.
 std::string quoted_line(std::span<const std::string_view> lines);
 
 }  // namespace azkctl::secrets

@@ -78,7 +78,7 @@ void Redactor::learn(std::string_view secret) {
 void Redactor::learn(const Json& document, const Places& places) {
   for (const std::string& place : places) {
     const Json& value = core::at(document, place);
-    if (value.is_string() || value.is_number()) learn(value.is_string() ? value.get<std::string>() : core::dump(value));
+    if (value.is_string() || value.is_number()) learn(core::unquoted(value));
   }
 }
 

@@ -9,14 +9,14 @@
 
 namespace azkctl::secrets {
 
-// Whose words a text is. azkctl's own mask a secret by its place. So one that is an ordinary word or number, as
-// "postgres", "delete" or 5432, stands there by chance, and a mask would garble the text and give the secret away.
+// Who wrote a text. In azkctl's own text, secrets are already masked by their place. So if a secret is an ordinary word
+// or number, as "postgres" or 5432, it appears there by chance, and a mask would garble the text and reveal the secret.
 enum class Words { Others, Own };
 
-// Teach it all before threads share it.
+// Call `allow` and `learn` before threads share it.
 class Redactor {
  public:
-  // What stands in the open anyway, as names and regions do. A secret that is part of it would be given away by its
+  // Text that is public anyway, as names and regions are. A secret that is part of it would be given away by its
   // mask, and would garble ids. Call this first.
   void allow(std::string_view text);
 

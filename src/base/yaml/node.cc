@@ -24,4 +24,8 @@ Node& Node::set(std::string_view key, Node value) {
   return entries.back().value;
 }
 
+void Node::erase(std::string_view key) {
+  std::erase_if(entries, [&](const Entry& entry) { return entry.key == key; });
+}
+
 }  // namespace azkctl::yaml

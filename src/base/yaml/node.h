@@ -12,7 +12,7 @@ namespace azkctl::yaml {
 
 enum class Kind { Null, Scalar, Sequence, Mapping };
 
-// Of the variables in a scalar. The parser knows none.
+// Whether a scalar had variables. config/variables.h sets this; the parser leaves it None.
 enum class Filling : std::uint8_t { None, Filled, Undeclared };
 
 struct Entry;
@@ -36,6 +36,9 @@ struct Node {
 
   // Replaces the key's value, or adds it at the end.
   Node& set(std::string_view key, Node value);
+
+  // Does nothing if the key is not there.
+  void erase(std::string_view key);
 };
 
 struct Entry {

@@ -117,7 +117,7 @@ class TreeBuilder {
     const auto& scalar = event.data.scalar;
     const std::string_view tag = view_of(scalar.tag);
     if (tag.size() > 1 && !tag.starts_with("tag:yaml.org,2002:")) {
-      return refuse("yaml-syntax", position, "this tag is not supported", "quote a value that starts with '!'");
+      return refuse("yaml-syntax", position, "this YAML tag is not supported", "quote a value that starts with '!'");
     }
     Node node{.kind = Kind::Scalar,
               .quoted = tag.empty() ? scalar.style != YAML_PLAIN_SCALAR_STYLE : tag == "!" || tag.ends_with(":str"),
@@ -133,8 +133,8 @@ class TreeBuilder {
   Outcome take_alias(const std::string& anchor, core::Position position) {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end()) {
-      return refuse("yaml-syntax", position, "this alias names no finished anchor",
-                    "define it earlier with '&', outside this value, or quote a value that starts with '*'");
+      return refuse("yaml-syntax", position, "this alias has no anchor that is defined before it",
+                    "define the anchor earlier with '&', outside this value, or quote a value that starts with '*'");
     }
     TRY(spend(weight_of(found->second), position));
     return attach(found->second, {});
@@ -198,7 +198,7 @@ class TreeBuilder {
           "keep one of the two; if this starts a new list item it needs a '-', and a new document needs '---'");
       if (leeway_.repeated_keys == nullptr || leeway_.repeated_keys->size() >= most_repeated_keys) return repeat;
       leeway_.repeated_keys->push_back(std::move(repeat).error());
-      std::erase_if(mapping.node.entries, [&](const Entry& entry) { return entry.key == key.text; });
+      mapping.node.erase(key.text);
     }
     if (value.kind == Kind::Null && value.text.empty()) value.position = key.position;
     mapping.node.entries.push_back({.key = std::move(key.text), .position = key.position, .value = std::move(value)});
@@ -214,7 +214,7 @@ class TreeBuilder {
     }
     if (spent_.nodes > most_nodes * leeway_.times || spent_.text > most_text * leeway_.times) {
       return refuse("file-limit", position,
-                    fmt::format("with its aliases expanded, the file passes the limit of {} values or {} MiB",
+                    fmt::format("with its aliases expanded, the file exceeds the limit of {} values or {} MiB",
                                 most_nodes * leeway_.times, (most_text * leeway_.times) >> 20U));
     }
     return {};

@@ -20,7 +20,7 @@ inline constexpr std::size_t most_text = std::size_t{32} << 20U;  // in nodes an
 struct Leeway {
   std::size_t times = 1;  // Of the limits on nodes and text.
 
-  // If given, a key's last value wins, as in kubectl, and each repeat is told here.
+  // If given, a key's last value wins, as in kubectl, and each repeat is reported here.
   std::vector<core::Diagnostic>* repeated_keys = nullptr;
 };
 

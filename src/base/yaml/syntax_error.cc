@@ -30,10 +30,10 @@ core::Diagnostic explain_syntax_error(std::string_view text, const SyntaxError& 
                   "indent with spaces");
   }
   if (line.starts_with("```")) return syntax(error.position, "this is a Markdown code fence", "remove both fences");
-  // After a colon it shows only on the next line.
+  // libyaml reports a no-break space after a colon only on the next line.
   for (const int number : {error.position.line, error.position.line - 1}) {
     if (number < 1 || !line_at(text, number).contains("\u00a0")) continue;
-    return syntax({number, 1, 1}, "this line holds a no-break space, which YAML takes for text", "retype its spaces");
+    return syntax({number, 1, 1}, "this line contains a no-break space, which YAML reads as text", "retype its spaces");
   }
   if (error.problem == "found character that cannot start any token") {
     return syntax(error.position, "a value cannot start with this character", "put the value in quotes");

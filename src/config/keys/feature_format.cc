@@ -65,58 +65,63 @@ Codec<Window> window_table() {
   const auto date = scalar<std::string>({.noun = "a date"}, parse_calendar_date);
   const auto span = object<DateSpan>({
       row("from", &DateSpan::from, date, {.meaning = "The first day, as 2026-12-23.", .required = true}),
-      row("to", &DateSpan::to, date, {.meaning = "The day on which it ends.", .required = true}),
+      row("to", &DateSpan::to, date, {.meaning = "The day on which the span ends.", .required = true}),
   });
   return object<Window>({
-      row("day", &Window::day, choice<Weekday>(), {"Makes it weekly, or with week monthly.", "daily"}),
-      row("week", &Window::week, choice<Week>(), {"Which such day of the month."}),
-      row("dayOfMonth", &Window::day_of_month, integer(1, 31), {"Makes it monthly, on this date."}),
-      row("every", &Window::every, integer(1, 7), {"Every so many days (up to 7), weeks (4) or months (6)."}),
+      row("day", &Window::day, choice<Weekday>(),
+          {"The day of the week. It makes the window weekly, or monthly together with week.", "daily"}),
+      row("week", &Window::week, choice<Week>(),
+          {"The week of the month. First with day: Monday is the first Monday."}),
+      row("dayOfMonth", &Window::day_of_month, integer(1, 31), {"Makes the window monthly, on this day of the month."}),
+      row("every", &Window::every, integer(1, 7),
+          {"The interval between windows, in days (up to 7), weeks (up to 4) or months (up to 6)."}),
       row("start", &Window::start, scalar<std::string>({.noun = "a time of day"}, parse_time_of_day),
-          {.meaning = "When it opens, as 02:00.", .required = true}),
-      row("hours", &Window::hours, integer(4, 24), {"How long it stays open."}),
+          {.meaning = "The time at which the window opens, as 02:00.", .required = true}),
+      row("hours", &Window::hours, integer(4, 24), {"How many hours the window stays open."}),
       row("utcOffset", &Window::utc_offset, scalar<std::string>({.noun = "an offset from UTC"}, parse_utc_offset),
-          {"Of its times and dates, all year."}),
-      row("except", &Window::except, list(span), {"Spans of days on which it stays shut."}),
+          {"The UTC offset of the window's times and dates. It does not follow daylight saving time."}),
+      row("except", &Window::except, list(span), {"Date spans in which the window does not open."}),
   });
 }
 
 Codec<Maintenance> maintenance_table() {
   const Codec<Window> window = window_table();
   return object<Maintenance>({
-      row("nodeOs", &Maintenance::node_os, window, {"When nodeOsChannel may renew the nodes.", "at any hour"}),
-      row("upgrades", &Maintenance::upgrades, window, {"When upgradeChannel may upgrade Kubernetes.", "at any hour"}),
+      row("nodeOs", &Maintenance::node_os, window,
+          {"When AKS may update the nodes' operating system (see nodeOsChannel).", "at any time"}),
+      row("upgrades", &Maintenance::upgrades, window,
+          {"When AKS may upgrade Kubernetes (see upgradeChannel).", "at any time"}),
       row("releases", &Maintenance::releases, window,
-          {"When AKS may update the control plane and its add-ons. Weekly only.", "at any hour"}),
+          {"When AKS may update the control plane and its add-ons. Weekly only.", "at any time"}),
   });
 }
 
 Codec<Monitoring> monitoring_table() {
   return object<Monitoring>({
       row("workspace", &Monitoring::workspace, link(types::workspace),
-          {.meaning = "A Log Analytics workspace.", .required = true}),
+          {.meaning = "The Log Analytics workspace that receives the logs.", .required = true}),
       row("containerInsights", &Monitoring::container_insights, boolean(),
-          {"Sends containers' logs, events and inventory there."}),
+          {"Container insights: sends container logs, events and inventory to the workspace."}),
       row("logs", &Monitoring::logs, list(name()),
-          {"The control plane's logs to send there, as kube-audit-admin.", "none"}),
+          {"The control plane's log categories to send to the workspace, as kube-audit-admin.", "none"}),
   });
 }
 
 Codec<AppRouting> app_routing_table() {
   return object<AppRouting>({
       row("nginx", &AppRouting::nginx, choice<Nginx>(),
-          {.meaning = "Its default ingress controller.",
+          {.meaning = "The type of the default NGINX ingress controller.",
            .usual = "AnnotationControlled",
            .arm = {"ingressProfile/webAppRouting/nginx/defaultIngressControllerType",
                    "web_app_routing.default_nginx_controller"}}),
       row("istio", &AppRouting::istio, boolean(),
-          {.meaning = "Serves Gateways of the class approuting-istio, with no mesh. It needs gatewayApi.",
+          {.meaning = "Serves Gateways of the class approuting-istio, without a service mesh. It needs gatewayApi.",
            .usual = "false",
            .arm = {"ingressProfile/webAppRouting/gatewayAPIImplementations/appRoutingIstio/mode",
                    "",
                    {"Disabled", "Enabled"}}}),
       row("dnsZones", &AppRouting::dns_zones, list(scalar<std::string>({.noun = "an Azure id"}, parse_zone_id)),
-          {.meaning = "Ids of public or private DNS zones, in which it gets the right to keep records.",
+          {.meaning = "Ids of public or private DNS zones. The add-on gets a role to manage records in them.",
            .arm = {.path = "ingressProfile/webAppRouting/dnsZoneResourceIds",
                    .azurerm = "web_app_routing.dns_zone_ids",
                    .omitted = Omitted::Undone}}),
@@ -154,21 +159,25 @@ std::vector<Row<AksFeatures>> feature_rows() {
       row("nodeOsChannel", &AksFeatures::node_os_channel, choice<NodeOsChannel>(),
           {.meaning = "How the nodes' operating system is patched.",
            .usual = "NodeImage",
-           .change = {{.way = Way::Reimage,
-                       .remark = "only to or from Unmanaged; deleting the line brings back NodeImage",
-                       .only_with = "Unmanaged"}},
+           .change =
+               {{.way = Way::Reimage,
+                 .remark =
+                     "nodes are reimaged only for a change to or from Unmanaged; deleting the line restores NodeImage",
+                 .only_with = "Unmanaged"}},
            .arm = {"autoUpgradeProfile/nodeOSUpgradeChannel", "node_os_upgrade_channel node_os_channel_upgrade"}}),
       row("maintenance", &AksFeatures::maintenance, maintenance_table(),
-          {.meaning = "When AKS may do its own work.",
-           .change = {in_place("a dropped window is deleted; a changed one counts `every` from that day")}}),
+          {.meaning = "Planned maintenance windows, in which AKS may run its automatic updates.",
+           .change = {in_place("a window that you remove from the file is deleted; after a change, `every` counts from "
+                               "the day of that change")}}),
       row("monitoring", &AksFeatures::monitoring, monitoring_table(),
-          {.meaning = "Logs, to a Log Analytics workspace.",
+          {.meaning = "Sends logs to a Log Analytics workspace.",
            .fallback = "none",
-           .change = {in_place("deleting the line stops the sending; the workspace and its data stay")}}),
+           .change = {in_place("deleting the line stops sending logs; the workspace and its data stay")}}),
       row("keyVaultSecrets", &AksFeatures::key_vault_secrets, secrets,
           {.meaning = "The CSI driver that mounts secrets from Key Vault. `{}` turns it on.",
            .fallback = "off",
-           .change = {in_place("deleting the line turns it off, which AKS refuses while a SecretProviderClass exists")},
+           .change = {in_place(
+               "deleting the line turns the driver off, which AKS refuses while a SecretProviderClass exists")},
            .arm = {"addonProfiles/azureKeyvaultSecretsProvider/enabled",
                    "key_vault_secrets_provider addon_profile.azure_keyvault_secrets_provider.enabled"}}),
       row("azurePolicy", &AksFeatures::azure_policy, boolean(),
@@ -177,9 +186,10 @@ std::vector<Row<AksFeatures>> feature_rows() {
            .change = {turns_off},
            .arm = {"addonProfiles/azurepolicy/enabled", "azure_policy_enabled addon_profile.azure_policy.enabled"}}),
       row("appRouting", &AksFeatures::app_routing, app_routing_table(),
-          {.meaning = "AKS's managed ingress. `{}` turns it on.",
+          {.meaning = "The application routing add-on, which is AKS's managed ingress. `{}` turns it on.",
            .fallback = "off",
-           .change = {in_place("deleting the line turns it off; a dropped zone's role is removed")},
+           .change = {in_place(
+               "deleting the line turns the add-on off; removing a DNS zone removes its role assignment")},
            .arm = {"ingressProfile/webAppRouting/enabled", "web_app_routing"}}),
       row("keda", &AksFeatures::keda, boolean(),
           {.meaning = "KEDA, which scales workloads on events.",
@@ -188,7 +198,7 @@ std::vector<Row<AksFeatures>> feature_rows() {
            .arm = {"workloadAutoScalerProfile/keda/enabled", "workload_autoscaler_profile.keda_enabled"}}),
       row("autoscaler", &AksFeatures::autoscaler, autoscaler,
           {.meaning = "The cluster autoscaler's profile, for all pools.",
-           .change = {in_place("deleting a line brings back its default, once")}}),
+           .change = {in_place("deleting a line restores its default once; later changes made in Azure stay")}}),
   };
 }
 

@@ -11,7 +11,7 @@ namespace azkctl::config {
 const Codec<Cluster>& cluster_codec();
 const Codec<NodePool>& pool_codec();
 
-// The two say what differs from one disk to another.
+// `type` and `size` have what differs among the disks: how each key changes, and its place in ARM.
 Codec<Disk> disk_table(About type = {}, About size = {});
 std::vector<Row<NodePool>> node_rows();
 
@@ -43,6 +43,13 @@ inline About changing(Change change, std::string_view meaning, std::string_view 
   return {.meaning = meaning, .fallback = fallback, .planes = planes, .change = {change}};
 }
 
-inline constexpr Change turns_off = in_place("deleting the line turns it off");
+inline constexpr Change turns_off = in_place("deleting the line turns the feature off");
+inline constexpr Change removes_own_tags =
+    in_place("a tag that you remove from the file is removed in Azure; tags that others have set stay");
+inline constexpr Change kept_on_machines = refused(keep_machines_value);
+
+inline constexpr std::string_view patch_remark =
+    "each field changes as the table below says; a field that you remove from the patch keeps its value, and `plan` "
+    "reports that once";
 
 }  // namespace azkctl::config

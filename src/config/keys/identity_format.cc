@@ -23,10 +23,12 @@ Codec<IdentitySource> identity_source() {
 
 template <typename Owner>
 std::vector<Row<Owner>> with_role_rows(std::vector<Row<Owner>> rows) {
-  rows.push_back(row("role", &Owner::role, text(), {.meaning = "A role's name or GUID.", .required = true}));
+  rows.push_back(
+      row("role", &Owner::role, text(), {.meaning = "The name or GUID of an Azure role.", .required = true}));
   rows.push_back(
       row("scope", &Owner::scope, scope(),
-          {.meaning = "ResourceGroup, NodeResourceGroup, VNet, Cluster, or an Azure id.", .required = true}));
+          {.meaning = "Where the role applies: ResourceGroup, NodeResourceGroup, VNet, Cluster, or an Azure id.",
+           .required = true}));
   return rows;
 }
 
@@ -40,14 +42,14 @@ Codec<Entra> entra_table() {
   };
   return object<Entra>({
       row("adminGroups", &Entra::admin_groups, list(guid()),
-          {.meaning = "Object ids of the groups whose members are administrators.",
+          {.meaning = "Object ids of the Entra groups whose members are cluster administrators.",
            .fallback = "none",
            .arm = {"aadProfile/adminGroupObjectIDs", arguments("admin_group_object_ids")}}),
       row("azureRbac", &Entra::azure_rbac, boolean(),
-          {.meaning = "Lets Azure roles grant rights in Kubernetes.",
+          {.meaning = "Uses Azure RBAC for Kubernetes authorization.",
            .arm = {"aadProfile/enableAzureRBAC", arguments("azure_rbac_enabled")}}),
       row("disableLocalAccounts", &Entra::disable_local_accounts, boolean(),
-          {.meaning = "Azure hands out no administrator's certificate. Only `false` undoes it.",
+          {.meaning = "Azure issues no administrator certificate. To enable local accounts again, write `false`.",
            .arm = {.path = "disableLocalAccounts", .azurerm = "local_account_disabled", .by_hand = true}}),
   });
 }
@@ -55,13 +57,13 @@ Codec<Entra> entra_table() {
 Codec<Identities> identities_table() {
   return object<Identities>({
       row("cluster", &Identities::cluster, identity_source(),
-          {.meaning = "The control plane's, with which it manages Azure resources.",
-           .fallback = "a system-assigned one",
+          {.meaning = "The identity with which the control plane manages Azure resources.",
+           .fallback = "a system-assigned identity",
            .change = {in_place("the new identity gets its roles first; deleting the line keeps the identity")}}),
       row("kubelet", &Identities::kubelet, identity_source(),
-          {.meaning = "The nodes', with which they pull images.",
-           .fallback = "one that AKS makes",
-           .change = {refused("delete the line to keep what the nodes have, or change it with `az aks update "
+          {.meaning = "The identity with which the nodes pull images.",
+           .fallback = "an identity that AKS creates",
+           .change = {refused("delete the line to keep the nodes' current identity, or change it with `az aks update "
                               "--assign-kubelet-identity` first")}}),
   });
 }
@@ -70,23 +72,25 @@ Codec<WorkloadIdentity> workload_identity_table() {
   return object<WorkloadIdentity>({
       row("name", &WorkloadIdentity::name, name(), {.meaning = "The workload's name.", .required = true}),
       row("namespace", &WorkloadIdentity::namespace_name, name(),
-          {"The service account's namespace. Created if absent."}),
+          {"The service account's namespace. azkctl creates it if it is missing."}),
       row("serviceAccount", &WorkloadIdentity::service_account, name(),
-          {"The service account whose pods may sign in.", "the name"}),
+          {"The service account whose pods may sign in as the identity.", "the workload's name"}),
       row("identity", &WorkloadIdentity::identity, identity_source(),
-          {"The user-assigned identity that they sign in as.", "Create, as CLUSTER-NAME"}),
+          {"The user-assigned identity that the pods sign in as.",
+           "Create, which makes an identity named CLUSTER-NAME"}),
       row("roles", &WorkloadIdentity::roles, list(object<WorkloadRole>(with_role_rows<WorkloadRole>({}))),
-          {"Its Azure roles."}),
+          {"The Azure roles of the identity."}),
   });
 }
 
 Codec<RoleAssignment> role_assignment_table() {
   return object<RoleAssignment>(with_role_rows<RoleAssignment>({
-      row("identity", &RoleAssignment::identity, choice<Identity>(), {"Whose role it is: Cluster or Kubelet."}),
+      row("identity", &RoleAssignment::identity, choice<Identity>(),
+          {"Which of the cluster's identities gets the role."}),
       row("principal", &RoleAssignment::principal, guid(),
-          {"In place of identity, the object id of any user, group or service principal."}),
+          {"The object id of the user, group or service principal that gets the role. Write it instead of identity."}),
       row("principalType", &RoleAssignment::principal_type, choice<PrincipalType>(),
-          {"Which of those it is.", "Azure looks it up"}),
+          {"The type of the principal.", "Azure looks it up"}),
   }));
 }
 

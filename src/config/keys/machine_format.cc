@@ -1,4 +1,4 @@
-// The rows of the field table for getting onto machines, and for what they need to get out.
+// The rows of the field table for `ssh`, `bastion` and `machines`.
 
 #include <fmt/format.h>
 
@@ -22,10 +22,8 @@ Codec<std::string> proxy_word(const Codec<std::string>& codec) {
 }
 
 Result<std::string> parse_registry(std::string_view written) {
-  std::string host = core::lower(written);
-  if (!host.empty() && host.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-:") == std::string::npos)
-    return host;
-  return fail("a registry is a host, with or without a port", "write it as registry.example:5000");
+  if (is_host(written)) return core::lower(written);
+  return fail("the registry must be a host, with or without a port", "write it as registry.example:5000");
 }
 
 }  // namespace
@@ -34,23 +32,25 @@ Codec<Ssh> ssh_table() {
   return object<Ssh>({
       row("user", &Ssh::user, name(), {"The administrator's account on the nodes.", "azureuser"}),
       row("publicKeyFile", &Ssh::public_key_file, text(),
-          {.meaning = "An OpenSSH public key for that account.",
+          {.meaning = "A file with an OpenSSH public key for the administrator's account.",
            .fallback = "no SSH access",
-           .change = {in_place("it takes the old key's place on each machine", outside_aks),
-                      refused("delete the line to keep what the machines have", only_aks)}}),
+           .change = {in_place("the new key replaces the old key on each machine", outside_aks),
+                      refused(keep_machines_value, only_aks)}}),
       row("privateKeyFile", &Ssh::private_key_file, text(),
-          changing(in_place("it never leaves your machine"), "Its private key, used only to pass a bastion.", {},
+          changing(in_place("the private key never leaves your computer"),
+                   "A file with the matching private key. It is used only to connect through a bastion.", {},
                    outside_aks)),
   });
 }
 
 Codec<Bastion> bastion_table() {
   return object<Bastion>({
-      row("vmSize", &Bastion::vm_size, name(), {"Its VM size."}),
-      row("subnet", &Bastion::subnet, name(), {"One of network.subnets.", "the first"}),
+      row("vmSize", &Bastion::vm_size, name(), {"The bastion's VM size."}),
+      row("subnet", &Bastion::subnet, name(), {"The bastion's subnet, one of network.subnets.", "the first subnet"}),
       row("allowedRanges", &Bastion::allowed_ranges, list(cidr()),
-          changing(in_place(), "Who may reach its port 22.", "no one")),
-      row("osDisk", &Bastion::os_disk, disk_table(), {"The root disk."}),
+          changing(in_place(), "The IP ranges that may reach the bastion's SSH port, 22.",
+                   "none, so no one can connect")),
+      row("osDisk", &Bastion::os_disk, disk_table(), {"The OS disk."}),
   });
 }
 
@@ -58,24 +58,25 @@ Codec<MachineSettings> machine_settings_table() {
   const auto proxy = object<HttpProxy>({
       row("http", &HttpProxy::http, proxy_word(plain_url({"http"})), {"The proxy for HTTP."}),
       row("https", &HttpProxy::https, proxy_word(plain_url({"http", "https"})),
-          {"The proxy for HTTPS.", "the one for HTTP"}),
+          {"The proxy for HTTPS.", "the proxy for HTTP"}),
       row("noProxy", &HttpProxy::no_proxy, list(proxy_word(text())),
-          {"Hosts, domains and ranges that are reached directly. azkctl adds the private ranges."}),
-      row("trustedCa", &HttpProxy::trusted_ca, certificate(), {"The proxy's authority."}),
+          {"Hosts, domains and ranges that are reached without the proxy. azkctl adds the private ranges."}),
+      row("trustedCa", &HttpProxy::trusted_ca, certificate(),
+          {"The certificate of the proxy's certificate authority."}),
   });
   const auto login = object<RegistryLogin>({
       row("registry", &RegistryLogin::registry, scalar<std::string>({.noun = "a host"}, parse_registry),
-          required("Its host, as registry.example:5000.")),
-      row("username", &RegistryLogin::username, text(), required("The name to sign in with.")),
+          required("The registry's host, as registry.example:5000.")),
+      row("username", &RegistryLogin::username, text(), required("The user name to sign in with.")),
       row("passwordFile", &RegistryLogin::password_file, text(), required("A file that holds the password.")),
   });
   return object<MachineSettings>({
       row("httpProxy", &MachineSettings::http_proxy, proxy,
-          {"A proxy for packages, images, backups, and the keys of `oidc` or `entra`.", "none"}),
+          {"An HTTP proxy for packages, images, backups, and the signing keys of `oidc` or `entra`.", "none"}),
       row("trustedCas", &MachineSettings::trusted_cas, list(certificate()),
           {"Certificate authorities that the machines trust."}),
       row("registryLogins", &MachineSettings::registry_logins, list(login),
-          {"Logins with which any pod's images are pulled."}),
+          {"Container registry logins, which are used to pull the images of all pods."}),
   });
 }
 

@@ -15,8 +15,8 @@ namespace azkctl::config {
 namespace {
 
 constexpr int unbounded = std::numeric_limits<int>::max();
-constexpr Change dropped_with_its_line = replaces("deleting a line undoes it", only_aks);
-constexpr Change for_new_machines = rolls("deleting a line undoes it", outside_aks);
+constexpr Change replaces_aks_pool = replaces("deleting a line restores its default", only_aks);
+constexpr Change rolls_machines = rolls("deleting a line restores its default", outside_aks);
 
 ArmPlace in_kubelet(std::string_view name, std::string_view argument, std::string_view old = {}) {
   const auto whole = [](std::string_view each) { return each.empty() ? "" : fmt::format(" kubelet_config.{}", each); };
@@ -36,7 +36,7 @@ Codec<Kubelet> kubelet_table() {
            .usual = "true",
            .arm = in_kubelet("cpuCfsQuota", "cpu_cfs_quota_enabled")}),
       row("cpuCfsQuotaPeriod", &Kubelet::cpu_cfs_quota_period, text(),
-          {.meaning = "The period over which it does.",
+          {.meaning = "The period over which CPU limits are enforced.",
            .fallback = "100ms",
            .arm = in_kubelet("cpuCfsQuotaPeriod", "cpu_cfs_quota_period")}),
       row("topologyManagerPolicy", &Kubelet::topology_manager_policy,
@@ -45,30 +45,30 @@ Codec<Kubelet> kubelet_table() {
            .fallback = "none",
            .arm = in_kubelet("topologyManagerPolicy", "topology_manager_policy")}),
       row("imageGcHighThreshold", &Kubelet::image_gc_high_threshold, integer(0, 100),
-          {.meaning = "The disk's use, in percent, at which unused images go.",
+          {.meaning = "The disk usage, in percent, at which the kubelet starts to delete unused images.",
            .fallback = "85",
            .arm = in_kubelet("imageGcHighThreshold", "image_gc_high_threshold")}),
       row("imageGcLowThreshold", &Kubelet::image_gc_low_threshold, integer(0, 100),
-          {.meaning = "The use at which that stops.",
+          {.meaning = "The disk usage, in percent, at which the kubelet stops deleting unused images.",
            .fallback = "80",
            .arm = in_kubelet("imageGcLowThreshold", "image_gc_low_threshold")}),
       row("allowedUnsafeSysctls", &Kubelet::allowed_unsafe_sysctls, list(text()),
-          {.meaning = "Those that pods may set, as net.*.",
+          {.meaning = "The unsafe sysctls that pods may set, as net.*.",
            .arm = in_kubelet("allowedUnsafeSysctls", "allowed_unsafe_sysctls")}),
       row("failSwapOn", &Kubelet::fail_swap_on, boolean(),
           {.meaning = "The kubelet does not start on a node with swap.",
            .usual = "true",
            .arm = in_kubelet("failSwapOn", "")}),
       row("containerLogMaxSizeMB", &Kubelet::container_log_max_size_mb, integer(1),
-          {.meaning = "The size at which a container's log is rotated.",
+          {.meaning = "The size, in MB, at which a container's log is rotated.",
            .fallback = "50; 10 on Windows",
            .arm = in_kubelet("containerLogMaxSizeMB", "container_log_max_size_mb")}),
       row("containerLogMaxFiles", &Kubelet::container_log_max_files, integer(2),
-          {.meaning = "How many of its files are kept.",
+          {.meaning = "How many log files are kept for each container.",
            .fallback = "5",
            .arm = in_kubelet("containerLogMaxFiles", "container_log_max_files", "container_log_max_line")}),
       row("podMaxPids", &Kubelet::pod_max_pids, integer(-1, unbounded),
-          {.meaning = "The most processes in a pod; -1 is no limit.",
+          {.meaning = "The maximum number of processes in a pod; -1 is no limit.",
            .fallback = "-1",
            .arm = in_kubelet("podMaxPids", "pod_max_pid")}),
   });
@@ -146,30 +146,31 @@ std::vector<Row<LinuxSettings>> linux_rows() {
     return About{
         .meaning = meaning,
         .fallback = fallback,
-        .change = {dropped_with_its_line},
+        .change = {replaces_aks_pool},
         .arm = {
             .path = fmt::format("linuxOSConfig/{}", name), .azurerm = std::move(argument), .omitted = Omitted::Undone}};
   };
   return {
       row("sysctls", &LinuxSettings::sysctls, sysctl_table(),
-          {.meaning = "The kernel's settings that AKS takes, by their own names.",
-           .change = {dropped_with_its_line, for_new_machines}}),
+          {.meaning = "Kernel settings, by their Linux names. Only those that AKS supports are accepted.",
+           .change = {replaces_aks_pool, rolls_machines}}),
       row("swapFileMB", &LinuxSettings::swap_file_mb, integer(1),
-          about("A swap file on the temp disk.", "none", "swapFileSizeMB", "linux_os_config.swap_file_size_mb")),
+          about("The size, in MB, of a swap file on the temp disk.", "none", "swapFileSizeMB",
+                "linux_os_config.swap_file_size_mb")),
       row("transparentHugePages", &LinuxSettings::transparent_huge_pages, one_of({"always", "madvise", "never"}),
-          about("When the kernel uses huge pages unasked.", "always", "transparentHugePageEnabled",
+          about("When the kernel uses transparent huge pages.", "always", "transparentHugePageEnabled",
                 "linux_os_config.transparent_huge_page linux_os_config.transparent_huge_page_enabled")),
       row("transparentHugePagesDefrag", &LinuxSettings::transparent_huge_pages_defrag,
           one_of({"always", "defer", "defer+madvise", "madvise", "never"}),
-          about("When it compacts memory to get them.", "madvise", "transparentHugePageDefrag",
-                "linux_os_config.transparent_huge_page_defrag")),
+          about("When the kernel compacts memory to get transparent huge pages.", "madvise",
+                "transparentHugePageDefrag", "linux_os_config.transparent_huge_page_defrag")),
   };
 }
 
 std::vector<Row<NodePool>> hardware_rows() {
   const auto trusted_launch = object<TrustedLaunch>({
       row("secureBoot", &TrustedLaunch::secure_boot, boolean(),
-          {.meaning = "Only signed kernels and drivers start.",
+          {.meaning = "Secure Boot: only signed kernels and drivers start.",
            .usual = "false",
            .arm = {"securityProfile/enableSecureBoot"}}),
       row("vtpm", &TrustedLaunch::vtpm, boolean(),
@@ -177,7 +178,7 @@ std::vector<Row<NodePool>> hardware_rows() {
   });
   const auto gpu = object<Gpu>({
       row("driver", &Gpu::driver, choice<GpuDriver>(),
-          {.meaning = "Whether AKS installs it. None leaves that to an operator.",
+          {.meaning = "Whether AKS installs the GPU driver. With None, install it yourself, as with a GPU operator.",
            .fallback = "Install",
            .arm = {"gpuProfile/driver", "gpu_driver"}}),
       row("partition", &Gpu::partition, choice<GpuPartition>(),
@@ -191,26 +192,30 @@ std::vector<Row<NodePool>> hardware_rows() {
            .usual = "false",
            .arm = {"enableEncryptionAtHost", "host_encryption_enabled enable_host_encryption"}}),
       row("fips", &NodePool::fips, boolean(),
-          {.meaning = "An image with FIPS 140 cryptography.", .usual = "false", .arm = {"enableFIPS", "fips_enabled"}}),
-      row("trustedLaunch", &NodePool::trusted_launch, trusted_launch, {"Guards the boot of generation 2 machines."}),
+          {.meaning = "Uses a node image with FIPS 140 cryptography.",
+           .usual = "false",
+           .arm = {"enableFIPS", "fips_enabled"}}),
+      row("trustedLaunch", &NodePool::trusted_launch, trusted_launch,
+          {"Trusted Launch, which protects the boot of generation 2 VMs."}),
       row("publicIPs", &NodePool::public_ips, boolean(),
-          {.meaning = "A public address for each node.",
+          {.meaning = "Gives each node a public IP address.",
            .usual = "false",
            .arm = {"enableNodePublicIP", "node_public_ip_enabled enable_node_public_ip"}}),
       row("publicIPPrefix", &NodePool::public_ip_prefix, link(types::public_ip_prefix),
-          {.meaning = "The prefix from which those come.",
+          {.meaning = "The public IP prefix from which the nodes get their public addresses.",
            .arm = {"nodePublicIPPrefixID", "node_public_ip_prefix_id"}}),
       row("ultraDisks", &NodePool::ultra_disks, boolean(),
           {.meaning = "Lets pods mount Ultra disks.",
            .usual = "false",
            .arm = {"enableUltraSSD", "ultra_ssd_enabled"}}),
-      row("gpu", &NodePool::gpu, gpu, {"For a size with GPUs."}),
+      row("gpu", &NodePool::gpu, gpu, {"Settings for a VM size with GPUs."}),
       row("kubeletDisk", &NodePool::kubelet_disk, choice<KubeletDisk>(),
           {.meaning = "The disk for images and emptyDir volumes.",
            .usual = "OS",
            .arm = {"kubeletDiskType", "kubelet_disk_type"}}),
       row("kubelet", &NodePool::kubelet, kubelet_table(),
-          {.meaning = "The kubelet's settings that AKS takes.", .change = {dropped_with_its_line, for_new_machines}}),
+          {.meaning = "Kubelet settings. Only those that AKS supports are accepted.",
+           .change = {replaces_aks_pool, rolls_machines}}),
   };
 }
 
@@ -221,9 +226,9 @@ std::vector<Row<NodePool>> node_rows() {
   for (Row<NodePool>& each : rows) {
     if (each.field.key != "kubelet" && each.field.key != "sysctls") each.field.about.planes = only_aks;
   }
-  rows.push_back(row(
-      "beforeJoin", &NodePool::before_join, list(text()),
-      changing(for_new_machines, "Bash commands that each machine runs as root before it joins.", {}, outside_aks)));
+  rows.push_back(
+      row("beforeJoin", &NodePool::before_join, list(text()),
+          changing(rolls_machines, "Bash commands that each machine runs as root before it joins.", {}, outside_aks)));
   return rows;
 }
 

@@ -22,14 +22,16 @@ Codec<Components> component_table(const Codec<Value>& codec, Rows... more) {
 
 std::vector<Row<PlaneSettings>> plane_settings_rows(Change change) {
   const auto oidc = object<Oidc>({
-      row("issuer", &Oidc::issuer, plain_url({"https"}), required("The provider's URL.")),
+      row("issuer", &Oidc::issuer, plain_url({"https"}), required("The issuer URL of the provider.")),
       row("clientId", &Oidc::client_id, text(), required("The audience that tokens must have.")),
-      row("usernameClaim", &Oidc::username_claim, text(), {"The claim that names the user, after `oidc:`."}),
-      row("groupsClaim", &Oidc::groups_claim, text(), {"The claim that lists the groups, each after `oidc:`."}),
+      row("usernameClaim", &Oidc::username_claim, text(),
+          {"The claim that holds the user name. Kubernetes sees the name with the prefix `oidc:`."}),
+      row("groupsClaim", &Oidc::groups_claim, text(),
+          {"The claim that lists the groups. Kubernetes sees each with the prefix `oidc:`."}),
   });
   const auto entra = object<EntraApplication>({
-      row("tenantId", &EntraApplication::tenant_id, guid(), required("The directory's id.")),
-      row("clientId", &EntraApplication::client_id, guid(), required("The id of your app registration.")),
+      row("tenantId", &EntraApplication::tenant_id, guid(), required("The id of the Microsoft Entra tenant.")),
+      row("clientId", &EntraApplication::client_id, guid(), required("The client id of your app registration.")),
   });
   return {
       row("certSANs", &PlaneSettings::cert_sans, list(text()),
@@ -40,7 +42,8 @@ std::vector<Row<PlaneSettings>> plane_settings_rows(Change change) {
           changing(change, "More command-line arguments, each as --FLAG=VALUE.")),
       row("files", &PlaneSettings::files, map(text()),
           changing(change,
-                   "Files for those arguments, as NAME: PATH. The programs find each at /etc/kubernetes/files/NAME.")),
+                   "Local files that extraArgs refers to, as NAME: PATH. The control plane's components find each at "
+                   "/etc/kubernetes/files/NAME.")),
       row("oidc", &PlaneSettings::oidc, oidc, changing(change, "Sign-in through an OpenID Connect provider.", "none")),
       row("entra", &PlaneSettings::entra, entra,
           changing(change, "Sign-in through Microsoft Entra ID. Users and groups are named `entra:OBJECT-ID`.",
@@ -65,22 +68,26 @@ Codec<Kubeadm> kubeadm_table() {
   constexpr Change one_at_a_time = rolls("one machine at a time");
   std::vector<Row<Kubeadm>> rows{
       row("count", &Kubeadm::count, integer(1),
-          changing(in_place("members join or leave etcd one at a time"), "Control-plane machines: 1, 3 or 5.")),
-      row("vmSize", &Kubeadm::vm_size, name(), changing(one_at_a_time, "Their VM size.")),
-      row("compute", &Kubeadm::compute, choice<Compute>(), {"What groups the machines."}),
+          changing(in_place("members join or leave etcd one at a time"),
+                   "The number of control-plane machines: 1, 3 or 5.")),
+      row("vmSize", &Kubeadm::vm_size, name(), changing(one_at_a_time, "The VM size of the control-plane machines.")),
+      row("compute", &Kubeadm::compute, choice<Compute>(),
+          {"How the VMs are grouped: a Flexible or Uniform scale set, or an availability set."}),
       row("zones", &Kubeadm::zones, list(integer(1, 9)), {"Availability zones to spread over.", "none"}),
-      row("faultDomains", &Kubeadm::fault_domains, integer(1), {"Fault domains to spread over."}),
-      row("updateDomains", &Kubeadm::update_domains, integer(1), {"Update domains of an availability set."}),
+      row("faultDomains", &Kubeadm::fault_domains, integer(1), {"The number of fault domains to spread over."}),
+      row("updateDomains", &Kubeadm::update_domains, integer(1),
+          {"The number of update domains of an availability set."}),
       row("image", &Kubeadm::image, text(),
           changing(one_at_a_time, "An image URN, or a gallery or managed image's id.", "Ubuntu 24.04")),
       row("osDisk", &Kubeadm::os_disk, disk_table({.change = {refused()}}, {.change = {one_at_a_time}}),
-          {"The root disk."}),
-      row("imageDisk", &Kubeadm::image_disk, disk_table(), {"A disk of its own for container images.", "none"}),
-      row("subnet", &Kubeadm::subnet, name(), {"One of network.subnets.", "the first"}),
+          {"The OS disk."}),
+      row("imageDisk", &Kubeadm::image_disk, disk_table(), {"A separate disk for container images.", "none"}),
+      row("subnet", &Kubeadm::subnet, name(), {"The machines' subnet, one of network.subnets.", "the first subnet"}),
       row("beforeJoin", &Kubeadm::before_join, list(text()),
           changing(one_at_a_time, "Bash commands that each machine runs as root before it joins.")),
   };
-  constexpr Change restarts = in_place("one machine at a time, which is set back if its programs do not start");
+  constexpr Change restarts =
+      in_place("one machine at a time; a machine is rolled back if its control-plane components do not start");
   return object<Kubeadm>(joined(std::move(rows), rows_within(&Kubeadm::settings, plane_settings_rows(restarts))));
 }
 
@@ -93,12 +100,15 @@ Codec<Hosted> hosted_table() {
       row("managementCluster", &Hosted::management_cluster, name(),
           required("The AKS cluster that runs this control plane.", {refused()})),
       row("managementResourceGroup", &Hosted::management_resource_group, name(),
-          changing(refused(), "That cluster's group.", "as in this file, else its name")),
-      row("operator", &Hosted::operator_kind, choice<Operator>(), changing(refused(), "The operator that runs it.")),
+          changing(refused(), "The management cluster's resource group.",
+                   "the group that this file gives that cluster, otherwise that cluster's name")),
+      row("operator", &Hosted::operator_kind, choice<Operator>(),
+          changing(refused(), "The operator that runs the control plane.")),
       row("namespace", &Hosted::namespace_name, name(),
-          changing(refused(), "Its namespace in the management cluster.", "the cluster's name")),
-      row("replicas", &Hosted::replicas, integer(1), {"Control-plane pods."}),
-      row("dataStore", &Hosted::data_store, name(), changing(refused(), "The operator's datastore.")),
+          changing(refused(), "The control plane's namespace in the management cluster.", "the cluster's name")),
+      row("replicas", &Hosted::replicas, integer(1), {"The number of control-plane pods."}),
+      row("dataStore", &Hosted::data_store, name(),
+          changing(refused(), "The name of the operator's DataStore that holds the cluster's data.")),
       row("dnsLabel", &Hosted::dns_label, text(),
           changing(in_place("the old name stops resolving, and `apply` saves a new kubeconfig"),
                    "The DNS label of the public endpoint.", "NAME-HASH")),
@@ -108,12 +118,12 @@ Codec<Hosted> hosted_table() {
       row("resources", &Hosted::resources,
           component_table<PlaneResources>(resources, row("konnectivity", &PlaneResources::konnectivity, resources,
                                                          {"For the konnectivity server."})),
-          {"CPU and memory.", "500m and 1Gi for a pod"}),
+          {"CPU and memory of the control plane's containers.", "500m and 1Gi for a pod"}),
       row("neighbors", &Hosted::neighbours, list(cidr()),
-          changing(
-              in_place("a dropped range is closed again"),
-              "Private ranges that may reach the tenant's machines and internal endpoint, and that those may reach.",
-              "none in its VNet")),
+          changing(in_place("a range that you remove is blocked again"),
+                   "Private ranges that may reach the tenant's machines and internal endpoint, and that the machines "
+                   "may reach.",
+                   "no other range of the VNet")),
   };
   constexpr Change rolls_pods = in_place("the operator rolls the control plane's pods");
   return object<Hosted>(joined(std::move(rows), rows_within(&Hosted::settings, plane_settings_rows(rolls_pods))));
@@ -121,10 +131,11 @@ Codec<Hosted> hosted_table() {
 
 Codec<Backup> backup_table() {
   return object<Backup>({
-      row("enabled", &Backup::enabled, boolean(), {"With false, none is taken, and a lost control plane stays lost."}),
+      row("enabled", &Backup::enabled, boolean(),
+          {"With false, no backup is taken, and a lost control plane cannot be restored."}),
       row("container", &Backup::container, scalar<std::string>({.noun = "an Azure id"}, parse_container_id),
-          {"A blob container of yours, for this cluster alone. It outlasts the cluster.",
-           "one in a storage account that goes with the cluster"}),
+          {"Your own blob container, for this cluster only. It stays when the cluster is destroyed.",
+           "a container in a storage account that is deleted with the cluster"}),
   });
 }
 

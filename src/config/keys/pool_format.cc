@@ -1,4 +1,4 @@
-// The rows of the field table for a pool. node_format.cc has those for what only AKS's nodes can have.
+// The rows of the field table for a pool. node_format.cc has those for its nodes' hardware and system.
 
 #include "base/core/azure_types.h"
 #include "config/keys/format.h"
@@ -7,16 +7,18 @@
 namespace azkctl::config {
 namespace {
 
-constexpr Change default_comes_back = in_place("deleting the line brings back the default, once");
+constexpr Change default_comes_back =
+    in_place("deleting the line restores the default once; later changes made in Azure stay");
+constexpr Change removed_from_nodes = in_place("an entry that you remove from the file is removed from the nodes");
 
 std::vector<Row<NodePool>> size_rows() {
   const auto autoscale = object<Autoscale>({
       row("min", &Autoscale::min, integer(0),
-          {.meaning = "The fewest nodes.",
+          {.meaning = "The minimum number of nodes.",
            .required = true,
            .arm = {.path = "minCount", .azurerm = "min_count", .takes_zero = true, .by_hand = true}}),
       row("max", &Autoscale::max, integer(0),
-          {.meaning = "The most nodes.",
+          {.meaning = "The maximum number of nodes.",
            .required = true,
            .arm = {.path = "maxCount", .azurerm = "max_count", .by_hand = true}}),
   });
@@ -24,7 +26,8 @@ std::vector<Row<NodePool>> size_rows() {
       row("name", &NodePool::name, name(),
           {.meaning = "The pool's name.",
            .required = true,
-           .change = {in_place("a new pool is made; a dropped one stays until `--prune`, which drains it first")}}),
+           .change = {in_place("a new name creates a new pool; a pool that you remove from the file stays until "
+                               "`--prune`, which drains it first")}}),
       row("vmSize", &NodePool::vm_size, name(),
           {.meaning = "The VM size, as Standard_D4ds_v5.",
            .required = true,
@@ -33,19 +36,20 @@ std::vector<Row<NodePool>> size_rows() {
                             outside_aks)},
            .arm = {"vmSize", "vm_size"}}),
       row("count", &NodePool::count, integer(0),
-          {.meaning = "Nodes. With autoscale, only the size at creation.",
+          {.meaning = "The number of nodes. With autoscale, it is used only when the pool is created.",
            .fallback = "3, or autoscale.min",
-           .change = {in_place("nodes that go are drained first; deleting the line brings back the default, once")},
+           .change = {in_place(
+               "nodes are drained before they are removed; deleting the line restores the default once")},
            .arm = {.path = "count", .azurerm = "node_count count", .takes_zero = true, .by_hand = true}}),
       row("autoscale", &NodePool::autoscale, autoscale,
           {.meaning = "Lets the cluster autoscaler set the count.",
-           .change = {in_place("the count is then the autoscaler's; deleting the line keeps the present count")},
+           .change = {in_place("the autoscaler then sets the count; deleting the line keeps the current count")},
            .arm = {.path = "enableAutoScaling",
                    .azurerm = "auto_scaling_enabled enable_auto_scaling",
                    .by_hand = true}}),
       row("mode", &NodePool::mode, choice<Mode>(),
-          {.meaning = "System pools run the cluster's own pods.",
-           .fallback = "System for the first pool, else User",
+          {.meaning = "System pools run the cluster's system pods, such as CoreDNS.",
+           .fallback = "System for the first pool, otherwise User",
            .planes = only_aks,
            .change = {default_comes_back},
            .arm = {.path = "mode", .azurerm = "mode", .by_hand = true}}),
@@ -55,11 +59,11 @@ std::vector<Row<NodePool>> size_rows() {
 std::vector<Row<NodePool>> machine_rows() {
   const auto spot = object<Spot>({
       row("maxPrice", &Spot::max_price, number(),
-          {.meaning = "US dollars an hour; -1 is the regular price.",
+          {.meaning = "The highest price to pay for a VM, in US dollars an hour; -1 is the pay-as-you-go price.",
            .usual = "-1",
            .arm = {"spotMaxPrice", "spot_max_price"}}),
       row("evictionPolicy", &Spot::eviction_policy, choice<EvictionPolicy>(),
-          {.meaning = "What becomes of an evicted VM.",
+          {.meaning = "What Azure does with an evicted VM.",
            .usual = "Delete",
            .arm = {"scaleSetEvictionPolicy", "eviction_policy"}}),
   });
@@ -72,7 +76,7 @@ std::vector<Row<NodePool>> machine_rows() {
           {.meaning = "The operating system. Windows needs AKS.", .usual = "Linux", .arm = {"osType", "os_type"}}),
       row("osSku", &NodePool::os_sku, name(),
           {.meaning = "The distribution, as Ubuntu, AzureLinux or Windows2022.",
-           .fallback = "AKS's",
+           .fallback = "chosen by AKS",
            .planes = only_aks,
            .arm = {"osSKU", "os_sku"}}),
       row("spot", &NodePool::spot, spot,
@@ -80,30 +84,28 @@ std::vector<Row<NodePool>> machine_rows() {
            .arm = {"scaleSetPriority", "priority", {"Regular", "Spot"}}}),
       row("osDisk", &NodePool::os_disk,
           disk_table({.arm = {"osDiskType", "os_disk_type"}}, {.arm = {"osDiskSizeGB", "os_disk_size_gb"}}),
-          {"The root disk."}),
+          {"The OS disk."}),
       row("maxPods", &NodePool::max_pods, integer(0),
-          {.meaning = "The most pods on a node.",
-           .fallback = "250 with AzureOverlay or None, 30 with Azure on the nodes' subnet, else 110",
+          {.meaning = "The maximum number of pods on a node.",
+           .fallback = "250 with AzureOverlay or None, 30 with Azure on the nodes' subnet, otherwise 110",
            .change = {replaces("", only_aks), rolls("", outside_aks)},
            .arm = {"maxPods", "max_pods"}}),
-      row("subnet", &NodePool::subnet, name(), {"One of network.subnets.", "the first"}),
+      row("subnet", &NodePool::subnet, name(), {"The nodes' subnet, one of network.subnets.", "the first subnet"}),
       row("podSubnet", &NodePool::pod_subnet, name(),
-          {.meaning = "With plugin Azure, one of network.subnets for the pods alone.",
+          {.meaning = "A separate subnet for the pods, one of network.subnets. It needs plugin: Azure.",
            .fallback = "the nodes' subnet",
            .planes = only_aks,
-           .change = {replaces("a cluster that was made without pod subnets cannot get them")}}),
+           .change = {replaces("a cluster that was created without pod subnets cannot get them")}}),
       row("labels", &NodePool::labels, map(text()),
-          {.meaning = "Node labels.",
-           .change = {in_place("dropped ones are removed")},
-           .arm = {"nodeLabels", "node_labels"}}),
+          {.meaning = "Node labels.", .change = {removed_from_nodes}, .arm = {"nodeLabels", "node_labels"}}),
       row("taints", &NodePool::taints, list(taint()),
           {.meaning = "Node taints, as sku=gpu:NoSchedule.",
-           .change = {in_place("dropped ones are removed")},
+           .change = {removed_from_nodes},
            .arm = {"nodeTaints", "node_taints"}}),
       row("tags", &NodePool::tags, map(text()),
-          {.meaning = "Tags for the pool's machines, beside the cluster's.",
+          {.meaning = "Tags for the pool's machines, in addition to the cluster's tags.",
            .planes = only_aks,
-           .change = {in_place("a dropped tag is removed, and other people's stay")},
+           .change = {removes_own_tags},
            .arm = {.path = "tags", .azurerm = "tags", .by_hand = true}}),
   };
 }
@@ -111,29 +113,30 @@ std::vector<Row<NodePool>> machine_rows() {
 std::vector<Row<NodePool>> upgrade_rows() {
   return {
       row("kubernetesVersion", &NodePool::kubernetes_version, version(),
-          {.meaning = "The nodes' version.",
-           .fallback = "the control plane's",
-           .change = {rolls("an upgrade, never down, and at most three minors behind the control plane")},
+          {.meaning = "The Kubernetes version of the nodes.",
+           .fallback = "the control plane's version",
+           .change = {rolls(
+               "an upgrade, to at most three minor versions behind the control plane; a downgrade is refused")},
            .arm = {.path = "orchestratorVersion", .azurerm = "orchestrator_version", .by_hand = true}}),
       row("maxSurge", &NodePool::max_surge, surge(),
-          {.meaning = "Extra nodes during an upgrade.",
+          {.meaning = "How many extra nodes are added during an upgrade.",
            .fallback = "10%; none on Spot or with maxUnavailable",
            .change = {default_comes_back},
            .arm = {"upgradeSettings/maxSurge", "upgrade_settings.max_surge"}}),
       row("maxUnavailable", &NodePool::max_unavailable, surge(),
-          {.meaning = "Nodes that an upgrade may take out at once, in place of a surge.",
+          {.meaning = "How many nodes may be unavailable at once during an upgrade. Use it instead of maxSurge.",
            .usual = "0",
            .planes = only_aks,
            .change = {default_comes_back},
            .arm = {"upgradeSettings/maxUnavailable", "upgrade_settings.max_unavailable"}}),
       row("drainTimeoutMinutes", &NodePool::drain_timeout_minutes, integer(5, 1440),
-          {.meaning = "How long AKS waits for a node's pods to leave.",
+          {.meaning = "How long AKS waits for a node to drain.",
            .usual = "30",
            .planes = only_aks,
            .change = {default_comes_back},
            .arm = {"upgradeSettings/drainTimeoutInMinutes", "upgrade_settings.drain_timeout_in_minutes"}}),
       row("soakMinutes", &NodePool::soak_minutes, integer(0, 30),
-          {.meaning = "How long AKS waits after a node's drain, before it goes on.",
+          {.meaning = "How long AKS waits after it has drained a node, before it continues the upgrade.",
            .usual = "0",
            .planes = only_aks,
            .change = {default_comes_back},
@@ -146,28 +149,30 @@ std::vector<Row<NodePool>> own_machine_rows() {
     return About{.meaning = meaning, .fallback = fallback, .planes = outside_aks, .change = std::move(change)};
   };
   return {
-      row("compute", &NodePool::compute, choice<Compute>(), about("What groups the machines.")),
-      row("faultDomains", &NodePool::fault_domains, integer(1), about("Fault domains to spread over.")),
-      row("updateDomains", &NodePool::update_domains, integer(1), about("Update domains of an availability set.")),
+      row("compute", &NodePool::compute, choice<Compute>(),
+          about("How the VMs are grouped: a Flexible or Uniform scale set, or an availability set.")),
+      row("faultDomains", &NodePool::fault_domains, integer(1), about("The number of fault domains to spread over.")),
+      row("updateDomains", &NodePool::update_domains, integer(1),
+          about("The number of update domains of an availability set.")),
       row("image", &NodePool::image, text(),
           about("An image URN, or a gallery or managed image's id.", "Ubuntu 24.04",
-                {replaces("a scale set cannot take every image in place of another")})),
-      row("imageDisk", &NodePool::image_disk, disk_table(), about("A disk of its own for container images.", "none")),
+                {replaces("Azure does not allow every change of image on an existing scale set")})),
+      row("imageDisk", &NodePool::image_disk, disk_table(), about("A separate disk for container images.", "none")),
       row("acceleratedNetworking", &NodePool::accelerated_networking, boolean(),
-          about("SR-IOV networking.", "on if the size has it")),
+          about("Accelerated Networking (SR-IOV).", "on if the VM size supports it")),
       row("podsUseIdentity", &NodePool::pods_use_identity, boolean(),
-          about("Lets every pod on these nodes use their Azure identity.", {},
-                {in_place("no pod restarts; deleting the line shuts the pods out again")})),
+          about("Lets every pod on these nodes use the nodes' managed identity.", {},
+                {in_place("no pod restarts; deleting the line blocks the pods' access to the identity again")})),
   };
 }
 
 }  // namespace
 
 Codec<Disk> disk_table(About type, About size) {
-  type.meaning = "Where the disk lives. Outside AKS also a disk SKU.";
+  type.meaning = "Managed or Ephemeral. Outside AKS, it can also be a disk SKU.";
   type.fallback = "on AKS, Ephemeral if it fits";
   size.meaning = "The disk's size.";
-  size.fallback = "on AKS, Azure's for the VM size; else see self-managed.md";
+  size.fallback = "on AKS, Azure's default for the VM size; otherwise see self-managed.md";
   return object<Disk>({row("type", &Disk::type, choice<DiskType>(), std::move(type)),
                        row("sizeGiB", &Disk::size_gib, integer(1), std::move(size))});
 }
@@ -179,8 +184,9 @@ const Codec<NodePool>& pool_codec() {
           "arm", &NodePool::arm, free_form(types::agent_pool),
           {.meaning = "A JSON merge patch on the pool's ARM body.",
            .change = {
-               in_place("each field in its own way, as below; a dropped path stays, and is reported once", only_aks),
-               in_place("written, if Azure allows; else `azkctl roll` makes nodes that have it", outside_aks)}})})));
+               in_place(patch_remark, only_aks),
+               in_place("the change is written if Azure allows it; otherwise `azkctl roll` creates nodes that have it",
+                        outside_aks)}})})));
   return codec;
 }
 
