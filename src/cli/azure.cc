@@ -28,6 +28,26 @@ std::unique_ptr<http::Transport> transport_to(const http::Connection& connection
                           [&context](std::string_view text) { context.console.say(text); });
 }
 
+// For a kubeconfig. The bare name is preferred, because it still works after an upgrade and on another machine.
+std::string own_command() {
+  const auto found = process::find_program("azkctl", process::search_folders(variable("PATH")));
+  std::error_code ignored;
+  return found && std::filesystem::equivalent(*found, process::own_path(), ignored) ? "azkctl"
+                                                                                    : process::own_path().string();
+}
+
+// How helm runs `azkctl token` with this run's cloud and login. The caller sets `token`.
+EntraLogin token_plugin(const Context& context, const process::Program& helm) {
+  EntraLogin login{.plugin = {own_command(), "token", "--cloud", cloud_name(context.cloud)}};
+  if (!context.login.empty()) login.plugin.insert(login.plugin.end(), {"--login", context.login});
+  for (const std::string_view setting : environment_entries()) {
+    if (!std::ranges::contains(helm.environment, setting) && !setting.starts_with("HELM_") &&
+        !setting.starts_with("KUBECONFIG="))
+      login.environment.emplace_back(setting);
+  }
+  return login;
+}
+
 Result<std::string> only_subscription(const std::vector<Subscription>& visible) {
   std::vector<std::string> ids;
   std::vector<std::string> described;
@@ -37,7 +57,7 @@ Result<std::string> only_subscription(const std::vector<Subscription>& visible) 
     described.push_back(fmt::format("{} ({})", name, id));
   }
   if (ids.size() == 1) return ids[0];
-  if (ids.empty()) return fail("the login can see no enabled subscription", "give it a role in one");
+  if (ids.empty()) return fail("the login can see no enabled subscription", "give the login a role in a subscription");
   return fail(fmt::format("the login can see several subscriptions: {}", core::join(described, ", ")),
               "set spec.subscription or AZURE_SUBSCRIPTION_ID");
 }
@@ -61,7 +81,7 @@ Azure::Azure(const Context& context, const Endpoint& endpoint, arm::Login login)
                clock_,
                interruption_.token(),
                [this, &context, proxy = endpoint.connection.proxy](kube::Access access) {
-                 // A tunnel's near end is no proxy's business.
+                 // The local end of a tunnel must not go through a proxy.
                  if (!access.server.starts_with("https://127.0.0.1:")) access.connection.proxy = proxy;
                  auto transport = transport_to(access.connection, context, channel_.cloud(), clock_);
                  return kube::Client(kube::with_retries(std::move(transport), clock_), access.server, access.token,

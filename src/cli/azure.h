@@ -28,7 +28,7 @@ class Azure {
 
   const Session& session() const { return session_; }
 
-  // For what needs no token.
+  // For requests that need no token.
   http::Transport& transport() const { return *transport_; }
 
   Result<std::vector<Subscription>> visible_subscriptions();
@@ -53,9 +53,7 @@ class Azure {
   std::map<std::string, std::string> subscription_names_;
 };
 
+// tofu or terraform, set up with this run's cloud and login. Defined in provisioner.cc.
 Result<process::Program> terraform_for(const Context& context, const Target& target);
-
-// With the cloud and the way to sign in of this run. It lacks `token`.
-EntraLogin token_plugin(const Context& context, const process::Program& helm);
 
 }  // namespace azkctl::cli

@@ -14,10 +14,10 @@ Result<> check_chosen_names(const Context& context, const config::File& file) {
   const auto names = file.clusters | std::views::transform(&config::Cluster::name);
   for (const std::string& name : context.clusters) {
     if (std::ranges::none_of(names, std::bind_front(core::equals_ignoring_case, name)))
-      return fail(
-          fmt::format("{} has no cluster '{}'", file.name, name),
-          name.contains(',') ? "give --cluster once for each" : fmt::format("it has {}", fmt::join(names, ", ")),
-          wrong_usage);
+      return fail(fmt::format("{} has no cluster '{}'", file.name, name),
+                  name.contains(',') ? "give --cluster once for each cluster"
+                                     : fmt::format("its clusters are {}", fmt::join(names, ", ")),
+                  wrong_usage);
   }
   return {};
 }
@@ -30,7 +30,7 @@ std::string labels_in_words(const config::File& file) {
   return labels.empty() ? "no cluster has metadata.labels" : fmt::format("the labels are {}", fmt::join(labels, ", "));
 }
 
-// To kubectl, `evn!=prod` and `env!=prd` are true of everything. Here that would be a change to prod.
+// In kubectl, the typos `evn!=prod` and `env!=prd` match everything. Here they would change prod, so they are errors.
 Result<> check_spelling(const workload::Requirement& requirement, const config::File& file) {
   std::set<std::string> values;
   for (const config::Cluster& cluster : file.clusters) {
@@ -48,15 +48,18 @@ Result<> check_spelling(const workload::Requirement& requirement, const config::
   return {};
 }
 
-}  // namespace
-
-Result<config::Chooser> chooser_of(const Context& context) {
+// All selectors as one.
+Result<workload::Selector> selector_of(const Context& context) {
   workload::Selector selector;
   for (const std::string& text : context.selectors) {
     const Result<workload::Selector> part = workload::parse_selector(text);
     if (!part) return fail(part.error().message, part.error().help, wrong_usage);
     selector.append_range(*part);
   }
+  return selector;
+}
+
+config::Chooser chooser_with(const Context& context, const workload::Selector& selector) {
   const std::set<std::string, core::LessIgnoringCase> names(context.clusters.begin(), context.clusters.end());
   return [names, selector](const config::Cluster& cluster) {
     return (names.empty() || names.contains(cluster.name)) &&
@@ -64,14 +67,15 @@ Result<config::Chooser> chooser_of(const Context& context) {
   };
 }
 
+}  // namespace
+
+Result<config::Chooser> chooser_of(const Context& context) { return chooser_with(context, TRY(selector_of(context))); }
+
 Result<std::vector<config::Cluster>> chosen_clusters(const Context& context, const config::File& file) {
-  const config::Chooser is_chosen = TRY(chooser_of(context));
+  const workload::Selector selector = TRY(selector_of(context));
   TRY(check_chosen_names(context, file));
-  for (const std::string& text : context.selectors) {
-    for (const workload::Requirement& requirement : TRY(workload::parse_selector(text)))
-      TRY(check_spelling(requirement, file));
-  }
-  auto chosen = file.clusters | std::views::filter(is_chosen) | std::ranges::to<std::vector>();
+  for (const workload::Requirement& requirement : selector) TRY(check_spelling(requirement, file));
+  auto chosen = file.clusters | std::views::filter(chooser_with(context, selector)) | std::ranges::to<std::vector>();
   if (!chosen.empty() || !chooses(context)) return chosen;
   return fail(fmt::format("no cluster matches '{}'{}", fmt::join(context.selectors, ","),
                           context.clusters.empty() ? "" : " and is named by --cluster"),

@@ -10,10 +10,10 @@ namespace azkctl::cli {
 
 inline bool chooses(const Context& context) { return !context.clusters.empty() || !context.selectors.empty(); }
 
-// An error only if a selector is none.
+// Fails only if a selector cannot be parsed.
 Result<config::Chooser> chooser_of(const Context& context);
 
-// In the order of the file. It is an error if a name or a label is no cluster's, or if none is left.
+// In the order of the file. Fails if no cluster has a given name or label, or if no cluster matches.
 Result<std::vector<config::Cluster>> chosen_clusters(const Context& context, const config::File& file);
 
 }  // namespace azkctl::cli

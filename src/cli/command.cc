@@ -7,13 +7,12 @@ std::vector<Option> options_of(const Command& command, Context& context) {
   if (command.reads_file) {
     options.push_back(
         {.names = "-f,--filename",
-         .help =
-             "The file that describes the clusters; - is standard input. A further one is laid over it [cluster.yaml]",
+         .help = "The file that describes the clusters; - is standard input. Repeat it to add overlays [cluster.yaml]",
          .target = &context.files,
          .value_name = "FILE",
          .takes_one = true});
     options.push_back({.names = "--var",
-                       .help = "A value for ${NAME} in the files; without one, the environment's",
+                       .help = "A value for ${NAME} in the files; without =VALUE, it comes from the environment",
                        .target = &context.variables,
                        .value_name = "NAME[=VALUE]",
                        .takes_one = true});
@@ -30,9 +29,10 @@ std::vector<Option> options_of(const Command& command, Context& context) {
                        .takes_one = true});
   }
   if (command.shows_plan)
-    options.push_back({"--verbose", "Show the plan in Azure's fields, all of them", &context.verbose});
+    options.push_back(
+        {"--verbose", "Show every Azure field that changes, in place of the file's keys", &context.verbose});
   if (!command.formats.empty())
-    options.push_back({"-o,--output", "The form of the result [text]", &context.output, {}, command.formats});
+    options.push_back({"-o,--output", "The output format [text]", &context.output, {}, command.formats});
   if (command.connects) {
     options.push_back({"--cloud",
                        "AzureCloud, AzureUSGovernment, AzureChinaCloud or local [$AZKCTL_CLOUD, else AzureCloud]",
@@ -53,7 +53,7 @@ Command root_command() {
           .examples = R"(azkctl init shop     # write cluster.yaml
 azkctl check         # find its mistakes, and its cost
 azkctl plan          # see what would happen
-azkctl apply         # build it, or bring it back to the file
+azkctl apply         # create the cluster, or make it match the file
 azkctl destroy)",
           .reads_file = true,
           .connects = true,

@@ -19,13 +19,13 @@ enum class Exit { Done = 0, Failed = 1, Usage = 2, Changes = 3 };
 inline constexpr auto wrong_usage = "Usage";
 
 // The code of an error that has been printed in a form of its own.
-inline constexpr auto already_told = "AlreadyTold";
+inline constexpr auto already_printed = "AlreadyPrinted";
 
 inline constexpr std::string_view usual_file = "cluster.yaml";
 
 // The flags that several commands share, and where to print.
 struct Context {
-  std::vector<std::string> files;      // Each is laid over those before it. None: the usual one.
+  std::vector<std::string> files;      // Each overlays those before it. Empty means `usual_file`.
   std::vector<std::string> variables;  // As NAME=VALUE.
   std::vector<std::string> clusters;   // These two choose among the file's: see choice.h.
   std::vector<std::string> selectors;
@@ -102,7 +102,7 @@ Command completion_command();
 Command man_command();
 Command local_command();
 
-// Fills in the options' targets. After help, the version or a usage error, all printed here, the error is how to exit.
+// Fills in the options' targets. After help, the version or a usage error, which this prints, it returns the exit code.
 std::expected<const Command*, Exit> parse(const Command& root, Context& context, std::span<char*> arguments);
 
 // Returns only if the program cannot be started.

@@ -34,7 +34,7 @@ Console::Console() {
 void Console::result(std::string_view text) { result_unredacted(redactor()(text, secrets::Words::Own)); }
 
 void Console::result_unredacted(std::string_view text) {
-  // A reader that has seen enough, as `head`, has lost nothing.
+  // A reader that closes the pipe early, as `head` does, is not an error.
   if (write_to(stdout, text) || errno == EPIPE || std::exchange(lost_results_, true)) return;
   complain(core::fail_with_errno("write", "the result").error());
 }
@@ -44,6 +44,10 @@ void Console::result_json(const Json& value) {
 }
 void Console::say(std::string_view text) const { write_to(stderr, redactor()(text, secrets::Words::Own)); }
 void Console::complain(const Error& error) const { say(report::error_text(redacted(error), style_)); }
+
+void Console::warn(const Error& warning) const { say(report::error_text(warning, style_, core::Severity::Warning)); }
+
+void Console::note(std::string text) const { say(report::error_text({std::move(text)}, style_, core::Severity::Note)); }
 
 Error Console::redacted(Error error) const {
   error.message = redactor()(error.message);

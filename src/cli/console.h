@@ -1,4 +1,4 @@
-// Standard output for results, standard error for everything else, and the user's answer. All passes the redactor.
+// Standard output for results, standard error for everything else, and the user's answer. All output is redacted.
 #pragma once
 
 #include <functional>
@@ -24,8 +24,10 @@ class Console {
   void result_json(const Json& value);
   void say(std::string_view text) const;
   void complain(const Error& error) const;
+  void warn(const Error& warning) const;
+  void note(std::string text) const;
 
-  Error redacted(Error error) const;  // It may quote another program.
+  Error redacted(Error error) const;  // An error may quote another program.
 
   // Whether a result could not be written, as to a full disk.
   bool lost_results() const { return lost_results_; }

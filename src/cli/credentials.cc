@@ -3,29 +3,31 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/carry_out.h"
+#include "cli/job_flags.h"
+#include "job/session.h"
 
 namespace azkctl::cli {
 namespace {
 
 constexpr std::size_t longest_subject_name = 64;  // RFC 5280.
 
-// A certificate cannot be revoked, and no binding can take away what Kubernetes gives its own names.
+// Kubernetes gives `system:` names rights that no binding can remove, and a certificate cannot be revoked.
 Result<> check_subject_name(std::string_view flag, const std::string& name) {
   if (name.size() > longest_subject_name || name != core::printable(name) || name != core::trim(name))
     return fail(fmt::format("{} takes up to {} characters, with no space around them", flag, longest_subject_name), {},
                 wrong_usage);
   if (name.starts_with("system:"))
-    return fail(fmt::format("{}: names that start with system: are Kubernetes' own", flag), {}, wrong_usage);
+    return fail(fmt::format("{}: names that start with system: are reserved for Kubernetes", flag), {}, wrong_usage);
   return {};
 }
 
 }  // namespace
 
 std::vector<Option> person_options(PersonFlags& flags) {
-  return {{"--user", "Outside AKS, a personal certificate, in a context of its own", &flags.name, "NAME"},
-          {"--ttl", "How long that lasts, from 10m to 365d [8h]", &flags.lifetime, "TIME"},
-          {"--group", "Its group in Kubernetes [kubeadm:cluster-admins]", &flags.group, "NAME"}};
+  return {
+      {"--user", "Get a personal certificate for this user, in its own context. Not on AKS", &flags.name, "NAME"},
+      {"--ttl", "How long the personal certificate is valid, from 10m to 365d [8h]", &flags.lifetime, "TIME"},
+      {"--group", "The Kubernetes group of the personal certificate [kubeadm:cluster-admins]", &flags.group, "NAME"}};
 }
 
 Result<std::optional<Person>> person_of(const PersonFlags& flags) {
@@ -40,12 +42,12 @@ Result<std::optional<Person>> person_of(const PersonFlags& flags) {
   return Person{flags.name, flags.group.empty() ? administrators : flags.group, lifetime};
 }
 
-void tell_of_certificate(const Context& context, const Person& person, core::Time end) {
+void print_certificate_expiry(const Context& context, const Person& person, core::Time end) {
   context.console.say(fmt::format("The certificate of {}, in the group {}, lasts until {}.\n", person.name,
                                   person.group, core::timestamp(end)));
 }
 
-Error for_cluster(const Target& target, Error error) {
+Error explain_missing_cluster(const Target& target, Error error) {
   if (!std::ranges::contains(config::words("ResourceNotFound", "ResourceGroupNotFound", "NotFound"), error.code))
     return error;
   return {

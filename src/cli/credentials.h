@@ -16,12 +16,12 @@ std::vector<Option> person_options(PersonFlags& flags);
 // None without --user.
 Result<std::optional<Person>> person_of(const PersonFlags& flags);
 
-void tell_of_certificate(const Context& context, const Person& person, core::Time end);
+void print_certificate_expiry(const Context& context, const Person& person, core::Time end);
 
-// Says so in plain words if the cluster does not exist.
-Error for_cluster(const Target& target, Error error);
+// Turns a "not found" error into one which says that the cluster does not exist.
+Error explain_missing_cluster(const Target& target, Error error);
 
-// Merges them into the file, or into the usual one, selects the last, and tells that.
+// Merges the credentials into `destination`, or else the usual kubeconfig, and makes the last the current context.
 Result<> save_credentials(Context& context, const std::string& destination, std::span<const kube::Credentials> all);
 
 }  // namespace azkctl::cli

@@ -14,13 +14,6 @@
 namespace azkctl::cli {
 namespace {
 
-std::string first_variable(std::initializer_list<const char*> names) {
-  for (const char* name : names) {
-    if (std::string value = variable(name); !value.empty()) return value;
-  }
-  return {};
-}
-
 http::Proxy proxy_settings() {
   return {.url = first_variable({"https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"}),
           .bypass = first_variable({"no_proxy", "NO_PROXY"})};
@@ -63,13 +56,13 @@ Result<arm::Application> application_for(const char* credential) {
   for (const char* name : {"AZURE_TENANT_ID", "AZURE_CLIENT_ID"}) {
     if (variable(name).empty())
       return fail(fmt::format("{} is set, but {} is not", credential, name),
-                  "set it too, or unset both to sign in with the Azure CLI");
+                  fmt::format("set {} too, or unset {} to sign in with the Azure CLI", name, credential));
   }
   return arm::Application{variable("AZURE_TENANT_ID"), variable("AZURE_CLIENT_ID")};
 }
 
 Result<arm::Login> cli_login() {
-  // The SDK looks in these two folders as well.
+  // Azure's SDK looks for `az` in these two folders as well.
   if (process::find_program("az", process::search_folders(variable("PATH") + ":/usr/bin:/usr/local/bin")))
     return arm::CliLogin{variable("AZURE_TENANT_ID")};
   return fail("there is no Azure login: no service principal is set, and the Azure CLI is not installed",
@@ -95,11 +88,29 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-Result<Endpoint> choose_endpoint(std::string name) {
-  if (name.empty()) name = variable("AZKCTL_CLOUD");
+std::string first_variable(std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (std::string value = variable(name); !value.empty()) return value;
+  }
+  return {};
+}
+
+std::vector<std::string_view> environment_entries() {
+  std::vector<std::string_view> entries;
+  for (char* const* entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  return entries;
+}
+
+std::string cloud_name(const std::string& flag) {
+  const std::string name = flag.empty() ? variable("AZKCTL_CLOUD") : flag;
+  return name.empty() ? "AzureCloud" : name;
+}
+
+Result<Endpoint> choose_endpoint(const std::string& flag) {
+  const std::string name = cloud_name(flag);
   if (core::equals_ignoring_case(name, "local")) return local_endpoint();
 
-  Result<arm::Cloud> cloud = arm::public_cloud(name.empty() ? "AzureCloud" : name);
+  Result<arm::Cloud> cloud = arm::public_cloud(name);
   if (!cloud) return fail(cloud.error().message, cloud.error().help, wrong_usage);
   if (const std::string authority = variable("AZURE_AUTHORITY_HOST"); !authority.empty()) {
     cloud->authority = without_final_slash(authority.contains("://") ? authority : "https://" + authority);
@@ -108,13 +119,14 @@ Result<Endpoint> choose_endpoint(std::string name) {
   return Endpoint{*cloud, to_the_internet()};
 }
 
-Result<arm::Login> choose_login(std::string way) {
-  if (way.empty()) way = core::lower(variable("AZKCTL_LOGIN"));
-  if (way == "managed-identity") return arm::ManagedIdentityLogin{variable("AZURE_CLIENT_ID")};
-  if (way == "cli") return cli_login();
-  if (way == "pipeline") return pipeline_login(to_the_internet());
-  if (!way.empty() && way != "auto")
-    return fail(fmt::format("AZKCTL_LOGIN is '{}'", way), "use auto, cli, pipeline or managed-identity", wrong_usage);
+Result<arm::Login> choose_login(std::string method) {
+  if (method.empty()) method = core::lower(variable("AZKCTL_LOGIN"));
+  if (method == "managed-identity") return arm::ManagedIdentityLogin{variable("AZURE_CLIENT_ID")};
+  if (method == "cli") return cli_login();
+  if (method == "pipeline") return pipeline_login(to_the_internet());
+  if (!method.empty() && method != "auto")
+    return fail(fmt::format("AZKCTL_LOGIN is '{}', which is not a login method", method),
+                "use auto, cli, pipeline or managed-identity", wrong_usage);
 
   if (const std::string secret = variable("AZURE_CLIENT_SECRET"); !secret.empty()) {
     return arm::SecretLogin{TRY(application_for("AZURE_CLIENT_SECRET")), core::Secret(secret)};
@@ -140,16 +152,27 @@ process::Program find_tool(std::string_view name) {
   folders.push_back(process::own_path().parent_path());
   folders.append_range(process::search_folders(AZKCTL_KUBERNETES_FOLDER));
   process::Program program{.path = process::find_program(name, folders).value_or("")};
-  for (char* const* entry = environ; *entry != nullptr; ++entry) {
-    const auto starts = [setting = std::string_view(*entry)](std::string_view prefix) {
-      return setting.starts_with(prefix);
-    };
-    if (std::ranges::none_of(config::words("AZURE_", "HELM_KUBE", "HELM_DRIVER", "HELM_DEBUG",
-                                           "KUBECONFIG=", "ACTIONS_ID_TOKEN_", "SYSTEM_ACCESSTOKEN="),
-                             starts))
-      program.environment.emplace_back(*entry);
+  constexpr auto withheld = config::words("AZURE_", "HELM_KUBE", "HELM_DRIVER", "HELM_DEBUG",
+                                          "KUBECONFIG=", "ACTIONS_ID_TOKEN_", "SYSTEM_ACCESSTOKEN=");
+  for (const std::string_view entry : environment_entries()) {
+    if (std::ranges::none_of(withheld, [&](std::string_view prefix) { return entry.starts_with(prefix); }))
+      program.environment.emplace_back(entry);
   }
   return program;
+}
+
+Result<> add_mirrors_of_environment(config::Mirrors& mirrors) {
+  for (const auto& [name, field] : {std::pair{"AZKCTL_MIRROR_CHARTS", &mirrors.default_charts},
+                                    {"AZKCTL_MIRROR_IMAGES", &mirrors.images},
+                                    {"AZKCTL_MIRROR_PACKAGES", &mirrors.packages}}) {
+    if (!*field && !variable(name).empty()) *field = variable(name);
+  }
+  const std::string newest = variable("AZKCTL_MIRROR_KUBERNETES");
+  if (newest.empty() || mirrors.packages != variable("AZKCTL_MIRROR_PACKAGES")) return {};
+  const Result<core::Version> version = core::parse_version(newest);
+  if (!version) return core::fail_in("AZKCTL_MIRROR_KUBERNETES", version.error());
+  mirrors.newest_kubernetes = *version;
+  return {};
 }
 
 std::string who_runs_this() {
@@ -173,7 +196,7 @@ Result<std::filesystem::path> usual_kubeconfig() {
     if (!file.empty()) return file;
   }
   if (variable("HOME").empty())
-    return fail("neither KUBECONFIG nor HOME is set", "set one, or use `azkctl kubeconfig --file PATH`");
+    return fail("neither KUBECONFIG nor HOME is set", "set one of them, or use `azkctl kubeconfig --file PATH`");
   return std::filesystem::path(variable("HOME")) / ".kube" / "config";
 }
 

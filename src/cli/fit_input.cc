@@ -20,11 +20,11 @@
 namespace azkctl::cli {
 namespace {
 
-// For all add-ons together, and for a kustomization of the file. `fit` answers without what has not come by then.
-constexpr core::Duration patience_with_servers = std::chrono::seconds(8);
-constexpr core::Duration patience_with_programs = std::chrono::minutes(2);
+// For all add-ons together, and for each kustomization of the file. `fit` leaves out what has not arrived by then.
+constexpr core::Duration server_timeout = std::chrono::seconds(8);
+constexpr core::Duration program_timeout = std::chrono::minutes(2);
 
-constexpr auto left_unfetched = "it comes from a server, and --offline is given";
+constexpr auto left_unfetched = "the manifests must be fetched from a server, and --offline is given";
 
 std::filesystem::path real_path(const std::filesystem::path& path) {
   std::error_code error;
@@ -36,11 +36,11 @@ std::filesystem::path real_path(const std::filesystem::path& path) {
 struct Rendering {
   std::string path;  // In the cluster's file.
   helm::Release release;
-  Result<std::string> text;  // An error from the start, if the release could not be made out.
+  Result<std::string> text;  // An error from the start, if the add-on's entry gives no release.
 };
 
-// Without the built-in ones, whose pods are the system's. Each is made out by itself, so that a mistake spoils no
-// other.
+// Without the built-in ones, whose pods are the system's. Each entry is read separately, so that a mistake in
+// one does not affect the others.
 std::vector<Rendering> addon_releases(config::Cluster cluster) {
   const std::vector<config::Addon>& written = cluster.addons;
   if (const std::string mirror = variable("AZKCTL_MIRROR_CHARTS"); !mirror.empty())
@@ -155,15 +155,14 @@ class ManifestReader {
     return {};
   }
 
-  // That a server does not answer is no mistake in it.
+  // If a PATH's remote base cannot be fetched, that is only a warning.
   Result<> read_kustomization(const std::filesystem::path& folder, bool is_own) {
     if (!seen_.insert(real_path(folder)).second) return {};
     const bool is_remote = kube::bases_of(folder).has_remote;
     const Result<std::string> text =
         is_remote && sources_.offline
             ? fail(left_unfetched)
-            : kube::build_kustomization(kubectl_, folder,
-                                        is_remote && is_own ? patience_with_servers : patience_with_programs);
+            : kube::build_kustomization(kubectl_, folder, is_remote && is_own ? server_timeout : program_timeout);
     if (!text && (is_own || !is_remote)) return std::unexpected(text.error());
     if (text) {
       add(kube::name_of_build(folder), *text, is_own);
@@ -176,7 +175,7 @@ class ManifestReader {
   Result<> read_chart(const std::filesystem::path& folder) {
     const std::optional<helm::Release> release = helm::release_of_folder(folder, sources_.namespace_name);
     if (!release || !seen_.insert(real_path(folder)).second) return {};
-    const auto text = helm::render_alone(helm_, *release, cluster_.kubernetes_version, patience_with_programs);
+    const auto text = helm::render_alone(helm_, *release, cluster_.kubernetes_version, program_timeout);
     if (!text) return core::fail_in(folder.string(), text.error());
     add(fmt::format("<helm template {}>", folder.lexically_normal().string()), *text, false);
     return {};
@@ -186,7 +185,7 @@ class ManifestReader {
     constexpr std::size_t most_at_once = 8;
     std::atomic<std::size_t> next = 0;
     core::SystemClock clock;
-    const core::Time deadline = clock.now() + patience_with_servers;
+    const core::Time deadline = clock.now() + server_timeout;
     core::TaskGroup workers(clock);
     for (std::size_t worker = 0; worker < std::min(most_at_once, addons_.size()); ++worker) {
       workers.spawn([&] {
@@ -197,12 +196,12 @@ class ManifestReader {
     workers.wait();
   }
 
-  void render(Rendering& addon, core::Duration patience_left) const {
+  void render(Rendering& addon, core::Duration time_left) const {
     if (!addon.text) return;
     const bool is_remote = helm::is_remote(addon.release);
     addon.text = is_remote && sources_.offline ? fail(left_unfetched)
                                                : helm::render_alone(helm_, addon.release, cluster_.kubernetes_version,
-                                                                    is_remote ? patience_left : patience_with_programs);
+                                                                    is_remote ? time_left : program_timeout);
   }
 
   // `path` is where the cluster's file names it, if it does.

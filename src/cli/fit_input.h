@@ -16,7 +16,7 @@ struct Manifests {
   std::vector<core::Diagnostic> diagnostics;
   std::vector<std::string> uncounted;  // What could not be read, as "the add-on traefik". Each has a diagnostic.
 
-  // A file that is there already is passed over. The last two are as in a document.
+  // Skips a file that was already added. See `workload::Document` for the last two parameters.
   void add(const std::string& file, std::string_view text, const std::string& namespace_name = {},
            bool gives_way = false);
 
@@ -27,11 +27,11 @@ struct ManifestSources {
   std::vector<std::string> paths;  // Files, folders, or "-".
   std::string namespace_name = "default";
   bool offline = false;  // No chart and no base of a kustomization is fetched.
-  bool is_live = false;  // The cluster has the objects of its file, and is read in their place.
+  bool is_live = false;  // Skip the file's manifests and add-ons, since the live cluster has them.
 };
 
-// Fails if a path cannot be read, or if there are paths and they hold nothing. What only the cluster's file names
-// never makes it fail.
+// Fails if a path cannot be read, or if there are paths and they hold nothing. A manifest or add-on of the cluster's
+// file that cannot be read is only a warning.
 Result<Manifests> read_manifests(const Context& context, const config::Cluster& cluster,
                                  const ManifestSources& sources);
 

@@ -8,6 +8,7 @@
 #include "base/core/text_file.h"
 #include "cli/catalog_cache.h"
 #include "cli/environment.h"
+#include "cli/redaction.h"
 #include "config/layers.h"
 #include "config/scalars.h"
 #include "report/diagnostics.h"
@@ -19,7 +20,8 @@ namespace {
 Result<config::Layer> read_layer(const std::string& name) {
   if (name == "-") return config::Layer{"<stdin>", TRY(core::read_standard_input())};
   if (name.ends_with(".tf"))
-    return fail(name + " is Terraform's, and -f names a cluster.yaml", "`azkctl check --terraform FOLDER` reads it");
+    return fail(name + " is a Terraform file, and -f takes a cluster.yaml",
+                "`azkctl check --terraform FOLDER` reads Terraform files");
   Result<std::string> content = core::read_text(name);
   if (std::error_code ignored; !content && !std::filesystem::exists(name, ignored)) {
     content.error().help =
@@ -35,8 +37,7 @@ void warn_of_unused_variables(const Context& context, const config::File& file, 
     const std::string placeholder = fmt::format("${{{}}}", name);
     const auto has_it = [&](const std::string& text) { return text.contains(placeholder); };
     if (has_it(file.text) || std::ranges::any_of(file.overlays, has_it, &config::Layer::text)) continue;
-    context.console.say(report::error_text({.message = fmt::format("--var {}: no file has {}", name, placeholder)},
-                                           context.console.style(), core::Severity::Warning));
+    context.console.warn({fmt::format("--var {}: no file has {}", name, placeholder)});
   }
 }
 
@@ -61,19 +62,18 @@ bool is_cluster_file(const Context& context, const std::filesystem::path& path) 
 }
 
 Result<config::File> read_cluster_file(const Context& context) {
-  if (std::ranges::count(context.files, "-") > 1) return fail("standard input can be read once", {}, wrong_usage);
+  if (std::ranges::count(context.files, "-") > 1)
+    return fail("standard input can be read only once", "give `-f -` once", wrong_usage);
   const config::Variables variables = TRY(declared_variables(context));
   std::vector<config::Layer> layers;
   for (const std::string& name : cluster_files(context)) {
     layers.push_back(TRY(read_layer(name)));
     // An empty pipe means that the program before it failed, and must not pass for an overlay that changes nothing.
     if (name == "-" && layers.size() > 1 && layers.back().text.empty())
-      return fail("the overlay on standard input is empty", "one that changes nothing is written {}");
+      return fail("the overlay on standard input is empty", "for an overlay that changes nothing, write {}");
   }
   config::File file = config::decode(std::move(layers), variables);
-  secrets::Redactor& redactor = context.console.redactor();
-  redactor.allow(file.open_text);
-  for (const core::Secret& secret : file.secrets) redactor.learn(secret.reveal());
+  learn_secrets(file, context.console.redactor());
   warn_of_unused_variables(context, file, variables);
   return file;
 }
@@ -98,18 +98,18 @@ Result<Checked> check_cluster_file(const Context& context) {
   return checked;
 }
 
-Result<> tell_diagnostics(Context& context, const config::File& file, std::span<const core::Diagnostic> diagnostics) {
+Result<> print_diagnostics(Context& context, const config::File& file, std::span<const core::Diagnostic> diagnostics) {
   context.console.say(report::diagnostics_text(diagnostics, file, context.console.style()));
   if (!core::has_errors(diagnostics)) return {};
   if (context.wants_json()) context.console.result_json({{"diagnostics", report::diagnostics_json(diagnostics)}});
   if (context.output == "markdown")
     context.console.result(report::errors_markdown(report::diagnostics_text(diagnostics, file, {})));
-  return fail({}, {}, already_told);
+  return fail({}, {}, already_printed);
 }
 
 Result<std::vector<config::Cluster>> admit_clusters(Context& context, const config::File& file,
                                                     std::span<const core::Diagnostic> diagnostics) {
-  TRY(tell_diagnostics(context, file, diagnostics));
+  TRY(print_diagnostics(context, file, diagnostics));
   std::vector<config::Cluster> clusters = TRY(chosen_clusters(context, file));
   std::ranges::stable_sort(clusters, {}, [](const config::Cluster& each) {
     return std::pair(each.plane == config::Plane::Hosted, each.wave);
@@ -151,18 +151,19 @@ Result<config::Variables> declared_variables(const Context& context) {
   config::Variables variables;
   for (const std::string& setting : context.variables) {
     const std::string name = setting.substr(0, setting.find('='));
-    // What is no name may be a secret in the wrong place, so it is not repeated.
+    // An invalid name may be a secret in the wrong place, so the error does not repeat it.
     if (!config::is_variable_name(name)) {
       return fail("--var takes NAME=VALUE or NAME", "a name has letters, digits and '_', and no digit first",
                   wrong_usage);
     }
     const bool is_given = name.size() < setting.size();
     const std::string value = is_given ? setting.substr(name.size() + 1) : variable(name.c_str());
-    // A CI system gives a secret that it does not have as empty text.
+    // A CI system passes a secret that it does not have as empty text.
     if (!is_given && value.empty()) {
+      // A name with lower-case letters may be the value of a `$NAME` that the shell has expanded.
       if (std::ranges::any_of(name, [](unsigned char c) { return std::islower(c) != 0; })) {
-        return fail("a --var names what the environment lacks, or has empty", "write --var NAME, and not --var $NAME",
-                    wrong_usage);
+        return fail("a --var names an environment variable that is not set, or is empty",
+                    "write --var NAME, and not --var $NAME", wrong_usage);
       }
       return fail(fmt::format("--var {0}: the environment has no {0}, or it is empty", name),
                   fmt::format("set it, or write --var {}=VALUE", name), wrong_usage);

@@ -36,14 +36,14 @@ struct Checked {
 Result<Checked> check_cluster_file(const Context& context);
 
 // Prints the diagnostics, and fails if one is an error.
-Result<> tell_diagnostics(Context& context, const config::File& file, std::span<const core::Diagnostic> diagnostics);
+Result<> print_diagnostics(Context& context, const config::File& file, std::span<const core::Diagnostic> diagnostics);
 
-// The chosen clusters, for a command that goes on to the cloud, once `tell_diagnostics` has passed. They come
-// by their waves, and tenants last.
+// The chosen clusters, for a command that goes on to the cloud, once `print_diagnostics` has passed. They are
+// sorted by wave, with tenants last.
 Result<std::vector<config::Cluster>> admit_clusters(Context& context, const config::File& file,
                                                     std::span<const core::Diagnostic> diagnostics);
 
-// The same without the rules: a cluster that breaks one must still be open to `status` and `destroy`. Only
+// The same without the rules: `status` and `destroy` must still work on a cluster that breaks one. Only
 // the variables that say which cluster it is are needed.
 Result<std::vector<config::Cluster>> load_clusters(Context& context);
 

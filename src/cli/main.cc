@@ -17,7 +17,7 @@ int main(int count, char** values) {
 
   const azkctl::Result<Exit> exit =
       is_local ? run_local({arguments.begin() + 2, arguments.end()}) : (*command)->run(context);
-  if (!exit && exit.error().code != already_told) context.console.complain(exit.error());
+  if (!exit && exit.error().code != already_printed) context.console.complain(exit.error());
   const Exit status = exit ? *exit : exit.error().code == wrong_usage ? Exit::Usage : Exit::Failed;
   return static_cast<int>(status == Exit::Done && context.console.lost_results() ? Exit::Failed : status);
 }

@@ -1,4 +1,4 @@
-// Holding the files' manifests to the rule for removed APIs.
+// Checks the clusters' manifests for removed APIs.
 #pragma once
 
 #include <map>

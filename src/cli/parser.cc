@@ -30,7 +30,7 @@ void declare_option(CLI::App& app, const Option& option) {
           option.value_name)) {
     const std::string refusal = option.value_name == "FILE" ? "the file's name is empty" : "its value is empty";
     declared->check([refusal](const std::string& name) {
-      if (name.size() > 1 && name.starts_with('-')) return std::string("its value is missing, as a flag follows");
+      if (name.size() > 1 && name.starts_with('-')) return std::string("its value is missing: the next word is a flag");
       return name.empty() ? refusal : "";
     });
   }

@@ -29,7 +29,7 @@ Result<arm::Pipeline> find_pipeline() {
   if (!variable(github_url).empty() && !variable(github_token).empty())
     return arm::Pipeline{arm::Provider::GitHubActions, variable(github_url), core::Secret(variable(github_token))};
   if (variable(pipelines_url).empty()) {
-    return fail(fmt::format("no CI provider offers this job an assertion: neither {} with its token nor {} is set",
+    return fail(fmt::format("no CI provider offers this job an OIDC token: neither {} with its token nor {} is set",
                             github_url, pipelines_url),
                 "in GitHub Actions the job needs `permissions: {id-token: write}`, which a fork's pull request lacks");
   }

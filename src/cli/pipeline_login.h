@@ -1,4 +1,4 @@
-// The identity of a job in GitHub Actions or Azure Pipelines, as its environment tells it.
+// The identity of a job in GitHub Actions or Azure Pipelines, read from its environment.
 #pragma once
 
 #include <string>
@@ -9,7 +9,8 @@
 
 namespace azkctl::cli {
 
-// Whether the job was set up to sign in so. One that signs in through `az` has only some of the variables.
+// Whether the job was set up to sign in with its own identity. A job that signs in through `az` has only some of the
+// variables.
 bool has_pipeline_login();
 
 // `connection` is for the provider, which is on the internet whatever the cloud.

@@ -12,7 +12,7 @@
 namespace azkctl::cli {
 namespace {
 
-// The azurerm provider's names for the same things.
+// Our cloud and login, as the variables that the azurerm provider reads.
 std::vector<std::string> provider_settings(const Endpoint& endpoint, const arm::Login& login) {
   std::vector<std::string> settings;
   if (endpoint.cloud.resource_manager != arm::public_cloud("AzureCloud")->resource_manager) {
@@ -48,7 +48,7 @@ Result<process::Program> find_terraform(const Context& context, const std::strin
   if (program.path.empty()) {
     return fail(fmt::format("extras/provisioner needs {}, which is not installed",
                             chosen.empty() ? "tofu or terraform" : chosen),
-                "put it on PATH; nothing was changed");
+                "install it and put it on PATH; nothing was changed");
   }
   std::vector<std::string> settings =
       provider_settings(TRY(choose_endpoint(context.cloud)), TRY(choose_login(context.login)));

@@ -17,7 +17,12 @@ void learn_literals(const hcl::Expression& expression, secrets::Redactor& redact
 
 }  // namespace
 
-// A chart or a webhook may quote what a manifest has put into the cluster, and a program's log one of its files.
+void learn_secrets(const config::File& file, secrets::Redactor& redactor) {
+  redactor.allow(file.open_text);
+  for (const core::Secret& secret : file.secrets) redactor.learn(secret.reveal());
+}
+
+// A chart or a webhook may quote what a manifest has put into the cluster, and a log may quote one of the user's files.
 void learn_secrets(const incluster::LocalFiles& files, secrets::Redactor& redactor) {
   for (const auto& [registry, password] : files.user_files.registry_passwords) redactor.learn(password.reveal());
   for (const auto& [name, content] : files.user_files.for_control_plane) redactor.learn(content.reveal());
@@ -32,10 +37,10 @@ void learn_secrets(const incluster::LocalFiles& files, secrets::Redactor& redact
   }
 }
 
-// Some forms cut long lines, and a part of a secret would not be known for one.
-void redact(engine::Plan& plan, const secrets::Redactor& redactor) {
+// Redacting the output is not enough: some formats cut long lines, and the redactor cannot recognise part of a secret.
+Result<> redact_and_seal(Job& job, const secrets::Redactor& redactor) {
   using enum secrets::Words;
-  for (engine::Step& step : plan.steps) {
+  for (engine::Step& step : job.steps) {
     const bool quotes_a_server = step.action == engine::Action::Refuse || step.action == engine::Action::Unknown;
     step.reason = redactor(step.reason, quotes_a_server ? Others : Own);
     for (engine::FieldChange& change : step.fields) {
@@ -43,9 +48,10 @@ void redact(engine::Plan& plan, const secrets::Redactor& redactor) {
         *value = redactor.within(**value, Own);
     }
   }
+  return job.seal();
 }
 
-// The program quotes values in its errors, unless they are marked as sensitive.
+// Terraform quotes values in its errors, unless they are marked as sensitive.
 void learn_terraform_secrets(const process::Program& program, const std::filesystem::path& folder,
                              secrets::Redactor& redactor) {
   for (const std::string_view setting : program.environment) {

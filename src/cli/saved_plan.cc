@@ -15,7 +15,7 @@ namespace {
 
 constexpr auto plan_kind = "azkctl plan";
 
-// A new one is due whenever what is hashed, or how, changes.
+// Raise it whenever what is hashed, or how, changes.
 constexpr std::int64_t plan_format = 1;
 
 constexpr auto plan_again = "nothing was changed; make a new plan with `azkctl plan --out`, and review that";
@@ -49,13 +49,14 @@ Result<std::string> inputs_of(const Context& context, const Prepared& prepared) 
   return core::dump(inputs);
 }
 
-std::vector<std::string> aims_of(const Prepared& prepared) {
-  std::vector<std::string> aims;
-  aims.reserve(prepared.targets.size());
+// Each cluster's id, with its cloud.
+std::vector<std::string> cluster_places(const Prepared& prepared) {
+  std::vector<std::string> places;
+  places.reserve(prepared.targets.size());
   for (const Target& target : prepared.targets)
-    aims.push_back(fmt::format("{} in {}", target.site().id, prepared.azure->session().arm.channel().cloud().name));
-  std::ranges::sort(aims, core::LessIgnoringCase());
-  return aims;
+    places.push_back(fmt::format("{} in {}", target.site().id, prepared.azure->session().arm.channel().cloud().name));
+  std::ranges::sort(places, core::LessIgnoringCase());
+  return places;
 }
 
 Json flag_values(JobFlags& flags) {
@@ -78,7 +79,7 @@ Result<> take_over_flags(const SavedPlan& saved, JobFlags& flags) {
       return fail(fmt::format("{} does not say whether it was made with {}", saved.path, option.names), plan_again);
     if (core::at(given, pointer) != core::at(usual, pointer) && core::at(given, pointer) != planned) {
       return fail(fmt::format("{} was not made with this {}", saved.path, option.names),
-                  "a saved plan brings its own flags: leave it out, or plan again with it", wrong_usage);
+                  "a saved plan brings its own flags: leave this flag out, or plan again with it", wrong_usage);
     }
     if (auto* const* flag = std::get_if<bool*>(&option.target)) **flag = core::flag_at(planned, "");
     if (auto* const* text = std::get_if<std::string*>(&option.target)) **text = core::text_at(planned, "");
@@ -117,7 +118,8 @@ ops::Fingerprint fingerprint_from(const Json& content) {
 }  // namespace
 
 Result<> check_place_for_plan(const std::string& path) {
-  if (path == "-") return fail("--out needs a file", "standard output has the plan for people", wrong_usage);
+  if (path == "-")
+    return fail("--out needs a file", "name a file; standard output already shows the plan", wrong_usage);
   std::error_code ignored;
   if (!std::filesystem::exists(path, ignored)) return {};
   if (std::filesystem::is_regular_file(path, ignored) &&
@@ -130,19 +132,16 @@ Result<> check_place_for_plan(const std::string& path) {
 Result<> save_plan(const std::string& path, const Context& context, JobFlags flags, const Prepared& prepared) {
   const std::string inputs = TRY(inputs_of(context, prepared));
   const config::Variables variables = TRY(declared_variables(context));
-  std::vector<std::string> names;
-  names.reserve(prepared.targets.size());
-  for (const Target& target : prepared.targets) names.push_back(target.cluster.name);
   Json content = fingerprint_json(TRY(ops::fingerprint_of(prepared.job, inputs, pki::hex(pki::random_bytes(16)))));
   content.update({{"kind", plan_kind},
                   {"format", plan_format},
                   {"release", AZKCTL_VERSION},
                   {"files", cluster_files(context)},
                   {"variables", variables | std::views::keys | std::ranges::to<std::vector>()},
-                  {"cluster", chooses(context) ? core::join(names, ",") : ""},
+                  {"cluster", chooses(context) ? core::join(prepared.cluster_names(), ",") : ""},
                   {"flags", flag_values(flags)},
                   {"roll", flags.options.roll},
-                  {"for", aims_of(prepared)}});
+                  {"for", cluster_places(prepared)}});
   return core::replace_file(path, core::dump(content, 2) + "\n");
 }
 
@@ -163,33 +162,33 @@ Result<SavedPlan> open_saved_plan(const std::string& path, Context& context, Job
   for (const std::string& name : texts_at(content, "/variables")) {
     if (given.contains(name)) continue;
     return fail(fmt::format("{} was made with --var {}", path, name),
-                "a saved plan holds no variable's value, so pass the same again", wrong_usage);
+                "a saved plan holds no variable's value, so pass the same --var again", wrong_usage);
   }
   return saved;
 }
 
 Result<> check_still_holds(const SavedPlan& saved, const Context& context, const Prepared& prepared) {
   const std::vector<std::string> planned_for = texts_at(*saved.content, "/for");
-  if (const std::vector<std::string> aims = aims_of(prepared);
-      !std::ranges::equal(planned_for, aims, core::equals_ignoring_case)) {
+  if (const std::vector<std::string> places = cluster_places(prepared);
+      !std::ranges::equal(planned_for, places, core::equals_ignoring_case)) {
     return fail(fmt::format("{} is a plan for {}, not for {}", saved.path, core::join(planned_for, " and "),
-                            core::join(aims, " and ")),
+                            core::join(places, " and ")),
                 plan_again);
   }
   const ops::Fingerprint then = fingerprint_from(*saved.content);
   const ops::Fingerprint now = TRY(ops::fingerprint_of(prepared.job, TRY(inputs_of(context, prepared)), then.salt));
   if (now.inputs != then.inputs) {
-    return fail(fmt::format("{} is stale: the file has changed since it was made, or a variable, a manifest or "
-                            "another file that it names",
+    return fail(fmt::format("{} is stale: the file has changed since the plan was made, or a variable, a manifest or "
+                            "another file that the file names",
                             saved.path),
                 plan_again);
   }
-  const std::vector<std::string> moved = ops::movements(then, now);
-  if (moved.empty()) return {};
+  const std::vector<std::string> differences = ops::differences_between(then, now);
+  if (differences.empty()) return {};
   return std::unexpected(
-      Error{.message = fmt::format("{} is stale: the cloud has changed since it was made", saved.path),
+      Error{.message = fmt::format("{} is stale: the cloud has changed since the plan was made", saved.path),
             .help = plan_again,
-            .excerpt = core::join(moved, "\n")});
+            .excerpt = core::join(differences, "\n")});
 }
 
 }  // namespace azkctl::cli

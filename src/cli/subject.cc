@@ -9,6 +9,7 @@
 #include "base/core/text_file.h"
 #include "cli/azure.h"
 #include "cli/catalog_cache.h"
+#include "cli/redaction.h"
 #include "cli/terraform_variables.h"
 #include "clients/arm/api.h"
 #include "config/scalars.h"
@@ -23,9 +24,9 @@ namespace fs = std::filesystem;
 Result<> check_subject_flags(const Context& context, const SubjectFlags& flags) {
   const auto refuse = [](const char* message, const char* help) { return fail(message, help, wrong_usage); };
   if (!flags.terraform.empty() && !flags.aks.empty())
-    return refuse("--terraform and --aks both name clusters", "keep one");
+    return refuse("--terraform and --aks both name clusters", "give only one of them");
   if (!flags.names_file() && !context.files.empty())
-    return refuse("-f names a cluster's file, and --terraform and --aks take its place", "keep one");
+    return refuse("-f names a cluster's file, and --terraform and --aks take its place", "give only one of them");
   if (flags.terraform.empty() && !flags.variable_files.empty())
     return refuse("--var-file is for Terraform's variables", "add --terraform PATH");
   if (!flags.names_file() && !context.selectors.empty())
@@ -34,8 +35,7 @@ Result<> check_subject_flags(const Context& context, const SubjectFlags& flags) 
     return refuse("a live cluster has no variables", "leave out --var");
   if (flags.names_file() && !flags.subscription.empty())
     return refuse("--subscription is for --aks and --terraform", "in a cluster's file, write spec.subscription");
-  if (!flags.subscription.empty() && !config::is_guid(core::lower(flags.subscription)))
-    return refuse("--subscription takes a GUID", "use the subscription's id, not its name");
+  if (!flags.subscription.empty()) TRY(parse_subscription(flags.subscription));
   return {};
 }
 
@@ -102,7 +102,8 @@ Result<> keep_chosen(convert::InPlace& clusters, std::span<const std::string> wo
     }
     if (!is_known)
       return fail(fmt::format("{} has no cluster '{}'", clusters.file.name, word),
-                  clusters.addresses.empty() ? "" : "it has " + core::join(clusters.addresses, ", "), wrong_usage);
+                  clusters.addresses.empty() ? "" : "its clusters are " + core::join(clusters.addresses, ", "),
+                  wrong_usage);
   }
   std::vector<config::Cluster> chosen;
   for (const auto& [address, cluster] : std::views::zip(clusters.addresses, clusters.file.clusters)) {
@@ -124,16 +125,19 @@ Result<> keep_chosen(convert::InPlace& clusters, std::span<const std::string> wo
 
 std::vector<Option> SubjectFlags::options() {
   return {
-      {"--terraform", "In place of a file: a Terraform folder, or the JSON of a plan or a state; - is standard input",
+      {"--terraform",
+       "Read this in place of cluster.yaml: a Terraform folder, or the JSON of a plan or a state; - is standard input",
        &terraform, "PATH"},
       {.names = "--var-file",
-       .help = "With --terraform, a .tfvars file beside those that Terraform reads unasked",
+       .help = "With --terraform, a .tfvars file to read in addition to those that Terraform loads automatically",
        .target = &variable_files,
        .value_name = "FILE",
        .takes_one = true},
-      {"--aks", "In place of a file: a live cluster as GROUP/NAME, or the saved output of `az aks show`", &aks,
+      {"--aks",
+       "Read this in place of cluster.yaml: a live cluster as GROUP/NAME, or the saved output of `az aks show`", &aks,
        "CLUSTER"},
-      {"--subscription", "With --aks or --terraform, the subscription's id [the credential's]", &subscription, "GUID"}};
+      {"--subscription", "With --aks or --terraform, the subscription's id [the login's subscription]", &subscription,
+       "GUID"}};
 }
 
 Result<Subject> check_subject(Context& context, const SubjectFlags& flags) {
@@ -170,10 +174,15 @@ Result<> require_identities(const Subject& subject) {
 void learn_secrets(const Context& context, const convert::InPlace& clusters,
                    const convert::Configuration* configuration) {
   secrets::Redactor& redactor = context.console.redactor();
-  redactor.allow(clusters.file.open_text);
-  for (const core::Secret& secret : clusters.file.secrets) redactor.learn(secret.reveal());
+  learn_secrets(clusters.file, redactor);
   if (configuration == nullptr) return;
   for (const auto& secret : configuration->secrets) redactor.learn(secret);
+}
+
+Result<std::string> parse_subscription(const std::string& word) {
+  if (std::string id = core::lower(word); config::is_guid(id)) return id;
+  return fail(fmt::format("--subscription: '{}' is not a GUID", word), "use the subscription's id, not its name",
+              wrong_usage);
 }
 
 Result<config::Cluster> named_aks(const std::string& word, const std::string& subscription) {
@@ -182,18 +191,16 @@ Result<config::Cluster> named_aks(const std::string& word, const std::string& su
         .name = id.name(), .resource_group = id.group().name(), .subscription = id.subscription().name()};
   const auto parts = core::split(word, '/');
   if (parts.size() != 2 || parts[0].empty() || parts[1].empty())
-    return fail(fmt::format("'{}' is not GROUP/NAME", word),
-                "name the cluster's resource group, then the cluster, or a file with the output of `az aks show`",
-                wrong_usage);
+    return fail(
+        fmt::format("'{}' is not GROUP/NAME", word),
+        "write the resource group, a slash and the cluster's name, or name a file with the output of `az aks show`",
+        wrong_usage);
   config::Cluster cluster{.name = std::string(parts[1]), .resource_group = std::string(parts[0])};
-  if (!subscription.empty()) cluster.subscription = core::lower(subscription);
-  if (cluster.subscription && !config::is_guid(*cluster.subscription))
-    return fail(fmt::format("'{}' is not a GUID", subscription), "use the subscription's id, not its name",
-                wrong_usage);
+  if (!subscription.empty()) cluster.subscription = TRY(parse_subscription(subscription));
   return cluster;
 }
 
-// A cluster's name has no dot.
+// A cluster's name has no dot, so a word with an extension is a file.
 Result<std::optional<engine::State>> saved_aks(const std::string& word) {
   if (word == "-") return convert::read_saved_aks(TRY(core::read_standard_input()), "<stdin>");
   std::error_code ignored;

@@ -26,7 +26,8 @@ struct Subject : Checked {
   std::optional<core::Diagnostic> unknown_note;
 };
 
-// After the offline checks. Without a file it holds only the clusters that --cluster picks, and that flag is spent.
+// After the offline checks. Without a file it holds only the clusters that --cluster picks, and it clears
+// `context.clusters`.
 Result<Subject> check_subject(Context& context, const SubjectFlags& flags);
 
 // Fails unless it is known which cluster in Azure each one is.
@@ -35,6 +36,9 @@ Result<> require_identities(const Subject& subject);
 // Teaches the redactor what is secret in them.
 void learn_secrets(const Context& context, const convert::InPlace& clusters,
                    const convert::Configuration* configuration);
+
+// The value of --subscription, in lower case.
+Result<std::string> parse_subscription(const std::string& word);
 
 // GROUP/NAME or a resource id, as a cluster with no more than its name, group and subscription.
 Result<config::Cluster> named_aks(const std::string& word, const std::string& subscription);

@@ -29,8 +29,8 @@ Json as_adopted(const engine::Resource& resource, Json body) {
   return body;
 }
 
-// What `apply` would write beside new tags. `marked` has our record, which vouches for every `arm:` path that Azure
-// leaves out, so those are looked at here.
+// What `apply` would write beside new tags. `marked` has our record, which makes the diff accept every `arm:` path
+// that Azure leaves out, so those paths are compared here.
 std::vector<engine::FieldChange> differences(const engine::Resource& resource, const Json& live, const Json& marked) {
   std::vector<engine::FieldChange> found = engine::diff(resource, marked).fields;
   for (const engine::Field& field : resource.fields) {
@@ -58,7 +58,7 @@ Result<> adopt(const Work& work, int tries) {
   const std::string owner = engine::owner_of(*live, resource.mark, resource.id).identity;
   if (owner == resource.owner) return {};
   if (live->is_null() || !owner.empty())
-    return fail("since the plan, it has been deleted or another cluster has taken it");
+    return fail("the resource was deleted, or adopted by another cluster, after the plan was made");
   const Json marked = as_adopted(resource, *live);
   const bool is_pool = resource.id.is_a(types::agent_pool);
   const arm::Call call{is_pool ? "PUT" : "PATCH", path,
@@ -81,7 +81,7 @@ engine::Step adoption_step(const engine::Resource& resource, const Json& live) {
     return step;
   }
   step.action = engine::Action::Update;
-  step.reason = "it is adopted, by tags alone";
+  step.reason = "it is adopted; only its tags change";
   const engine::Tags before = engine::tags_of(live, resource.mark);
   for (const auto& [key, value] : engine::tags_of(marked, resource.mark)) {
     if (!before.contains(key) || before.at(key) != value)
@@ -91,7 +91,7 @@ engine::Step adoption_step(const engine::Resource& resource, const Json& live) {
   return step;
 }
 
-// The role that azkctl gives unasked, on what the cluster has used without it.
+// A role that azkctl assigns by default, on a resource that the cluster already uses without that role.
 bool is_needless_role(const engine::Resource& role, const blueprint::Site& site, const engine::State& state) {
   const ResourceId scope = role.id.parent();
   if (scope.is_a(types::registry) ||
@@ -99,7 +99,8 @@ bool is_needless_role(const engine::Resource& role, const blueprint::Site& site,
     return false;
   const auto assigned = core::at(body_in(state, site.id), "/identity/userAssignedIdentities").items();
   const auto is_wanted = [&](const auto& each) { return ResourceId(each.key()) == site.identity; };
-  if (site.cluster.identity.cluster && std::ranges::none_of(assigned, is_wanted)) return false;  // It is to move there.
+  if (site.cluster.identity.cluster && std::ranges::none_of(assigned, is_wanted))
+    return false;  // The identity will change.
   const std::optional<engine::Resource> resolved = engine::resolve(role, state);
   return !(resolved && state.contains(resolved->id)) &&
          (scope == site.route_table || std::ranges::contains(blueprint::ids_within(body_in(state, site.id)), scope));
@@ -120,16 +121,21 @@ bool is_needless_collection(const engine::Resource& resource, const blueprint::S
   return core::flag_at(agent, "/enabled") && std::ranges::contains(blueprint::ids_within(agent), workspace);
 }
 
-Result<> leave_unowned(engine::Graph& graph, const blueprint::Site& site, const engine::State& state,
-                       std::vector<std::string>& notes) {
+Result<> check_adopted_identity(const blueprint::Site& site, const engine::State& state) {
   const std::optional<config::IdentitySource>& written = site.cluster.identity.cluster;
   const bool may_move = written && (!written->id.empty() || !is_ownerless({.id = site.id}, state));
   if (!site.identity.empty() && !state.contains(site.identity) && !may_move) {
-    return fail(
-        fmt::format("the adopted cluster {} has an identity of its own, where the file would make one",
-                    site.cluster.name),
-        "write its id as identity.cluster, or else under controlPlane.aks.arm: identity: {type: SystemAssigned}");
+    return fail(fmt::format("the adopted cluster {} has an identity of its own, but the file would create a new one",
+                            site.cluster.name),
+                "write that identity's id as identity.cluster, or, if it is system-assigned, write under "
+                "controlPlane.aks.arm: identity: {type: SystemAssigned}");
   }
+  return {};
+}
+
+// Marks the resources that exist without an owner as borrowed. Returns whether the cluster has a subnet of its own.
+Result<bool> borrow_unowned(engine::Graph& graph, const blueprint::Site& site, const engine::State& state,
+                            std::vector<std::string>& notes) {
   std::set<ResourceId> borrowed;
   bool has_own_subnet = false;
   for (engine::Resource& resource : graph) {
@@ -138,8 +144,8 @@ Result<> leave_unowned(engine::Graph& graph, const blueprint::Site& site, const 
     if (is_ownerless(resource, state)) {
       for (const engine::FieldChange& change : engine::diff(resource, body_in(state, id)).fields) {
         if (!change.pointer.starts_with("/tags/"))
-          notes.push_back(
-              fmt::format("{} is not azkctl's, so its {} stays unlike the file's", resource.label, change.path));
+          notes.push_back(fmt::format("{} is not azkctl's, so its {} is not changed to match the file", resource.label,
+                                      change.path));
       }
       resource.ownership = engine::Ownership::Borrowed;
       borrowed.insert(id);
@@ -155,12 +161,19 @@ Result<> leave_unowned(engine::Graph& graph, const blueprint::Site& site, const 
   }
   for (engine::Resource& resource : graph)
     std::erase_if(resource.claims, [&](const auto& claim) { return borrowed.contains(claim.first); });
-  // A gateway, and the holder of claims, are only for subnets of ours.
+  return has_own_subnet;
+}
+
+// Drops the resources that an adopted cluster does not need. A NAT gateway, and the identity that holds claims, are
+// needed only for subnets that azkctl owns.
+void drop_needless(engine::Graph& graph, const blueprint::Site& site, const engine::State& state, bool has_own_subnet,
+                   std::vector<std::string>& notes) {
   std::erase_if(graph, [&](const engine::Resource& resource) {
     if (resource.owner != site.owner) return false;
     if (resource.id.is_a(types::role_assignment) || is_needless_collection(resource, site, state)) {
       if (resource.id.is_a(types::role_assignment) && !is_needless_role(resource, site, state)) return false;
-      notes.push_back(fmt::format("the adopted cluster has done without the {}, so that is not made", resource.label));
+      notes.push_back(
+          fmt::format("the {} is not created, because the adopted cluster already works without it", resource.label));
       return true;
     }
     if (resource.rank != 0 || (resource.id.is_a(types::identity) && !blueprint::only_holds_claims(resource.id)))
@@ -175,7 +188,6 @@ Result<> leave_unowned(engine::Graph& graph, const blueprint::Site& site, const 
              !std::ranges::contains(graph, each.target, &engine::Resource::id);
     });
   }
-  return {};
 }
 
 }  // namespace
@@ -184,7 +196,10 @@ Result<std::vector<std::string>> leave_network_unowned(engine::Graph& graph, con
                                                        const engine::State& state, bool adopting) {
   std::vector<std::string> notes;
   const bool is_adopted = engine::tags_of(body_in(state, site.id), engine::Mark::TopTags).contains(marks::adopted_tag);
-  if (is_adopted || (adopting && is_ownerless({.id = site.id}, state))) TRY(leave_unowned(graph, site, state, notes));
+  if (!is_adopted && !(adopting && is_ownerless({.id = site.id}, state))) return notes;
+  TRY(check_adopted_identity(site, state));
+  const bool has_own_subnet = TRY(borrow_unowned(graph, site, state, notes));
+  drop_needless(graph, site, state, has_own_subnet, notes);
   return notes;
 }
 

@@ -18,7 +18,7 @@ Result<std::vector<std::string>> leave_network_unowned(engine::Graph& graph, con
 // The job that marks the graph's clusters and pools that have no owner, and does nothing else. None if there are none.
 std::optional<Job> plan_adoption(const engine::Graph& graph, const engine::State& state);
 
-// Tells of `--adopt` where the plan refuses what it would take.
+// Adds a hint about `--adopt` to the refusal of each resource that could be adopted.
 void suggest_adoption(Job& job);
 
 // All that `import` needs of such a cluster, with its maintenance windows and diagnostic settings, whoever made them.

@@ -67,7 +67,7 @@ Result<> join_graph(engine::Graph& whole, const engine::Graph& part, const engin
     } else if (resource.ownership == engine::Ownership::Owned && earlier->ownership == engine::Ownership::Owned) {
       return fail(
           fmt::format("the clusters {} and {} would both create {}", earlier->owner, resource.owner, resource.label),
-          "let one of them use it as existing");
+          "let one cluster create it, and have the other refer to it as existing");
     } else if (resource.ownership != engine::Ownership::Borrowed &&
                (earlier->ownership == engine::Ownership::Borrowed ||
                 engine::owner_of(resource, body_in(state, resource.id), state).identity == resource.owner)) {
@@ -150,7 +150,7 @@ Result<> compare_resources(Applying& run) {
   return {};
 }
 
-// What the file writes, `check` has judged already.
+// Only for the live values that the file omits. `check` has already warned about what the file writes.
 Result<> warn_of_retirements(Applying& run) {
   const rules::Date today = std::chrono::floor<std::chrono::days>(run.session.clock.now());
   for (const Target& target : run.targets) {
@@ -195,8 +195,8 @@ Result<> add_cleanup(Applying& run, const blueprint::Site& site) {
   return await_deletions(run.job, run.survey.state(), site);
 }
 
-// What the cluster's steps do to its pods and their data, and the lease that keeps other runs from coming between.
-Result<> look_ahead(Applying& run, const Target& live, const incluster::LocalFiles& files) {
+// Finds what the cluster's steps do to its pods and their data, and adds the lease that keeps other runs out.
+Result<> rehearse_and_require_lease(Applying& run, const Target& live, const incluster::LocalFiles& files) {
   const blueprint::Site site = live.site();
   TRY(add_removed_apis(run.job, run.session, site, files));
   const std::shared_ptr<ClusterApi> api = planes::api_of(run.job, run.session, site);
@@ -221,7 +221,7 @@ Result<> complete_clusters(Applying& run) {
     TRY(add_cleanup(run, site));
     planes::plane_of(site.cluster).complete_steps(run.job, site);
     resources::leave_roles_to_others(run.job, site);
-    TRY(look_ahead(run, run.live[i], run.files[i]));
+    TRY(rehearse_and_require_lease(run, run.live[i], run.files[i]));
   }
   refuse_changes_while_stopped(run.job);
   resources::order_deletions(run.job.steps);
@@ -230,7 +230,7 @@ Result<> complete_clusters(Applying& run) {
 
 Result<> provision(Applying& run) { return provisioner::add_provisioners(run.job, run.session, run.targets); }
 
-Result<> take_turns(Applying& run) { return apply_in_waves(run.job, run.targets, run.files, run.options); }
+Result<> order_waves(Applying& run) { return apply_in_waves(run.job, run.targets, run.files, run.options); }
 
 }  // namespace
 
@@ -238,7 +238,7 @@ Result<Job> plan_apply(const Session& session, std::span<const Target> targets,
                        std::span<const incluster::LocalFiles> files, const ApplyOptions& options) {
   Applying run{session, targets, files, options};
   for (const auto phase : {read_what_exists, describe_resources, adopt_if_asked, compare_resources, warn_of_retirements,
-                           change_pools, complete_clusters, provision, take_turns}) {
+                           change_pools, complete_clusters, provision, order_waves}) {
     TRY(phase(run));
     if (run.only_adopts || run.job.has(engine::Action::Refuse)) break;
   }
@@ -246,17 +246,16 @@ Result<Job> plan_apply(const Session& session, std::span<const Target> targets,
   return std::move(run.job);
 }
 
-Result<Job> compare_with_azure(const Session& session, const Target& target, const incluster::LocalFiles& files,
-                               const catalog::Catalog& catalog) {
+Result<Comparison> compare_with_azure(const Session& session, const Target& target, const incluster::LocalFiles& files,
+                                      const catalog::Catalog& catalog) {
   const ApplyOptions options{.catalog = catalog};
   Applying run{session, std::span(&target, 1), std::span(&files, 1), options};
   TRY(read_what_exists(run));
-  if (run.job.has(engine::Action::Refuse)) return std::move(run.job);
+  if (run.job.has(engine::Action::Refuse)) return Comparison{std::move(run.job), target};
   TRY(describe_resources(run));
   engine::add_steps(run.job, run.graph, run.survey.state());
   run.job.state = engine::surviving(run.survey.state());
-  name_causes(run.job, run.targets);
-  return std::move(run.job);
+  return Comparison{std::move(run.job), std::move(run.live.front())};
 }
 
 }  // namespace azkctl::ops

@@ -1,4 +1,4 @@
-// From the file's clusters to the job that makes them so.
+// From the file's clusters to the job that makes the cloud match them.
 #pragma once
 
 #include <span>
@@ -12,8 +12,13 @@ namespace azkctl::ops {
 Result<Job> plan_apply(const Session& session, std::span<const Target> targets,
                        std::span<const incluster::LocalFiles> files, const ApplyOptions& options);
 
-// Only its first part: a step for each of the cluster's Azure resources, as the fields compare. It is not to be run.
-Result<Job> compare_with_azure(const Session& session, const Target& target, const incluster::LocalFiles& files,
-                               const catalog::Catalog& catalog);
+struct Comparison {
+  Job job;      // A step for each of the cluster's Azure resources. It must not be run.
+  Target live;  // The target with its live values, unless the job has a refusal.
+};
+
+// Only the first phases of `plan_apply`.
+Result<Comparison> compare_with_azure(const Session& session, const Target& target, const incluster::LocalFiles& files,
+                                      const catalog::Catalog& catalog);
 
 }  // namespace azkctl::ops

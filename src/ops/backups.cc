@@ -20,8 +20,10 @@ Result<std::vector<Target>> with_backups(std::span<const Target> targets) {
   const config::Cluster& cluster = targets.back().cluster;
   if (!cluster.backup.enabled)
     return fail(fmt::format("the file turns the backups of {} off", cluster.name), "delete spec.backup.enabled");
-  return fail(fmt::format("{} is an AKS cluster, whose control plane Azure keeps itself", cluster.name),
-              "the add-on velero backs up any cluster's objects and volumes");
+  return fail(
+      fmt::format("{} is an AKS cluster, whose control plane is managed by Azure, so azkctl takes no backup of it",
+                  cluster.name),
+      "the add-on velero backs up any cluster's objects and volumes");
 }
 
 Result<engine::State> survey_of(const Session& session, std::span<const Target> targets) {
@@ -30,7 +32,7 @@ Result<engine::State> survey_of(const Session& session, std::span<const Target> 
   return engine::surviving(survey.state());
 }
 
-// A restore writes from the file, so a slip in that must stop it as it stops `apply`.
+// A restore writes what the file says, so a mistake in the file must stop it, as it stops `apply`.
 Result<> check_that_file_fits(const Job& compared) {
   const auto refused = std::ranges::find(compared.steps, engine::Action::Refuse, &engine::Step::action);
   if (refused == compared.steps.end()) return {};
@@ -38,7 +40,7 @@ Result<> check_that_file_fits(const Job& compared) {
               "nothing was changed; restore with the file that describes the cluster");
 }
 
-// They are gone if the backups were turned off, or have moved since.
+// The identity and roles for the backups are missing if backups were turned off, or have moved to another account.
 void add_rights_to_backups(Job& job, const Job& compared, const blueprint::Site& site) {
   for (const engine::Step& step : compared.steps) {
     const bool is_role = site.cluster.manage_roles && step.id.is_a(types::role_assignment) &&
@@ -76,19 +78,16 @@ Result<Job> plan_restore(const Session& session, const Target& target, const inc
   // Not within the braces: GCC destroys an aggregate's base twice if a TRY returns from there.
   Job job{.consent = {.deletes_data = options.delete_data}};
   TRY(with_backups(std::span(&target, 1)));
-  const Job compared = TRY(compare_with_azure(session, target, files, options.catalog));
+  const auto [compared, live] = TRY(compare_with_azure(session, target, files, options.catalog));
   TRY(check_that_file_fits(compared));
   job.state = compared.state;
   const blueprint::Inputs inputs{.subscription = target.subscription,
                                  .ssh_public_key = files.ssh_public_key,
                                  .user_files = files.user_files,
                                  .catalog = options.catalog};
-  const planes::Plane& plane = planes::plane_of(target.cluster);
-  Target live = planes::live_target(target, job.state);
-  TRY(plane.settle_network(session, std::span(&live, 1), std::span(&target, 1), job.state));
   add_rights_to_backups(job, compared, live.site());
   const std::size_t rights = job.steps.size();
-  TRY(plane.plan_restore(job, session, live, inputs, options));
+  TRY(planes::plane_of(target.cluster).plan_restore(job, session, live, inputs, options));
   if (job.steps.size() == rights) job.steps = {};
   return job;
 }

@@ -13,7 +13,7 @@ Result<Job> plan_backup(const Session& session, std::span<const Target> targets)
 struct BackupList {
   std::string cluster;
   std::vector<planes::Backup> backups;
-  std::string authority;  // The hash of its present one's key. Empty if it has none.
+  std::string authority;  // The hash of the key of its current certificate authority. Empty if it has none.
 };
 Result<std::vector<BackupList>> list_backups(const Session& session, std::span<const Target> targets);
 

@@ -13,10 +13,19 @@
 namespace azkctl::ops {
 namespace {
 
+// Empty if the field is not a tag.
+std::string tag_name_of(const engine::FieldChange& field) {
+  for (const std::string_view start : {"/tags/", "/properties/tags/"}) {
+    if (field.pointer.starts_with(start)) return engine::dotted(field.pointer.substr(start.size() - 1));
+  }
+  return {};
+}
+
 // Paths are as in diagnostics: `spec.nodePools[1].vmSize`.
 class KeyFinder {
  public:
-  explicit KeyFinder(const config::Cluster& cluster) : source_(cluster.source), spec_(config::as_written(cluster)) {}
+  KeyFinder(const config::Cluster& cluster, const engine::State& state)
+      : source_(cluster.source), spec_(config::as_written(cluster)), state_(state) {}
 
   engine::Cause cause_of(const engine::Resource& resource, const engine::FieldChange& field) const {
     if (const std::string path = path_of(resource, field); !path.empty()) return cause_at(path);
@@ -29,21 +38,17 @@ class KeyFinder {
  private:
   std::string path_of(const engine::Resource& resource, const engine::FieldChange& field) const {
     if (!field.origin.empty()) return field.origin;
-    if (field.path.ends_with(marks::protection_tag)) return std::string(blueprint::protection_path);
-    for (const std::string_view start : {"tags.", "properties.tags."}) {
-      if (!field.path.starts_with(start) || field.is_mark()) continue;
-      const std::string tag = ".tags." + field.path.substr(start.size());
-      if (source_.is_written(resource.origin + tag)) return resource.origin + tag;
-      if (source_.is_written("spec" + tag) || field.to->is_null()) return "spec" + tag;
-    }
+    if (std::string path = path_of_tag(resource, field); !path.empty()) return path;
     const bool is_pool = resource.id.is_a(types::agent_pool);
     if (is_pool ? !resource.origin.empty() : resource.id.is_a(types::managed_cluster)) {
       const auto* key = config::key_at(is_pool ? config::ArmBody::Pool : config::ArmBody::Cluster, field.pointer);
       if (key != nullptr) return key->path_from(is_pool ? resource.origin : "spec");
     }
     if (resource.origin.empty()) return {};
+    // Of an add-on's fields, only its values have a pointer.
+    if (resource.origin.starts_with("spec.addons[") && !field.pointer.empty())
+      return fmt::format("{}.{}", resource.origin, field.path);
     // Many keys have the name of their field.
-    if (field.path.starts_with("values.")) return fmt::format("{}.{}", resource.origin, field.path);
     for (const std::string_view name : core::split(field.path, '.') | std::views::reverse) {
       for (const char* within : {".", ".autoscale."}) {
         if (std::string path = fmt::format("{}{}{}", resource.origin, within, name); source_.is_written(path))
@@ -51,6 +56,24 @@ class KeyFinder {
       }
     }
     return {};
+  }
+  // Empty unless the field is a tag that a key of the file sets, or used to set.
+  std::string path_of_tag(const engine::Resource& resource, const engine::FieldChange& field) const {
+    const std::string name = tag_name_of(field);
+    if (name == marks::protection_tag) return std::string(blueprint::protection_path);
+    if (name.empty() || field.is_mark()) return {};
+    std::string own = fmt::format("{}.tags.{}", resource.origin, name);
+    std::string shared = "spec.tags." + name;
+    if (source_.is_written(own)) return own;
+    if (source_.is_written(shared)) return shared;
+    if (!field.to->is_null()) return {};
+    return is_only_on_pool(resource, name) ? own : shared;
+  }
+
+  // The file no longer says where a deleted tag was written, but a tag from `spec.tags` is also on the live cluster.
+  bool is_only_on_pool(const engine::Resource& resource, const std::string& tag) const {
+    return resource.id.is_a(types::agent_pool) && !resource.origin.empty() &&
+           !core::at(body_in(state_, resource.id.parent()), "/tags").contains(tag);
   }
 
   engine::Cause cause_at(const std::string& path) const {
@@ -81,6 +104,7 @@ class KeyFinder {
 
   const config::Source& source_;
   Json spec_;
+  const engine::State& state_;
 };
 
 }  // namespace
@@ -93,7 +117,7 @@ void name_causes(Job& job, std::span<const Target> targets) {
   for (const Target& target : targets) {
     const std::vector<engine::Step*>& steps = steps_of[target.site().owner];
     if (steps.empty()) continue;
-    const KeyFinder finder(target.cluster);
+    const KeyFinder finder(target.cluster, job.state);
     for (engine::Step* step : steps) {
       std::map<std::string, int> uses;
       for (engine::FieldChange& field : step->fields) {

@@ -33,7 +33,8 @@ bool deletes_pool(const Job& job, const blueprint::Site& site, const std::string
 config::Cluster wanted_cluster(const Job& job, const Target& target, const config::Cluster& running) {
   config::Cluster wanted = planes::live_target(target, job.state).cluster;
   for (const config::NodePool& pool : running.node_pools) {
-    // A temporary pool goes before the run ends, and has what the file omits once the first is gone.
+    // A temporary pool is deleted before the run ends. While the original is gone, it has the values that the file
+    // omits.
     const auto written = std::ranges::find_if(wanted.node_pools, [&](const config::NodePool& each) {
       return each.name == pool.name || blueprint::temporary_pool_name(each.name) == pool.name;
     });
@@ -48,7 +49,7 @@ config::Cluster wanted_cluster(const Job& job, const Target& target, const confi
   return wanted;
 }
 
-// The job's own resources, but for those of the steps that do this.
+// The job's own resources, except those whose step has this action.
 rules::NetworkParts parts_without(const Job& job, engine::Action action) {
   rules::NetworkParts parts;
   for (const engine::Step& step : job.steps) {

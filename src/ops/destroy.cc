@@ -37,9 +37,9 @@ Result<> delete_group_if_empty(const Work& work, const std::set<ResourceId>& gon
   const std::vector<core::Document> listed = TRY(work.session.arm.list(arm::contents_path(work.step.id)));
   contents.reserve(listed.size());
   for (const core::Document& item : listed) contents.emplace_back(core::text_at(*item, "/id"));
-  const std::vector<std::string> strangers = names_not_among(contents, gone);
-  if (strangers.empty()) return work.carry_out();
-  return fail("it stays, because it now holds " + core::join(strangers, ", "), {}, left_undone);
+  const std::vector<std::string> others = names_not_among(contents, gone);
+  if (others.empty()) return work.carry_out();
+  return fail("it stays, because it now holds " + core::join(others, ", "), {}, left_undone);
 }
 
 // `going` is what Azure deletes along with the steps' own resources.
@@ -59,34 +59,35 @@ void add_group_deletions(Job& job, const Resources& owned, const engine::State& 
       if (lags) going.insert(id);
       if (id.lies_within(group.id)) inside.push_back(id);
     }
-    // Which of them extras/provisioner takes along shows only once it has run.
+    // Which of these resources extras/provisioner deletes is known only after it has run.
     if (const std::vector<std::string> staying = names_not_among(inside, going); !staying.empty() && !has_provisioner) {
       job.notes.push_back(fmt::format("{} stays: it holds {}", group.label, core::join(staying, ", ")));
     } else {
-      job.steps.add(resources::deletion(job.state, group,
-                                        staying.empty() ? "azkctl created it, and it holds nothing else"
-                                                        : "azkctl created it; it goes only if it is empty by then"),
-                    {}, [going](const Work& work) { return delete_group_if_empty(work, going); });
+      job.steps.add(
+          resources::deletion(job.state, group,
+                              staying.empty() ? "azkctl created it, and it holds nothing else"
+                                              : "azkctl created it; it is deleted only if it is empty by then"),
+          {}, [going](const Work& work) { return delete_group_if_empty(work, going); });
     }
   }
 }
 
-// What stays of a network of ours in which someone else has something: the VNet alone.
+// A VNet stays if it is not ours, or if it holds someone else's resources. Our subnets in it are still deleted.
 bool vnet_stays(const Job& job, const ResourceId& vnet, const Resources& owned) {
   return !std::ranges::contains(owned, vnet, &engine::Resource::id) ||
          !resources::strangers_in_vnet(job.state, vnet, owned).empty();
 }
 
-// A guest's subnet goes by itself, since its gateway and its claim must not go before it.
+// Our subnet in another cluster's VNet gets its own step, since its NAT gateway and its claim must be deleted after it.
 bool goes_with_vnet(const Job& job, const engine::Resource& subnet, const Resources& owned) {
   return subnet.holder == subnet.id.parent() && !vnet_stays(job, subnet.holder, owned);
 }
 
 // A subnet of someone else's whose traffic leaves through this gateway or address; empty if there is none.
-std::string stranger_behind(const Job& job, const ResourceId& id, const Resources& owned) {
+std::string foreign_subnet_behind(const Job& job, const ResourceId& id, const Resources& owned) {
   const Json& body = body_in(job.state, id);
   if (id.is_a(types::public_ip))
-    return stranger_behind(job, ResourceId(core::text_at(body, "/properties/natGateway/id")), owned);
+    return foreign_subnet_behind(job, ResourceId(core::text_at(body, "/properties/natGateway/id")), owned);
   if (!id.is_a(types::nat_gateway)) return {};
   for (const Json& attached : core::list_at(body, "/properties/subnets")) {
     const ResourceId subnet(core::text_at(attached, "/id"));
@@ -95,14 +96,14 @@ std::string stranger_behind(const Job& job, const ResourceId& id, const Resource
   return {};
 }
 
-// The file's word that a subnet is someone else's counts for more than an old claim.
+// A subnet that the file lists as existing is not deleted, even if an old claim says that it is ours.
 void disown_existing_subnets(Job& job, const blueprint::Site& site, Resources& owned) {
   const engine::Remarking about(job, site.owner);
   for (const config::Subnet& subnet : site.cluster.network.subnets) {
-    const auto is_it = [&](const engine::Resource& each) {
+    const auto is_this_subnet = [&](const engine::Resource& each) {
       return each.owner == site.owner && each.id == site.subnet(subnet.name);
     };
-    if (!subnet.cidr && std::erase_if(owned, is_it) > 0)
+    if (!subnet.cidr && std::erase_if(owned, is_this_subnet) > 0)
       job.notes.push_back(fmt::format("subnet {} stays: the file lists it as existing", subnet.name));
   }
 }
@@ -113,7 +114,7 @@ void add_what_is_not_ours(Job& job, const blueprint::Site& site, const Resources
   };
   const engine::Remarking about(job, site.owner);
   if (is_foreign(site.id))
-    engine::refuse(job.steps.add(whole_cluster(site)), "azkctl did not create it, so it does not delete it");
+    engine::refuse(job.steps.add(whole_cluster(site)), "azkctl did not create it, and so does not delete it");
   if (is_foreign(site.group))
     job.notes.push_back(fmt::format("group {} stays: it was not created for this cluster", site.group.name()));
 }
@@ -131,12 +132,12 @@ void add_deletions(Job& job, const Resources& owned) {
     if (id.is_a(types::vnet) && vnet_stays(job, id, owned)) {
       job.notes.push_back(fmt::format("{} stays: it holds {}", resource.label,
                                       core::join(resources::strangers_in_vnet(job.state, id, owned), ", ")));
-    } else if (const std::string subnet = stranger_behind(job, id, owned); !subnet.empty()) {
+    } else if (const std::string subnet = foreign_subnet_behind(job, id, owned); !subnet.empty()) {
       job.notes.push_back(fmt::format("{} stays: the subnet {} uses it", resource.label, subnet));
     } else {
       job.steps.add(resources::deletion(job.state, resource,
                                         blueprint::is_backup_account(id)
-                                            ? "azkctl created it, and all the backups in it go too"
+                                            ? "azkctl created it, and all the backups in it are deleted too"
                                             : "azkctl created it"));
     }
   }
@@ -173,7 +174,7 @@ Result<> delete_what_is_ours(Destroying& run) {
   return {};
 }
 
-Result<> heed_protection(Destroying& run) {
+Result<> refuse_if_protected(Destroying& run) {
   std::optional<Job> refused = planes::protection_refusals(run.job, run.targets);
   run.is_refused_whole = refused.has_value();
   if (refused) run.job = *std::move(refused);
@@ -220,7 +221,7 @@ Result<> put_in_order(Destroying& run) {
 
 Result<Job> plan_destroy(const Session& session, std::span<const Target> targets, const RemovalOptions& options) {
   Destroying run{session, targets, options};
-  for (const auto phase : {read_what_is_left, delete_what_is_ours, heed_protection, find_what_goes_along,
+  for (const auto phase : {read_what_is_left, delete_what_is_ours, refuse_if_protected, find_what_goes_along,
                            delete_empty_groups, put_in_order}) {
     TRY(phase(run));
     if (run.is_refused_whole) break;

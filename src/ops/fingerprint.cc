@@ -12,13 +12,13 @@ namespace azkctl::ops {
 namespace {
 
 // The autoscaler and AKS's image updates go on while a plan waits for its reviewer.
-void drop_what_moves_by_itself(Json& value) {
+void drop_what_azure_changes(Json& value) {
   if (value.is_object()) {
     if (core::flag_at(value, "/enableAutoScaling")) value.erase("count");
     for (const char* key : {"eTag", "etag", "systemData", "status", "nodeImageVersion"}) value.erase(key);
   }
   if (!value.is_structured()) return;
-  for (Json& item : value) drop_what_moves_by_itself(item);
+  for (Json& item : value) drop_what_azure_changes(item);
 }
 
 // Networks, load balancers and machines are also written by Kubernetes' controllers and by other clusters. Of those,
@@ -26,13 +26,13 @@ void drop_what_moves_by_itself(Json& value) {
 Json steady_part(const ResourceId& id, const Json& live) {
   if (!id.is_a(types::managed_cluster) && !id.is_a(types::agent_pool)) return core::at(live, "/tags");
   Json body = live;
-  drop_what_moves_by_itself(body);
+  drop_what_azure_changes(body);
   return body;
 }
 
 bool is_unknown(const HashedChange& change) { return change.action == format_as(engine::Action::Unknown); }
 
-std::string deed_of(const HashedChange& change) {
+std::string action_text(const HashedChange& change) {
   const bool lists_paths = !change.paths.empty() && change.action != format_as(engine::Action::Create);
   return lists_paths ? fmt::format("{} ({})", change.action, fmt::join(change.paths, ", ")) : change.action;
 }
@@ -46,11 +46,11 @@ ChangesById changes_by_id(const Fingerprint& fingerprint) {
   return changes;
 }
 
-std::string deeds_of(const std::vector<const HashedChange*>& changes) {
-  std::vector<std::string> deeds;
-  deeds.reserve(changes.size());
-  for (const HashedChange* change : changes) deeds.push_back(deed_of(*change));
-  return deeds.empty() ? "nothing" : core::join(deeds, " and ");
+std::string actions_text(const std::vector<const HashedChange*>& changes) {
+  std::vector<std::string> actions;
+  actions.reserve(changes.size());
+  for (const HashedChange* change : changes) actions.push_back(action_text(*change));
+  return actions.empty() ? "nothing" : core::join(actions, " and ");
 }
 
 }  // namespace
@@ -59,12 +59,12 @@ Result<Fingerprint> fingerprint_of(const Job& job, std::string_view inputs, std:
   const std::string key = TRY(pki::slow_hash(inputs, salt));
   const auto hash_of = [&](const Json& value) { return pki::hex(pki::sha256(key + core::dump(value))); };
   Fingerprint fingerprint{.salt = std::move(salt), .inputs = pki::hex(pki::sha256(key))};
-  // An outage's words have figures and nodes, which move by themselves.
+  // Only the outages' titles are hashed, because the counts and node names in their messages change over time.
   std::set<std::string> titles;
   for (const rehearsal::Finding& each : job.findings) {
     if (each.is_outage) titles.insert(each.cluster + " " + each.title());
   }
-  const std::string struck = hash_of(titles);
+  const std::string outages_hash = hash_of(titles);
   for (const engine::Step& step : job.steps) {
     if (job.state.contains(step.id) && step.resource.ownership == engine::Ownership::Owned)
       fingerprint.resources[step.id] = hash_of(steady_part(step.id, body_in(job.state, step.id)));
@@ -77,7 +77,7 @@ Result<Fingerprint> fingerprint_of(const Job& job, std::string_view inputs, std:
     }
     for (const engine::Effect& effect : step.effects) {
       if (effect.loses_data()) values.push_back(effect.what);
-      if (effect.harm == engine::Harm::Outage) values.push_back(struck);
+      if (effect.harm == engine::Harm::Outage) values.push_back(outages_hash);
     }
     change.hash = hash_of(values);
     fingerprint.changes.push_back(std::move(change));
@@ -85,7 +85,7 @@ Result<Fingerprint> fingerprint_of(const Job& job, std::string_view inputs, std:
   return fingerprint;
 }
 
-std::vector<std::string> movements(const Fingerprint& then, const Fingerprint& now) {
+std::vector<std::string> differences_between(const Fingerprint& then, const Fingerprint& now) {
   ChangesById planned = changes_by_id(then);
   ChangesById needed = changes_by_id(now);
   for (const HashedChange& change : now.changes) planned.try_emplace(change.id);
@@ -94,21 +94,21 @@ std::vector<std::string> movements(const Fingerprint& then, const Fingerprint& n
     return a->action == b->action && a->hash == b->hash;
   };
   std::vector<std::string> lines;
-  std::set<ResourceId> told;
+  std::set<ResourceId> reported;
   for (const auto& [id, before] : planned) {
     const std::vector<const HashedChange*>& after = needed[id];
     if (std::ranges::any_of(before, [](const HashedChange* each) { return is_unknown(*each); })) continue;
     if (std::ranges::equal(before, after, is_same)) continue;
     const std::string& label = (before.empty() ? after : before).front()->label;
     lines.push_back(
-        deeds_of(before) == deeds_of(after)
-            ? fmt::format("{}: the values of its {} are others now", label, deeds_of(after))
-            : fmt::format("{}: planned was {}; needed now is {}", label, deeds_of(before), deeds_of(after)));
-    told.insert(id);
+        actions_text(before) == actions_text(after)
+            ? fmt::format("{}: its {} has different values now", label, actions_text(after))
+            : fmt::format("{}: planned: {}; needed now: {}", label, actions_text(before), actions_text(after)));
+    reported.insert(id);
   }
   for (const auto& [id, hash] : then.resources) {
     const auto live = now.resources.find(id);
-    if (live != now.resources.end() && live->second != hash && !told.contains(id))
+    if (live != now.resources.end() && live->second != hash && !reported.contains(id))
       lines.push_back(fmt::format("{} was changed", id));
   }
   return lines;

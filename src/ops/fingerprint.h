@@ -24,14 +24,14 @@ struct Fingerprint {
   std::string salt;
   std::string inputs;
   std::vector<HashedChange> changes;
-  std::map<ResourceId, std::string> resources;  // Of the live ones, without what moves by itself.
+  std::map<ResourceId, std::string> resources;  // Of the live ones, without what Azure changes by itself.
 };
 
 // `inputs` is everything on this machine that the job was made from.
 Result<Fingerprint> fingerprint_of(const Job& job, std::string_view inputs, std::string salt);
 
-// How the cloud has moved between two seals with the same salt and inputs, in a line each. What was `unknown` then
-// may be anything now.
-std::vector<std::string> movements(const Fingerprint& then, const Fingerprint& now);
+// How the cloud has changed between two fingerprints with the same salt and inputs, in a line each. A step that was
+// `unknown` then may be anything now.
+std::vector<std::string> differences_between(const Fingerprint& then, const Fingerprint& now);
 
 }  // namespace azkctl::ops

@@ -13,17 +13,18 @@ Fingerprint fingerprint_with(const std::vector<std::pair<std::string, std::strin
 
 TEST(Fingerprint, LetsWhatWasUnknownTurnOutAsItWill) {
   const Fingerprint api_unreachable = fingerprint_with({{"unknown", "a"}, {"unknown", "b"}, {"create", "c"}});
-  EXPECT_TRUE(movements(api_unreachable, fingerprint_with({{"create", "C"}, {"update", "a"}})).empty());
+  EXPECT_TRUE(differences_between(api_unreachable, fingerprint_with({{"create", "C"}, {"update", "a"}})).empty());
 }
 
 TEST(Fingerprint, AdmitsNothingThatThePlanDidNotName) {
   using Lines = std::vector<std::string>;
-  EXPECT_EQ(movements(fingerprint_with({{"unknown", "a"}}), fingerprint_with({{"delete", "b"}})),
-            Lines{"b: planned was nothing; needed now is delete"});
-  EXPECT_EQ(movements(fingerprint_with({{"update", "a"}}), fingerprint_with({{"unknown", "a"}})),
-            Lines{"a: planned was update; needed now is unknown"});
-  EXPECT_EQ(movements(fingerprint_with({{"update", "a"}}), fingerprint_with({{"update", "a"}, {"roll", "a"}})),
-            Lines{"a: planned was update; needed now is update and roll"});
+  EXPECT_EQ(differences_between(fingerprint_with({{"unknown", "a"}}), fingerprint_with({{"delete", "b"}})),
+            Lines{"b: planned: nothing; needed now: delete"});
+  EXPECT_EQ(differences_between(fingerprint_with({{"update", "a"}}), fingerprint_with({{"unknown", "a"}})),
+            Lines{"a: planned: update; needed now: unknown"});
+  EXPECT_EQ(
+      differences_between(fingerprint_with({{"update", "a"}}), fingerprint_with({{"update", "a"}, {"roll", "a"}})),
+      Lines{"a: planned: update; needed now: update and roll"});
 }
 
 }  // namespace

@@ -40,10 +40,10 @@ std::string unlisted_pool_within(const Job& job, const ResourceId& network) {
   return {};
 }
 
-// Something of ours that refers to it and that no step changes. A machine keeps an identity even through a change.
+// A resource of ours that refers to `id` and that no step changes. A machine keeps an identity even through a change.
 std::string user_of(const Job& job, const ResourceId& id, const std::vector<engine::Resource>& owned) {
   for (const engine::Resource& other : owned) {
-    if (other.id == id) break;  // What comes later in the order of deletion only points back.
+    if (other.id == id) break;  // Resources later in the order of deletion have only back references.
     const engine::Step* step = kept_by(job, other.id);
     const bool moves_on = step != nullptr && other.id.is_a(types::managed_cluster) && step->changes_within("/identity");
     const bool keeps_it = !has_a_step(job, other.id) || (id.is_a(types::identity) && step != nullptr && !moves_on);
@@ -106,7 +106,8 @@ void add_deletion(Job& job, const Session& session, const blueprint::Site& site,
                   bool drains) {
   engine::Step step = resources::deletion(
       job.state, resource,
-      job.state.contains(resource.id) ? "it is no longer in the file" : "it is gone, and only the claim on it is left");
+      job.state.contains(resource.id) ? "it is no longer in the file"
+                                      : "it is already deleted; only the tag that records azkctl as its owner is left");
   if (resource.rank == 0) {
     planes::plane_of(site.cluster).add_removal(job, session, site, std::move(step), drains);
   } else {
@@ -115,7 +116,7 @@ void add_deletion(Job& job, const Session& session, const blueprint::Site& site,
 }
 
 // A machine beyond its pool's count goes as a scale set's would. An entry of `resources` may hold data.
-bool goes_unasked(const Job& job, const blueprint::Site& site, const engine::Resource& resource) {
+bool goes_without_prune(const Job& job, const blueprint::Site& site, const engine::Resource& resource) {
   const ResourceId& id = resource.id;
   if (resource.rank != 0) return resource.api_version.empty() || !job.state.contains(id);
   if (id == blueprint::claim_holder_id(site)) return true;
@@ -126,7 +127,8 @@ bool goes_unasked(const Job& job, const blueprint::Site& site, const engine::Res
   return is_listed && (id.is_a(types::vm) || id.is_a(types::nic));
 }
 
-// What has a step loses them with that.
+// An earlier release hashed values without masking secrets first. This removes those hashes from a resource's record.
+// A resource that has a step loses them when that step runs.
 void clear_bare_hashes(Job& job, const engine::Resource& resource) {
   const bool has_tags = resource.mark == engine::Mark::TopTags || resource.mark == engine::Mark::PropertyTags;
   if (!has_tags || has_a_step(job, resource.id)) return;
@@ -144,7 +146,7 @@ void clear_bare_hashes(Job& job, const engine::Resource& resource) {
   job.steps.add({.action = engine::Action::Update,
                  .resource = resource,
                  .id = resource.id,
-                 .reason = "its record has hashes that may be those of secrets"},
+                 .reason = "its azkctl-record tag has hashes that may be those of secrets"},
                 {}, [patch](const Work& work) {
                   return work.driver.amend(work.step.resource, patch).transform([](const auto&) {});
                 });
@@ -166,12 +168,13 @@ Result<> add_leftovers(Job& job, const Session& session, const blueprint::Site& 
   note_foreign_pools(job, site, owned);
   for (const engine::Resource& resource : owned) {
     if (has_a_step(job, resource.id)) continue;
-    if (!options.prune && !goes_unasked(job, site, resource)) {
+    if (!options.prune && !goes_without_prune(job, site, resource)) {
       job.notes.push_back(fmt::format("{} is no longer in the file; it stays until `apply --prune`", resource.label));
       continue;
     }
     if (const std::string need = needed_by(job, resource, owned); !need.empty()) {
-      job.notes.push_back(fmt::format("{} is no longer in the file; it stays for {}", resource.label, need));
+      job.notes.push_back(
+          fmt::format("{} is no longer in the file; it stays, because it is needed for {}", resource.label, need));
       continue;
     }
 
@@ -187,7 +190,7 @@ Result<> await_deletions(Job& job, const engine::State& seen, const blueprint::S
   for (const engine::Resource& resource : owned) {
     const bool is_going = engine::status_of(body_in(seen, resource.id)) == engine::Status::Deleting;
     if (is_going && job.steps.find(resource.id) == nullptr)
-      job.steps.add(resources::deletion(seen, resource, "it is being deleted, which is awaited"));
+      job.steps.add(resources::deletion(seen, resource, "it is already being deleted; azkctl waits for that"));
   }
   return {};
 }

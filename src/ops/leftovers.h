@@ -6,11 +6,11 @@
 namespace azkctl::ops {
 
 // A dropped role or outbound address is removed. The rest goes only with `prune`, and is otherwise noted. Deletions
-// come after the cluster's other steps, so that what replaces a thing exists before it goes.
+// come after the cluster's other steps, so that a replacement exists before the old resource is deleted.
 Result<> add_leftovers(Job& job, const Session& session, const blueprint::Site& site, const ApplyOptions& options);
 
-// The plan takes what is being deleted for gone. But until it is, it holds on to what it uses, so a deletion that an
-// earlier run began is awaited. `seen` is the state with those resources still in it.
+// The plan treats a resource that is being deleted as gone. But until then it blocks the resources that it uses, so the
+// job waits for a deletion that an earlier run began. `seen` is the state with those resources still in it.
 Result<> await_deletions(Job& job, const engine::State& seen, const blueprint::Site& site);
 
 }  // namespace azkctl::ops

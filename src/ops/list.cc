@@ -64,7 +64,7 @@ Result<Listing> list_clusters(const Session& session, std::span<const std::strin
                               const catalog::Catalog& catalog) {
   const planes::Estate estate = TRY(planes::find_clusters(session, subscriptions));
   const rules::Date today = std::chrono::floor<std::chrono::days>(session.clock.now());
-  Listing listing{.gaps = estate.gaps};
+  Listing listing{.errors = estate.gaps};
   for (const planes::FoundCluster& found : estate.clusters) listing.clusters.push_back(row_of(found, catalog, today));
   sort_rows(listing);
   return listing;
@@ -85,7 +85,7 @@ Result<> compare_with_file(Listing& listing, const Session& session, std::span<c
     if (const auto row = rows.find({targets[i].site().subscription, targets[i].site().owner}); row != rows.end()) {
       present.emplace_back(i, row->second);
     } else {
-      const bool is_sure = listing.gaps.empty();
+      const bool is_sure = listing.errors.empty();
       absent.push_back({.target = targets[i],
                         .is_ours = true,
                         .state = is_sure ? "Absent" : "Unknown",
@@ -108,7 +108,7 @@ Result<> compare_with_file(Listing& listing, const Session& session, std::span<c
   tasks.wait();
   if (session.stop.stop_requested()) return core::interrupted();
   for (const std::optional<Error>& error : errors) {
-    if (error) listing.gaps.push_back(*error);
+    if (error) listing.errors.push_back(*error);
   }
   listing.clusters.append_range(absent);
   sort_rows(listing);

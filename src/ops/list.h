@@ -27,7 +27,7 @@ struct ListedCluster {
 
 struct Listing {
   std::vector<ListedCluster> clusters;  // By subscription and name.
-  std::vector<Error> gaps;              // What could not be read.
+  std::vector<Error> errors;            // What could not be read.
 };
 
 Result<Listing> list_clusters(const Session& session, std::span<const std::string> subscriptions,

@@ -1,4 +1,4 @@
-// What Azure chose for a cluster, and other systems must be told: its issuer, its identities and its addresses.
+#include "ops/outputs.h"
 
 #include <set>
 
@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 
 #include "clients/arm/api.h"
-#include "ops/status.h"
 #include "planes/plane.h"
 
 namespace azkctl::ops {
@@ -95,10 +94,10 @@ class OutputReader {
     return body;
   }
 
-  // What is not there, or is closed to this login, is null. A failure of Azure's is the command's.
+  // A value that does not exist, or that this login may not read, becomes null with a note. Other errors are passed on.
   Result<Json> or_noted(const std::string& what, Result<Json> value) {
     if (value || (!value.error().code.empty() && value.error().code != "AuthorizationFailed")) return value;
-    outputs_["notes"].push_back(fmt::format("{} cannot be told: {}", what, value.error().message));
+    outputs_["notes"].push_back(fmt::format("{} cannot be shown: {}", what, value.error().message));
     return Json();
   }
 

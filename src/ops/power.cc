@@ -57,7 +57,7 @@ void refuse_changes_while_stopped(Job& job) {
     if (step.only_resends) {
       const engine::Remarking about(job, step.resource.owner);
       step.action = engine::Action::Keep;
-      job.notes.push_back(fmt::format("{} gets its secrets again once it runs", step.resource.label));
+      job.notes.push_back(fmt::format("{} gets its secrets again once the cluster runs", step.resource.label));
     } else {
       engine::refuse(step, fmt::format("the cluster {} is stopped; run `azkctl start` first", cluster.name()));
     }

@@ -18,7 +18,7 @@ namespace azkctl::ops {
 namespace {
 
 // One cluster's facts, while they are gathered.
-struct Dossier {
+struct FactCollector {
   BatchReader& reader;
   const catalog::Catalog& catalog;
   const blueprint::Site site;
@@ -31,53 +31,53 @@ struct Dossier {
   }
 };
 
-void ask_about_machines(const Dossier& dossier) {
-  const std::vector<rules::Machines> machines = rules::machines_of(dossier.site.cluster);
+void ask_about_machines(const FactCollector& collector) {
+  const std::vector<rules::Machines> machines = rules::machines_of(collector.site.cluster);
   const auto is_settled = [&](const rules::Machines& each) {
-    return rules::running(*dossier.facts.cluster, each) != nullptr &&
-           !dossier.facts.cluster->overlaps.contains(each.name) && dossier.catalog.size(each.vm_size);
+    return rules::running(*collector.facts.cluster, each) != nullptr &&
+           !collector.facts.cluster->overlaps.contains(each.name) && collector.catalog.size(each.vm_size);
   };
   // The list is megabytes long, and takes Azure seconds.
   if (!std::ranges::all_of(machines, is_settled)) {
-    const std::string& region = dossier.site.cluster.location;
-    dossier.reader.list(arm::skus_path(dossier.site.subscription, region), [=](const Result<Documents>& items) {
-      dossier.facts.skus = items.and_then([&](Documents wanted) -> Result<std::vector<catalog::Sku>> {
+    const std::string& region = collector.site.cluster.location;
+    collector.reader.list(arm::skus_path(collector.site.subscription, region), [=](const Result<Documents>& items) {
+      collector.facts.skus = items.and_then([&](Documents wanted) -> Result<std::vector<catalog::Sku>> {
         if (wanted.empty()) return fail("Azure lists no sizes in " + region);
         std::erase_if(wanted, [&](const core::Document& item) {
           return std::ranges::none_of(machines,
                                       std::bind_front(core::equals_ignoring_case, core::text_at(*item, "/name")),
                                       &rules::Machines::vm_size);
         });
-        return catalog::read_skus(wanted, region, dossier.catalog);
+        return catalog::read_skus(wanted, region, collector.catalog);
       });
     });
   }
-  dossier.reader.list(dossier.regional_path("Compute", "usages", "2024-07-01"), [=](const Result<Documents>& usages) {
-    dossier.facts.quotas = usages.transform(rules::quotas_from);
-  });
+  collector.reader.list(
+      collector.regional_path("Compute", "usages", "2024-07-01"),
+      [=](const Result<Documents>& usages) { collector.facts.quotas = usages.transform(rules::quotas_from); });
 }
 
-void ask_about_versions(const Dossier& dossier) {
-  const config::Cluster& cluster = dossier.site.cluster;
+void ask_about_versions(const FactCollector& collector) {
+  const config::Cluster& cluster = collector.site.cluster;
   const auto has_version = [](const config::NodePool& pool) { return pool.kubernetes_version.has_value(); };
-  if (!dossier.footprint.takes_aks_versions ||
+  if (!collector.footprint.takes_aks_versions ||
       (!cluster.kubernetes_version && std::ranges::none_of(cluster.node_pools, has_version))) {
     return;
   }
-  dossier.reader.get(arm::versions_path(dossier.site.subscription, cluster.location),
-                     [=](const Result<core::Document>& reply) {
-                       dossier.facts.versions =
-                           reply.transform([](const core::Document& body) { return rules::versions_from(*body); });
-                     });
+  collector.reader.get(arm::versions_path(collector.site.subscription, cluster.location),
+                       [=](const Result<core::Document>& reply) {
+                         collector.facts.versions =
+                             reply.transform([](const core::Document& body) { return rules::versions_from(*body); });
+                       });
 }
 
-void ask_about_providers(const Dossier& dossier) {
+void ask_about_providers(const FactCollector& collector) {
   std::vector<std::string> names{"Microsoft.Compute", "Microsoft.Network"};
-  names.insert_range(names.end(), dossier.footprint.providers);
+  names.insert_range(names.end(), collector.footprint.providers);
   for (const std::string& name : names) {
-    const std::string path = fmt::format("{}/providers/{}?api-version=2024-11-01", dossier.site.subscription, name);
-    dossier.reader.get(path, [=](const Result<core::Document>& reply) {
-      dossier.facts.providers[name] = reply.transform([](const core::Document& body) {
+    const std::string path = fmt::format("{}/providers/{}?api-version=2024-11-01", collector.site.subscription, name);
+    collector.reader.get(path, [=](const Result<core::Document>& reply) {
+      collector.facts.providers[name] = reply.transform([](const core::Document& body) {
         const std::string state = core::text_at(*body, "/registrationState");
         return state == "Registered" || state == "Registering";
       });
@@ -85,45 +85,45 @@ void ask_about_providers(const Dossier& dossier) {
   }
 }
 
-void ask_about_route_table(const Dossier& dossier, const ResourceId& id) {
+void ask_about_route_table(const FactCollector& collector, const ResourceId& id) {
   if (!id.is_a(types::route_table)) return;
-  dossier.reader.get(arm::path_of(id), [=](const Result<core::Document>& reply) {
-    dossier.facts.route_tables[id.text()] =
+  collector.reader.get(arm::path_of(id), [=](const Result<core::Document>& reply) {
+    collector.facts.route_tables[id.text()] =
         reply.transform([](const core::Document& body) { return rules::route_table_from(*body); });
   });
 }
 
-void take_vnet(const Dossier& dossier, const Json& body, const Documents& usages) {
+void take_vnet(const FactCollector& collector, const Json& body, const Documents& usages) {
   rules::LiveVnet vnet = rules::live_vnet_from(body, usages);
-  vnet.name = dossier.site.vnet.name();
-  for (const config::Subnet& wanted : dossier.site.cluster.network.subnets) {
+  vnet.name = collector.site.vnet.name();
+  for (const config::Subnet& wanted : collector.site.cluster.network.subnets) {
     const auto live = vnet.subnets.find(wanted.name);
-    if (live != vnet.subnets.end()) ask_about_route_table(dossier, ResourceId(live->second.route_table));
+    if (live != vnet.subnets.end()) ask_about_route_table(collector, ResourceId(live->second.route_table));
   }
-  dossier.facts.vnet = std::move(vnet);
+  collector.facts.vnet = std::move(vnet);
 }
 
-void ask_about_network(const Dossier& dossier) {
-  const auto vnet = config::vnet(dossier.site.cluster);
+void ask_about_network(const FactCollector& collector) {
+  const auto vnet = config::vnet(collector.site.cluster);
   if (!vnet || !vnet->existing) return;
-  dossier.facts.named_route_table = dossier.site.route_table.text();
-  ask_about_route_table(dossier, dossier.site.route_table);
+  collector.facts.named_route_table = collector.site.route_table.text();
+  ask_about_route_table(collector, collector.site.route_table);
   // Without its usages, a subnet's own list of addresses in use will do.
   const auto usages = std::make_shared<Documents>();
-  dossier.reader.list(arm::path_of(dossier.site.vnet, "/usages"),
-                      [=](const Result<Documents>& items) { *usages = items.value_or(Documents{}); });
-  dossier.reader.get(arm::path_of(dossier.site.vnet), [=](const Result<core::Document>& reply) {
+  collector.reader.list(arm::path_of(collector.site.vnet, "/usages"),
+                        [=](const Result<Documents>& items) { *usages = items.value_or(Documents{}); });
+  collector.reader.get(arm::path_of(collector.site.vnet), [=](const Result<core::Document>& reply) {
     if (reply) {
-      take_vnet(dossier, **reply, *usages);
+      take_vnet(collector, **reply, *usages);
     } else {
-      dossier.facts.vnet = Result<rules::LiveVnet>(std::unexpect, reply.error());
+      collector.facts.vnet = Result<rules::LiveVnet>(std::unexpect, reply.error());
     }
   });
 }
 
 // Where roles are to be assigned: as the job says, or else wherever a new cluster would need one.
-std::set<ResourceId> role_scopes(const Dossier& dossier, const Job* job) {
-  const blueprint::Site& site = dossier.site;
+std::set<ResourceId> role_scopes(const FactCollector& collector, const Job* job) {
+  const blueprint::Site& site = collector.site;
   std::set<ResourceId> scopes;
   if (job != nullptr) {
     for (const engine::Step& step : job->steps) {
@@ -132,44 +132,46 @@ std::set<ResourceId> role_scopes(const Dossier& dossier, const Job* job) {
         scopes.insert(step.resource.id.parent());
       }
     }
-  } else if (!dossier.facts.cluster->exists && site.cluster.manage_roles) {
+  } else if (!collector.facts.cluster->exists && site.cluster.manage_roles) {
     for (const blueprint::Grant& each : blueprint::written_grants(site)) scopes.insert(each.scope);
     for (const std::string& registry : site.cluster.registries) scopes.emplace(registry);
     if (site.cluster.identity.kubelet) scopes.insert(site.kubelet_identity);
     if (!site.vnet.empty()) scopes.insert(site.vnet);
-    scopes.insert_range(dossier.footprint.role_scopes);
+    scopes.insert_range(collector.footprint.role_scopes);
   }
   return scopes;
 }
 
-// Rights are asked of the scope's group. A no there is final only for the group itself and for what we make: on someone
-// else's resource, the caller may hold a role of its own.
-void ask_about_right(const Dossier& dossier, const ResourceId& scope) {
+// Asks for the caller's rights on the scope's group. A no is final only for the group itself and for what we create: on
+// someone else's resource, the caller may hold a role of its own.
+void ask_about_role_right(const FactCollector& collector, const ResourceId& scope) {
   const ResourceId group = scope.group();
   if (group.empty()) return;
-  const auto vnet = config::vnet(dossier.site.cluster);
-  const bool is_made_here = scope.lies_within(dossier.site.managed_cluster) && !dossier.facts.cluster->exists;
+  const auto vnet = config::vnet(collector.site.cluster);
+  const bool is_made_here = scope.lies_within(collector.site.managed_cluster) && !collector.facts.cluster->exists;
   const bool is_final =
-      scope == group || is_made_here || (vnet && !vnet->existing && scope.lies_within(dossier.site.vnet));
+      scope == group || is_made_here || (vnet && !vnet->existing && scope.lies_within(collector.site.vnet));
   const std::string path = fmt::format("{}/providers/Microsoft.Authorization/permissions?api-version=2022-04-01",
                                        http::escape_path(group.text()));
-  dossier.reader.list(path, [=](const Result<Documents>& roles) {
-    dossier.facts.role_rights[(is_final ? group : scope).name()] =
+  collector.reader.list(path, [=](const Result<Documents>& roles) {
+    collector.facts.role_rights[(is_final ? group : scope).name()] =
         roles.and_then([&](const Documents& found) -> Result<bool> {
-          if (found.empty()) return fail("Azure tells it only for a group that exists and in which you have a role");
+          if (found.empty())
+            return fail("Azure reports rights only for a group that exists and in which you have a role");
           const bool granted = rules::permits(found, "Microsoft.Authorization/roleAssignments/write");
           if (granted || is_final) return granted;
-          return fail(fmt::format("you lack it in the group {}, so you need it on the resource itself", group.name()));
+          return fail(
+              fmt::format("you lack this right in the group {}, so you need it on the resource itself", group.name()));
         });
   });
 }
 
-void gather(const Dossier& dossier, const Job* job) {
-  ask_about_machines(dossier);
-  ask_about_versions(dossier);
-  ask_about_network(dossier);
-  if (!dossier.facts.cluster->exists) ask_about_providers(dossier);
-  for (const ResourceId& scope : role_scopes(dossier, job)) ask_about_right(dossier, scope);
+void gather(const FactCollector& collector, const Job* job) {
+  ask_about_machines(collector);
+  ask_about_versions(collector);
+  ask_about_network(collector);
+  if (!collector.facts.cluster->exists) ask_about_providers(collector);
+  for (const ResourceId& scope : role_scopes(collector, job)) ask_about_role_right(collector, scope);
 }
 
 rules::ByName<rules::Overlap> overlaps_in(const Job* job, const ResourceId& cluster) {
@@ -184,23 +186,26 @@ rules::ByName<rules::Overlap> overlaps_in(const Job* job, const ResourceId& clus
   return overlaps;
 }
 
-}  // namespace
-
-Result<std::vector<core::Diagnostic>> preflight(const Session& session, std::span<const config::Cluster> clusters,
-                                                std::span<const Target> targets, const catalog::Catalog& catalog,
-                                                const Job* job) {
+// A job that only deletes needs none, unless it deletes a role on which the caller's access to a cluster may depend.
+bool needs_live_checks(const Job& job, std::span<const Target> targets) {
   using enum engine::Action;
-  const auto is_planned = [&](engine::Action action) { return job == nullptr || job->has(action); };
-  if (job != nullptr && job->has(Refuse)) return {};
+  if (job.has(Refuse)) return false;
+  if (job.has(Create) || job.has(Update) || job.has(Roll) || job.has(Replace)) return true;
   const auto drops_role = [](const engine::Step& step) {
     return step.action == Delete && step.id.is_a(types::role_assignment);
   };
   const auto admits_by_role = [](const Target& target) {
     return planes::plane_of(target.cluster).footprint(target.site()).admits_by_role;
   };
-  if (std::ranges::none_of(std::array{Create, Update, Roll, Replace}, is_planned) &&
-      (std::ranges::none_of(targets, admits_by_role) || std::ranges::none_of(job->steps, drops_role)))
-    return {};
+  return std::ranges::any_of(targets, admits_by_role) && std::ranges::any_of(job.steps, drops_role);
+}
+
+}  // namespace
+
+Result<std::vector<core::Diagnostic>> preflight(const Session& session, std::span<const config::Cluster> clusters,
+                                                std::span<const Target> targets, const catalog::Catalog& catalog,
+                                                const Job* job) {
+  if (job != nullptr && !needs_live_checks(*job, targets)) return {};
   BatchReader reader(session);
   std::vector<Result<engine::State>> states(job == nullptr ? targets.size() : 0);
   core::TaskGroup tasks(session.clock);

@@ -11,7 +11,7 @@ namespace azkctl::ops {
 namespace {
 
 // Empty if the change is harmless.
-std::string_view hidden_harm(const engine::FieldChange& change) {
+std::string_view warning_about(const engine::FieldChange& change) {
   if (change.pointer == core::child_pointer("/tags", marks::protection_tag) && change.to->is_null())
     return "the deletion protection is lifted";
   if (change.pointer.ends_with("/adminGroupObjectIDs") && change.to->empty())
@@ -21,7 +21,8 @@ std::string_view hidden_harm(const engine::FieldChange& change) {
       (change.pointer.ends_with("/azureKeyVaultKms/enabled") && *change.to == false))
     return "keep the old key until every Secret has been written again; without it the API server stops";
   if (change.pointer.ends_with("/enableVnetIntegration") && *change.to == true)
-    return "VNet integration takes effect only after `azkctl stop` and `azkctl start`, which AKS wants at once";
+    return "VNet integration takes effect only after `azkctl stop` and `azkctl start`, so run both right after this "
+           "change";
   if (change.pointer.ends_with("CSIDriver/enabled") && *change.to == false)
     return "pods can no longer mount the volumes of a storage driver that is off";
   if (change.pointer.ends_with("/networkPolicy") && *change.to == "none")
@@ -62,27 +63,29 @@ void add_remarks(Job& job) {
     const bool has_fixed_name = step.id.is_a(types::maintenance_window) || step.id.is_a(types::collection_association);
     if (has_fixed_name && step.action == engine::Action::Refuse && job.state.contains(step.id) &&
         engine::owner_of(step.resource, body_in(job.state, step.id), job.state).identity != step.resource.owner)
-      step.reason = "one exists that is not this cluster's, and its name is fixed; delete it, or leave its key out";
+      step.reason =
+          "Azure allows only this name, and a resource with it exists that is not this cluster's; delete that "
+          "resource, or leave its key out of the file";
     if (step.id.is_a(types::managed_cluster) && engine::is_stopped(body_in(job.state, step.id)))
       job.notes.push_back(fmt::format("{} is stopped; `azkctl start` starts it", step.resource.label));
     if (step.action != engine::Action::Update) continue;
     for (const engine::FieldChange& change : step.fields) {
-      if (const std::string_view harm = hidden_harm(change); !harm.empty())
-        job.warnings.push_back(fmt::format("{}: {}", step.resource.label, harm));
+      if (const std::string_view warning = warning_about(change); !warning.empty())
+        job.warnings.push_back(fmt::format("{}: {}", step.resource.label, warning));
     }
   }
 }
 
 void drop_what_follows_refusals(Job& job) {
   const engine::State& state = job.state;
-  std::vector<ResourceId> strangers;
+  std::vector<ResourceId> refused_whole;
   for (const engine::Step& step : job.steps) {
     const bool refused = step.action == engine::Action::Refuse;
     if (refused && (!state.contains(step.id) ||
                     !engine::ownership_conflict(step.resource, body_in(state, step.id), state).empty()))
-      strangers.push_back(step.id);
+      refused_whole.push_back(step.id);
   }
-  job.steps.erase_if([&](const engine::Step& step) { return std::ranges::contains(strangers, step.id.parent()); });
+  job.steps.erase_if([&](const engine::Step& step) { return std::ranges::contains(refused_whole, step.id.parent()); });
 }
 
 }  // namespace azkctl::ops

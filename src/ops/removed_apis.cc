@@ -21,7 +21,7 @@ struct ApiUsers {
   std::vector<std::string> warnings;
   std::set<const RemovedApi*> named;
 
-  const RemovedApi* going(const kube::ObjectName& name) const {
+  const RemovedApi* removed_by_upgrade(const kube::ObjectName& name) const {
     const RemovedApi* api = catalog::removed_api(name.api_version, name.kind, to);
     return api != nullptr && !api->is_gone_in(from) ? api : nullptr;
   }
@@ -41,7 +41,7 @@ struct ApiUsers {
 
   void add_manifests(std::span<const kube::Manifest> manifests) {
     for (const kube::Manifest& each : manifests) {
-      if (const RemovedApi* api = going(each.name))
+      if (const RemovedApi* api = removed_by_upgrade(each.name))
         add(*api, fmt::format("{} uses at {}", each.name, each.place), api->remedy());
     }
   }
@@ -52,7 +52,7 @@ struct ApiUsers {
     const std::string name = fmt::format("the Helm release {}/{}", release.namespace_name, release.name);
     if (!release.objects) return warn(name, release.objects.error());
     for (const kube::ObjectName& object : *release.objects) {
-      const RemovedApi* api = going(object);
+      const RemovedApi* api = removed_by_upgrade(object);
       if (api == nullptr) continue;
       add(*api, fmt::format("{} uses for {}", name, object),
           fmt::format("first upgrade that release to a chart that has {}",
@@ -60,8 +60,8 @@ struct ApiUsers {
     }
   }
 
-  // The server knows its own schedule, also beyond our table. An API whose user has a name is not told twice, since
-  // applying that user is a request too.
+  // The server knows its own schedule, also beyond our table. An API that was already reported for a manifest or a
+  // release is skipped, since applying those also counts as a request.
   void add_request(const kube::RequestedApi& request) {
     const RemovedApi* known = catalog::removed_resource(request.api_version, request.resource, to);
     const std::optional<core::Version> removed_in = known != nullptr ? known->removed_in : request.removed_in;

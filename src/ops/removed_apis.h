@@ -15,7 +15,7 @@ std::optional<core::Version> running_version(const blueprint::Site& site, const 
 // Whether the job's steps so far take the control plane to a later minor. `site` has its live values.
 bool raises_minor(const Job& job, const blueprint::Site& site);
 
-// An outage for each whose API that version lacks.
+// An outage for each manifest whose API that version lacks.
 engine::Effects removed_apis_in(std::span<const kube::Manifest> manifests, const core::Version& version);
 
 struct ApiUse {

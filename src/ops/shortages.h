@@ -8,7 +8,7 @@
 namespace azkctl::ops {
 
 // Gives each such error a help with the sizes and zones that the catalog has on offer.
-void suggest_what_is_on_offer(const Job& job, std::span<const Target> targets, const catalog::Catalog& catalog,
-                              std::span<engine::Outcome> outcomes);
+void suggest_sizes_and_zones(const Job& job, std::span<const Target> targets, const catalog::Catalog& catalog,
+                             std::span<engine::Outcome> outcomes);
 
 }  // namespace azkctl::ops

@@ -52,7 +52,7 @@ Result<> add_lacking_pods(const kube::Client& client, const std::vector<incluste
           core::integer_at(controller, is_daemon ? "/status/numberReady" : "/status/readyReplicas");
       const bool is_ours = std::ranges::contains(releases, release, &incluster::InstalledRelease::name);
       if (ready >= wanted || !(is_ours || is_judged_by_ready_pods(namespace_name))) continue;
-      // The rest carry on, as while a node joins.
+      // While some pods are ready the workload still serves, as when a node joins, so that is only a note.
       (ready == 0 && (is_ours || !is_new(controller, now)) ? health.problems : health.notes)
           .push_back(fmt::format("{}{} {}/{} has {} of {} ready{}", is_ours ? fmt::format("add-on {}: ", release) : "",
                                  kind, namespace_name, core::text_at(controller, "/metadata/name"), ready,
@@ -62,7 +62,7 @@ Result<> add_lacking_pods(const kube::Client& client, const std::vector<incluste
   return {};
 }
 
-// `is_public`: then an API that does not answer is down, or does not let this machine in.
+// A public API that does not answer is a problem: it is down, or does not let this machine in.
 Result<> add_nodes(ClusterApi& api, bool is_public, planes::Health& health) {
   Result<std::vector<kube::Node>> nodes = api.client().and_then(kube::list_nodes);
   if (!nodes && nodes.error().code == core::codes::interrupted) return std::unexpected(nodes.error());
@@ -99,7 +99,7 @@ Result<> add_problems(const kube::Client& client, const blueprint::Site& site, c
   for (const kube::Node& node : health.nodes) {
     if (node.cordoned_by_us && !is_at_work)
       health.problems.push_back(
-          fmt::format("node {} is cordoned by a run that was cut short; `azkctl apply` goes on", node.name));
+          fmt::format("node {} is cordoned by a run that was cut short; `azkctl apply` finishes that run", node.name));
   }
   const std::vector<incluster::InstalledRelease> releases =
       TRY(incluster::installed_releases(client, incluster::owner_label_value(site)));
@@ -134,7 +134,7 @@ Result<planes::Health> examine_health(const Session& session, const Target& targ
     health.support_ends = rules::end_of_support(*running);
     health.retirements = rules::notices(*running, catalog, std::chrono::floor<std::chrono::days>(session.clock.now()));
   }
-  if (health.state == "Stopped") health.notes.emplace_back("`azkctl start` starts it");
+  if (health.state == "Stopped") health.notes.emplace_back("the cluster is stopped; `azkctl start` starts it");
   if (std::ranges::contains(config::words("Creating", "Stopping", "Stopped", "Starting"), health.state)) return health;
   const std::shared_ptr<ClusterApi> api = plane.open_api(session, site);
   TRY(add_nodes(*api, !config::is_private(target.cluster), health));

@@ -108,8 +108,8 @@ std::string_view excuse_for(const UnplacedPod& pod, const Answers& answers, cons
       (circumstances.now - answers.adding < time_to_add_node || (scaling.is_growing && waited < time_to_add_node)))
     return "the autoscaler is adding a node";
   if (pod.is_nominated && waited < time_to_add_node) return "other pods are making room";
-  if (!is_declined && scaling.has_room && waited < time_to_decide) return "the autoscaler has yet to answer";
-  return pod.has_claims && waited < time_to_bind ? "its volumes may still be coming" : "";
+  if (!is_declined && scaling.has_room && waited < time_to_decide) return "the autoscaler has not decided yet";
+  return pod.has_claims && waited < time_to_bind ? "its volumes may still be being created" : "";
 }
 
 struct Waiting {
@@ -130,7 +130,7 @@ Result<> add_unplaced_pods(const kube::Client& client, const Circumstances& circ
   Result<std::vector<UnplacedPod>> pods = read_unplaced(client);
   if (!pods && !kube::is_denied(pods.error())) return std::unexpected(pods.error());
   if (!pods) {
-    health.notes.push_back("pods without a node cannot be looked for: " + pods.error().message);
+    health.notes.push_back("the check for pods without a node was skipped: " + pods.error().message);
     return {};
   }
   std::erase_if(*pods, [&](const UnplacedPod& pod) { return circumstances.now - pod.since < time_to_retry; });

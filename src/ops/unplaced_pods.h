@@ -7,7 +7,8 @@
 
 namespace azkctl::ops {
 
-// The system's workloads are, since some charts ask for more pods than a small cluster holds.
+// System workloads are judged by their ready pods and not by their Pending ones, since
+// some charts ask for more pods than a small cluster holds.
 inline bool is_judged_by_ready_pods(std::string_view namespace_name) {
   return namespace_name == "kube-system" || namespace_name == "calico-system";
 }

@@ -12,8 +12,9 @@ namespace azkctl::ops {
 namespace {
 
 // A patch renews the nodes as a minor does.
-rehearsal::Rehearsal play_upgrade(rehearsal::Scene scene, const config::Cluster& cluster,
-                                  const catalog::Catalog& catalog, const core::Version& from, const core::Version& to) {
+rehearsal::Rehearsal rehearse_upgrade(rehearsal::Scene scene, const config::Cluster& cluster,
+                                      const catalog::Catalog& catalog, const core::Version& from,
+                                      const core::Version& to) {
   const rehearsal::Moves moves =
       add_pools(scene, cluster, catalog, rehearsal::upgrade_of(cluster, std::max(1, to.minor - from.minor)));
   rehearsal::Rehearsal found = rehearse(scene, moves);
@@ -35,14 +36,14 @@ void collect_objects(const yaml::Node& object, const std::string& file, std::vec
 }
 
 // A cluster that exists, and answers.
-struct Visit {
+struct ReachedCluster {
   Target live;
   core::Version version;
   std::shared_ptr<ClusterApi> api;
   kube::Client client;
 };
 
-Result<Visit> visit(const Session& session, const Target& target) {
+Result<ReachedCluster> reach_cluster(const Session& session, const Target& target) {
   const planes::Plane& plane = planes::plane_of(target.cluster);
   const engine::State state = TRY(plane.read(session, target));
   const std::optional<core::Version> version = running_version(target.site(), state);
@@ -53,7 +54,7 @@ Result<Visit> visit(const Session& session, const Target& target) {
   const Result<kube::Client> client = api->probed_client();
   if (!client)
     return core::fail_in(fmt::format("the workloads of {} cannot be read", target.cluster.name), client.error());
-  return Visit{planes::with_all_counts(planes::live_target(target, state), state), *version, api, *client};
+  return ReachedCluster{planes::with_all_counts(planes::live_target(target, state), state), *version, api, *client};
 }
 
 }  // namespace
@@ -77,26 +78,26 @@ engine::Effects removed_apis_in_documents(std::span<const workload::Document> do
 UpgradeTrial try_upgrade(const placement::Question& question, const placement::Fit& fit, const core::Version& from,
                          const core::Version& to) {
   return {.version = to,
-          .rehearsal = play_upgrade(rehearsal::scene_of(fit), question.cluster, question.catalog, from, to),
+          .rehearsal = rehearse_upgrade(rehearsal::scene_of(fit), question.cluster, question.catalog, from, to),
           .removed_apis = removed_apis_in_documents(question.documents, to)};
 }
 
 Result<UpgradeTrial> try_live_upgrade(const Session& session, const Target& target, const catalog::Catalog& catalog,
                                       const std::optional<core::Version>& wanted) {
-  const auto [live, from, api, client] = TRY(visit(session, target));
+  const auto [live, from, api, client] = TRY(reach_cluster(session, target));
   const core::Version to = TRY(version_to_try(from, wanted));
   if (const auto faults = placement::check_layout(live.cluster, catalog); !faults.empty())
     return fail(faults.front().message, faults.front().help);
   rehearsal::Scene scene = TRY(pools::read_scene(client, catalog)).scene;
   auto [outages, warnings] = removed_apis_in_use(session, *api, live.cluster.name, from, to);
   if (session.stop.stop_requested()) return core::interrupted();
-  return UpgradeTrial{to, play_upgrade(std::move(scene), live.cluster, catalog, from, to), std::move(outages),
+  return UpgradeTrial{to, rehearse_upgrade(std::move(scene), live.cluster, catalog, from, to), std::move(outages),
                       std::move(warnings)};
 }
 
 Result<LivePods> read_live_pods(const Session& session, const Target& target, const catalog::Catalog& catalog,
                                 const std::optional<core::Version>& upgrade) {
-  const auto [live, from, api, client] = TRY(visit(session, target));
+  const auto [live, from, api, client] = TRY(reach_cluster(session, target));
   rehearsal::Scene scene = TRY(pools::read_scene(client, catalog)).scene;
   const bool raises_minor = upgrade && upgrade->minor > from.minor;
   auto [outages, warnings] =
@@ -106,7 +107,7 @@ Result<LivePods> read_live_pods(const Session& session, const Target& target, co
 }
 
 Result<LiveWorkloads> read_live_workloads(const Session& session, const Target& target) {
-  const Visit found = TRY(visit(session, target));
+  const ReachedCluster found = TRY(reach_cluster(session, target));
   return LiveWorkloads{found.live.cluster, TRY(pools::read_workload_objects(found.client))};
 }
 

@@ -29,90 +29,93 @@ std::vector<engine::Wave> waves_among(std::span<const Target> targets) {
   return waves;
 }
 
-// For each step, the place of its wave in `job.waves`. A step in a management cluster that is not among the chosen ones
-// has the turn of the first that needs it.
-std::vector<std::size_t> turns_of(const Job& job, const engine::Order& order) {
+// For each step, the index of its wave in `job.waves`. A step in a management cluster that is not among the chosen ones
+// belongs to the first wave that needs it.
+std::vector<std::size_t> wave_indexes(const Job& job, const engine::Order& order) {
   std::map<std::string_view, std::size_t> of_owner;
-  for (const auto& [turn, wave] : std::views::enumerate(job.waves)) {
-    for (const std::string& owner : wave.owners) of_owner[owner] = turn;
+  for (const auto& [index, wave] : std::views::enumerate(job.waves)) {
+    for (const std::string& owner : wave.owners) of_owner[owner] = index;
   }
-  std::vector<std::size_t> turns(job.steps.size(), job.waves.size() - 1);
+  std::vector<std::size_t> wave_of_step(job.steps.size(), job.waves.size() - 1);
   std::vector<std::size_t> of_others;
-  for (std::size_t i = 0; i < turns.size(); ++i) {
+  for (std::size_t i = 0; i < wave_of_step.size(); ++i) {
     if (const auto found = of_owner.find(job.steps[i].resource.owner); found != of_owner.end()) {
-      turns[i] = found->second;
+      wave_of_step[i] = found->second;
     } else {
       of_others.push_back(i);
     }
   }
   for (std::size_t pass = 0; pass < of_others.size(); ++pass) {
     for (const std::size_t other : of_others) {
-      for (const std::size_t then : order.dependants[other]) turns[other] = std::min(turns[other], turns[then]);
+      for (const std::size_t then : order.dependants[other])
+        wave_of_step[other] = std::min(wave_of_step[other], wave_of_step[then]);
     }
   }
-  return turns;
+  return wave_of_step;
 }
 
-// Clusters may share a group or a network. What a later wave has and only changes, an earlier one takes as it is.
-void untie_earlier_waves(Job& job, const engine::Order& order, const std::vector<std::size_t>& turns) {
-  std::map<StepId, std::size_t> turn_of;
-  for (std::size_t i = 0; i < turns.size(); ++i) turn_of.emplace(job.steps[i].key(), turns[i]);
-  for (std::size_t i = 0; i < turns.size(); ++i) {
+// Clusters may share a group or a network. If such a resource belongs to a later wave and already exists, an earlier
+// wave uses it as it is. If it does not exist yet, the step that needs it is refused.
+void drop_waits_on_later_waves(Job& job, const engine::Order& order, const std::vector<std::size_t>& wave_of_step) {
+  std::map<StepId, std::size_t> wave_of;
+  for (std::size_t i = 0; i < wave_of_step.size(); ++i) wave_of.emplace(job.steps[i].key(), wave_of_step[i]);
+  for (std::size_t i = 0; i < wave_of_step.size(); ++i) {
     const engine::Step& needed = job.steps[i];
     // What a management cluster does for a tenant is among its workloads, and can wait.
     const auto early = std::ranges::find_if(order.dependants[i], [&](std::size_t then) {
-      return turns[then] < turns[i] && job.steps[then].phase != Phase::Workloads;
+      return wave_of_step[then] < wave_of_step[i] && job.steps[then].phase != Phase::Workloads;
     });
     if (early == order.dependants[i].end()) continue;
     if (needed.action == engine::Action::Keep || job.state.contains(needed.id)) {
-      job.steps.release(needed.key(), [&](const engine::Step& step) { return turn_of.at(step.key()) >= turns[i]; });
+      job.steps.release(needed.key(),
+                        [&](const engine::Step& step) { return wave_of.at(step.key()) >= wave_of_step[i]; });
     } else {
       engine::refuse(
           job.steps.at(job.steps[*early].key()),
-          fmt::format("it needs {}, which comes only with wave {}; give its cluster that wave or a later one",
-                      needed.resource.label, job.waves[turns[i]].number));
+          fmt::format("it needs {}, which is not created until wave {}; give this cluster that wave or a later one",
+                      needed.resource.label, job.waves[wave_of_step[i]].number));
     }
   }
 }
 
-// As the deletion of a group that clusters share.
-void postpone_what_must_wait(const engine::Order& order, std::vector<std::size_t>& turns) {
-  auto open = std::views::iota(0UZ, turns.size()) | std::ranges::to<std::vector>();
+// Moves each step into the latest wave that it waits for. An example is the deletion of a group that clusters share.
+void postpone_what_must_wait(const engine::Order& order, std::vector<std::size_t>& wave_of_step) {
+  auto open = std::views::iota(0UZ, wave_of_step.size()) | std::ranges::to<std::vector>();
   while (!open.empty()) {
     const std::size_t first = open.back();
     open.pop_back();
     for (const std::size_t then : order.dependants[first]) {
-      if (turns[then] >= turns[first]) continue;
-      turns[then] = turns[first];
+      if (wave_of_step[then] >= wave_of_step[first]) continue;
+      wave_of_step[then] = wave_of_step[first];
       open.push_back(then);
     }
   }
 }
 
-using BarrierFor = std::function<engine::Step(std::size_t turn, bool follows_changes)>;
+using BarrierFor = std::function<engine::Step(std::size_t index, bool follows_changes)>;
 
 // Only a wave that has anything to do gets a step before it.
-void add_barriers(Job& job, const std::vector<std::size_t>& turns, const BarrierFor& barrier_for) {
+void add_barriers(Job& job, const std::vector<std::size_t>& wave_of_step, const BarrierFor& barrier_for) {
   std::vector<StepIds> members(job.waves.size());
   std::vector<bool> changes(job.waves.size());
-  for (std::size_t i = 0; i < turns.size(); ++i) {
-    members[turns[i]].push_back(job.steps[i].key());
-    if (job.steps[i].is_change()) changes[turns[i]] = true;
+  for (std::size_t i = 0; i < wave_of_step.size(); ++i) {
+    members[wave_of_step[i]].push_back(job.steps[i].key());
+    if (job.steps[i].is_change()) changes[wave_of_step[i]] = true;
   }
   StepIds earlier;
   StepIds last_barrier;
   bool follows_changes = false;
-  for (std::size_t turn = 0; turn < members.size(); ++turn) {
-    if (turn > 0 && changes[turn]) {
-      engine::Step barrier = barrier_for(turn, follows_changes);
-      barrier.id = barrier.resource.id = job.waves[turn].barrier();
-      barrier.resource.label = fmt::format("wave {}", job.waves[turn].number);
+  for (std::size_t index = 0; index < members.size(); ++index) {
+    if (index > 0 && changes[index]) {
+      engine::Step barrier = barrier_for(index, follows_changes);
+      barrier.id = barrier.resource.id = job.waves[index].barrier();
+      barrier.resource.label = fmt::format("wave {}", job.waves[index].number);
       barrier.phase = Phase::Aside;
       earlier = last_barrier = {job.steps.add(std::move(barrier), earlier).key()};
     }
-    for (const StepId& member : members[turn]) job.steps.order(last_barrier, member);
-    earlier.append_range(members[turn]);
-    follows_changes = follows_changes || changes[turn];
+    for (const StepId& member : members[index]) job.steps.order(last_barrier, member);
+    earlier.append_range(members[index]);
+    follows_changes = follows_changes || changes[index];
   }
 }
 
@@ -122,15 +125,15 @@ std::string length_in_words(core::Duration length) {
                                : core::counted(length / 1s, "second");
 }
 
-// The clusters that must be well before a wave starts.
-struct Watch {
+// The task before a wave. It waits until the clusters of the earlier waves are healthy, and have stayed so.
+struct HealthWatch {
   std::vector<Target> targets;
   std::vector<incluster::LocalFiles> files;
   ApplyOptions options;
   bool were_changed = false;
 
-  // Empty if it is well: as `status` judges, or with --infra-only as far as Azure knows.
-  Result<std::string> trouble_of(const Session& session, const Target& target) const {
+  // Empty if the cluster is healthy: as `status` judges, or with --infra-only as far as Azure knows.
+  Result<std::string> problem_of(const Session& session, const Target& target) const {
     planes::Health health{.name = target.cluster.name, .id = target.site().id, .state = "Absent"};
     if (options.infra_only) {
       TRY(planes::plane_of(target.cluster).describe(session, target, health));
@@ -142,19 +145,19 @@ struct Watch {
     health = TRY(examine_health(session, target, options.catalog));
     if (!health.problems.empty()) return health.problems.front();
     if (!health.nodes.empty()) return "";
-    return health.state == "Succeeded" ? "its nodes cannot be seen from here" : "it is " + health.state;
+    return health.state == "Succeeded" ? "its nodes cannot be read from this machine" : "it is " + health.state;
   }
 
-  Result<std::string> first_trouble(const Session& session) const {
+  Result<std::string> first_problem(const Session& session) const {
     for (const Target& target : targets) {
-      if (const std::string trouble = TRY(trouble_of(session, target)); !trouble.empty())
-        return fmt::format("{} is not healthy: {}", target.cluster.name, trouble);
+      if (const std::string problem = TRY(problem_of(session, target)); !problem.empty())
+        return fmt::format("{} is not healthy: {}", target.cluster.name, problem);
     }
     return "";
   }
 
-  // Their health says nothing of a change that has been taken back.
-  Result<> check_that_they_match_the_file(const Session& session) const {
+  // A cluster can be healthy because someone has reverted the change, so it must also still match the file.
+  Result<> check_for_drift(const Session& session) const {
     const Job again =
         TRY(plan_apply(session, targets, files, {.infra_only = options.infra_only, .catalog = options.catalog}));
     for (const engine::Step& step : again.steps) {
@@ -165,23 +168,25 @@ struct Watch {
     return {};
   }
 
-  // Their leases are freed first: people must be able to mend them, and `status` excuses much while one is held.
+  // The leases are released first: people must be able to repair the clusters, and `status` ignores many problems while
+  // a lease is held.
   Result<> operator()(const Work& work) const {
-    constexpr auto remedy = "mend it and run this again; --cluster or -l leaves it out";
+    constexpr auto remedy =
+        "fix that cluster and run this command again, or leave the cluster out with --cluster or -l";
     core::Clock& clock = work.session.clock;
     work.leases.give_up();
     Result<> settled =
-        work.wait_until(were_changed ? time_to_settle : 0min, [&] { return first_trouble(work.session); });
+        work.wait_until(were_changed ? time_to_settle : 0min, [&] { return first_problem(work.session); });
     if (!settled && settled.error().help.empty()) settled.error().help = remedy;
     TRY(std::move(settled));
     if (options.soak > 0s) work.tell("the earlier waves must stay healthy for " + length_in_words(options.soak));
     for (const core::Time end = clock.now() + options.soak; clock.now() < end;) {
       const auto pause = std::min<core::Duration>({end - clock.now(), options.soak / 4, 30s});
       if (!clock.sleep_for(pause, work.session.stop)) return core::interrupted();
-      if (std::string trouble = TRY(first_trouble(work.session)); !trouble.empty())
-        return fail(std::move(trouble), remedy);
+      if (std::string problem = TRY(first_problem(work.session)); !problem.empty())
+        return fail(std::move(problem), remedy);
     }
-    return check_that_they_match_the_file(work.session);
+    return check_for_drift(work.session);
   }
 };
 
@@ -193,13 +198,13 @@ Result<> apply_in_waves(Job& job, std::span<const Target> targets, std::span<con
   job.waves = waves_among(targets);
   if (job.waves.empty()) return {};
   const engine::Order order = TRY(job.steps.seal());
-  std::vector<std::size_t> turns = turns_of(job, order);
-  untie_earlier_waves(job, order, turns);
+  std::vector<std::size_t> wave_of_step = wave_indexes(job, order);
+  drop_waits_on_later_waves(job, order, wave_of_step);
   if (job.has(engine::Action::Refuse)) return {};
-  postpone_what_must_wait(TRY(job.steps.seal()), turns);
-  add_barriers(job, turns, [&](std::size_t turn, bool follows_changes) {
-    const int number = job.waves[turn].number;
-    Watch watch{.options = options, .were_changed = follows_changes};
+  postpone_what_must_wait(TRY(job.steps.seal()), wave_of_step);
+  add_barriers(job, wave_of_step, [&](std::size_t index, bool follows_changes) {
+    const int number = job.waves[index].number;
+    HealthWatch watch{.options = options, .were_changed = follows_changes};
     for (const auto& [target, its_files] : std::views::zip(targets, files)) {
       if (target.cluster.wave >= number) continue;
       watch.targets.push_back(target);
@@ -218,9 +223,9 @@ Result<> destroy_in_waves(Job& job, std::span<const Target> targets) {
   if (job.waves.empty()) return {};
   std::ranges::reverse(job.waves);
   const engine::Order order = TRY(job.steps.seal());
-  std::vector<std::size_t> turns = turns_of(job, order);
-  postpone_what_must_wait(order, turns);
-  add_barriers(job, turns, [](std::size_t /*turn*/, bool /*follows_changes*/) { return engine::Step(); });
+  std::vector<std::size_t> wave_of_step = wave_indexes(job, order);
+  postpone_what_must_wait(order, wave_of_step);
+  add_barriers(job, wave_of_step, [](std::size_t /*index*/, bool /*follows_changes*/) { return engine::Step(); });
   return {};
 }
 

@@ -1,5 +1,5 @@
-// Clusters take turns by their `spec.wave`. Between two turns stands one more step, which waits for all of the first
-// and for which all of the second waits. Call these last, on a job without refusals.
+// Orders the clusters' steps by `spec.wave`. A barrier step stands between two waves: it waits for every step of the
+// earlier wave, and every step of the later one waits for it. Call these last, on a job without refusals.
 #pragma once
 
 #include <span>
@@ -9,7 +9,7 @@
 
 namespace azkctl::ops {
 
-// That step watches the health of all earlier waves. Nothing records a soak, so each run that has anything to do in a
+// The barrier watches the health of all earlier waves. Nothing records a soak, so each run that has anything to do in a
 // later wave soaks in full, and none can skip one that was cut short.
 Result<> apply_in_waves(Job& job, std::span<const Target> targets, std::span<const incluster::LocalFiles> files,
                         ApplyOptions options);

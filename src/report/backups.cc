@@ -18,7 +18,7 @@ std::string backups_text(std::span<const ops::BackupList> lists, core::Time now,
   for (const ops::BackupList& list : lists) {
     if (list.backups.empty()) without += fmt::format("{} has no backup.\n", list.cluster);
     for (const planes::Backup& backup : list.backups) {
-      rows.push_back({list.cluster + (is_of_an_earlier_cluster(list, backup) ? " (an earlier one)" : ""),
+      rows.push_back({list.cluster + (is_of_an_earlier_cluster(list, backup) ? " (an earlier cluster)" : ""),
                       core::timestamp(backup.taken), planes::age_in_words(now - backup.taken), backup.kind,
                       fmt::to_string(backup.kubernetes),
                       fmt::format("{:.1f} MiB", static_cast<double>(backup.bytes) / (1 << 20))});

@@ -20,9 +20,9 @@ std::string range_in_dollars(rules::Monthly range, bool signed_always = false) {
   return span_of(dollars(range.min, signed_always), dollars(range.max, signed_always));
 }
 
-double in_cents(double amount) { return std::round(amount * 100) / 100; }
-
-Json in_cents(rules::Monthly range) { return {{"min", in_cents(range.min)}, {"max", in_cents(range.max)}}; }
+Json range_json(rules::Monthly range) {
+  return {{"min", rounded_to_cents(range.min)}, {"max", rounded_to_cents(range.max)}};
+}
 
 template <typename Value>
 Json or_null(const std::optional<Value>& value) {
@@ -74,7 +74,7 @@ std::string cost_remarks(std::span<const ClusterCost> costs) {
     }
   }
   return fmt::format("Retail prices of {}.{}{} Left out: {}.", fmt::join(dates, " and "),
-                     any_spot ? " Spot prices move." : "", disks, core::join(left_out_of(costs), "; "));
+                     any_spot ? " Spot prices vary." : "", disks, core::join(left_out_of(costs), "; "));
 }
 
 }  // namespace
@@ -84,6 +84,8 @@ std::vector<std::string> left_out(std::span<const std::string> unpriced) {
   for (const std::string& pool : unpriced) items.push_back(fmt::format("{}, which has no known price", pool));
   return items;
 }
+
+double rounded_to_cents(double amount) { return std::round(amount * 100) / 100; }
 
 std::string dollars(double amount, bool signed_always) {
   std::string digits = fmt::to_string(std::llabs(std::llround(amount)));
@@ -116,15 +118,15 @@ Json cost_json(std::span<const ClusterCost> costs) {
                        {"vmSize", pool.vm_size},
                        {"nodes", {{"min", pool.min_nodes}, {"max", pool.max_nodes}}},
                        {"hourlyUsd", pool.node ? Json(pool.node->machine_hourly) : Json()},
-                       {"nodeDisksMonthlyUsd", pool.node ? Json(in_cents(pool.node->disks_monthly)) : Json()},
+                       {"nodeDisksMonthlyUsd", pool.node ? Json(rounded_to_cents(pool.node->disks_monthly)) : Json()},
                        {"diskPricesOf", catalog::disk_price_region(each.region)},
-                       {"monthlyUsd", pool.node ? in_cents(pool.monthly) : Json()}});
+                       {"monthlyUsd", pool.node ? range_json(pool.monthly) : Json()}});
     }
     for (const auto& [name, count, monthly] : each.cost.charges)
       charges.push_back(
-          {{"cluster", each.cluster}, {"name", name}, {"count", count}, {"monthlyUsd", in_cents(monthly)}});
+          {{"cluster", each.cluster}, {"name", name}, {"count", count}, {"monthlyUsd", rounded_to_cents(monthly)}});
   }
-  return {{"monthlyUsd", in_cents(total_of(costs))},
+  return {{"monthlyUsd", range_json(total_of(costs))},
           {"pools", std::move(pools)},
           {"charges", std::move(charges)},
           {"leftOut", left_out_of(costs)}};
@@ -138,9 +140,9 @@ std::string cost_change_text(const ops::CostChange& change) {
 }
 
 Json cost_change_json(const ops::CostChange& change) {
-  return {{"monthlyUsd", in_cents(change.after)},
-          {"beforeMonthlyUsd", in_cents(change.before)},
-          {"changeMonthlyUsd", in_cents(change.after - change.before)},
+  return {{"monthlyUsd", range_json(change.after)},
+          {"beforeMonthlyUsd", range_json(change.before)},
+          {"changeMonthlyUsd", range_json(change.after - change.before)},
           {"leftOut", left_out(change.unpriced)}};
 }
 

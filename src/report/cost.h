@@ -18,8 +18,11 @@ struct ClusterCost {
   rules::Cost cost;
 };
 
-// What no cost includes, and these.
+// What no cost includes, followed by the parts that have no price.
 std::vector<std::string> left_out(std::span<const std::string> unpriced);
+
+// Dollars, rounded to a whole cent.
+double rounded_to_cents(double amount);
 
 // "$1,234", or "+$1,234" with `signed_always`.
 std::string dollars(double amount, bool signed_always = false);

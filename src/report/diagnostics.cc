@@ -11,6 +11,7 @@
 #include "base/core/utf8.h"
 #include "base/secrets/quoted_line.h"
 #include "config/decode.h"
+#include "report/cluster_groups.h"
 
 namespace azkctl::report {
 namespace {
@@ -22,8 +23,7 @@ Tone tone_of(core::Severity severity) {
 }
 
 std::string remark(std::string_view kind, std::string_view text, const Style& style) {
-  return text.empty() ? ""
-                      : fmt::format("  {} {}\n", style(Tone::Info, fmt::format("{}:", kind)), core::printable(text));
+  return text.empty() ? "" : "  " + labelled_line(Tone::Info, kind, text, style);
 }
 
 // The byte at which the text's character of this number starts, counting from 0.
@@ -49,7 +49,7 @@ std::string excerpt(std::string_view line, const core::Diagnostic& diagnostic, c
                      std::string(before - skipped, ' '), style(tone_of(diagnostic.severity), mark));
 }
 
-// Only these, as a file may have millions.
+// Only the lines that the diagnostics point at, as a file may have millions.
 std::map<int, std::string> lines_named(std::span<const core::Diagnostic> diagnostics, std::string_view source) {
   std::set<int> wanted;
   for (const core::Diagnostic& diagnostic : diagnostics) wanted.insert(diagnostic.position.line);
@@ -80,21 +80,23 @@ std::string_view name_of(core::Severity severity) {
 }
 
 std::vector<core::Diagnostic> once_each(std::span<const core::Diagnostic> diagnostics) {
-  std::map<std::tuple<core::Position, std::array<std::string_view, 5>>, std::size_t> places;
-  std::vector<core::Diagnostic> merged;
-  std::vector<std::vector<std::string>> clusters;
+  ClusterGroups<core::Diagnostic, std::pair<core::Position, std::array<std::string_view, 5>>> shared;
   for (const core::Diagnostic& each : diagnostics) {
-    const auto [place, is_new] =
-        places.try_emplace({each.position, {each.file, each.rule, each.message, each.note, each.help}}, merged.size());
-    if (is_new || each.cluster.empty()) {
-      merged.push_back(each);
-      clusters.push_back({each.cluster});
-    } else if (clusters[place->second].back() != each.cluster) {
-      clusters[place->second].push_back(each.cluster);
+    if (each.cluster.empty()) {
+      shared.add_alone(each, {});
+    } else {
+      shared.merge({each.position, {each.file, each.rule, each.message, each.note, each.help}}, each, each.cluster);
     }
   }
-  for (const auto& [finding, names] : std::views::zip(merged, clusters)) finding.cluster = some_of(names);
+  std::vector<core::Diagnostic> merged;
+  for (const auto& [finding, clusters] : shared.groups()) merged.emplace_back(*finding).cluster = some_of(clusters);
   return merged;
+}
+
+std::vector<core::Diagnostic> by_place(std::vector<core::Diagnostic> diagnostics) {
+  std::ranges::stable_sort(diagnostics, {},
+                           [](const core::Diagnostic& each) { return std::tie(each.file, each.position); });
+  return diagnostics;
 }
 
 std::string diagnostics_text(std::span<const core::Diagnostic> diagnostics, std::string_view source,
@@ -154,8 +156,8 @@ std::string error_text(const Error& error, const Style& style, core::Severity se
   for (const std::string_view line : core::split(error.excerpt, '\n')) {
     if (!line.empty()) excerpt += fmt::format("  {} {}\n", style(Tone::Faint, "|"), core::printable(line));
   }
-  return fmt::format("{} {}\n{}{}", style(tone_of(severity), fmt::format("{}:", name_of(severity))),
-                     core::printable(error.message), excerpt, remark("help", error.help, style));
+  return labelled_line(tone_of(severity), name_of(severity), error.message, style) + excerpt +
+         remark("help", error.help, style);
 }
 
 }  // namespace azkctl::report

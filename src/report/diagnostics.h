@@ -21,6 +21,9 @@ std::string_view name_of(core::Severity severity);
 // What several clusters get from one line becomes one finding, whose `cluster` names them all.
 std::vector<core::Diagnostic> once_each(std::span<const core::Diagnostic> diagnostics);
 
+// Sorted by file, and within a file by position.
+std::vector<core::Diagnostic> by_place(std::vector<core::Diagnostic> diagnostics);
+
 // Each with the line of `source` that it points at.
 std::string diagnostics_text(std::span<const core::Diagnostic> diagnostics, std::string_view source,
                              const Style& style);

@@ -23,7 +23,7 @@ std::string fit_page(const placement::Fit& fit);
 
 std::optional<double> monthly_of(std::optional<double> hourly, int nodes);
 
-// Of the whole cluster, as `check` reckons it.
+// Of the whole cluster, as `check` calculates it.
 struct FitCost {
   double initial = 0;
   double placed = 0;

@@ -1,4 +1,3 @@
-#include <cmath>
 
 #include <nlohmann/json.hpp>
 
@@ -9,7 +8,7 @@
 namespace azkctl::report {
 namespace {
 
-Json usd(std::optional<double> amount) { return amount ? Json(std::round(*amount * 100) / 100) : Json(); }
+Json usd(std::optional<double> amount) { return amount ? Json(rounded_to_cents(*amount)) : Json(); }
 
 Json room_json(const scheduler::Room& room) {
   using namespace scheduler;

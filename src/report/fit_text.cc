@@ -121,9 +121,9 @@ std::string suggestion_table(const placement::Fit& fit, const Style& style) {
 std::string suggestion_text(const placement::Fit& fit, const Style& style) {
   const placement::Suggestion& suggestion = *fit.suggestion;
   if (const auto& objection = suggestion.objection) {
-    return core::printable(
-               fmt::format("Nothing is suggested, as `check` objects to the pools that would place it all: {} [{}]",
-                           objection->message, objection->rule)) +
+    return core::printable(fmt::format(
+               "Nothing is suggested, because `check` finds a problem in the pools that would place every pod: {} [{}]",
+               objection->message, objection->rule)) +
            (objection->help.empty() ? "\n" : fmt::format("\n  help: {}\n", core::printable(objection->help)));
   }
   const FitCost cost = cost_of(fit);
@@ -137,9 +137,9 @@ std::string suggestion_text(const placement::Fit& fit, const Style& style) {
                                        : fmt::format("{}% of each pool's CPU and memory", suggestion.headroom))) +
           "\n";
   if (!suggestion.crowded.empty())
-    text +=
-        core::printable(fmt::format("No size or count leaves that much in {}.", fmt::join(suggestion.crowded, ", "))) +
-        "\n";
+    text += core::printable(
+                fmt::format("No size or count leaves that much free in {}.", fmt::join(suggestion.crowded, ", "))) +
+            "\n";
   if (!suggestion.hopeless.empty())
     text += core::printable(fmt::format("No size or count helps {}.", fmt::join(suggestion.hopeless, ", "))) + "\n";
   if (suggestion.cut_short) text += "The search was cut short, so something cheaper may exist.\n";

@@ -51,12 +51,10 @@ std::string health_text(const planes::Health& health, const Style& style) {
   if (!health.expiries.empty()) text += "\n" + expiry_table(health, style);
   if (!health.pools.empty() && !(health.problems.empty() && health.notes.empty() && health.retirements.empty()))
     text += "\n";
-  for (const std::string& problem : health.problems)
-    text += fmt::format("{} {}\n", style(Tone::Bad, "problem:"), core::printable(problem));
+  for (const std::string& problem : health.problems) text += labelled_line(Tone::Bad, "problem", problem, style);
   for (const rules::Notice& notice : health.retirements)
-    text += fmt::format("{} {}\n", style(Tone::Caution, "warning:"), core::printable(format_as(notice)));
-  for (const std::string& note : health.notes)
-    text += fmt::format("{} {}\n", style(Tone::Info, "note:"), core::printable(note));
+    text += labelled_line(Tone::Caution, "warning", format_as(notice), style);
+  for (const std::string& note : health.notes) text += labelled_line(Tone::Info, "note", note, style);
   return text;
 }
 

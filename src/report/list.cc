@@ -1,6 +1,5 @@
 #include "report/list.h"
 
-#include <cmath>
 #include <ranges>
 
 #include <fmt/format.h>
@@ -20,12 +19,12 @@ constexpr auto drift_words =
 std::string or_dash(std::string_view text) { return text.empty() ? "-" : std::string(text); }
 
 // The group shows only where the name does not tell the clusters apart.
-std::vector<std::string> cells_of(const ops::ListedCluster& row, bool has_namesake) {
+std::vector<std::string> cells_of(const ops::ListedCluster& row, bool shares_its_name) {
   const config::Cluster& cluster = row.target.cluster;
   const catalog::Retirement* next = row.next_retirement;
   const bool runs = !row.version.empty();
   std::vector<std::string> cells{
-      has_namesake ? cluster.resource_group + "/" + cluster.name : cluster.name,
+      shares_its_name ? cluster.resource_group + "/" + cluster.name : cluster.name,
       fmt::format("{}{}", cluster.plane, row.is_ours ? "" : "*"),
       or_dash(row.version),
       or_dash(row.support_ends.substr(0, 7)),
@@ -73,7 +72,7 @@ std::string list_text(std::span<const ops::ListedCluster> clusters,
                                    core::counted(count, "cluster"), dollars(monthly));
   if (!std::ranges::all_of(clusters, &ops::ListedCluster::is_ours)) text += "* Not made or adopted by azkctl.\n";
   if (std::ranges::any_of(clusters, [](const ops::ListedCluster& row) { return !row.unpriced.empty(); }))
-    text += "+ Without a part that the catalog has no price for; see `azkctl catalog update`.\n";
+    text += "+ The cost leaves out a part that the catalog has no price for; see `azkctl catalog update`.\n";
   return text;
 }
 
@@ -95,7 +94,7 @@ Json list_json(std::span<const ops::ListedCluster> clusters) {
              {"nextRetirement", next != nullptr ? Json{{"what", next->name}, {"ends", next->ends.text}} : Json()},
              {"nodes", row.nodes},
              {"state", row.state},
-             {"monthlyUsd", std::round(row.monthly * 100) / 100},
+             {"monthlyUsd", rounded_to_cents(row.monthly)},
              {"unpriced", row.unpriced}});
     if (row.drift != ops::Drift::NotCompared)
       item.update({{"drift", drift_names.at(std::to_underlying(row.drift))}, {"changes", row.changes}});

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "report/cluster_groups.h"
 #include "report/diagnostics.h"
 #include "report/rehearsal.h"
 
@@ -32,7 +33,7 @@ std::vector<std::string> tallies_of(const engine::Plan& plan, const std::functio
   return tallies;
 }
 
-// In the order of their turns.
+// In the order of their waves.
 std::vector<std::string> owners_in(const engine::Plan& plan) {
   std::vector<std::string> owners;
   for (const engine::Wave& wave : plan.waves) owners.append_range(wave.owners);
@@ -43,18 +44,13 @@ std::vector<std::string> owners_in(const engine::Plan& plan) {
   return owners;
 }
 
-std::vector<std::string> once_with_names(const engine::Plan& plan, const std::vector<std::string>& remarks,
+std::vector<std::string> once_with_names(const engine::Plan& plan, const std::vector<std::string>& lines,
                                          const std::vector<std::string>& owners) {
-  std::vector<std::string> texts;
-  std::map<std::string, std::vector<std::string>> owners_of;
-  for (std::size_t i = 0; i < remarks.size(); ++i) {
-    std::vector<std::string>& so_far = owners_of[remarks[i]];
-    if (so_far.empty()) texts.push_back(remarks[i]);
-    if (const std::string owner = i < owners.size() ? owners[i] : ""; so_far.empty() || so_far.back() != owner)
-      so_far.push_back(owner);
-  }
+  ClusterGroups<std::string> shared;
+  for (std::size_t i = 0; i < lines.size(); ++i) shared.merge(lines[i], lines[i], i < owners.size() ? owners[i] : "");
   const ClusterNames names(plan);
-  for (std::string& text : texts) text = names.before(owners_of[text], text);
+  std::vector<std::string> texts;
+  for (const auto& [text, clusters] : shared.groups()) texts.push_back(names.before(clusters, *text));
   return texts;
 }
 
@@ -78,29 +74,19 @@ std::string clusters_text(const engine::Plan& plan, const std::set<std::string>&
   return text;
 }
 
-// What several clusters of one wave have in common, as from a line of their base file.
-struct SharedStep {
-  const engine::Step* step;
-  std::vector<std::string> owners;
-};
-
-// The steps come cluster by cluster. Creations stay apart, so that each new cluster can be read whole.
+// A step that several clusters have in common is printed once. Creations stay apart, so that each new cluster can be
+// read whole.
 std::string steps_text(std::span<const engine::Step* const> steps, const ClusterNames& names, Detail detail,
                        const Style& style) {
-  std::vector<SharedStep> shared;
-  std::map<std::string, std::size_t> place_of;
+  ClusterGroups<engine::Step> shared;
   for (const engine::Step* step : steps) {
-    const auto [place, is_new] =
-        place_of.try_emplace(step_text(*step, step->resource.label, detail, {}), shared.size());
-    if (is_new || step->action == engine::Action::Create ||
-        shared[place->second].owners.back() == step->resource.owner) {
-      shared.push_back({step, {step->resource.owner}});
-    } else {
-      shared[place->second].owners.push_back(step->resource.owner);
-    }
+    const std::string& owner = step->resource.owner;
+    if (step->action == engine::Action::Create ||
+        !shared.merge(step_text(*step, step->resource.label, detail, {}), *step, owner))
+      shared.add_alone(*step, owner);
   }
   std::string text;
-  for (const auto& [step, owners] : shared)
+  for (const auto& [step, owners] : shared.groups())
     text += step_text(*step, names.before(owners, step->resource.label), detail, style);
   return text;
 }
@@ -112,39 +98,38 @@ Json field_json(const engine::FieldChange& field) {
   return result;
 }
 
-struct Standing {
+struct ClusterResult {
   int changes = 0;
   int started = 0;
   bool has_failed = false;
-  bool is_whole = true;
+  bool is_finished = true;
 
   std::string_view in_words() const {
     if (has_failed) return "failed";
     if (changes == 0) return "unchanged";
-    return started == 0 ? "not started" : is_whole ? "done" : "not finished";
+    return started == 0 ? "not started" : is_finished ? "done" : "not finished";
   }
 };
 
-std::map<std::string, Standing> standings_of(const engine::Plan& plan, std::span<const engine::Outcome> outcomes) {
-  std::map<std::string, Standing> standings;
+std::map<std::string, ClusterResult> results_of(const engine::Plan& plan, std::span<const engine::Outcome> outcomes) {
+  std::map<std::string, ClusterResult> results;
   for (const auto& [step, outcome] : std::views::zip(plan.steps, outcomes)) {
-    Standing& standing = standings[step.resource.owner];
-    standing.changes += step.is_change() ? 1 : 0;
-    standing.started += step.is_change() && outcome.fate != engine::Fate::Skipped ? 1 : 0;
-    standing.has_failed |= outcome.fate == engine::Fate::Failed && outcome.error.code != left_undone;
-    standing.is_whole &= outcome.fate == engine::Fate::Done;
+    ClusterResult& result = results[step.resource.owner];
+    result.changes += step.is_change() ? 1 : 0;
+    result.started += step.is_change() && outcome.fate != engine::Fate::Skipped ? 1 : 0;
+    result.has_failed |= outcome.fate == engine::Fate::Failed && outcome.error.code != left_undone;
+    result.is_finished &= outcome.fate == engine::Fate::Done;
   }
-  return standings;
+  return results;
 }
 
-std::string waves_text(const engine::Plan& plan, std::map<std::string, Standing> standings) {
+std::string waves_text(const engine::Plan& plan, std::map<std::string, ClusterResult> results) {
   std::string text;
   for (const engine::Wave& wave : plan.waves) {
-    std::map<std::string_view, std::vector<std::string>> by_standing;
-    for (const std::string& owner : wave.owners)
-      by_standing[standings[owner].in_words()].push_back(cluster_name(owner));
-    for (const auto& [standing, names] : by_standing)
-      text += fmt::format("Wave {}, {}: {}\n", wave.number, standing, core::join(names, ", "));
+    std::map<std::string_view, std::vector<std::string>> by_result;
+    for (const std::string& owner : wave.owners) by_result[results[owner].in_words()].push_back(cluster_name(owner));
+    for (const auto& [result, names] : by_result)
+      text += fmt::format("Wave {}, {}: {}\n", wave.number, result, core::join(names, ", "));
   }
   return text;
 }
@@ -175,23 +160,23 @@ Json waves_json(const engine::Plan& plan, std::span<const engine::Outcome> outco
 }  // namespace
 
 std::string changes_text(const engine::Plan& plan, Detail detail, const Style& style) {
-  std::map<std::string, std::size_t> turn_of;
+  std::map<std::string, std::size_t> wave_of;
   std::map<std::string, std::size_t> place_of;
-  for (const auto& [turn, wave] : std::views::enumerate(plan.waves)) {
-    for (const std::string& owner : wave.owners) turn_of[owner] = turn;
+  for (const auto& [wave_index, wave] : std::views::enumerate(plan.waves)) {
+    for (const std::string& owner : wave.owners) wave_of[owner] = wave_index;
   }
   for (const std::string& owner : owners_in(plan)) place_of.emplace(owner, place_of.size());
   std::map<std::tuple<bool, bool, std::size_t>, std::vector<const engine::Step*>> parts;
   for (const engine::Step& step : plan.steps) {
     if (step.is_change())
-      parts[{step.action == engine::Action::Refuse, disrupts(step), turn_of[step.resource.owner]}].push_back(&step);
+      parts[{step.action == engine::Action::Refuse, disrupts(step), wave_of[step.resource.owner]}].push_back(&step);
   }
   std::string text;
   for (auto& [part, steps] : parts) {
     std::ranges::stable_sort(steps, {}, [&](const engine::Step* step) { return place_of[step->resource.owner]; });
-    const auto [is_refused, is_disruptive, turn] = part;
+    const auto [is_refused, is_disruptive, wave_index] = part;
     if (!plan.waves.empty())
-      text += style(Tone::Info, fmt::format("Wave {}{}:", plan.waves[turn].number,
+      text += style(Tone::Info, fmt::format("Wave {}{}:", plan.waves[wave_index].number,
                                             is_disruptive && !is_refused ? ", deleted or disrupted" : "")) +
               "\n";
     text += steps_text(steps, ClusterNames(plan), detail, style);
@@ -215,10 +200,8 @@ std::string plan_text(const Job& plan, Detail detail, const Style& style) {
   std::string text = changes_text(plan, detail, style);
   if (!text.empty()) text += "\n";
   if (!plan.findings.empty()) text += findings_table(plan.findings, most_findings_in_plan, style) + "\n";
-  for (const std::string& note : notes_of(plan))
-    text += fmt::format("{} {}\n", style(Tone::Info, "note:"), core::printable(note));
-  for (const std::string& warning : warnings_of(plan))
-    text += fmt::format("{} {}\n", style(Tone::Caution, "warning:"), core::printable(warning));
+  for (const std::string& note : notes_of(plan)) text += labelled_line(Tone::Info, "note", note, style);
+  for (const std::string& warning : warnings_of(plan)) text += labelled_line(Tone::Caution, "warning", warning, style);
   return text + (plan.has_changes() ? fmt::format("Plan: {}.\n", plan_tally(plan)) : "Nothing to do.\n");
 }
 
@@ -277,11 +260,11 @@ Json plan_json(const Job& plan, std::span<const engine::Outcome> outcomes) {
 
 std::string outcomes_text(const engine::Plan& plan, std::span<const engine::Outcome> outcomes, const Style& style) {
   const ClusterNames names(plan);
-  const std::map<std::string, Standing> standings = standings_of(plan, outcomes);
+  const std::map<std::string, ClusterResult> results = results_of(plan, outcomes);
   std::string text;
   std::vector<std::string> left;
   for (const auto& [step, outcome] : std::views::zip(plan.steps, outcomes)) {
-    const bool awaits_its_wave = !plan.waves.empty() && standings.at(step.resource.owner).started == 0;
+    const bool awaits_its_wave = !plan.waves.empty() && results.at(step.resource.owner).started == 0;
     if (outcome.fate == engine::Fate::Failed) {
       text += error_text(core::fail_in(names.label_of(step), outcome.error).error(), style,
                          outcome.error.code == left_undone ? core::Severity::Warning : core::Severity::Error);
@@ -290,8 +273,8 @@ std::string outcomes_text(const engine::Plan& plan, std::span<const engine::Outc
     }
   }
   if (!left.empty()) text += fmt::format("Left to do: {}.\n", core::join(left, ", "));
-  const bool is_whole = std::ranges::all_of(standings | std::views::values, &Standing::is_whole);
-  return is_whole ? text : text + waves_text(plan, standings);
+  const bool is_finished = std::ranges::all_of(results | std::views::values, &ClusterResult::is_finished);
+  return is_finished ? text : text + waves_text(plan, results);
 }
 
 }  // namespace azkctl::report

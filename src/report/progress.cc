@@ -33,7 +33,7 @@ std::string ending_text(const engine::Step& step, const engine::Outcome& outcome
   if (outcome.fate == engine::Fate::Done)
     return fmt::format("{} in {}", style(Tone::Good, verb_of(step).after), brief(outcome.elapsed));
   if (outcome.fate == engine::Fate::Interrupted) return style(Tone::Caution, "no longer watched");
-  if (outcome.error.code == left_undone) return style(Tone::Caution, "left");
+  if (outcome.error.code == left_undone) return style(Tone::Caution, "left undone");
   return fmt::format("{} after {}", style(Tone::Bad, "failed"), brief(outcome.elapsed));
 }
 

@@ -21,9 +21,8 @@ std::string result_of(const Finding& finding) {
 }
 
 std::string finding_text(bool is_outage, const std::string& words, const std::string& remedy, const Style& style) {
-  const std::string line = fmt::format(
-      "{} {}\n", is_outage ? style(Tone::Bad, "outage:") : style(Tone::Caution, "warning:"), core::printable(words));
-  return remedy.empty() ? line : fmt::format("{}  {} {}\n", line, style(Tone::Good, "help:"), core::printable(remedy));
+  return labelled_line(is_outage ? Tone::Bad : Tone::Caution, is_outage ? "outage" : "warning", words, style) +
+         (remedy.empty() ? "" : "  " + labelled_line(Tone::Good, "help", remedy, style));
 }
 
 }  // namespace

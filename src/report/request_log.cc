@@ -54,7 +54,7 @@ std::string body_text(char direction, const std::string& body, const secrets::Re
                                            std::ranges::contains(plain_keys, pointer.substr(pointer.rfind('/') + 1))))
       core::put(shown, pointer, leaf);
   });
-  // It is cut only after this, since a part of a secret would not be known for one.
+  // Redact before cutting, because the redactor cannot recognise part of a secret.
   const std::string text = core::printable(core::dump(redact.within(std::move(shown))));
   return fmt::format("  {} {:.{}}{}\n", direction, text, longest_body, text.size() > longest_body ? "..." : "");
 }

@@ -46,7 +46,8 @@ std::string nodes_sentence(const PoolChange& pool) {
   const std::string left = is_resized ? fmt::format("; it ends with {}", pool.nodes_after) : "";
   switch (pool.action) {
     case PoolAction::Keep:
-    case PoolAction::Update: return pool.is_counted ? "no node comes or goes" : "the plan does not show its count";
+    case PoolAction::Update:
+      return pool.is_counted ? "no node is added or removed" : "the plan does not show its count";
     case PoolAction::Create: return made;
     case PoolAction::ScaleUp: return some(pool.nodes_after - pool.nodes_before, "new node") + left;
     case PoolAction::ScaleDown: return fmt::format("{} deleted, {}{}", lost, drained, left);
@@ -64,7 +65,7 @@ std::string nodes_sentence(const PoolChange& pool) {
 Entry entry_of(const PoolChange& pool) {
   constexpr auto verbs = config::words("kept", "updated", "created", "scaled up", "scaled down", "reimaged", "rotated",
                                        "replaced", "deleted");
-  const std::string_view condition = pool.is_refused    ? "once the error is mended, "
+  const std::string_view condition = pool.is_refused    ? "once the error is fixed, "
                                      : !pool.is_certain ? "if the value turns out to differ, "
                                                         : "";
   return {.noun = "pool",
@@ -111,7 +112,7 @@ std::string entry_markdown(const Entry& entry, std::string_view cluster) {
   return text;
 }
 
-// Empty if no node is.
+// Counts the nodes that are drained, or else those that are removed without a drain. Empty if there are none.
 std::string nodes_tally(const review::Review& review, bool are_drained) {
   std::int64_t nodes = 0;
   bool is_counted = true;
@@ -124,7 +125,7 @@ std::string nodes_tally(const review::Review& review, bool are_drained) {
   }
   if (is_counted && nodes == 0) return {};
   return fmt::format("{} {}", is_counted ? core::counted(nodes, "node") : "nodes",
-                     are_drained ? "drained" : "taken without a drain");
+                     are_drained ? "drained" : "removed without a drain");
 }
 
 std::string review_tally(const review::Review& review) {
@@ -205,8 +206,7 @@ std::string review_text(const review::Review& review, std::string_view diagnosti
   paragraphs.emplace_back(diagnostics);
   paragraphs.push_back(workloads_text(review, style));
   std::string& last = paragraphs.emplace_back();
-  for (const std::string& each : review.unchecked)
-    last += fmt::format("{} {}\n", style(Tone::Info, "not checked:"), core::printable(each));
+  for (const std::string& each : review.unchecked) last += labelled_line(Tone::Info, "not checked", each, style);
   last += cost_change_text(review.cost) + style(review.fails() ? Tone::Bad : Tone::Good, review_tally(review)) + ".\n";
   std::erase(paragraphs, "");
   return core::join(paragraphs, "\n");

@@ -67,7 +67,7 @@ std::string rule_text(const rules::Rule& rule, const Style& style) {
   return text + (rule.can_be_waived() ? fmt::format("To waive it, add to the cluster's spec: waive: [{0}]\n"
                                                     "In Terraform, put a comment on the line: # azkctl:waive {0}\n",
                                                     rule.id)
-                                      : "It cannot be waived.\n");
+                                      : "This rule cannot be waived.\n");
 }
 
 Json rule_json(const rules::Rule& rule) {

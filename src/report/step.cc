@@ -45,7 +45,7 @@ std::string value_text(const Json& value, bool is_new) {
   return core::printable(text);
 }
 
-// The other marks hold a hash or a record.
+// Whether the mark's value is the key's own. The other marks hold a hash or a record, which means nothing to a reader.
 bool holds_its_keys_value(const engine::FieldChange& mark) {
   return !mark.cause.key.empty() && mark.cause.is_whole && mark.pointer != marks::pool_settings_tag;
 }
@@ -167,15 +167,15 @@ std::string creation_text(const engine::Step& step, const Style& style) {
 
 std::string fields_text(const engine::Step& step, Detail detail, const Style& style) {
   const bool is_new = step.action == Action::Create;
-  const bool is_declared = !step.resource.fields.empty();  // Else its fields are, for one, Terraform's resources.
+  const bool is_declared = !step.resource.fields.empty();  // If not, its fields may be Terraform's resources.
   if (is_new && is_declared && detail == Detail::Keys) return creation_text(step, style);
   std::string text;
   for (const engine::FieldChange& field : step.fields) text += field_text(field, is_new, detail, style);
   if (!text.empty() || step.fields.empty() || step.action != Action::Update) return text;
-  return fmt::format("    {}\n", style(Tone::Faint, "only in what azkctl records on it"));
+  return fmt::format("    {}\n", style(Tone::Faint, "only azkctl's own tags change"));
 }
 
-// It names a key as diagnostics do, with the number of a list's item.
+// A reason names a key as `spec.nodePools[1].vmSize`. This rewrites it as `nodePools[batch].vmSize`.
 std::string reason_of(const engine::Step& step) {
   std::string reason = step.reason;
   for (const engine::FieldChange& field : step.fields) {
@@ -192,12 +192,12 @@ std::string_view heading_of(const engine::Step& step, const engine::Effect& effe
     case engine::Harm::Data: return "deletes data:";
     case engine::Harm::Foreign: return "deletes someone else's:";
     case engine::Harm::Cluster: return effect.id == step.id ? "" : "deletes:";
-    case engine::Harm::Unseen: return step.action == Action::Unknown ? "" : "cannot be seen from here:";
+    case engine::Harm::Unseen: return step.action == Action::Unknown ? "" : "cannot be checked from this machine:";
     default: return "";
   }
 }
 
-// A refusal has told of the first.
+// Leaves out the outage that the step's refusal already names.
 std::string outages_text(const engine::Step& step, const Style& style) {
   constexpr int most = 20;
   std::string text;

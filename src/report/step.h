@@ -19,7 +19,6 @@ class ClusterNames {
   ClusterNames() = default;
   explicit ClusterNames(const engine::Plan& plan);
 
-  bool are_needed() const { return are_several_; }
   std::string before(std::span<const std::string> owners, std::string_view text) const;
   std::string label_of(const engine::Step& step) const {
     return before({&step.resource.owner, 1}, step.resource.label);

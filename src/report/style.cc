@@ -11,30 +11,27 @@
 
 namespace azkctl::report {
 
-namespace {
-
-// Characters, not bytes.
-std::size_t width_of(std::string_view text) { return core::count_characters(text); }
-
-}  // namespace
-
 std::string Style::operator()(Tone tone, std::string_view text) const {
   static constexpr auto codes = std::to_array<std::string_view>({"1", "2", "32", "1;33", "1;31", "1;36"});
   return colour && !text.empty() ? fmt::format("\x1b[{}m{}\x1b[0m", codes.at(std::to_underlying(tone)), text)
                                  : std::string(text);
 }
 
+std::string labelled_line(Tone tone, std::string_view label, std::string_view text, const Style& style) {
+  return fmt::format("{} {}\n", style(tone, fmt::format("{}:", label)), core::printable(text));
+}
+
 std::string table(const std::vector<std::vector<std::string>>& rows, const Style& style) {
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], core::count_characters(row[i]));
   }
   std::string text;
   for (const auto& row : rows) {
     std::string line;
     for (std::size_t i = 0; i < row.size(); ++i)
-      line += core::printable(row[i]).append(widths[i] - width_of(row[i]) + 2, ' ');
+      line += core::printable(row[i]).append(widths[i] - core::count_characters(row[i]) + 2, ' ');
     line.erase(line.find_last_not_of(' ') + 1);
     text += (text.empty() ? style(Tone::Strong, line) : line) + "\n";
   }

@@ -18,6 +18,9 @@ struct Style {
   std::string operator()(Tone tone, std::string_view text) const;
 };
 
+// As "note: TEXT", with the label in that tone and the text made printable.
+std::string labelled_line(Tone tone, std::string_view label, std::string_view text, const Style& style);
+
 // Columns as wide as their widest cell. The first row is the heading.
 std::string table(const std::vector<std::vector<std::string>>& rows, const Style& style);
 

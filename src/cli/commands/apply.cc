@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/carry_out.h"
 #include "cli/saved_plan.h"
 #include "ops/shortages.h"
 #include "planes/plane.h"
@@ -36,7 +37,8 @@ Result<> save_kubeconfigs(const Context& context, const Prepared& prepared, std:
     const kube::Merged merged = TRY(kube::merge_into(file, credentials, kube::Selection::IfNone));
     context.console.say(fmt::format("The context {} is in {}{}.\n", merged.context, file.string(),
                                     merged.is_current ? "" : ", but is not the current one"));
-    if (api.has_tunnel()) context.console.say("From here kubectl reaches it only while `azkctl tunnel` runs.\n");
+    if (api.has_tunnel())
+      context.console.say("From this machine, kubectl reaches the cluster only while `azkctl tunnel` runs.\n");
   }
   return {};
 }
@@ -54,18 +56,18 @@ Result<Exit> run_apply(Context& context, ApplyFlags& flags) {
   const Prepared prepared = TRY(prepare_as_planned(context, flags));
   TRY(check_live(context, prepared));
   std::vector<engine::Outcome> outcomes = TRY(carry_out(context, prepared, flags.yes));
-  ops::suggest_what_is_on_offer(prepared.job, prepared.targets, prepared.checked.catalog, outcomes);
+  ops::suggest_sizes_and_zones(prepared.job, prepared.targets, prepared.checked.catalog, outcomes);
   const bool saves =
       !flags.no_kubeconfig && !flags.job.options.infra_only && !prepared.azure->session().stop.stop_requested();
   const Result<> saved = saves ? save_kubeconfigs(context, prepared, outcomes) : Result<>();
   const Exit exit = conclude(context, prepared, outcomes, flags.job.options.roll.empty() ? "apply" : "roll");
-  if (!saved) return core::fail_in("the cluster stands, but its kubeconfig was not saved", saved.error());
+  if (!saved) return core::fail_in("the cluster exists, but its kubeconfig was not saved", saved.error());
   return exit;
 }
 
-std::vector<Option> apply_options(ApplyFlags& flags) {
+std::vector<Option> apply_and_roll_options(ApplyFlags& flags) {
   std::vector<Option> options = job_options(flags.job);
-  options.push_back({"--no-kubeconfig", "Leave your kubeconfig alone", &flags.no_kubeconfig});
+  options.push_back({"--no-kubeconfig", "Do not add the cluster to your kubeconfig", &flags.no_kubeconfig});
   options.push_back(yes_option(flags.yes));
   return options;
 }
@@ -74,16 +76,17 @@ std::vector<Option> apply_options(ApplyFlags& flags) {
 
 Command apply_command() {
   const auto flags = std::make_shared<ApplyFlags>();
-  std::vector<Option> options = apply_options(*flags);
-  options.push_back({"--plan", "Go on only if this plan from `plan --out` still holds", &flags->plan, "FILE"});
+  std::vector<Option> options = apply_and_roll_options(*flags);
+  options.push_back(
+      {"--plan", "Apply this plan from `plan --out`, and refuse if it is out of date", &flags->plan, "FILE"});
   return {.name = "apply",
           .summary = "Make the cloud match the file, and return when the nodes are Ready",
           .examples = R"(azkctl apply
 azkctl apply -f prod.yaml --yes    # without a terminal
 azkctl apply -l env=dev            # only some of the file's clusters
 azkctl apply --soak 30m            # each wave must stay healthy before the next
-azkctl apply --plan prod.plan      # what was reviewed, or nothing
-azkctl apply --prune               # also drain and remove dropped pools)",
+azkctl apply --plan prod.plan      # apply only what was reviewed
+azkctl apply --prune               # also remove the pools that the file no longer lists)",
           .reads_file = true,
           .connects = true,
           .shows_plan = true,
@@ -93,13 +96,13 @@ azkctl apply --prune               # also drain and remove dropped pools)",
 
 Command roll_command() {
   const auto flags = std::make_shared<ApplyFlags>();
-  std::vector<Option> options = apply_options(*flags);
+  std::vector<Option> options = apply_and_roll_options(*flags);
   options.push_back({.names = "POOL",
-                     .help = "The pools; on a kubeadm cluster also control-plane",
+                     .help = "The pools to roll. On a kubeadm cluster, control-plane is one too",
                      .target = &flags->job.options.roll,
                      .required = true});
   return {.name = "roll",
-          .summary = "Apply the file, and give pools fresh nodes on the newest image",
+          .summary = "Apply the file, and give the named pools new nodes with the newest image",
           .examples = R"(azkctl roll batch
 azkctl roll system batch --drain-timeout 1h)",
           .reads_file = true,

@@ -33,11 +33,11 @@ Result<Exit> run_backup_list(Context& context) {
 Result<std::optional<core::Time>> time_to_go_back_to(const std::string& text) {
   if (text.empty()) return std::nullopt;
   if (const auto time = core::parse_timestamp(text); time && core::timestamp(*time) == text) return time;
-  return fail(fmt::format("--at: '{}' is no time in UTC", core::printable(text)),
+  return fail(fmt::format("--at: '{}' is not a time in UTC", core::printable(text)),
               "write it as `azkctl backup list` does, as 2027-01-31T12:00:00Z", wrong_usage);
 }
 
-// A new machine is made and set up as `apply` would.
+// A restore may create machines, so it reads the same mirrors and files as `apply`.
 Result<Exit> run_restore(Context& context, const RestoreFlags& flags) {
   const std::optional<core::Time> at = TRY(time_to_go_back_to(flags.at));
   Prepared prepared = TRY(open_one_cluster(context));
@@ -47,7 +47,7 @@ Result<Exit> run_restore(Context& context, const RestoreFlags& flags) {
   learn_secrets(files, context.console.redactor());
   prepared.job =
       TRY(ops::plan_restore(prepared.azure->session(), target, files, {at, flags.delete_data, open_catalog(context)}));
-  TRY(prepared.job.seal());
+  TRY(redact_and_seal(prepared.job, context.console.redactor()));
   return conclude(context, prepared, TRY(carry_out(context, prepared, flags.yes)), "restore");
 }
 
@@ -61,7 +61,7 @@ Command backup_command() {
                      .connects = true,
                      .run = run_backup_list};
   return {.name = "backup",
-          .summary = "Have a self-managed cluster or a tenant take a backup now",
+          .summary = "Back up a self-managed cluster or a tenant now",
           .examples = R"(azkctl backup
 azkctl backup list)",
           .reads_file = true,
@@ -74,13 +74,14 @@ Command restore_command() {
   const auto flags = std::make_shared<RestoreFlags>();
   return {
       .name = "restore",
-      .summary = "Bring back a self-managed cluster or a tenant from a backup, or go back in time",
+      .summary = "Restore a self-managed cluster or a tenant from its newest backup, or from an earlier one",
       .examples = R"(azkctl restore
 azkctl restore --at 2027-01-31T12:00:00Z)",
       .reads_file = true,
       .connects = true,
       .shows_plan = true,
-      .options = {{"--at", "The newest backup from this time or before, in UTC [the newest]", &flags->at, "TIME"},
+      .options = {{"--at", "Restore the newest backup from this time or before, in UTC [the newest backup]", &flags->at,
+                   "TIME"},
                   {"--delete-data", "Also delete the control-plane machines that do not answer", &flags->delete_data},
                   yes_option(flags->yes)},
       .run = [flags](Context& context) { return run_restore(context, *flags); }};

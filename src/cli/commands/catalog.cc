@@ -5,12 +5,11 @@
 #include "cli/catalog_cache.h"
 #include "cli/load.h"
 #include "ops/catalog_update.h"
-#include "report/diagnostics.h"
 
 namespace azkctl::cli {
 namespace {
 
-// A region whose prices cannot be had keeps its old ones: its sizes and zones are worth having alone.
+// A region whose prices cannot be fetched keeps its old prices, and still gets new sizes and zones.
 Result<std::vector<catalog::Survey>> survey_regions(const Context& context, std::span<const std::string> regions,
                                                     const catalog::Catalog& known) {
   const std::string prices_url = TRY(choose_endpoint(context.cloud)).prices_url;
@@ -23,13 +22,13 @@ Result<std::vector<catalog::Survey>> survey_regions(const Context& context, std:
     if (survey.listings.empty()) continue;
     if (const Result<> priced = ops::fetch_prices(azure->session(), azure->transport(), prices_url, survey); !priced) {
       if (priced.error().code == core::codes::interrupted) return core::interrupted();
-      const Error warning{fmt::format("{} keeps its old prices: {}", region, priced.error().message)};
-      context.console.say(report::error_text(warning, context.console.style(), core::Severity::Warning));
+      context.console.warn({fmt::format("{} keeps its old prices: {}", region, priced.error().message)});
     }
     surveys.push_back(std::move(survey));
   }
   if (surveys.empty())
-    return fail("Azure lists no sizes there, so the catalog is unchanged", "check the region's name");
+    return fail(fmt::format("Azure lists no sizes in {}, so the catalog is unchanged", core::join(regions, ", ")),
+                "check the region's name");
   return surveys;
 }
 
@@ -60,12 +59,13 @@ Result<Exit> run_catalog_update(Context& context, const std::vector<std::string>
 Command catalog_command() {
   const auto locations = std::make_shared<std::vector<std::string>>();
   return {.name = "catalog",
-          .summary = "Refresh the sizes, zones and prices that check goes by",
+          .summary = "Refresh the sizes, zones and prices that `check` uses",
           .formats = {},
           .subcommands = {
               {.name = "update",
-               .summary = "Fetch them from Azure into a cache, which overrides the built-in ones",
-               .examples = R"(azkctl catalog update                    # the regions of cluster.yaml; without one, all
+               .summary = "Fetch sizes, zones and prices from Azure into a cache, which overrides the built-in catalog",
+               .examples =
+                   R"(azkctl catalog update                    # the regions of cluster.yaml, or all if there is no file
 azkctl catalog update -l westeurope -l eastus2)",
                .reads_file = true,
                .connects = true,

@@ -19,7 +19,7 @@ struct CheckFlags {
   SubjectFlags subject;
 };
 
-// Of those clusters whose file omits it.
+// Only for the clusters whose file omits the version.
 Result<RunningVersions> running_versions(const Session& session, std::span<const Target> targets) {
   RunningVersions versions;
   for (const Target& target : targets) {
@@ -63,7 +63,7 @@ Json unknown_json(const Subject& subject) {
   return list;
 }
 
-// Without one, the total would pass for the cost of the cluster.
+// If no pool has a price, the total would be mistaken for the cost of the cluster.
 bool prices_a_pool(const report::ClusterCost& each) {
   return std::ranges::any_of(each.cost.pools, [](const rules::PoolCost& pool) { return pool.node.has_value(); });
 }
@@ -94,7 +94,7 @@ Result<Exit> run_check(Context& context, const CheckFlags& flags) {
   std::vector<core::Diagnostic> of_manifests;
   if (flags.subject.names_file()) of_manifests = check_chosen_manifests(context, checked.file);
   if (live && core::has_errors(checked.diagnostics)) {
-    context.console.say("The live checks wait until these errors are mended.\n");
+    context.console.say("The live checks were skipped. Fix these errors first.\n");
   } else if (live) {
     TRY(require_identities(checked));
     checked.diagnostics.append_range(TRY(ask_azure(context, checked, of_manifests)));
@@ -121,7 +121,7 @@ Command check_command() {
 azkctl check --live                      # also quota, zones, existing networks and rights
 azkctl check -o sarif > azkctl.sarif     # for code scanning
 azkctl check --terraform infra/ --var-file prod.tfvars
-azkctl check --aks my-group/my-cluster   # what retires when)",
+azkctl check --aks my-group/my-cluster   # a live cluster, with its retirement dates)",
           .reads_file = true,
           .connects = true,
           .formats = {"text", "json", "sarif"},

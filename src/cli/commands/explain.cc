@@ -18,7 +18,7 @@ Result<Exit> run_explain(Context& context, const std::string& id) {
   } else if (const rules::Rule* rule = rules::find_rule(id); rule == nullptr) {
     const auto meant = rules::nearest_rule(id);
     return fail(fmt::format("there is no rule '{}'", id),
-                meant ? fmt::format("did you mean '{}'?", *meant) : "`azkctl explain` lists them", wrong_usage);
+                meant ? fmt::format("did you mean '{}'?", *meant) : "`azkctl explain` lists the rules", wrong_usage);
   } else if (context.wants_json()) {
     console.result_json(report::rule_json(*rule));
   } else {
@@ -35,7 +35,7 @@ Command explain_command() {
           .summary = "Give a rule's reason and its source, or list the rules",
           .examples = R"(azkctl explain ephemeral-disk-size
 azkctl explain)",
-          .options = {{"rule", "The id in a finding's brackets", id.get(), "RULE"}},
+          .options = {{"rule", "The rule's id, which a finding shows in square brackets", id.get(), "RULE"}},
           .run = [id](Context& context) { return run_explain(context, *id); }};
 }
 

@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/carry_out.h"
-#include "report/diagnostics.h"
 
 namespace azkctl::cli {
 namespace {
@@ -24,7 +23,7 @@ Result<std::vector<convert::Subject>> live_subjects(Context& context) {
   // Terraform would otherwise begin by making the changes that azkctl has not.
   if (prepared.job.has_drift()) {
     context.console.say(TRY(plan_for_people(context, prepared, context.console.style())));
-    return fail("the cloud does not match the file, so there is nothing settled to hand over",
+    return fail("the cloud does not match the file, so Terraform would start by changing the cluster",
                 "run `azkctl apply` first");
   }
   std::vector<convert::Subject> subjects;
@@ -71,8 +70,7 @@ Result<Exit> run_export(Context& context, const ExportFlags& flags,
     paths.push_back(path);
   }
   for (const auto& [path, content] : files) TRY(core::replace_file(path, content));
-  for (const std::string& note : notes)
-    context.console.say(report::error_text({note}, context.console.style(), core::Severity::Note));
+  for (const std::string& note : notes) context.console.note(note);
   if (context.wants_json()) {
     context.console.result_json({{"files", paths}, {"notes", notes}});
   } else {
@@ -86,20 +84,20 @@ Result<Exit> run_export(Context& context, const ExportFlags& flags,
 Command export_command() {
   const auto flags = std::make_shared<ExportFlags>();
   const Option folder{.names = "--out",
-                      .help = "The folder to write; with several clusters, each gets one within it",
+                      .help = "The folder to write; with several clusters, each gets a subfolder",
                       .target = &flags->folder,
                       .value_name = "DIR",
                       .required = true};
   const Option force{"--force", "Replace files that differ", &flags->force};
   return {
       .name = "export",
-      .summary = "Write the same Azure resources for another tool",
+      .summary = "Write the file's Azure resources as Terraform or as an ARM template",
       .formats = {},
       .subcommands = {
           {.name = "terraform",
-           .summary = "As code for the azurerm provider. Offline unless --import-blocks",
+           .summary = "Write Terraform code for the azurerm provider. Offline unless --import-blocks",
            .examples = R"(azkctl export terraform --out infra
-azkctl export terraform --out infra --import-blocks    # hand the live cluster over)",
+azkctl export terraform --out infra --import-blocks    # move the live cluster to Terraform)",
            .reads_file = true,
            .connects = true,
            .options = {folder,
@@ -108,7 +106,7 @@ azkctl export terraform --out infra --import-blocks    # hand the live cluster o
                         &flags->import_blocks}},
            .run = [flags](Context& context) { return run_export(context, *flags, convert::export_terraform); }},
           {.name = "arm",
-           .summary = "As an ARM template. Offline",
+           .summary = "Write an ARM template. Offline",
            .examples = "azkctl export arm --out template",
            .reads_file = true,
            .options = {folder, force},

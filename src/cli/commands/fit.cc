@@ -4,9 +4,8 @@
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <unistd.h>
 
-#include "base/core/text_file.h"
+#include "base/core/file.h"
 #include "cli/azure.h"
 #include "cli/fit_input.h"
 #include "cli/subject.h"
@@ -35,24 +34,21 @@ struct FitFlags {
   bool trace = false;
 };
 
-// File by file, each in the order of its lines. The waived ones go.
-void arrange(std::vector<core::Diagnostic>& diagnostics, const config::Cluster& cluster) {
+void drop_waived(std::vector<core::Diagnostic>& diagnostics, const config::Cluster& cluster) {
   std::erase_if(diagnostics, [&](const core::Diagnostic& each) {
     return each.severity != core::Severity::Error && std::ranges::any_of(cluster.waive, [&](const std::string& rule) {
              return core::equals_ignoring_case(rule, each.rule);
            });
   });
-  std::ranges::stable_sort(diagnostics, {},
-                           [](const core::Diagnostic& each) { return std::tie(each.file, each.position); });
 }
 
 Result<config::Cluster> one_cluster(Context& context, const config::File& file) {
-  if (core::has_errors(file.diagnostics)) TRY(tell_diagnostics(context, file, file.diagnostics));
+  if (core::has_errors(file.diagnostics)) TRY(print_diagnostics(context, file, file.diagnostics));
   std::vector<config::Cluster> clusters = TRY(chosen_clusters(context, file));
   if (clusters.size() == 1) return std::move(clusters.front());
+  if (clusters.empty()) return fail(fmt::format("no cluster of {} is known", file.name), "`azkctl check` says why");
   std::vector<std::string> names;
   names.reserve(clusters.size());
-  if (clusters.empty()) return fail(fmt::format("no cluster of {} is known", file.name), "`azkctl check` says why");
   for (const config::Cluster& each : clusters)
     names.push_back(each.source.translation ? each.source.translation->address_of("spec") : each.name);
   return fail(fmt::format("{} has {} clusters", file.name, names.size()),
@@ -90,7 +86,7 @@ Result<std::vector<placement::Loss>> parse_losses(std::string_view list, const c
 Result<int> parse_headroom(const FitFlags& flags) {
   constexpr int most = 90;
   if (flags.headroom.empty()) return 0;
-  if (!flags.suggest) return fail("--headroom is for a suggestion", "add --suggest", wrong_usage);
+  if (!flags.suggest) return fail("--headroom needs --suggest", "add --suggest", wrong_usage);
   const std::string_view text = flags.headroom;
   const std::int64_t percent =
       core::parse_integer(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0))).value_or(-1);
@@ -118,7 +114,7 @@ Result<> write_page(const std::filesystem::path& path, placement::Fit fit, const
   return {};
 }
 
-// The word after --upgrade may as well be a PATH.
+// --upgrade needs no value, so the word after it may be a PATH.
 Result<std::optional<core::Version>> parse_upgrade(FitFlags& flags) {
   if (flags.upgrade.empty() || flags.upgrade == next_minor) return std::nullopt;
   const Result<core::Version> version = core::parse_version(flags.upgrade);
@@ -141,15 +137,17 @@ Result<> check_flags(const Context& context, const FitFlags& flags) {
     return fail("--live reads the cluster, which --offline rules out", "leave out one of them", wrong_usage);
   if (flags.upgrade.empty()) return {};
   if (!flags.losses.empty())
-    return fail("an upgrade is not played after a loss", "leave out --lose or --upgrade", wrong_usage);
+    return fail("--upgrade and --lose cannot be combined", "leave out --lose or --upgrade", wrong_usage);
   const bool asks_for_placing =
       !flags.sources.paths.empty() || !flags.page.empty() || flags.peak || flags.suggest || flags.nodes || flags.trace;
   if (!flags.sources.is_live || !asks_for_placing) return {};
-  return fail("--live --upgrade plays on the pods where they run, so it takes no PATH and no flag for placing them",
-              "run `azkctl fit --live` for those", wrong_usage);
+  return fail(
+      "--live --upgrade uses the pods where they run now, so it takes no PATH, --html, --peak, --suggest, --nodes or "
+      "--trace",
+      "for those, run `azkctl fit --live` without --upgrade", wrong_usage);
 }
 
-// With the session that its clients refer to.
+// Calls `read` with a session that stays open until it returns.
 template <typename Read>
 auto from_cluster(const Context& context, const config::Cluster& cluster, Read read)
     -> decltype(read(std::declval<Session>(), Target())) {
@@ -203,7 +201,8 @@ Result<Exit> answer(Context& context, const FitFlags& flags, const Subject& chec
   std::vector<core::Diagnostic>& diagnostics = fit ? fit->diagnostics : fit.error();
   diagnostics.append_range(manifests.diagnostics);
   if (fit) diagnostics.append_range(cluster_errors(checked));
-  arrange(diagnostics, question.cluster);
+  drop_waived(diagnostics, question.cluster);
+  diagnostics = report::by_place(std::move(diagnostics));
   if (checked.unknown_note) diagnostics.push_back(*checked.unknown_note);
 
   Console& console = context.console;
@@ -266,37 +265,40 @@ Command fit_command() {
       .examples = R"(azkctl fit                               # the file's own manifests and add-ons
 azkctl fit workloads/ overlays/prod ./chart
 helm template shop ./chart | azkctl fit -
-azkctl fit workloads/ --lose zone=1      # what survives that
+azkctl fit workloads/ --lose zone=1      # what survives the loss of a zone
 azkctl fit workloads/ --suggest          # the cheapest pools that hold it all
 azkctl fit workloads/ --suggest --headroom 20 --lose zone=1
-azkctl fit workloads/ --upgrade 1.35     # what that upgrade would do to them
-azkctl fit --live --upgrade              # and the next one to the running pods
+azkctl fit workloads/ --upgrade 1.35     # what this upgrade would do to the pods
+azkctl fit --live --upgrade              # the next minor upgrade, on the running pods
 azkctl fit --terraform infra/ workloads/
 azkctl fit --aks my-group/my-cluster --live --upgrade
 azkctl fit workloads/ --html fit.html)",
       .reads_file = true,
       .connects = true,
-      .options = {{"paths", "Manifests, folders of them, kustomizations or charts; - is standard input",
-                   &flags->sources.paths, "PATH"},
-                  {"-n,--namespace", "Of the objects that name none [default]", &flags->sources.namespace_name, "NAME"},
-                  {"--offline", "Fetch no chart of an add-on, and no remote base of a kustomization",
-                   &flags->sources.offline},
-                  {"--live", "Read the workloads from the cluster", &flags->sources.is_live},
-                  {.names = "--upgrade",
-                   .help = "Also play an upgrade to this version, or to the next minor",
-                   .target = &flags->upgrade,
-                   .value_name = "VERSION",
-                   .if_bare = next_minor},
-                  {"--peak", "With each HorizontalPodAutoscaler and KEDA scaler at its maximum", &flags->peak},
-                  {"--lose", "After the loss of zone=N, pool=NAME or spot; commas join several", &flags->losses,
-                   "WHAT"},
-                  {"--suggest", "Also find the cheapest size and count for each pool", &flags->suggest},
-                  {"--headroom", "With --suggest, leave this share of each pool's CPU and memory free",
-                   &flags->headroom, "PERCENT"},
-                  {"--nodes", "Also list each node and its pods", &flags->nodes},
-                  {"--trace", "Also list the first 1,000 turns: a pod, its node, and the nodes that could take it",
-                   &flags->trace},
-                  {"--html", "Also draw the answer, as one page", &flags->page, "FILE"}},
+      .options =
+          {{"paths", "Manifests, folders of them, kustomizations or charts; - is standard input", &flags->sources.paths,
+            "PATH"},
+           {"-n,--namespace", "The namespace of the objects that name none [default]", &flags->sources.namespace_name,
+            "NAME"},
+           {"--offline", "Fetch no chart of an add-on, and no remote base of a kustomization", &flags->sources.offline},
+           {"--live", "Read the workloads from the cluster", &flags->sources.is_live},
+           {.names = "--upgrade",
+            .help = "Also simulate an upgrade to this version [the next minor version]",
+            .target = &flags->upgrade,
+            .value_name = "VERSION",
+            .if_bare = next_minor},
+           {"--peak", "Also place the pods with each HorizontalPodAutoscaler and KEDA scaler at its maximum",
+            &flags->peak},
+           {"--lose", "Simulate the loss of zone=N, pool=NAME or spot; separate several with commas", &flags->losses,
+            "WHAT"},
+           {"--suggest", "Also find the cheapest size and count for each pool", &flags->suggest},
+           {"--headroom", "With --suggest, leave this share of each pool's CPU and memory free", &flags->headroom,
+            "PERCENT"},
+           {"--nodes", "Also list each node and its pods", &flags->nodes},
+           {"--trace",
+            "Also list the first 1,000 scheduling decisions: the pod, its node, and the nodes that could take it",
+            &flags->trace},
+           {"--html", "Also write the result as one HTML page", &flags->page, "FILE"}},
       .run = [flags](Context& context) { return run_fit(context, *flags); }};
   command.options.append_range(flags->subject.options());
   return command;

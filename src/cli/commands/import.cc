@@ -23,21 +23,15 @@ struct ImportFlags {
   std::string subscription;
 };
 
-std::vector<core::Diagnostic> by_place(std::vector<core::Diagnostic> findings) {
-  std::ranges::stable_sort(findings, {},
-                           [](const core::Diagnostic& each) { return std::tie(each.file, each.position); });
-  return findings;
-}
-
 // No line of the source is shown, as it may hold a secret.
 Result<Exit> print_import(Context& context, const convert::Imported& imported) {
   if (context.wants_json()) {
     context.console.result_json(
-        {{"file", imported.text}, {"diagnostics", report::diagnostics_json(by_place(imported.findings))}});
+        {{"file", imported.text}, {"diagnostics", report::diagnostics_json(report::by_place(imported.findings))}});
   } else {
     context.console.result_unredacted(imported.text);
   }
-  context.console.say(report::diagnostics_text(by_place(imported.summary()), "", context.console.style()));
+  context.console.say(report::diagnostics_text(report::by_place(imported.summary()), "", context.console.style()));
   return Exit::Done;
 }
 
@@ -45,9 +39,11 @@ Result<Exit> run_import_konvoy(Context& context, std::string path) {
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
     path = std::filesystem::path(path) / usual_file;
   const std::string content = TRY(path == "-" ? core::read_standard_input() : core::read_text(path));
+  const std::string name = path == "-" ? "<stdin>" : path;
   if (content.empty())
-    return fail(path + " is empty", "a shell empties the file after > first, so write to another name");
-  auto imported = convert::import_konvoy(content, path == "-" ? "<stdin>" : path, open_catalog(context));
+    return fail(name + " is empty",
+                "a shell empties the file after > before azkctl reads it, so write the output to another name");
+  auto imported = convert::import_konvoy(content, name, open_catalog(context));
   if (imported) return print_import(context, *imported);
   context.console.say(report::diagnostics_text({&imported.error(), 1}, "", context.console.style()));
   if (context.wants_json())
@@ -111,7 +107,8 @@ Command import_command() {
 terraform show -json | azkctl import terraform - > cluster.yaml)",
            .options = {source("PATH", "The root module's folder, or the JSON; - is standard input"),
                        repeated({"--var", "A value for a variable", &flags->settings, "NAME=VALUE"}),
-                       repeated({"--var-file", "A .tfvars file, beside those that Terraform reads unasked",
+                       repeated({"--var-file",
+                                 "A .tfvars file to read in addition to those that Terraform loads automatically",
                                  &flags->variable_files, "FILE"})},
            .run = [flags](Context& context) { return run_import_terraform(context, *flags); }},
           {.name = "aks",
@@ -119,9 +116,11 @@ terraform show -json | azkctl import terraform - > cluster.yaml)",
            .examples = R"(azkctl import aks my-group/my-cluster > cluster.yaml
 azkctl apply --adopt)",
            .connects = true,
-           .options = {source("CLUSTER",
-                              "As GROUP/NAME, or a file with the output of `az aks show`; - is standard input"),
-                       {"--subscription", "Its subscription's id [the credential's]", &flags->subscription, "GUID"}},
+           .options =
+               {source("CLUSTER",
+                       "The cluster as GROUP/NAME, or a file with the output of `az aks show`; - is standard input"),
+                {"--subscription", "The id of the cluster's subscription [the login's subscription]",
+                 &flags->subscription, "GUID"}},
            .run = [flags](Context& context) { return run_import_aks(context, *flags); }}}};
 }
 

@@ -24,7 +24,7 @@ struct InitFlags {
   std::string type = "aks";
 };
 
-// Short enough for the name of the node group, which holds it twice.
+// The name must be short, because the name of the node resource group contains it twice.
 bool is_usable_name(std::string_view name) {
   constexpr std::size_t longest = 32;
   const auto is_alphanumeric = [](unsigned char c) { return std::isalnum(c) != 0; };
@@ -35,7 +35,7 @@ bool is_usable_name(std::string_view name) {
 Result<Exit> run_init(Context& context, const InitFlags& flags) {
   if (context.files.size() > 1) return fail("init writes one file", "give -f once", wrong_usage);
   if (!is_usable_name(flags.name)) {
-    return fail(fmt::format("'{}' cannot name a cluster", flags.name),
+    return fail(fmt::format("'{}' is not a valid cluster name", flags.name),
                 "use up to 32 letters, digits, '-' and '_', with a letter or digit at each end", wrong_usage);
   }
   std::string text(flags.type == "aks" ? aks_starter : flags.type == "kubeadm" ? kubeadm_starter : hosted_starter);

@@ -1,5 +1,5 @@
-#include "cli/carry_out.h"
 #include "cli/credentials.h"
+#include "cli/prepare.h"
 #include "planes/plane.h"
 
 namespace azkctl::cli {
@@ -13,7 +13,8 @@ struct KubeconfigFlags {
 
 Result<Exit> run_kubeconfig(Context& context, const KubeconfigFlags& flags) {
   const std::optional<Person> person = TRY(person_of(flags.person));
-  if (person && flags.admin) return fail("--admin and --user are two users", "keep one", wrong_usage);
+  if (person && flags.admin)
+    return fail("--admin and --user ask for different credentials", "give only one of them", wrong_usage);
   const Prepared prepared = TRY(open_clusters(context));
   const core::Time start = prepared.azure->session().clock.now();
   std::vector<kube::Credentials> all;
@@ -23,11 +24,11 @@ Result<Exit> run_kubeconfig(Context& context, const KubeconfigFlags& flags) {
     Result<kube::Credentials> credentials = person        ? api->personal_credentials(*person)
                                             : flags.admin ? api->admin_credentials()
                                                           : api->sign_in();
-    if (!credentials) return std::unexpected(for_cluster(target, credentials.error()));
+    if (!credentials) return std::unexpected(explain_missing_cluster(target, credentials.error()));
     all.push_back(*std::move(credentials));
   }
   TRY(save_credentials(context, flags.destination, all));
-  if (person) tell_of_certificate(context, *person, start + person->lifetime);
+  if (person) print_certificate_expiry(context, *person, start + person->lifetime);
   return Exit::Done;
 }
 
@@ -36,12 +37,12 @@ Result<Exit> run_kubeconfig(Context& context, const KubeconfigFlags& flags) {
 Command kubeconfig_command() {
   const auto flags = std::make_shared<KubeconfigFlags>();
   std::vector<Option> options{
-      {"--file", "The kubeconfig to merge into; - prints one [$KUBECONFIG, else ~/.kube/config]", &flags->destination,
-       "PATH"},
-      {"--admin", "On AKS, the local administrator's certificate, as the context NAME-admin", &flags->admin}};
+      {"--file", "The kubeconfig to merge into; - prints the kubeconfig [$KUBECONFIG, else ~/.kube/config]",
+       &flags->destination, "PATH"},
+      {"--admin", "On AKS, get the local administrator's certificate, as the context NAME-admin", &flags->admin}};
   options.append_range(person_options(flags->person));
   return {.name = "kubeconfig",
-          .summary = "Merge the cluster's credentials into your kubeconfig, and select it",
+          .summary = "Merge the cluster's credentials into your kubeconfig, and make its context the current one",
           .examples = R"(azkctl kubeconfig
 azkctl kubeconfig --file ./shop.kubeconfig
 azkctl kubeconfig --file -               # print it

@@ -4,23 +4,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/carry_out.h"
 #include "cli/catalog_cache.h"
-#include "config/scalars.h"
-#include "report/diagnostics.h"
+#include "cli/prepare.h"
+#include "cli/subject.h"
 #include "report/list.h"
 
 namespace azkctl::cli {
 namespace {
-
-Result<std::set<std::string>> subscriptions_by_flag(std::span<const std::string> words) {
-  std::set<std::string> ids;
-  for (const std::string& word : words) {
-    if (!config::is_guid(*ids.insert(core::lower(word)).first))
-      return fail("--subscription takes a GUID", "use the subscription's id, not its name", wrong_usage);
-  }
-  return ids;
-}
 
 // A cluster of the file that is not chosen must not pass for one that the file lacks.
 void keep_chosen_rows(ops::Listing& listing, const Context& context, bool has_file) {
@@ -32,20 +22,21 @@ void keep_chosen_rows(ops::Listing& listing, const Context& context, bool has_fi
 
 void print_listing(Context& context, const ops::Listing& listing,
                    const std::map<std::string, std::string>& subscriptions) {
-  std::vector<std::string> gaps;
-  for (const Error& gap : listing.gaps) {
-    context.console.complain(gap);
-    gaps.push_back(context.console.redacted(gap).message);
+  std::vector<std::string> errors;
+  for (const Error& error : listing.errors) {
+    context.console.complain(error);
+    errors.push_back(context.console.redacted(error).message);
   }
   if (context.wants_json()) {
-    context.console.result_json({{"clusters", report::list_json(listing.clusters)}, {"errors", gaps}});
+    context.console.result_json({{"clusters", report::list_json(listing.clusters)}, {"errors", errors}});
   } else {
     context.console.result(report::list_text(listing.clusters, subscriptions, context.console.result_style()));
   }
 }
 
 Result<Exit> run_list(Context& context, std::span<const std::string> only_subscriptions) {
-  std::set<std::string> subscriptions = TRY(subscriptions_by_flag(only_subscriptions));
+  std::set<std::string> subscriptions;
+  for (const std::string& word : only_subscriptions) subscriptions.insert(TRY(parse_subscription(word)));
   const bool has_file = !context.files.empty() || !context.selectors.empty();
   Prepared prepared;
   if (has_file) {
@@ -72,14 +63,14 @@ Result<Exit> run_list(Context& context, std::span<const std::string> only_subscr
   });
   if (chooses(context)) keep_chosen_rows(listing, context, has_file);
   for (const std::string& name : context.clusters) {
-    const auto is_it = [&](const ops::ListedCluster& row) {
+    const auto has_name = [&](const ops::ListedCluster& row) {
       return core::equals_ignoring_case(row.target.cluster.name, name);
     };
-    if (!has_file && std::ranges::none_of(listing.clusters, is_it))
-      listing.gaps.push_back({"no cluster is named " + name});
+    if (!has_file && std::ranges::none_of(listing.clusters, has_name))
+      listing.errors.push_back({"no cluster is named " + name});
   }
   print_listing(context, listing, visible);
-  return listing.gaps.empty() ? Exit::Done : Exit::Failed;
+  return listing.errors.empty() ? Exit::Done : Exit::Failed;
 }
 
 }  // namespace
@@ -89,12 +80,12 @@ Command list_command() {
   return {.name = "list",
           .summary = "List every cluster that the login can read, with or without a file. Only reads",
           .examples = R"(azkctl list
-azkctl list -f clusters.yaml    # also drift, and what the file lacks
+azkctl list -f clusters.yaml    # also show drift, and the clusters that are not in the file
 azkctl list -o json)",
           .reads_file = true,
           .connects = true,
           .options = {{.names = "--subscription",
-                       .help = "Only this one; may be repeated [all that the login can see]",
+                       .help = "Only this subscription; may be repeated [all that the login can see]",
                        .target = subscriptions.get(),
                        .value_name = "GUID",
                        .takes_one = true}},

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/carry_out.h"
+#include "cli/prepare.h"
 #include "planes/plane.h"
 
 namespace azkctl::cli {
@@ -46,7 +46,7 @@ azkctl logs shop-control-plane-0 --log containerd)",
                        .value_name = "NODE",
                        .required = true},
                       {.names = "--log",
-                       .help = "This one; it may be repeated [bootstrap and kubelet]",
+                       .help = "The log to show; may be repeated [bootstrap and kubelet]",
                        .target = &flags->logs,
                        .choices = {"bootstrap", "kubelet", "containerd", "cloud-init"},
                        .takes_one = true}},

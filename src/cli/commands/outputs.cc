@@ -1,8 +1,9 @@
+#include "ops/outputs.h"
+
 #include <nlohmann/json.hpp>
 
 #include "base/yaml/convert.h"
-#include "cli/carry_out.h"
-#include "ops/status.h"
+#include "cli/prepare.h"
 
 namespace azkctl::cli {
 namespace {

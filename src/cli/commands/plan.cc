@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "cli/carry_out.h"
 #include "cli/saved_plan.h"
 #include "report/cost.h"
 #include "report/markdown.h"
@@ -17,20 +18,18 @@ struct PlanFlags {
 };
 
 Result<std::string> plan_for_review(const Context& context, const Prepared& prepared) {
-  std::vector<std::string> clusters;
-  clusters.reserve(prepared.targets.size());
-  for (const Target& target : prepared.targets) clusters.push_back(target.cluster.name);
   const Job& plan = prepared.job;
   const std::string place = plan.has_changes() ? TRY(prepared.azure->subscription_heading(prepared.targets)) : "";
-  return report::plan_markdown(plan, clusters, place, prepared.cost ? report::cost_change_text(*prepared.cost) : "",
-                               plan.findings, detail_of(context));
+  return report::plan_markdown(plan, prepared.cluster_names(), place,
+                               prepared.cost ? report::cost_change_text(*prepared.cost) : "", plan.findings,
+                               detail_of(context));
 }
 
 Result<Exit> run_plan(Context& context, const PlanFlags& flags) {
   if (!flags.out.empty()) TRY(check_place_for_plan(flags.out));
   const Prepared prepared = TRY(prepare_apply(context, flags.job));
   const Job& plan = prepared.job;
-  // A change of nodes stops halfway without the quota and the addresses for those that it needs meanwhile.
+  // Replacing nodes needs quota and addresses for extra nodes, and would stop halfway without them.
   if (!plan.disruptions.empty()) TRY(check_live(context, prepared));
   if (context.wants_json()) {
     Json result = report::plan_json(plan);

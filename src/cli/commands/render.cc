@@ -14,7 +14,7 @@
 namespace azkctl::cli {
 namespace {
 
-// What is printed has no folder, so whoever reads it again takes its paths from the working one.
+// The printed file has no folder, so its paths are made relative to the working folder.
 Result<> detach_from_folder(const Context& context, yaml::Node& document, const config::Cluster& cluster) {
   const std::filesystem::path& folder = cluster.source.folder;
   std::error_code ignored;
@@ -27,14 +27,13 @@ Result<> detach_from_folder(const Context& context, yaml::Node& document, const 
     manifests.items.push_back(yaml::text_node(incluster::usual_manifests));
   } else if (!cluster.manifests && has_usual(".")) {
     // No value can say "not these": `manifests: []` would have --prune remove all that the cluster has.
-    return fail(fmt::format("{} has no {}, but read from here, the result would take this folder's",
+    return fail(fmt::format("{0} has no {1}, but the current folder has, so the printed file would use the wrong {1}",
                             core::printable(folder.string()), incluster::usual_manifests),
                 "write spec.manifests in the file, as `[]` for none, or render it from another folder");
   }
   config::rebase_paths(document, folder, {});
   if (const std::filesystem::path provisioner = provisioner::provisioner_folder(cluster); !provisioner.empty()) {
-    context.console.say(fmt::format("note: {} is found only from a file in {}\n", core::printable(provisioner.string()),
-                                    core::printable(folder.string())));
+    context.console.note(fmt::format("{} is found only from a file in {}", provisioner.string(), folder.string()));
   }
   return {};
 }
@@ -46,7 +45,8 @@ void find_nodes(yaml::Node& node, const std::string& pointer, std::map<std::stri
   for (yaml::Entry& entry : node.entries) find_nodes(entry.value, core::child_pointer(pointer, entry.key), nodes);
 }
 
-// Of a text that the second net has caught. A variable may be its host, or its password.
+// For a text that looks secret by its name or shape: whether some of the secret is written out. In a URL, for example,
+// the variable may be the password, or only the host.
 bool has_secret_beside_variables(std::string_view text) {
   const auto has_shape = [](const std::string& each) { return secrets::without_secret_shapes(each) != each; };
   const std::string written = config::with_placeholders_as(text, "");
@@ -54,7 +54,7 @@ bool has_secret_beside_variables(std::string_view text) {
          (!core::words_of(written).empty() && !has_shape(config::with_placeholders_as(text, "x")));
 }
 
-// After its key, or that of its list.
+// Named after the value's key, or the key of its list.
 std::string variable_for(const std::string& place) {
   std::string name;
   for (const std::string_view key : core::split(place, '/')) {
@@ -70,8 +70,8 @@ void hide_written_secrets(const Context& context, yaml::Node& document, std::map
     std::string name = variable_for(place);
     if (const int uses = ++taken[name]; uses > 1) name += fmt::format("_{}", uses);
     node = yaml::text_node(fmt::format("${{{}}}", name));
-    context.console.say(fmt::format("note: {} is a secret, and is printed as {}; --show-secrets prints its value\n",
-                                    core::printable(path), node.text));
+    context.console.note(
+        fmt::format("{} is a secret, and is printed as {}; --show-secrets prints its value", path, node.text));
   };
   std::map<std::string, yaml::Node*> others;
   find_nodes(document, "", others);
@@ -93,7 +93,8 @@ void hide_written_secrets(const Context& context, yaml::Node& document, std::map
   }
 }
 
-// From the documents as they would be printed, so that no key can have a secret's value by way of `arm`.
+// This decodes the documents again as they would be printed. The clusters that were first decoded cannot be used:
+// decoding copies values from `arm` into keys, so a key could show a secret that the document hides.
 Result<> fill_in_defaults(std::vector<yaml::Node>& documents) {
   std::vector<std::string> texts;
   texts.reserve(documents.size());
@@ -112,12 +113,11 @@ struct RenderFlags {
 };
 
 Result<Exit> run_render(Context& context, const RenderFlags& flags) {
-  const bool shows_secrets = flags.shows_secrets;
   config::File file = TRY(read_cluster_file(context));
-  if (!shows_secrets) waive_secret_variables(file.diagnostics);
+  if (!flags.shows_secrets) waive_secret_variables(file.diagnostics);
   const std::vector<config::Cluster> chosen = TRY(admit_clusters(context, file, file.diagnostics));
-  std::vector<yaml::Node> documents =
-      TRY(merged_documents(context, file, shows_secrets ? config::Purpose::PrintSecrets : config::Purpose::Print));
+  std::vector<yaml::Node> documents = TRY(
+      merged_documents(context, file, flags.shows_secrets ? config::Purpose::PrintSecrets : config::Purpose::Print));
   std::map<std::string, int> names_taken;
   const auto is_chosen = [&](std::size_t i) {
     return std::ranges::contains(chosen, file.clusters[i].name, &config::Cluster::name);
@@ -126,7 +126,7 @@ Result<Exit> run_render(Context& context, const RenderFlags& flags) {
       std::views::iota(0UZ, documents.size()) | std::views::filter(is_chosen) | std::ranges::to<std::vector>();
   for (const std::size_t i : places) {
     TRY(detach_from_folder(context, documents[i], file.clusters[i]));
-    if (!shows_secrets) hide_written_secrets(context, documents[i], names_taken);
+    if (!flags.shows_secrets) hide_written_secrets(context, documents[i], names_taken);
   }
   if (flags.effective) TRY(fill_in_defaults(documents));
   std::vector<std::string> texts;
@@ -147,16 +147,17 @@ Result<Exit> run_render(Context& context, const RenderFlags& flags) {
 
 Command render_command() {
   const auto flags = std::make_shared<RenderFlags>();
-  return {
-      .name = "render",
-      .summary = "Print the one file that several files and their variables amount to",
-      .examples = R"(azkctl render -f base.yaml -f prod.yaml
+  return {.name = "render",
+          .summary = "Print the files merged into one, with their variables filled in",
+          .examples = R"(azkctl render -f base.yaml -f prod.yaml
 azkctl render -f base.yaml -f preview.yaml --var PR=42 -o json
-azkctl render --effective -o json    # for a policy)",
-      .reads_file = true,
-      .options = {{"--show-secrets", "Also fill in the variables within arm, body and values", &flags->shows_secrets},
-                  {"--effective", "Also write out every default, for a policy to judge", &flags->effective}},
-      .run = [flags](Context& context) { return run_render(context, *flags); }};
+azkctl render --effective -o json    # input for a policy tool)",
+          .reads_file = true,
+          .options = {{"--show-secrets", "Also print secrets, such as the variables within arm, body and values",
+                       &flags->shows_secrets},
+                      {"--effective", "Also write out every default, so that a policy tool can check it",
+                       &flags->effective}},
+          .run = [flags](Context& context) { return run_render(context, *flags); }};
 }
 
 }  // namespace azkctl::cli

@@ -26,16 +26,16 @@ Result<> check_review_flags(const ReviewFlags& flags) {
   if (flags.plan == "-" && std::ranges::contains(workloads.paths, "-"))
     return fail("standard input cannot be both the plan and the workloads", "save one of them in a file", wrong_usage);
   if (workloads.is_live && !workloads.paths.empty())
-    return fail("--live plays on the pods where they run, so it takes no workloads", "keep one of the two",
+    return fail("--live reads the running pods, so it takes no workloads", "leave out --live or the workloads",
                 wrong_usage);
   if (!flags.cluster.empty() && !workloads.is_live && workloads.paths.empty())
     return fail("--cluster says which cluster runs the workloads", "name workloads too, or pass --live", wrong_usage);
   return {};
 }
 
-// Those on which there is something to play. Files describe the workloads of one.
-Result<std::vector<const review::ClusterChange*>> clusters_to_play(const review::Review& review,
-                                                                   const ReviewFlags& flags) {
+// The clusters whose nodes the plan changes. Workloads from files can belong to only one of them.
+Result<std::vector<const review::ClusterChange*>> clusters_to_rehearse(const review::Review& review,
+                                                                       const ReviewFlags& flags) {
   const auto is_named = [&](const review::ClusterChange& each) {
     return flags.cluster.empty() || flags.cluster == each.address ||
            core::equals_ignoring_case(flags.cluster, each.name);
@@ -64,8 +64,8 @@ Result<> check_cluster_is_in_plan(const review::Plan& plan, const std::string& w
               wrong_usage);
 }
 
-Result<> play_on_live_pods(const Context& context, const review::ClusterChange& change, const catalog::Catalog& catalog,
-                           review::Review& review) {
+Result<> rehearse_on_live_pods(const Context& context, const review::ClusterChange& change,
+                               const catalog::Catalog& catalog, review::Review& review) {
   if (change.id.empty()) return fail(fmt::format("--live needs the id of {}, which the plan lacks", change.address));
   const config::Cluster named = TRY(named_aks(change.id.text(), ""));
   const std::unique_ptr<Azure> azure = TRY(Azure::open(context));
@@ -79,8 +79,8 @@ Result<> play_on_live_pods(const Context& context, const review::ClusterChange& 
 }
 
 // On the pods as `fit` places them in the cluster before the change.
-Result<> play_on_files(const Context& context, const review::ClusterChange& change, const ManifestSources& sources,
-                       const catalog::Catalog& catalog, review::Review& review) {
+Result<> rehearse_on_files(const Context& context, const review::ClusterChange& change, const ManifestSources& sources,
+                           const catalog::Catalog& catalog, review::Review& review) {
   const Manifests manifests = TRY(read_manifests(context, *change.before, sources));
   if (change.upgrade)
     review.workloads->removed_apis = ops::removed_apis_in_documents(manifests.documents, change.upgrade->to);
@@ -98,7 +98,7 @@ Result<> play_on_files(const Context& context, const review::ClusterChange& chan
     return fail("the workloads have errors");
   }
   if (fit->pending() > 0)
-    review.unchecked.push_back(fmt::format("{} that have no place even before the change; see `azkctl fit --terraform`",
+    review.unchecked.push_back(fmt::format("{} that have no node even before the change; see `azkctl fit --terraform`",
                                            core::counted(fit->pending(), "pod")));
   for (const auto* names : {&fit->uncounted, &manifests.uncounted}) {
     for (const std::string& name : *names) review.unchecked.push_back("the pods of " + name);
@@ -110,15 +110,15 @@ Result<> play_on_files(const Context& context, const review::ClusterChange& chan
 Result<> add_workloads(const Context& context, const ReviewFlags& flags, const catalog::Catalog& catalog,
                        review::Review& review) {
   if (!flags.workloads.is_live && flags.workloads.paths.empty()) return {};
-  const std::vector<const review::ClusterChange*> clusters = TRY(clusters_to_play(review, flags));
-  // A wrong path is to be found on the first run, and not on the one that needs it.
+  const std::vector<const review::ClusterChange*> clusters = TRY(clusters_to_rehearse(review, flags));
+  // Read the workloads anyway, so that a wrong path is found now and not on the first run that needs it.
   if (clusters.empty() && !flags.workloads.is_live) TRY(read_manifests(context, {}, flags.workloads));
   // A cluster that is lost takes all its workloads along, which "no outage" would hide.
   if (clusters.empty() && std::ranges::any_of(review.clusters, &review::ClusterChange::is_lost)) return {};
   review.workloads.emplace();
   for (const review::ClusterChange* each : clusters) {
-    TRY(flags.workloads.is_live ? play_on_live_pods(context, *each, catalog, review)
-                                : play_on_files(context, *each, flags.workloads, catalog, review));
+    TRY(flags.workloads.is_live ? rehearse_on_live_pods(context, *each, catalog, review)
+                                : rehearse_on_files(context, *each, flags.workloads, catalog, review));
   }
   return {};
 }
@@ -139,7 +139,7 @@ Result<Exit> run_review(Context& context, const ReviewFlags& flags) {
   const convert::Variables variables = TRY(terraform_variables(flags.variable_files, {}));
   const auto shown = std::make_shared<const convert::Shown>(TRY(convert::read_shown_with_files(flags.plan, variables)));
   if (!shown->is_plan)
-    return fail(shown->file + " shows a state, and no plan",
+    return fail(shown->file + " shows a state, not a plan",
                 "run `terraform plan -out=tfplan`, and then `terraform show -json tfplan > plan.json`");
   const convert::InPlace before = convert::terraform_in_place({shown, &shown->before});
   const convert::InPlace after = convert::terraform_in_place({shown, &shown->after});
@@ -159,31 +159,34 @@ Result<Exit> run_review(Context& context, const ReviewFlags& flags) {
 
 Command review_command() {
   const auto flags = std::make_shared<ReviewFlags>();
-  return {.name = "review",
-          .summary = "Say what a Terraform plan would really do to AKS: refusals, lost nodes, outages and cost",
-          .examples = R"(terraform plan -out=tfplan && terraform show -json tfplan > plan.json
+  return {
+      .name = "review",
+      .summary = "Say what a Terraform plan would really do to AKS: refusals, lost nodes, outages and cost",
+      .examples = R"(terraform plan -out=tfplan && terraform show -json tfplan > plan.json
 azkctl review plan.json
-azkctl review plan.json workloads/       # and what it would do to these
+azkctl review plan.json workloads/       # also what the plan would do to these workloads
 azkctl review plan.json --live           # or to the running pods
 azkctl review plan.json -o markdown      # for a pull request)",
-          .connects = true,
-          .formats = {"text", "json", "markdown"},
-          .options =
-              {{.names = "plan",
-                .help = "The output of `terraform show -json` for a saved plan; - is standard input",
-                .target = &flags->plan,
-                .value_name = "PLAN",
-                .required = true},
-               {"workloads", "Manifests, folders of them, kustomizations or charts", &flags->workloads.paths, "PATH"},
-               {"--live", "Read the workloads from the cluster", &flags->workloads.is_live},
-               {.names = "--var-file",
-                .help = "A .tfvars file of the plan, for its lines and its waivers",
-                .target = &flags->variable_files,
-                .value_name = "FILE",
-                .takes_one = true},
-               {"--cluster", "The cluster that runs the workloads, by its name or address", &flags->cluster, "NAME"},
-               {"-n,--namespace", "Of the objects that name none [default]", &flags->workloads.namespace_name, "NAME"}},
-          .run = [flags](Context& context) { return run_review(context, *flags); }};
+      .connects = true,
+      .formats = {"text", "json", "markdown"},
+      .options =
+          {{.names = "plan",
+            .help = "The output of `terraform show -json` for a saved plan; - is standard input",
+            .target = &flags->plan,
+            .value_name = "PLAN",
+            .required = true},
+           {"workloads", "Manifests, folders of them, kustomizations or charts", &flags->workloads.paths, "PATH"},
+           {"--live", "Read the workloads from the cluster", &flags->workloads.is_live},
+           {.names = "--var-file",
+            .help =
+                "A .tfvars file that the plan was made with, so that findings can name its lines and obey its waivers",
+            .target = &flags->variable_files,
+            .value_name = "FILE",
+            .takes_one = true},
+           {"--cluster", "The cluster that runs the workloads, by its name or address", &flags->cluster, "NAME"},
+           {"-n,--namespace", "The namespace of the objects that name none [default]", &flags->workloads.namespace_name,
+            "NAME"}},
+      .run = [flags](Context& context) { return run_review(context, *flags); }};
 }
 
 }  // namespace azkctl::cli

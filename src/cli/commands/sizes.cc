@@ -80,7 +80,7 @@ Result<Exit> run_sizes(Context& context, const SizesFlags& flags) {
   if (context.wants_json()) {
     context.console.result_json(report::sizes_json(found, query));
   } else if (found.empty()) {
-    context.console.say("No size is known to match.\n");
+    context.console.say("No size in the catalog matches.\n");
   } else {
     context.console.result(report::sizes_text(found, query, context.console.result_style()));
     context.console.say(query.region.empty()
@@ -101,20 +101,22 @@ Command sizes_command() {
 azkctl sizes --zone 1,2,3 --arch arm64 --spot                   # in the region of cluster.yaml
 azkctl sizes ds_v5 --sort memory)",
       .reads_file = true,
-      .options = {{"name", "Only the sizes whose name holds this", &flags->name, "TEXT"},
-                  {"-l,--location,--region", "The region [that of the file, if there is one]", &flags->location,
+      .options = {{"name", "Only the sizes whose name contains this text", &flags->name, "TEXT"},
+                  {"-l,--location,--region", "The region [the file's region, if there is a file]", &flags->location,
                    "REGION"},
-                  {"--zone,--zones", "Offered in all of these zones", &flags->zones, "N,N"},
+                  {"--zone,--zones", "Only the sizes that are offered in all of these zones", &flags->zones, "N,N"},
                   {"--cpu", "At least this many vCPUs", &flags->cpu, "N"},
                   {"--memory", "At least this much memory", &flags->memory, "GIB"},
-                  {"--ephemeral", "Holds an ephemeral OS disk of this size", &flags->ephemeral, "GIB"},
+                  {"--ephemeral", "Only the sizes with room for an ephemeral OS disk this large", &flags->ephemeral,
+                   "GIB"},
                   {"--arch", "The architecture", &flags->arch, {}, {"x64", "arm64"}},
-                  {"--os", "Whose prices to show [linux]", &flags->os, {}, {"linux", "windows"}},
+                  {"--os", "Show the prices for this OS [linux]", &flags->os, {}, {"linux", "windows"}},
                   {"--spot", "Show Spot prices", &flags->spot},
-                  {"--retiring", "Also the series that retire, as with a name", &flags->retiring},
+                  {"--retiring", "Also list the series that are being retired. A search by name always lists them",
+                   &flags->retiring},
                   {"--max-price", "At most this many US dollars an hour", &flags->max_price, "USD"},
                   {"--sort", "The order [price]", &flags->sort, {}, {size_orders.begin(), size_orders.end()}},
-                  {"--limit", "Only the first", &flags->limit, "N"}},
+                  {"--limit", "List only the first N sizes", &flags->limit, "N"}},
       .run = [flags](Context& context) { return run_sizes(context, *flags); }};
 }
 

@@ -10,7 +10,7 @@ spec:
   # controlPlane:
   #   authorizedRanges: [20.50.1.0/24]   # Who may reach the API. Default: anyone.
   nodePools:
-    - name: system                   # The first pool runs the cluster's own pods.
+    - name: system                   # The first pool runs the system pods.
       vmSize: Standard_D4ds_v5
       count: 2
     # - name: work

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/carry_out.h"
 #include "cli/catalog_cache.h"
+#include "cli/prepare.h"
 #include "report/health.h"
 
 namespace azkctl::cli {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "base/pki/certificate.h"
-#include "cli/carry_out.h"
 #include "cli/credentials.h"
+#include "cli/prepare.h"
 #include "planes/plane.h"
 
 namespace azkctl::cli {
@@ -32,15 +32,16 @@ Result<Exit> run_tunnel(Context& context, const TunnelFlags& flags) {
   const Target& target = prepared.targets.front();
   const std::shared_ptr<ClusterApi> api = planes::plane_of(target.cluster).open_api(session, target.site());
   const kube::Credentials credentials =
-      TRY(tunnelled(session, target, *api, person).transform_error(std::bind_front(for_cluster, std::cref(target))));
+      TRY(tunnelled(session, target, *api, person)
+              .transform_error(std::bind_front(explain_missing_cluster, std::cref(target))));
   TRY(save_credentials(context, flags.destination, std::span(&credentials, 1)));
   const core::Time end =
       TRY(pki::expiry(TRY(kube::read_access(credentials.kubeconfig)).connection.client_certificate_pem));
   context.console.say("The tunnel is open. Ctrl-C closes it.\n");
-  if (person) tell_of_certificate(context, *person, end);
+  if (person) print_certificate_expiry(context, *person, end);
   if (session.clock.sleep_for(end - session.clock.now(), session.stop))
-    return fail("the certificate has ended, so the tunnel is closed", "run it again");
-  // To select an earlier one would send the next command to another cluster, unnoticed.
+    return fail("the certificate has expired, so the tunnel is closed", "run `azkctl tunnel` again");
+  // Switching back to an earlier context would send the next command to another cluster, unnoticed.
   context.console.say("The tunnel is closed. Its context is still the current one.\n");
   return Exit::Done;
 }
