@@ -7,6 +7,7 @@ files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 python3 tools/check_includes.py
 files '*.cc' '*.h' | xargs -0 clang-format --dry-run --Werror
 files '*.sh' dev .ci/run | xargs -0 shellcheck
+actionlint
 ruff check --quiet
 ruff format --check --quiet
 mypy --strict tools local/addons/disk_plugin.py src/bootstrap/*.py
