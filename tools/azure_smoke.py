@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Build, use, change and destroy a small cluster of each kind, one after another, in a real subscription.
+"""Build, use, change and destroy a small cluster of each kind in a real subscription, and report what that confirms.
 
-Run it as ./dev azure-smoke. It states the cost and asks first. Each cluster has a new name and a resource group of its
-own, and is destroyed also after a failure or Ctrl-C. Its folder keeps the file and a log that is fit for a bug report.
+Run it as ./dev azure-smoke. It states the cost and asks first. The kinds run side by side if the quota allows that. Each
+cluster has a new name and a resource group of its own, and is destroyed also after a failure or Ctrl-C.
 """
 
 import argparse
@@ -12,71 +12,47 @@ import os
 import secrets
 import shlex
 import signal
-import string
-import subprocess
 import sys
+import threading
 import time
-from dataclasses import dataclass
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from pathlib import Path
 
-FILES = Path(__file__).parent / "smoke"
+from smoke_checks import KINDS, Check
+from smoke_trial import InterruptedStepError, StepError, Trial
+
 HOURS_IN_A_MONTH = 730
-
-# Each kind's workload. Behind a bastion, kubectl has no way in.
-KINDS = {"pools": "linux", "windows-spot": "windows", "scale-sets": "linux", "hosted": "linux", "bastion": None}
-
-
-class StepError(Exception):
-    pass
 
 
 @dataclass
-class Trial:
-    kind: str
-    name: str
-    folder: Path
-    values: dict[str, str]
+class Progress:
+    """What the trials share."""
 
-    def describe(self, count: int) -> None:
-        template = string.Template((FILES / f"{self.kind}.yaml").read_text())
-        (self.folder / "cluster.yaml").write_text(template.substitute(self.values, name=self.name, count=count))
-
-    def run(self, *command: str) -> str:
-        """Standard error goes to the log. The user's kubeconfig is left alone."""
-        with (self.folder / "log").open("a") as log:
-            print("$", shlex.join(command), file=log, flush=True)
-            done = subprocess.run(
-                command,
-                cwd=self.folder,
-                env=os.environ | {"KUBECONFIG": str(self.folder / "kubeconfig")},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                text=True,
-            )
-            log.write(done.stdout)
-        if done.returncode != 0:
-            raise StepError(f"`{shlex.join(command)}` exited with {done.returncode}; see {self.folder / 'log'}")
-        return done.stdout
-
-    def step(self, *command: str) -> None:
-        start = time.monotonic()
-        print(f"{self.kind}: {shlex.join(command)}", flush=True)
-        self.run(*command)
-        print(f"{self.kind}:   ok, in {time.monotonic() - start:.0f} s", flush=True)
-
-    def azkctl(self, *arguments: str) -> None:
-        self.step("azkctl", *arguments, "--debug")
+    verdicts: dict[tuple[str, Check], str] = field(default_factory=dict)
+    left_behind: list[str] = field(default_factory=list)
+    interrupted: threading.Event = field(default_factory=threading.Event)
 
 
 def prepare(kind: str, folder: Path, options: argparse.Namespace) -> Trial:
-    values = {"location": options.location, "size": options.size, "ssh_from": str(options.ssh_from)}
-    quoted = {key: json.dumps(value) for key, value in values.items()}
-    trial = Trial(kind, f"smoke-{secrets.token_hex(4)}", folder / kind, quoted)
+    suffix = secrets.token_hex(4)
+    entra = f"entra: {{adminGroups: [{options.admin_group}]}}" if options.admin_group else ""
+    trial = Trial(kind, f"smoke-{suffix}", folder / kind, KINDS[kind].template, {"entra": entra})
     trial.folder.mkdir(parents=True)
-    if kind == "bastion":
-        trial.run("ssh-keygen", "-q", "-t", "rsa", "-N", "", "-f", "key")
-    trial.describe(count=2)
+    key = trial.folder / "key"
+    trial.run("ssh-keygen", "-q", "-t", "rsa" if kind == "bastion" else "ed25519", "-N", "", "-C", "", "-f", key.name)
+    trial.describe(
+        location=options.location,
+        size=options.size,
+        ssh_from=str(options.ssh_from),
+        private_key=str(key),
+        public_key=f"{key}.pub",
+        operator=KINDS[kind].operator,
+        account=f"smoke{suffix}",
+        tag="first",
+        count=2,
+    )
     return trial
 
 
@@ -94,57 +70,94 @@ def state_cost(trials: list[Trial]) -> None:
     print(f"If each takes an hour, that is ${sum(costs):.2f} at list prices, as `azkctl check` reckons them.")
 
 
-def exercise(trial: Trial) -> None:
+def fit_side_by_side(trials: list[Trial]) -> bool:
+    """`check --live` adds up the quota of a file's clusters."""
+    together = trials[0].folder / "all-kinds.yaml"
+    together.write_text("---\n".join((trial.folder / "cluster.yaml").read_text() for trial in trials))
+    try:
+        report = json.loads(trials[0].run("azkctl", "check", "--live", "-f", together.name, "-o", "json"))
+    except StepError:
+        return False
+    return not any("quota" in finding["rule"] for finding in report["diagnostics"])
+
+
+def say(trial: Trial, text: str) -> None:
+    print(f"{trial.kind}: {text}\n", end="", flush=True)
+
+
+def run_checks(trial: Trial, progress: Progress) -> None:
     trial.describe(count=1)
-    trial.azkctl("check", "--live")
-    trial.azkctl("apply", "--yes")
-    if workload := KINDS[trial.kind]:
-        kubectl = ("kubectl", "--context", trial.name)
-        trial.step(*kubectl, "apply", "-f", str(FILES / f"{workload}-workload.yaml"))
-        trial.step(*kubectl, "wait", "pod/smoke", "--for=condition=Ready", "--timeout=30m")
-        trial.step(*kubectl, "wait", "service/smoke", "--for=jsonpath={.status.loadBalancer.ingress}", "--timeout=10m")
-    trial.azkctl("plan", "--exit-code")
-    trial.describe(count=2)
-    trial.azkctl("apply", "--yes")
-    trial.azkctl("plan", "--exit-code")
-    trial.azkctl("status")
+    for number, check in enumerate(KINDS[trial.kind].checks):
+        start = time.monotonic()
+        try:
+            check(trial)
+        except InterruptedStepError:
+            return
+        except (StepError, LookupError, ValueError) as error:  # The last two: Azure's answer has another shape.
+            progress.verdicts[trial.kind, check] = f"FAILED: {error}"
+            say(trial, f"FAILED: {error}; see {trial.folder / 'log'}")
+            if number == 0:
+                return
+        else:
+            progress.verdicts[trial.kind, check] = f"confirmed in {time.monotonic() - start:.0f} s"
+            say(trial, f"{progress.verdicts[trial.kind, check]}: {check.__doc__}")
 
 
-def clean_up(trial: Trial) -> bool:
+def clean_up(trial: Trial, progress: Progress) -> None:
+    trial.interrupted = threading.Event()  # Only a further Ctrl-C ends this.
     try:
         trial.azkctl("destroy", "--yes", "--delete-data")
         left = json.loads(trial.run("azkctl", "destroy", "--yes", "--delete-data", "-o", "json"))
         if left["changes"] or left["notes"]:
             raise StepError(f"`azkctl destroy` left something: {json.dumps(left)}")
-    except (StepError, KeyboardInterrupt) as error:
-        command = shlex.join(["azkctl", "destroy", "--delete-data", "-f", str(trial.folder / "cluster.yaml")])
-        print(
-            f"{trial.kind}: {str(error) or 'interrupted'}\n{trial.name} MAY STILL COST MONEY. Run: {command}",
-            flush=True,
-        )
-        return False
-    return True
-
-
-def attempt(trial: Trial) -> bool:
-    """Whether it passed. Nothing more is built once something could not be removed."""
-    try:
-        exercise(trial)
     except StepError as error:
-        print(f"{trial.kind}: FAILED: {error}", flush=True)
-        return False
+        progress.left_behind.append(trial.name)
+        command = shlex.join(["azkctl", "destroy", "--delete-data", "-f", str(trial.folder / "cluster.yaml")])
+        say(trial, f"{error}\n{trial.name} MAY STILL COST MONEY. Run: {command}")
+
+
+def attempt(trial: Trial, progress: Progress) -> None:
+    """Nothing more is built after Ctrl-C, or once something could not be removed."""
+    if progress.interrupted.is_set() or progress.left_behind:
+        return
+    try:
+        run_checks(trial, progress)
     finally:
-        if not clean_up(trial):
-            sys.exit(1)
-    return True
+        clean_up(trial, progress)
+
+
+def report_of(trials: list[Trial], progress: Progress) -> str:
+    rows = [
+        f"| {trial.kind} | {check.__doc__} | {progress.verdicts.get((trial.kind, check), 'not reached')} |\n"
+        for trial in trials
+        for check in KINDS[trial.kind].checks
+    ]
+    return "| Kind | Claim | Result |\n|---|---|---|\n" + "".join(rows)
+
+
+def run_all(trials: list[Trial], at_once: int) -> Progress:
+    progress = Progress()
+
+    def interrupt(*_: object) -> None:
+        progress.interrupted.set()
+        for trial in trials:
+            trial.interrupted.set()
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, interrupt)
+    with ThreadPoolExecutor(at_once) as threads:
+        list(threads.map(lambda trial: attempt(trial, progress), trials))
+    return progress
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev azure-smoke", description=__doc__)
     parser.add_argument("kinds", nargs="*", choices=KINDS, help="default: all; bastion only with --ssh-from")
     parser.add_argument("--location", default="eastus2")
-    parser.add_argument("--size", default="Standard_D2s_v5", help="of every node; the default needs 10 vCPUs of quota")
+    parser.add_argument("--size", default="Standard_D2s_v5", help="of every node; one kind needs 10 vCPUs of quota")
     parser.add_argument("--ssh-from", type=ipaddress.IPv4Network, metavar="CIDR", help="your public address")
+    parser.add_argument("--admin-group", type=uuid.UUID, metavar="GUID", help="a group of yours, to try Entra sign-in")
+    parser.add_argument("--one-at-a-time", action="store_true", help="do not run the kinds side by side")
     parser.add_argument("--out", type=Path, default=Path("build/azure-smoke"), help="the folder for files and logs")
     parser.add_argument("--yes", action="store_true", help="do not ask")
     options = parser.parse_args()
@@ -156,17 +169,25 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_arguments()
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
     folder = options.out.resolve() / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
     trials = [prepare(kind, folder, options) for kind in options.kinds]
     state_cost(trials)
+    side_by_side = len(trials) > 1 and not options.one_at_a_time
+    if side_by_side:
+        side_by_side = fit_side_by_side(trials)
+        print("They run side by side." if side_by_side else "The quota does not hold all, so they run one at a time.")
     if not options.yes and not (sys.stdin.isatty() and input("Go ahead? [y/N] ").lower() in ("y", "yes")):
         print("Nothing was built. Without a terminal, pass --yes.")
         return 2
-    failed = [trial.kind for trial in trials if not attempt(trial)]
-    print(f"Failed: {', '.join(failed)}." if failed else "All passed.", f"All is removed. The logs are in {folder}")
-    return 1 if failed else 0
+
+    progress = run_all(trials, len(trials) if side_by_side else 1)
+    (folder / "report.md").write_text(report_of(trials, progress))
+    confirmed = sum(verdict.startswith("confirmed") for verdict in progress.verdicts.values())
+    claims = sum(len(KINDS[trial.kind].checks) for trial in trials)
+    print("All passed." if confirmed == claims else f"{confirmed} of {claims} claims are confirmed.", end=" ")
+    print(f"Not removed: {', '.join(progress.left_behind)}." if progress.left_behind else "All is removed.", end=" ")
+    print(f"The report and the logs are in {folder}")
+    return 0 if confirmed == claims and not progress.left_behind else 1
 
 
 if __name__ == "__main__":

@@ -20,24 +20,33 @@ def test_it_states_the_cost_and_builds_nothing_unasked(records):
     said = with_azkctl(records).run([*SMOKE, "--ssh-from", "198.51.100.7"], expect=2).stdout
     costs = [float(cost) for cost in re.findall(r"\$([\d.]+)", said)]
     assert said.startswith("Subscription ")
-    for cost, machines in zip([costs[0], costs[2], costs[3]], (4, 3, 5), strict=True):
+    for cost, machines in zip(costs[:3], (4, 4, 5), strict=True):
         assert machines * 0.096 < cost < machines * 0.096 + 0.2  # Disks and the network add to the machines.
-    assert costs[5] == pytest.approx(sum(costs[:5]), abs=0.03)
-    assert records.writes() == []
+    assert costs[7] == pytest.approx(sum(costs[:7]), abs=0.04)
+    assert "They run side by side." in said and records.writes() == []
 
 
-@pytest.mark.parametrize(
-    "kind", ["pools", *(pytest.param(k, marks=soak_only) for k in ("windows-spot", "scale-sets", "hosted", "bastion"))]
-)
-def test_each_kind_passes_and_leaves_nothing(start_cloud, kind):
+def test_a_small_quota_has_the_kinds_run_in_turn(start_cloud):
+    user = with_azkctl(start_cloud("--no-kubernetes", "--quota", "12"))
+    assert "so they run one at a time" in user.run(SMOKE, expect=2).stdout
+
+
+LONG = ("windows-spot settings", "scale-sets", "hosted", "kamaji", "bastion")
+ADMINISTRATORS = "10ca1000-0000-4000-8000-0000000000a0"
+
+
+@pytest.mark.parametrize("kinds", ["pools", *(pytest.param(kinds, marks=soak_only) for kinds in LONG)])
+def test_each_kind_passes_and_leaves_nothing(start_cloud, kinds):
     user = with_azkctl(start_cloud())
-    if kind not in ("pools", "windows-spot"):
+    assert user.env["AZKCTL_CLOUD"] == "local"  # So the probes go to its stand-ins for the machines' services.
+    if kinds not in ("pools", "windows-spot settings"):
         user.require_sandboxes()
     before = user.everything()
 
-    assert "All passed" in user.run([*SMOKE, kind, "--yes", "--ssh-from", "0.0.0.0/0"]).stdout
+    flags = ["--yes", "--ssh-from", "0.0.0.0/0", "--admin-group", ADMINISTRATORS]
+    assert "All passed" in user.run([*SMOKE, *kinds.split(), *flags]).stdout
     assert user.everything() == before and not (user.home / ".kube" / "config").exists()
-    (log,) = [path.read_text() for path in user.home.glob("out/*/*/log")]
+    log = "".join(path.read_text() for path in user.home.glob("out/*/*/log"))
     assert re.search(r"^debug: .* PUT https://.* -> 201$", log, re.M) and "/api/v1/nodes" in log
     # A token starts so, as does PEM in base64 (but for a signing request, which is public). The last is a join token.
     pem = "LS0tLS1CRUdJT(?!iBDRVJUSUZJQ0FURSBSRVFVRVNU)"
@@ -50,12 +59,14 @@ def test_it_cleans_up_after_a_failure(start_cloud):
     before = user.everything()
     assert "FAILED: `azkctl apply" in user.run([*SMOKE, "pools", "--yes"], expect=1).stdout
     assert user.writes() and user.everything() == before
+    (report,) = [path.read_text() for path in user.home.glob("out/*/report.md")]
+    assert (report.count("FAILED"), report.count("not reached"), report.count("confirmed")) == (1, 7, 0)
 
 
 def test_it_says_what_it_could_not_remove_and_builds_no_more(start_cloud):
     refusal = "refuse:method=DELETE,status=403,code=AuthorizationFailed,count=99"
     user = with_azkctl(start_cloud("--no-kubernetes", "--fault", "allocation", "--fault", refusal))
-    said = user.run([*SMOKE, "pools", "windows-spot", "--yes"], expect=1).stdout
+    said = user.run([*SMOKE, "pools", "windows-spot", "--one-at-a-time", "--yes"], expect=1).stdout
     assert "MAY STILL COST MONEY. Run: azkctl destroy" in said and "windows-spot:" not in said
 
 

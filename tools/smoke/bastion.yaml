@@ -10,4 +10,4 @@ spec:
   nodePools:
     - {name: work, vmSize: $size, compute: AvailabilitySet, count: $count}
   bastion: {allowedRanges: [$ssh_from]}
-  ssh: {publicKeyFile: key.pub, privateKeyFile: key}
+  ssh: {publicKeyFile: $public_key, privateKeyFile: $private_key}

@@ -15,6 +15,6 @@ metadata: {name: $name}
 spec:
   location: $location
   controlPlane:
-    hosted: {managementCluster: $name-hub, replicas: 1}
+    hosted: {managementCluster: $name-hub, operator: $operator, replicas: 1}
   nodePools:
     - {name: work, vmSize: $size, count: $count, labels: {smoke: linux}}

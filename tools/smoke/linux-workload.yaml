@@ -4,14 +4,18 @@ kind: PersistentVolumeClaim
 metadata: {name: smoke}
 spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
 ---
-apiVersion: v1
-kind: Pod
-metadata: {name: smoke, labels: {app: smoke}}
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: smoke}
 spec:
-  nodeSelector: {smoke: linux}
-  containers:
-    - {name: pause, image: "registry.k8s.io/pause:3.10.1", volumeMounts: [{name: data, mountPath: /data}]}
-  volumes: [{name: data, persistentVolumeClaim: {claimName: smoke}}]
+  selector: {matchLabels: {app: smoke}}
+  template:
+    metadata: {labels: {app: smoke}}
+    spec:
+      nodeSelector: {smoke: linux}
+      containers:
+        - {name: pause, image: "registry.k8s.io/pause:3.10.1", volumeMounts: [{name: data, mountPath: /data}]}
+      volumes: [{name: data, persistentVolumeClaim: {claimName: smoke}}]
 ---
 apiVersion: v1
 kind: Service

@@ -8,3 +8,4 @@ spec:
     kubeadm: {count: 1, vmSize: $size}
   nodePools:
     - {name: work, vmSize: $size, count: $count, labels: {smoke: linux}}
+    - {name: spare, vmSize: $size, autoscale: {min: 0, max: 1}, labels: {role: spare}}
