@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The benchmarks, as the Markdown of docs/benchmarks.md. Run it as ./dev bench [PART...].
+"""The benchmarks, as the Markdown of docs/internals/benchmarks.md. Run it as ./dev bench [PART...].
 
 It exits 1 if a target is missed."""
 

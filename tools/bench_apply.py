@@ -24,6 +24,13 @@ AZ_POLL = 30
 
 # Not 003-hosted: there is no record of how long a hosted control plane takes to start.
 WITH_KUBERNETES = ["000-flex", "001-pools", "002-windows-spot", "004-konvoy"]
+KINDS = {
+    "000-flex": "kubeadm on Flex scale sets",
+    "001-pools": "AKS with three pools",
+    "002-windows-spot": "AKS with Windows on Spot",
+    "003-hosted": "A hosted control plane",
+    "004-konvoy": "kubeadm on availability sets",
+}
 
 
 @dataclass
@@ -107,8 +114,8 @@ def serial_steps() -> str:
     polled = [rounded_up(seconds, AZ_POLL) for seconds in steps]
     terms = " + ".join(f"{seconds:.0f}" for seconds in polled)
     return (
-        "The cluster of 001-pools by `az aks create` and two `az aks nodepool add` in turn takes\n"
-        f"{terms} = {sum(polled):.0f} s at az's poll of {AZ_POLL} s, or {sum(steps):.0f} s unrounded."
+        "With `az aks create` and then two `az aks nodepool add`, the cluster with three pools takes\n"
+        f"{terms} = {sum(polled):.0f} s, because az polls every {AZ_POLL} s, or {sum(steps):.0f} s unrounded."
     )
 
 
@@ -121,8 +128,8 @@ def against_the_critical_path(_peers: Path) -> Report:
         trace = Trace.of(SCENARIOS / name / "cluster.yaml", reach)
         path, bare = critical_path(trace, rounded=True), critical_path(trace, rounded=False)
         ratios.append(trace.seconds / path)
-        title = name + (", `--infra-only`" if reach == "azure" else "")
+        title = KINDS[name] + (", `--infra-only`" if reach == "azure" else "")
         rows.append([title, f"{trace.seconds:.0f} s", f"{path:.0f} s", f"{ratios[-1]:.2f}", f"{bare:.0f} s"])
-    heads = ["Scenario", "`apply`", "Critical path", "Ratio", "The path unrounded"]
-    worst = Target("`apply`: simulated time over the critical path, at worst", max(ratios), most=1.05)
+    heads = ["Cluster", "`apply`", "Critical path", "Ratio", "The path unrounded"]
+    worst = Target("`apply`: simulated time divided by the critical path, at worst", max(ratios), most=1.05)
     return Report([table(heads, rows), serial_steps()], [worst])

@@ -112,12 +112,14 @@ def beside_the_scheduler(peers: Path) -> Report:
         [
             Target("`fit`: CPU seconds", full.cpu_seconds, most=2),
             Target("`fit`: peak MiB", full.peak_mib, most=500),
-            Target("`fit`: kube-scheduler's CPU for a pod over ours", theirs / ours, least=100),
-            Target("`fit`: CPU of ten times the pods and nodes", full.cpu_seconds / tenth.cpu_seconds, most=13),
-            Target("Rehearsal: CPU over `fit`'s", upgrade.cpu_seconds / full.cpu_seconds, most=10),
+            Target("`fit`: kube-scheduler's CPU for a pod divided by azkctl's", theirs / ours, least=100),
+            Target(
+                "`fit`: growth of CPU for ten times the pods and nodes", full.cpu_seconds / tenth.cpu_seconds, most=13
+            ),
+            Target("Rehearsal: CPU divided by `fit`'s", upgrade.cpu_seconds / full.cpu_seconds, most=10),
             Target("Rehearsal: peak MiB", upgrade.peak_mib, most=500),
             Target(
-                "Rehearsal: CPU of ten times the pods and nodes",
+                "Rehearsal: growth of CPU for ten times the pods and nodes",
                 upgrade.cpu_seconds / upgrade_of_tenth.cpu_seconds,
                 most=13,
             ),

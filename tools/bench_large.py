@@ -115,17 +115,17 @@ def at_two_sizes(peers: Path) -> Report:
         [
             table(["At Azure's pace", "`apply`", "ARM requests", "Throttled"], paced),
             table(
-                ["Over HTTPS", "CPU", "Peak memory", "ARM requests", "CPU over a tenth's", "Memory over a tenth's"],
+                ["Over HTTPS", "CPU", "Peak memory", "ARM requests", "Growth of CPU", "Growth of memory"],
                 spent,
             ),
         ],
         [
             Target("Large files: requests throttled, in percent, at worst", max(shares), most=1),
             Target("Large files: peak MiB, at worst", max(full.peak_mib for full in fulls), most=200),
-            Target("Large files: CPU of ten times the size, at worst", max(cpu), most=11),
-            Target("Large files: memory of ten times the size, at worst", max(memory), most=11),
+            Target("Large files: growth of CPU for ten times the size, at worst", max(cpu), most=11),
+            Target("Large files: growth of memory for ten times the size, at worst", max(memory), most=11),
             Target(
-                "A body of 20,000 keys: CPU of `check` over that for 2,000",
+                "A body of 20,000 keys: CPU of `check` divided by that for 2,000",
                 check_seconds(20_000, peers) / check_seconds(2_000, peers),
                 most=11,
             ),

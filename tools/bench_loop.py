@@ -71,10 +71,10 @@ def main() -> int:
 
     rows = ([name, f"{then[name]:.0f} s" if name in then else "", f"{now[name]:.0f} s"] for name in now)
     targets = [
-        Target("An edit over a cold build", now[EDIT] / now[BUILD], most=0.1),
-        Target("A cold build over the earlier one", now[BUILD] / then[BUILD], most=1),
-        Target("`./dev test` over the earlier one", now[TEST] / then[TEST], most=0.5),
-        Target("`./dev test --quick` over the earlier `./dev test`", now[QUICK] / then[TEST], most=0.166),
+        Target("An edit divided by a cold build", now[EDIT] / now[BUILD], most=0.1),
+        Target("A cold build divided by the earlier one", now[BUILD] / then[BUILD], most=1),
+        Target("`./dev test` divided by the earlier one", now[TEST] / then[TEST], most=0.5),
+        Target("`./dev test --quick` divided by the earlier `./dev test`", now[QUICK] / then[TEST], most=0.166),
     ]
     print(table(["Work", f"At {earlier[:7]}", "Now"], rows), end="\n\n")
     print(table(["Figure", "Measured", "Target", "Verdict"], (each.cells() for each in targets)), *failures, sep="\n\n")

@@ -8,7 +8,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-PAGE = Path(__file__).resolve().parent.parent / "docs" / "local-cloud-for-others.md"
+PAGE = Path(__file__).resolve().parent.parent / "docs/tasks/other-clients.md"
 HOW_TO_GET_AZ = (
     "put az on PATH: `apt install azure-cli`, or see https://learn.microsoft.com/cli/azure/install-azure-cli"
 )

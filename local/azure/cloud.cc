@@ -21,7 +21,7 @@
 #include "local/azure/routes.h"
 #include "local/azure/storage/blobs.h"
 #include "local/azure/subscriptions.h"
-#include "local/azure/throttle.h"
+#include "local/azure/throttling/throttle.h"
 
 namespace azkctl::local::azure {
 namespace {

@@ -1,4 +1,4 @@
-// Fault injection. A fault is written KIND:KEY=VALUE,KEY=VALUE; docs/local-cloud.md lists the kinds and keys.
+// Fault injection. A fault is written KIND:KEY=VALUE,KEY=VALUE; docs/tasks/local-cloud.md lists the kinds and keys.
 #pragma once
 
 #include <cstdint>

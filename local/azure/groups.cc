@@ -32,7 +32,8 @@ bool has_listed_value(const Json& resource, const std::string& field, const std:
       return field == "tagname" ? core::equals_ignoring_case(tag.key(), value) : tag.value() == value;
     });
   }
-  if (field == "resourcegroup") return is_within(core::text_at(resource, "/id"), group_path(value));
+  if (field == "resourcegroup")
+    return core::contains_ignoring_case(core::text_at(resource, "/id") + "/", "/resourceGroups/" + value + "/");
   return core::equals_ignoring_case(core::text_at(resource, field == "resourcetype" ? "/type" : "/" + field), value);
 }
 

@@ -83,7 +83,7 @@ Result<> ControlPlane::check() {
   for (auto& [name, child] : children_) {
     if (child.running()) continue;
     const std::string log = file(name + ".log");
-    return fail(fmt::format("{} ended: {}", name, process::last_words(log)), "see " + log);
+    return fail(fmt::format("{} ended: {}", name, process::last_log_line(log)), "see " + log);
   }
   return {};
 }

@@ -117,7 +117,7 @@ Result<> Internet::serve_mirrors(const Image& image, const std::filesystem::path
   for (const Deadline deadline = seconds_from_now(30); !std::filesystem::exists(folder / "nginx.pid", ignored);) {
     if (!server.running() || std::chrono::steady_clock::now() > deadline ||
         !clock.sleep_for(std::chrono::milliseconds(10), {})) {
-      return fail("the package and image mirrors did not start: " + process::last_words(command.log));
+      return fail("the package and image mirrors did not start: " + process::last_log_line(command.log));
     }
   }
   return {};

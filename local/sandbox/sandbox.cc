@@ -146,7 +146,7 @@ Result<> Sandbox::watch(process::Child& boot, Drives& drives, const std::stop_to
   std::optional<std::vector<Disk>> shown;
   while (clock.sleep_for(100ms, stop) && !folder_.is_switched_off()) {
     if (!running_ && (!boot.running() || clock.now() > deadline)) {
-      return fail(boot.running() ? "the boot took more than 10 minutes" : process::last_words(folder_.console()),
+      return fail(boot.running() ? "the boot took more than 10 minutes" : process::last_log_line(folder_.console()),
                   "see " + folder_.console().string());
     }
     if (!running_ && !folder_.has_booted()) continue;

@@ -46,7 +46,7 @@ std::unexpected<Error> failure_in_log(const Home& home) {
                                       : log.substr(start + mark.size(), log.find('\n', start) - start - mark.size());
   };
   if (log.contains("error: ")) return fail(after("error: "), after("help: "));
-  return fail("the local cloud exited while it was starting: " + process::last_words(home.daemon_log()),
+  return fail("the local cloud exited while it was starting: " + process::last_log_line(home.daemon_log()),
               "see " + home.daemon_log().string());
 }
 

@@ -8,6 +8,7 @@
 #include "bootstrap/files.h"
 #include "catalog/catalog.h"
 #include "config/cluster.h"
+#include "engine/effect.h"
 #include "engine/resource.h"
 
 namespace azkctl::blueprint {
@@ -28,6 +29,7 @@ struct Inputs {
   std::vector<core::Cidr> gateway_ranges;               // Of other people's NAT gateways on the cluster's subnets.
 
   std::vector<std::string> warnings;  // From gathering these inputs, for the plan to show.
+  engine::Effects losses;             // What other people lose whenever the cluster is written.
 };
 
 // A tenant's VNet must have been filled in.

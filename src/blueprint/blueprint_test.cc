@@ -61,7 +61,7 @@ TEST(Blueprint, ASelfManagedClusterGivesItsGoldenFiles) {
   };
 
   for (const MachineGroup& group : machine_groups(site)) {
-    const bool is_worker = group.duty == Duty::Worker;
+    const bool is_worker = group.duty == MachineRole::Worker;
     const bootstrap::Admission admission{core::Secret("abcdef.0123456789abcdef"), std::string(64, 'a'),
                                          is_worker ? core::Secret() : key};
     expect(group.pool.name + ".kubeadm.yaml", bootstrap::join_file(cluster, group.pool, endpoint, admission).reveal());

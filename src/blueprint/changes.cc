@@ -31,7 +31,7 @@ std::optional<config::Change> change_on_aks(engine::Field& field, config::ArmBod
   const std::optional<config::Change> at_pointer = config::change_at(body, field.pointer);
   const bool is_patched = field.origin.contains(".arm.");
   if (at_pointer && is_patched && at_pointer->way != Way::InPlace) compare_as_its_key(field, body);
-  if (at_pointer && !at_pointer->no_way_back.empty()) keep_turned_on(field, body, at_pointer->no_way_back);
+  if (at_pointer && !at_pointer->turn_off_remedy.empty()) keep_turned_on(field, body, at_pointer->turn_off_remedy);
   return is_patched ? at_pointer : config::change_of(field.origin, config::Plane::Aks);
 }
 

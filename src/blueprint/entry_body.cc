@@ -38,10 +38,7 @@ bool is_returned_as(const Json& wanted, const Json& live) {
     };
     return std::ranges::all_of(wanted, is_live) && std::ranges::all_of(live, is_wanted);
   }
-  const auto spelled = [](const Json& value) {
-    return value.is_string() ? value.get<std::string>() : core::dump(value);
-  };
-  return engine::exactly(wanted, live).same || core::equals_ignoring_case(spelled(wanted), spelled(live));
+  return engine::exactly(wanted, live).same || core::equals_ignoring_case(core::unquoted(wanted), core::unquoted(live));
 }
 
 engine::Verdict same_region(const Json& wanted, const Json& live) {

@@ -57,7 +57,7 @@ std::vector<Grant> controller_grants(const Site& site) {
   for (const char* role : {"Network Contributor", "Virtual Machine Contributor", "Disk Snapshot Contributor"})
     grants.push_back(cluster_grant(site, role, site.group));
   for (const MachineGroup& group : machine_groups(site)) {
-    if (group.duty == Duty::Worker) grants.push_back(cluster_grant(site, "Network Contributor", group.subnet));
+    if (group.duty == MachineRole::Worker) grants.push_back(cluster_grant(site, "Network Contributor", group.subnet));
   }
   for (const auto& [role, scope] : network_roles(site)) grants.push_back(cluster_grant(site, role, scope));
   grants.append_range(backup_grants(site));

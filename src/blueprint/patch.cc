@@ -25,7 +25,7 @@ Result<> patch_tags(engine::Resource& resource, const Json& tags, const std::str
       return fail(fmt::format("{}: the tag '{}' is reserved for azkctl", origin, key), "use another name");
     resource.tags.erase(key);
     if (value.is_null()) continue;
-    resource.tags[key] = value.is_string() ? value.get<std::string>() : core::dump(value);
+    resource.tags[key] = core::unquoted(value);
     // The record then tells a later plan not to show the old value.
     if (std::string pointer = core::child_pointer(engine::tags_pointer(resource.mark), key);
         resource.secrets.contains(pointer)) {

@@ -79,7 +79,7 @@ Script rewatch(core::Ipv4 api_service, const Endpoint& endpoint);
 
 Script sign(const std::string& certificate_request, core::Duration lifetime);
 
-// For any machine. `key` is for `pki::with_key_stream`.
+// For any machine. `key` is for `pki::aes_ctr`.
 Script logs(const std::string& log, const core::Secret& key);
 
 // For a control plane that runs. Each script says what it does; `leaving` and `snapshot_file` may be empty.

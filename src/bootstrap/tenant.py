@@ -1,4 +1,4 @@
-"""Backs up and restores one tenant, as a pod in its management cluster. docs/state.md has the format.
+"""Backs up and restores one tenant, as a pod in its management cluster. docs/internals/state.md has the format.
 
 tenant.py backup KIND             its result is the backup's name
 tenant.py backup KIND@AUTHORITY   the same for a damaged tenant, of that authority: with those keys that it still has

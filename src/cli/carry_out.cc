@@ -102,6 +102,8 @@ Exit conclude(Context& context, const Prepared& prepared, std::span<const engine
   bool complete = true;
   for (std::size_t i = 0; i < outcomes.size(); ++i) complete = complete && !fails_the_run(plan.steps[i], outcomes[i]);
   if (complete) return Exit::Done;
+  const auto would_recur = [](const engine::Outcome& each) { return each.error.code == rerun_cannot_help; };
+  if (std::ranges::any_of(outcomes, would_recur)) return Exit::Failed;
   const bool interrupted = prepared.azure->session().stop.stop_requested();
   if (interrupted) context.console.say("Interrupted. Azure finishes the operations that it has already started.\n");
   context.console.say(

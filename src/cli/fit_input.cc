@@ -121,7 +121,7 @@ class ManifestReader {
   void read_addons() {
     std::erase_if(addons_, [&](const Rendering& each) {
       return std::ranges::any_of(manifests_.documents, [&](const workload::Document& document) {
-        return !document.gives_way && has_workload_of(document.root, each.release.name);
+        return !document.is_fallback && has_workload_of(document.root, each.release.name);
       });
     });
     render_addons();
@@ -228,12 +228,13 @@ class ManifestReader {
 
 }  // namespace
 
-void Manifests::add(const std::string& file, std::string_view text, const std::string& namespace_name, bool gives_way) {
+void Manifests::add(const std::string& file, std::string_view text, const std::string& namespace_name,
+                    bool is_fallback) {
   const auto [entry, is_new] = texts.try_emplace(file, text);
   if (!is_new) return;
   for (workload::Document& document : workload::parse_documents(entry->second, file, diagnostics)) {
     document.namespace_name = namespace_name;
-    document.gives_way = gives_way;
+    document.is_fallback = is_fallback;
     documents.push_back(std::move(document));
   }
 }

@@ -18,7 +18,7 @@ struct Manifests {
 
   // Skips a file that was already added. See `workload::Document` for the last two parameters.
   void add(const std::string& file, std::string_view text, const std::string& namespace_name = {},
-           bool gives_way = false);
+           bool is_fallback = false);
 
   bool empty() const { return documents.empty() && diagnostics.empty(); }
 };

@@ -29,9 +29,13 @@ Result<core::Duration> length_of_time(std::string_view flag, std::string_view te
 
 Option yes_option(bool& yes) { return {"-y,--yes", "Do not ask for confirmation", &yes}; }
 
+Option allow_outage_option(bool& allowed) {
+  return {"--allow-outage", "Go ahead with the outages that the plan names", &allowed};
+}
+
 std::vector<Option> removal_options(RemovalOptions& options, bool& yes) {
   return {delete_data_option(options.delete_data),
-          {"--infra-only", "Do not take the cluster's lease, which keeps other runs out and needs the Kubernetes API",
+          {"--infra-only", "Go on without the Kubernetes API, and so without the lease that keeps other runs out",
            &options.infra_only},
           yes_option(yes)};
 }
@@ -40,7 +44,7 @@ std::vector<Option> job_options(JobFlags& flags) {
   return {{"--prune", "Also remove the pools, subnets, manifests and add-ons that the file no longer lists",
            &flags.options.prune},
           delete_data_option(flags.options.delete_data),
-          {"--allow-outage", "Go ahead with the outages that the plan names", &flags.options.allow_outage},
+          allow_outage_option(flags.options.allow_outage),
           {"--adopt", "Take over an AKS cluster that azkctl did not create, by adding tags and nothing else",
            &flags.options.adopt},
           {"--infra-only", "Change only Azure resources, and nothing in Kubernetes", &flags.options.infra_only},

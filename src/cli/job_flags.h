@@ -17,6 +17,7 @@ Option yes_option(bool& yes);
 
 // For `destroy` and `stop`.
 std::vector<Option> removal_options(RemovalOptions& options, bool& yes);
+Option allow_outage_option(bool& allowed);
 
 // For `plan`, `apply` and `roll`.
 struct JobFlags {

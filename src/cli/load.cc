@@ -145,7 +145,7 @@ Result<std::vector<std::string>> named_regions(const Context& context, std::span
   return regions;
 }
 
-rules::Date today() { return std::chrono::floor<std::chrono::days>(core::SystemClock().now()); }
+rules::Date today() { return core::date_of(core::SystemClock().now()); }
 
 Result<config::Variables> declared_variables(const Context& context) {
   config::Variables variables;

@@ -44,9 +44,8 @@ void note_waves_left_out(Prepared& prepared) {
     if (cluster.wave < last && !std::ranges::contains(chosen, cluster.name)) names.push_back(cluster.name);
   }
   if (!names.empty() && prepared.job.has_changes())
-    prepared.job.notes.push_back(
-        "this run does not wait for these clusters of earlier waves, because they are not chosen: " +
-        report::some_of(names));
+    prepared.job.notes.add("this run does not wait for these clusters of earlier waves, because they are not chosen: " +
+                           report::some_of(names));
 }
 
 }  // namespace

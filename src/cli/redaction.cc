@@ -29,7 +29,7 @@ void learn_secrets(const incluster::LocalFiles& files, secrets::Redactor& redact
   for (const kube::Manifest& manifest : files.manifests) {
     redactor.allow(format_as(manifest.name));
     if (manifest.name.kind == "CustomResourceDefinition") continue;
-    redactor.learn(*manifest.object, secrets::caught_in(*manifest.object));
+    redactor.learn(*manifest.object, secrets::detected_in(*manifest.object));
     if (manifest.name.kind != "Secret") continue;
     for (const Json& text : core::at(*manifest.object, "/stringData")) redactor.learn(core::text_at(text, ""));
     for (const Json& text : core::at(*manifest.object, "/data"))

@@ -37,8 +37,8 @@ struct Change {
   Way way = Way::Refuse;
   std::string_view remark;  // For a refusal, the remedy.
   Planes planes;
-  std::string_view only_with;    // If set, nodes are reimaged only for a change to or from this value in Azure.
-  std::string_view no_way_back;  // If set, it cannot be turned off again, and this is the remedy.
+  std::string_view only_with;        // If set, nodes are reimaged only for a change to or from this value in Azure.
+  std::string_view turn_off_remedy;  // If set, it cannot be turned off again, and this is the remedy.
 };
 
 inline constexpr std::string_view second_cluster = "build a second cluster and move the workloads";

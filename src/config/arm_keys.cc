@@ -22,7 +22,7 @@ void gather_arm_keys(const Shape& shape, const ArmKey& outer, std::vector<ArmKey
     if (own != about.change.end()) {
       key.change = *own;
     } else {
-      key.change.no_way_back = {};
+      key.change.turn_off_remedy = {};
     }
     if (!about.arm.path.empty()) {
       key.pointer = arm_pointer(about.arm.path);

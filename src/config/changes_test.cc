@@ -79,15 +79,17 @@ TEST(Changes, APointerAroundSeveralFieldsHasTheHardestOfTheirWays) {
 std::string cells_of(const Change& change) {
   constexpr auto ways = words("In place", "Reimages all nodes", "Rolls the nodes", "Replaces the pool", "Refused");
   EXPECT_TRUE(change.way != Way::Refuse || !change.remark.empty()) << "a refusal has no remedy";
-  const std::string_view remark =
-      change.remark.empty() && !change.no_way_back.empty() ? "the feature cannot be turned off again" : change.remark;
+  const std::string_view remark = change.remark.empty() && !change.turn_off_remedy.empty()
+                                      ? "the feature cannot be turned off again"
+                                      : change.remark;
   return fmt::format("{} | {} |\n", ways.at(std::to_underlying(change.way)), remark);
 }
 
 TEST(Changes, TheManualHasTheCurrentTable) {
   std::string page =
       "<!-- Generated: AZKCTL_UPDATE_GOLDEN=1 ./dev test rewrites this page. -->\n# What each change does\n\n"
-      "A row also covers the keys under it that have no row of their own. [Changing a cluster](changes.md) explains "
+      "A row also covers the keys under it that have no row of their own. [Change a cluster](../tasks/changes.md) "
+      "explains "
       "the "
       "ways.\n\n| Key | Control planes | Way | Remark, or the remedy |\n|---|---|---|---|\n";
   for_each_key(cluster_shape(), "", {}, [&](const std::string& path, const Key& key, Planes planes) {
@@ -108,7 +110,7 @@ TEST(Changes, TheManualHasTheCurrentTable) {
     for (const OtherField& field : other_fields(body))
       page += fmt::format("| {} | `{}` | {}", noun, field.path, cells_of(field.change));
   }
-  support::expect_golden("docs/change-table.md", page);
+  support::expect_golden("docs/reference/change-table.md", page);
 }
 
 }  // namespace

@@ -112,7 +112,7 @@ Cluster decode_document(const yaml::Node& document, Source source, std::vector<c
 
 void add_secrets(const yaml::Node& opaque, File& file) {
   const Json content = yaml::to_json(opaque);
-  for (const std::string& place : secrets::caught_in(content)) {
+  for (const std::string& place : secrets::detected_in(content)) {
     const std::string text = core::unquoted(core::at(content, place));
     if (escape_placeholders(text) == text) file.secrets.emplace_back(text);
   }

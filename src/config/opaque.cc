@@ -71,7 +71,7 @@ void for_each_opaque(yaml::Node& document, const std::function<void(yaml::Node&,
 }
 
 secrets::Places secrets_within(const yaml::Node& opaque) {
-  secrets::Places places = secrets::caught_in(yaml::to_json(opaque));
+  secrets::Places places = secrets::detected_in(yaml::to_json(opaque));
   gather_filled(opaque, "", places);
   return places;
 }

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "base/secrets/net.h"
+#include "base/secrets/detection.h"
 #include "base/yaml/node.h"
 
 namespace azkctl::config {

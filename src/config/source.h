@@ -104,7 +104,7 @@ struct Source {
   bool excuses(std::string_view rule, std::string_view path) const {
     return translation && translation->excuses(rule, path);
   }
-  std::string in_its_words(std::string text) const { return translation ? translation->words(text) : std::move(text); }
+  std::string translated(std::string text) const { return translation ? translation->words(text) : std::move(text); }
 };
 
 std::string item_path(std::string_view list, std::size_t index);

@@ -99,8 +99,7 @@ std::vector<std::string_view> cells_of(std::string_view line) {
 bool Row::is_default(const Json& value) const {
   if (value.is_boolean()) return value == (fallback == "true");
   if (value.is_number()) return core::parse_number(fallback) == value.get<double>();
-  return engine::is_blank(value) ||
-         core::equals_ignoring_case(value.is_string() ? value.get<std::string>() : core::dump(value), fallback);
+  return engine::is_blank(value) || core::equals_ignoring_case(core::unquoted(value), fallback);
 }
 
 const std::vector<Row>& rows_of(std::string_view table) {

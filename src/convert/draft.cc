@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/text.h"
-#include "base/secrets/net.h"
+#include "base/secrets/detection.h"
 #include "base/yaml/convert.h"
 #include "config/choices.h"
 #include "config/decode.h"
@@ -208,12 +208,12 @@ void Draft::comment(std::string_view pointer, std::string text) {
 void Draft::print(Imported& into, std::string_view heading) const {
   into.text += fmt::format("{}# {}\n", into.text.empty() ? "" : "---\n", comment_text(heading));
   Json document = *document_;
-  for (const std::string& pointer : secrets::caught_in(document)) {
+  for (const std::string& pointer : secrets::detected_in(document)) {
     const Json& value = core::at(document, pointer);
     // The format's own keys take no secret, whatever their names, but a URL among them may have one.
     const bool is_free = std::ranges::any_of(config::words("/arm/", "/body/", "/values/", "/tags/"),
                                              [&](std::string_view key) { return pointer.contains(key); });
-    if (!is_gap(value) && (is_free || !secrets::caught_in(value).empty()))
+    if (!is_gap(value) && (is_free || !secrets::detected_in(value).empty()))
       core::put(document, pointer, gap({"import"}, "a secret"));
   }
   Printer{comments_, into}.print_mapping(document, &config::cluster_shape(), "", "", "");

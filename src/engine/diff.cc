@@ -114,7 +114,7 @@ void diff_tags(const Resource& resource, const Json& live, const Record& last, c
   Tags either = before;
   either.insert_range(after);
 
-  secrets::Places secret_tags = secrets::caught_in(before, tags_pointer(resource.mark));
+  secrets::Places secret_tags = secrets::detected_in(before, tags_pointer(resource.mark));
   secret_tags.insert_range(resource.secrets);
 
   // Our record follows from the other changes, so it is shown only when it is the one thing to write.
@@ -129,11 +129,15 @@ void diff_tags(const Resource& resource, const Json& live, const Record& last, c
         !secrets::is_plain_text(core::text_at(value_in(before), "")))
       secret_tags.insert(pointer);
     (key.starts_with(marks::record_tag) ? record : changes)
-        .push_back({path, secrets::without_secrets(value_in(before), pointer, secret_tags),
-                    secrets::without_secrets(value_in(after), pointer, resource.secrets), pointer});
+        .push_back({.path = path,
+                    .from = secrets::without_secrets(value_in(before), pointer, secret_tags),
+                    .to = secrets::without_secrets(value_in(after), pointer, resource.secrets),
+                    .pointer = pointer,
+                    .tag = key});
   }
   // An old record may have the hash of a secret.
-  for (FieldChange& change : record) change = {change.path, Json("as last written"), Json("as of this file")};
+  for (FieldChange& change : record)
+    change = {.path = change.path, .from = Json("as last written"), .to = Json("as of this file"), .tag = change.tag};
   if (changes.empty()) changes = std::move(record);
 }
 
@@ -214,8 +218,9 @@ void add_unseen_changes(const Resource& resource, const Json& live, Diff& result
 }  // namespace
 
 bool FieldChange::is_mark() const {
-  return std::ranges::any_of(std::array{"tags.azkctl-", "labels.azkctl/", "annotations.azkctl/"},
-                             [&](const char* start) { return path.contains(start); });
+  constexpr std::array places{"/tags/azkctl-", "/labels/azkctl~1", "/annotations/azkctl~1"};
+  return tag.starts_with(marks::tag_prefix) ||
+         std::ranges::any_of(places, [&](const char* place) { return pointer.contains(place); });
 }
 
 std::string answer_in(const Resource& resource, const Json& live) {
@@ -300,7 +305,8 @@ std::vector<FieldChange> initial_fields(const Resource& resource) {
   }
   for (const auto& [key, value] : resource.tags) {
     const std::string pointer = core::child_pointer(tags_pointer(resource.mark), key);
-    changes.push_back({.path = dotted(pointer), .to = secrets::without_secrets(value, pointer, resource.secrets)});
+    changes.push_back(
+        {.path = dotted(pointer), .to = secrets::without_secrets(value, pointer, resource.secrets), .tag = key});
   }
   return changes;
 }

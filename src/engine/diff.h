@@ -26,6 +26,7 @@ struct FieldChange {
   std::string pointer;  // For code, as `/properties/count`. Empty if it is no place in a body.
   std::string origin;   // As a Field's.
   Cause cause;          // ops/causes.h finds it, once the plan is made.
+  std::string tag;      // The tag's name, for a change of a resource's tag. That may have no pointer.
 
   // Whether it is one of azkctl's own marks.
   bool is_mark() const;

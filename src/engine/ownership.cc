@@ -17,8 +17,9 @@ std::string checksum_of(const ResourceId& id) { return pki::short_hash(core::low
 
 std::string owner_tag_of(const Json& body) { return tags_of(body, Mark::TopTags)[std::string(marks::owner_tag)]; }
 
-// For one that should have our tag, and shows neither that nor a birthmark. The tag may be the copy of its cluster's.
-// Or it is a child, of a type that may keep no tags, and the run that made it was killed before it could note that.
+// For one that should have our tag, and shows neither that nor a creation stamp. The tag may be the copy of its
+// cluster's. Or it is a child, of a type that may keep no tags, and the run that made it was killed before it could
+// note that.
 bool may_have_lost_its_tag(const Resource& resource, const Claim& claim, const Json& live, const Owner& claimant) {
   const std::string tag = owner_tag_of(live);
   if (!tag.empty()) return tag.starts_with(fmt::format("{}:{}:", format_version, claimant.identity));
@@ -49,8 +50,8 @@ Owner owner_of(const Resource& resource, const Json& live, const State& state) {
   if (!marked.identity.empty()) return marked;
 
   Owner claimant = owner_of(body_in(state, resource.holder), Mark::TopTags, resource.holder);
-  if (const std::string shown = birthmark_like(claim->birthmark, live); !shown.empty())
-    return shown == claim->birthmark ? claimant : Owner();
+  if (const std::string shown = creation_stamp_like(claim->creation_stamp, live); !shown.empty())
+    return shown == claim->creation_stamp ? claimant : Owner();
   const bool is_ours =
       resource.mark == Mark::Claim || !claim->tagged || may_have_lost_its_tag(resource, *claim, live, claimant);
   return is_ours ? claimant : Owner();

@@ -1,5 +1,5 @@
 // Azure is the state: a resource's owner is written on the resource itself, or in a claim on another resource.
-// docs/state.md gives the format, which every later release must be able to read.
+// docs/internals/state.md gives the format, which every later release must be able to read.
 #pragma once
 
 #include <string>

@@ -1,5 +1,7 @@
 #include "engine/plan.h"
 
+#include <ranges>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -9,12 +11,11 @@
 namespace azkctl::engine {
 namespace {
 
-void plan_existing(Step& step, const Resource& resource, const Json& live, std::vector<std::string>& notes) {
+void plan_existing(Step& step, const Resource& resource, const Json& live, Remarks& notes) {
   Diff difference = diff(resource, live);
   if (!difference.respelled.empty()) {
-    notes.push_back(
-        fmt::format("{}: Azure returns a different value for {} than was sent; azkctl leaves that value as it is",
-                    resource.label, core::join(difference.respelled, ", ")));
+    notes.add(fmt::format("{}: Azure returns a different value for {} than was sent; azkctl leaves that value as it is",
+                          resource.label, core::join(difference.respelled, ", ")));
   }
   step.fields = std::move(difference.fields);
   step.resource.needs.append_range(difference.needs);
@@ -45,7 +46,7 @@ void plan_existing(Step& step, const Resource& resource, const Json& live, std::
   step.reason = core::join(difference.remarks, "; ");
 }
 
-Step plan_step(const Resource& declared, const State& state, std::vector<std::string>& notes) {
+Step plan_step(const Resource& declared, const State& state, Remarks& notes) {
   const std::optional<Resource> resolved = resolve(declared, state);
   const Resource& resource = resolved ? *resolved : declared;
   Step step{.resource = declared, .id = resource.id};
@@ -60,8 +61,8 @@ Step plan_step(const Resource& declared, const State& state, std::vector<std::st
     step.fields = initial_fields(resource);
   } else if (std::string refusal = ownership_conflict(resource, *live->second, state); refusal.empty()) {
     plan_existing(step, resource, *live->second, notes);
-    const std::string birthmark = birthmark_of(resource, *live->second);
-    if (step.action == Action::Keep && !birthmark.empty() && birthmark != resource.noted.birthmark) {
+    const std::string creation_stamp = creation_stamp_of(resource, *live->second);
+    if (step.action == Action::Keep && !creation_stamp.empty() && creation_stamp != resource.noted.creation_stamp) {
       step.action = Action::Update;
       step.reason = "azkctl records its creation time or unique id, to tell it from a later resource of the same name";
     }
@@ -72,6 +73,18 @@ Step plan_step(const Resource& declared, const State& state, std::vector<std::st
 }
 
 }  // namespace
+
+void Remarks::add_once(std::string text) {
+  if (!std::ranges::contains(remarks_, Remark{text, owner_})) add(std::move(text));
+}
+
+void Remarks::add_all(std::span<const std::string> texts) {
+  for (const std::string& text : texts) add(text);
+}
+
+std::vector<std::string> Remarks::texts() const {
+  return {std::from_range, remarks_ | std::views::transform(&Remark::text)};
+}
 
 bool Plan::has(Action action) const { return std::ranges::contains(steps, action, &Step::action); }
 bool Plan::has_changes() const { return std::ranges::any_of(steps, &Step::is_change); }
@@ -84,7 +97,7 @@ bool Plan::has_drift() const {
 void add_steps(Plan& plan, const Graph& graph, const State& state) {
   const State remaining = surviving(state);
   for (const Resource& resource : graph) {
-    const Remarking about(plan, resource.owner);
+    const ClusterScope scope(plan, resource.owner);
     plan.steps.add(plan_step(resource, remaining, plan.notes));
   }
 }

@@ -1,6 +1,8 @@
 // The graph against the state: what `plan` prints and `apply` runs.
 #pragma once
 
+#include <span>
+
 #include "engine/step_graph.h"
 
 namespace azkctl::engine {
@@ -14,15 +16,34 @@ struct Wave {
   ResourceId barrier() const { return ResourceId("/waves/" + std::to_string(number)); }
 };
 
+// A plan's notes, or its warnings, each with the cluster that it is about.
+class Remarks {
+ public:
+  struct Remark {
+    std::string text;
+    std::string owner;  // Empty if it is about no single cluster.
+
+    bool operator==(const Remark&) const = default;
+  };
+
+  void add(std::string text) { remarks_.push_back({std::move(text), owner_}); }
+  void add_once(std::string text);  // Unless the same cluster has it already.
+  void add_all(std::span<const std::string> texts);
+
+  const std::vector<Remark>& all() const { return remarks_; }
+  std::vector<std::string> texts() const;
+
+ private:
+  friend class ClusterScope;
+
+  std::vector<Remark> remarks_;
+  std::string owner_;
+};
+
 struct Plan {
   StepGraph steps;
-  std::vector<std::string> notes;  // What stays as it is, though a reader might expect otherwise.
-
-  std::vector<std::string> warnings;  // What may go wrong, or hurt.
-
-  // Whom each of the first so many notes and warnings is about: see `Remarking`.
-  std::vector<std::string> note_owners;
-  std::vector<std::string> warning_owners;
+  Remarks notes;     // What stays as it is, though a reader might expect otherwise.
+  Remarks warnings;  // What may go wrong, or hurt.
 
   std::vector<Wave> waves;  // In the order in which they run. Empty unless there are several.
 
@@ -32,21 +53,21 @@ struct Plan {
 };
 
 // The notes and warnings that a plan gets while this lives are about one cluster.
-class Remarking {
+class ClusterScope {
  public:
-  Remarking(Plan& plan, std::string owner) : plan_(plan), owner_(std::move(owner)) { sign({}); }
-  Remarking(const Remarking&) = delete;
-  Remarking& operator=(const Remarking&) = delete;
-  ~Remarking() { sign(owner_); }
+  ClusterScope(Plan& plan, std::string owner) : plan_(plan), outer_(plan.notes.owner_) { set(std::move(owner)); }
+  ClusterScope(const ClusterScope&) = delete;
+  ClusterScope& operator=(const ClusterScope&) = delete;
+  ~ClusterScope() { set(std::move(outer_)); }
 
  private:
-  void sign(const std::string& owner) {
-    plan_.note_owners.resize(plan_.notes.size(), owner);
-    plan_.warning_owners.resize(plan_.warnings.size(), owner);
+  void set(std::string owner) {
+    plan_.notes.owner_ = owner;
+    plan_.warnings.owner_ = std::move(owner);
   }
 
   Plan& plan_;
-  std::string owner_;
+  std::string outer_;
 };
 
 // One step for each resource of the graph, in its order.

@@ -14,15 +14,15 @@
 namespace azkctl::engine {
 namespace {
 
-// Where Azure's recorded replies tell one resource from a later one of its name. A birthmark starts with its place in
-// this list, so the list only ever grows at its end.
-constexpr auto birth_pointers = std::to_array<std::string_view>(
+// Where Azure's recorded replies tell one resource from a later one of its name. A creation stamp starts with its place
+// in this list, so the list only ever grows at its end.
+constexpr auto creation_pointers = std::to_array<std::string_view>(
     {"/properties/resourceGuid", "/properties/uniqueId", "/systemData/createdAt", "/properties/createdAt",
      "/properties/createdDate", "/properties/createdOn", "/properties/createdTime", "/properties/creationDate",
      "/properties/creationTime", "/properties/timeCreated"});
 
-std::string birthmark_at(std::size_t place, const Json& live) {
-  const std::string value = place < birth_pointers.size() ? core::text_at(live, birth_pointers.at(place)) : "";
+std::string creation_stamp_at(std::size_t place, const Json& live) {
+  const std::string value = place < creation_pointers.size() ? core::text_at(live, creation_pointers.at(place)) : "";
   // Some providers send year 1 for a time that they do not keep.
   return value.empty() || value.starts_with("0001-") ? "" : fmt::format("{}.{}", place, pki::short_hash(value, 4));
 }
@@ -45,17 +45,17 @@ std::string receipt_for(const Resource& resource) {
   return safe_hash(fields);
 }
 
-std::string birthmark_of(const Resource& resource, const Json& live) {
+std::string creation_stamp_of(const Resource& resource, const Json& live) {
   if ((resource.mark != Mark::Claim && !resource.is_given_to_aks) || resource.api_version.empty()) return {};
-  for (std::size_t place = 0; place < birth_pointers.size(); ++place) {
-    if (std::string birthmark = birthmark_at(place, live); !birthmark.empty()) return birthmark;
+  for (std::size_t place = 0; place < creation_pointers.size(); ++place) {
+    if (std::string creation_stamp = creation_stamp_at(place, live); !creation_stamp.empty()) return creation_stamp;
   }
   return {};
 }
 
-std::string birthmark_like(const std::string& other, const Json& live) {
+std::string creation_stamp_like(const std::string& other, const Json& live) {
   const std::optional<std::int64_t> place = core::parse_integer(other.substr(0, other.find('.')));
-  return place ? birthmark_at(*place, live) : "";
+  return place ? creation_stamp_at(*place, live) : "";
 }
 
 Claim claim_after_write(Resource resource, const Json& live) {
@@ -66,7 +66,7 @@ Claim claim_after_write(Resource resource, const Json& live) {
     resource.mark = Mark::Claim;
   }
   claim.receipt = receipt_for(resource);
-  claim.birthmark = birthmark_of(resource, live);
+  claim.creation_stamp = creation_stamp_of(resource, live);
   claim.answer = answer_in(resource, live);
   claim.resting_state = resource.sent_whole && status_of(live) == Status::Running ? state_of(live) : "";
   return claim;

@@ -14,11 +14,11 @@ std::string receipt_for(const Field& field);
 std::string receipt_for(const Resource& resource);
 
 // From what Azure fixes when it makes a resource, such as the time. Empty if it shows nothing of the kind, or if this
-// resource needs no birthmark.
-std::string birthmark_of(const Resource& resource, const Json& live);
+// resource needs no creation stamp.
+std::string creation_stamp_of(const Resource& resource, const Json& live);
 
 // The one that `live` has in the same place as this one; empty if none.
-std::string birthmark_like(const std::string& other, const Json& live);
+std::string creation_stamp_like(const std::string& other, const Json& live);
 
 // The claim of a resolved resource, as it is to be once Azure has answered its write with `live`. That is null if it is
 // about to be made.

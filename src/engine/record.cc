@@ -52,7 +52,8 @@ std::string claim_entry(const ResourceId& claimed, const Claim& claim, const Res
   if (claim == Claim())
     return "c:" + escape_entry(text.substr(claimed.lies_within(holder) ? holder.text().size() + 1 : 0));
   const ResourceId providers(holder.group().text() + "/providers");
-  std::string optional = fmt::format("@{}@{}@{}", claim.birthmark, claim.answer, escape_entry(claim.resting_state));
+  std::string optional =
+      fmt::format("@{}@{}@{}", claim.creation_stamp, claim.answer, escape_entry(claim.resting_state));
   optional.erase(optional.find_last_not_of('@') + 1);
   return fmt::format("r:{}@{}@{}@{}@{}{}",
                      escape_entry(text.substr(claimed.lies_within(providers) ? providers.text().size() + 1 : 0)),
@@ -65,7 +66,7 @@ Claim claim_in(const std::vector<std::string_view>& parts) {
           .rank = static_cast<int>(core::parse_integer(part(2)).value_or(0)),
           .tagged = part(3) == "t",
           .receipt = part(4),
-          .birthmark = part(5),
+          .creation_stamp = part(5),
           .answer = part(6),
           .resting_state = part(7)};
 }

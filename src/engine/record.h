@@ -1,5 +1,5 @@
-// The record in a resource's tags: what we last declared on it, and what it claims. docs/state.md gives the format,
-// which every later release must be able to read.
+// The record in a resource's tags: what we last declared on it, and what it claims. docs/internals/state.md gives the
+// format, which every later release must be able to read.
 #pragma once
 
 #include <map>

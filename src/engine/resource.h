@@ -10,7 +10,7 @@
 #include "base/core/json.h"
 #include "base/core/resource_id.h"
 #include "base/core/text.h"
-#include "base/secrets/net.h"
+#include "base/secrets/detection.h"
 
 namespace azkctl::engine {
 
@@ -18,15 +18,15 @@ using Tags = std::map<std::string, std::string, core::LessIgnoringCase>;
 
 // How a field is kept true once its resource exists.
 enum class UpdatePolicy {
-  Always,      // A difference is written.
-  Undoable,    // A difference is written. The record notes the field, so that a later run sees its line deleted.
-  Fallback,    // The default of a key with no line. Sent at creation, and once if the record still notes the field.
-  Undo,        // A default that is not sent at creation, but only once, if the record still notes the field.
-  Follower,    // Not sent at creation. From then on, a difference is written.
-  Fixed,       // A difference is refused, unless the field has a NodeImpact.
-  AtCreation,  // Never compared.
-  WriteOnly,   // Azure never returns it. It is not compared, and goes along with every write.
-  Patched,     // The user's own ARM path. Azure may never return it, so a hash of its value is recorded too.
+  Always,         // A difference is written.
+  Undoable,       // A difference is written. The record notes the field, so that a later run sees its line deleted.
+  Fallback,       // The default of a key with no line. Sent at creation, and once if the record still notes the field.
+  Undo,           // A default that is not sent at creation, but only once, if the record still notes the field.
+  AfterCreation,  // Not sent at creation. From then on, a difference is written.
+  Fixed,          // A difference is refused, unless the field has a NodeImpact.
+  AtCreation,     // Never compared.
+  WriteOnly,      // Azure never returns it. It is not compared, and goes along with every write.
+  Patched,        // The user's own ARM path. Azure may never return it, so a hash of its value is recorded too.
 };
 
 // What it takes for running nodes to get a field's new value.
@@ -65,7 +65,7 @@ struct Field {
   std::vector<ResourceId> needs;            // What must be done first when this field changes.
 
   bool is_sent_at_creation() const {
-    return update_policy != UpdatePolicy::Follower && update_policy != UpdatePolicy::Undo;
+    return update_policy != UpdatePolicy::AfterCreation && update_policy != UpdatePolicy::Undo;
   }
 };
 
@@ -93,10 +93,10 @@ struct Claim {
   bool tagged = false;      // Its own tags say whose it is.
 
   // Of one that is sent whole, noted after each write.
-  std::string receipt;        // A hash of what was sent.
-  std::string birthmark;      // For one without tags: a hash of its creation time or unique id, if Azure shows one.
-  std::string answer;         // A hash of what Azure showed where that was not as sent.
-  std::string resting_state;  // Its provisioningState, if that reads like an operation in progress.
+  std::string receipt;         // A hash of what was sent.
+  std::string creation_stamp;  // For one without tags: a hash of its creation time or unique id, if Azure shows one.
+  std::string answer;          // A hash of what Azure showed where that was not as sent.
+  std::string resting_state;   // Its provisioningState, if that reads like an operation in progress.
 
   bool operator==(const Claim&) const = default;
 };

@@ -62,11 +62,10 @@ struct Step {
   ResourceId id;      // What plans show: the real id, where that is known by now.
   std::string reason;
   std::vector<FieldChange> fields;
-  core::Duration usual{};      // How long it tends to take; zero if unknown.
-  int nodes = 0;               // How many it drains.
-  bool empties_nodes = false;  // Drained or not.
-  Effects effects;             // It can delete nothing else.
-  bool only_resends = false;   // Nothing is known to differ, but it has secrets that cannot be compared.
+  core::Duration usual{};     // How long it tends to take; zero if unknown.
+  int nodes = 0;              // How many it drains.
+  Effects effects;            // It can delete nothing else.
+  bool only_resends = false;  // Nothing is known to differ, but it has secrets that cannot be compared.
   Phase phase = Phase::Resources;
   Task task;  // Empty: the resource is written or deleted.
 

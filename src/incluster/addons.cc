@@ -252,8 +252,8 @@ Result<> add_addons(Job& job, const Cluster& cluster, const std::vector<helm::Re
     if (prune) {
       TRY(add(release))->reason = "it is no longer in the file";
     } else {
-      job.notes.push_back(fmt::format("add-on {}/{} is no longer in the file; it stays until `apply --prune`",
-                                      release.namespace_name, release.name));
+      job.notes.add(fmt::format("add-on {}/{} is no longer in the file; it stays until `apply --prune`",
+                                release.namespace_name, release.name));
     }
   }
   return {};

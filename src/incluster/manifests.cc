@@ -110,7 +110,7 @@ struct ManifestPlanner {
   }
 
   void note_staying(const kube::ObjectName& name, const std::string& why) const {
-    job.notes.push_back(fmt::format("{} is no longer in the manifests; it stays {}", name, why));
+    job.notes.add(fmt::format("{} is no longer in the manifests; it stays {}", name, why));
   }
 
   Result<> add_deletion(const kube::ObjectName& name, const kube::ClaimsByOwner& claims, const StepIds& after) const {
@@ -160,7 +160,7 @@ struct ManifestPlanner {
       }
     }
     if (unread > 0) {
-      job.notes.push_back(
+      job.notes.add(
           fmt::format("there is no {} beside the file, so the objects of earlier manifests stay ({}); to prune them, "
                       "write `manifests: []`",
                       usual_manifests, core::counted(unread, "object")));
@@ -196,8 +196,8 @@ Result<> add_manifests_and_addons(Job& job, const Cluster& cluster, const LocalF
 
   if (!api_unreachable) return planner.add_dropped(prune, files.has_manifests);
   if (prune && api_unreachable->action == Action::Unknown) {
-    job.notes.push_back(fmt::format("dropped manifests and add-ons of {} cannot be pruned now: {}", site.cluster.name,
-                                    api_unreachable->reason));
+    job.notes.add(fmt::format("dropped manifests and add-ons of {} cannot be pruned now: {}", site.cluster.name,
+                              api_unreachable->reason));
   }
   return {};
 }

@@ -75,7 +75,7 @@ std::vector<engine::FieldChange> value_changes(const Json& live, const Json& wan
 
 secrets::Places hidden_in(const Json& object) {
   const bool is_secret = core::text_at(object, "/kind") == "Secret";
-  secrets::Places places = secrets::caught_in(object);
+  secrets::Places places = secrets::detected_in(object);
   secrets::for_each_leaf(object, "", [&](const std::string& pointer, const Json& leaf) {
     // kubectl keeps a copy of the data in an annotation.
     const bool is_content = pointer.starts_with("/data/") || pointer.starts_with("/stringData/") ||

@@ -15,6 +15,15 @@ bool has_ordinal(const Json& set, std::int64_t ordinal) {
   return ordinal >= first && ordinal - first < core::integer_at(set, "/spec/replicas", 1);
 }
 
+// A finalizer on a custom object means that its operator deletes something along with it, perhaps outside the cluster.
+bool is_finalized_by_an_operator(const Json& object) {
+  const std::string version = core::text_at(object, "/apiVersion");
+  const bool is_custom = version.contains('.') && !version.contains(".k8s.io/");
+  return is_custom && std::ranges::any_of(core::list_at(object, "/metadata/finalizers"), [](const Json& finalizer) {
+           return finalizer != "foregroundDeletion" && finalizer != "orphan";
+         });
+}
+
 }  // namespace
 
 std::string in_words(const Json& object) {
@@ -28,6 +37,8 @@ Result<engine::Effects> object_losses(const kube::Client& client, const Json& ob
   engine::Effects effects;
   const auto add_storage = [&](const Json& going) {
     if (kube::is_storage(going)) effects.push_back({engine::Harm::Data, in_words(going)});
+    if (is_finalized_by_an_operator(going))
+      effects.push_back({engine::Harm::Data, in_words(going) + " and whatever its operator deletes with it"});
     const auto [first, last] = claims.equal_range(core::text_at(going, "/metadata/uid"));
     for (auto owned = first; owned != last; ++owned)
       effects.push_back({engine::Harm::Data, in_words(*owned->second.claim)});

@@ -13,8 +13,8 @@ using ObjectChoice = std::function<bool(const Json&)>;
 // As "Secret db in shop".
 std::string in_words(const Json& object);
 
-// Storage is data wherever it is: the object itself, what it owns, or what lies in it. Whatever else a namespace or a
-// definition holds is someone else's, unless `is_ours`.
+// Storage is data wherever it is: the object itself, what it owns, or what lies in it. So is a custom object with a
+// finalizer. Whatever else a namespace or a definition holds is someone else's, unless `is_ours`.
 Result<engine::Effects> object_losses(const kube::Client& client, const Json& object, const kube::ClaimsByOwner& claims,
                                       const ObjectChoice& is_ours);
 

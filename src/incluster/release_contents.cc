@@ -1,6 +1,5 @@
 #include "incluster/release_contents.h"
 
-#include <atomic>
 #include <ranges>
 
 #include <nlohmann/json.hpp>
@@ -34,15 +33,9 @@ Result<std::vector<ReleaseContents>> deployed_contents(const Session& session, C
   const helm::Helm helm{session.helm, TRY(api.kubeconfig()), session.clock, session.stop};
 
   std::vector<ReleaseContents> contents(releases.size());
-  std::atomic<std::size_t> next = 0;
-  core::TaskGroup tasks(session.clock);
-  for (std::size_t lane = 0; lane < std::min(most_helms, releases.size()); ++lane) {
-    tasks.spawn([&] {
-      for (std::size_t i = next++; i < releases.size(); i = next++)
-        contents[i] = {releases[i].name, releases[i].namespace_name, deployed_names(helm, releases[i])};
-    });
-  }
-  tasks.wait();
+  core::for_each_index(session.clock, releases.size(), most_helms, [&](std::size_t i) {
+    contents[i] = {releases[i].name, releases[i].namespace_name, deployed_names(helm, releases[i])};
+  });
   return contents;
 }
 

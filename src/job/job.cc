@@ -29,12 +29,11 @@ class JobDriver final : public engine::Driver {
 }  // namespace
 
 Result<> Job::seal() {
-  for (engine::Step& step : steps) step.empties_nodes = departures.contains(step.key());
   engine::judge(*this, consent);
   if (!has(engine::Action::Refuse)) return steps.seal().transform([](const engine::Order&) {});
   for (const engine::Step& step : lifts)
-    notes.push_back(fmt::format("{}: {}, which `apply` does even though the rest of the plan is refused",
-                                step.resource.label, step.reason));
+    notes.add(fmt::format("{}: {}, which `apply` does even though the rest of the plan is refused", step.resource.label,
+                          step.reason));
   return {};
 }
 

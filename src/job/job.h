@@ -32,7 +32,8 @@ struct ApplyOptions {
 // Of `destroy` and `stop`.
 struct RemovalOptions {
   bool delete_data = false;
-  bool infra_only = false;  // Go on without the cluster's lease.
+  bool infra_only = false;    // Go on without the cluster's lease, and without an answer about local volumes.
+  bool allow_outage = false;  // Of the tenants of a management cluster that stops.
 };
 
 // A pool whose nodes all make way for new ones, or that must grow for the pods of others.
@@ -89,8 +90,8 @@ struct Job : engine::Plan {
   std::vector<rehearsal::Finding> findings;  // Of the clusters in which not all is well.
 
   std::map<StepId, Departure> departures;
-  std::set<ResourceId> spoken_for;  // Not in the file, yet a step will see to them.
-  engine::StepGraph lifts;          // What lifts the guards alone. See planes/guards.h.
+  std::set<ResourceId> handled_by_other_steps;  // Not in the file, yet a step will see to them.
+  engine::StepGraph lifts;                      // What lifts the guards alone. See planes/guards.h.
 
   // Has the gate refuse what it would not let run, so that the plan shows that, and checks the order of the steps.
   // Call it once, when they are all in.

@@ -85,8 +85,9 @@ engine::Step adoption_step(const engine::Resource& resource, const Json& live) {
   const engine::Tags before = engine::tags_of(live, resource.mark);
   for (const auto& [key, value] : engine::tags_of(marked, resource.mark)) {
     if (!before.contains(key) || before.at(key) != value)
-      step.fields.push_back(
-          {fmt::format("{}.{}", engine::dotted(engine::tags_pointer(resource.mark)), key), {}, Json(value)});
+      step.fields.push_back({.path = fmt::format("{}.{}", engine::dotted(engine::tags_pointer(resource.mark)), key),
+                             .to = Json(value),
+                             .tag = key});
   }
   return step;
 }
@@ -221,9 +222,8 @@ std::optional<Job> plan_adoption(const engine::Graph& graph, const engine::State
     }
   }
   if (!adopts) return std::nullopt;
-  job.notes.push_back(later.empty()
-                          ? "this run only adopts; manifests, add-ons and the kubeconfig come with the next `apply`"
-                          : "this run only adopts; the next `apply` will write " + core::join(later, ", "));
+  job.notes.add(later.empty() ? "this run only adopts; manifests, add-ons and the kubeconfig come with the next `apply`"
+                              : "this run only adopts; the next `apply` will write " + core::join(later, ", "));
   return job;
 }
 

@@ -24,6 +24,7 @@
 #include "pools/rehearsal.h"
 #include "resources/owned.h"
 #include "resources/peerings.h"
+#include "resources/shared_roles.h"
 #include "resources/unmanaged_roles.h"
 #include "rules/lifecycle/notices.h"
 #include "terraform/provisioner/provisioner.h"
@@ -106,20 +107,19 @@ Result<> describe_resources(Applying& run) {
   const engine::State& found = run.job.state;
   for (const auto& [target, files] : std::views::zip(run.targets, run.files)) {
     const planes::Plane& plane = planes::plane_of(target.cluster);
-    const engine::Remarking about(run.job, target.site().owner);
+    const engine::ClusterScope scope(run.job, target.site().owner);
     Target& live = run.live.emplace_back(planes::live_target(target, found));
     TRY(plane.settle_network(run.session, run.live, run.targets, found));
-    run.job.notes.append_range(plane.keep_guards(live, found));
+    run.job.notes.add_all(plane.keep_guards(live, found));
     run.inputs.push_back(TRY(gather_inputs(run.session, live, files, run.options.catalog, found)));
-    run.job.warnings.append_range(run.inputs.back().warnings);
+    run.job.warnings.add_all(run.inputs.back().warnings);
     TRY(join_graph(run.graph, TRY(blueprint::build(live.cluster, run.inputs.back())), found));
   }
   TRY(run.survey.complete(run.graph));
   overlook_stopped_counts(run.graph, found);
   for (const Target& target : run.live) {
-    const engine::Remarking about(run.job, target.site().owner);
-    run.job.notes.append_range(
-        TRY(leave_network_unowned(run.graph, target.site(), run.survey.state(), run.options.adopt)));
+    const engine::ClusterScope scope(run.job, target.site().owner);
+    run.job.notes.add_all(TRY(leave_network_unowned(run.graph, target.site(), run.survey.state(), run.options.adopt)));
   }
   return {};
 }
@@ -136,9 +136,11 @@ Result<> compare_resources(Applying& run) {
   engine::add_steps(job, run.graph, run.survey.state());
   job.state = engine::surviving(run.survey.state());
   estimate_durations(job);
-  for (const Target& target : run.live) {
+  for (const auto& [target, inputs] : std::views::zip(run.live, run.inputs)) {
     const blueprint::Site site = target.site();
-    const engine::Remarking about(job, site.owner);
+    const engine::ClusterScope scope(job, site.owner);
+    if (engine::Step* step = job.steps.find(site.id); step != nullptr && step->is_change())
+      step->effects.append_range(inputs.losses);
     planes::note_lifts(job, site);
     resources::check_peerings(job, site);
     planes::plane_of(site.cluster).add_refusals(job, site, run.survey.contents(), run.options);
@@ -152,25 +154,25 @@ Result<> compare_resources(Applying& run) {
 
 // Only for the live values that the file omits. `check` has already warned about what the file writes.
 Result<> warn_of_retirements(Applying& run) {
-  const rules::Date today = std::chrono::floor<std::chrono::days>(run.session.clock.now());
+  const rules::Date today = core::date_of(run.session.clock.now());
   for (const Target& target : run.targets) {
     auto running = planes::plane_of(target.cluster).running(target.site(), run.job.state);
     if (!running) continue;
-    const engine::Remarking about(run.job, target.site().owner);
+    const engine::ClusterScope scope(run.job, target.site().owner);
     if (const engine::Step* step = run.job.steps.find(target.site().id);
         step != nullptr && step->change_at("/properties/supportPlan") != nullptr) {
       running->control_plane.aks.tier = target.cluster.control_plane.aks.tier;
       running->control_plane.aks.long_term_support = target.cluster.control_plane.aks.long_term_support;
     }
     for (const rules::Notice& notice : rules::notices_beyond(target.cluster, *running, run.options.catalog, today))
-      run.job.warnings.push_back(format_as(notice));
+      run.job.warnings.add(format_as(notice));
   }
   return {};
 }
 
 Result<> change_pools(Applying& run) {
   for (const Target& target : run.live) {
-    const engine::Remarking about(run.job, target.site().owner);
+    const engine::ClusterScope scope(run.job, target.site().owner);
     planes::plane_of(target.cluster).plan_pools(run.job, run.session, target.site(), run.options);
   }
   return {};
@@ -201,7 +203,7 @@ Result<> rehearse_and_require_lease(Applying& run, const Target& live, const inc
   TRY(add_removed_apis(run.job, run.session, site, files));
   const std::shared_ptr<ClusterApi> api = planes::api_of(run.job, run.session, site);
   TRY(pools::add_node_losses(run.job, run.session, site, api,
-                             run.options.infra_only ? pools::Sight::IfItAnswers : pools::Sight::Needed));
+                             run.options.infra_only ? pools::NodeCheck::IfApiAnswers : pools::NodeCheck::Needed));
   const auto is_pruned = [&](const kube::ObjectName& name) {
     const engine::Step* step = run.job.steps.find(incluster::object_step(site, name, {}).key());
     return step != nullptr && step->action == engine::Action::Delete;
@@ -216,11 +218,12 @@ Result<> rehearse_and_require_lease(Applying& run, const Target& live, const inc
 Result<> complete_clusters(Applying& run) {
   for (std::size_t i = 0; i < run.live.size(); ++i) {
     const blueprint::Site site = run.live[i].site();
-    const engine::Remarking about(run.job, site.owner);
+    const engine::ClusterScope scope(run.job, site.owner);
     if (!run.options.infra_only) TRY(add_kubernetes(run, i));
     TRY(add_cleanup(run, site));
     planes::plane_of(site.cluster).complete_steps(run.job, site);
     resources::leave_roles_to_others(run.job, site);
+    TRY(resources::keep_shared_roles(run.job, run.session, site));
     TRY(rehearse_and_require_lease(run, run.live[i], run.files[i]));
   }
   refuse_changes_while_stopped(run.job);

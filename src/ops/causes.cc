@@ -18,7 +18,7 @@ std::string tag_name_of(const engine::FieldChange& field) {
   for (const std::string_view start : {"/tags/", "/properties/tags/"}) {
     if (field.pointer.starts_with(start)) return engine::dotted(field.pointer.substr(start.size() - 1));
   }
-  return {};
+  return field.tag;
 }
 
 // Paths are as in diagnostics: `spec.nodePools[1].vmSize`.

@@ -13,6 +13,7 @@
 #include "pools/departures.h"
 #include "resources/data_types.h"
 #include "resources/owned.h"
+#include "resources/shared_roles.h"
 #include "resources/sparing.h"
 #include "resources/unmanaged_roles.h"
 #include "terraform/provisioner/provisioner.h"
@@ -48,7 +49,7 @@ void add_group_deletions(Job& job, const Resources& owned, const engine::State& 
   for (const engine::Step& step : job.steps) going.insert(step.id);
   for (const engine::Resource& group : owned) {
     if (!group.id.is_a(types::group)) continue;
-    const engine::Remarking about(job, group.owner);
+    const engine::ClusterScope scope(job, group.owner);
     std::vector<ResourceId> inside;
     for (const auto& [id, body] : contents) {
       // The list may still show what an earlier run has deleted. But an entry whose claim is lost looks the same.
@@ -61,7 +62,7 @@ void add_group_deletions(Job& job, const Resources& owned, const engine::State& 
     }
     // Which of these resources extras/provisioner deletes is known only after it has run.
     if (const std::vector<std::string> staying = names_not_among(inside, going); !staying.empty() && !has_provisioner) {
-      job.notes.push_back(fmt::format("{} stays: it holds {}", group.label, core::join(staying, ", ")));
+      job.notes.add(fmt::format("{} stays: it holds {}", group.label, core::join(staying, ", ")));
     } else {
       job.steps.add(
           resources::deletion(job.state, group,
@@ -75,7 +76,7 @@ void add_group_deletions(Job& job, const Resources& owned, const engine::State& 
 // A VNet stays if it is not ours, or if it holds someone else's resources. Our subnets in it are still deleted.
 bool vnet_stays(const Job& job, const ResourceId& vnet, const Resources& owned) {
   return !std::ranges::contains(owned, vnet, &engine::Resource::id) ||
-         !resources::strangers_in_vnet(job.state, vnet, owned).empty();
+         !resources::foreign_parts_of_vnet(job.state, vnet, owned).empty();
 }
 
 // Our subnet in another cluster's VNet gets its own step, since its NAT gateway and its claim must be deleted after it.
@@ -98,13 +99,13 @@ std::string foreign_subnet_behind(const Job& job, const ResourceId& id, const Re
 
 // A subnet that the file lists as existing is not deleted, even if an old claim says that it is ours.
 void disown_existing_subnets(Job& job, const blueprint::Site& site, Resources& owned) {
-  const engine::Remarking about(job, site.owner);
+  const engine::ClusterScope scope(job, site.owner);
   for (const config::Subnet& subnet : site.cluster.network.subnets) {
     const auto is_this_subnet = [&](const engine::Resource& each) {
       return each.owner == site.owner && each.id == site.subnet(subnet.name);
     };
     if (!subnet.cidr && std::erase_if(owned, is_this_subnet) > 0)
-      job.notes.push_back(fmt::format("subnet {} stays: the file lists it as existing", subnet.name));
+      job.notes.add(fmt::format("subnet {} stays: the file lists it as existing", subnet.name));
   }
 }
 
@@ -112,11 +113,11 @@ void add_what_is_not_ours(Job& job, const blueprint::Site& site, const Resources
   const auto is_foreign = [&](const ResourceId& id) {
     return job.state.contains(id) && !std::ranges::contains(owned, id, &engine::Resource::id);
   };
-  const engine::Remarking about(job, site.owner);
+  const engine::ClusterScope scope(job, site.owner);
   if (is_foreign(site.id))
     engine::refuse(job.steps.add(whole_cluster(site)), "azkctl did not create it, and so does not delete it");
   if (is_foreign(site.group))
-    job.notes.push_back(fmt::format("group {} stays: it was not created for this cluster", site.group.name()));
+    job.notes.add(fmt::format("group {} stays: it was not created for this cluster", site.group.name()));
 }
 
 void add_deletions(Job& job, const Resources& owned) {
@@ -128,12 +129,12 @@ void add_deletions(Job& job, const Resources& owned) {
         (id.is_a(types::maintenance_window) && engine::is_stopped(body_in(job.state, id.parent()))) ||
         (id.is_a(types::subnet) && goes_with_vnet(job, resource, owned));
     if (goes_with_parent || id.is_a(types::group)) continue;
-    const engine::Remarking about(job, resource.owner);
+    const engine::ClusterScope scope(job, resource.owner);
     if (id.is_a(types::vnet) && vnet_stays(job, id, owned)) {
-      job.notes.push_back(fmt::format("{} stays: it holds {}", resource.label,
-                                      core::join(resources::strangers_in_vnet(job.state, id, owned), ", ")));
+      job.notes.add(fmt::format("{} stays: it holds {}", resource.label,
+                                core::join(resources::foreign_parts_of_vnet(job.state, id, owned), ", ")));
     } else if (const std::string subnet = foreign_subnet_behind(job, id, owned); !subnet.empty()) {
-      job.notes.push_back(fmt::format("{} stays: the subnet {} uses it", resource.label, subnet));
+      job.notes.add(fmt::format("{} stays: the subnet {} uses it", resource.label, subnet));
     } else {
       job.steps.add(resources::deletion(job.state, resource,
                                         blueprint::is_backup_account(id)
@@ -185,14 +186,14 @@ Result<> find_what_goes_along(Destroying& run) {
   TRY(resources::spare_data(run.job, run.session, run.found.owned));
   for (const Target& target : run.targets) {
     const blueprint::Site site = target.site();
-    const engine::Remarking about(run.job, site.owner);
+    const engine::ClusterScope scope(run.job, site.owner);
     TRY(planes::plane_of(target.cluster).plan_destroy(run.job, run.session, site, run.found));
     TRY(pools::add_node_losses(run.job, run.session, site, planes::api_of(run.job, run.session, site),
-                               pools::Sight::IfItAnswers));
+                               pools::NodeCheck::IfApiAnswers));
   }
   for (const Target& target : run.targets) {
-    const engine::Remarking about(run.job, target.site().owner);
-    TRY(planes::plane_of(target.cluster).plan_parting(run.job, run.session, target, run.found));
+    const engine::ClusterScope scope(run.job, target.site().owner);
+    TRY(planes::plane_of(target.cluster).plan_unlinking(run.job, run.session, target, run.found));
   }
   return {};
 }
@@ -205,8 +206,9 @@ Result<> delete_empty_groups(Destroying& run) {
 
 Result<> put_in_order(Destroying& run) {
   for (const Target& target : run.targets) {
-    const engine::Remarking about(run.job, target.site().owner);
+    const engine::ClusterScope scope(run.job, target.site().owner);
     resources::leave_roles_to_others(run.job, target.site());
+    TRY(resources::keep_shared_roles(run.job, run.session, target.site()));
   }
   resources::order_deletions(run.job.steps);
   for (const Target& target : run.targets) {

@@ -17,7 +17,7 @@ namespace azkctl::ops {
 namespace {
 
 bool has_a_step(const Job& job, const ResourceId& id) {
-  return job.steps.find(id) != nullptr || job.spoken_for.contains(id);
+  return job.steps.find(id) != nullptr || job.handled_by_other_steps.contains(id);
 }
 
 // Null unless a step makes or keeps it.
@@ -94,7 +94,7 @@ std::string needed_by(const Job& job, const engine::Resource& resource, const st
   }
   if (blueprint::role_name(role.name()) == "Key Vault Crypto User" && has_used_kms(job, body_in(job.state, id)))
     return "the Secrets that KMS has encrypted";
-  if (id.is_a(types::vnet)) return core::join(resources::strangers_in_vnet(job.state, id, owned), ", ");
+  if (id.is_a(types::vnet)) return core::join(resources::foreign_parts_of_vnet(job.state, id, owned), ", ");
   for (const engine::Resource& other : owned) {
     if (other.holder == id && (kept_by(job, other.id) != nullptr || !has_a_step(job, other.id)))
       return "the claim on " + other.label;
@@ -157,7 +157,7 @@ void note_foreign_pools(Job& job, const blueprint::Site& site, const std::vector
     if (!id.is_a(types::agent_pool) || id.parent() != site.managed_cluster ||
         std::ranges::contains(owned, id, &engine::Resource::id))
       continue;
-    job.notes.push_back(fmt::format("pool {} of {} is not azkctl's, and is left alone", id.name(), site.cluster.name));
+    job.notes.add(fmt::format("pool {} of {} is not azkctl's, and is left alone", id.name(), site.cluster.name));
   }
 }
 
@@ -169,11 +169,11 @@ Result<> add_leftovers(Job& job, const Session& session, const blueprint::Site& 
   for (const engine::Resource& resource : owned) {
     if (has_a_step(job, resource.id)) continue;
     if (!options.prune && !goes_without_prune(job, site, resource)) {
-      job.notes.push_back(fmt::format("{} is no longer in the file; it stays until `apply --prune`", resource.label));
+      job.notes.add(fmt::format("{} is no longer in the file; it stays until `apply --prune`", resource.label));
       continue;
     }
     if (const std::string need = needed_by(job, resource, owned); !need.empty()) {
-      job.notes.push_back(
+      job.notes.add(
           fmt::format("{} is no longer in the file; it stays, because it is needed for {}", resource.label, need));
       continue;
     }

@@ -7,7 +7,7 @@
 #include "base/core/task_group.h"
 #include "config/defaults.h"
 #include "ops/apply.h"
-#include "planes/estate.h"
+#include "planes/cluster_search.h"
 #include "planes/plane.h"
 #include "rules/cost.h"
 
@@ -50,8 +50,7 @@ void sort_rows(Listing& listing) {
 
 void note_drift(ListedCluster& row, const Job& job) {
   using enum engine::Action;
-  const auto is_known = [](const engine::Step& step) { return step.is_change() && step.action != Unknown; };
-  row.changes = static_cast<int>(std::ranges::count_if(job.steps, is_known));
+  row.changes = static_cast<int>(std::ranges::count_if(job.steps, &engine::Step::is_known_change));
   row.drift = job.has(Refuse)   ? Drift::Refused
               : row.changes > 0 ? Drift::Changes
               : job.has_drift() ? Drift::Unknown
@@ -62,10 +61,10 @@ void note_drift(ListedCluster& row, const Job& job) {
 
 Result<Listing> list_clusters(const Session& session, std::span<const std::string> subscriptions,
                               const catalog::Catalog& catalog) {
-  const planes::Estate estate = TRY(planes::find_clusters(session, subscriptions));
-  const rules::Date today = std::chrono::floor<std::chrono::days>(session.clock.now());
-  Listing listing{.errors = estate.gaps};
-  for (const planes::FoundCluster& found : estate.clusters) listing.clusters.push_back(row_of(found, catalog, today));
+  const planes::ClusterSearch search = TRY(planes::find_clusters(session, subscriptions));
+  const rules::Date today = core::date_of(session.clock.now());
+  Listing listing{.errors = search.gaps};
+  for (const planes::FoundCluster& found : search.clusters) listing.clusters.push_back(row_of(found, catalog, today));
   sort_rows(listing);
   return listing;
 }

@@ -11,9 +11,9 @@ namespace {
 
 Result<Job> plan_switch(const Session& session, std::span<const Target> targets, planes::Power power,
                         const RemovalOptions& options) {
-  Job job{.consent = {.deletes_data = options.delete_data}};
+  Job job{.consent = {.deletes_data = options.delete_data, .allows_outage = options.allow_outage}};
   for (const Target& target : targets) {
-    const engine::Remarking about(job, target.site().owner);
+    const engine::ClusterScope scope(job, target.site().owner);
     TRY(planes::plane_of(target.cluster).plan_power(job, session, target.site(), power, options.infra_only));
   }
   return job;
@@ -55,9 +55,9 @@ void refuse_changes_while_stopped(Job& job) {
     if (!step.is_change() || step.action == engine::Action::Refuse || !engine::is_stopped(body_in(job.state, cluster)))
       continue;
     if (step.only_resends) {
-      const engine::Remarking about(job, step.resource.owner);
+      const engine::ClusterScope scope(job, step.resource.owner);
       step.action = engine::Action::Keep;
-      job.notes.push_back(fmt::format("{} gets its secrets again once the cluster runs", step.resource.label));
+      job.notes.add(fmt::format("{} gets its secrets again once the cluster runs", step.resource.label));
     } else {
       engine::refuse(step, fmt::format("the cluster {} is stopped; run `azkctl start` first", cluster.name()));
     }

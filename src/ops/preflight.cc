@@ -174,12 +174,12 @@ void gather(const FactCollector& collector, const Job* job) {
   for (const ResourceId& scope : role_scopes(collector, job)) ask_about_role_right(collector, scope);
 }
 
-rules::ByName<rules::Overlap> overlaps_in(const Job* job, const ResourceId& cluster) {
-  rules::ByName<rules::Overlap> overlaps;
+rules::ByName<rules::NodeOverlap> overlaps_in(const Job* job, const ResourceId& cluster) {
+  rules::ByName<rules::NodeOverlap> overlaps;
   if (job == nullptr || !job->disruptions.contains(cluster)) return overlaps;
   for (const Disruption& each : job->disruptions.at(cluster)) {
     const int beside = each.by_temporary_pool ? each.wanted : each.surge;
-    rules::Overlap& overlap = overlaps[rules::name_for_rules(each.pool)];
+    rules::NodeOverlap& overlap = overlaps[rules::name_for_rules(each.pool)];
     overlap = {std::max(overlap.beside, beside), std::max(overlap.at_most, beside + each.wanted),
                blueprint::temporary_pool_name(each.pool)};
   }

@@ -59,7 +59,7 @@ void estimate_durations(engine::Plan& plan) {
 
 void add_remarks(Job& job) {
   for (engine::Step& step : job.steps) {
-    const engine::Remarking about(job, step.resource.owner);
+    const engine::ClusterScope scope(job, step.resource.owner);
     const bool has_fixed_name = step.id.is_a(types::maintenance_window) || step.id.is_a(types::collection_association);
     if (has_fixed_name && step.action == engine::Action::Refuse && job.state.contains(step.id) &&
         engine::owner_of(step.resource, body_in(job.state, step.id), job.state).identity != step.resource.owner)
@@ -67,11 +67,11 @@ void add_remarks(Job& job) {
           "Azure allows only this name, and a resource with it exists that is not this cluster's; delete that "
           "resource, or leave its key out of the file";
     if (step.id.is_a(types::managed_cluster) && engine::is_stopped(body_in(job.state, step.id)))
-      job.notes.push_back(fmt::format("{} is stopped; `azkctl start` starts it", step.resource.label));
+      job.notes.add(fmt::format("{} is stopped; `azkctl start` starts it", step.resource.label));
     if (step.action != engine::Action::Update) continue;
     for (const engine::FieldChange& change : step.fields) {
       if (const std::string_view warning = warning_about(change); !warning.empty())
-        job.warnings.push_back(fmt::format("{}: {}", step.resource.label, warning));
+        job.warnings.add(fmt::format("{}: {}", step.resource.label, warning));
     }
   }
 }

@@ -137,7 +137,7 @@ ApiUse removed_apis_in_use(const Session& session, ClusterApi& api, const std::s
 
 Result<> add_removed_apis(Job& job, const Session& session, const blueprint::Site& site,
                           const incluster::LocalFiles& files) {
-  const rules::Date today = std::chrono::floor<std::chrono::days>(session.clock.now());
+  const rules::Date today = core::date_of(session.clock.now());
   const core::Version wanted = rules::new_cluster_version(site.cluster, today);
   const core::Version present = running_version(site, job.state).value_or(wanted);
   refuse_gone_manifests(job, site, files, present);
@@ -148,7 +148,7 @@ Result<> add_removed_apis(Job& job, const Session& session, const blueprint::Sit
   users.add_live(session, *planes::api_of(job, session, site));
   if (session.stop.stop_requested()) return core::interrupted();
   job.steps.at(planes::plane_of(site.cluster).upgrade_step(site)).effects.append_range(users.outages);
-  job.warnings.append_range(users.warnings);
+  job.warnings.add_all(users.warnings);
   return {};
 }
 

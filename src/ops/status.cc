@@ -8,7 +8,7 @@
 #include "clients/kube/lease.h"
 #include "config/defaults.h"
 #include "incluster/addons.h"
-#include "incluster/steadiness.h"
+#include "incluster/deployment_health.h"
 #include "ops/unplaced_pods.h"
 #include "planes/plane.h"
 
@@ -110,8 +110,8 @@ Result<> add_problems(const kube::Client& client, const blueprint::Site& site, c
   }
   const auto names =
       releases | std::views::transform(&incluster::InstalledRelease::name) | std::ranges::to<std::vector>();
-  for (const incluster::Trouble& trouble : TRY(incluster::troubles_of(client, names))) {
-    if (trouble.kind == incluster::Trouble::Kind::Failing) health.problems.push_back(trouble.words);
+  for (const incluster::DeploymentProblem& trouble : TRY(incluster::deployment_problems(client, names))) {
+    if (trouble.kind == incluster::DeploymentProblem::Kind::Failing) health.problems.push_back(trouble.words);
   }
   TRY(add_lacking_pods(client, releases, now, health));
   return add_unplaced_pods(client, {now, is_at_work, config::provisions_nodes(site.cluster)}, health);
@@ -132,7 +132,7 @@ Result<planes::Health> examine_health(const Session& session, const Target& targ
   }
   if (const auto running = plane.running(site, state)) {
     health.support_ends = rules::end_of_support(*running);
-    health.retirements = rules::notices(*running, catalog, std::chrono::floor<std::chrono::days>(session.clock.now()));
+    health.retirements = rules::notices(*running, catalog, core::date_of(session.clock.now()));
   }
   if (health.state == "Stopped") health.notes.emplace_back("the cluster is stopped; `azkctl start` starts it");
   if (std::ranges::contains(config::words("Creating", "Stopping", "Stopped", "Starting"), health.state)) return health;

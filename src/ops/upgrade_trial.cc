@@ -20,7 +20,7 @@ rehearsal::Rehearsal rehearse_upgrade(rehearsal::Scene scene, const config::Clus
   rehearsal::Rehearsal found = rehearse(scene, moves);
   for (rehearsal::Finding& each : found.findings) {
     each.cluster = cluster.name;
-    each.remedy = cluster.source.in_its_words(std::move(each.remedy));
+    each.remedy = cluster.source.translated(std::move(each.remedy));
   }
   return found;
 }

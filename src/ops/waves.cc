@@ -161,7 +161,7 @@ struct HealthWatch {
     const Job again =
         TRY(plan_apply(session, targets, files, {.infra_only = options.infra_only, .catalog = options.catalog}));
     for (const engine::Step& step : again.steps) {
-      if (step.is_change() && step.action != engine::Action::Unknown)
+      if (step.is_known_change())
         return fail(fmt::format("{} of {} no longer matches the file", step.resource.label, step.resource.owner),
                     "`azkctl plan` shows how it differs");
     }
@@ -210,7 +210,7 @@ Result<> apply_in_waves(Job& job, std::span<const Target> targets, std::span<con
       watch.targets.push_back(target);
       watch.files.push_back(its_files);
     }
-    job.notes.push_back(
+    job.notes.add(
         fmt::format("wave {} starts once the earlier ones are applied and {}", number,
                     options.soak > 0s ? "have been healthy for " + length_in_words(options.soak) : "healthy"));
     return engine::Step{.action = engine::Action::Confirm, .task = std::move(watch)};

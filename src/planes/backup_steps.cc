@@ -48,12 +48,12 @@ void add_first_backup(Job& job, const SelfManaged& cluster, TakeBackup take, con
   job.steps.add(step, role_steps(job, site), std::bind_back(std::move(take), "first"));
   job.steps.order(after, step.key());
   if (has_others_backups(job.state, site))
-    job.warnings.push_back(
+    job.warnings.add(
         fmt::format("backup.container has another cluster's backups, which hold that cluster's keys, and {} could read "
                     "or delete them; give each cluster its own container",
                     site.cluster.name));
   if (present_authority(job.state, site).empty() && !backups_in(job.state, site).empty())
-    job.notes.push_back(fmt::format(
+    job.notes.add(fmt::format(
         "{} starts empty; to bring back the earlier cluster of this name, run `apply --infra-only` and then `restore`",
         site.cluster.name));
 }

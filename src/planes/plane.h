@@ -144,8 +144,8 @@ class Plane {
                                 Destruction& found) const = 0;
 
   // What ties it to other clusters.
-  virtual Result<> plan_parting(Job& /*job*/, const Session& /*session*/, const Target& /*target*/,
-                                const Destruction& /*found*/) const {
+  virtual Result<> plan_unlinking(Job& /*job*/, const Session& /*session*/, const Target& /*target*/,
+                                  const Destruction& /*found*/) const {
     return {};
   }
 

@@ -197,7 +197,7 @@ void RestoreSteps::add_last(TakeBackup take) {
         TRY(take(work, "after-restore"));
         return tag_control_plane(work, *cluster, {{marks::restoring_tag, nullptr}});
       });
-  job_.notes.emplace_back("afterwards, run `azkctl apply` to repeat the changes made to the file since the backup");
+  job_.notes.add("afterwards, run `azkctl apply` to repeat the changes made to the file since the backup");
 }
 
 // A run that was killed a moment ago still holds the lease, but no longer renews it.

@@ -28,9 +28,9 @@ struct NodeContents {
 };
 
 // A private cluster's address does not answer at all from outside, so a request that may fail gets a short timeout.
-Result<NodeContents> read_node_contents(ClusterApi& api, Sight sight) {
+Result<NodeContents> read_node_contents(ClusterApi& api, NodeCheck check) {
   kube::Client client = TRY(api.client());
-  if (sight == Sight::IfItAnswers) TRY(client.brief(probe_timeout).get("/version"));
+  if (check == NodeCheck::IfApiAnswers) TRY(client.brief(probe_timeout).get("/version"));
   NodeContents contents{.nodes = TRY(kube::list_nodes(client))};
   contents.data = TRY(kube::read_node_data(client));
   return contents;
@@ -47,24 +47,24 @@ engine::Effects volume_losses(const kube::NodeData& data, bool destroys) {
   return effects;
 }
 
-void add_losses(Job& job, engine::Step& step, const Departure& departure, const NodeContents& contents, Sight sight) {
+void add_losses(Job& job, engine::Step& step, const Departure& departure, const NodeContents& contents,
+                NodeCheck check) {
   const kube::NodeData data = contents.on(departure.pick);
   if (departure.kind != Departure::Kind::Restarted)
     step.effects.append_range(volume_losses(data, job.consent.destroys));
   if (job.consent.destroys) return;
   for (const std::string& pod : data.pods_with_scratch) step.effects.push_back({engine::Harm::Scratch, pod});
-  if (sight != Sight::Needed || job.draining.manner != Drain::Evict) return;
+  if (check != NodeCheck::Needed || job.draining.manner != Drain::Evict) return;
   for (const std::string& pod : data.pinned_pods) {
     const std::string warning = pod + ", and will stop the drain of its node";
-    if (!std::ranges::contains(job.warnings | std::views::drop(job.warning_owners.size()), warning))
-      job.warnings.push_back(warning);
+    job.warnings.add_once(warning);
   }
 }
 
 // Azure's own drain heeds budgets, but not a pod's mark against eviction.
 Result<> await_pinned_pods(const Work& work, ClusterApi& api, const NodePick& pick) {
   Result<> left = work.wait_until(work.draining.timeout, [&]() -> Result<std::string> {
-    const kube::NodeData data = TRY(read_node_contents(api, Sight::Needed)).on(pick);
+    const kube::NodeData data = TRY(read_node_contents(api, NodeCheck::Needed)).on(pick);
     return data.pinned_pods.empty() ? "" : *data.pinned_pods.begin();
   });
   if (!left && left.error().help.empty())
@@ -75,13 +75,13 @@ Result<> await_pinned_pods(const Work& work, ClusterApi& api, const NodePick& pi
 }
 
 // For steps in which azkctl does not drain the nodes itself.
-Result<> look_again(const Work& work, ClusterApi& api, const NodePick& pick, Sight sight, bool destroys) {
-  Result<NodeContents> contents = read_node_contents(api, sight);
+Result<> look_again(const Work& work, ClusterApi& api, const NodePick& pick, NodeCheck check, bool destroys) {
+  Result<NodeContents> contents = read_node_contents(api, check);
   if (!contents && contents.error().code == core::codes::interrupted) return std::unexpected(contents.error());
-  if (!contents) return sight == Sight::Needed ? admit_unseen_departure(work, contents.error()) : Result<>();
-  if (sight == Sight::Needed && work.draining.manner == Drain::Evict && !contents->on(pick).pinned_pods.empty()) {
+  if (!contents) return check == NodeCheck::Needed ? admit_unseen_departure(work, contents.error()) : Result<>();
+  if (check == NodeCheck::Needed && work.draining.manner == Drain::Evict && !contents->on(pick).pinned_pods.empty()) {
     TRY(await_pinned_pods(work, api, pick));
-    contents = TRY(read_node_contents(api, sight));
+    contents = TRY(read_node_contents(api, check));
   }
   return work.pass.admit(volume_losses(contents->on(pick), destroys));
 }
@@ -116,23 +116,23 @@ void declare_departure(Job& job, engine::Step& step, Departure departure) {
 }
 
 Result<> add_node_losses(Job& job, const Session& session, const blueprint::Site& site,
-                         const std::shared_ptr<ClusterApi>& api, Sight sight) {
+                         const std::shared_ptr<ClusterApi>& api, NodeCheck check) {
   std::optional<Result<NodeContents>> contents;
   for (engine::Step& step : job.steps) {
     const auto found = job.departures.find(step.key());
     if (found == job.departures.end() || step.resource.owner != site.owner || step.action == engine::Action::Refuse)
       continue;
     const Departure& departure = found->second;
-    if (!contents) contents = read_node_contents(*api, sight);
+    if (!contents) contents = read_node_contents(*api, check);
     if (session.stop.stop_requested()) return core::interrupted();
     if (*contents) {
-      add_losses(job, step, departure, **contents, sight);
+      add_losses(job, step, departure, **contents, check);
     } else if (departure.kind != Departure::Kind::Restarted) {
       step.effects.push_back({engine::Harm::Unseen, unseen_volumes});
     }
-    if (sight == Sight::Needed ? departure.kind == Departure::Kind::ByAzure : contents->has_value()) {
-      precede(step, [api, pick = departure.pick, sight, destroys = job.consent.destroys](const Work& work) {
-        return look_again(work, *api, pick, sight, destroys);
+    if (check == NodeCheck::Needed ? departure.kind == Departure::Kind::ByAzure : contents->has_value()) {
+      precede(step, [api, pick = departure.pick, check, destroys = job.consent.destroys](const Work& work) {
+        return look_again(work, *api, pick, check, destroys);
       });
     }
   }
@@ -141,7 +141,8 @@ Result<> add_node_losses(Job& job, const Session& session, const blueprint::Site
 
 Result<> admit_departure(const Work& work, ClusterApi& api, const std::vector<std::string>& names) {
   return work.retry([&]() -> Result<> {
-    return work.pass.admit(volume_losses(TRY(read_node_contents(api, Sight::Needed)).on(nodes_named(names)), false));
+    return work.pass.admit(
+        volume_losses(TRY(read_node_contents(api, NodeCheck::Needed)).on(nodes_named(names)), false));
   });
 }
 

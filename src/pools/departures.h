@@ -18,14 +18,14 @@ NodePick nodes_named(std::vector<std::string> names);
 // Lets the step drain nodes, and delete what has its own id. Call it once for a step.
 void declare_departure(Job& job, engine::Step& step, Departure departure);
 
-enum class Sight {
-  Needed,       // A step that cannot see the nodes leaves them alone.
-  IfItAnswers,  // The user has said to go on without Kubernetes, or to take the whole cluster down.
+enum class NodeCheck {
+  Needed,        // A step that cannot see the nodes leaves them alone.
+  IfApiAnswers,  // The user has said to go on without Kubernetes, or to take the whole cluster down.
 };
 
 // Adds the losses to the cluster's steps. It asks Kubernetes only if nodes are to be emptied.
 Result<> add_node_losses(Job& job, const Session& session, const blueprint::Site& site,
-                         const std::shared_ptr<ClusterApi>& api, Sight sight);
+                         const std::shared_ptr<ClusterApi>& api, NodeCheck check);
 
 // Checks again, just before these nodes go, that they hold no data that the plan did not name.
 Result<> admit_departure(const Work& work, ClusterApi& api, const std::vector<std::string>& names);

@@ -1,6 +1,7 @@
 #include "pools/draining.h"
 
 #include <ranges>
+#include <set>
 
 #include <nlohmann/json.hpp>
 
@@ -73,8 +74,12 @@ Result<> retire_nodes(const Work& work, ClusterApi& api, const std::vector<std::
         return remove();
       }));
   return work.retry([&]() -> Result<> {
-    const kube::Client client = TRY(api.client());
-    for (const std::string& name : names) TRY(kube::delete_node(client, name));
+    const kube::Client client = TRY(work.deleting_client(api));
+    const Json attachments = TRY(kube::list_volume_attachments(client));
+    std::set<std::string> with_volumes;
+    for (const Json& attachment : attachments) with_volumes.insert(core::text_at(attachment, "/spec/nodeName"));
+    for (const std::string& name : names)
+      TRY(with_volumes.contains(name) ? kube::free_node(client, name, attachments) : kube::delete_node(client, name));
     return {};
   });
 }

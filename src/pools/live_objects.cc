@@ -73,7 +73,7 @@ workload::Document document_of(Json object, std::string_view api_version, std::s
   core::erase(object, core::child_pointer("/metadata/annotations", "kubectl.kubernetes.io/last-applied-configuration"));
   core::put(object, "/apiVersion", api_version);
   core::put(object, "/kind", kind);
-  return {.file = "<cluster>", .root = yaml::from_json(object), .gives_way = true};
+  return {.file = "<cluster>", .root = yaml::from_json(object), .is_fallback = true};
 }
 
 }  // namespace azkctl::pools

@@ -44,7 +44,7 @@ void declare_replacement(Job& job, const engine::Step& step, const Replacement& 
   const std::string& pool = replacement.disruption.pool;
   const std::string temporary_pool = blueprint::temporary_pool_name(pool);
   const auto grow = [&](const std::string& name, int count) {
-    declare_move(job, step, {.pool = name, .count = count, .stands_in_for = name == pool ? "" : pool});
+    declare_move(job, step, {.pool = name, .count = count, .temporary_for = name == pool ? "" : pool});
   };
   const auto remove = [&](const std::string& name) {
     declare_move(job, step, {.kind = rehearsal::Move::Kind::Remove, .pool = name});

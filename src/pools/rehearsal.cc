@@ -13,7 +13,7 @@ namespace {
 using rehearsal::Finding;
 using rehearsal::Verdict;
 
-// Azure's own drain heeds budgets whatever our flags say. It is azkctl that waits for a marked pod before it.
+// Azure's own drain heeds budgets whatever our flags say. It is azkctl that waits for an annotated pod before it.
 rehearsal::Manner manner_with(rehearsal::Manner manner, const ApplyOptions& options) {
   const Drain drain = options.draining.manner;
   manner.drains = manner.drains && (manner.by_azure || drain != Drain::Skip);
@@ -36,14 +36,13 @@ rehearsal::Moves moves_of(std::span<const NodeMove> declared, const LiveScene& l
 }
 
 // One line for all that have the same remedy, since a cluster may run hundreds of single replicas.
-void warn_of_gaps(std::span<const Finding> findings, std::vector<std::string>& warnings) {
+void warn_of_gaps(std::span<const Finding> findings, engine::Remarks& warnings) {
   std::map<std::string, std::vector<std::string>> titles;
   for (const Finding& each : findings) {
     if (each.verdict == Verdict::Gap) titles[each.remedy].push_back(each.title());
   }
   for (const auto& [remedy, names] : titles)
-    warnings.push_back(
-        fmt::format("{} may have no ready pod while new ones start; {}", engine::first_few(names), remedy));
+    warnings.add(fmt::format("{} may have no ready pod while new ones start; {}", engine::first_few(names), remedy));
 }
 
 // The live checks then ask for the quota and the addresses of those nodes.
@@ -100,7 +99,7 @@ Result<> play(Job& job, const blueprint::Site& site, ClusterApi& api, std::span<
       job.steps.at(declared[each.step].step)
           .effects.push_back({.harm = engine::Harm::Outage, .what = each.sentence(), .remedy = each.remedy});
     } else if (each.verdict > Verdict::Gap) {
-      job.warnings.push_back(fmt::format("{}; {}", each.sentence(), each.remedy));
+      job.warnings.add(fmt::format("{}; {}", each.sentence(), each.remedy));
     }
   }
   warn_of_gaps(found.findings, job.warnings);
@@ -124,8 +123,8 @@ Result<> rehearse(Job& job, const blueprint::Site& site, ClusterApi& api, const 
   if (declared.empty()) return {};
   const Result<> played = play(job, site, api, declared, options, is_pruned);
   if (played || played.error().code == core::codes::interrupted) return played;
-  job.warnings.push_back(fmt::format("the plan's effect on the workloads of {} is not checked: {}", site.cluster.name,
-                                     played.error().message));
+  job.warnings.add(fmt::format("the plan's effect on the workloads of {} is not checked: {}", site.cluster.name,
+                               played.error().message));
   return {};
 }
 

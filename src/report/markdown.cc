@@ -102,19 +102,19 @@ std::string bullets(const std::vector<std::string>& items, std::size_t room, std
   return text.empty() ? "" : "\n" + text + left_out_note(items.size() - shown, command);
 }
 
-std::string plan_markdown(const engine::Plan& plan, const std::vector<std::string>& clusters, std::string_view place,
-                          std::string_view cost, std::span<const rehearsal::Finding> findings, Detail detail) {
+std::string plan_markdown(const Job& plan, const std::vector<std::string>& clusters, std::string_view place,
+                          std::string_view cost, Detail detail) {
   std::string text = fmt::format("### {}: {}\n", code_span(core::join(clusters, ", ")), plan_tally(plan));
   for (const std::string_view lines : {place, cost}) {
     if (!lines.empty()) text += fmt::format("\n{}\n", code_span(lines));
   }
   text += bullets(change_items(plan, clusters.size() > 1), room_for_summary, "plan");
-  if (!findings.empty())
+  if (!plan.findings.empty())
     text += "\n#### Workloads\n\n" +
-            code_block(findings_table(findings, most_findings_in_plan, {}), "text", room_for_fields, "plan");
+            code_block(findings_table(plan.findings, most_findings_in_plan, {}), "text", room_for_fields, "plan");
 
   std::vector<std::string> remarks;
-  remarks.reserve(plan.warnings.size() + plan.notes.size());
+  remarks.reserve(plan.warnings.all().size() + plan.notes.all().size());
   for (const std::string& warning : warnings_of(plan)) remarks.push_back("**warning** " + code_span(warning));
   for (const std::string& note : notes_of(plan)) remarks.push_back("note " + code_span(note));
   if (!remarks.empty()) text += "\n#### Warnings and notes\n" + bullets(remarks, room_for_remarks, "plan");

@@ -8,8 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/plan.h"
-#include "fit/rehearsal/finding.h"
+#include "job/job.h"
 #include "report/step.h"
 
 namespace azkctl::report {
@@ -21,9 +20,8 @@ std::string code_block(std::string_view text, std::string_view language, std::si
 std::string bullets(const std::vector<std::string>& items, std::size_t room, std::string_view command);
 
 // `place` and `cost` are plain lines, and may be empty.
-std::string plan_markdown(const engine::Plan& plan, const std::vector<std::string>& clusters, std::string_view place,
-                          std::string_view cost, std::span<const rehearsal::Finding> findings = {},
-                          Detail detail = Detail::Keys);
+std::string plan_markdown(const Job& plan, const std::vector<std::string>& clusters, std::string_view place,
+                          std::string_view cost, Detail detail = Detail::Keys);
 
 // In place of a plan. `text` is the diagnostics as a terminal would show them.
 std::string errors_markdown(std::string_view text);

@@ -18,7 +18,8 @@ engine::Step step_to(Action action, std::string label, std::string reason,
 
 TEST(Markdown, KeepsOthersTextInCodeThatItCannotClose) {
   const std::string hostile = "``` @all <b>\n# [x](y)";
-  engine::Plan plan{.warnings = {"`"}};
+  Job plan;
+  plan.warnings.add("`");
   plan.steps.add(step_to(Action::Update, "pool a", hostile, {{"tags.a", Json(), Json(hostile)}}));
   EXPECT_EQ(plan_markdown(plan, {"shop"}, "Subscription *x*\n", "Cost: $1 ($2)\n"), R"-(### `shop`: 1 to update
 
@@ -45,7 +46,8 @@ TEST(Markdown, KeepsOthersTextInCodeThatItCannotClose) {
 }
 
 TEST(Markdown, FitsACommentAndStillShowsWhatIsDeleted) {
-  engine::Plan plan{.notes = std::vector(100, std::string(5000, 'n'))};
+  Job plan;
+  plan.notes.add_all(std::vector(100, std::string(5000, 'n')));
   for (int i = 0; i < 2000; ++i)
     plan.steps.add(step_to(Action::Create, "pool new", "", {{"tags.a", Json(), Json(std::string(150, 'x'))}}));
   plan.steps.add(step_to(Action::Delete, "pool old", "it is no longer in the file"));

@@ -44,10 +44,9 @@ std::vector<std::string> owners_in(const engine::Plan& plan) {
   return owners;
 }
 
-std::vector<std::string> once_with_names(const engine::Plan& plan, const std::vector<std::string>& lines,
-                                         const std::vector<std::string>& owners) {
+std::vector<std::string> once_with_names(const engine::Plan& plan, const engine::Remarks& remarks) {
   ClusterGroups<std::string> shared;
-  for (std::size_t i = 0; i < lines.size(); ++i) shared.merge(lines[i], lines[i], i < owners.size() ? owners[i] : "");
+  for (const auto& [text, owner] : remarks.all()) shared.merge(text, text, owner);
   const ClusterNames names(plan);
   std::vector<std::string> texts;
   for (const auto& [text, clusters] : shared.groups()) texts.push_back(names.before(clusters, *text));
@@ -159,7 +158,7 @@ Json waves_json(const engine::Plan& plan, std::span<const engine::Outcome> outco
 
 }  // namespace
 
-std::string changes_text(const engine::Plan& plan, Detail detail, const Style& style) {
+std::string changes_text(const Job& plan, Detail detail, const Style& style) {
   std::map<std::string, std::size_t> wave_of;
   std::map<std::string, std::size_t> place_of;
   for (const auto& [wave_index, wave] : std::views::enumerate(plan.waves)) {
@@ -169,7 +168,8 @@ std::string changes_text(const engine::Plan& plan, Detail detail, const Style& s
   std::map<std::tuple<bool, bool, std::size_t>, std::vector<const engine::Step*>> parts;
   for (const engine::Step& step : plan.steps) {
     if (step.is_change())
-      parts[{step.action == engine::Action::Refuse, disrupts(step), wave_of[step.resource.owner]}].push_back(&step);
+      parts[{step.action == engine::Action::Refuse, disrupts(plan, step), wave_of[step.resource.owner]}].push_back(
+          &step);
   }
   std::string text;
   for (auto& [part, steps] : parts) {
@@ -188,13 +188,9 @@ std::string plan_tally(const engine::Plan& plan) {
   return plan.has_changes() ? core::join(tallies_of(plan, &engine::Step::is_change), ", ") : "nothing to do";
 }
 
-std::vector<std::string> notes_of(const engine::Plan& plan) {
-  return once_with_names(plan, plan.notes, plan.note_owners);
-}
+std::vector<std::string> notes_of(const engine::Plan& plan) { return once_with_names(plan, plan.notes); }
 
-std::vector<std::string> warnings_of(const engine::Plan& plan) {
-  return once_with_names(plan, plan.warnings, plan.warning_owners);
-}
+std::vector<std::string> warnings_of(const engine::Plan& plan) { return once_with_names(plan, plan.warnings); }
 
 std::string plan_text(const Job& plan, Detail detail, const Style& style) {
   std::string text = changes_text(plan, detail, style);
@@ -205,7 +201,7 @@ std::string plan_text(const Job& plan, Detail detail, const Style& style) {
   return text + (plan.has_changes() ? fmt::format("Plan: {}.\n", plan_tally(plan)) : "Nothing to do.\n");
 }
 
-std::string stakes_text(const engine::Plan& plan, const Style& style) {
+std::string stakes_text(const Job& plan, const Style& style) {
   std::set<std::string> changed;
   std::map<std::string, int> drained;  // A pool that rolls twice has its nodes once.
   int losses = 0;
@@ -218,7 +214,7 @@ std::string stakes_text(const engine::Plan& plan, const Style& style) {
     losses += static_cast<int>(std::ranges::count_if(step.effects, &engine::Effect::loses_data));
     outages += static_cast<int>(std::ranges::count(step.effects, engine::Harm::Outage, &engine::Effect::harm));
   }
-  std::vector<std::string> stakes = tallies_of(plan, disrupts);
+  std::vector<std::string> stakes = tallies_of(plan, std::bind_front(disrupts, std::cref(plan)));
   if (const int nodes = std::ranges::fold_left(drained | std::views::values, 0, std::plus()); nodes > 0)
     stakes.push_back(core::counted(nodes, "node") + " affected");
   if (losses > 0) stakes.push_back(fmt::format("{} of data", core::counted(losses, "deletion")));

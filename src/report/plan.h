@@ -13,7 +13,7 @@ namespace azkctl::report {
 std::string plan_text(const Job& plan, Detail detail, const Style& style);
 
 // Its first part: cluster by cluster, and then again for what deletes or disrupts, and for what is refused.
-std::string changes_text(const engine::Plan& plan, Detail detail, const Style& style);
+std::string changes_text(const Job& plan, Detail detail, const Style& style);
 
 // As "1 to create, 2 to update".
 std::string plan_tally(const engine::Plan& plan);
@@ -23,7 +23,7 @@ std::vector<std::string> notes_of(const engine::Plan& plan);
 std::vector<std::string> warnings_of(const engine::Plan& plan);
 
 // For the prompt: the clusters that change, and how much is deleted or disrupted.
-std::string stakes_text(const engine::Plan& plan, const Style& style);
+std::string stakes_text(const Job& plan, const Style& style);
 
 // {"changes", "notes", "warnings"}, and perhaps "waves" and "rehearsal". With outcomes, each change also has its
 // "result".

@@ -241,12 +241,12 @@ std::string ClusterNames::before(std::span<const std::string> owners, std::strin
 
 std::string cluster_name(std::string_view owner) { return std::string(owner.substr(owner.find('/') + 1)); }
 
-bool disrupts(const engine::Step& step) {
+bool disrupts(const Job& job, const engine::Step& step) {
   const auto is_harmful = [](const engine::Effect& effect) {
     return effect.harm != engine::Harm::None && effect.harm != engine::Harm::Unseen;
   };
   return step.action == Action::Roll || step.action == Action::Replace || step.action == Action::Delete ||
-         step.nodes > 0 || step.empties_nodes || std::ranges::any_of(step.effects, is_harmful);
+         step.nodes > 0 || job.departures.contains(step.key()) || std::ranges::any_of(step.effects, is_harmful);
 }
 
 std::string step_text(const engine::Step& step, std::string_view label, Detail detail, const Style& style) {

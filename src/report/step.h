@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "engine/plan.h"
+#include "job/job.h"
 #include "report/style.h"
 
 namespace azkctl::report {
@@ -32,7 +32,7 @@ class ClusterNames {
 std::string cluster_name(std::string_view owner);
 
 // Whether it deletes anything, or takes pods off their nodes.
-bool disrupts(const engine::Step& step);
+bool disrupts(const Job& job, const engine::Step& step);
 
 std::string step_text(const engine::Step& step, std::string_view label, Detail detail, const Style& style);
 

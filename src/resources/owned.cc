@@ -197,8 +197,8 @@ void order_deletions(engine::StepGraph& steps) {
   }
 }
 
-std::vector<std::string> strangers_in_vnet(const engine::State& state, const ResourceId& vnet,
-                                           const std::vector<engine::Resource>& ours) {
+std::vector<std::string> foreign_parts_of_vnet(const engine::State& state, const ResourceId& vnet,
+                                               const std::vector<engine::Resource>& ours) {
   const Json& body = body_in(state, vnet);
   std::vector<std::string> strangers;
   for (const Json& subnet : core::list_at(body, "/properties/subnets")) {

@@ -31,7 +31,7 @@ bool mentions(const Json& body, const ResourceId& id);
 void order_deletions(engine::StepGraph& steps);
 
 // What others have put into a VNet of ours, and would lose with it.
-std::vector<std::string> strangers_in_vnet(const engine::State& state, const ResourceId& vnet,
-                                           const std::vector<engine::Resource>& ours);
+std::vector<std::string> foreign_parts_of_vnet(const engine::State& state, const ResourceId& vnet,
+                                               const std::vector<engine::Resource>& ours);
 
 }  // namespace azkctl::resources

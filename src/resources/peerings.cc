@@ -102,8 +102,8 @@ void warn_of_hidden_ranges(Job& job, const blueprint::Site& site, const Resource
   for (const auto& [key, range] : {std::pair{"serviceCidr", std::optional(config::service_cidr(site.cluster))},
                                    {"podCidr", config::pod_cidr(site.cluster)}}) {
     if (const auto hidden = range ? overlap_within(prefixes, *range) : std::nullopt) {
-      job.warnings.push_back(fmt::format("network.{} is {}, so pods of {} cannot reach those addresses of {} ({})", key,
-                                         *range, site.cluster.name, hub.name(), *hidden));
+      job.warnings.add(fmt::format("network.{} is {}, so pods of {} cannot reach those addresses of {} ({})", key,
+                                   *range, site.cluster.name, hub.name(), *hidden));
     }
   }
 }

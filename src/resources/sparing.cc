@@ -95,7 +95,7 @@ Result<engine::Effects> foreign_children(const Session& session, const Inventory
 // A claim records only an id. Outside our own resources, someone else may have made a resource with that id since.
 bool may_be_foreign(const Inventory& ours, const engine::Resource& resource, const Json& live) {
   return resource.mark == engine::Mark::Claim && !resource.api_version.empty() && !ours.lies_in_ours(resource.id) &&
-         (resource.noted.birthmark.empty() || engine::birthmark_of(resource, live).empty());
+         (resource.noted.creation_stamp.empty() || engine::creation_stamp_of(resource, live).empty());
 }
 
 Result<engine::Effects> losses_with(const Session& session, const Inventory& ours, const engine::Resource& resource,
@@ -160,8 +160,8 @@ void keep_resources_with_data(Job& job, const std::vector<engine::Resource>& own
     if (!goes(owned[i]) || std::ranges::none_of(job.steps.at(owned[i].id).effects, &engine::Effect::loses_data))
       continue;
     staying.push_back(i);
-    const engine::Remarking about(job, owned[i].owner);
-    job.notes.push_back(why_it_stays(job.steps.at(owned[i].id)));
+    const engine::ClusterScope scope(job, owned[i].owner);
+    job.notes.add(why_it_stays(job.steps.at(owned[i].id)));
   }
   const std::size_t with_data = staying.size();
   for (std::size_t next = 0; next < staying.size(); ++next) {
@@ -173,7 +173,7 @@ void keep_resources_with_data(Job& job, const std::vector<engine::Resource>& own
           !goes(owned[i]))
         continue;
       staying.push_back(i);
-      job.notes.push_back(fmt::format("{} stays with {}", owned[i].label, owned[kept].label));
+      job.notes.add(fmt::format("{} stays with {}", owned[i].label, owned[kept].label));
     }
   }
   job.steps.erase_if([&](const engine::Step& step) {

@@ -72,8 +72,8 @@ void keep_dropped_roles(Job& job, const blueprint::Site& site) {
         step.resource.owner != site.owner)
       return false;
     if (std::ranges::none_of(going, [&](const ResourceId& scope) { return step.id.lies_within(scope); })) {
-      job.notes.push_back(fmt::format("{} stays, as manageRoles is false: az role assignment delete --ids '{}'",
-                                      step.resource.label, step.id));
+      job.notes.add(fmt::format("{} stays, as manageRoles is false: az role assignment delete --ids '{}'",
+                                step.resource.label, step.id));
     }
     return true;
   });
@@ -91,7 +91,7 @@ StepIds confirm_instead_of_granting(Job& job, const blueprint::Site& site) {
     step.phase = Phase::Aside;
     step.task = confirm_grant;
     missing.push_back(step.key());
-    job.warnings.push_back(
+    job.warnings.add(
         fmt::format("{} is someone else's to grant: {}", step.resource.label,
                     role ? granting_command(*role) : "`apply` prints the command once the identity exists"));
   }

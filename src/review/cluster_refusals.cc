@@ -90,7 +90,7 @@ void check_setting(const ClusterPair& cluster, const Difference& difference, Ref
   const config::ArmKey* key = config::key_at(config::ArmBody::Cluster, difference.pointer);
   const std::string path = key != nullptr ? key->path_from("spec") : "spec";
   const bool is_switch = difference.from.is(hcl::Kind::Bool) || (key != nullptr && key->is_switch());
-  if (!known->no_way_back.empty() && is_switch && is_unset(difference.to)) {
+  if (!known->turn_off_remedy.empty() && is_switch && is_unset(difference.to)) {
     refusals.add(*cluster.after, "fixed-setting", path,
                  fmt::format("AKS cannot turn {} off again", difference.argument),
                  "keep the old value, or " + std::string(config::second_cluster));

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/text.h"
-#include "base/secrets/net.h"
+#include "base/secrets/detection.h"
 #include "convert/azurerm.h"
 #include "convert/terraform/reader.h"
 
@@ -40,7 +40,7 @@ std::string shown_value(const hcl::Value& value, const std::string& argument) {
   if (!value.is(Kind::Unknown) && is_unset(value) && !value.is(Kind::Bool)) return "null";
   if (value.first_unknown() != nullptr) return "(known after apply)";
   if (value.depth() > 1 || value.is(Kind::Object) ||
-      !secrets::caught_in(hcl::to_json(value), core::child_pointer("", core::split(argument, '.').back())).empty())
+      !secrets::detected_in(hcl::to_json(value), core::child_pointer("", core::split(argument, '.').back())).empty())
     return {};
   const bool is_id = value.text.starts_with("/subscriptions/");
   const std::string text = core::dump(is_id ? Json(".../" + ResourceId(value.text).name()) : hcl::to_json(value));

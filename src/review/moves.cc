@@ -17,15 +17,15 @@ using rehearsal::Move;
 enum class ApplyPhase { Deletions, Cluster, InlinePools, Pools, LateDeletions };
 
 // The steps that the pools of one phase take together.
-enum class Step { Grow, Mark, Shrink, Reimage, DeleteOld, CreateNew, DeleteTemporary };
+enum class Step { Grow, Relabel, Shrink, Reimage, DeleteOld, CreateNew, DeleteTemporary };
 
 constexpr rehearsal::Manner undrained{.drains = false, .by_azure = true, .heeds_budgets = false, .heeds_pins = false};
 constexpr rehearsal::Manner drained{.by_azure = true, .heeds_pins = false};
 
-rehearsal::Marks marks_with_mode(const PoolSide& side) {
-  rehearsal::Marks marks = rehearsal::marks_of(*side.pool);
-  marks.labels["kubernetes.azure.com/mode"] = core::lower(fmt::to_string(config::mode(*side.cluster, *side.pool)));
-  return marks;
+rehearsal::LabelsAndTaints labelling_with_mode(const PoolSide& side) {
+  rehearsal::LabelsAndTaints labelling = rehearsal::labelling_of(*side.pool);
+  labelling.labels["kubernetes.azure.com/mode"] = core::lower(fmt::to_string(config::mode(*side.cluster, *side.pool)));
+  return labelling;
 }
 
 // learn.microsoft.com/azure/aks/upgrade-options
@@ -67,7 +67,7 @@ class MoveSequence {
     const bool is_usable = !change.temporary_name.empty() && holder_of_temporary_name(cluster_, pool) == nullptr &&
                            temporary_names_.insert(change.temporary_name).second;
     const std::string temporary = is_usable ? change.temporary_name : change.name + "-temporary";
-    add(Step::Grow, {.pool = temporary, .count = change.nodes_after, .stands_in_for = change.name});
+    add(Step::Grow, {.pool = temporary, .count = change.nodes_after, .temporary_for = change.name});
     add(Step::DeleteOld, {.kind = Move::Kind::Remove, .pool = (*pool.before)->name, .manner = undrained});
     add(Step::CreateNew, {.pool = change.name, .count = change.nodes_after});
     add(Step::DeleteTemporary, {.kind = Move::Kind::Remove, .pool = temporary, .manner = undrained});
@@ -75,11 +75,11 @@ class MoveSequence {
 
   void update(const PoolPair& pool) {
     const PoolChange& change = pool.change;
-    const rehearsal::Marks before = marks_with_mode(*pool.before);
-    const rehearsal::Marks after = marks_with_mode(*pool.after);
+    const rehearsal::LabelsAndTaints before = labelling_with_mode(*pool.before);
+    const rehearsal::LabelsAndTaints after = labelling_with_mode(*pool.after);
     const bool knows_marks = pool.after->knows("labels") && pool.after->knows("taints") && pool.after->knows("mode");
     if (knows_marks && (before.labels != after.labels || before.taints != after.taints))
-      add(Step::Mark, {.kind = Move::Kind::Mark, .pool = change.name, .before = before, .after = after});
+      add(Step::Relabel, {.kind = Move::Kind::Relabel, .pool = change.name, .before = before, .after = after});
     if (change.nodes_after < change.nodes_before)
       add(Step::Shrink,
           {.kind = Move::Kind::Remove, .pool = change.name, .count = change.nodes_after, .manner = drained});

@@ -189,7 +189,7 @@ void rehearse_change(Review& review, const ClusterChange& change, rehearsal::Sce
   const rehearsal::Moves moves = add_pools(scene, after, catalog, change.moves);
   for (rehearsal::Finding& each : rehearse(scene, moves).findings) {
     each.cluster = change.name.empty() ? change.address : change.name;
-    each.remedy = after.source.in_its_words(each.remedy);
+    each.remedy = after.source.translated(each.remedy);
     review.workloads->findings.push_back(std::move(each));
   }
 }

@@ -23,7 +23,7 @@ cluster gets; it never changes a running cluster. `azkctl schema` prints the sam
 
 constexpr std::string_view rules_preface = R"(# The rules
 
-Everything that [`check`](check.md), [`review`](review.md) and [`fit`](fit.md) can report. `azkctl explain RULE` prints one entry. An error stops
+Everything that [`check`](../tasks/check.md), [`review`](../tasks/review.md) and [`fit`](../tasks/fit.md) can report. `azkctl explain RULE` prints one entry. An error stops
 `plan` and `apply`, a warning does not, and a note says that something was not checked. To silence a rule for one cluster, list its id
 under `spec.waive`. Only the rules for reading a file, and the errors under "Workloads", cannot be waived. The rules under
 "Workloads" belong to `fit`. Those under "Your subscription" and "Existing networks" need `--live`, and `apply` runs them
@@ -54,7 +54,7 @@ std::string sections_of(const config::Shape& shape, const std::string& path) {
 }
 
 TEST(Manual, HasTheCurrentFileFormat) {
-  support::expect_golden("docs/file.md",
+  support::expect_golden("docs/reference/file.md",
                          fmt::format("{}{}{}", generated, file_preface, sections_of(config::cluster_shape(), "")));
 }
 
@@ -63,7 +63,7 @@ TEST(Manual, HasTheCurrentNamesOfAzureAndTerraform) {
       "{}# Azure's and Terraform's names\n\nThe key for each field of an AKS cluster and pool, and for each argument "
       "of the azurerm provider. "
       "For a mapping, these are\nthe switch that turns it on. What is not here goes into "
-      "[`arm:`](aks-settings.md#arm-patches).\n",
+      "[`arm:`](../tasks/aks-features.md#set-a-field-that-has-no-key).\n",
       generated);
   for (const auto& [body, noun] : {std::pair{config::ArmBody::Cluster, "cluster"}, {config::ArmBody::Pool, "pool"}}) {
     page += fmt::format("\n## A {}\n\n| Key | Azure's field | azurerm's argument |\n|---|---|---|\n", noun);
@@ -73,7 +73,7 @@ TEST(Manual, HasTheCurrentNamesOfAzureAndTerraform) {
                           argument.empty() ? "none" : fmt::format("`{}`", argument));
     }
   }
-  support::expect_golden("docs/azure-names.md", page);
+  support::expect_golden("docs/reference/azure-names.md", page);
 }
 
 TEST(Manual, HasTheCurrentRules) {
@@ -88,7 +88,7 @@ TEST(Manual, HasTheCurrentRules) {
                         rule.summary, rule.detail.empty() ? "" : " " + rule.detail,
                         rule.source.empty() ? "" : fmt::format(" [Source]({})", rule.source));
   }
-  support::expect_golden("docs/rules.md", page);
+  support::expect_golden("docs/reference/rules.md", page);
 }
 
 }  // namespace

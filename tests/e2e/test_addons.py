@@ -185,7 +185,7 @@ def test_steward_is_installed_afresh_after_an_attempt_that_failed_at_its_webhook
     assert 'failed calling webhook "vdatastore.kb.io"' in attempt.stderr
 
     cluster.describe("addons: [{name: cert-manager}, {name: steward}]")
-    assert "never deployed, so it is installed afresh" in cluster.azkctl("apply", "--yes").stdout
+    assert "never deployed, so it is installed from scratch" in cluster.azkctl("apply", "--yes").stdout
     cluster.kubectl("get", "-n", "steward-system", "configmap/steward-etcd-authentication", "datastore/default")
     assert cluster.changes() == []
 
@@ -193,7 +193,7 @@ def test_steward_is_installed_afresh_after_an_attempt_that_failed_at_its_webhook
     assert "its DataStore is gone" in cluster.azkctl("apply", "--yes").stdout
     (store,) = cluster.objects("datastores")
     cluster.describe("addons: [{name: cert-manager}, {name: steward, namespace: steward-sytem}]")
-    assert "leads to another etcd" in cluster.azkctl("apply", "--yes", expect=1).stderr
+    assert "points to an etcd that does not belong" in cluster.azkctl("apply", "--yes", expect=1).stderr
     assert cluster.objects("datastores") == [store]
 
 

@@ -250,4 +250,4 @@ def test_two_clusters_cannot_share_a_container_for_backups(user):
     pools = "nodePools: [{name: work, vmSize: Standard_D4s_v5}]"
     spec = f"spec: {{location: eastus2, controlPlane: {{kubeadm: {{}}}}, {pools}, {backup}}}\n"
     user.write("cluster.yaml", "---\n".join(f"metadata: {{name: {name}}}\n{spec}" for name in ("one", "two")))
-    assert "one has this container too" in user.azkctl("check", expect=1).stdout
+    assert "one uses this container too" in user.azkctl("check", expect=1).stdout

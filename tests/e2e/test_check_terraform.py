@@ -375,10 +375,10 @@ def test_fit_gives_its_remedies_in_azurerms_words(user):
     ("arguments", "code", "words"),
     [
         (["--terraform", ".", "-f", "x.yaml"], 2, "take its place"),
-        (["--terraform", ".", "--aks", "a/b"], 2, "keep one"),
+        (["--terraform", ".", "--aks", "a/b"], 2, "give only one of them"),
         (["--terraform", ""], 2, "empty"),
         (["--var-file", "x.tfvars"], 2, "add --terraform"),
-        (["--terraform", ".", "--cluster", "shpo"], 2, "it has azurerm_kubernetes_cluster.main"),
+        (["--terraform", ".", "--cluster", "shpo"], 2, "its clusters are azurerm_kubernetes_cluster.main"),
         (["--terraform", ".", "--var-file", "gone.tfvars"], 1, "gone.tfvars"),
         (["--terraform", "gone"], 1, "gone"),
         (["--terraform", "other"], 1, "makes no"),
@@ -394,7 +394,7 @@ def test_a_slip_gets_its_cause(user, arguments, code, words):
 
 def test_the_manuals_hook_and_job_fail_on_a_mistake(user):
     shutil.copytree(ROOT / "examples/terraform", user.home / "infra")
-    commands = re.findall(r"(?:entry|run): (azkctl .*)", (ROOT / "docs/terraform.md").read_text())
+    commands = re.findall(r"(?:entry|run): (azkctl .*)", (ROOT / "docs/start/check-terraform.md").read_text())
     assert len(commands) == 2
     for command in commands:
         user.run(["bash", "-c", command], env={"PATH": f"{BUILD}:{user.env['PATH']}"}, expect=1)

@@ -23,7 +23,7 @@ def test_wrong_usage_exits_with_2_and_suggests(user):
     user.azkctl(expect=2)
     user.azkctl("plan", "-o", "xml", expect=2)
     user.describe()
-    assert "it has shop" in user.azkctl("plan", "--cluster", "shoe", expect=2).stderr
+    assert "its clusters are shop" in user.azkctl("plan", "--cluster", "shoe", expect=2).stderr
     assert "AzureUSGovernment" in user.azkctl("plan", "--cloud", "mars", expect=2).stderr
 
 
@@ -100,7 +100,7 @@ def test_ctrl_c_says_how_to_go_on_and_the_next_run_does(start_cloud):
         assert process.wait(60) == 1
         assert "Run the same `azkctl apply` again" in process.stderr.read()
 
-    assert "it is Creating, which is awaited" in user.azkctl("apply", "--yes", "--infra-only").stdout
+    assert "it is Creating, and azkctl waits for that to end" in user.azkctl("apply", "--yes", "--infra-only").stdout
     assert sum("/managedClusters/" in request["url"] for request in user.writes()) == 1
     user.azkctl("plan", "--exit-code")
 

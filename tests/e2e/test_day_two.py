@@ -55,7 +55,7 @@ def test_a_plan_foresees_what_a_replacement_does_to_the_pods_and_a_budget_stops_
         stopped = cluster.azkctl("apply", "--yes", "--allow-outage", "--drain-timeout", "2s", expect=1).stderr
         assert "The disruption budget strict" in stopped and "--drain force" in stopped
         assert "SchedulingDisabled" not in cluster.kubectl("get", "nodes")
-        assert "pool wor00e stands in for work" in cluster.azkctl("status", expect=None).stdout
+        assert "pool wor00e is the temporary pool for work" in cluster.azkctl("status", expect=None).stdout
 
         cluster.kubectl("patch", "pdb", "strict", "--type=merge", "-p", '{"spec": {"maxUnavailable": 1}}')
         cluster.azkctl("apply", "--yes")
@@ -83,7 +83,7 @@ def test_a_second_run_stops_with_the_name_of_the_first(cluster):
             assert rolling.wait(120) == 0
     finally:
         cluster.kubectl("delete", "deployments,pdb", "-l", "test=day-two")
-    assert "it has system, work" in cluster.azkctl("roll", "wrok", expect=2).stderr
+    assert "its pools are system, work" in cluster.azkctl("roll", "wrok", expect=2).stderr
 
 
 def test_quota_and_addresses_must_hold_the_old_and_the_new_nodes(start_cloud):

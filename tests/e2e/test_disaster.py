@@ -148,7 +148,8 @@ class TestOneControlPlane:
     def test_a_damaged_backup_is_refused(self, user):
         damaged = back_up(user)
         blob_request(user, "PUT", blob_of(user, damaged), blob_request(user, "GET", blob_of(user, damaged))[:-100])
-        assert "the backup is damaged" in user.azkctl("restore", "--yes", "--at", damaged["taken"], expect=1).stderr
+        refused = user.azkctl("restore", "--yes", "--at", damaged["taken"], expect=1).stderr
+        assert "the backup is damaged" in refused and "Run the same" not in refused
         assert "nothing is restored" in user.azkctl("restore", "--yes").stdout
         assert user.changes() == []
 

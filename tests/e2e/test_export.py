@@ -34,7 +34,7 @@ ELABORATE_POOL = """{name: gpu, vmSize: Standard_D4ds_v5, count: 0, zones: [1, 3
 
 def named_keys(table=None):
     """Azure's field and azurerm's argument for each key of the cluster or the pool."""
-    for section in (ROOT / "docs" / "azure-names.md").read_text().split("## A ")[1:]:
+    for section in (ROOT / "docs/reference/azure-names.md").read_text().split("## A ")[1:]:
         if table in (None, section.split()[0]):
             yield from re.findall(r"^\| `.*` \| `(.*)` \| (?:`(.*)`|none) \|$", section, re.M)
 

@@ -58,7 +58,7 @@ def test_each_published_sample_is_read_or_gets_the_right_message(user, shared):
         refused |= {file.name: errors} if errors else {}
     assert refused == {
         "reliability-zone-resiliency-recommendations.yaml": [(1, "Kubernetes has no Deployment in v1")],
-        "spot-toleration-fragment.yaml": [(1, "this is no Kubernetes object: it has no apiVersion and no kind")],
+        "spot-toleration-fragment.yaml": [(1, "this is not a Kubernetes object: it has no apiVersion and no kind")],
     }
 
 
@@ -108,7 +108,10 @@ def test_a_broken_manifest_is_an_error_with_its_file_and_line(user):
     assert done.stdout == ""
     assert "no Kubernetes object in -" in user.azkctl("fit", "-", expect=1).stderr
     assert "cannot read absent.yaml" in user.azkctl("fit", "absent.yaml", expect=1).stderr
-    assert "it can lose pool=system, pool=work" in user.azkctl("fit", "good.yaml", "--lose", "zone=1", expect=2).stderr
+    assert (
+        "--lose takes one of pool=system, pool=work"
+        in user.azkctl("fit", "good.yaml", "--lose", "zone=1", expect=2).stderr
+    )
 
 
 def test_a_warning_is_explained_and_can_be_waived(user):

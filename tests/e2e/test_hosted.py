@@ -228,7 +228,7 @@ class TestScenario:
         hub.kubectl(*label, "azkctl/owner=v1-" + hashlib.sha256(b"steward/steward").hexdigest()[:16])
         refused = hub.azkctl("plan", "--cluster", "steward", "--prune", "--delete-data", expect=1).stdout
         hub.kubectl(*label, "azkctl/owner=" + secret["metadata"]["labels"]["azkctl/owner"])
-        assert "it would delete the control plane of the tenant tenant-00" in refused
+        assert "this step would delete the control plane of the tenant tenant-00" in refused
 
     def test_no_secret_was_shown(self, hub):
         hub.kubectl("config", "use-context", "tenant-00")

@@ -54,6 +54,14 @@ def test_the_package_runs_the_demo(installed, user):
     assert len(re.findall(r"Running +aks-large-", shown)) == 16
 
 
+def test_it_checks_a_terraform_folder_with_a_regular_expression(installed, user):
+    shutil.copytree(installed / "share/doc/azkctl/examples/terraform", user.home / "infra")
+    main = (user.home / "infra/main.tf").read_text()
+    user.write("infra/main.tf", main.replace("each.value.size", 'regex("Standard_.*", each.value.size)'))
+    checked = user.azkctl("check", "--terraform", "infra", "--var-file", "infra/prod.tfvars", expect=1)
+    assert "prod.tfvars:3:61: error: a 128 GiB ephemeral OS disk does not fit" in checked.stdout
+
+
 @needs_package
 def test_the_package_applies_a_scenario(installed, start_cloud, shared):
     user, file = start_cloud(), ["-f", shared / "scenarios/001-pools/cluster.yaml"]

@@ -144,7 +144,7 @@ def test_someone_elses_object_is_not_overwritten_until_it_is_handed_over(cluster
     manifests(cluster, settings("theirs"), "{apiVersion: v1, kind: Namespace, metadata: {name: default}}")
 
     refused = cluster.azkctl("apply", "--yes", expect=1).stderr
-    assert "all.yaml:1: one of this name exists that azkctl did not create" in refused
+    assert "all.yaml:1: an object of this name exists that azkctl did not create" in refused
 
     cluster.kubectl("label", "configmap", "theirs", refused.split("label it ")[1].split()[0])
     manifests(cluster, settings("theirs", "0"))

@@ -52,6 +52,22 @@ def test_a_chart_loses_its_claims_and_others_objects_only_with_the_flag(cluster)
     assert claims(cluster, "db") == ["kept"]
 
 
+def test_a_custom_object_with_a_finalizer_is_pruned_only_with_the_flag(cluster):
+    widget = "{apiVersion: example.com/v1, kind: Widget, metadata: {name: %s}}"
+    manifests(cluster, DEFINITION, widget % "plain", widget % "database, finalizers: [example.com/drop-database]")
+    cluster.azkctl("apply", "--yes")
+
+    manifests(cluster, DEFINITION)
+    plan = json.loads(cluster.azkctl("apply", "--yes", "--prune", "-o", "json", expect=1).stdout)
+    (refused,) = [change for change in plan["changes"] if change["action"] == "refuse"]
+    assert "Widget database in default and whatever its operator deletes" in refused["reason"]
+    assert not any("deletionTimestamp" in each["metadata"] for each in cluster.objects("widgets"))
+
+    cluster.azkctl("apply", "--yes", "--prune", "--delete-data")
+    cluster.kubectl("patch", "widget/database", "--type=merge", "-p", '{"metadata": {"finalizers": null}}')
+    eventually(lambda: cluster.objects("widgets") == [])
+
+
 SPACE = "{apiVersion: v1, kind: Namespace, metadata: {name: own}}"
 SET = """{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: %s}, spec: {replicas: %s, serviceName: db,
   persistentVolumeClaimRetentionPolicy: {whenScaled: %s}, selector: {matchLabels: {app: db}},
@@ -96,9 +112,9 @@ def test_a_claim_that_is_a_hook_is_made_anew_only_with_the_flag(cluster):
         return cluster.azkctl("apply", "--yes", expect=expect).stderr
 
     change("values: {a: 1}")
-    assert "PersistentVolumeClaim data in hook; it goes with a hook" in change("values: {a: 2}", expect=1)
+    assert "PersistentVolumeClaim data in hook; Helm deletes a hook" in change("values: {a: 2}", expect=1)
     change("enabled: false")
-    assert "it goes with a hook" in change("values: {a: 1}", expect=1)
+    assert "Helm deletes a hook" in change("values: {a: 1}", expect=1)
     assert claims(cluster, "hook") == ["data"]
     cluster.azkctl("apply", "--yes", "--delete-data")
 

@@ -12,9 +12,9 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import BUILD, IMAGES, ROOT, soak_only
+from conftest import BUILD, IMAGES, ROOT, skip_outside_ci, soak_only
 
-PAGES = [ROOT / "README.md", ROOT / "ARCHITECTURE.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "ARCHITECTURE.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 END = "-- the command ended with"
 
 
@@ -52,7 +52,11 @@ def test_output_that_differs_is_noticed():
 )
 def test_a_pages_session_goes_as_shown(user, page):
     if boots_machines(page) and os.geteuid() != 0:
-        pytest.skip("sandboxes need root")
+        skip_outside_ci("sandboxes need root")
+    if "extras/provisioner" in "".join(command for command, _ in session_of(page)):
+        user.env["AZKCTL_TERRAFORM"] = os.environ.get("AZKCTL_TOFU") or skip_outside_ci(
+            "needs OpenTofu: run ./dev test"
+        )
     shutil.copytree(ROOT / "examples", user.home / "examples")
     session = session_of(page)
     script = "exec 2>&1\n" + "".join(f'{command}\necho "{END} $?"\n' for command, _ in session)
@@ -102,3 +106,14 @@ def test_every_link_leads_somewhere():
                 headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
                 slugs = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
                 assert anchor in slugs, f"{name_of(page)}: {path}#{anchor}"
+
+
+def test_the_index_lists_every_page():
+    index = ROOT / "docs/README.md"
+    listed = {(index.parent / path).resolve() for path in re.findall(r"\]\(([^)#]+\.md)", index.read_text())}
+    assert set(PAGES) - listed == {ROOT / "README.md", index}
+
+
+def test_every_task_has_commands_that_a_test_runs():
+    without_session = [page.name for page in (ROOT / "docs/tasks").glob("*.md") if not session_of(page)]
+    assert without_session == ["other-clients.md"]  # test_other_clients.py runs those.

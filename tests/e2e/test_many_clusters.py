@@ -71,7 +71,7 @@ def test_clusters_are_chosen_by_names_and_labels(user, flags, names):
         (["-l", "env=Prod"], "the labels are env=dev, env=prod"),
         (["-l", "env!=prd"], "has the label 'env=prd'"),
         (["-l", "env!="], "has the label 'env='"),
-        (["-l", "env:prod"], "is no selector"),
+        (["-l", "env:prod"], "is not a label selector"),
         (["-l", ""], "empty"),
         (["--cluster", "dev", "--cluster", "eats"], "has no cluster 'eats'"),
         (["--cluster", "dev,east"], "once for each"),

@@ -70,6 +70,18 @@ def test_real_terraform_accepts_the_export(user):
     assert json.loads(Terraform(user, "out")("validate", "-json"))["diagnostics"] == []
 
 
+def test_stop_is_refused_while_nobody_can_tell_whether_the_nodes_hold_data(records):
+    records.describe()
+    records.azkctl("apply", "--yes", "--infra-only")
+    records.forget_requests()
+    assert "local volumes" in records.azkctl("stop", "--yes", expect=1).stdout
+    assert [each for each in records.requests() if "/stop?" in each["url"]] == []
+    for flag in ("--infra-only", "--delete-data"):
+        records.azkctl("stop", "--yes", flag)
+        records.azkctl("start", "--yes", "--infra-only")
+    assert len([each for each in records.requests() if "/stop?" in each["url"]]) == 2
+
+
 def test_a_cluster_stops_and_starts_with_its_objects(start_cloud):
     user = start_cloud()
     user.write("extras/kubernetes/kept.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: kept}}")

@@ -63,13 +63,13 @@ def test_a_taint_a_dropped_label_and_narrowed_zones_are_refused_until_their_reme
 
     tainted = "labels: {role: apps}, taints: ['x=y:NoExecute']"
     told = refusal(keys=tainted)
-    toleration = told.partition("give it the toleration ")[2].partition("}")[0] + "}"
+    toleration = told.partition("give the pod the toleration ")[2].partition("}")[0] + "}"
     assert "Deployment default/web would be left with no place, and 0 of 2 ready" in told
     assert "outage: no place" in user.azkctl("plan", "-o", "markdown", expect=1).stdout
     assert verdicts(user.azkctl("plan", "-o", "json", "--allow-outage")) == {"web": "no-place"}
     user.azkctl("plan", "--allow-outage", "--out", "web.plan")
     deploy(user, workload("late"))
-    assert "are others now" in user.azkctl("apply", "--plan", "web.plan", "--yes", expect=1).stderr
+    assert "has different values now" in user.azkctl("apply", "--plan", "web.plan", "--yes", expect=1).stderr
     user.kubectl("delete", "deployment,pdb", "late")
     user.kubectl("scale", "deployment/web", "--replicas=1")
     user.kubectl("patch", "deployment/web", "-p", f"spec: {{template: {{spec: {{tolerations: [{toleration}]}}}}}}")
@@ -78,7 +78,7 @@ def test_a_taint_a_dropped_label_and_narrowed_zones_are_refused_until_their_reme
     user.kubectl("delete", "deployment,pdb", "web")
     deploy(user, DISKS, workload("db", "StatefulSet"))
     told = refusal(zones="[1]")
-    assert "StatefulSet default/db" in told and "its disk lies in eastus2-2" in told and "in zone 2" in told
+    assert "StatefulSet default/db" in told and "the pod's disk is in eastus2-2" in told and "in zone 2" in told
 
     user.describe(pools=pool())
     placed = json.loads(user.azkctl("fit", "--live", "-o", "json").stdout)["workloads"]

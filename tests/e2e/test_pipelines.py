@@ -117,7 +117,7 @@ def test_a_job_that_is_set_up_wrongly_hears_what_it_lacks(records):
 def test_the_manuals_workflow_plans_and_applies(records):
     user = records
     shutil.copytree(ROOT / "examples/environments", user.home / "clusters")
-    workflow = (ROOT / "docs/ci.md").read_text().split("```yaml")[1].split("```")[0]
+    workflow = (ROOT / "docs/tasks/ci.md").read_text().split("```yaml")[1].split("```")[0]
     steps = re.findall(r"run: (azkctl .*)", workflow)
     assert [step.split()[1] for step in steps] == ["plan", "apply", "outputs"]
     steps[0] += " --infra-only"  # The saved plan passes it on.

@@ -71,7 +71,11 @@ def test_a_change_names_its_key_and_its_line_and_what_disrupts_comes_last(shop):
     assert "    tags.team: (secret) -> (none)  (not in the file)\n" in changes  # It may have been a variable's.
     last = changes[changes.index("-/+ pool batch") :]
     assert "    nodePools[batch].vmSize: Standard_D4ds_v5 -> Standard_D8ds_v5  (cluster.yaml:9)\n" in last
-    assert "a change of nodePools[batch].vmSize takes" in last and "\n~" not in last and "properties." not in changes
+    assert (
+        "a change of nodePools[batch].vmSize needs a new pool" in last
+        and "\n~" not in last
+        and "properties." not in changes
+    )
     assert (
         "properties.maxCount: 3 -> 5  (nodePools[web].autoscale.max, more.yaml:3)"
         in shop.azkctl("plan", "--verbose", *flags).stdout
@@ -167,7 +171,7 @@ def test_the_cost_after_a_replacement_that_was_cut_short_has_no_temporary_pool(s
     ("code", "words"),
     [
         ("AllocationFailed", ", or zones: [2, 3]; Azure may also"),
-        ("ErrCode_InsufficientVCPUQuota", "; each family has its own"),
+        ("ErrCode_InsufficientVCPUQuota", "; each VM family has its own"),
     ],
 )
 def test_a_shortage_suggests_what_is_on_offer(shop, code, words):

@@ -68,7 +68,7 @@ def test_namesakes_have_a_private_state_each_and_data_goes_only_with_the_flag(ow
         assert stat.S_IMODE((folder / "terraform.tfstate").stat().st_mode) == 0o600
 
     before = len(owner.writes())
-    assert "it would delete terraform_data.backups" in run(owner, "destroy", "dev", expect=1).stderr
+    assert "this step would delete terraform_data.backups" in run(owner, "destroy", "dev", expect=1).stderr
     assert len(owner.writes()) == before
     run(owner, "destroy", "dev", "--delete-data")
     assert data(owner) == ["prod"]
@@ -98,7 +98,7 @@ def test_a_backends_state_without_a_mark_gets_one_and_is_no_namesakes_to_destroy
     owner.write("extras/provisioner/main.tf", BACKUPS + 'terraform {\n  backend "local" { path = "../one" }\n}\n')
     use_shared_folder(owner, "prod", "apply", "-auto-approve")
 
-    assert "does not say whose it is" in run(owner, "destroy", "dev", "--delete-data", expect=1).stderr
+    assert "does not name its cluster" in run(owner, "destroy", "dev", "--delete-data", expect=1).stderr
     assert "output.azkctl_cluster" in run(owner, "apply", "prod").stdout
     assert "/prod/shop" in run(owner, "destroy", "dev", "--delete-data", expect=1).stderr
     assert "Nothing to do" in run(owner, "apply", "prod").stdout
@@ -120,8 +120,8 @@ def test_a_shared_folder_goes_to_the_cluster_whose_state_it_has(owner):
 def test_a_cluster_that_starts_without_a_shared_folder_says_so(owner):
     apply_without_provisioner(owner, "dev")
     use_shared_folder(owner, "prod", "apply", "-auto-approve")
-    assert "seems to be a namesake's" in run(owner, "apply", "dev").stdout
-    assert "seems to be a namesake's" not in run(owner, "apply", "dev").stdout
+    assert "another cluster of the same name" in run(owner, "apply", "dev").stdout
+    assert "another cluster of the same name" not in run(owner, "apply", "dev").stdout
 
 
 def test_a_shared_folder_that_another_cluster_has_planned_in_waits_for_a_person(owner):
@@ -137,3 +137,14 @@ def test_a_shared_folder_that_another_cluster_has_planned_in_waits_for_a_person(
     assert data(owner) == ["prod"]
     run(owner, "destroy", "prod", "--delete-data")
     assert data(owner) == []
+
+
+def test_a_state_whose_owner_cannot_be_read_is_not_destroyed(owner):
+    run(owner, "apply", "dev")
+    install(
+        owner,
+        "tofu",
+        f'#!/bin/sh\n[ "$1" = output ] && echo busy >&2 && exit 1\nexec "{os.environ["AZKCTL_TOFU"]}" "$@"',
+    )
+    assert "cannot be read: busy" in run(owner, "destroy", "dev", "--delete-data", expect=1).stderr
+    assert data(owner) == ["dev"]

@@ -130,7 +130,7 @@ class Owner(CloudUser):
         """Where Azure drops the tags that a write lacks, they are all that `apply` has to put back."""
         if self.drops_tags:
             for change in json.loads(self.azkctl("plan", "-o", "json").stdout)["changes"]:
-                assert "dropped its tags" in change["reason"], change
+                assert "removed its ownership tags" in change["reason"], change
             self.azkctl("apply", "--yes")
         assert self.changes() == []
 

@@ -44,7 +44,7 @@ def test_a_saved_plan_outlasts_comments_and_the_autoscaler_and_applies_once(plan
     assert "--yes" in planned.azkctl("apply", "--plan", "saved.plan", expect=2).stderr
     planned.azkctl("apply", "--yes", "--plan", "saved.plan")
     assert planned.changes() == []
-    assert "pool work: planned was update (properties.count); needed now is nothing" in refusal(planned)
+    assert "pool work: planned: update (properties.count); needed now: nothing" in refusal(planned)
 
 
 def test_a_saved_plan_is_refused_once_the_cloud_has_moved(planned):
@@ -52,7 +52,7 @@ def test_a_saved_plan_is_refused_once_the_cloud_has_moved(planned):
     message = refusal(planned)
     assert "saved.plan is stale: the cloud has changed" in message and "managedClusters/shop was changed" in message
     edit(planned, CLUSTER + "/agentPools/work", lambda pool: pool["properties"].update(count=2))
-    assert "pool work: the values of its update (properties.count) are others now" in refusal(planned)
+    assert "pool work: its update (properties.count) has different values now" in refusal(planned)
 
 
 def test_a_saved_plan_is_refused_once_its_inputs_have_moved_and_holds_none_of_them(records):
@@ -156,7 +156,7 @@ def test_a_readers_plan_holds_for_the_login_that_sees_kubernetes(cluster):
 
     cluster.write("extras/kubernetes/a.yaml", config_map % "second")
     cluster.azkctl("plan", "--prune", "--out", "saved.plan", env=login(cluster, "reader"))
-    assert "ConfigMap default/first: planned was nothing; needed now is delete" in refusal(cluster)
+    assert "ConfigMap default/first: planned: nothing; needed now: delete" in refusal(cluster)
 
 
 def test_tenants_and_add_ons_have_outputs_of_their_own(records):

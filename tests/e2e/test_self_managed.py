@@ -115,7 +115,7 @@ class TestFlex:
         )
         flex.kubectl("label", "node", node, "azkctl/guard-")
         assert flex.services_reached(*pod) == everything
-        assert "the guard against pods is not as the file says on 1 node" in flex.azkctl("status", expect=1).stdout
+        assert "the pod firewall is not as the file says on 1 node" in flex.azkctl("status", expect=1).stdout
         assert flex.changes() == [("update", "guard")]
         flex.converge()
         assert flex.services_reached(*pod) == ["dns"]

@@ -254,7 +254,7 @@ def test_an_attachment_of_unknown_id_or_subnet_is_a_gap(user):
     [
         (PROVIDERS, ("shop-identity", "shop-web"), False, ""),
         (PROVIDERS, ("cp", "app"), True, "is taken as existing"),
-        ("", ("cp", "app"), False, "gives way to an identity named"),
+        ("", ("cp", "app"), False, "is replaced by an identity named"),
     ],
 )
 def test_an_identity_keeps_its_name_or_a_finding_says_that_it_does_not(user, provider, names, kept, told):
@@ -428,7 +428,7 @@ def test_many_findings_of_one_kind_are_told_as_one(user):
         "main.tf", RESOURCE_GROUP + cluster_with() + 'resource "a" "x" { count = 300 }\nresource "b" "x" { count = 90 }'
     )
     said = user.azkctl("import", "terraform", ".").stderr
-    assert said.count("left out") == 1 and "so it is with 389 more: 299 a, 90 b" in said
+    assert said.count("left out") == 1 and "the same applies to 389 more: 299 a, 90 b" in said
     assert sum("left out" in message for _, _, message in imported(user, "terraform", ".")[1]) == 390
 
 

@@ -204,7 +204,7 @@ def test_an_old_error_counts_only_for_a_pool_that_is_made_anew(user):
     faulty = POOL | {"os_disk_type": "Ephemeral", "os_disk_size_gb": 512}
     assert reviewed(user, [cluster(tags={"a": "b"}), change(APPS, faulty)])["diagnostics"] == []
     (warning,) = reviewed(user, [cluster(), change(APPS, faulty, {"node_count": 4})])["diagnostics"]
-    assert warning["severity"] == "warning" and "has this already" in warning["message"]
+    assert warning["severity"] == "warning" and "already has this problem" in warning["message"]
     assert errors(reviewed(user, [cluster(), change(APPS, faulty, {"max_pods": 50})], expect=1)) == [warning["rule"]]
 
 

@@ -129,7 +129,7 @@ def test_certificates_near_their_end_are_renewed(shop):
           openssl x509 -req -CA ca.crt -CAkey ca.key -days 9 -copy_extensions copy -out short.crt
         mv short.crt apiserver.crt"""
     shop.inside("shop-control-plane-0", "sh", "-c", shorten)
-    eventually(lambda: "the API server's certificate ends" in shop.azkctl("status", expect=None).stdout, 120)
+    eventually(lambda: "the API server's certificate expires" in shop.azkctl("status", expect=None).stdout, 120)
     assert "certificates of the control plane" in converge(shop)
     eventually(lambda: shop.azkctl("status", expect=None).returncode == 0, 120)
 

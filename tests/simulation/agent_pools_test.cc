@@ -26,7 +26,7 @@ TEST_F(DayTwo, APoolIsReplacedByWayOfATemporaryOneThatStartsAtTheLiveCount) {
 
   EXPECT_EQ(done.changes(), Lines({"replace pool work"}));
   EXPECT_EQ(done.step("pool work").nodes, 4);
-  EXPECT_TRUE(done.step("pool work").reason.contains("vmSize takes a new pool; its pods move twice"));
+  EXPECT_TRUE(done.step("pool work").reason.contains("vmSize needs a new pool; its pods move twice"));
   EXPECT_EQ(pool_writes(*this),
             Lines({"PUT work", "PUT wor00e", "DELETE work", "PUT wor00e", "PUT work", "DELETE wor00e"}));
   EXPECT_EQ(Json::parse(writes[0].body)["properties"]["enableAutoScaling"], false);
@@ -103,7 +103,7 @@ TEST_F(DayTwo, AClusterThatFailedForAPoolsSizeIsSentAgainWithoutItsNodes) {
 TEST_F(DayTwo, NothingIsReplacedWhereTheApiIsOutOfReach) {
   start_serving(*this, aks_file(small_pool + ", autoscale: {min: 1, max: 2}"));
   kubernetes_wire = no_route();
-  EXPECT_TRUE(apply(aks_file(large_pool)).error().contains("it stays as it is"));
+  EXPECT_TRUE(apply(aks_file(large_pool)).error().contains("the pool is unchanged"));
   EXPECT_EQ(changes_sent, 0);
 }
 
@@ -160,7 +160,7 @@ TEST_F(DayTwo, WithAChannelThePoolsGoUpInTheControlPlanesOwnRequest) {
   const std::string channel = ", controlPlane: {aks: {upgradeChannel: Patch}}";
   const std::string pinned = small_pool + ", count: 1, kubernetesVersion: '1.33'";
   start_serving(*this, aks_file(pinned, "kubernetesVersion: '1.33'" + channel));
-  EXPECT_TRUE(plan(aks_file(pinned, "kubernetesVersion: '1.35'")).error().contains("turn that off first"));
+  EXPECT_TRUE(plan(aks_file(pinned, "kubernetesVersion: '1.35'")).error().contains("upgradeChannel: None first"));
 
   change_to(aks_file(pinned, "kubernetesVersion: '1.35'" + channel));
   EXPECT_EQ(pool_writes(*this), Lines({"PUT shop", "PUT shop"}));

@@ -164,8 +164,8 @@ TEST_F(Backups, MachinesThatDoNotAnswerAreDeletedOnlyWithConsent) {
     start_serving(world, file);
     for (const auto& [host, member] : world.guests.etcd | std::views::take(2))
       world.guests.powerless.insert(member.machine_uid);
-    EXPECT_TRUE(
-        world.restore(file).error().contains("start it, which may bring back etcd's majority, or pass --delete-data"));
+    EXPECT_TRUE(world.restore(file).error().contains(
+        "start that machine, which may bring back etcd's majority, or pass --delete-data"));
     world.options.delete_data = true;
     EXPECT_EQ(world.restore(file).error(), "");
     expect_at_rest(world, file);
@@ -333,7 +333,7 @@ TEST_F(Backups, ThatAManagementClusterCannotRunAreAWarningAndFailStatus) {
   EXPECT_TRUE(problems(alone).contains("there is no backup"));
 
   management->driver = "MySQL";
-  EXPECT_TRUE(plan(tenant).says("its datastore is no etcd"));
+  EXPECT_TRUE(plan(tenant).says("backs up only an etcd"));
   management->driver = "etcd";
   EXPECT_EQ(apply(tenant).error(), "");
   EXPECT_EQ(problems(alone), "");
@@ -392,7 +392,7 @@ TEST_F(Backups, WhatARestoreSavedIsTakenOnlyByItsVeryTimeAndNoTimeIsYetToCome) {
   start_serving(*this, one);
   note("bad");
   wait(1min);
-  EXPECT_TRUE(restore(one, clock.now() + 1h).says("is yet to come"));
+  EXPECT_TRUE(restore(one, clock.now() + 1h).says("is in the future"));
   ASSERT_EQ(restore(one, clock.now()).error(), "");
   ASSERT_EQ(kinds(one), Lines({"after-restore", "before-restore", "first"}));
   EXPECT_EQ(restore(one, backups(one).at(1).taken + 1s).error(), "");
@@ -417,7 +417,7 @@ TEST_F(Backups, ThatWereTurnedOffOrMovedCanStillBeRestored) {
 TEST_F(Backups, AContainerThatIsNotAppliedOrIsSharedIsTold) {
   const std::string container = lay_container();
   start_serving(*this, one);
-  EXPECT_TRUE(back_up(file_with("count: 1", container)).says("it is not listed where the file says"));
+  EXPECT_TRUE(back_up(file_with("count: 1", container)).says("the new backup is not listed"));
   EXPECT_FALSE(apply(file_with("count: 1", container)).says("another cluster's backups"));
   std::string other = file_with("count: 1", container);
   EXPECT_TRUE(plan(other.replace(other.find("shop"), 4, "shed")).says("another cluster's backups"));

@@ -68,7 +68,7 @@ TEST_F(Simulation, ADroppedPoolLeavesOnlyWithPrune) {
 
   const Attempt without = converge(shop());
   EXPECT_EQ(without.changes(), Lines());
-  EXPECT_TRUE(without.plan.notes.at(0).contains("pool work is no longer in the file"));
+  EXPECT_TRUE(without.plan.notes.texts().at(0).contains("pool work is no longer in the file"));
 
   EXPECT_EQ(converge(shop(), true).changes(), Lines({"delete pool work"}));
   EXPECT_TRUE(get(shop_pool("work")).is_null());

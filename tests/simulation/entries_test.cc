@@ -98,7 +98,7 @@ TEST_F(Entries, WhatAzureRespellsSettlesAndIsStillWatched) {
   };
   converge(file("6"));
   ASSERT_EQ(get(cache, "/properties/redisVersion"), "6.0");
-  EXPECT_TRUE(plan(file("6")).says("redis cache: Azure has answered with another value for properties.redisVersion"));
+  EXPECT_TRUE(plan(file("6")).says("redis cache: Azure returns a different value for properties.redisVersion"));
 
   edit(cache, "{properties: {redisVersion: '4'}}");
   EXPECT_EQ(converge(file("6")).changes(), Lines({"update redis cache"}));
@@ -162,7 +162,7 @@ TEST_F(Entries, ADroppedOneLeavesOnlyWithPrune) {
   const Attempt without = converge(with_entries(""));
   EXPECT_EQ(without.changes(), Lines());
   EXPECT_TRUE(std::ranges::contains(
-      without.plan.notes, "storageAccounts shopdata is no longer in the file; it stays until `apply --prune`"));
+      without.plan.notes.texts(), "storageAccounts shopdata is no longer in the file; it stays until `apply --prune`"));
   options.delete_data = true;
   converge(with_entries(""), true);
   EXPECT_EQ(ids(), before);

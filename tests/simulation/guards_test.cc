@@ -84,7 +84,7 @@ TEST(Guards, ProtectionHoldsUntilAWrittenFalseIsApplied) {
     EXPECT_EQ(world.changes_sent, 0);
     for (const std::string& file : {guarded, file_of(kind)})
       EXPECT_TRUE(world.destroy(file, true).says("write `deletionProtection: false`, and run `azkctl apply`"));
-    EXPECT_TRUE(world.destroy(lifted, true).says("`azkctl apply` with this file lifts that"));
+    EXPECT_TRUE(world.destroy(lifted, true).says("`azkctl apply` with this file lifts the protection"));
 
     EXPECT_TRUE(world.apply(lifted).says("the deletion protection is lifted"));
     EXPECT_EQ(world.destroy(lifted).error(), "");
@@ -159,7 +159,7 @@ TEST_F(DayTwo, AProtectedClusterThatHasLostItsControlPlaneCanStillBeDestroyed) {
   EXPECT_TRUE(destroy(file_of(Kind::Kubeadm)).says("write `deletionProtection: false`"));
 
   const std::string lifted = file_of(Kind::Kubeadm, "deletionProtection: false");
-  EXPECT_TRUE(apply(lifted).says("its deletionProtection is lifted, which `apply` does even so"));
+  EXPECT_TRUE(apply(lifted).says("its deletionProtection is lifted, which `apply` does even though"));
   EXPECT_EQ(changes_sent, 1);
   EXPECT_EQ(destroy(lifted).error(), "");
   EXPECT_EQ(ids(), Lines());

@@ -33,6 +33,20 @@ void expect_freed(World& world, const std::string& file) {
   EXPECT_EQ(world.problems(file), "");
 }
 
+TEST(RemovedWorkers, LeaveNoAttachmentThatWouldKeepADiskFromOtherNodes) {
+  World world(Reach::Kubernetes);
+  ASSERT_EQ(world.apply(kubeadm_file(lasting_names)).error(), "");
+  const std::string staying = ledger_attachment + "-of-0";
+  world.kubernetes.objects[staying] = {{"metadata", {{"name", "ledger-of-0"}}},
+                                       {"spec", {{"nodeName", "shop-work-0"}}}};
+  world.kubernetes.objects[ledger_attachment] = {{"metadata", {{"name", "ledger"}}},
+                                                 {"spec", {{"nodeName", "shop-work-1"}}}};
+
+  EXPECT_EQ(world.apply(kubeadm_file("vmSize: Standard_D4ds_v5, count: 1, compute: AvailabilitySet")).error(), "");
+  EXPECT_FALSE(world.kubernetes.objects.contains(ledger_attachment));
+  EXPECT_TRUE(world.kubernetes.objects.contains(staying));
+}
+
 TEST(LostWorkers, AreAProblemUntilApplyHasFreedTheirNodesAndDisks) {
   for (const std::string& file :
        {kubeadm_file(lasting_names), kubeadm_file("vmSize: Standard_D4ds_v5, count: 2, compute: Flex"),

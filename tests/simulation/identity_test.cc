@@ -27,7 +27,7 @@ Json principal_at(World& world, const std::string& identity) { return world.get(
 // As an administrator would, with the commands that a plan shows.
 void grant_as_told(World& world, const Attempt& planned) {
   int number = static_cast<int>(world.all(types::role_assignment).size());
-  for (const std::string& warning : planned.plan.warnings) {
+  for (const std::string& warning : planned.plan.warnings.texts()) {
     if (!warning.contains("az role assignment create")) continue;
     const std::vector<std::string_view> words = core::split(warning, ' ');
     const auto after = [&](std::string_view flag) { return std::string(*(std::ranges::find(words, flag) + 1)); };
@@ -87,11 +87,36 @@ TEST_F(Simulation, AClusterMovesToAnotherIdentityWhichGetsItsRolesFirst) {
   EXPECT_EQ(roles_held_by(*this, principal_at(*this, shop_identities + "identity")), Lines{"4d97b98b on nodes"});
 
   const std::string moved = shop("network: {vnet: {}}, identity: {cluster: " + whole_id(platform_identity) + "}");
-  EXPECT_TRUE(core::join(converge(moved, true).plan.warnings, "").contains("may use the old identity for some hours"));
+  EXPECT_TRUE(
+      core::join(converge(moved, true).plan.warnings.texts(), "").contains("may use the old identity for some hours"));
   EXPECT_EQ(roles_held_by(*this, principal_at(*this, platform_identity)), Lines{"4d97b98b on nodes"});
   EXPECT_TRUE(get(shop_identities + "identity").is_null());
-  EXPECT_TRUE(
-      core::join(destroy(moved).plan.warnings, "").starts_with("identity shared loses the roles that shop gave"));
+  EXPECT_EQ(destroy(moved).error(), "");
+  EXPECT_EQ(roles_held_by(*this, principal_at(*this, platform_identity)), Lines());
+}
+
+TEST_F(Simulation, ARoleStaysWhileAnotherClusterUsesTheSameIdentity) {
+  lay_platform(*this);
+  const std::string role = fmt::format("role: AcrPull, scope: {}", whole_id(platform_registry));
+  const std::string identity = whole_id(platform_identity);
+  const auto held = [&] { return roles_held_by(*this, principal_at(*this, platform_identity)).size(); };
+  for (const std::string& keys :
+       {fmt::format("identity: {{cluster: {}}}, roleAssignments: [{{identity: Cluster, {}}}]", identity, role),
+        fmt::format("workloadIdentities: [{{name: web, namespace: shop, identity: {}, roles: [{{{}}}]}}]", identity,
+                    role)}) {
+    const std::string first = shop(keys);
+    const std::string second = "{metadata: {name: other}" + first.substr(first.find(','));
+    converge(first);
+    converge(second);
+
+    EXPECT_TRUE(destroy(first).says("uses the same identity")) << keys;
+    EXPECT_EQ(held(), 1);
+    EXPECT_EQ(plan(second).changes(), Lines());
+
+    EXPECT_EQ(destroy(second).error(), "");
+    EXPECT_EQ(destroy(first).error(), "");
+    EXPECT_EQ(held(), 0);
+  }
 }
 
 TEST_F(Simulation, TheRolesOfANamesakeInAnotherSubscriptionAreLeftAlone) {
@@ -144,7 +169,7 @@ TEST_F(Simulation, AnAdoptedClustersNewIdentityGetsItsRoles) {
 
 TEST_F(Simulation, AnIdentityThatIsSaidToExistMust) {
   EXPECT_EQ(apply(shop("identity: {cluster: " + whole_id(platform_identity) + "}")).error(),
-            "the file says that it exists, and it does not");
+            "the file lists this resource as existing, but it is not found in Azure");
   EXPECT_TRUE(writes.empty());
 }
 
@@ -262,35 +287,41 @@ TEST_F(Simulation, AContributorsClusterWaitsForItsRolesAndIsBuiltOnceTheyAreGran
   const std::string file = shop(
       "manageRoles: false, network: {vnet: {}}, identity: {cluster: Create, kubelet: Create}, "
       "workloadIdentities: [{name: web, roles: [{role: Reader, scope: ResourceGroup}]}]");
-  EXPECT_EQ(apply(file).errors, Lines(3, "it is missing, and manageRoles is false"));
+  EXPECT_EQ(apply(file).errors, Lines(3, "the role assignment is missing, and manageRoles is false"));
   EXPECT_TRUE(get(shop_cluster).is_null());
 
   grant_as_told(*this, plan(file));
-  EXPECT_EQ(converge(file).plan.warnings, Lines());
+  EXPECT_EQ(converge(file).plan.warnings.texts(), Lines());
   EXPECT_EQ(first_write_to(*this, "/roleAssignments/"), writes.size());
   EXPECT_EQ(destroy(file).error(), "");
   EXPECT_EQ(ids(), Lines());
 }
 
+TEST_F(Simulation, WaivingMissingGrantInAnyLetterCaseLetsTheClusterBeBuilt) {
+  login = "contributor";
+  apply(shop("manageRoles: false, network: {vnet: {}}, identity: {cluster: Create}, waive: [Missing-Grant]"));
+  EXPECT_FALSE(get(shop_cluster).is_null());
+}
+
 TEST_F(Simulation, ARoleThatCanComeLaterHoldsNothingUpAndAWiderOneDoesAsWell) {
   login = "contributor";
   const std::string file = shop_with_work("count: 1", "manageRoles: false, network: {vnet: {}}");
-  EXPECT_EQ(apply(file).errors, Lines{"it is missing, and manageRoles is false"});
+  EXPECT_EQ(apply(file).errors, Lines{"the role assignment is missing, and manageRoles is false"});
   EXPECT_EQ(plan(file).changes(), Lines());
-  EXPECT_EQ(plan(file).plan.warnings.size(), 1);
+  EXPECT_EQ(plan(file).plan.warnings.texts().size(), 1);
 
   put(fmt::format("{}/providers/{}/00000000-0000-4000-8000-000000000001", shop_group, types::role_assignment),
       fmt::format(
           "{{properties: {{principalId: {}, roleDefinitionId: /providers/{}/b24988ac-6180-42a0-ab88-20f7382dd24c}}}}",
           get(shop_cluster, "/identity/principalId").dump(), types::role_definition));
-  EXPECT_EQ(converge(file).plan.warnings, Lines());
+  EXPECT_EQ(converge(file).plan.warnings.texts(), Lines());
 }
 
 TEST_F(Simulation, WithoutManageRolesADroppedRoleStaysAndMachinesWaitForTheirs) {
   converge(shop("roleAssignments: [{identity: Kubelet, role: Reader, scope: ResourceGroup}]"));
   const Attempt planned = plan(shop("manageRoles: false"));
   EXPECT_EQ(planned.changes(), Lines());
-  EXPECT_TRUE(planned.plan.notes.at(0).contains("az role assignment delete --ids"));
+  EXPECT_TRUE(planned.plan.notes.texts().at(0).contains("az role assignment delete --ids"));
 
   World other;
   other.login = "contributor";

@@ -9,10 +9,6 @@ namespace {
 
 class KeptValues : public Simulation {
  protected:
-  static std::string of_aks(const std::string& keys, const std::string& spec = {}) {
-    return shop(fmt::format("controlPlane: {{aks: {{{}}}}}, {}", keys, spec));
-  }
-
   void expect_refusal(const std::string& file, std::string_view words) {
     const Attempt attempt = apply(file);
     EXPECT_TRUE(attempt.error().contains(words)) << attempt.error();
@@ -35,8 +31,8 @@ TEST_F(KeptValues, AKeptDualStackTakesNoNatGateway) {
 }
 
 TEST_F(KeptValues, DeletedLinesLockNobodyOut) {
-  converge(of_aks("entra: {azureRbac: true, disableLocalAccounts: true}"));
-  expect_refusal(of_aks("entra: {}"), "nobody can get into the cluster");
+  converge(shop_with_aks("entra: {azureRbac: true, disableLocalAccounts: true}"));
+  expect_refusal(shop_with_aks("entra: {}"), "nobody can get into the cluster");
 }
 
 TEST_F(KeptValues, ASuccessorGetsOnlyWhatItsSizeCanDo) {
@@ -52,11 +48,12 @@ TEST_F(KeptValues, APrefixStaysForThePoolThatKeepsIt) {
       "resources: [{name: edge, type: Microsoft.Network/publicIPPrefixes, apiVersion: 2024-05-01, "
       "body: {sku: {name: Standard}, properties: {prefixLength: 28}}}]";
   converge(shop_with_work("publicIPs: true, publicIPPrefix: edge", prefix));
-  EXPECT_TRUE(converge(shop_with_work("publicIPs: true"), true).says("it stays for pool work"));
+  EXPECT_TRUE(converge(shop_with_work("publicIPs: true"), true).says("it is needed for pool work"));
 }
 
 TEST_F(KeptValues, HostsThatAksAddsToAPatchedProxyAreNoDrift) {
-  converge(of_aks("arm: {properties: {httpProxyConfig: {httpProxy: 'http://proxy:3128/', noProxy: [corp.example]}}}"));
+  converge(shop_with_aks(
+      "arm: {properties: {httpProxyConfig: {httpProxy: 'http://proxy:3128/', noProxy: [corp.example]}}}"));
   EXPECT_GT(get(shop_cluster, "/properties/httpProxyConfig/noProxy").size(), 1);
 }
 
@@ -71,26 +68,27 @@ TEST_F(KeptValues, AVariablesValueIsNotShownOnceItsPatchIsGone) {
 }
 
 TEST_F(KeptValues, AutomaticKeepsItsPresetsWithoutTheirLines) {
-  converge(of_aks("automatic: true, keda: true, imageCleaner: {}, verticalPodAutoscaler: true"));
-  converge(of_aks("automatic: true"));
+  converge(shop_with_aks("automatic: true, keda: true, imageCleaner: {}, verticalPodAutoscaler: true"));
+  converge(shop_with_aks("automatic: true"));
   EXPECT_EQ(get(shop_cluster, "/properties/workloadAutoScalerProfile/keda/enabled"), true);
-  EXPECT_TRUE(stop_cluster(of_aks("automatic: true")).says("AKS does not stop"));
+  EXPECT_TRUE(stop_cluster(shop_with_aks("automatic: true")).says("AKS does not stop"));
 }
 
 TEST_F(KeptValues, ARunningClusterDoesNotBecomeAutomatic) {
   converge(shop());
-  expect_refusal(of_aks("automatic: true"), "Automatic from its start");
+  expect_refusal(shop_with_aks("automatic: true"), "cannot become Automatic");
 }
 
 TEST_F(KeptValues, TheMeshTakesThePlaceOfAppRoutingsIstio) {
-  converge(of_aks("gatewayApi: true, appRouting: {istio: true, nginx: None}"));
-  converge(of_aks("gatewayApi: true, istio: {}"));
+  converge(shop_with_aks("gatewayApi: true, appRouting: {istio: true, nginx: None}"));
+  converge(shop_with_aks("gatewayApi: true, istio: {}"));
   EXPECT_EQ(get(shop_cluster, "/properties/serviceMeshProfile/mode"), "Istio");
 }
 
 TEST_F(KeptValues, FluxStaysWithASourceThatStays) {
-  converge(of_aks("flux: {sources: [{name: apps, url: 'https://git.example/apps', prune: true}]}",
-                  "resources: [{name: logs, type: Microsoft.OperationalInsights/workspaces, apiVersion: 2023-09-01}]"));
+  converge(shop_with_aks(
+      "flux: {sources: [{name: apps, url: 'https://git.example/apps', prune: true}]}",
+      "resources: [{name: logs, type: Microsoft.OperationalInsights/workspaces, apiVersion: 2023-09-01}]"));
   apply(shop(), true);
   EXPECT_FALSE(get(shop_cluster + "/providers/Microsoft.KubernetesConfiguration/extensions/flux").is_null());
 }

@@ -197,7 +197,7 @@ TEST_P(Keys, ChangeInTheirDeclaredWay) {
 
   const bool is_undone = edit.key->omitted != config::Omitted::Kept && !edit.key->key->about.arm.by_hand;
   // No cluster becomes Automatic again.
-  if (!is_undone || !edit.key->change.no_way_back.empty() || edit.key->pointer == "/sku/name") return;
+  if (!is_undone || !edit.key->change.turn_off_remedy.empty() || edit.key->pointer == "/sku/name") return;
   const Json new_value = live_value();
   ASSERT_EQ(apply(before).error(), "");
   EXPECT_NE(live_value(), new_value);

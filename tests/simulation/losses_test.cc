@@ -45,7 +45,8 @@ TEST(LocalVolumes, EveryWayOfTakingNodesAwayIsRefusedWithoutTheFlag) {
     for (const bool infra_only : {true, false}) {
       world.options.infra_only = infra_only;
       const Attempt refused = world.apply(after, true);
-      EXPECT_TRUE(refused.says(infra_only ? "" : "it would delete the local volume fast of the claim db/ledger"));
+      EXPECT_TRUE(
+          refused.says(infra_only ? "" : "this step would delete the local volume fast of the claim db/ledger"));
       EXPECT_NE(refused.error(), "");
       EXPECT_EQ(world.changes_sent, 0);
     }
@@ -57,8 +58,8 @@ TEST(LocalVolumes, EveryWayOfTakingNodesAwayIsRefusedWithoutTheFlag) {
 TEST_F(DayTwo, StopAndDestroyHeedLocalVolumesThatAreRetained) {
   start_serving(*this, aks_file(two_nodes));
   add_local_volume(*this, a_worker_of(*this));
-  EXPECT_TRUE(stop_cluster(aks_file(two_nodes)).says("it would delete the local volume fast"));
-  EXPECT_TRUE(destroy(aks_file(two_nodes)).says("it would delete the local volume fast"));
+  EXPECT_TRUE(stop_cluster(aks_file(two_nodes)).says("this step would delete the local volume fast"));
+  EXPECT_TRUE(destroy(aks_file(two_nodes)).says("this step would delete the local volume fast"));
 
   add_local_volume(*this, a_worker_of(*this), "Delete");
   const Attempt done = destroy(aks_file(two_nodes));
@@ -81,7 +82,7 @@ TEST_F(DayTwo, NodesThatCannotBeLookedAtGoOnlyWithInfraOnly) {
   for (const std::string& file : {aks_file(two_nodes), aks_file(two_nodes, "kubernetesVersion: '1.34'")}) {
     const Json before = get(shop_pool("work"));
     options.infra_only = false;
-    EXPECT_TRUE(apply(file).says("local volumes on them cannot be looked for"));
+    EXPECT_TRUE(apply(file).says("cannot check them for local volumes"));
     EXPECT_EQ(get(shop_pool("work"), "/properties/count"), before["properties"]["count"]);
     EXPECT_EQ(get(shop_pool("work"), "/properties/orchestratorVersion"), before["properties"]["orchestratorVersion"]);
     options.infra_only = true;
@@ -113,7 +114,7 @@ TEST(Marks, APodThatAsksToStayBlocksAsABudgetDoes) {
     start_serving(world, aks_file(three_nodes, "kubernetesVersion: '1.33'"));
     world.kubernetes.pods["web-1"] = a_worker_of(world);
     world.kubernetes.pod_patches["web-1"] = json_of(fmt::format("{{metadata: {{annotations: {{{}}}}}}}", mark));
-    EXPECT_TRUE(world.apply(after).error().contains("its pod is marked against eviction"));
+    EXPECT_TRUE(world.apply(after).error().contains("the pod has an annotation against eviction"));
     // The drain waits for a pod that will end by itself.
     world.kubernetes.pod_patches["web-1"]["spec"]["restartPolicy"] = "Never";
     const Attempt blocked = world.apply(after);
@@ -159,7 +160,7 @@ TEST_F(DayTwo, ALeaseThatKubernetesRefusesStopsTheRun) {
     return request.url.contains("/leases") ? http::Response{403, {}, refusal.dump()} : deliver();
   };
   for (const Attempt& run : {apply(aks_file(three_nodes, "tags: {a: b}")), destroy(aks_file(three_nodes))})
-    EXPECT_TRUE(run.says("the lease that keeps two runs apart cannot be had"));
+    EXPECT_TRUE(run.says("cannot take the cluster's lease"));
   EXPECT_TRUE(get(shop_cluster, "/tags/a").is_null());
 
   options.infra_only = skips_lease = true;
@@ -234,10 +235,10 @@ TEST_F(Pruning, AMissingFolderPrunesNothingAndAClaimNeedsTheFlag) {
   change_to(with({db_namespace, claim, settings}));
   const Attempt without_folder = apply(aks_file(two_nodes), true);
   EXPECT_EQ(without_folder.changes(), Lines());
-  EXPECT_TRUE(without_folder.says("(3 objects); to prune it, write `manifests: []`"));
+  EXPECT_TRUE(without_folder.says("(3 objects); to prune them, write `manifests: []`"));
 
   const std::string none = aks_file(two_nodes, "manifests: []");
-  EXPECT_TRUE(apply(none, true).says("it would delete PersistentVolumeClaim ledger in db"));
+  EXPECT_TRUE(apply(none, true).says("this step would delete PersistentVolumeClaim ledger in db"));
   EXPECT_EQ(changes_sent, 0);
   change_to(with({db_namespace, claim}), true);
   options.delete_data = true;
@@ -256,15 +257,15 @@ TEST_F(Pruning, AnOwnerReferenceMakesNothingDisposable) {
   const std::string uid = kubernetes.objects.at("/api/v1/namespaces/db/configmaps/ours")["metadata"]["uid"];
   add_object("persistentvolumeclaims", "PersistentVolumeClaim",
              fmt::format("apiVersion: v1, kind: ConfigMap, name: ours, uid: '{}', controller: true", uid));
-  EXPECT_TRUE(apply(with({db_namespace}), true).says("it would delete PersistentVolumeClaim theirs in db"));
+  EXPECT_TRUE(apply(with({db_namespace}), true).says("this step would delete PersistentVolumeClaim theirs in db"));
 
   const std::string outsider = "apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, name: x, controller: true";
   add_object("persistentvolumeclaims", "PersistentVolumeClaim", outsider);
-  EXPECT_TRUE(apply(with({}), true).says("it would delete PersistentVolumeClaim theirs in db"));
+  EXPECT_TRUE(apply(with({}), true).says("this step would delete PersistentVolumeClaim theirs in db"));
 
   kubernetes.objects.erase("/api/v1/namespaces/db/persistentvolumeclaims/theirs");
   at_the_prompt = [&] { add_object("secrets", "Secret", outsider); };
-  EXPECT_TRUE(apply(with({}), true).says("it would delete Secret theirs in db"));
+  EXPECT_TRUE(apply(with({}), true).says("this step would delete Secret theirs in db"));
   EXPECT_TRUE(apply(with({}), true).says("it stays while it holds Secret theirs in db"));
   options.delete_data = true;
   change_to(with({}), true);

@@ -46,7 +46,7 @@ TEST_F(CopiedTags, ThatGoWithTheClusterDoNotStopAKilledDestroy) {
 }
 
 // Release 1124eff's claim on an entry with tags has nothing that tells it from a later resource of the same name.
-TEST_F(CopiedTags, CountForAClaimWithoutABirthmark) {
+TEST_F(CopiedTags, CountForAClaimWithoutACreationStamp) {
   converge(with_given());
   Json body = get(shop_claims);
   body["tags"] = {{"azkctl-owner", body["tags"]["azkctl-owner"]},
@@ -71,12 +71,17 @@ TEST_F(CopiedTags, OnANamesakeDoNotMakeItOurs) {
   EXPECT_FALSE(get(given_address).is_null());
 }
 
-TEST_F(CopiedTags, AreAnnouncedWhereTheyWouldReplaceSomeoneElses) {
+TEST_F(CopiedTags, AreRefusedWhereTheyWouldReplaceSomeoneElses) {
   lay_existing_network();
   EXPECT_FALSE(plan(example("existing-network")).says("AKS replaces"));
   edit(corp_route_table, "{tags: {cost: network}}");
 
-  EXPECT_TRUE(converge(example("existing-network")).says("AKS replaces the tags of route table to-firewall (cost)"));
+  EXPECT_TRUE(apply(example("existing-network")).error().contains("delete the tags of route table to-firewall (cost)"));
+  EXPECT_EQ(changes_sent, 0);
+  EXPECT_EQ(plan(example("existing-network") + "  tags: {cost: network}\n").error(), "");
+
+  options.delete_data = true;
+  converge(example("existing-network"));
   EXPECT_TRUE(get(corp_route_table, "/tags/cost").is_null());
 }
 

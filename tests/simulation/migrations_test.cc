@@ -28,10 +28,6 @@ class Migrations : public Simulation {
     lines.erase(repeats.begin(), repeats.end());
     return lines;
   }
-
-  static std::string with_aks(const std::string& keys, const std::string& spec = {}) {
-    return shop(fmt::format("controlPlane: {{aks: {{{}}}}}, {}", keys, spec));
-  }
 };
 
 TEST_F(Migrations, KubenetReachesCiliumByWayOfTheOverlay) {
@@ -94,8 +90,8 @@ TEST_F(Migrations, WhatAksDoesNotDoIsRefusedBeforeAnyWrite) {
                                     {"plugin: Azure", "only from Kubenet or Azure to AzureOverlay"},
                                     {"dataplane: Azure", "build a second cluster"},
                                     {"podCidr: 10.244.0.0/17", "as 10.244.0.0/15 does"},
-                                    {"podCidr: 10.128.0.0/14", "must hold all of the old one"},
-                                    {"outbound: {type: LoadBalancer}", "does not leave its own NAT gateway"}}) {
+                                    {"podCidr: 10.128.0.0/14", "must contain the whole old range"},
+                                    {"outbound: {type: LoadBalancer}", "cannot change from the NAT gateway"}}) {
     EXPECT_TRUE(apply(with_network(keys)).says(words)) << keys;
     EXPECT_EQ(changes_sent, 0);
   }
@@ -127,9 +123,9 @@ TEST_F(Migrations, TheNodesHaveAWayOutThatTheApiAdmitsThroughoutAChangeOfOutboun
 }
 
 TEST_F(Migrations, TheIssuerCannotBeTurnedOffByAPatch) {
-  converge(with_aks("arm: {properties: {oidcIssuerProfile: {enabled: true}}}"));
-  EXPECT_TRUE(
-      apply(with_aks("arm: {properties: {oidcIssuerProfile: {enabled: false}}}")).says("AKS cannot turn it off"));
+  converge(shop_with_aks("arm: {properties: {oidcIssuerProfile: {enabled: true}}}"));
+  EXPECT_TRUE(apply(shop_with_aks("arm: {properties: {oidcIssuerProfile: {enabled: false}}}"))
+                  .says("AKS cannot turn the OIDC issuer off"));
   EXPECT_EQ(changes_sent, 0);
 }
 
@@ -149,10 +145,10 @@ TEST_F(Migrations, ASettingMovesBetweenAPatchAndItsKeyWithoutNewNodes) {
 }
 
 TEST_F(Migrations, APatchMayNameAnEntry) {
-  converge(
-      with_aks("arm: {properties: {securityProfile: {defender: {securityMonitoring: {enabled: true}, "
-               "logAnalyticsWorkspaceResourceId: $id(logs)}}}}",
-               "resources: [{name: logs, type: Microsoft.OperationalInsights/workspaces, apiVersion: 2023-09-01}]"));
+  converge(shop_with_aks(
+      "arm: {properties: {securityProfile: {defender: {securityMonitoring: {enabled: true}, "
+      "logAnalyticsWorkspaceResourceId: $id(logs)}}}}",
+      "resources: [{name: logs, type: Microsoft.OperationalInsights/workspaces, apiVersion: 2023-09-01}]"));
   EXPECT_EQ(get(shop_cluster, "/properties/securityProfile/defender/logAnalyticsWorkspaceResourceId"),
             all(types::workspace).at(0)->at("id"));
 }
@@ -162,31 +158,31 @@ TEST_F(Migrations, TheClusterKeepsItsRightToAKeyThatItsSecretsMayStillNeed) {
   put(shop_group, "{location: eastus2}");
   put(vault, "{location: eastus2, properties: {enableRbacAuthorization: true}}");
   put(vault + "/keys/etcd", "{properties: {kty: RSA}}");
-  converge(
-      with_aks(fmt::format("kms: {{key: {}, vault: {}}}",
-                           get(vault + "/keys/etcd", "/properties/keyUriWithVersion").dump(), get(vault, "/id").dump()),
-               "identity: {cluster: Create}"));
+  converge(shop_with_aks(
+      fmt::format("kms: {{key: {}, vault: {}}}", get(vault + "/keys/etcd", "/properties/keyUriWithVersion").dump(),
+                  get(vault, "/id").dump()),
+      "identity: {cluster: Create}"));
   const std::size_t roles = all(types::role_assignment).size();
   EXPECT_TRUE(converge(shop("identity: {cluster: Create}"), true).says("keep the old key"));
   EXPECT_EQ(all(types::role_assignment).size(), roles);
 }
 
 TEST_F(Migrations, AFluxSourceGoesOnlyWithLeaveToDeleteData) {
-  converge(with_aks("flux: {sources: [{name: apps, url: 'https://git.example/apps.git', prune: true}]}"));
+  converge(shop_with_aks("flux: {sources: [{name: apps, url: 'https://git.example/apps.git', prune: true}]}"));
   for (const char* rest : {"flux: {}", ""}) {
-    EXPECT_TRUE(apply(with_aks(rest), true).says("--delete-data"));
+    EXPECT_TRUE(apply(shop_with_aks(rest), true).says("--delete-data"));
     EXPECT_EQ(all(types::flux_configuration).size(), 1);
     EXPECT_EQ(all(types::cluster_extension).size(), 1);
   }
   options.delete_data = true;
-  converge(with_aks(""), true);
+  converge(shop_with_aks(""), true);
   EXPECT_TRUE(all(types::cluster_extension).empty());
 }
 
 TEST_F(Migrations, AksAutomaticNeedsOneLine) {
-  converge(with_aks("automatic: true"));
+  converge(shop_with_aks("automatic: true"));
   EXPECT_EQ(get(shop_cluster, "/sku"), json_of("{name: Automatic, tier: Standard}"));
-  EXPECT_EQ(destroy(with_aks("automatic: true")).error(), "");
+  EXPECT_EQ(destroy(shop_with_aks("automatic: true")).error(), "");
 }
 
 }  // namespace

@@ -35,15 +35,15 @@ TEST_F(DayTwo, MachinesThatJoinedWithoutTheGuardGetItWithTheNextApply) {
     for (const Json& node : world.kubernetes.list("/api/v1/nodes"))
       world.kubernetes.node(node["metadata"]["name"])["metadata"]["labels"].erase("azkctl/guard");
     const Attempt done = world.apply(file(""));
-    EXPECT_EQ(done.changes(), Lines({"update guard against pods"}));
-    EXPECT_TRUE(done.says("takes podsUseIdentity: true"));
+    EXPECT_EQ(done.changes(), Lines({"update pod firewall"}));
+    EXPECT_TRUE(done.says("give the pool podsUseIdentity: true"));
     EXPECT_EQ(guards_in(world), std::multiset({closed, closed, closed}));
 
     EXPECT_EQ(world.apply(file("podsUseIdentity: true")).error(), "");
     EXPECT_EQ(guards_in(world), std::multiset<std::string>({closed, "none", "none"}));
     expect_at_rest(world, file("podsUseIdentity: true"));
     const std::string renamed = std::regex_replace(file(""), std::regex("name: work"), "name: next");
-    EXPECT_FALSE(std::ranges::contains(world.plan(renamed).changes(), "update guard against pods"));
+    EXPECT_FALSE(std::ranges::contains(world.plan(renamed).changes(), "update pod firewall"));
     EXPECT_EQ(world.apply(file("")).error(), "");
     EXPECT_EQ(guards_in(world), std::multiset({closed, closed, closed}));
     expect_at_rest(world, file(""));

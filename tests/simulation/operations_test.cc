@@ -112,13 +112,14 @@ TEST_F(Simulation, SomeoneElsesWindowIsNeitherOverwrittenNorDeleted) {
       "'05:00'}}}");
   const Json theirs = get(node_os_window);
 
-  EXPECT_TRUE(apply(shop_with_aks(sunday_window)).error().contains("its name is fixed; delete it"));
+  EXPECT_TRUE(apply(shop_with_aks(sunday_window)).error().contains("Azure allows only this name"));
   converge(shop(), true);
   EXPECT_EQ(get(node_os_window), theirs);
 }
 
 TEST_F(Simulation, TheCollectionRuleFollowsTheWorkspacesRegionAndKeepsItsTuning) {
-  EXPECT_TRUE(apply(fully_operated).error().contains("the file says that it exists, and it does not"));
+  EXPECT_TRUE(
+      apply(fully_operated).error().contains("the file lists this resource as existing, but it is not found in Azure"));
   EXPECT_TRUE(writes.empty());
   lay_workspaces(*this);
   const Lines before = ids();
@@ -175,10 +176,10 @@ TEST_F(Simulation, TheWorkspaceMayBeOneOfTheFilesResources) {
 
 TEST_F(Simulation, APlanWarnsOfAChannelThatReimages) {
   converge(shop());
-  EXPECT_EQ(plan(shop_with_aks("nodeOsChannel: None")).plan.warnings, Lines());
-  EXPECT_EQ(plan(shop_with_aks("nodeOsChannel: Unmanaged")).plan.warnings,
+  EXPECT_EQ(plan(shop_with_aks("nodeOsChannel: None")).plan.warnings.texts(), Lines());
+  EXPECT_EQ(plan(shop_with_aks("nodeOsChannel: Unmanaged")).plan.warnings.texts(),
             Lines({"cluster shop: AKS reimages every node for this change of spec.controlPlane.aks.nodeOsChannel",
-                   "what this does to the workloads of shop is not checked: no Kubernetes runs here"}));
+                   "the plan's effect on the workloads of shop is not checked: no Kubernetes runs here"}));
 }
 
 TEST_F(Simulation, AnySequenceOfOperationsEditsEndsAsAFreshCreateWould) {
@@ -269,7 +270,7 @@ TEST_F(DayTwo, AStoppedClusterIsPlannedForButNotChangedUntilItIsStarted) {
   change_to(file);
   EXPECT_EQ(stop_cluster(file).error(), "");
   EXPECT_EQ(get(shop_pool("work"), "/properties/count"), 0);
-  EXPECT_EQ(stop_cluster(file).plan.notes, Lines({"cluster shop is stopped already"}));
+  EXPECT_EQ(stop_cluster(file).plan.notes.texts(), Lines({"cluster shop is stopped already"}));
 
   kubernetes_wire = [](const http::Request& request, const auto& deliver) {
     ADD_FAILURE() << "a stopped cluster was asked for " << request.url;
@@ -277,7 +278,7 @@ TEST_F(DayTwo, AStoppedClusterIsPlannedForButNotChangedUntilItIsStarted) {
   };
   const Attempt idle = apply(file);
   EXPECT_EQ(idle.changes(), Lines());
-  EXPECT_EQ(idle.plan.notes, Lines({"cluster shop is stopped; `azkctl start` starts it"}));
+  EXPECT_EQ(idle.plan.notes.texts(), Lines({"cluster shop is stopped; `azkctl start` starts it"}));
   for (const std::string& changed : {aks_file("vmSize: Standard_D8ds_v5, count: 1"), shop(), shop("tags: {a: b}")}) {
     EXPECT_TRUE(apply(changed, true).error().contains("run `azkctl start` first")) << changed;
     EXPECT_EQ(changes_sent, 0);
@@ -314,9 +315,12 @@ TEST_F(Simulation, AStoppedClusterIsDestroyedWithItsWindows) {
   EXPECT_EQ(ids(), Lines());
 }
 
-TEST_F(DayTwo, AStopNamesTheTenantsThatLoseTheirControlPlane) {
+TEST_F(DayTwo, AStopIsRefusedWhileTenantsWouldLoseTheirControlPlane) {
   ASSERT_EQ(apply(tenant_file("count: 1, vmSize: Standard_D4ds_v5")).error(), "");
-  EXPECT_EQ(stop_cluster(hub_file()).plan.warnings.back(), "hub: the control plane of shop (group shop) stops with it");
+  EXPECT_TRUE(stop_cluster(hub_file()).error().contains("the tenant shop (group shop) would stop too"));
+  EXPECT_EQ(changes_sent, 0);
+  options.allow_outage = true;
+  EXPECT_EQ(stop_cluster(hub_file()).error(), "");
 }
 
 TEST_F(Simulation, OnlyAnAksClusterOfOursIsStopped) {
@@ -324,7 +328,7 @@ TEST_F(Simulation, OnlyAnAksClusterOfOursIsStopped) {
   EXPECT_TRUE(stop_cluster(kubeadm_file("vmSize: Standard_D4ds_v5")).error().contains("only an AKS cluster"));
   converge(shop());
   edit(shop_cluster, "{tags: {azkctl-owner: null}}");
-  EXPECT_TRUE(stop_cluster(shop()).error().contains("not this file's"));
+  EXPECT_TRUE(stop_cluster(shop()).error().contains("not have this file's ownership tag"));
   EXPECT_EQ(get(shop_cluster, "/properties/powerState/code"), "Running");
 }
 

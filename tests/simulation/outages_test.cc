@@ -42,7 +42,7 @@ TEST(Outages, AreRefusedBeforeTheFirstWriteUnlessAllowed) {
   for (const std::string plane : {"", "controlPlane: {kubeadm: {vmSize: Standard_D4ds_v5}}"}) {
     for (const auto& [after, words] : std::vector<OutageCase>{
              {usual + ", taints: ['x=y:NoExecute']", "does not tolerate the taint x=y:NoExecute"},
-             {"vmSize: Standard_D4ds_v5, count: 2", "no place at its next restart: it asks for role=apps"},
+             {"vmSize: Standard_D4ds_v5, count: 2", "no place at its next restart: the pod asks for role=apps"},
              {"vmSize: Standard_D4ds_v5, count: 1, labels: {role: apps}", "give pool work count: 2"},
              {"vmSize: Standard_D2ds_v5, count: 2, labels: {role: apps}", "give pool work larger nodes"},
              {"", "keep pool work"},
@@ -130,6 +130,17 @@ TEST(Outages, ATaintThatEvictsWaitsForTheNewPool) {
   };
   EXPECT_TRUE(std::ranges::contains(attempt.plan.steps.seal().value().dependants.at(place_of("pool more")),
                                     place_of("pool work")));
+}
+
+TEST(Outages, ATolerationThatExpiresDoesNotKeepAPodOnItsNode) {
+  const std::string keys = "vmSize: Standard_D4ds_v5, count: 2";
+  for (const std::string seconds : {"", ", tolerationSeconds: 60"}) {
+    World world(Reach::Kubernetes);
+    ASSERT_EQ(world.apply(versioned_file("", keys, "1.33")).error(), "");
+    serve_from_work(world, "{spec: {tolerations: [{key: x, operator: Exists, effect: NoExecute" + seconds + "}]}}");
+    EXPECT_EQ(world.plan(versioned_file("", keys + ", taints: ['x:NoExecute']", "1.33")).says("default/web"),
+              !seconds.empty());
+  }
 }
 
 TEST(Outages, OldPodsMakeWayForTheirDeploymentsNewOnes) {
@@ -225,7 +236,7 @@ TEST(Outages, ABudgetCountsAsKubernetesAndItsOperatorTreatIt) {
 
   const std::string loose = "spec: {maxUnavailable: 1, selector: {}}";
   EXPECT_EQ(refusal_of_roll("{}", "{}", loose), "");
-  EXPECT_TRUE(refusal_of_roll("{}", "{}", loose + ", status: {expectedPods: 3}").contains("its pods that are missing"));
+  EXPECT_TRUE(refusal_of_roll("{}", "{}", loose + ", status: {expectedPods: 3}").contains("the pods that are missing"));
   EXPECT_TRUE(
       refusal_of_roll("{}", "{}", loose + ", status: {conditions: [{reason: SyncFailed}]}").contains("cannot count"));
 }
@@ -240,10 +251,10 @@ TEST(Outages, APlanSaysSoWhenItCannotLook) {
       return http::Response{403, {}, R"({"message": "no budgets for you"})"};
     return deliver();
   };
-  EXPECT_EQ(world.plan(shop_with_work("tags: {a: b}")).plan.warnings, Lines());
+  EXPECT_EQ(world.plan(shop_with_work("tags: {a: b}")).plan.warnings.texts(), Lines());
   EXPECT_EQ(requests, 0);
-  EXPECT_EQ(world.plan(shop_with_work("taints: ['x:NoExecute']")).plan.warnings,
-            Lines{"what this does to the workloads of shop is not checked: no budgets for you"});
+  EXPECT_EQ(world.plan(shop_with_work("taints: ['x:NoExecute']")).plan.warnings.texts(),
+            Lines{"the plan's effect on the workloads of shop is not checked: no budgets for you"});
 }
 
 }  // namespace

@@ -65,14 +65,14 @@ TEST_F(Simulation, AGroupThatExistedIsNeitherTaggedNorDeleted) {
   EXPECT_EQ(destroyed.error(), "");
   EXPECT_EQ(get(shop_group, "/tags"), json_of("{cost: theirs}"));
   EXPECT_EQ(ids(), Lines({"/resourcegroups/shop"}));
-  EXPECT_TRUE(destroyed.plan.notes.at(0).contains("group shop stays"));
+  EXPECT_TRUE(destroyed.plan.notes.texts().at(0).contains("group shop stays"));
 }
 
 TEST_F(Simulation, OurGroupStaysWhileItHoldsAnythingUnowned) {
   converge(shop());
   put(shop_group + "/providers/Microsoft.Compute/disks/backup", plain_disk);
 
-  EXPECT_TRUE(destroy(shop()).plan.notes.at(0).contains("it holds backup"));
+  EXPECT_TRUE(destroy(shop()).plan.notes.texts().at(0).contains("it holds backup"));
   EXPECT_EQ(ids().size(), 2);
 
   remove(shop_group + "/providers/Microsoft.Compute/disks/backup");

@@ -104,7 +104,7 @@ TEST_F(RecordedEntries, EachSettlesAndALaterChangeBySomeoneElseShows) {
   const auto refused = std::erase_if(pairs, [](Pair& each) {
     World world;
     const Attempt planned = world.plan(serve(world, {&each, 1}));
-    EXPECT_TRUE(planned.errors.empty() || planned.says("is not for resources")) << planned.error();
+    EXPECT_TRUE(planned.errors.empty() || planned.says("cannot be an entry of resources")) << planned.error();
     return !planned.errors.empty() || core::at(each.settled, "/properties/provisioningState") == "Failed";
   });
   int changes = 0;

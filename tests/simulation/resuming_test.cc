@@ -127,7 +127,7 @@ TEST_F(Simulation, ARunningOperationIsAwaitedAndNotSentAgain) {
   ASSERT_NE(apply(shop()).error(), "");
   wire = nullptr;
 
-  EXPECT_TRUE(converge(shop()).plan.steps[1].reason.contains("it is Creating, which is awaited"));
+  EXPECT_TRUE(converge(shop()).plan.steps[1].reason.contains("it is Creating, and azkctl waits for that to end"));
   EXPECT_TRUE(writes.empty());
 }
 

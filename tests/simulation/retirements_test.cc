@@ -10,7 +10,7 @@ class Retiring : public Simulation {
   void wait_until(std::chrono::year_month_day day) {
     ASSERT_TRUE(clock.sleep_for(std::chrono::sys_days(day) - clock.now(), {}));
   }
-  std::string warnings(const std::string& file) { return core::join(plan(file).plan.warnings, "\n"); }
+  std::string warnings(const std::string& file) { return core::join(plan(file).plan.warnings.texts(), "\n"); }
 };
 
 TEST_F(Retiring, AnOmittedVersionIsToldOfItsEndInTime) {

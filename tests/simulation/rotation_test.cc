@@ -79,13 +79,13 @@ TEST_F(Rotation, AHiddenOneHidesNoOtherChangeAndDoesNotKeepAStoppedClusterFromAP
   const Attempt beside = plan(with_thing("size: 2, users: [{name: a, password: '${KEY}'}]"));
   EXPECT_TRUE(beside.plan.has_drift());
   EXPECT_EQ(beside.step("ofThings thing").reason,
-            "it differs from the file; Azure does not show properties.users, so that is sent again");
+            "it differs from the file; Azure does not show properties.users, so the value is sent again");
 
   const std::string file =
       shop("controlPlane: {aks: {arm: {properties: {windowsProfile: {adminPassword: '${KEY}'}}}}}");
   ASSERT_EQ(apply(file).error(), "");
   ASSERT_EQ(stop_cluster(file).error(), "");
-  EXPECT_TRUE(converge(file).says("cluster shop gets its secrets again once it runs"));
+  EXPECT_TRUE(converge(file).says("cluster shop gets its secrets again once the cluster runs"));
 }
 
 TEST_F(Rotation, ATagThatWasAVariablesIsNotShownAsItGoes) {

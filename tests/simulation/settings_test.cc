@@ -80,7 +80,7 @@ TEST_F(Settings, ASecretThatAPolicyHoldsIsNamedAndRestartsNothingAgain) {
   EXPECT_TRUE(apply(file).says("default/secrets/held: "));
   EXPECT_EQ(plan(file).changes(), Lines({"update encryption of Secrets"}));
   kubernetes_wire = {};
-  EXPECT_TRUE(change_to(file).step("encryption of Secrets").reason.starts_with("some are still plain"));
+  EXPECT_TRUE(change_to(file).step("encryption of Secrets").reason.starts_with("some Secrets are still plain"));
 }
 
 TEST_F(Settings, ThatWereMadeByHandAreNotLost) {

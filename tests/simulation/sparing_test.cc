@@ -99,7 +99,8 @@ TEST_F(Sparing, AZoneStaysWhileSomeoneElsesVNetIsLinkedToIt) {
 TEST_F(Sparing, AChildThatComesDuringThePromptIsNotDeletedUnnamed) {
   converge(having(entry("books", "Sql/servers")));
   at_the_prompt = [&] { put(sql_server + "/databases/payroll", here); };
-  EXPECT_TRUE(destroy(shop(), true).says("it would now also delete databases payroll, which the plan did not name"));
+  EXPECT_TRUE(
+      destroy(shop(), true).says("this step would now also delete databases payroll, which the plan did not name"));
   EXPECT_TRUE(exists(sql_server + "/databases/payroll"));
   EXPECT_EQ(destroy(shop(), true).error(), "");
   EXPECT_EQ(ids(), Lines());
@@ -141,7 +142,7 @@ TEST_F(Sparing, WhatCannotBeToldFromANamesakeCountsAsData) {
       entry("shop", "Network/routeTables/routes",
             "body: {properties: {addressPrefix: 10.9.0.0/24, nextHopType: None}}, parent: " + full(corp_route_table)));
   converge(file);
-  EXPECT_TRUE(destroy(file).says("routes shop (Azure shows nothing to tell it from a namesake by) stays"));
+  EXPECT_TRUE(destroy(file).says("routes shop (it may be someone else's resource with the same name) stays"));
   EXPECT_TRUE(exists(corp_route_table + "/routes/shop"));
   EXPECT_EQ(destroy(file, true).error(), "");
   EXPECT_FALSE(exists(corp_route_table + "/routes/shop") || exists(shop_group));
@@ -159,14 +160,15 @@ TEST_F(Sparing, AllInTheNodeGroupThatAksDidNotMakeRefuses) {
     const std::string id = fmt::format("{}Microsoft.{}/theirs", in_node_group, type);
     put(id, "{location: eastus2, tags: {aks-managed-cluster-name: shop}}");
     EXPECT_EQ(destroy(file).error(),
-              fmt::format("it would delete theirs (Microsoft.{}); Azure deletes MC_shop_shop_eastus2 with the cluster, "
-                          "so move them to another group, or pass --delete-data",
-                          type));
+              fmt::format(
+                  "this step would delete theirs (Microsoft.{}); Azure deletes MC_shop_shop_eastus2 with the cluster, "
+                  "so move these resources to another group, or pass --delete-data",
+                  type));
     EXPECT_EQ(changes_sent, 0);
     remove(id);
   }
   at_the_prompt = [&] { put(in_node_group + "Microsoft.KeyVault/vaults/late", here); };
-  EXPECT_TRUE(destroy(file).says("it would delete late"));
+  EXPECT_TRUE(destroy(file).says("this step would delete late"));
   EXPECT_TRUE(exists(shop_cluster));
   EXPECT_EQ(destroy(file, true).error(), "");
   EXPECT_EQ(ids(), Lines());

@@ -139,7 +139,7 @@ TEST_F(Spoke, TheHubsSideCanBeLeftToItsOwner) {
   put(theirs,
       fmt::format("{{properties: {{remoteVirtualNetwork: {{id: {}}}}}}}", core::text_at(get(shop_vnet), "/id")));
   expect_connected();
-  EXPECT_TRUE(plan(peered()).error().contains("to use that one, write bothSides: false"));
+  EXPECT_TRUE(plan(peered()).error().contains("to use that peering, write bothSides: false"));
 
   EXPECT_EQ(destroy(peered("bothSides: false")).error(), "");
   EXPECT_TRUE(writes_in_hub().empty());
@@ -155,18 +155,20 @@ TEST_F(Spoke, TheHubsSideAndAPoolCanBeDroppedInOneRun) {
 }
 
 TEST_F(Spoke, APeeringThatAzureWouldRefuseIsRefusedBeforeAnyWrite) {
-  EXPECT_TRUE(apply(peered({}, "10.200.0.0/16")).error().contains("10.200.0.0/16 overlaps its 10.200.0.0/22"));
-  EXPECT_TRUE(apply(peered({}, "10.201.0.0/16")).error().contains("behind its peering office"));
+  EXPECT_TRUE(apply(peered({}, "10.200.0.0/16"))
+                  .error()
+                  .contains("10.200.0.0/16 overlaps the other VNet's range 10.200.0.0/22"));
+  EXPECT_TRUE(apply(peered({}, "10.201.0.0/16")).error().contains("behind the other VNet's peering office"));
   EXPECT_TRUE(apply(shop(fmt::format("network: {{peerings: [{{name: hub, vnet: {}s}}]}}", hub_vnet)))
                   .error()
-                  .contains("it does not"));
+                  .contains("it is not found in Azure"));
   EXPECT_TRUE(writes.empty());
   const Attempt hidden =
       plan(shop(fmt::format("network: {{serviceCidr: 10.200.0.0/16, peerings: [{{name: hub, vnet: {}}}]}}", hub_vnet)));
-  EXPECT_TRUE(hidden.plan.warnings.at(0).starts_with("network.serviceCidr is 10.200.0.0/16"));
+  EXPECT_TRUE(hidden.plan.warnings.texts().at(0).starts_with("network.serviceCidr is 10.200.0.0/16"));
 
   converge(peered());
-  EXPECT_TRUE(apply(peered({}, "10.240.0.0/16", "renamed")).error().contains("its peering hub already leads to hub"));
+  EXPECT_TRUE(apply(peered({}, "10.240.0.0/16", "renamed")).error().contains("the peering hub already leads to hub"));
 }
 
 TEST_F(Spoke, DnsServersAndAttachmentsGoWithTheirLinesAndAPolicysStay) {
@@ -273,12 +275,12 @@ TEST_F(Spoke, PodsHaveASubnetOfTheirOwnFromTheStartOrNever) {
 
   const Attempt dropped = plan(file("", ""), true);
   EXPECT_EQ(dropped.changes(), Lines());
-  EXPECT_TRUE(
-      core::join(dropped.plan.notes, "\n").contains("subnet pods is no longer in the file; it stays for pool system"));
+  EXPECT_TRUE(core::join(dropped.plan.notes.texts(), "\n")
+                  .contains("pods is no longer in the file; it stays, because it is needed for pool system"));
   EXPECT_EQ(destroy(file("")).error(), "");
 
   converge(file(""));
-  EXPECT_TRUE(plan(file("podSubnet: pods")).error().contains("from its start or never"));
+  EXPECT_TRUE(plan(file("podSubnet: pods")).error().contains("cannot be added to an existing cluster"));
 }
 
 }  // namespace

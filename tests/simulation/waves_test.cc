@@ -173,7 +173,7 @@ TEST_F(Waves, AnEarlierOneCannotUseANetworkThatALaterOneIsYetToMake) {
                            staged("dev", 0, "1.34",
                                   "network: {vnet: {name: net, resourceGroup: prod, existing: true}, subnets: [{name: "
                                   "dev, cidr: 10.230.0.0/22}]}");
-  EXPECT_TRUE(apply(file).says("which comes only with wave 1"));
+  EXPECT_TRUE(apply(file).says("which is not created until wave 1"));
   EXPECT_EQ(writes.size(), 0U);
 }
 

@@ -145,7 +145,7 @@ void expect_at_rest(World& world, const std::string& file) {
   const Attempt planned = world.plan(file, true);
   EXPECT_EQ(planned.error(), "") << file;
   EXPECT_EQ(planned.changes(), Lines()) << file;
-  EXPECT_EQ(planned.plan.notes, Lines()) << file;
+  EXPECT_EQ(planned.plan.notes.texts(), Lines()) << file;
   EXPECT_EQ(world.kubernetes.lost_pods, 0) << file;
   EXPECT_EQ(world.kubernetes.stranded_pods, 0) << file;
   for (const Json& node : world.kubernetes.list("/api/v1/nodes")) {

@@ -88,8 +88,8 @@ Lines Attempt::changes() const {
 
 bool Attempt::says(std::string_view words) const {
   Lines said = errors;
-  said.append_range(plan.notes);
-  said.append_range(plan.warnings);
+  said.append_range(plan.notes.texts());
+  said.append_range(plan.warnings.texts());
   for (const engine::Step& each : plan.steps)
     said.append_range(each.effects | std::views::transform(&engine::Effect::what));
   return std::ranges::any_of(said, [&](const std::string& line) { return line.contains(words); });
@@ -161,7 +161,10 @@ Attempt World::destroy(const std::string& file, bool delete_data) {
 }
 
 Attempt World::stop_cluster(const std::string& file) {
-  return run(file, std::bind_back(ops::plan_stop, RemovalOptions{options.delete_data, skips_lease}), true);
+  return run(
+      file,
+      std::bind_back(ops::plan_stop, RemovalOptions{options.delete_data, options.infra_only, options.allow_outage}),
+      true);
 }
 Attempt World::start_cluster(const std::string& file) {
   return run(file, std::bind_back(ops::plan_start, !options.infra_only), true);

@@ -8,6 +8,7 @@
 #include "base/pki/web_token.h"
 #include "local/azure/identity/directory.h"
 #include "local/azure/identity/federation.h"
+#include "local/azure/subscriptions.h"
 
 namespace azkctl::local::azure {
 namespace {
@@ -66,7 +67,7 @@ Admission check_assertion(const Subscription& subscription, const Fields& form) 
 
 // Null unless it is a managed identity's.
 core::Document identity_with(const Store& store, const std::string& client) {
-  for (const core::Document& identity : store.below(subscription_path(), identity_type)) {
+  for (const core::Document& identity : store.below(all_subscriptions, identity_type)) {
     if (core::text_at(*identity, "/properties/clientId") == client) return identity;
   }
   return {};

@@ -9,6 +9,7 @@
 #include "local/azure/draft.h"
 #include "local/azure/network/ipv6.h"
 #include "local/azure/records.h"
+#include "local/azure/subscriptions.h"
 
 namespace azkctl::local::azure {
 namespace {
@@ -61,7 +62,7 @@ bool is_of_aks_pool(const Json& resource) {
 Answer<> assign_public_address(const Store& store, const Draft& draft) {
   constexpr auto pointer = "/properties/ipAddress";
   std::set<std::string> taken;
-  for (const core::Document& other : store.below(subscription_path(), public_address_type)) {
+  for (const core::Document& other : store.below(all_subscriptions, public_address_type)) {
     taken.insert(core::text_at(*other, pointer));
   }
   const bool is_ipv6 = core::text_at(draft.body, "/properties/publicIPAddressVersion") == "IPv6";
@@ -85,7 +86,7 @@ Answer<> assign_public_name(const Store& store, const Draft& draft) {
     return refuse("InvalidDomainNameLabel", fmt::format("'{}' is no label for a domain name.", label));
   }
   const std::string name = fmt::format("{}.{}.cloudapp.azure.invalid", label, core::text_at(draft.body, "/location"));
-  for (const core::Document& other : store.below(subscription_path(), public_address_type)) {
+  for (const core::Document& other : store.below(all_subscriptions, public_address_type)) {
     if (core::text_at(*other, pointer) != name || core::text_at(*other, "/id") == draft.id.text) continue;
     return refuse("DnsRecordInUse", fmt::format("Another public address has the name {}.", name));
   }

@@ -16,6 +16,9 @@ using Time = std::chrono::sys_time<Duration>;
 std::string timestamp(Time time);
 std::optional<Time> parse_timestamp(const std::string& text);
 
+// In UTC.
+inline std::chrono::year_month_day date_of(Time time) { return std::chrono::floor<std::chrono::days>(time); }
+
 class Clock {
  public:
   virtual ~Clock() = default;

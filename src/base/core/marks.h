@@ -1,5 +1,5 @@
 // The names under which azkctl stores anything in Azure, Kubernetes and Terraform. Every later release must read them,
-// so none ever changes. docs/state.md has their formats.
+// so none ever changes. docs/internals/state.md has their formats.
 #pragma once
 
 #include <string_view>

@@ -1,5 +1,7 @@
 #include "base/core/task_group.h"
 
+#include <algorithm>
+#include <atomic>
 #include <utility>
 
 namespace azkctl::core {
@@ -34,6 +36,18 @@ void TaskGroup::wait() {
   }
   const std::jthread ended = std::move(last_ended_);
   lock.unlock();
+}
+
+void for_each_index(Clock& clock, std::size_t count, std::size_t most_at_once,
+                    const std::function<void(std::size_t)>& task) {
+  std::atomic<std::size_t> next = 0;
+  TaskGroup tasks(clock);
+  for (std::size_t thread = 0; thread < std::min(most_at_once, count); ++thread) {
+    tasks.spawn([&] {
+      for (std::size_t i = next++; i < count; i = next++) task(i);
+    });
+  }
+  tasks.wait();
 }
 
 }  // namespace azkctl::core

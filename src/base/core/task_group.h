@@ -34,4 +34,8 @@ class TaskGroup {
   bool awaited_ = false;
 };
 
+// Calls `task` with each index below `count`, on at most `most_at_once` threads. Returns when all calls have ended.
+void for_each_index(Clock& clock, std::size_t count, std::size_t most_at_once,
+                    const std::function<void(std::size_t)>& task);
+
 }  // namespace azkctl::core

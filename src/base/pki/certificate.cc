@@ -103,7 +103,8 @@ Identity make_authority(std::string_view name) {
 }
 
 Result<Identity> issue(const Identity& authority, const Subject& subject) {
-  if (!fits(authority)) return fail("the certificate authority's certificate and key are invalid or do not match");
+  if (!key_matches(authority))
+    return fail("the certificate authority's certificate and key are invalid or do not match");
 
   std::vector<Extension> extensions{
       {NID_basic_constraints, "critical,CA:FALSE"},
@@ -129,7 +130,7 @@ Result<Request> make_request(const Subject& subject) {
                  pem_of(key.get())};
 }
 
-bool fits(const Identity& identity) {
+bool key_matches(const Identity& identity) {
   const OwnedCertificate certificate = read_certificate(identity.certificate);
   const OwnedKey key = read_key(identity.key);
   return certificate && key && LIBCRYPTO(X509_check_private_key)(certificate.get(), key.get()) == 1;

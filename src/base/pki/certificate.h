@@ -36,7 +36,7 @@ struct Request {
 Result<Request> make_request(const Subject& subject);
 
 // Whether the certificate is for this key.
-bool fits(const Identity& identity);
+bool key_matches(const Identity& identity);
 
 Result<core::Time> expiry(const std::string& certificate);
 

@@ -49,8 +49,8 @@ TEST(Certificate, AnAuthorityWithAnotherKeyIssuesNothing) {
 TEST(Certificate, TellsItsKeyAndItsEnd) {
   const Identity one = make_authority("one");
   const Identity other = make_authority("other");
-  EXPECT_TRUE(fits(one));
-  EXPECT_FALSE(fits({one.certificate, other.key}));
+  EXPECT_TRUE(key_matches(one));
+  EXPECT_FALSE(key_matches({one.certificate, other.key}));
   EXPECT_NE(key_hash(one.certificate).value(), key_hash(other.certificate).value());
   EXPECT_FALSE(key_hash("text"));
   const auto left = expiry(issue(one, {.name = "user"}).value().certificate).value() - std::chrono::system_clock::now();

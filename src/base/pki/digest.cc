@@ -42,7 +42,7 @@ std::string random_bytes(std::size_t count) {
   return bytes;
 }
 
-std::string with_key_stream(std::string bytes, std::string_view key) {
+std::string aes_ctr(std::string bytes, std::string_view key) {
   const Owned<EVP_CIPHER_CTX> cipher(LIBCRYPTO(EVP_CIPHER_CTX_new)());
   const std::array<unsigned char, 16> counter{};
   int size = static_cast<int>(bytes.size());

@@ -18,7 +18,7 @@ Result<std::string> from_base64(std::string_view text);
 
 // AES-256 in counter mode, from zero. It both encrypts and decrypts, and a key is good for one text.
 inline constexpr std::size_t key_bytes = 32;
-std::string with_key_stream(std::string bytes, std::string_view key);
+std::string aes_ctr(std::string bytes, std::string_view key);
 
 std::string random_uuid();
 

@@ -36,8 +36,8 @@ void exec_child(const Command& command, Role role, char* const* arguments, char*
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
   std::ignore = std::signal(SIGPIPE, SIG_DFL);  // Ours is ignored, and that would outlast exec.
   if (role == Role::Daemon && ::setsid() < 0) return;
-  if (role == Role::Keeper && ::setpgid(0, 0) != 0) return;
-  const int parent_death_signal = role == Role::Keeper ? SIGTERM : SIGKILL;
+  if (role == Role::GracefulWorker && ::setpgid(0, 0) != 0) return;
+  const int parent_death_signal = role == Role::GracefulWorker ? SIGTERM : SIGKILL;
   if (role != Role::Daemon && (::prctl(PR_SET_PDEATHSIG, parent_death_signal) != 0 || ::getppid() != parent)) return;
 
   const int input = ::open(command.input.c_str(), O_RDONLY);
@@ -109,7 +109,7 @@ Error replace_with(const std::filesystem::path& program, std::vector<std::string
   return core::fail_with_errno("run", program).error();
 }
 
-std::string last_words(const std::filesystem::path& log) {
+std::string last_log_line(const std::filesystem::path& log) {
   const std::string text = core::read_file(log).value_or("");
   return core::printable(core::split(core::trim(text), '\n').back());
 }

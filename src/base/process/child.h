@@ -22,9 +22,9 @@ struct Command {
 };
 
 enum class Role {
-  Worker,  // Is killed when the thread that started it ends, however that ends.
-  Keeper,  // A worker with a state to save, so it gets SIGTERM in place of that, and no signal from the terminal.
-  Daemon,  // Has this program's environment and a session of its own, so that it can be released.
+  Worker,          // Is killed when the thread that started it ends, however that ends.
+  GracefulWorker,  // A worker with state to save: it gets SIGTERM instead, and no signal from the terminal.
+  Daemon,          // Has this program's environment and a session of its own, so that it can be released.
 };
 
 // A running program, which is killed and awaited when this goes.
@@ -59,6 +59,6 @@ class Child {
 Error replace_with(const std::filesystem::path& program, std::vector<std::string> arguments);
 
 // The last line of a log that is not empty, to quote when its program has failed.
-std::string last_words(const std::filesystem::path& log);
+std::string last_log_line(const std::filesystem::path& log);
 
 }  // namespace azkctl::process

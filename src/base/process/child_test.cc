@@ -32,7 +32,7 @@ TEST(Child, AWorkerGetsItsArgumentsAndFolderButNoEnvironment) {
                     .value();
   await_end(child);
   EXPECT_FALSE(child.running());
-  EXPECT_EQ(last_words(log), "a b in /dev []");
+  EXPECT_EQ(last_log_line(log), "a b in /dev []");
   std::filesystem::remove(log);
 }
 

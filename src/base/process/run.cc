@@ -43,7 +43,7 @@ Result<Output> run(Command command, std::string_view input, core::Duration timeo
 
   Child child = TRY(Child::start(command, role));
   if (const Result<> ended = await(child, command, timeout, clock, stop); !ended) {
-    if (role == Role::Keeper) {
+    if (role == Role::GracefulWorker) {
       child.ask_to_end();
       std::ignore = await(child, command, timeout, clock, {});
     }

@@ -33,8 +33,8 @@ struct Output {
   std::string errors;
 };
 
-// With `input` for its standard input. When `stop` fires or `timeout` has run out, a worker is killed. A keeper is
-// asked to end, once, and gets another `timeout` to do so.
+// With `input` for its standard input. When `stop` fires or `timeout` has run out, a worker is killed. A GracefulWorker
+// is asked to end, once, and gets another `timeout` to do so.
 Result<Output> run(Command command, std::string_view input, core::Duration timeout, core::Clock& clock,
                    const std::stop_token& stop, Role role = Role::Worker);
 

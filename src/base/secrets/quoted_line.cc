@@ -9,7 +9,7 @@
 
 #include "base/core/text.h"
 #include "base/core/utf8.h"
-#include "base/secrets/net.h"
+#include "base/secrets/detection.h"
 
 namespace azkctl::secrets {
 namespace {

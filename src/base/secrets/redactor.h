@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/secrets/net.h"
+#include "base/secrets/detection.h"
 
 namespace azkctl::secrets {
 

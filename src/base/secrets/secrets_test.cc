@@ -10,7 +10,7 @@
 namespace azkctl::secrets {
 namespace {
 
-TEST(Net, KnowsASecretByItsName) {
+TEST(Detection, KnowsASecretByItsName) {
   for (const char* name : {"adminPassword", "DB_PASSWORD", "PGPASSWORD", "password2", "client-secret", "httpsKey",
                            "pin", "SECRET_KEY_BASE", "sasUrl", "GITHUB_TOKEN", "primaryConnectionString", "tls.key"})
     EXPECT_TRUE(is_secret_name(name)) << name;
@@ -19,7 +19,7 @@ TEST(Net, KnowsASecretByItsName) {
     EXPECT_FALSE(is_secret_name(name)) << name;
 }
 
-TEST(Net, CatchesPairsHoldersAndShapesButNoSwitchOrId) {
+TEST(Detection, CatchesPairsHoldersAndShapesButNoSwitchOrId) {
   const Json body = Json::parse(R"({
     "settings": [{"name": "DB_PASSWORD", "value": "a"}, {"name": "COLOUR", "value": "b"}],
     "secrets": [{"name": "db", "value": "c"}],
@@ -31,9 +31,9 @@ TEST(Net, CatchesPairsHoldersAndShapesButNoSwitchOrId) {
     "permissions": {"secrets": ["get"]}, "secretPermissions": ["get"], "args": ["--token", "k", "--colour", "l"],
     "files": ["user: m\npassword: n", "user: m\nusePassword: false"],
     "pin": 482913, "port": 5432, "usePassword": true, "vaultKey": "/subscriptions/1/k"})");
-  EXPECT_EQ(caught_in(body), (Places{"/settings/0/value", "/secrets/0/value", "/sslCertificates/0/properties/data",
-                                     "/configurationProtectedSettings/anything", "/parameters/adminPassword/value",
-                                     "/texts/0", "/texts/2", "/texts/3", "/texts/4", "/pin", "/args/1", "/files/0"}));
+  EXPECT_EQ(detected_in(body), (Places{"/settings/0/value", "/secrets/0/value", "/sslCertificates/0/properties/data",
+                                       "/configurationProtectedSettings/anything", "/parameters/adminPassword/value",
+                                       "/texts/0", "/texts/2", "/texts/3", "/texts/4", "/pin", "/args/1", "/files/0"}));
 }
 
 using AzuresTypes = support::WithShared;

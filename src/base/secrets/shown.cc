@@ -52,7 +52,7 @@ Json without_free_text(const Json& live, const std::string& pointer, const Place
 }
 
 Json without_free_text(const Json& live, const std::string& pointer, const Places& places, const Json& written) {
-  const Places caught = caught_in(live, pointer);
+  const Places caught = detected_in(live, pointer);
   Places secret_kinds;
   for (const std::string& place : places) secret_kinds.insert(in_any_order(place));
   std::set<std::pair<std::string, Json>> known;

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "base/secrets/net.h"
+#include "base/secrets/detection.h"
 
 namespace azkctl::secrets {
 

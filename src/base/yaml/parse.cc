@@ -86,7 +86,7 @@ Weight weight_of(const Node& node) {
 // Builds trees from events with a stack of its own, so that the file does not choose the depth of ours.
 class TreeBuilder {
  public:
-  explicit TreeBuilder(Leeway leeway) : leeway_(leeway) {}
+  explicit TreeBuilder(ParseOptions options) : options_(options) {}
 
   Outcome take(const yaml_event_t& event) {
     const core::Position position = position_of(event.start_mark, event.end_mark);
@@ -196,8 +196,8 @@ class TreeBuilder {
       auto repeat = refuse(
           "duplicate-key", key.position, fmt::format("the key '{}' is already set on line {}", key.text, first->second),
           "keep one of the two; if this starts a new list item it needs a '-', and a new document needs '---'");
-      if (leeway_.repeated_keys == nullptr || leeway_.repeated_keys->size() >= most_repeated_keys) return repeat;
-      leeway_.repeated_keys->push_back(std::move(repeat).error());
+      if (options_.repeated_keys == nullptr || options_.repeated_keys->size() >= most_repeated_keys) return repeat;
+      options_.repeated_keys->push_back(std::move(repeat).error());
       mapping.node.erase(key.text);
     }
     if (value.kind == Kind::Null && value.text.empty()) value.position = key.position;
@@ -212,24 +212,24 @@ class TreeBuilder {
       return refuse("file-limit", position,
                     fmt::format("the file is nested deeper than the limit of {}", deepest_nesting));
     }
-    if (spent_.nodes > most_nodes * leeway_.times || spent_.text > most_text * leeway_.times) {
+    if (spent_.nodes > most_nodes * options_.times || spent_.text > most_text * options_.times) {
       return refuse("file-limit", position,
                     fmt::format("with its aliases expanded, the file exceeds the limit of {} values or {} MiB",
-                                most_nodes * leeway_.times, (most_text * leeway_.times) >> 20U));
+                                most_nodes * options_.times, (most_text * options_.times) >> 20U));
     }
     return {};
   }
 
-  Leeway leeway_;
+  ParseOptions options_;
   std::vector<Frame> open_;
   std::map<std::string, Node> anchors_;
   std::vector<Node> documents_;
   Weight spent_;
 };
 
-std::expected<std::vector<Node>, core::Diagnostic> build_trees(std::string_view text, Leeway leeway) {
+std::expected<std::vector<Node>, core::Diagnostic> build_trees(std::string_view text, ParseOptions options) {
   Parser parser(text);
-  TreeBuilder builder(leeway);
+  TreeBuilder builder(options);
   while (true) {
     const yaml_event_t* event = TRY(parser.next());
     if (event->type == YAML_STREAM_END_EVENT) return std::move(builder).documents();
@@ -240,8 +240,8 @@ std::expected<std::vector<Node>, core::Diagnostic> build_trees(std::string_view 
 }  // namespace
 
 std::expected<std::vector<Node>, core::Diagnostic> parse(std::string_view text, const std::string& file,
-                                                         Leeway leeway) {
-  auto documents = build_trees(text, leeway);
+                                                         ParseOptions options) {
+  auto documents = build_trees(text, options);
   if (!documents) documents.error().file = file;
   return documents;
 }

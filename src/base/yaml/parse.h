@@ -17,7 +17,7 @@ inline constexpr std::size_t most_nodes = 500'000;                // Aliases cou
 inline constexpr std::size_t most_text = std::size_t{32} << 20U;  // in nodes and in bytes.
 
 // For files that programs write.
-struct Leeway {
+struct ParseOptions {
   std::size_t times = 1;  // Of the limits on nodes and text.
 
   // If given, a key's last value wins, as in kubectl, and each repeat is reported here.
@@ -26,6 +26,6 @@ struct Leeway {
 
 // The documents of a UTF-8 text, leaving out empty ones. JSON is YAML too.
 std::expected<std::vector<Node>, core::Diagnostic> parse(std::string_view text, const std::string& file,
-                                                         Leeway leeway = {});
+                                                         ParseOptions options = {});
 
 }  // namespace azkctl::yaml

@@ -122,7 +122,7 @@ Fields version_fields(const Site& site, const Pool& pool) {
         site.cluster, *version, "/properties/orchestratorVersion", "/properties/currentOrchestratorVersion",
         spec.kubernetes_version ? pool.origin("kubernetesVersion") : "spec.kubernetesVersion"));
     // A new pool gets the very patch that the control plane runs, which may be above the file's.
-    if (!spec.kubernetes_version) fields.back().update_policy = engine::UpdatePolicy::Follower;
+    if (!spec.kubernetes_version) fields.back().update_policy = engine::UpdatePolicy::AfterCreation;
   }
   return fields;
 }

@@ -30,7 +30,7 @@ void complete_key_vault_secrets(std::vector<engine::Field>& fields, const Site& 
   const std::optional<std::string>& rotation = site.cluster.control_plane.aks.features.key_vault_secrets->rotation;
   constexpr auto key = "keyVaultSecrets.rotation";
   fields.push_back(absent_as(setting("/enableSecretRotation", rotation ? "true" : "false", key), "false"));
-  if (!rotation) fields.back().update_policy = engine::UpdatePolicy::Follower;
+  if (!rotation) fields.back().update_policy = engine::UpdatePolicy::AfterCreation;
   if (rotation) fields.push_back(absent_as(setting("/rotationPollInterval", *rotation, key), "2m"));
 }
 

@@ -37,7 +37,7 @@ Json azure_json(const Site& site, const ControllerLogin& login) {
           {"vnetName", site.vnet.name()},
           {"vnetResourceGroup", site.vnet.group().name()},
           {"subnetName", config::subnet(site.cluster, site.cluster.node_pools.front())->name},
-          {"securityGroupName", security_group_of(site, Duty::Worker).name()},
+          {"securityGroupName", security_group_of(site, MachineRole::Worker).name()},
           {"securityGroupResourceGroup", site.group.name()},
           {"loadBalancerName", service_balancer(site).name()},
           {"loadBalancerSku", "Standard"},

@@ -30,9 +30,9 @@ engine::Verdict same_release(const Json& wanted, const Json& live) {
 engine::Field pool_settings(const MachineGroup& group) {
   const config::NodePool& pool = group.pool;
   const bootstrap::Files files = bootstrap::pool_files(pool);
-  const char* key = !pool.before_join.empty() || group.duty == Duty::ControlPlane ? "beforeJoin"
-                    : pool.linux_settings.sysctls.empty()                         ? "kubelet"
-                                                                                  : "sysctls";
+  const char* key = !pool.before_join.empty() || group.duty == MachineRole::ControlPlane ? "beforeJoin"
+                    : pool.linux_settings.sysctls.empty()                                ? "kubelet"
+                                                                                         : "sysctls";
   return fixed_field(marks::pool_settings_tag,
                      files.empty() ? Json() : Json(pki::short_hash(bootstrap::packed(files).reveal(), 4)), true,
                      group.at(key));
@@ -73,7 +73,7 @@ void keep_cluster_settings(config::Cluster& cluster, const Json& set) {
 }
 
 std::vector<engine::Field> creation_settings(const Site& site, const MachineGroup& group) {
-  const bool is_pool = group.duty == Duty::Worker;
+  const bool is_pool = group.duty == MachineRole::Worker;
   std::vector<engine::Field> tags = is_pool ? std::vector<engine::Field>() : network_tags(site.cluster);
   // The control plane's is written by `kubeadm init` and by each upgrade.
   tags.push_back(compared(fixed_field(marks::version_tag, fmt::to_string(installation(site, group).kubernetes), is_pool,
@@ -92,7 +92,7 @@ config::Cluster with_creation_settings(const Site& site, const engine::State& st
   if (cluster.plane == config::Plane::Hosted) keep_tenant_settings(cluster, site, state);
   for (const MachineGroup& group : machine_groups(site)) {
     const Json& set = live_set(site, group.pool.name, state);
-    if (group.duty == Duty::ControlPlane && !set.is_null()) keep_cluster_settings(cluster, set);
+    if (group.duty == MachineRole::ControlPlane && !set.is_null()) keep_cluster_settings(cluster, set);
     inherit_from_machines(cluster, site, group, state);
   }
   return cluster;

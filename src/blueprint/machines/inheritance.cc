@@ -43,13 +43,14 @@ std::optional<std::string> image_of(const Json& reference) {
   return fmt::format("{}:{}:{}:{}", part("publisher"), part("offer"), part("sku"), part("version"));
 }
 
-void inherit_disks(auto& machines, const Json& storage, Duty duty) {
+void inherit_disks(auto& machines, const Json& storage, MachineRole duty) {
   using enum config::DiskType;
   const Json& root = core::at(storage, "/osDisk");
   const bool is_ephemeral = !core::at(root, "/diffDiskSettings").is_null();
   config::Disk& os_disk = machines.os_disk;
   // A control plane's default follows its size.
-  const bool is_usual = sku_of(root) == StandardSsdLrs || (sku_of(root) == PremiumLrs && duty == Duty::ControlPlane);
+  const bool is_usual =
+      sku_of(root) == StandardSsdLrs || (sku_of(root) == PremiumLrs && duty == MachineRole::ControlPlane);
   if (!os_disk.type && !is_usual) os_disk.type = is_ephemeral ? Ephemeral : sku_of(root);
   if (!os_disk.size_gib && is_ephemeral == (os_disk.type == Ephemeral))
     os_disk.size_gib = number_at(root, "/diskSizeGB");
@@ -112,13 +113,13 @@ void inherit_in_bastion(config::Bastion& bastion, const Site& site, const Machin
 
 void inherit_from_machines(config::Cluster& cluster, const Site& site, const MachineGroup& group,
                            const engine::State& state) {
-  if (group.duty == Duty::Bastion) return inherit_in_bastion(*cluster.bastion, site, group, state);
+  if (group.duty == MachineRole::Bastion) return inherit_in_bastion(*cluster.bastion, site, group, state);
   const Json& own = live_set(site, group.pool.name, state);
   const Json& temporary_pool = live_temporary_pool_set(site, group.pool.name, state);
   const Json& set = own.is_null() ? temporary_pool : own;
   if (set.is_null()) return;
   const Json& profile = profile_in(profile_in(set, state).is_null() ? temporary_pool : set, state);
-  if (group.duty == Duty::Worker) {
+  if (group.duty == MachineRole::Worker) {
     config::NodePool& pool = *std::ranges::find(cluster.node_pools, group.pool.name, &config::NodePool::name);
     inherit(pool, site, group, set, profile);
     inherit_in_pool(pool, site, set, profile);

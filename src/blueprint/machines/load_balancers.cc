@@ -102,7 +102,7 @@ engine::Resource outbound_load_balancer(const Site& site) {
 
 engine::Graph load_balancers(const Site& site, const MachineGroup& first) {
   engine::Graph graph;
-  if (first.duty == Duty::ControlPlane) {
+  if (first.duty == MachineRole::ControlPlane) {
     if (!config::is_private(site.cluster)) graph.push_back(public_address(site, api_address(site).target.name()));
     graph.push_back(api_load_balancer(site, first));
   }
@@ -115,10 +115,10 @@ engine::Graph load_balancers(const Site& site, const MachineGroup& first) {
 
 std::vector<ResourceId> backend_pools(const Site& site, const MachineGroup& group) {
   std::vector<ResourceId> pools;
-  if (group.duty == Duty::ControlPlane)
+  if (group.duty == MachineRole::ControlPlane)
     pools.push_back(api_balancer(site).child("backendAddressPools", marks::api_item));
-  const bool has_a_public_one =
-      group.duty == Duty::Bastion || (group.duty == Duty::ControlPlane && !config::is_private(site.cluster));
+  const bool has_a_public_one = group.duty == MachineRole::Bastion ||
+                                (group.duty == MachineRole::ControlPlane && !config::is_private(site.cluster));
   if (has_balancer_egress(site) && !has_a_public_one)
     pools.push_back(service_balancer(site).child("backendAddressPools", marks::outbound_item));
   return pools;

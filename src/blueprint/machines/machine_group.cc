@@ -36,14 +36,15 @@ config::NodePool as_pool(const config::Bastion& bastion) {
 }
 
 // A control plane's machines have lasting names and zones, except in a Uniform scale set, which takes no VM of ours.
-MachineGroup group_of(const Site& site, Duty duty, config::NodePool pool, std::string origin) {
+MachineGroup group_of(const Site& site, MachineRole duty, config::NodePool pool, std::string origin) {
   const bool in_scale_set = pool.compute != config::Compute::AvailabilitySet;
-  MachineGroup group{.duty = duty,
-                     .origin = std::move(origin),
-                     .name = core::lower(fmt::format("{}-{}", site.cluster.name, pool.name)),
-                     .subnet = site.subnet(config::subnet(site.cluster, pool)->name),
-                     .has_model = duty == Duty::Worker ? in_scale_set : pool.compute == config::Compute::Uniform};
-  if (duty != Duty::Bastion)
+  MachineGroup group{
+      .duty = duty,
+      .origin = std::move(origin),
+      .name = core::lower(fmt::format("{}-{}", site.cluster.name, pool.name)),
+      .subnet = site.subnet(config::subnet(site.cluster, pool)->name),
+      .has_model = duty == MachineRole::Worker ? in_scale_set : pool.compute == config::Compute::Uniform};
+  if (duty != MachineRole::Bastion)
     group.set = site.group.provided(in_scale_set ? types::scale_set : types::availability_set, group.name);
   group.pool = std::move(pool);
   return group;
@@ -60,10 +61,12 @@ std::vector<MachineGroup> machine_groups(const Site& site) {
   const config::Cluster& cluster = site.cluster;
   std::vector<MachineGroup> groups;
   if (const auto& kubeadm = cluster.control_plane.kubeadm)
-    groups.push_back(group_of(site, Duty::ControlPlane, as_pool(*kubeadm), "spec.controlPlane.kubeadm"));
+    groups.push_back(group_of(site, MachineRole::ControlPlane, as_pool(*kubeadm), "spec.controlPlane.kubeadm"));
   for (std::size_t i = 0; i < cluster.node_pools.size(); ++i)
-    groups.push_back(group_of(site, Duty::Worker, cluster.node_pools[i], config::item_path("spec.nodePools", i)));
-  if (cluster.bastion) groups.push_back(group_of(site, Duty::Bastion, as_pool(*cluster.bastion), "spec.bastion"));
+    groups.push_back(
+        group_of(site, MachineRole::Worker, cluster.node_pools[i], config::item_path("spec.nodePools", i)));
+  if (cluster.bastion)
+    groups.push_back(group_of(site, MachineRole::Bastion, as_pool(*cluster.bastion), "spec.bastion"));
   return groups;
 }
 
@@ -81,7 +84,7 @@ ResourceId set_around(const ResourceId& id, const Json& body) {
 }
 
 std::vector<std::string> machine_names(const MachineGroup& group) {
-  if (group.duty == Duty::Bastion) return {group.name};
+  if (group.duty == MachineRole::Bastion) return {group.name};
   std::vector<std::string> names(group.has_model ? 0 : config::initial_count(group.pool));
   for (std::size_t i = 0; i < names.size(); ++i) names[i] = fmt::format("{}-{}", group.name, i);
   return names;

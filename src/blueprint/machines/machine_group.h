@@ -16,10 +16,10 @@ inline constexpr auto default_image_offer = "ubuntu-24_04-lts";
 // The URN of the Ubuntu image that this size boots.
 std::string default_image(const std::optional<catalog::Size>& size);
 
-enum class Duty { ControlPlane, Worker, Bastion };
+enum class MachineRole { ControlPlane, Worker, Bastion };
 
 struct MachineGroup {
-  Duty duty = Duty::Worker;
+  MachineRole duty = MachineRole::Worker;
   config::NodePool pool;  // The control plane and the bastion are described as pools too.
   std::string origin;     // Its path in the file.
   std::string name;       // CLUSTER-POOL in lower case, which starts each host name.

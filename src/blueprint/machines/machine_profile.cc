@@ -101,9 +101,9 @@ void add_root_disk(Profile& profile) {
   const bool ephemeral = disk.type == DiskType::Ephemeral;
   const bool names_sku = disk.type && !ephemeral && disk.type != DiskType::Managed;
   // etcd lives there, and waits for each write.
-  const bool is_fast = profile.group.duty == Duty::ControlPlane && profile.size && profile.size->premium_io;
+  const bool is_fast = profile.group.duty == MachineRole::ControlPlane && profile.size && profile.size->premium_io;
   const DiskType usual = ephemeral ? DiskType::StandardLrs : is_fast ? DiskType::PremiumLrs : DiskType::StandardSsdLrs;
-  const bool keeps_image_size = ephemeral || pool.image || profile.group.duty == Duty::Bastion;
+  const bool keeps_image_size = ephemeral || pool.image || profile.group.duty == MachineRole::Bastion;
 
   profile.fix("/storageProfile/imageReference", image_reference(profile), pool.image.has_value(), "image");
   profile.set("/storageProfile/osDisk/createOption", "FromImage");
@@ -166,7 +166,7 @@ void add_account(Profile& profile, const std::optional<std::string>& public_key)
 
 // A VM's custom data cannot change. A model's serves later instances, and a tag tells when it is out of date.
 void add_first_boot(Profile& profile) {
-  if (profile.group.duty == Duty::Bastion) return;
+  if (profile.group.duty == MachineRole::Bastion) return;
   const bootstrap::Installation wanted = installation(profile.site, profile.group);
   profile.fields.push_back(
       {.pointer = profile.pointer("/osProfile/customData"),
@@ -189,8 +189,8 @@ void add_spot(Profile& profile) {
 // A pod on the host's network can get the token of the machine's identity, so workers have none unless the file gives
 // them a role, or a tenant's controllers must run on them.
 ResourceId identity_of(const Site& site, const MachineGroup& group) {
-  if (group.duty == Duty::Bastion) return {};
-  const bool runs_controllers = group.duty == Duty::ControlPlane || site.cluster.plane == config::Plane::Hosted;
+  if (group.duty == MachineRole::Bastion) return {};
+  const bool runs_controllers = group.duty == MachineRole::ControlPlane || site.cluster.plane == config::Plane::Hosted;
   return runs_controllers ? site.identity : site.kubelet_identity;
 }
 
@@ -238,7 +238,7 @@ std::vector<engine::Field> nic_profile(const Site& site, const MachineGroup& gro
   const std::optional<bool>& accelerated = group.pool.accelerated_networking;
   const std::optional<catalog::Size> size = inputs.catalog.size(group.pool.vm_size);
   const bool can_accelerate = size && size->accelerated_networking;
-  const bool cannot = size && !can_accelerate && group.duty == Duty::Worker;
+  const bool cannot = size && !can_accelerate && group.duty == MachineRole::Worker;
 
   const std::string address = properties + "/ipConfigurations/0/properties";
   return {creation_field(properties + "/ipConfigurations",
@@ -246,7 +246,7 @@ std::vector<engine::Field> nic_profile(const Site& site, const MachineGroup& gro
           fixed_field(address + "/subnet/id", group.subnet.text(), group.pool.subnet.has_value(), group.at("subnet")),
           shared_list(address + "/loadBalancerBackendAddressPools", links_to(backend_pools(site, group))),
           mutable_field(properties + "/networkSecurityGroup/id", security_group_of(site, group.duty).text()),
-          creation_field(properties + "/enableIPForwarding", group.duty != Duty::Bastion),
+          creation_field(properties + "/enableIPForwarding", group.duty != MachineRole::Bastion),
           fixed_field(properties + "/enableAcceleratedNetworking", accelerated.value_or(can_accelerate),
                       accelerated || cannot, group.at("acceleratedNetworking"))};
 }

@@ -108,7 +108,7 @@ engine::Resource nic(const Site& site, const MachineGroup& group, const Inputs& 
   engine::Resource resource = member_of(site, group, site.group.provided(types::nic, name), "NIC");
   resource.fields.append_range(nic_profile(site, group, inputs, "/properties"));
   resource.needs.append_range(profile_needs(site, group));
-  if (group.duty == Duty::Bastion) {
+  if (group.duty == MachineRole::Bastion) {
     const ResourceId address = site.group.provided(types::public_ip, name);
     resource.fields.push_back(
         mutable_field("/properties/ipConfigurations/0/properties/publicIPAddress/id", address.text()));
@@ -138,7 +138,7 @@ engine::Resource vm(const Site& site, const MachineGroup& group, const Inputs& i
 
 Result<engine::Graph> machines(const Site& site, const MachineGroup& group, const Inputs& inputs) {
   engine::Graph graph;
-  if (group.duty == Duty::Bastion) {
+  if (group.duty == MachineRole::Bastion) {
     graph.push_back(public_address(site, group.name));
     graph.back().fields.push_back(mutable_field(core::child_pointer("/tags", marks::pool_tag), group.pool.name));
   } else {

@@ -98,9 +98,9 @@ void isolate(Firewall& firewall, const config::Hosted& hosted) {
   add("not-from-neighbors", 3900, "Inbound", "Deny", {{"destinationPortRange", "*"}});
 }
 
-std::vector<std::string> ssh_sources(Firewall& firewall, Duty duty) {
+std::vector<std::string> ssh_sources(Firewall& firewall, MachineRole duty) {
   const config::Cluster& cluster = firewall.site.cluster;
-  if (duty == Duty::Bastion) return as_text(cluster.bastion->allowed_ranges);
+  if (duty == MachineRole::Bastion) return as_text(cluster.bastion->allowed_ranges);
   if (!cluster.ssh.public_key_file) return {};
   if (!cluster.bastion) return {"VirtualNetwork"};
   return {firewall.address_of(firewall.site.named(types::nic, config::bastion_pool),
@@ -109,22 +109,22 @@ std::vector<std::string> ssh_sources(Firewall& firewall, Duty duty) {
 
 }  // namespace
 
-ResourceId security_group_of(const Site& site, Duty duty) {
-  return site.named(types::security_group, duty == Duty::ControlPlane ? config::control_plane_pool
-                                           : duty == Duty::Bastion    ? config::bastion_pool
-                                                                      : "nodes");
+ResourceId security_group_of(const Site& site, MachineRole duty) {
+  return site.named(types::security_group, duty == MachineRole::ControlPlane ? config::control_plane_pool
+                                           : duty == MachineRole::Bastion    ? config::bastion_pool
+                                                                             : "nodes");
 }
 
-engine::Resource security_group(const Site& site, Duty duty) {
+engine::Resource security_group(const Site& site, MachineRole duty) {
   Firewall firewall{site, located(site, security_group_of(site, duty), "security group")};
-  if (duty == Duty::ControlPlane) guard_api(firewall);
+  if (duty == MachineRole::ControlPlane) guard_api(firewall);
   const std::optional<config::Hosted>& hosted = site.cluster.control_plane.hosted;
-  const bool is_isolated = hosted && duty == Duty::Worker;
+  const bool is_isolated = hosted && duty == MachineRole::Worker;
   if (is_isolated) isolate(firewall, *hosted);
   firewall.add("ssh", is_isolated ? 3910 : 100, "Allow", ssh_port, ssh_sources(firewall, duty));
   firewall.add("no-ssh", 4000, "Deny", ssh_port, {"*"});
-  if (duty == Duty::ControlPlane) firewall.resource.origin = "spec.controlPlane.authorizedRanges";
-  if (duty == Duty::Bastion) firewall.resource.origin = "spec.bastion.allowedRanges";
+  if (duty == MachineRole::ControlPlane) firewall.resource.origin = "spec.controlPlane.authorizedRanges";
+  if (duty == MachineRole::Bastion) firewall.resource.origin = "spec.bastion.allowedRanges";
   firewall.resource.fields.push_back(shared_list("/properties/securityRules", firewall.rules));
   return std::move(firewall.resource);
 }

@@ -9,8 +9,8 @@
 
 namespace azkctl::blueprint {
 
-ResourceId security_group_of(const Site& site, Duty duty);
+ResourceId security_group_of(const Site& site, MachineRole duty);
 
-engine::Resource security_group(const Site& site, Duty duty);
+engine::Resource security_group(const Site& site, MachineRole duty);
 
 }  // namespace azkctl::blueprint

@@ -44,7 +44,7 @@ Result<engine::Graph> self_managed(const Site& site, const Inputs& inputs) {
     std::ranges::find(graph, site.identity, &engine::Resource::id)->fields.append_range(tenant_tags(site));
   graph.append_range(load_balancers(site, groups.front()));
   // The other security groups name the bastion's address.
-  for (const Duty duty : {Duty::Bastion, Duty::ControlPlane, Duty::Worker}) {
+  for (const MachineRole duty : {MachineRole::Bastion, MachineRole::ControlPlane, MachineRole::Worker}) {
     if (std::ranges::contains(groups, duty, &MachineGroup::duty)) graph.push_back(security_group(site, duty));
     for (const MachineGroup& group : groups) {
       if (group.duty != duty) continue;

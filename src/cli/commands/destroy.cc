@@ -17,6 +17,8 @@ struct RemovalFlags {
 
 Command stop_command() {
   const auto flags = std::make_shared<RemovalFlags>();
+  std::vector<Option> options = removal_options(flags->options, flags->yes);
+  options.push_back(allow_outage_option(flags->options.allow_outage));
   return {.name = "stop",
           .summary = "Stop an AKS cluster's control plane and nodes, and keep its state",
           .examples = R"(azkctl stop
@@ -24,7 +26,7 @@ azkctl stop --cluster staging --yes)",
           .reads_file = true,
           .connects = true,
           .shows_plan = true,
-          .options = removal_options(flags->options, flags->yes),
+          .options = std::move(options),
           .run = [flags](Context& context) {
             return run_operation(context, "stop", flags->yes, std::bind_back(ops::plan_stop, flags->options));
           }};

@@ -63,8 +63,9 @@ Result<Exit> run_export(Context& context, const ExportFlags& flags,
       notes.push_back(own.empty() ? note : fmt::format("{}: {}", own, note));
   }
   std::vector<std::string> paths;
+  std::error_code ignored;  // Writing the file reports the cause.
   for (const auto& [path, content] : files) {
-    if (!flags.force && core::read_file(path).value_or(content) != content)
+    if (!flags.force && std::filesystem::exists(path, ignored) && core::read_file(path) != content)
       return fail(fmt::format("{} exists and differs, so nothing was written", path),
                   "name another folder, or pass --force");
     paths.push_back(path);

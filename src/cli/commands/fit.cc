@@ -216,7 +216,7 @@ Result<Exit> answer(Context& context, const FitFlags& flags, const Subject& chec
   }
   fit->uncounted.append_range(manifests.uncounted);
   for (placement::WorkloadFit& each : fit->workloads) {
-    for (std::string& reason : each.reasons) reason = question.cluster.source.in_its_words(std::move(reason));
+    for (std::string& reason : each.reasons) reason = question.cluster.source.translated(std::move(reason));
   }
   std::optional<ops::UpgradeTrial> trial;
   if (!flags.upgrade.empty()) trial = TRY(try_upgrade(question, *fit, wanted));

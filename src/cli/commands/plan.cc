@@ -21,8 +21,7 @@ Result<std::string> plan_for_review(const Context& context, const Prepared& prep
   const Job& plan = prepared.job;
   const std::string place = plan.has_changes() ? TRY(prepared.azure->subscription_heading(prepared.targets)) : "";
   return report::plan_markdown(plan, prepared.cluster_names(), place,
-                               prepared.cost ? report::cost_change_text(*prepared.cost) : "", plan.findings,
-                               detail_of(context));
+                               prepared.cost ? report::cost_change_text(*prepared.cost) : "", detail_of(context));
 }
 
 Result<Exit> run_plan(Context& context, const PlanFlags& flags) {

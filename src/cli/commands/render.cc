@@ -80,7 +80,7 @@ void hide_written_secrets(const Context& context, yaml::Node& document, std::map
     std::map<std::string, yaml::Node*> nodes;
     find_nodes(opaque, "", nodes);
     seen.insert_range(nodes | std::views::values);
-    for (const std::string& place : secrets::caught_in(yaml::to_json(opaque))) {
+    for (const std::string& place : secrets::detected_in(yaml::to_json(opaque))) {
       yaml::Node& node = *nodes.at(place);
       if (node.filling == yaml::Filling::None || has_secret_beside_variables(node.text))
         hide(node, place, fmt::format("{}.{}", path, engine::dotted(place)));

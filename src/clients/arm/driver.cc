@@ -150,7 +150,7 @@ Result<Driver::Progress> Driver::write(const engine::Resource& resource, const c
     TRY(sightings_.check_undisturbed(resource, *live));
     // The claim goes first. Otherwise, after a kill right after the write, the new resource would look like someone
     // else's.
-    if (!resource.noted.birthmark.empty()) TRY(note_write(resource, nullptr));
+    if (!resource.noted.creation_stamp.empty()) TRY(note_write(resource, nullptr));
     TRY(put(resource, body_with_secrets(resource), live));
     for (const auto& [id, pool] : pools_shown_by(resource.id, *known(resource.id))) remember(id, pool);
     return Progress::Finished;
@@ -185,14 +185,15 @@ Result<Driver::Progress> Driver::write(const engine::Resource& resource, const c
 Result<> Driver::remove(const engine::Resource& resource, engine::Permit permit) {
   // A cluster that has gone since the plan has taken its tags off what it was given.
   const core::Document planned = known(resource.id);
-  const std::string birthmark =
+  const std::string creation_stamp =
       ownership_conflict(resource, *planned).empty()
-          ? engine::birthmark_of({.api_version = resource.api_version, .is_given_to_aks = true}, *planned)
+          ? engine::creation_stamp_of({.api_version = resource.api_version, .is_given_to_aks = true}, *planned)
           : "";
   TRY(until_finished(client_.channel(), resource.id, [&]() -> Result<bool> {
     const core::Document live = TRY(read_settled(resource));
     if (live->is_null()) return true;
-    const bool is_the_same = !birthmark.empty() && engine::birthmark_like(birthmark, *live) == birthmark &&
+    const bool is_the_same = !creation_stamp.empty() &&
+                             engine::creation_stamp_like(creation_stamp, *live) == creation_stamp &&
                              engine::owner_of(*live, resource.mark, resource.id).identity.empty();
     if (const std::string refusal = ownership_conflict(resource, *live); !refusal.empty() && !is_the_same)
       return fail(fmt::format("{}: {}", resource.id, refusal));

@@ -65,7 +65,7 @@ std::string help_for(const Failure& failure) {
     return "ask for Role Based Access Control Administrator on that scope, or set manageRoles: false to have the roles "
            "printed";
   if (has_any(failure, {"AuthorizationFailed", "LinkedAuthorizationFailed"}))
-    return "the signed-in identity lacks this right; docs/login.md lists the roles that azkctl needs";
+    return "the signed-in identity lacks this right; docs/reference/login.md lists the roles that azkctl needs";
   if (failure.has("MissingSubscriptionRegistration"))
     return "register the provider once: az provider register --namespace NAME";
   if (failure.has("SubscriptionNotFound")) return "check spec.subscription and AZURE_SUBSCRIPTION_ID";

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/secrets/net.h"
+#include "base/secrets/detection.h"
 #include "config/cluster.h"
 
 namespace azkctl::helm {

@@ -51,8 +51,9 @@ Result<> add_objects(const yaml::Node& node, const std::string& file, std::vecto
   return {};
 }
 
-Result<std::vector<yaml::Node>> documents_of(std::string_view text, const std::string& file, yaml::Leeway leeway) {
-  return yaml::parse(text, file, leeway).transform_error([](const core::Diagnostic& problem) {
+Result<std::vector<yaml::Node>> documents_of(std::string_view text, const std::string& file,
+                                             yaml::ParseOptions options) {
+  return yaml::parse(text, file, options).transform_error([](const core::Diagnostic& problem) {
     return fail(fmt::format("{}:{}:{}: {}", problem.file, problem.position.line, problem.position.column,
                             problem.message),
                 problem.help)

@@ -8,6 +8,8 @@
 namespace azkctl::kube {
 namespace {
 
+constexpr auto attachments_path = "/apis/storage.k8s.io/v1/volumeattachments";
+
 constexpr auto exclusion_label = "node.kubernetes.io/exclude-from-external-load-balancers";
 
 std::string node_path(const std::string& node) { return "/api/v1/nodes/" + http::escape(node); }
@@ -68,6 +70,29 @@ Result<Node> get_node(const Client& client, const std::string& node) {
 }
 
 Result<> delete_node(const Client& client, const std::string& node) { return client.remove(node_path(node)); }
+
+Result<Json> list_volume_attachments(const Client& client) { return client.list(attachments_path); }
+
+// The Node goes last, so that a run that is killed finds it again.
+Result<> free_node(const Client& client, const std::string& name, const Json& attachments) {
+  TRY(cordon(client, name));
+  for (const Json& pod : TRY(client.list("/api/v1/pods?fieldSelector=" + http::escape("spec.nodeName=" + name)))) {
+    TRY(client.remove(fmt::format("/api/v1/namespaces/{}/pods/{}?gracePeriodSeconds=0",
+                                  http::escape(core::text_at(pod, "/metadata/namespace")),
+                                  http::escape(core::text_at(pod, "/metadata/name")))));
+  }
+  // Kubernetes waits six minutes for a volume that the Node calls in use, before it attaches that elsewhere:
+  // kubernetes.io/docs/concepts/cluster-administration/node-shutdown.
+  const Result<Json> unmounted =
+      client.merge_patch(node_path(name) + "/status", {{"status", {{"volumesInUse", nullptr}}}});
+  if (!unmounted && unmounted.error().code != "NotFound") return std::unexpected(unmounted.error());
+  for (const Json& attachment : attachments) {
+    if (core::text_at(attachment, "/spec/nodeName") != name) continue;
+    TRY(client.remove(
+        fmt::format("{}/{}", attachments_path, http::escape(core::text_at(attachment, "/metadata/name")))));
+  }
+  return delete_node(client, name);
+}
 
 Result<> patch_node(const Client& client, const std::string& node, const Json& patch) {
   const Result<Json> patched = client.merge_patch(node_path(node), patch);

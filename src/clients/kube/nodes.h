@@ -34,6 +34,12 @@ Result<std::vector<Node>> list_nodes(const Client& client);
 Result<Node> get_node(const Client& client, const std::string& node);
 Result<> delete_node(const Client& client, const std::string& node);
 
+Result<Json> list_volume_attachments(const Client& client);
+
+// Deletes a Node whose machine is gone, with its pods and those of `attachments` that are its own. No kubelet would
+// ever release them.
+Result<> free_node(const Client& client, const std::string& name, const Json& attachments);
+
 // One that is gone is no error.
 Result<> patch_node(const Client& client, const std::string& node, const Json& patch);
 

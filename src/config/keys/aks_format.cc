@@ -47,7 +47,7 @@ std::vector<Row<Aks>> service_rows() {
            .change = {{.way = Way::InPlace,
                        .remark = "once Entra ID is on, deleting `entra` is refused; an omitted `disableLocalAccounts` "
                                  "keeps its value; client certificates that Azure has issued stay valid",
-                       .no_way_back =
+                       .turn_off_remedy =
                            "AKS cannot stop using Microsoft Entra ID; keep at least `entra: {}` in the file"}},
            .arm =
                {"aadProfile/managed",

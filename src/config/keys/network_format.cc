@@ -171,7 +171,7 @@ std::vector<Row<Network>> pod_network_rows() {
            .planes = only_aks,
            .change = {{.way = Way::Reimage,
                        .remark = "only to Cilium; deleting the line keeps the value",
-                       .no_way_back = second_cluster}},
+                       .turn_off_remedy = second_cluster}},
            .arm = by_hand(in_network("networkDataplane", "network_data_plane network_profile.ebpf_data_plane",
                                      {"azure", "cilium"}))}),
       row("podCidr", &Network::pod_cidr, cidr(),

@@ -172,7 +172,8 @@ Codec<Disk> disk_table(About type, About size) {
   type.meaning = "Managed or Ephemeral. Outside AKS, it can also be a disk SKU.";
   type.fallback = "on AKS, Ephemeral if it fits";
   size.meaning = "The disk's size.";
-  size.fallback = "on AKS, Azure's default for the VM size; otherwise see self-managed.md";
+  size.fallback =
+      "on AKS, Azure's default for the VM size; elsewhere 64, unless the disk is ephemeral or the image is your own";
   return object<Disk>({row("type", &Disk::type, choice<DiskType>(), std::move(type)),
                        row("sizeGiB", &Disk::size_gib, integer(1), std::move(size))});
 }

@@ -96,7 +96,7 @@ std::vector<Row<Aks>> security_rows() {
            .fallback = "off",
            .change = {{.way = Way::Reimage,
                        .remark = "stop and start the cluster afterwards; VNet integration cannot be turned off",
-                       .no_way_back = "AKS cannot turn VNet integration off; keep `vnetIntegration` in the file"}},
+                       .turn_off_remedy = "AKS cannot turn VNet integration off; keep `vnetIntegration` in the file"}},
            .arm = {"apiServerAccessProfile/enableVnetIntegration",
                    "api_server_access_profile.virtual_network_integration_enabled "
                    "api_server_access_profile.vnet_integration_enabled"}}),

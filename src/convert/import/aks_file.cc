@@ -5,7 +5,7 @@
 
 #include "base/core/azure_types.h"
 #include "base/core/marks.h"
-#include "base/secrets/net.h"
+#include "base/secrets/detection.h"
 #include "blueprint/guards.h"
 #include "config/arm_keys.h"
 #include "config/defaults.h"
@@ -24,7 +24,7 @@ void note_known_part(std::map<std::string, std::string>& notes, const config::Ar
   constexpr std::size_t longest = 100;
   const Result<Json> value = key.from_arm(written);
   if (!value || !first_gap_in(written).is_null() || core::dump(*value).size() > longest ||
-      !secrets::caught_in(*value).empty())
+      !secrets::detected_in(*value).empty())
     return;
   std::string& note = notes[key.section];
   note += fmt::format("{} {}: {}", note.empty() ? "If it is on, it has" : ",", key.key->key, core::dump(*value));
@@ -207,7 +207,7 @@ void describe_cluster(Draft& draft, Json body, const Place& place, Imported& int
   const Json user = take_property(body, "linuxProfile/adminUsername");
   if (!user.is_null() && (draft.at("/ssh/publicKeyFile").is_null() || user != config::ssh_user({})))
     draft.set("/ssh/user", user);
-  for (const std::string& pointer : secrets::caught_in(body)) {
+  for (const std::string& pointer : secrets::detected_in(body)) {
     if (is_gap(core::at(body, pointer)) || core::parse_integer(pointer.substr(pointer.rfind('/') + 1))) continue;
     take(body, pointer);
     into.drop(place, fmt::format("{} is left out: it is a secret", engine::dotted(pointer)));

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/core/text.h"
-#include "base/secrets/net.h"
+#include "base/secrets/detection.h"
 #include "config/choices.h"
 
 namespace azkctl::convert {
@@ -32,7 +32,7 @@ Json in_form(const TerraformReader& reader, const Setting& setting, std::string_
 
 void read_row(const TerraformReader& reader, const Setting& setting, const Row& row, Json& body) {
   const Json converted = in_form(reader, setting, row.form);
-  if (!converted.is_structured() && !is_gap(converted) && !secrets::caught_in(converted, row.pointer).empty()) {
+  if (!converted.is_structured() && !is_gap(converted) && !secrets::detected_in(converted, row.pointer).empty()) {
     reader.leave_out(setting, "it is a secret");
     if (reader.purpose == Purpose::Check) put_deep(body, row.pointer, gap(setting.place(), "a secret"));
   } else if (!row.is_default(converted) && (converted != 0 || row.counts_zero)) {

@@ -9,7 +9,7 @@
 
 namespace azkctl::convert {
 
-// With these, reading takes less than 1 GiB. docs/moving.md states them.
+// With these, reading takes less than 1 GiB. docs/reference/limits.md states them.
 inline constexpr std::size_t largest_shown = std::size_t{128} << 20U;
 inline constexpr std::size_t most_shown_resources = 50'000;
 inline constexpr std::size_t most_values_in_part = 1'000'000;  // One resource of Azure, or the configuration.

@@ -4,7 +4,7 @@
 
 #include "base/core/azure_types.h"
 #include "base/core/text.h"
-#include "base/secrets/net.h"
+#include "base/secrets/detection.h"
 #include "convert/import/aks_file.h"
 #include "convert/terraform/azapi.h"
 #include "convert/terraform/cluster.h"
@@ -93,7 +93,7 @@ void TerraformNetwork::describe_entry(const Instance& resource) {
     reader_.report_unknown(written);
     body = Json::object();
   }
-  for (const std::string& pointer : secrets::caught_in(body)) {
+  for (const std::string& pointer : secrets::detected_in(body)) {
     if (!is_gap(core::at(body, pointer))) core::put(body, pointer, gap(resource.place, "a secret"));
   }
   Json entry{{"name", reader_.json_of(whole["name"])}, {"type", type[0]}, {"apiVersion", type[1]}};

@@ -13,7 +13,7 @@ using scheduler::Obstacle;
 // A temporary pool counts as the pool whose pods it takes.
 int permanent_pool(const Setup& setup, int type) {
   const int pool = setup.types[type].pool;
-  return setup.scene.pools[pool].stands_in_for.value_or(pool);
+  return setup.scene.pools[pool].temporary_for.value_or(pool);
 }
 
 // One waiting pod, against the nodes that come closest to taking it: those of its own pool, as long as that has any.
@@ -114,7 +114,7 @@ class ClosestNodes {
     const std::vector<workload::Requirement> asked = pod_.selected_labels();
     const workload::Requirement& unmet =
         *std::ranges::find_if(asked, [&](const workload::Requirement& each) { return !admits(each, group(), name_); });
-    if (is_pool_label(unmet.key) && pool().stands_in_for) {
+    if (is_pool_label(unmet.key) && pool().temporary_for) {
       return {fmt::format("the pod selects pool {} by name, so it cannot run on the temporary pool {}", pool_in_file(),
                           pool().name),
               "first add a label to the pool, and have the pod select that label"};
@@ -221,7 +221,7 @@ Cause why_not_evicted(Stage& stage, int pod, const Manner& manner) {
   if (stage.workload_of(pod).is_bare() && !manner.by_azure && !manner.may_lose_bare_pods)
     return {"the pod has no controller, so it would be lost", "first delete the pod yourself, or pass --drain force"};
   if (setup.scene.pods[pod].is_pinned && manner.heeds_pins)
-    return {"its pod is marked against eviction",
+    return {"the pod has an annotation against eviction",
             "remove the pod's safe-to-evict, do-not-disrupt or do-not-evict annotation, or pass --drain force"};
   const std::vector<int>& budgets = setup.budgets_of[stage.pods()[pod].workload];
   const std::string& name = setup.scene.budgets[budgets.front()].rule.name;

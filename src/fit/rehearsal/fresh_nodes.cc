@@ -25,17 +25,17 @@ bool is_transient(const Taint& taint) {
 // it to the next node too.
 struct Inheritance {
   const scheduler::Group* sample = nullptr;  // Null if the pool has no node.
-  Marks marks;
+  LabelsAndTaints labelling;
   std::map<std::string, Labels> zones;  // The labels of each, by its name.
 };
 
-void keep_common(Marks& marks, const NodeType& type) {
-  std::erase_if(marks.labels, [&](const auto& label) {
+void keep_common(LabelsAndTaints& labelling, const NodeType& type) {
+  std::erase_if(labelling.labels, [&](const auto& label) {
     const std::string* value = workload::find_label(type.group.labels, label.first);
     return value == nullptr || *value != label.second || is_zone_label(label.first) ||
            std::ranges::contains(type.labels_by_hand, label.first);
   });
-  std::erase_if(marks.taints, [&](const Taint& taint) {
+  std::erase_if(labelling.taints, [&](const Taint& taint) {
     return is_transient(taint) || !std::ranges::contains(type.group.taints, taint);
   });
 }
@@ -49,14 +49,15 @@ Inheritance inheritance_of(const Scene& scene, int pool, std::span<const Move> m
   for (const int number : types) {
     const NodeType& type = scene.types[number];
     if (found.sample == nullptr) found = {&type.group, {type.group.labels, type.group.taints}};
-    keep_common(found.marks, type);
+    keep_common(found.labelling, type);
     const std::string* zone = workload::find_label(type.group.labels, workload::zone_label);
     Labels& labels = found.zones[zone != nullptr ? *zone : ""];
     labels.insert_range(type.group.labels |
                         std::views::filter([](const auto& each) { return is_zone_label(each.first); }));
   }
   for (const Move& move : moves) {
-    if (move.kind == Move::Kind::Mark && scene.find_pool(move.pool) == pool) found.marks = remarked(found.marks, move);
+    if (move.kind == Move::Kind::Relabel && scene.find_pool(move.pool) == pool)
+      found.labelling = relabelled(found.labelling, move);
   }
   return found;
 }
@@ -69,7 +70,7 @@ scheduler::Group inherit(scheduler::Group group, const Inheritance& from, const 
   const bool has_same_size =
       size != nullptr && core::equals_ignoring_case(*size, group.labels[std::string(size_label)]);
   const bool keeps_machine = has_same_size && !is_replaced;
-  for (const auto& [key, value] : from.marks.labels) {
+  for (const auto& [key, value] : from.labelling.labels) {
     if (keeps_machine) group.labels[key] = value;
     if (!describes_machine(key) || (has_same_size && !key.contains("azure"))) group.labels.emplace(key, value);
   }
@@ -106,7 +107,7 @@ void add_types(Scene& scene, int pool, std::vector<scheduler::Group> groups) {
 std::vector<scheduler::Group> fresh_groups(const Scene& scene, const placement::Layout& layout,
                                            const placement::Pool& laid, const config::NodePool* written,
                                            std::span<const Move> moves) {
-  const auto has_own_moves = [&](const Move& move) { return move.stands_in_for == laid.name; };
+  const auto has_own_moves = [&](const Move& move) { return move.temporary_for == laid.name; };
   const auto replaces = [&](const Move& move) { return move.removes_pool() && move.pool == laid.name; };
   Inheritance from = inheritance_of(scene, scene.find_pool(laid.name).value_or(-1), moves);
   if (const auto temporary = std::ranges::find_if(moves, has_own_moves); !from.sample && temporary != moves.end())
@@ -128,10 +129,10 @@ void add_laid_out(Scene& scene, const placement::Pool& laid, const config::NodeP
   if (std::ranges::none_of(moves, grows_it))
     moves.insert(moves.begin(), {.pool = laid.name, .count = laid.autoscales ? written->autoscale->min : laid.initial});
   for (Move& move : moves) {
-    if (laid.autoscales && (grows_it(move) || move.stands_in_for == laid.name)) move.most = laid.most;
-    if (move.stands_in_for != laid.name) continue;
+    if (laid.autoscales && (grows_it(move) || move.temporary_for == laid.name)) move.most = laid.most;
+    if (move.temporary_for != laid.name) continue;
     const int temporary = scene.add_pool(move.pool);
-    scene.pools[temporary].stands_in_for = pool;
+    scene.pools[temporary].temporary_for = pool;
     add_types(scene, temporary, groups);
   }
 }
@@ -148,9 +149,9 @@ Moves add_pools(Scene& scene, const config::Cluster& cluster, const catalog::Cat
   for (int pool = 0; pool < std::ssize(scene.pools); ++pool) {
     const Inheritance from = scene.pools[pool].fresh_types.empty() ? inheritance_of(scene, pool, moves) : Inheritance();
     if (from.sample == nullptr) continue;
-    add_types(
-        scene, pool,
-        in_zones_of(from, {from.marks.labels, from.marks.taints, from.sample->allocatable, from.sample->gpu_resource}));
+    add_types(scene, pool,
+              in_zones_of(from, {from.labelling.labels, from.labelling.taints, from.sample->allocatable,
+                                 from.sample->gpu_resource}));
   }
   return moves;
 }

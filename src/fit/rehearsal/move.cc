@@ -4,22 +4,22 @@
 
 namespace azkctl::rehearsal {
 
-Marks remarked(Marks marks, const Move& move) {
-  for (const Marks* own : {&move.before, &move.after}) {
-    for (const auto& [key, value] : own->labels) marks.labels.erase(key);
+LabelsAndTaints relabelled(LabelsAndTaints labelling, const Move& move) {
+  for (const LabelsAndTaints* own : {&move.before, &move.after}) {
+    for (const auto& [key, value] : own->labels) labelling.labels.erase(key);
     for (const workload::Taint& taint : own->taints)
-      std::erase_if(marks.taints,
+      std::erase_if(labelling.taints,
                     [&](const workload::Taint& each) { return each.key == taint.key && each.effect == taint.effect; });
   }
-  marks.labels.insert_range(move.after.labels);
-  marks.taints.append_range(move.after.taints);
-  return marks;
+  labelling.labels.insert_range(move.after.labels);
+  labelling.taints.append_range(move.after.taints);
+  return labelling;
 }
 
-Marks marks_of(const config::NodePool& pool) {
-  Marks marks{.labels = {pool.labels.begin(), pool.labels.end()}};
-  for (const config::Taint& taint : pool.taints) marks.taints.push_back(placement::taint_of(taint));
-  return marks;
+LabelsAndTaints labelling_of(const config::NodePool& pool) {
+  LabelsAndTaints labelling{.labels = {pool.labels.begin(), pool.labels.end()}};
+  for (const config::Taint& taint : pool.taints) labelling.taints.push_back(placement::taint_of(taint));
+  return labelling;
 }
 
 workload::Share share_of(const std::optional<config::Surge>& surge) {

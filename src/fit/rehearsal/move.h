@@ -15,7 +15,7 @@ struct Manner {
 };
 
 // The labels and taints that a pool gives its nodes.
-struct Marks {
+struct LabelsAndTaints {
   workload::Labels labels;
   std::vector<workload::Taint> taints;
 };
@@ -23,7 +23,7 @@ struct Marks {
 struct Move {
   enum class Kind {
     Grow,     // To `count`. From then on, the autoscaler may take it to `most`.
-    Mark,     // Its nodes lose the marks `before`, and get those `after`.
+    Relabel,  // Its nodes lose the labels and taints `before`, and get those `after`.
     Remove,   // Its nodes go, but for `count` of them.
     Upgrade,  // AKS's: surge nodes come, each node is drained and reimaged, and the surge nodes go again.
     Renew,    // New machines come and old ones go, a surge at a time, until it has `count` new ones.
@@ -35,11 +35,11 @@ struct Move {
   std::optional<std::vector<std::string>> nodes;  // By name, in the order of their going. None: all of the pool's.
   std::optional<int> count;
   int most = 0;
-  std::string stands_in_for;  // If a temporary pool grows.
+  std::string temporary_for;  // If a temporary pool grows.
   workload::Share surge;
   workload::Share unavailable;
-  Marks before;
-  Marks after;
+  LabelsAndTaints before;
+  LabelsAndTaints after;
   Manner manner;
   int step = 0;  // The caller's own number for it.
 
@@ -48,10 +48,10 @@ struct Move {
 
 using Moves = std::vector<Move>;
 
-// A node's labels and taints, after a move of the kind Mark.
-Marks remarked(Marks marks, const Move& move);
+// A node's labels and taints, after a move of the kind Relabel.
+LabelsAndTaints relabelled(LabelsAndTaints labelling, const Move& move);
 
-Marks marks_of(const config::NodePool& pool);
+LabelsAndTaints labelling_of(const config::NodePool& pool);
 workload::Share share_of(const std::optional<config::Surge>& surge);
 
 // What an upgrade over so many minors does to the cluster's pools, as they are.

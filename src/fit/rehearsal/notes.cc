@@ -37,7 +37,7 @@ bool Notes::is_lost_daemon(int pod) const {
   if (!workload.is_daemon() || replica.moved_by < 0 || stage_.ready(owner) > 0 ||
       stage_.setup().owners[owner].ready == 0)
     return false;
-  if (moves_[replica.moved_by].kind == Move::Kind::Mark) return true;
+  if (moves_[replica.moved_by].kind == Move::Kind::Relabel) return true;
   return !workload.system && workload.pod.hold.empty() && !scheduler::names_hosts(workload.pod) &&
          std::ranges::none_of(workload.pod.selected_labels(), describes_machine, &workload::Requirement::key) &&
          !stage_.hosts_of(stage_.setup().types[stage_.hosts()[replica.left].type].pool).empty();

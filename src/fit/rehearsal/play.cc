@@ -42,7 +42,8 @@ class Play {
       if (pool || move().nodes) make_move(pool.value_or(-1));
       stage_.schedule();
       // Growing, and changing the labels and taints of several pools, happen side by side and make no pod wait.
-      if (move().kind == Move::Kind::Grow || (move().kind == Move::Kind::Mark && is_next(Move::Kind::Mark))) continue;
+      if (move().kind == Move::Kind::Grow || (move().kind == Move::Kind::Relabel && is_next(Move::Kind::Relabel)))
+        continue;
       await_autoscaler();
       notes_.waits(Wait::Long);
     }
@@ -55,7 +56,7 @@ class Play {
   const Move& move() const { return moves_[number_]; }
   bool is_next(Move::Kind kind) const { return number_ + 1 < std::ssize(moves_) && moves_[number_ + 1].kind == kind; }
   static bool changes_for_good(const Move& move) {
-    return move.kind == Move::Kind::Mark || move.kind == Move::Kind::Remove;
+    return move.kind == Move::Kind::Relabel || move.kind == Move::Kind::Remove;
   }
 
   void make_move(int pool) {
@@ -64,8 +65,8 @@ class Play {
         growth_.grow(pool, move().count.value_or(0));
         growth_.allow(pool, move().most);
         return;
-      case Move::Kind::Mark:
-        for (const int host : stage_.hosts_of(pool)) stage_.mark(host);
+      case Move::Kind::Relabel:
+        for (const int host : stage_.hosts_of(pool)) stage_.relabel(host);
         return;
       case Move::Kind::Remove: shrink(pool); return;
       case Move::Kind::Upgrade: upgrade(); return;

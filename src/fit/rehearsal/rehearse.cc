@@ -43,7 +43,7 @@ Worst play_many(const Setup& setup, std::span<const Move> moves) {
 // A pod that had no place at its next restart even without the change is not reported.
 void excuse_old_faults(const Setup& setup, std::vector<Note>& notes) {
   if (!std::ranges::contains(notes, Verdict::NoPlaceAtRestart, &Note::verdict)) return;
-  const Played unchanged = play(setup, std::array{Move{.kind = Move::Kind::Mark}}, 0);
+  const Played unchanged = play(setup, std::array{Move{.kind = Move::Kind::Relabel}}, 0);
   for (auto&& [note, old] : std::views::zip(notes, unchanged.notes)) {
     if (note.verdict == Verdict::NoPlaceAtRestart && old.verdict == note.verdict && old.missing >= note.missing)
       note = {.fewest_ready = note.fewest_ready, .moves = note.moves};
@@ -92,7 +92,7 @@ class Remedies {
 
  private:
   static bool grows(const Move& move, const Pool& pool) {
-    return move.kind == Move::Kind::Grow && (move.pool == pool.name || move.stands_in_for == pool.name);
+    return move.kind == Move::Kind::Grow && (move.pool == pool.name || move.temporary_for == pool.name);
   }
 
   // The pool that the autoscaler has grown: this one, or else any. Null if there is none.
@@ -145,7 +145,7 @@ class Remedies {
 std::string gap_remedy(const Scene& scene, const Owner& owner, const Move& move) {
   const workload::Workload& workload = scene.workloads[owner.workload];
   if (workload.is_batch()) return "a Job's pod starts over, so let the Job finish first";
-  if (move.kind == Move::Kind::Mark) return "a NoExecute taint ignores PodDisruptionBudgets, so move the pods first";
+  if (move.kind == Move::Kind::Relabel) return "a NoExecute taint ignores PodDisruptionBudgets, so move the pods first";
   if (!move.manner.drains || !move.manner.heeds_budgets)
     return "this step ignores PodDisruptionBudgets, so run a replica in another pool too";
   if (owner.ready == 1) return "run a second replica, with a PodDisruptionBudget";

@@ -62,12 +62,12 @@ class Trial {
 
   Rehearsal upgraded(int minors = 1) const { return changed(cluster_, upgrade_of(cluster_, minors)); }
 
-  Rehearsal marked(std::string_view keys) const {
+  Rehearsal with_labels_and_taints(std::string_view keys) const {
     const config::Cluster after = cluster_with(keys);
-    return changed(after, {{.kind = Mark,
+    return changed(after, {{.kind = Relabel,
                             .pool = "apps",
-                            .before = marks_of(cluster_.node_pools[1]),
-                            .after = marks_of(after.node_pools[1])}});
+                            .before = labelling_of(cluster_.node_pools[1]),
+                            .after = labelling_of(after.node_pools[1])}});
   }
 
   Rehearsal shrunk(std::string_view keys, int count, Manner manner = {}) const {
@@ -77,7 +77,7 @@ class Trial {
   Rehearsal replaced(std::string_view keys) const {
     const config::Cluster after = cluster_with(keys);
     const std::optional<int> count = after.node_pools[1].count;
-    return changed(after, {{.pool = "tmp", .count = count, .stands_in_for = "apps"},
+    return changed(after, {{.pool = "tmp", .count = count, .temporary_for = "apps"},
                            {.kind = Remove, .pool = "apps"},
                            {.pool = "apps", .count = count},
                            {.kind = Remove, .pool = "tmp"}});
@@ -147,33 +147,36 @@ TEST(Rehearsal, ACordonedNodeIsNamed) {
 
 TEST(Rehearsal, ATaintThatEvictsLeavesNoPlace) {
   EXPECT_EQ(
-      told(Trial("count: 2", manifest({.budget = "maxUnavailable: 0"})).marked("count: 2, taints: ['x=y:NoExecute']")),
+      told(Trial("count: 2", manifest({.budget = "maxUnavailable: 0"}))
+               .with_labels_and_taints("count: 2, taints: ['x=y:NoExecute']")),
       "outage: Deployment default/web would be left with no place, and 0 of 2 ready: the pod does not tolerate the "
       "taint "
       "x=y:NoExecute of pool apps; remove that taint, or first give the pod the toleration {key: x, value: \"y\", "
       "effect: "
       "NoExecute}");
   const std::string tolerant = manifest({.pod = "tolerations: [{key: x, operator: Exists}]"});
-  EXPECT_TRUE(Trial("count: 2", tolerant).marked("count: 2, taints: ['x=y:NoExecute']").findings.empty());
+  EXPECT_TRUE(
+      Trial("count: 2", tolerant).with_labels_and_taints("count: 2, taints: ['x=y:NoExecute']").findings.empty());
 }
 
 TEST(Rehearsal, ADroppedLabelOrANewTaintShowsAtTheNextRestart) {
   const Trial trial("count: 2", manifest({}));
-  EXPECT_EQ(told(trial.marked("count: 2, labels: {}")),
+  EXPECT_EQ(told(trial.with_labels_and_taints("count: 2, labels: {}")),
             "outage: Deployment default/web would have no place at its next restart: the pod asks for role=apps, which "
             "the nodes "
             "of pool apps would not have; keep that label on pool apps, or first change what the pod selects");
-  const Finding tainted = trial.marked("count: 2, taints: ['x:NoSchedule']").findings.at(0);
+  const Finding tainted = trial.with_labels_and_taints("count: 2, taints: ['x:NoSchedule']").findings.at(0);
   EXPECT_EQ(std::tuple(tainted.verdict, tainted.fewest_ready, tainted.moves),
             std::tuple(Verdict::NoPlaceAtRestart, 2, 0));
-  EXPECT_TRUE(
-      trial.marked("count: 2, labels: {role: apps, more: one}, taints: ['x:PreferNoSchedule']").findings.empty());
+  EXPECT_TRUE(trial.with_labels_and_taints("count: 2, labels: {role: apps, more: one}, taints: ['x:PreferNoSchedule']")
+                  .findings.empty());
 }
 
 TEST(Rehearsal, ADaemonSetThatLosesEveryNodeToATaintIsAnOutage) {
   const Trial trial("count: 2", manifest({.kind = "DaemonSet"}));
-  EXPECT_TRUE(trial.marked("count: 2, labels: {}").has_outage());
-  EXPECT_EQ(trial.marked("count: 2, taints: ['x:NoSchedule']").findings.at(0).verdict, Verdict::NoPlaceAtRestart);
+  EXPECT_TRUE(trial.with_labels_and_taints("count: 2, labels: {}").has_outage());
+  EXPECT_EQ(trial.with_labels_and_taints("count: 2, taints: ['x:NoSchedule']").findings.at(0).verdict,
+            Verdict::NoPlaceAtRestart);
   EXPECT_TRUE(trial.replaced("count: 2, taints: ['x:NoSchedule']").has_outage());
   EXPECT_TRUE(trial.replaced("count: 2").findings.empty());
   EXPECT_TRUE(trial.shrunk("count: 0", 0).findings.empty());
@@ -258,12 +261,12 @@ TEST(Rehearsal, WhatIsAlreadyBrokenBlocksNothing) {
 
   Trial crashing("count: 1", manifest({.replicas = 1}));
   crashing.first_pod_of("web").health = Health::Unready;
-  EXPECT_EQ(told(crashing.marked("count: 1, taints: ['x:NoExecute']")), "all is well");
+  EXPECT_EQ(told(crashing.with_labels_and_taints("count: 1, taints: ['x:NoExecute']")), "all is well");
 
   Trial unlabelled("count: 2", manifest({}));
   for (NodeType& type : unlabelled.scene.types) type.group.labels.erase("role");
   EXPECT_EQ(
-      told(unlabelled.changed(cluster_with("count: 2"), {{.kind = Mark, .pool = "apps", .after = {{{"a", "b"}}}}})),
+      told(unlabelled.changed(cluster_with("count: 2"), {{.kind = Relabel, .pool = "apps", .after = {{{"a", "b"}}}}})),
       "all is well");
 }
 

@@ -25,7 +25,7 @@ struct Pod {
   Health health = Health::Ready;
   std::optional<int> previous;   // In a StatefulSet, the pod that must be ready before this one is made.
   std::optional<int> successor;  // The workload of the newer pods, while its Deployment's rollout waits for a place.
-  bool is_pinned = false;        // It is marked against eviction, and never ends.
+  bool is_pinned = false;        // It has an annotation against eviction, and never ends.
   bool preempts = true;
   std::optional<std::string> disk_zone;  // Of the disks that its workload does not name.
 };
@@ -45,7 +45,7 @@ struct Node {
 struct Pool {
   std::string name;
   std::vector<int> fresh_types;      // One for each zone.
-  std::optional<int> stands_in_for;  // Of a temporary pool.
+  std::optional<int> temporary_for;  // Of a temporary pool.
   bool is_in_file = false;
   bool autoscales = false;
   bool takes_surge = false;

@@ -9,12 +9,13 @@ void add_types(Setup& setup, std::span<const Move> moves) {
   const Scene& scene = setup.scene;
   setup.types = scene.types;
   for (const Move& move : moves) {
-    if (move.kind != Move::Kind::Mark) continue;
+    if (move.kind != Move::Kind::Relabel) continue;
     const std::optional<int> pool = scene.find_pool(move.pool);
     for (const Node& node : scene.nodes) {
-      if (scene.types[node.type].pool != pool || !setup.marked.emplace(node.type, setup.types.size()).second) continue;
+      if (scene.types[node.type].pool != pool || !setup.relabelled_types.emplace(node.type, setup.types.size()).second)
+        continue;
       scheduler::Group& group = setup.types.emplace_back(scene.types[node.type]).group;
-      auto [labels, taints] = remarked({group.labels, group.taints}, move);
+      auto [labels, taints] = relabelled({group.labels, group.taints}, move);
       group.labels = std::move(labels);
       group.taints = std::move(taints);
     }

@@ -19,8 +19,8 @@ struct Setup {
   scheduler::Roster roster;
   int lowest_priority = 0;
 
-  std::vector<NodeType> types;  // The scene's, and those that its nodes become by a move of the kind Mark.
-  std::map<int, int> marked;    // From a type of the scene to the type that it becomes.
+  std::vector<NodeType> types;          // The scene's, and those that its nodes become by a move of the kind Relabel.
+  std::map<int, int> relabelled_types;  // From a type of the scene to the type that it becomes.
 
   // Two for each type: see `group_of`.
   std::vector<scheduler::Group> groups;

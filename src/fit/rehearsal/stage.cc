@@ -50,21 +50,20 @@ void Stage::restore(int host, int type) {
 
 // A NoExecute taint evicts whatever the budgets say, and a DaemonSet takes its pod off a node that it no longer
 // selects.
-void Stage::mark(int host) {
-  const auto marked = setup_.marked.find(hosts_[host].type);
-  if (marked == setup_.marked.end()) return;
+void Stage::relabel(int host) {
+  const auto change = setup_.relabelled_types.find(hosts_[host].type);
+  if (change == setup_.relabelled_types.end()) return;
   leave(host);
-  hosts_[host].type = marked->second;
+  hosts_[host].type = change->second;
   hosts_[host].changed_by = move_;
   enter(host);
-  const scheduler::Group& group = setup_.types[marked->second].group;
+  const scheduler::Group& group = setup_.types[change->second].group;
   for (const int pod : std::vector(hosts_[host].pods)) {
     const workload::Workload& workload = workload_of(pod);
-    const auto evicts = [&](const workload::Taint& taint) {
-      return taint.effect == "NoExecute" && !tolerates(workload.pod, taint) &&
-             !std::ranges::contains(setup_.types[marked->first].group.taints, taint);
+    const auto newly_evicts = [&](const workload::Taint& taint) {
+      return evicts(taint, workload.pod) && !std::ranges::contains(setup_.types[change->first].group.taints, taint);
     };
-    if (std::ranges::any_of(group.taints, evicts) ||
+    if (std::ranges::any_of(group.taints, newly_evicts) ||
         (workload.is_daemon() && !match(workload.pod, group, hosts_[host].name).selected))
       evict(pod);
   }

@@ -13,7 +13,7 @@ struct Host {
   int on_board = 0;
   bool is_cordoned = false;
   bool is_gone = false;
-  int changed_by = -1;  // The last move that has cordoned or marked it.
+  int changed_by = -1;  // The last move that has cordoned, relabelled or tainted it.
   std::vector<int> pods;
 };
 
@@ -42,7 +42,7 @@ class Stage {
   void set_cordon(int host, bool is_cordoned);
   void remove(int host);             // Its pods are deleted.
   void restore(int host, int type);  // One that was removed comes back.
-  void mark(int host);               // It loses the pods that may not stay then.
+  void relabel(int host);            // It loses the pods that may not stay then.
 
   Refusal refusal_of(int pod) const;
   void evict(int pod);

@@ -145,7 +145,8 @@ std::vector<Toleration> read_tolerations(const Reader& field) {
   std::vector<Toleration> tolerations;
   for (const Reader& each : field.items()) {
     Toleration toleration{each.shaped("toleration")["key"].text(), each["value"].text(),
-                          each["effect"].word({"NoSchedule", "PreferNoSchedule", "NoExecute"})};
+                          each["effect"].word({"NoSchedule", "PreferNoSchedule", "NoExecute"}),
+                          static_cast<bool>(each["tolerationSeconds"])};
     if (each["operator"].word({"Equal", "Exists"}) == "Exists") {
       if (!toleration.value->empty()) each["value"].refuse("Exists takes no value", "use operator: Equal");
       toleration.value.reset();

@@ -15,7 +15,7 @@ struct Document {
   std::string file;
   yaml::Node root;
   std::string namespace_name;  // Of its objects that name none. Empty: the platform's default.
-  bool gives_way = false;      // An object of the same name in an ordinary document silently replaces its own.
+  bool is_fallback = false;    // An object of the same name in an ordinary document silently replaces its own.
 };
 
 // Room for `kubectl get -o yaml` of some ten thousand pods.

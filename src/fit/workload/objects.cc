@@ -122,7 +122,7 @@ void Objects::take(const Reader& field, const Document& document, std::string_vi
                   prefix.empty() ? metadata["name"].required().text() : prefix,
                   field,
                   "",
-                  document.gives_way};
+                  document.is_fallback};
     if (prefix.empty()) {
       add(std::move(object));
     } else {
@@ -143,7 +143,8 @@ void Objects::take_custom(const Reader& field, const Document& document, const s
   if (!metadata.is_mapping()) return;
   const std::string namespace_name(metadata["namespace"].written());
   add({kind, namespace_name.empty() ? namespace_of(document) : namespace_name,
-       std::string(metadata[metadata["name"] ? "name" : "generateName"].written()), field, group, document.gives_way});
+       std::string(metadata[metadata["name"] ? "name" : "generateName"].written()), field, group,
+       document.is_fallback});
 }
 
 void Objects::add(Object object) {
@@ -157,10 +158,10 @@ void Objects::add(Object object) {
     return;
   }
   Object& earlier = list[entry->second];
-  if (object.gives_way && !earlier.gives_way) return;
+  if (object.is_fallback && !earlier.is_fallback) return;
   // Charts and folders often each bring their namespace.
   const bool matters = is_custom ? is_counted_kind(object.group, object.kind) : object.kind != "Namespace";
-  if (matters && object.gives_way == earlier.gives_way) {
+  if (matters && object.is_fallback == earlier.is_fallback) {
     object.field["metadata"]["name"].warn("given-twice",
                                           fmt::format("this {} {} replaces the one at {}:{}", object.kind, object.name,
                                                       earlier.field.file(), earlier.field.position().line));

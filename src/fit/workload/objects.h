@@ -15,7 +15,7 @@ struct Object {
   std::string name;
   Reader field;
   std::string group;  // Of a custom kind.
-  bool gives_way = false;
+  bool is_fallback = false;
 };
 
 class Objects {

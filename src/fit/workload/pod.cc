@@ -55,11 +55,24 @@ void Pod::for_each_node_requirement(const std::function<void(Requirement&)>& vis
   for (Volume& volume : volumes) std::ranges::for_each(volume.nodes, visit_all);
 }
 
-bool tolerates(const Pod& pod, const Taint& taint) {
-  return std::ranges::any_of(pod.tolerations, [&](const Toleration& each) {
+namespace {
+
+// The first that matches, as in Kubernetes. Null if there is none.
+const Toleration* toleration_of(const Pod& pod, const Taint& taint) {
+  const auto found = std::ranges::find_if(pod.tolerations, [&](const Toleration& each) {
     return (each.key.empty() || each.key == taint.key) && (!each.value || *each.value == taint.value) &&
            (each.effect.empty() || each.effect == taint.effect);
   });
+  return found == pod.tolerations.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+bool tolerates(const Pod& pod, const Taint& taint) { return toleration_of(pod, taint) != nullptr; }
+
+bool evicts(const Taint& taint, const Pod& pod) {
+  const Toleration* toleration = toleration_of(pod, taint);
+  return taint.effect == "NoExecute" && (toleration == nullptr || toleration->expires);
 }
 
 bool selects(const PodTerm& term, const Pod& pod) {

@@ -39,6 +39,7 @@ struct Toleration {
   std::string key;                   // Empty: any.
   std::optional<std::string> value;  // None: any.
   std::string effect;                // Empty: any.
+  bool expires = false;              // It has tolerationSeconds, after which a NoExecute taint evicts the pod.
 };
 
 struct HostPort {
@@ -126,6 +127,9 @@ struct Pod {
 };
 
 bool tolerates(const Pod& pod, const Taint& taint);
+
+// Whether the taint takes the pod off its node, at once or when its toleration expires.
+bool evicts(const Taint& taint, const Pod& pod);
 
 // Whether the term names this pod.
 bool selects(const PodTerm& term, const Pod& pod);

@@ -144,30 +144,11 @@ Result<engine::Effects> cluster_losses(const Session& session, const engine::Res
   return effects;
 }
 
-// Azure takes one assignment of a role, so a second cluster with the same identity relies on the first one's.
-void warn_of_shared_identities(Job& job, const blueprint::Site& site, const std::vector<engine::Resource>& owned) {
-  const auto is_dropped_role = [&](const engine::Step& step) {
-    return step.id.is_a(types::role_assignment) && step.resource.owner == site.owner;
-  };
-  if (std::ranges::none_of(job.steps, is_dropped_role) || !site.cluster.manage_roles) return;
-  std::set<ResourceId> told;
-  for (const blueprint::Grant& grant : blueprint::grants_of(site)) {
-    const ResourceId& identity = grant.principal.source;
-    if (!identity.is_a(types::identity) || std::ranges::contains(owned, identity, &engine::Resource::id) ||
-        !told.insert(identity).second)
-      continue;
-    job.warnings.push_back(fmt::format(
-        "identity {} loses the roles that {} gave it; if another cluster uses this identity, apply that cluster next",
-        identity.name(), site.cluster.name));
-  }
-}
-
 }  // namespace
 
 // The other deletions are settled by now, which matters since entries of `resources` may lie in the node group.
 Result<> AksPlane::plan_destroy(Job& job, const Session& session, const blueprint::Site& site,
-                                Destruction& found) const {
-  warn_of_shared_identities(job, site, found.owned);
+                                Destruction& /*found*/) const {
   engine::Step* step = job.steps.find(site.managed_cluster);
   if (step == nullptr || step->action != engine::Action::Delete) return {};
   const Json& body = body_in(job.state, step->id);

@@ -46,8 +46,8 @@ Result<> add_gateway_ranges(const Session& session, const ResourceId& id, bluepr
 }
 
 // learn.microsoft.com/azure/aks/use-tags.
-Result<> warn_of_replaced_tags(const Session& session, const blueprint::Site& site, const ResourceId& id,
-                               blueprint::Inputs& inputs) {
+Result<> add_replaced_tags(const Session& session, const blueprint::Site& site, const ResourceId& id,
+                           blueprint::Inputs& inputs) {
   if (id.empty() || id.lies_within(site.node_group)) return {};
   const engine::Graph entries = blueprint::entries_of(site).graph;
   const auto entry = std::ranges::find(entries, id, &engine::Resource::id);
@@ -60,10 +60,17 @@ Result<> warn_of_replaced_tags(const Session& session, const blueprint::Site& si
     return is_kept || is_copied || tag.first.starts_with(marks::tag_prefix);
   });
   if (tags.empty()) return {};
-  inputs.warnings.push_back(
-      fmt::format("AKS replaces the tags of {} {} ({}) with the cluster's; those that are also in spec.tags stay",
-                  id.is_a(types::route_table) ? "route table" : "address", id.name(),
-                  core::join(tags | std::views::keys | std::ranges::to<std::vector>(), ", ")));
+  const std::string what =
+      fmt::format("the tags of {} {} ({})", id.is_a(types::route_table) ? "route table" : "address", id.name(),
+                  core::join(tags | std::views::keys | std::ranges::to<std::vector>(), ", "));
+  if (entry != entries.end()) {
+    inputs.warnings.push_back(
+        fmt::format("AKS replaces {} with the cluster's; those that are also in spec.tags stay", what));
+  } else {
+    inputs.losses.push_back({.harm = engine::Harm::Foreign,
+                             .what = what,
+                             .remedy = "AKS replaces them with the cluster's tags, so add them to spec.tags"});
+  }
   return {};
 }
 
@@ -91,7 +98,7 @@ Result<> read_existing_network(const Session& session, const blueprint::Site& si
   for (const ResourceId& gateway : gateways) {
     if (!gateway.empty() && gateway != blueprint::gateway_id(site)) TRY(add_gateway_ranges(session, gateway, inputs));
   }
-  for (const ResourceId& id : tagged) TRY(warn_of_replaced_tags(session, site, id, inputs));
+  for (const ResourceId& id : tagged) TRY(add_replaced_tags(session, site, id, inputs));
   return {};
 }
 

@@ -63,8 +63,8 @@ Result<> AksPlane::settle_network(const Session& /*session*/, std::span<Target> 
   return {};
 }
 
-Result<> AksPlane::plan_parting(Job& job, const Session& session, const Target& target,
-                                const Destruction& found) const {
+Result<> AksPlane::plan_unlinking(Job& job, const Session& session, const Target& target,
+                                  const Destruction& found) const {
   const blueprint::Site site = target.site();
   engine::Step* step = job.steps.find(site.id);
   if (step == nullptr || step->action != engine::Action::Delete ||

@@ -11,7 +11,7 @@
 namespace azkctl::planes {
 namespace {
 
-rehearsal::Marks marks_in(const Json& pool) {
+rehearsal::LabelsAndTaints labelling_in(const Json& pool) {
   config::NodePool written;
   for (const auto& [key, value] : core::at(pool, "/properties/nodeLabels").items())
     written.labels[key] = core::text_at(value, "");
@@ -19,7 +19,7 @@ rehearsal::Marks marks_in(const Json& pool) {
   for (const Json& text : core::list_at(pool, "/properties/nodeTaints")) {
     if (const auto taint = config::parse_taint(core::text_at(text, ""))) written.taints.push_back(*taint);
   }
-  return rehearsal::marks_of(written);
+  return rehearsal::labelling_of(written);
 }
 
 workload::Share share_at(const Json& pool, const std::string& key, int fallback) {
@@ -63,10 +63,10 @@ void declare_marks(Job& job, const engine::Step& step) {
                            changes))
     return;
   pools::declare_move(job, step,
-                      {.kind = rehearsal::Move::Kind::Mark,
+                      {.kind = rehearsal::Move::Kind::Relabel,
                        .pool = step.id.name(),
-                       .before = marks_in(body_in(job.state, step.id)),
-                       .after = marks_in(*planned_body(job, step.id))});
+                       .before = labelling_in(body_in(job.state, step.id)),
+                       .after = labelling_in(*planned_body(job, step.id))});
 }
 
 void declare_reimaging(Job& job, const Session& session, const engine::Step& step, const ResourceId& pool) {

@@ -61,7 +61,7 @@ Json planned_profile(const Job& job, const ResourceId& cluster, Json profile) {
   if (action == engine::Action::Update)
     return core::at(*engine::diff(step->resource, {{"properties", profile}}).update, "/properties");
   const bool goes =
-      action == engine::Action::Delete || action == engine::Action::Replace || job.spoken_for.contains(id);
+      action == engine::Action::Delete || action == engine::Action::Replace || job.handled_by_other_steps.contains(id);
   if (goes && has_failed(job, id) && core::text_at(profile, "/mode") == "User") {
     profile.merge_patch({{"count", 0}, {"enableAutoScaling", false}, {"minCount", nullptr}, {"maxCount", nullptr}});
   }

@@ -30,7 +30,7 @@ class AksPlane final : public Plane {
   void add_removal(Job&, const Session&, const blueprint::Site&, engine::Step, bool) const override;
   void complete_steps(Job&, const blueprint::Site&) const override;
   Result<> plan_destroy(Job&, const Session&, const blueprint::Site&, Destruction&) const override;
-  Result<> plan_parting(Job&, const Session&, const Target&, const Destruction&) const override;
+  Result<> plan_unlinking(Job&, const Session&, const Target&, const Destruction&) const override;
   Result<> plan_power(Job&, const Session&, const blueprint::Site&, Power, bool) const override;
   Result<engine::State> describe(const Session&, const Target&, Health&) const override;
   Result<> examine(const Session&, const blueprint::Site&, const engine::State&, ClusterApi&, Health&) const override;

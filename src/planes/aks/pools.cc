@@ -211,7 +211,7 @@ void add_replacement(Job& job, const Session& session, const blueprint::Site& si
     const bool grants = other.id.is_a(types::role_assignment) && other.resource.owner == site.owner;
     if (grants) job.steps.order({other.key()}, step.key());
   }
-  if (!live_temporary_pool.is_null()) job.spoken_for.insert(temporary_pool.id);
+  if (!live_temporary_pool.is_null()) job.handled_by_other_steps.insert(temporary_pool.id);
 }
 
 void add_shrinking(Job& job, const Session& session, const blueprint::Site& site, const config::NodePool& spec,

@@ -1,6 +1,6 @@
 // Stopping and starting an AKS cluster.
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "clients/arm/api.h"
@@ -54,7 +54,7 @@ Result<engine::Step> power_step(Job& job, const Session& session, const blueprin
   if (!engine::ownership_conflict(step.resource, *live, {}).empty()) {
     engine::refuse(step, "it does not have this file's ownership tag; `azkctl plan` names its owner");
   } else if (has_switched(*live, wanted)) {
-    job.notes.push_back(fmt::format("{} is {} already", step.resource.label, core::lower(wanted.state)));
+    job.notes.add(fmt::format("{} is {} already", step.resource.label, core::lower(wanted.state)));
   } else if (wanted.stops && core::at(*live, "/properties/nodeProvisioningProfile/mode") == "Auto") {
     engine::refuse(step, "AKS does not stop a cluster with node auto-provisioning");
   } else {
@@ -78,13 +78,15 @@ Result<> await_started_nodes(const Work& work, ClusterApi& api, const ResourceId
 }
 
 Result<> add_stop(Job& job, const Session& session, const blueprint::Site& site, engine::Step& step, bool infra_only) {
-  job.warnings.push_back(
+  job.warnings.add(
       fmt::format("{}: pods without a controller are lost, and Azure reserves no capacity for a stopped cluster; wait "
                   "15 minutes before `azkctl start`",
                   site.cluster.name));
-  if (const std::set<std::string> tenants = TRY(staying_tenants(job, session, site, {})); !tenants.empty())
-    job.warnings.push_back(
-        fmt::format("{}: the control plane of {} stops with it", site.cluster.name, fmt::join(tenants, ", ")));
+  for (const std::string& tenant : TRY(staying_tenants(job, session, site, {}))) {
+    step.effects.push_back({.harm = engine::Harm::Outage,
+                            .what = fmt::format("the control plane of the tenant {} would stop too", tenant),
+                            .remedy = "destroy the tenant first"});
+  }
 
   const std::shared_ptr<ClusterApi> api = api_of(job, session, site);
   // No other run may be at work. The lease is given back at once, since later no Kubernetes could take it.
@@ -93,7 +95,13 @@ Result<> add_stop(Job& job, const Session& session, const blueprint::Site& site,
       return Leases(work.session).take(*api, {}, std::bind_front(&Work::tell, &work));
     });
   job.departures[site.id] = {Departure::Kind::ByAzure, pools::all_nodes()};
-  return pools::add_node_losses(job, session, site, api, pools::Sight::IfItAnswers);
+  TRY(pools::add_node_losses(job, session, site, api, pools::NodeCheck::IfApiAnswers));
+  for (engine::Effect& effect : step.effects) {
+    if (effect.harm != engine::Harm::Unseen || infra_only) continue;
+    effect.harm = engine::Harm::Data;
+    effect.remedy = "Kubernetes cannot be asked about them, so run this where its API answers, or pass --infra-only";
+  }
+  return {};
 }
 
 }  // namespace

@@ -62,8 +62,8 @@ void note_reimaging(Job& job, const Session& session, const blueprint::Site& sit
       "; AKS reimages {} in {} {}, all pools at once, {}for {}", core::counted(step.nodes, "node"),
       names.size() == 1 ? "the pool" : "the pools", core::join(names, ", "),
       requests.size() > 1 ? fmt::format("{} times: ", requests.size()) : "", core::join(requests, ", then for "));
-  job.warnings.push_back(fmt::format("{}: AKS reimages every node for this change of {}", step.resource.label,
-                                     core::join(requests, " and ")));
+  job.warnings.add(fmt::format("{}: AKS reimages every node for this change of {}", step.resource.label,
+                               core::join(requests, " and ")));
   job.departures[site.id] = {Departure::Kind::ByAzure, pools::all_nodes()};
   for (std::size_t request = 0; request < requests.size(); ++request) {
     for (const std::string& name : names) declare_reimaging(job, session, step, site.pool(name));

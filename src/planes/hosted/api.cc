@@ -142,8 +142,8 @@ Result<> TenantApi::describe(Health& health) {
   if (health.endpoint.empty()) health.endpoint = core::text_at(plane, "/status/controlPlaneEndpoint");
   // It takes rights that a tenant's owner need not have.
   if (const Result<core::Time> end = end_of_unrenewed_certificate(client, home, plane))
-    note_expiry("the datastore's certificate", end, session().clock.now(), "nothing renews it; see docs/hosted.md",
-                health);
+    note_expiry("the datastore's certificate", end, session().clock.now(),
+                "nothing renews it; see docs/tasks/hosted.md", health);
   TRY(examine_datastore_of(client, home, plane, health));
   const std::string summary = fmt::format("the control plane is {}: {}", place, plane_summary(home, plane));
   if (TRY(is_rolled_out(client, home, plane))) {

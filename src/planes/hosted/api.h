@@ -6,7 +6,7 @@
 
 #include "planes/health.h"
 #include "planes/hosted/home.h"
-#include "planes/machines/api.h"
+#include "planes/machines/access/api.h"
 
 namespace azkctl::planes {
 

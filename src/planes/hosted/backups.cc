@@ -154,7 +154,7 @@ Result<> add_tenant_backups(Job& job, const std::shared_ptr<const Hosting>& host
   const SelfManaged& cluster = *hosting->cluster;
   if (!config::has_backups(cluster.site.cluster)) return add_end_of_backups(job, hosting, after);
   if (const std::string reason = TRY(why_no_backups(job, *hosting)); !reason.empty()) {
-    job.warnings.push_back(
+    job.warnings.add(
         fmt::format("{} gets no backups: {}. To end this warning, write `backup: {{enabled: false}}` for the tenant",
                     cluster.site.cluster.name, reason));
     return {};

@@ -76,8 +76,8 @@ Result<PlannedAction> examine_remains(Job& job, const Session& session, const bl
     return PlannedAction{engine::Action::Delete,
                          fmt::format("with all of the cluster's data, if {} answers by then: {}",
                                      management.cluster.name, remains.error().message)};
-  job.notes.push_back(fmt::format("any objects of {} in {} stay, because the management cluster cannot be read: {}",
-                                  site.cluster.name, management.cluster.name, remains.error().message));
+  job.notes.add(fmt::format("any objects of {} in {} stay, because the management cluster cannot be read: {}",
+                            site.cluster.name, management.cluster.name, remains.error().message));
   return PlannedAction();
 }
 
@@ -85,8 +85,8 @@ Result<PlannedAction> examine_remains(Job& job, const Session& session, const bl
 
 // The control plane outlasts the machines and disks, so that a rerun can still ask which disks are retained. The
 // identity, which says where it is, outlasts the control plane.
-Result<> HostedPlane::plan_parting(Job& job, const Session& session, const Target& target,
-                                   const Destruction& /*found*/) const {
+Result<> HostedPlane::plan_unlinking(Job& job, const Session& session, const Target& target,
+                                     const Destruction& /*found*/) const {
   const Target recorded{blueprint::as_recorded(target.site(), blueprint::creation_record(target.site(), job.state)),
                         target.subscription};
   const blueprint::Site site = recorded.site();

@@ -17,13 +17,13 @@ namespace {
 
 // Services that the tenant's pods have used so far may be among what is closed.
 void note_isolation(Job& job, const blueprint::Site& site) {
-  const ResourceId id = blueprint::security_group_of(site, blueprint::Duty::Worker);
+  const ResourceId id = blueprint::security_group_of(site, blueprint::MachineRole::Worker);
   const Json& firewall = body_in(job.state, id);
   const auto is_outbound = [](const Json& rule) { return core::text_at(rule, "/name") == "azkctl-not-to-neighbors"; };
   if (firewall.is_null() || site.cluster.control_plane.hosted->closed_ranges.empty() ||
       std::ranges::any_of(core::list_at(firewall, "/properties/securityRules"), is_outbound))
     return;
-  job.notes.push_back(
+  job.notes.add(
       fmt::format("from now on {} and the rest of the VNet {} do not reach each other; list the ranges that must stay "
                   "reachable under spec.controlPlane.hosted.neighbors",
                   site.cluster.name, site.vnet.name()));

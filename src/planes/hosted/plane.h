@@ -21,7 +21,7 @@ class HostedPlane final : public MachinePlane {
   Result<> plan_backup(Job&, const Session&, const Target&) const override;
   Result<> plan_restore(Job&, const Session&, const Target&, const blueprint::Inputs&,
                         const RestoreOptions&) const override;
-  Result<> plan_parting(Job&, const Session&, const Target&, const Destruction&) const override;
+  Result<> plan_unlinking(Job&, const Session&, const Target&, const Destruction&) const override;
 
  private:
   std::string_view lifts_private() const override { return "false"; }

@@ -46,7 +46,7 @@ Result<> keep_tenant_ranges(Job& job, const Session& session, Target& live) {
   if (session.stop.stop_requested()) return core::interrupted();
   if (!ranges || ranges->empty()) return {};
   live.cluster.control_plane.authorized_ranges = *ranges;
-  job.notes.push_back(ranges_note(live.cluster, fmt::to_string(fmt::join(*ranges, ", "))));
+  job.notes.add(ranges_note(live.cluster, fmt::to_string(fmt::join(*ranges, ", "))));
   return {};
 }
 

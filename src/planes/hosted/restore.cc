@@ -166,8 +166,7 @@ Result<> add_tenant_restore(Job& job, const std::shared_ptr<TenantRestore>& rest
   add_tenant_sign_in(job, hosting, {started}, true);
   steps.await(sign_in_id(cluster.site));
   steps.add_last(backups_of(hosting));
-  job.notes.emplace_back(
-      "if the datastore is not the one that was backed up, the containers that watch the API restart");
+  job.notes.add("if the datastore is not the one that was backed up, the containers that watch the API restart");
   return {};
 }
 
@@ -200,7 +199,7 @@ Result<> HostedPlane::plan_restore(Job& job, const Session& session, const Targe
   const Json plane = TRY(plane_to_restore(job, *hosting));
   if (!plane.is_null() && !chosen.mark.has_begun()) {
     if (!options.at && !chosen.authority.empty()) {
-      job.notes.push_back(
+      job.notes.add(
           fmt::format("the {} exists, so nothing is restored; to go back to an earlier backup, pass --at TIME",
                       hosting->home.plane_label()));
       return {};

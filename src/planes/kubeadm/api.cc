@@ -21,7 +21,7 @@ constexpr auto no_certificate = "NoCertificate";
 // A cluster that was made again under the same name has another authority.
 bool serves(const http::Connection& kept, const KubeadmApi::Facts& cluster, core::Time until) {
   return pki::key_hash(kept.ca_pem) == cluster.authority_hash &&
-         pki::fits({kept.client_certificate_pem, kept.client_key_pem}) &&
+         pki::key_matches({kept.client_certificate_pem, kept.client_key_pem}) &&
          pki::expiry(kept.client_certificate_pem).value_or(core::Time()) > until;
 }
 

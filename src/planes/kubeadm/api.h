@@ -4,7 +4,7 @@
 // signed there by a run command, which anyone with rights on the VMs can send. Both are kept for later runs.
 #pragma once
 
-#include "planes/machines/api.h"
+#include "planes/machines/access/api.h"
 
 namespace azkctl::planes {
 

@@ -80,7 +80,7 @@ Result<StepId> KubeadmPlane::add_control_plane(Job& job, const SharedCluster& cl
   job.steps.add(cluster->step("sign-in", "API of " + site.cluster.name), route,
                 [cluster, is_new](const Work& work) { return reach_api(work, *cluster, is_new); });
 
-  const StepId setup = TRY(add_setup(job, cluster, blueprint::Duty::ControlPlane, {sign_in_id(site)}));
+  const StepId setup = TRY(add_setup(job, cluster, blueprint::MachineRole::ControlPlane, {sign_in_id(site)}));
   const StepId settings = TRY(add_settings_step(job, cluster, {setup}));
   machines.push_back(settings);
   for (const StepId& renewal : add_renewal(job, cluster, group, machines)) {

@@ -133,7 +133,7 @@ void add_data_steps(Job& job, RestoreSteps& steps, const std::shared_ptr<Restori
             task_of(restoring, remove_other_members));
   steps.add_replacing(task_of(restoring, restore_data));
   if (restoring->best == EtcdState::Data && !restoring->has_saved())
-    job.notes.push_back(
+    job.notes.add(
         fmt::format("{} still has newer data; to lose less, run `azkctl backup` first", restoring->answering[0].host));
 }
 
@@ -187,7 +187,7 @@ Result<> KubeadmPlane::plan_restore(Job& job, const Session& session, const Targ
   TRY(examine_machines(job, *restoring));
   const bool works = restoring->best == EtcdState::Majority;
   if (works && !chosen.mark.has_begun() && !options.at && !chosen.authority.empty()) {
-    job.notes.push_back(fmt::format(
+    job.notes.add(fmt::format(
         "etcd of {} has its majority, so nothing is restored; to go back to an earlier backup, pass --at TIME",
         live.cluster.name));
     return {};

@@ -10,8 +10,8 @@
 #include "blueprint/machines/cloud_provider.h"
 #include "config/defaults.h"
 #include "incluster/addons.h"
+#include "incluster/deployment_health.h"
 #include "incluster/objects.h"
-#include "incluster/steadiness.h"
 #include "planes/machines/steps.h"
 
 namespace azkctl::planes {
@@ -21,13 +21,14 @@ kube::Manifest manifest_of(const core::Document& object) {
   return {.name = kube::name_of(*object), .object = object, .place = "azkctl's settings"};
 }
 
-// Until none of them has a trouble as grave as `least`. A new role takes minutes to hold, and a pod that has crashed
+// Until none of them has a problem as grave as `least`. A new role takes minutes to hold, and a pod that has crashed
 // for the lack of it waits up to five more.
 Result<> await_releases(const Work& work, const SelfManaged& cluster, std::span<const std::string> releases,
-                        incluster::Trouble::Kind least) {
+                        incluster::DeploymentProblem::Kind least) {
   return work.wait_until(std::chrono::minutes(15), [&]() -> Result<std::string> {
-    const std::vector<incluster::Trouble> troubles = TRY(incluster::troubles_of(TRY(cluster.api->client()), releases));
-    return troubles.empty() || troubles[0].kind < least ? "" : troubles[0].words;
+    const std::vector<incluster::DeploymentProblem> problems =
+        TRY(incluster::deployment_problems(TRY(cluster.api->client()), releases));
+    return problems.empty() || problems[0].kind < least ? "" : problems[0].words;
   });
 }
 
@@ -131,7 +132,7 @@ Result<StepIds> add_built_in_addons(Job& job, const SharedCluster& cluster, cons
     plan.add(cluster->step("foundation", "Calico and the cloud controller"),
              [cluster, releases = plan.enabled](const Work& work) -> Result<> {
                TRY(await_first_nodes(work, *cluster));
-               return await_releases(work, *cluster, releases, incluster::Trouble::Kind::Down);
+               return await_releases(work, *cluster, releases, incluster::DeploymentProblem::Kind::Down);
              });
     // In a tenant they run on the workers.
     if (cluster->is_hosted())
@@ -143,7 +144,7 @@ Result<StepIds> add_built_in_addons(Job& job, const SharedCluster& cluster, cons
     }));
   std::ignore = TRY(plan.add_release("cluster-autoscaler", pods_run));
 
-  const auto least = pods_run ? incluster::Trouble::Kind::Young : incluster::Trouble::Kind::Failing;
+  const auto least = pods_run ? incluster::DeploymentProblem::Kind::Young : incluster::DeploymentProblem::Kind::Failing;
   job.steps.add(
       task_step(site, cluster->step_id("controllers"), Phase::Workloads, "controllers of " + site.cluster.name), {},
       [cluster, releases = plan.enabled, least](const Work& work) {

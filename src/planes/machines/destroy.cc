@@ -119,8 +119,8 @@ Result<std::set<ResourceId>> add_disks(DiskPlanner planner, const Session& sessi
     } else if (planner.job.consent.deletes_data) {
       planner.add(id, *disk, engine::Harm::Data, "it belongs to the cluster, and --delete-data is given");
     } else {
-      planner.job.notes.push_back(fmt::format("disk {} stays without --delete-data: {}", id.name(),
-                                              resources::why_retained(policies.has_value(), policy)));
+      planner.job.notes.add(fmt::format("disk {} stays without --delete-data: {}", id.name(),
+                                        resources::why_retained(policies.has_value(), policy)));
     }
   }
   return ours;

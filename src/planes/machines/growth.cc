@@ -36,8 +36,8 @@ Result<> grow(const Work& work, const SelfManaged& cluster, const blueprint::Mac
   }
   blueprint::MachineGroup grown = group;
   grown.pool.count = count;
-  return group.duty == blueprint::Duty::ControlPlane ? join_control_planes(work, cluster, grown)
-                                                     : join_workers(work, cluster, grown, false);
+  return group.duty == blueprint::MachineRole::ControlPlane ? join_control_planes(work, cluster, grown)
+                                                            : join_workers(work, cluster, grown, false);
 }
 
 // Where machines have lasting names, it takes the first that is free.

@@ -70,10 +70,10 @@ void add_guarding(Job& job, const SharedCluster& cluster, const StepIds& after) 
   };
   if (std::ranges::any_of(site.cluster.role_assignments, [](const auto& each) { return each.identity.has_value(); }) &&
       std::ranges::any_of(nodes, loses_identity))
-    job.warnings.emplace_back(
+    job.warnings.add(
         "pods can no longer use their machine's identity; if a pool's pods need that identity's roles, give the pool "
         "podsUseIdentity: true");
-  job.steps.add(cluster->step("guard", "guard against pods", std::move(planned)), after,
+  job.steps.add(cluster->step("guard", "pod firewall", std::move(planned)), after,
                 [cluster, sets](const Work& work) { return guard_all(work, *cluster, sets); });
 }
 

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "base/http/url.h"
 #include "clients/arm/api.h"
 #include "planes/survey.h"
 #include "pools/departures.h"
@@ -14,7 +13,6 @@ namespace azkctl::planes {
 namespace {
 
 constexpr std::string_view azure_scheme = "azure://";
-constexpr auto attachments_path = "/apis/storage.k8s.io/v1/volumeattachments";
 
 // Kubernetes notices within a minute that a kubelet has stopped.
 constexpr auto time_to_notice = std::chrono::minutes(2);
@@ -62,34 +60,13 @@ Result<std::vector<kube::Node>> suspects_in(const Job& job, const SelfManaged& c
     return std::ranges::any_of(steps_of(group), [&](const StepId& id) { return job.steps.find(id)->is_change(); });
   };
   if (cluster.api_unreachable || std::ranges::none_of(cluster.groups, changes)) return cluster.nodes;
-  return with_deleted_nodes(cluster.nodes, TRY(TRY(cluster.api->client()).list(attachments_path)), cluster);
-}
-
-// The Node goes last, so that a run that is killed finds it again.
-Result<> free_node(const kube::Client& client, const std::string& name, const Json& attachments) {
-  TRY(kube::cordon(client, name));
-  for (const Json& pod : TRY(client.list("/api/v1/pods?fieldSelector=" + http::escape("spec.nodeName=" + name)))) {
-    TRY(client.remove(fmt::format("/api/v1/namespaces/{}/pods/{}?gracePeriodSeconds=0",
-                                  http::escape(core::text_at(pod, "/metadata/namespace")),
-                                  http::escape(core::text_at(pod, "/metadata/name")))));
-  }
-  // Kubernetes waits six minutes for a volume that the Node calls in use, before it attaches that elsewhere:
-  // kubernetes.io/docs/concepts/cluster-administration/node-shutdown.
-  const Result<Json> unmounted =
-      client.merge_patch("/api/v1/nodes/" + http::escape(name) + "/status", {{"status", {{"volumesInUse", nullptr}}}});
-  if (!unmounted && unmounted.error().code != "NotFound") return std::unexpected(unmounted.error());
-  for (const Json& attachment : attachments) {
-    if (core::text_at(attachment, "/spec/nodeName") != name) continue;
-    TRY(client.remove(
-        fmt::format("{}/{}", attachments_path, http::escape(core::text_at(attachment, "/metadata/name")))));
-  }
-  return kube::delete_node(client, name);
+  return with_deleted_nodes(cluster.nodes, TRY(kube::list_volume_attachments(TRY(cluster.api->client()))), cluster);
 }
 
 // The second look. Nodes are listed before machines, so that none can be newer than the list of those.
 Result<std::string> free_nodes(const Work& work, const SelfManaged& cluster, const std::vector<std::string>& planned) {
   const kube::Client client = TRY(work.deleting_client(*cluster.api));
-  const Json attachments = TRY(client.list(attachments_path));
+  const Json attachments = TRY(kube::list_volume_attachments(client));
   std::vector<kube::Node> nodes = with_deleted_nodes(TRY(kube::list_nodes(client)), attachments, cluster);
   std::erase_if(nodes, [&](const kube::Node& node) { return !std::ranges::contains(planned, node.name); });
   Survey survey(work.session);
@@ -105,7 +82,7 @@ Result<std::string> free_nodes(const Work& work, const SelfManaged& cluster, con
       const core::Document machine = TRY(work.session.arm.get(arm::path_of(id)));
       if (!machine->is_null() && !came_after(*machine, node)) continue;
     }
-    TRY(free_node(client, node.name, attachments));
+    TRY(kube::free_node(client, node.name, attachments));
   }
   return "";
 }

@@ -35,7 +35,8 @@ struct Marking {
 };
 
 rehearsal::Move marking_of(const config::NodePool& pool, const Json& recorded) {
-  rehearsal::Move move{.kind = rehearsal::Move::Kind::Mark, .pool = pool.name, .after = rehearsal::marks_of(pool)};
+  rehearsal::Move move{
+      .kind = rehearsal::Move::Kind::Relabel, .pool = pool.name, .after = rehearsal::labelling_of(pool)};
   move.after.labels.insert_range(bootstrap::node_labels(pool));
   for (const Json& key : core::list_at(recorded, "/labels")) move.before.labels[core::text_at(key, "")];
   for (const Json& each : core::list_at(recorded, "/taints")) {

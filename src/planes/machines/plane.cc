@@ -44,7 +44,7 @@ bool needs_kubernetes(Job& job, const blueprint::Site& site, const blueprint::Ma
     return true;
   // Without the tag, `kubeadm init` may still have run.
   const bool is_initialised = !core::text_at(set, marks::authority_tag).empty();
-  if (group.duty == blueprint::Duty::ControlPlane &&
+  if (group.duty == blueprint::MachineRole::ControlPlane &&
       (surplus_in(job.state, group) > 0 || (is_initialised && needs_upgrade(job.state, site))))
     return true;
   return std::ranges::any_of(job.steps, [&](const engine::Step& step) {
@@ -163,7 +163,7 @@ void MachinePlane::add_refusals(Job& job, const blueprint::Site& site, const eng
   }
   for (const blueprint::MachineGroup& group : blueprint::machine_groups(site)) {
     if (group.set.empty()) continue;
-    std::string objection = group.duty == blueprint::Duty::ControlPlane ? objection_to(job, site, group) : "";
+    std::string objection = group.duty == blueprint::MachineRole::ControlPlane ? objection_to(job, site, group) : "";
     if (objection.empty() && options.infra_only && needs_kubernetes(job, site, group))
       objection = "its machines must be drained and replaced, which needs Kubernetes; leave out --infra-only";
     if (objection.empty() || job.steps.at(group.set).action == engine::Action::Refuse) continue;
@@ -197,7 +197,7 @@ Result<> MachinePlane::plan_nodes(Job& job, const Session& session, Target& live
   joins.push_back(control_plane);
   add_guarding(job, cluster, joins);
   // A machine takes one script at a time.
-  const StepId setup = TRY(add_setup(job, cluster, blueprint::Duty::Worker, {cluster->step_id("guard")}));
+  const StepId setup = TRY(add_setup(job, cluster, blueprint::MachineRole::Worker, {cluster->step_id("guard")}));
   TRY(add_last_steps(job, cluster, {setup}));
   add_machine_readiness(job, cluster);
   return {};

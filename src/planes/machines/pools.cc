@@ -105,7 +105,8 @@ void take_over(Job& job, const blueprint::Site& site, const blueprint::MachineGr
   const std::string temporary_pool = blueprint::temporary_pool_name(group.pool.name);
   for (const auto& [id, body] : job.state) {
     const std::string pool = blueprint::pool_of(*body);
-    if (id.lies_within(site.group) && (pool == group.pool.name || pool == temporary_pool)) job.spoken_for.insert(id);
+    if (id.lies_within(site.group) && (pool == group.pool.name || pool == temporary_pool))
+      job.handled_by_other_steps.insert(id);
   }
   for (const std::string& name : blueprint::machine_names(group)) {
     for (const std::string_view type : {types::nic, types::vm}) {
@@ -156,7 +157,7 @@ Result<> add_set_replacement(Job& job, const SharedCluster& cluster, const bluep
   take_over(job, site, group, step);
   job.steps.order(after, step.key());
   pools::plan_replacement(
-      job, site, step, changes_kind ? fmt::format("a change of {} takes a new pool", group.at("compute")) : step.reason,
+      job, site, step, changes_kind ? fmt::format("a change of {} needs a new pool", group.at("compute")) : step.reason,
       {.pool = pool,
        .temporary_pool = temporary_pool,
        .pool_is = TRY(pool->condition(job.state)),

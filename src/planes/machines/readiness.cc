@@ -31,8 +31,8 @@ std::string missing_in(const SelfManaged& cluster, const blueprint::MachineGroup
   if (ready >= least) return {};
   const Machine& unready = *std::ranges::find_if_not(machines, works);
   return fmt::format("{} has {} of {} Ready ({}: {})",
-                     group.duty == blueprint::Duty::Worker ? "pool " + group.pool.name : "the control plane", ready,
-                     core::counted(least, "node"), unready.host, problem_of(cluster, node_of(unready, nodes)));
+                     group.duty == blueprint::MachineRole::Worker ? "pool " + group.pool.name : "the control plane",
+                     ready, core::counted(least, "node"), unready.host, problem_of(cluster, node_of(unready, nodes)));
 }
 
 Result<> await_groups(const Work& work, const SelfManaged& cluster, std::span<const blueprint::MachineGroup> groups,
@@ -82,7 +82,7 @@ Result<> await_group(const Work& work, const SelfManaged& cluster, const bluepri
     const std::vector<kube::Node> nodes = TRY(cluster.api->client().and_then(kube::list_nodes));
     return missing_in(cluster, group, machines, nodes, awaits_all);
   }));
-  if (group.duty != blueprint::Duty::Worker) return {};
+  if (group.duty != blueprint::MachineRole::Worker) return {};
   // A join can end before its kubelet has registered, so an earlier step may not have seen these Nodes.
   return work.retry([&]() -> Result<> { return mark_new_nodes(TRY(cluster.api->client()), group.pool); });
 }

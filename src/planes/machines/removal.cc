@@ -111,7 +111,7 @@ Result<> delete_machines(const Work& work, const SelfManaged& cluster, const blu
 
 Result<> remove_machines(const Work& work, const SelfManaged& cluster, const blueprint::MachineGroup& group,
                          const std::vector<Machine>& machines) {
-  const bool is_control_plane = group.duty == blueprint::Duty::ControlPlane;
+  const bool is_control_plane = group.duty == blueprint::MachineRole::ControlPlane;
   if (is_control_plane && machines.size() > 1) {
     for (const Machine& machine : machines) TRY(remove_machines(work, cluster, group, {machine}));
     return {};

@@ -31,7 +31,7 @@ struct Renewal {
   int count = 0;
   std::set<std::pair<ResourceId, core::Time>> differing;  // VMs of ours that differ from the file.
 
-  bool is_control_plane() const { return group.duty == blueprint::Duty::ControlPlane; }
+  bool is_control_plane() const { return group.duty == blueprint::MachineRole::ControlPlane; }
 
   int surge() const {
     const workload::Share most = rehearsal::share_of(config::max_surge(group.pool).value_or(config::Surge()));

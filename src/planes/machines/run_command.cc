@@ -1,7 +1,5 @@
 // Running a script on a machine through Azure's agent, so that no SSH is needed.
 
-#include <atomic>
-
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -83,14 +81,8 @@ Result<bool> is_gone(const Work& work, const Machine& machine) {
 Result<> on_each_machine(const Work& work, std::span<const Machine> machines,
                          const std::function<Result<>(const Machine&)>& act) {
   std::vector<Result<>> results(machines.size());
-  std::atomic<std::size_t> next = 0;
-  core::TaskGroup tasks(work.session.clock);
-  for (std::size_t lane = 0; lane < std::min(most_at_once, machines.size()); ++lane) {
-    tasks.spawn([&] {
-      for (std::size_t i = next++; i < machines.size(); i = next++) results[i] = act(machines[i]);
-    });
-  }
-  tasks.wait();
+  core::for_each_index(work.session.clock, machines.size(), most_at_once,
+                       [&](std::size_t i) { results[i] = act(machines[i]); });
 
   std::erase_if(results, [](const Result<>& result) { return result.has_value(); });
   if (results.size() > 1)

@@ -19,7 +19,8 @@ SelfManaged::SelfManaged(const Session& run, Target described, std::shared_ptr<M
       site(target.site()),
       groups(blueprint::machine_groups(site)),
       api(std::move(access)) {
-  std::erase_if(groups, [](const blueprint::MachineGroup& group) { return group.duty == blueprint::Duty::Bastion; });
+  std::erase_if(groups,
+                [](const blueprint::MachineGroup& group) { return group.duty == blueprint::MachineRole::Bastion; });
 }
 
 StepIds steps_of(const blueprint::MachineGroup& group) {

@@ -10,7 +10,7 @@
 #include "blueprint/blueprint.h"
 #include "blueprint/machines/machine_group.h"
 #include "job/job.h"
-#include "planes/machines/api.h"
+#include "planes/machines/access/api.h"
 
 namespace azkctl::planes {
 

@@ -126,7 +126,7 @@ Result<Setup> setup_of(const SelfManaged& cluster, const blueprint::MachineGroup
   files.merge(bootstrap::network_files(described.machines));
   files.merge(bootstrap::login_files(described.machines, cluster.inputs.user_files));
   if (const auto& key = cluster.inputs.ssh_public_key) files.merge(bootstrap::ssh_files(*key));
-  if (group.duty == blueprint::Duty::ControlPlane) {
+  if (group.duty == blueprint::MachineRole::ControlPlane) {
     files.merge(bootstrap::approver_files());
     if (config::has_backups(described))
       files.merge(bootstrap::backup_files(TRY(backup_place(cluster.session, cluster.site))));
@@ -157,8 +157,8 @@ Result<> set_up_machines(const Work& work, const SelfManaged& cluster, std::span
   return {};
 }
 
-Result<StepId> add_setup(Job& job, const SharedCluster& cluster, blueprint::Duty duty, const StepIds& after) {
-  const bool is_of_workers = duty == blueprint::Duty::Worker;
+Result<StepId> add_setup(Job& job, const SharedCluster& cluster, blueprint::MachineRole duty, const StepIds& after) {
+  const bool is_of_workers = duty == blueprint::MachineRole::Worker;
   const auto groups = is_of_workers ? cluster->workers() : std::span(cluster->groups).first(1);
   const engine::Step step = cluster->step(is_of_workers ? "setup" : "setup-control-plane",
                                           is_of_workers ? "setup of the workers" : "setup of the control plane",

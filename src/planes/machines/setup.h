@@ -36,7 +36,7 @@ Result<> set_up_machines(const Work& work, const SelfManaged& cluster, std::span
                          Trust trust = Trust::Labels);
 
 // The step for the control plane's machines, or for the workers.
-Result<StepId> add_setup(Job& job, const SharedCluster& cluster, blueprint::Duty duty, const StepIds& after);
+Result<StepId> add_setup(Job& job, const SharedCluster& cluster, blueprint::MachineRole duty, const StepIds& after);
 
 // The step that gives the bastion the file's SSH key, if it has another. A private API may be reached through it.
 StepIds add_bastion_key(Job& job, const SharedCluster& cluster);

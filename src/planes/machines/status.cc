@@ -82,7 +82,7 @@ void add_machines_without_nodes(const engine::State& state, const blueprint::Sit
 // Azure alone tells this, so it holds where the API is out of reach.
 void add_missing_control_planes(const engine::State& state, const blueprint::Site& site, Health& health) {
   for (const blueprint::MachineGroup& group : blueprint::machine_groups(site)) {
-    if (group.duty != blueprint::Duty::ControlPlane) continue;
+    if (group.duty != blueprint::MachineRole::ControlPlane) continue;
     const ResourceId set(core::text_at(blueprint::live_set(site, group.pool.name, state), "/id"));
     const auto present = std::ssize(machines_in(engine::surviving(state), set));
     const int wanted = config::initial_count(group.pool);
@@ -135,9 +135,8 @@ Result<> MachinePlane::examine(const Session& session, const blueprint::Site& si
     health.problems.push_back(
         fmt::format("node {} has lost its machine; `azkctl apply` frees its pods and disks", node.name));
   if (const std::vector<kube::Node> open = unguarded(site.cluster, health.nodes); !open.empty())
-    health.problems.push_back(
-        fmt::format("the guard against pods is not as the file says on {}; `azkctl apply` sets it",
-                    core::counted(std::ssize(open), "node")));
+    health.problems.push_back(fmt::format("the pod firewall is not as the file says on {}; `azkctl apply` sets it",
+                                          core::counted(std::ssize(open), "node")));
   const kube::Client client = TRY(api.client());
   add_certificates(client, TRY(api.kubeconfig().and_then(kube::read_access)), session.clock.now(), health);
 

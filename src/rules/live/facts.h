@@ -32,7 +32,7 @@ struct LivePool {
 };
 
 // A pool whose nodes are being replaced, so that old and new nodes exist at the same time.
-struct Overlap {
+struct NodeOverlap {
   int beside = 0;              // New nodes that run while all the old ones still exist.
   int at_most = 0;             // The most new nodes once the old ones are gone.
   std::string temporary_pool;  // It may hold some of the new nodes already.
@@ -42,7 +42,7 @@ struct LiveCluster {
   bool exists = false;
   std::optional<core::Version> version;
   ByName<LivePool> pools;
-  ByName<Overlap> overlaps;
+  ByName<NodeOverlap> overlaps;
 };
 
 // A pool's name as the rules have it.

@@ -1,4 +1,5 @@
-// Far above real use. They bound the time and the memory that any configuration can take; docs/moving.md states them.
+// Far above real use. They bound the time and the memory that any configuration can take; docs/reference/limits.md
+// states them.
 #pragma once
 
 #include <cstddef>

@@ -182,7 +182,7 @@ Result<> add_provisioner(Job& job, const Session& session, const Target& target,
   if (!plan && (!follows_changes || session.stop.stop_requested()))
     return core::fail_in(step.resource.label, plan.error());
   if (const auto shared = shared_workspace(site, source); exists && plan && plan->managed.empty() && !shared.empty()) {
-    job.warnings.push_back(
+    job.warnings.add(
         fmt::format("the state in {} seems to belong to another cluster of the same name, so {} starts without it; if "
                     "it is this cluster's, put that "
                     "folder in the place of {}",
@@ -196,7 +196,7 @@ Result<> add_provisioner(Job& job, const Session& session, const Target& target,
   if (lacks_mark && !destroys) step.fields.push_back({fmt::format("output.{}", marks::state_mark), {}, Json("create")});
 
   if (!user.has_backend && !destroys)
-    job.notes.push_back(
+    job.notes.add(
         fmt::format("{} has no backend block, so its state is only in {}", provisioner_name, run->workspace.string()));
   if (destroys) destroy_first(job, step.key(), *plan);
   job.steps.add(provisioner_step(std::move(step), plan ? std::optional(*plan) : std::nullopt, *run, destroys), after,
@@ -223,7 +223,7 @@ Result<std::map<std::string, std::string>> provisioner_sources(const config::Clu
 
 Result<> add_provisioners(Job& job, const Session& session, std::span<const Target> targets) {
   for (const Target& target : targets) {
-    const engine::Remarking about(job, target.site().owner);
+    const engine::ClusterScope scope(job, target.site().owner);
     if (!provisioner_folder(target.cluster).empty())
       TRY(add_provisioner(job, session, target, TRY(session.terraform(target))));
   }

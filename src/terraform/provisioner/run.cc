@@ -25,7 +25,7 @@ Result<process::Output> call_terraform(const TerraformRun& run, std::vector<std:
                     .arguments = std::move(arguments),
                     .folder = run.workspace,
                     .environment = run.program.environment},
-                   "", std::chrono::hours(3), run.session.clock, run.session.stop, process::Role::Keeper);
+                   "", std::chrono::hours(3), run.session.clock, run.session.stop, process::Role::GracefulWorker);
   hide_state(run.workspace);
   return output;
 }
@@ -95,6 +95,8 @@ Result<> TerraformRun::apply(bool destroys) const {
 
 Result<std::string> TerraformRun::output(const std::string& name) const {
   const process::Output printed = TRY(call_terraform(*this, {"output", "-json"}));
+  if (!printed.succeeded)
+    return fail("the outputs of its state cannot be read: " + without_source_lines(core::trim(printed.errors)));
   return core::text_at(core::parse_json(printed.text).value_or(Json()), core::child_pointer("", name) + "/value");
 }
 

@@ -1,0 +1,87 @@
+#include "resources/shared_roles.h"
+
+#include <ranges>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "clients/arm/api.h"
+
+namespace azkctl::resources {
+namespace {
+
+// By an identity's principal id in lower case, who else signs in as that identity.
+using OtherUsers = std::map<std::string, std::string>;
+
+bool is_deleted_with_its_scope(const Job& job, const ResourceId& id) {
+  return std::ranges::any_of(job.steps, [&](const engine::Step& step) {
+    return step.action == engine::Action::Delete && step.id != id && id.lies_within(step.id);
+  });
+}
+
+bool is_deleted(const Job& job, const ResourceId& id) {
+  const engine::Step* step = job.steps.find(id);
+  return step != nullptr && step->action == engine::Action::Delete;
+}
+
+Result<> add_other_clusters(OtherUsers& users, const Job& job, const Session& session, const blueprint::Site& site) {
+  for (const core::Document& cluster :
+       TRY(session.arm.list(arm::list_path(site.subscription, types::managed_cluster)))) {
+    const ResourceId id(core::text_at(*cluster, "/id"));
+    if (id == site.managed_cluster || is_deleted(job, id)) continue;
+    std::vector<std::string> principals{
+        core::text_at(*cluster, "/properties/identityProfile/kubeletidentity/objectId")};
+    for (const Json& identity : core::at(*cluster, "/identity/userAssignedIdentities"))
+      principals.push_back(core::text_at(identity, "/principalId"));
+    for (const std::string& principal : principals) users[core::lower(principal)] = "the cluster " + id.name();
+  }
+  return {};
+}
+
+// The identities of the cluster's workloads are known by the federated credentials that it has on them.
+Result<> add_other_workloads(OtherUsers& users, const Job& job, const Session& session, const blueprint::Site& site) {
+  std::set<ResourceId> identities;
+  std::set<ResourceId> ours;
+  for (const engine::Step& step : job.steps) {
+    if (!step.id.is_a(types::federated_credential)) continue;
+    if (step.resource.owner == site.owner || step.action == engine::Action::Delete) ours.insert(step.id);
+    if (step.resource.owner == site.owner && !is_deleted(job, step.id.parent())) identities.insert(step.id.parent());
+  }
+  for (const ResourceId& id : identities) {
+    const core::Document identity = TRY(session.arm.get(arm::path_of(id)));
+    if (identity->is_null()) continue;
+    for (const core::Document& credential : TRY(session.arm.list(arm::list_path(id, types::federated_credential)))) {
+      if (!ours.contains(ResourceId(core::text_at(*credential, "/id"))) &&
+          core::text_at(*credential, "/properties/subject").starts_with("system:serviceaccount:"))
+        users[core::lower(core::text_at(*identity, "/properties/principalId"))] = "a workload of another cluster";
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<> keep_shared_roles(Job& job, const Session& session, const blueprint::Site& site) {
+  const auto is_revoked = [&](const engine::Step& step) {
+    return step.action == engine::Action::Delete && step.id.is_a(types::role_assignment) &&
+           step.resource.owner == site.owner && !is_deleted_with_its_scope(job, step.id);
+  };
+  if (job.consent.deletes_data || std::ranges::none_of(job.steps, is_revoked)) return {};
+  OtherUsers users;
+  TRY(add_other_clusters(users, job, session, site));
+  TRY(add_other_workloads(users, job, session, site));
+  users.erase("");
+
+  std::set<ResourceId> kept;
+  for (const engine::Step& step : job.steps | std::views::filter(is_revoked)) {
+    const auto user = users.find(core::lower(core::text_at(body_in(job.state, step.id), "/properties/principalId")));
+    if (user == users.end()) continue;
+    kept.insert(step.id);
+    job.notes.add(fmt::format("{} stays without --delete-data: {} uses the same identity, and may need the role",
+                              step.resource.label, user->second));
+  }
+  job.steps.erase_if([&](const engine::Step& step) { return kept.contains(step.id); });
+  return {};
+}
+
+}  // namespace azkctl::resources

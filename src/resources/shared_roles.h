@@ -1,0 +1,12 @@
+// Azure keeps one assignment of a role to an identity. So a second cluster that uses the same identity relies on the
+// assignment that the first cluster owns.
+#pragma once
+
+#include "job/job.h"
+
+namespace azkctl::resources {
+
+// Without --delete-data, turns the deletion of such an assignment into a note.
+Result<> keep_shared_roles(Job& job, const Session& session, const blueprint::Site& site);
+
+}  // namespace azkctl::resources
