@@ -1,16 +1,18 @@
 #!/usr/bin/env python3
 """Build, use, change and destroy a small cluster of each kind in a real subscription, and report what that confirms.
 
-Run it as ./dev azure-smoke. It states the cost and asks first. The kinds run side by side if the quota allows that. Each
-cluster has a new name and a resource group of its own, and is destroyed also after a failure or Ctrl-C.
+Run it as ./dev azure-smoke. It states the cost and asks first. The kinds run side by side if the quota allows that.
+Each cluster has a new name and a resource group of its own, and is destroyed also after a failure or Ctrl-C.
 """
 
 import argparse
+import contextlib
 import ipaddress
 import json
 import os
 import secrets
 import shlex
+import shutil
 import signal
 import sys
 import threading
@@ -24,6 +26,7 @@ from smoke_checks import KINDS, Check
 from smoke_trial import InterruptedStepError, StepError, Trial
 
 HOURS_IN_A_MONTH = 730
+DESTROY = ("destroy", "--yes", "--delete-data")
 
 
 @dataclass
@@ -31,7 +34,7 @@ class Progress:
     """What the trials share."""
 
     verdicts: dict[tuple[str, Check], str] = field(default_factory=dict)
-    left_behind: list[str] = field(default_factory=list)
+    left_behind: dict[str, str] = field(default_factory=dict)  # By a cluster's name, the warning about it.
     interrupted: threading.Event = field(default_factory=threading.Event)
 
 
@@ -61,9 +64,12 @@ def hourly_cost(trial: Trial) -> float:
     return float(report["cost"]["monthlyUsd"]["max"]) / HOURS_IN_A_MONTH
 
 
+def subscription_of(trial: Trial) -> str:
+    """A plan changes nothing, and its first line names the subscription and the cloud."""
+    return trial.run("azkctl", "plan").splitlines()[0]
+
+
 def state_cost(trials: list[Trial]) -> None:
-    # A plan changes nothing, and its first line names the subscription.
-    print(trials[0].run("azkctl", "plan").splitlines()[0])
     costs = [hourly_cost(trial) for trial in trials]
     for trial, cost in zip(trials, costs, strict=True):
         print(f"  {trial.kind:<13} {trial.name}  ${cost:.2f} an hour")
@@ -82,7 +88,8 @@ def fit_side_by_side(trials: list[Trial]) -> bool:
 
 
 def say(trial: Trial, text: str) -> None:
-    print(f"{trial.kind}: {text}\n", end="", flush=True)
+    with contextlib.suppress(OSError):  # The clusters must be destroyed even if the terminal is gone.
+        print(f"{trial.kind}: {text}\n", end="", flush=True)
 
 
 def run_checks(trial: Trial, progress: Progress) -> None:
@@ -103,48 +110,53 @@ def run_checks(trial: Trial, progress: Progress) -> None:
             say(trial, f"{progress.verdicts[trial.kind, check]}: {check.__doc__}")
 
 
+def destroy(trial: Trial) -> None:
+    trial.azkctl(*DESTROY)
+    left = json.loads(trial.run("azkctl", *DESTROY, "-o", "json"))
+    if left["changes"] or left["notes"]:
+        raise StepError(f"`azkctl destroy` left something: {json.dumps(left)}")
+
+
 def clean_up(trial: Trial, progress: Progress) -> None:
-    trial.interrupted = threading.Event()  # Only a further Ctrl-C ends this.
-    try:
-        trial.azkctl("destroy", "--yes", "--delete-data")
-        left = json.loads(trial.run("azkctl", "destroy", "--yes", "--delete-data", "-o", "json"))
-        if left["changes"] or left["notes"]:
-            raise StepError(f"`azkctl destroy` left something: {json.dumps(left)}")
-    except StepError as error:
-        progress.left_behind.append(trial.name)
-        command = shlex.join(["azkctl", "destroy", "--delete-data", "-f", str(trial.folder / "cluster.yaml")])
-        say(trial, f"{error}\n{trial.name} MAY STILL COST MONEY. Run: {command}")
+    """No signal stops this, because a cluster that stays costs money."""
+    trial.interrupted = threading.Event()
+    say(trial, "destroying the cluster, which takes some minutes; please wait")
+    for _ in range(3):
+        try:
+            return destroy(trial)
+        except StepError as error:
+            cause = error
+    program = shutil.which("azkctl") or "azkctl"
+    command = shlex.join([program, "destroy", "--delete-data", "-f", str(trial.folder / "cluster.yaml")])
+    progress.left_behind[trial.name] = f"{trial.name} MAY STILL COST MONEY. Run: {command}"
+    say(trial, f"{cause}\n{progress.left_behind[trial.name]}")
 
 
 def attempt(trial: Trial, progress: Progress) -> None:
     """Nothing more is built after Ctrl-C, or once something could not be removed."""
     if progress.interrupted.is_set() or progress.left_behind:
         return
+    trial.interrupted = progress.interrupted
     try:
         run_checks(trial, progress)
     finally:
         clean_up(trial, progress)
 
 
-def report_of(trials: list[Trial], progress: Progress) -> str:
+def report_of(subscription: str, trials: list[Trial], progress: Progress) -> str:
     rows = [
         f"| {trial.kind} | {check.__doc__} | {progress.verdicts.get((trial.kind, check), 'not reached')} |\n"
         for trial in trials
         for check in KINDS[trial.kind].checks
     ]
-    return "| Kind | Claim | Result |\n|---|---|---|\n" + "".join(rows)
+    table = "| Kind | Claim | Result |\n|---|---|---|\n" + "".join(rows)
+    return "\n\n".join([subscription, *progress.left_behind.values(), table])
 
 
 def run_all(trials: list[Trial], at_once: int) -> Progress:
     progress = Progress()
-
-    def interrupt(*_: object) -> None:
-        progress.interrupted.set()
-        for trial in trials:
-            trial.interrupted.set()
-
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, interrupt)
+        signal.signal(number, lambda *_: progress.interrupted.set())
     with ThreadPoolExecutor(at_once) as threads:
         list(threads.map(lambda trial: attempt(trial, progress), trials))
     return progress
@@ -171,6 +183,8 @@ def main() -> int:
     options = parse_arguments()
     folder = options.out.resolve() / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
     trials = [prepare(kind, folder, options) for kind in options.kinds]
+    subscription = subscription_of(trials[0])
+    print(subscription)
     state_cost(trials)
     side_by_side = len(trials) > 1 and not options.one_at_a_time
     if side_by_side:
@@ -181,7 +195,7 @@ def main() -> int:
         return 2
 
     progress = run_all(trials, len(trials) if side_by_side else 1)
-    (folder / "report.md").write_text(report_of(trials, progress))
+    (folder / "report.md").write_text(report_of(subscription, trials, progress))
     confirmed = sum(verdict.startswith("confirmed") for verdict in progress.verdicts.values())
     claims = sum(len(KINDS[trial.kind].checks) for trial in trials)
     print("All passed." if confirmed == claims else f"{confirmed} of {claims} claims are confirmed.", end=" ")

@@ -12,7 +12,7 @@ ruff check --quiet
 ruff format --check --quiet
 mypy --strict tools local/addons/disk_plugin.py src/bootstrap/*.py
 
-cmake --preset debug -B build/lint -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON --log-level=WARNING >/dev/null
+cmake --preset debug -B build/lint -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON --log-level=ERROR >/dev/null
 clang++-22 --gcc-toolchain="$CONDA_PREFIX" --sysroot="$(g++ -print-sysroot)" -isystem "$CONDA_PREFIX/include" \
   -std=c++23 -fPIE -DFMT_SHARED -D_GLIBCXX_ASSERTIONS -fpch-instantiate-templates \
   -x c++-header tools/lint_prelude.h -o build/lint/prelude.pch

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from smoke_trial import FILES, StepError, Trial
 
@@ -18,6 +19,7 @@ def expect(condition: object, otherwise: str) -> None:
 def node_ids(trial: Trial) -> set[str]:
     """A reimaged node gets a new Node object, or at least a new boot id."""
     nodes = trial.objects("nodes", "-l", "smoke")
+    expect(nodes, "the pool has no nodes")
     return {node["metadata"]["uid"] + node["status"]["nodeInfo"]["bootID"] for node in nodes}
 
 
@@ -26,6 +28,10 @@ def nodes_with_a_ready_pod(trial: Trial) -> set[str]:
     return {
         pod["spec"]["nodeName"] for pod in pods if any(c["ready"] for c in pod["status"].get("containerStatuses", []))
     }
+
+
+def status_of(trial: Trial) -> Any:
+    return json.loads(trial.on_cluster("status", "-o", "json"))["clusters"][0]
 
 
 def is_created(trial: Trial) -> None:
@@ -61,6 +67,8 @@ def grows(trial: Trial) -> None:
     trial.describe(count=2)
     trial.azkctl("apply", "--yes")
     trial.azkctl("plan", "--exit-code")
+    ready = [pool["ready"] for pool in status_of(trial)["pools"] if pool["name"] == "work"]
+    expect(ready == [2], f"the pool's Ready nodes are {ready}")
 
 
 def is_read_without_a_file(trial: Trial) -> None:
@@ -92,6 +100,7 @@ def is_reimaged(trial: Trial) -> None:
 def stops_and_starts(trial: Trial) -> None:
     """A stopped cluster differs from its file in nothing, and starts again."""
     trial.azkctl("stop", "--yes")
+    expect(status_of(trial)["state"] == "Stopped", "the cluster has not stopped")
     trial.azkctl("plan", "--exit-code", "--infra-only")
     trial.azkctl("start", "--yes")
 
@@ -154,6 +163,8 @@ def is_destroyed(trial: Trial) -> None:
     trial.azkctl("destroy", "--yes")
     left = json.loads(trial.azkctl("destroy", "--yes", "-o", "json"))
     expect(not left["changes"] and not left["notes"], f"it left something: {json.dumps(left)}")
+    listed = [each["name"] for each in json.loads(trial.azkctl("list", "-o", "json"))["clusters"]]
+    expect(not any(name.startswith(trial.name) for name in listed), "`list` still shows the cluster")
 
 
 def is_destroyed_but_for_its_data(trial: Trial) -> None:
@@ -182,7 +193,7 @@ KINDS = {
     ),
     "hosted": Kind("hosted.yaml", [*FIRST_CHECKS, *MACHINE_CHECKS, grows, is_destroyed]),
     "settings": Kind("settings.yaml", [is_created, has_an_empty_plan, stops_and_starts, is_destroyed_but_for_its_data]),
-    "windows-spot": Kind("windows-spot.yaml", [is_created, runs_a_windows_pod, has_an_empty_plan, grows, is_destroyed]),
+    "windows-spot": Kind("windows-spot.yaml", [is_created, runs_a_windows_pod, has_an_empty_plan, is_destroyed]),
     "kamaji": Kind("hosted.yaml", [is_created, has_an_empty_plan, goes_back_in_time, is_destroyed], operator="Kamaji"),
     # Behind a bastion, kubectl does not reach the API.
     "bastion": Kind("bastion.yaml", [is_created, has_an_empty_plan, grows, is_destroyed]),

@@ -21,6 +21,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 PARTS_FILE = "tools/soak_parts.sh"
+ONE_PART = re.compile(r"^# ([^\n]*)\npart_(\w+)\(\) \{\n(.*?)^\}", re.M | re.S)
 
 # A part depends on every file of the project but these, of which it depends on those that it names.
 NAMED_ONLY = re.compile(
@@ -32,7 +33,7 @@ NAMED_ONLY = re.compile(
 class Part:
     name: str
     summary: str
-    script: str
+    script: str  # With the functions that all parts share.
 
     @property
     def folder(self) -> Path:
@@ -55,8 +56,9 @@ class Result:
 
 
 def all_parts() -> list[Part]:
-    found = re.findall(r"^# ([^\n]*)\npart_(\w+)\(\) \{\n(.*?)^\}", Path(PARTS_FILE).read_text(), re.M | re.S)
-    return [Part(name.replace("_", "-"), summary, script) for summary, name, script in found]
+    text = Path(PARTS_FILE).read_text()
+    shared = ONE_PART.sub("", text).strip()
+    return [Part(name.replace("_", "-"), summary, shared + body) for summary, name, body in ONE_PART.findall(text)]
 
 
 def files_of(part: Part) -> list[str]:

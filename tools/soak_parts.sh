@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# The parts of ./dev soak. tools/soak.py finds each function `part_NAME`, with the comment above it as its summary,
+# The parts of ./dev soak. The runner finds each function `part_NAME`, with the comment above it as its summary,
 # and starts them in this order. It counts the tests from the reports that pytest and GoogleTest write.
 #
 # A part names the test files and pages that it reads, if need be in a comment: it runs again when one of them changes.
@@ -130,6 +130,7 @@ part_blobs() {
 
 # The conda package, built from the last commit's git URL and installed outside the checkout.
 part_package() {
+  git diff --quiet HEAD -- . ':!*.md' || { echo "The package is built from the last commit, so commit first." && exit 1; }
   rm -rf build/package/linux-64
   package "file://$PWD"
   elsewhere=$(mktemp -d)

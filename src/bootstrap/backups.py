@@ -1,4 +1,4 @@
-"""A cluster's backups in a blob container, reached with the machine's identity. docs/internals/state.md has the formats.
+"""A cluster's backups in a blob container, reached with the machine's identity. See docs/internals/state.md.
 
 backups.py due AUTHORITY                 prints whether the hourly one is
 backups.py upload AUTHORITY NAME FILE    and then thins out the old ones

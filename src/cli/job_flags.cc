@@ -35,7 +35,8 @@ Option allow_outage_option(bool& allowed) {
 
 std::vector<Option> removal_options(RemovalOptions& options, bool& yes) {
   return {delete_data_option(options.delete_data),
-          {"--infra-only", "Go on without the Kubernetes API, and so without the lease that keeps other runs out",
+          {"--infra-only",
+           "Go on without the Kubernetes API: take no lease, and do not insist on checking for local volumes",
            &options.infra_only},
           yes_option(yes)};
 }

@@ -82,7 +82,11 @@ Error usage_error(const CLI::App& app, const Command& command, const CLI::ParseE
   for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
   const auto meant = core::nearest(unknown[0], known);
   const char* noun = unknown[0].starts_with('-') ? "flag" : command.subcommands.empty() ? "argument" : "command";
-  return {fmt::format("unknown {} '{}'", noun, unknown[0]), meant ? fmt::format("did you mean '{}'?", *meant) : help};
+  const std::string problem = fmt::format("unknown {} '{}'", noun, unknown[0]);
+  if (meant) return {problem, fmt::format("did you mean '{}'?", *meant)};
+  if (command.reads_file && command.subcommands.empty() && !unknown[0].starts_with('-'))
+    return {problem, "name a file with -f, and one of its clusters with --cluster; " + help};
+  return {problem, help};
 }
 
 }  // namespace

@@ -25,6 +25,8 @@ std::string refusal_of(const kube::Manifest& manifest, const Json& live, const s
   return fmt::format("{}: {}", manifest.place, redact(message.substr(0, quote)));
 }
 
+bool is_terminating(const Json& live) { return !core::at(live, "/metadata/deletionTimestamp").is_null(); }
+
 // A Job with a time to live is absent once it has run, and must not be run again for that. Empty for other objects.
 std::string run_hash(const kube::Manifest& manifest) {
   if (manifest.name.kind != "Job" || core::at(*manifest.object, "/spec/ttlSecondsAfterFinished").is_null()) return {};
@@ -57,6 +59,7 @@ Result<std::string> Objects::apply(const kube::Manifest& manifest, const engine:
   if (planned.action == engine::Action::Refuse) return fail(planned.reason);
   TRY(pass.admit(planned.losses));
   const auto& [client, location, live] = lookup;
+  if (is_terminating(*live)) return fmt::format("{} is still being deleted; see its finalizers", manifest.name);
   if (!location)
     return fmt::format("{}: the cluster has no kind {} in {}", manifest.place, manifest.name.kind,
                        manifest.name.api_version);
@@ -115,6 +118,8 @@ Result<PlannedAction> Objects::compare(const kube::Manifest& manifest, const Loo
   const bool is_listed = listing_ == Listing::Unlisted ||
                          (entry != nullptr && entry->ran == ran && entry->is_implied == manifest.is_implied);
   if (live->is_null()) return is_listed && !ran.empty() ? PlannedAction{} : PlannedAction{Create, "it does not exist"};
+
+  if (is_terminating(*live)) return PlannedAction{Create, "it is being deleted, and is created again once it is gone"};
 
   const bool ours = owns(*live);
   const Result<Json> applied =

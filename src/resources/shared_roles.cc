@@ -6,6 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "clients/arm/api.h"
+#include "engine/diff.h"
+#include "resources/unmanaged_roles.h"
 
 namespace azkctl::resources {
 namespace {
@@ -59,6 +61,25 @@ Result<> add_other_workloads(OtherUsers& users, const Job& job, const Session& s
   return {};
 }
 
+std::string principal_of(const Json& assignment) {
+  return core::lower(core::text_at(assignment, "/properties/principalId"));
+}
+
+// The cluster of this job that lists the same role for the same identity; empty if there is none.
+std::string other_cluster_listing(const Job& job, const engine::Step& revoked) {
+  const Json& live = body_in(job.state, revoked.id);
+  for (const engine::Step& step : job.steps) {
+    if (!step.id.is_a(types::role_assignment) || step.action == engine::Action::Delete ||
+        step.resource.owner == revoked.resource.owner || step.id.parent() != revoked.id.parent())
+      continue;
+    const std::optional<engine::Resource> role = engine::resolve(step.resource, job.state);
+    const Json wanted = role ? engine::creation_body(*role) : Json();
+    if (role && principal_of(wanted) == principal_of(live) && role_guid_of(wanted) == role_guid_of(live))
+      return step.resource.owner;
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<> keep_shared_roles(Job& job, const Session& session, const blueprint::Site& site) {
@@ -66,19 +87,28 @@ Result<> keep_shared_roles(Job& job, const Session& session, const blueprint::Si
     return step.action == engine::Action::Delete && step.id.is_a(types::role_assignment) &&
            step.resource.owner == site.owner && !is_deleted_with_its_scope(job, step.id);
   };
-  if (job.consent.deletes_data || std::ranges::none_of(job.steps, is_revoked)) return {};
+  if (std::ranges::none_of(job.steps, is_revoked)) return {};
   OtherUsers users;
-  TRY(add_other_clusters(users, job, session, site));
-  TRY(add_other_workloads(users, job, session, site));
-  users.erase("");
+  if (!job.consent.deletes_data) {
+    TRY(add_other_clusters(users, job, session, site));
+    TRY(add_other_workloads(users, job, session, site));
+    users.erase("");
+  }
 
   std::set<ResourceId> kept;
   for (const engine::Step& step : job.steps | std::views::filter(is_revoked)) {
-    const auto user = users.find(core::lower(core::text_at(body_in(job.state, step.id), "/properties/principalId")));
-    if (user == users.end()) continue;
+    if (const std::string lister = other_cluster_listing(job, step); !lister.empty()) {
+      job.notes.add(fmt::format("{} stays: the cluster {} has the same identity, and lists the role",
+                                step.resource.label, lister));
+    } else if (const auto user = users.find(principal_of(body_in(job.state, step.id))); user != users.end()) {
+      job.notes.add(
+          fmt::format("{} stays: {} uses the same identity, and may need the role; to remove it, run this "
+                      "command again when that cluster is gone, or pass --delete-data",
+                      step.resource.label, user->second));
+    } else {
+      continue;
+    }
     kept.insert(step.id);
-    job.notes.add(fmt::format("{} stays without --delete-data: {} uses the same identity, and may need the role",
-                              step.resource.label, user->second));
   }
   job.steps.erase_if([&](const engine::Step& step) { return kept.contains(step.id); });
   return {};

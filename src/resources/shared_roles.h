@@ -6,7 +6,8 @@
 
 namespace azkctl::resources {
 
-// Without --delete-data, turns the deletion of such an assignment into a note.
+// Turns the deletion of such an assignment into a note. With --delete-data, only if a cluster of the job lists the
+// role.
 Result<> keep_shared_roles(Job& job, const Session& session, const blueprint::Site& site);
 
 }  // namespace azkctl::resources

@@ -67,7 +67,9 @@ def test_it_says_what_it_could_not_remove_and_builds_no_more(start_cloud):
     refusal = "refuse:method=DELETE,status=403,code=AuthorizationFailed,count=99"
     user = with_azkctl(start_cloud("--no-kubernetes", "--fault", "allocation", "--fault", refusal))
     said = user.run([*SMOKE, "pools", "windows-spot", "--one-at-a-time", "--yes"], expect=1).stdout
-    assert "MAY STILL COST MONEY. Run: azkctl destroy" in said and "windows-spot:" not in said
+    (report,) = [path.read_text() for path in user.home.glob("out/*/report.md")]
+    assert all(f"MAY STILL COST MONEY. Run: {BUILD}/azkctl destroy" in text for text in (said, report))
+    assert "windows-spot:" not in said and "in the local cloud" in report
 
 
 def test_it_cleans_up_when_it_is_told_to_stop(start_cloud):
@@ -76,5 +78,7 @@ def test_it_cleans_up_when_it_is_told_to_stop(start_cloud):
     with subprocess.Popen([*SMOKE, "pools", "--yes"], cwd=user.home, env=user.env, stdout=subprocess.DEVNULL) as smoke:
         eventually(lambda: any("managedClusters" in write["url"] for write in user.writes()))
         smoke.send_signal(signal.SIGTERM)
+        eventually(lambda: any(write["method"] == "DELETE" for write in user.writes()))
+        smoke.send_signal(signal.SIGINT)  # An impatient second one does not stop the clean-up.
         assert smoke.wait(120) == 1
     assert user.everything() == before

@@ -64,8 +64,14 @@ def test_a_custom_object_with_a_finalizer_is_pruned_only_with_the_flag(cluster):
     assert not any("deletionTimestamp" in each["metadata"] for each in cluster.objects("widgets"))
 
     cluster.azkctl("apply", "--yes", "--prune", "--delete-data")
-    cluster.kubectl("patch", "widget/database", "--type=merge", "-p", '{"metadata": {"finalizers": null}}')
-    eventually(lambda: cluster.objects("widgets") == [])
+
+    # While its operator is still at work, the object does not count as being there.
+    manifests(cluster, DEFINITION, widget % "database")
+    assert [action for action, _ in cluster.changes()] == ["create"]
+    with cluster.start("apply", "--yes") as run:
+        cluster.kubectl("patch", "widget/database", "--type=merge", "-p", '{"metadata": {"finalizers": null}}')
+        assert run.wait(120) == 0
+    assert ["deletionTimestamp" in each["metadata"] for each in cluster.objects("widgets")] == [False]
 
 
 SPACE = "{apiVersion: v1, kind: Namespace, metadata: {name: own}}"

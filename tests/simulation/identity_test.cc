@@ -119,6 +119,17 @@ TEST_F(Simulation, ARoleStaysWhileAnotherClusterUsesTheSameIdentity) {
   }
 }
 
+TEST_F(Simulation, ARoleThatMovesToAnotherClusterOfTheFileStaysEvenWithDeleteData) {
+  lay_platform(*this);
+  const std::string identity = fmt::format("identity: {{cluster: {}}}", whole_id(platform_identity));
+  const std::string with_role = shop(fmt::format(
+      "{}, roleAssignments: [{{identity: Cluster, role: AcrPull, scope: {}}}]", identity, whole_id(platform_registry)));
+  converge(with_role);
+  options.delete_data = true;
+  converge(shop(identity) + "---\n{metadata: {name: other}" + with_role.substr(with_role.find(',')));
+  EXPECT_EQ(roles_held_by(*this, principal_at(*this, platform_identity)).size(), 1);
+}
+
 TEST_F(Simulation, TheRolesOfANamesakeInAnotherSubscriptionAreLeftAlone) {
   lay_platform(*this);
   const std::string theirs =

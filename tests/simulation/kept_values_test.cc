@@ -30,6 +30,12 @@ TEST_F(KeptValues, AKeptDualStackTakesNoNatGateway) {
   converge(shop("tags: {team: web}"));
 }
 
+TEST_F(KeptValues, AClusterThatStaysPrivateTakesNoAuthorizedRanges) {
+  converge(shop("controlPlane: {private: true}"));
+  expect_refusal(shop("controlPlane: {authorizedRanges: [20.1.0.0/24]}"), "spec.controlPlane.private: true");
+  converge(shop("tags: {team: web}"));
+}
+
 TEST_F(KeptValues, DeletedLinesLockNobodyOut) {
   converge(shop_with_aks("entra: {azureRbac: true, disableLocalAccounts: true}"));
   expect_refusal(shop_with_aks("entra: {}"), "nobody can get into the cluster");

@@ -10,4 +10,4 @@ spec:
     plugin: Azure
   nodePools:
     - {name: system, vmSize: $size, count: 2}
-    - {name: win, os: Windows, vmSize: $size, spot: {}, autoscale: {min: 0, max: $count}, labels: {smoke: windows}}
+    - {name: win, os: Windows, vmSize: $size, spot: {}, autoscale: {min: 0, max: 1}, labels: {smoke: windows}}

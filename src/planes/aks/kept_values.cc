@@ -40,6 +40,9 @@ void keep_cluster_values(Kept& kept, const Json& live) {
     network.policy = policy;
   if (core::list_at(profile, "/ipFamilies").size() > 1 && kept.keeps("spec.network.dualStack", "{}"))
     network.dual_stack.emplace();
+  if (core::flag_at(live, "/properties/apiServerAccessProfile/enablePrivateCluster") &&
+      kept.keeps("spec.controlPlane.private", true))
+    kept.cluster.control_plane.is_private = true;
   if (std::optional<config::Entra>& entra = kept.cluster.control_plane.aks.entra;
       entra && core::flag_at(live, "/properties/disableLocalAccounts") &&
       kept.keeps("spec.controlPlane.aks.entra.disableLocalAccounts", true))
@@ -68,7 +71,7 @@ void keep_pool_values(Kept& kept, std::size_t index, const Json& live) {
 std::vector<core::Diagnostic> conflicts_in(const config::Cluster& cluster, const catalog::Catalog& catalog) {
   rules::Context context{catalog, {}, rules::Neighbours({})};
   rules::Review review(cluster, context);
-  for (const auto check : {rules::check_plugins, rules::check_identities, rules::check_dual_stack,
+  for (const auto check : {rules::check_plugins, rules::check_access, rules::check_identities, rules::check_dual_stack,
                            rules::check_node_settings, rules::check_cluster_settings})
     check(review);
   std::vector<core::Diagnostic> found = std::move(review).findings();

@@ -85,7 +85,7 @@ Result<> add_stop(Job& job, const Session& session, const blueprint::Site& site,
   for (const std::string& tenant : TRY(staying_tenants(job, session, site, {}))) {
     step.effects.push_back({.harm = engine::Harm::Outage,
                             .what = fmt::format("the control plane of the tenant {} would stop too", tenant),
-                            .remedy = "destroy the tenant first"});
+                            .remedy = "leave the management cluster running"});
   }
 
   const std::shared_ptr<ClusterApi> api = api_of(job, session, site);
