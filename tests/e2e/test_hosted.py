@@ -314,6 +314,7 @@ class TestDayTwo:
             with hub.start("apply", "--yes"):
                 time.sleep(seconds)
         hub.converge()
+        hub.azkctl("kubeconfig", "--cluster", "tenant-00")
         assert ready_nodes(hub, "tenant-00") == 2
         assert len(hub.tokens("workers")) == 1
 
@@ -336,7 +337,9 @@ class TestDayTwo:
     def test_replicas_and_the_dns_label_change_in_place(self, hub):
         hub.edit("replicas: 3", "replicas: 2")
         (change,) = json.loads(hub.azkctl("plan", "-o", "json").stdout)["changes"]
-        assert change["fields"] == [{"path": "spec.controlPlane.deployment.replicas", "from": 3, "to": 2}]
+        assert [(each["key"], each["from"], each["to"]) for each in change["fields"]] == [
+            ("controlPlane.hosted.replicas", 3, 2)
+        ]
         hub.edit("dnsLabel: tenant-00", "dnsLabel: renamed")
         hub.converge()
         eventually(lambda: len(plane_pods(hub, "tenant-00")) == 2)

@@ -67,6 +67,20 @@ TEST_F(Settings, AClusterWithoutThemGetsTheDefaultsWithNoMachineReplaced) {
   EXPECT_TRUE(kubernetes.objects["/api/v1/namespaces/a/secrets/b"]["metadata"].contains("resourceVersion"));
 }
 
+TEST_F(Settings, EncryptionWaitsForAKubeletThatIsSilentAfterItsApiServersRestart) {
+  start_serving(*this, file_with(""));
+  make_as_released(*this);
+  std::optional<core::Time> restarted;
+  kubernetes_wire = [&](const http::Request&, const auto& deliver) {
+    if (!restarted && guests.restarts == 3) restarted = clock.now();
+    const bool is_silent = restarted && clock.now() < *restarted + std::chrono::seconds(100);
+    kubernetes.node("shop-control-plane-2")["status"]["conditions"][0]["status"] = is_silent ? "Unknown" : "True";
+    return deliver();
+  };
+  EXPECT_EQ(apply(file_with("")).error(), "");
+  EXPECT_EQ(guests.restarts, 6);
+}
+
 TEST_F(Settings, ASecretThatAPolicyHoldsIsNamedAndRestartsNothingAgain) {
   const std::string file = kubeadm_file("vmSize: Standard_D4ds_v5");
   start_serving(*this, file);

@@ -128,16 +128,25 @@ Json config_map_patch(const Json& configuration) {
   return {{"data", {{"ClusterConfiguration", yaml::emit(yaml::from_json(configuration))}}}};
 }
 
+// A kubelet is silent for a while after its own API server has restarted, as it has just done for the new key.
+Result<> await_reporting_control_planes(const Work& work, const SelfManaged& cluster) {
+  Result<> reporting = work.wait_until(std::chrono::minutes(3), [&]() -> Result<std::string> {
+    for (const kube::Node& node : TRY(kube::list_nodes(TRY(cluster.api->client())))) {
+      if (node.is_control_plane && node.is_silent)
+        return node.name + " has stopped reporting, and may not have the encryption key";
+    }
+    return "";
+  });
+  if (!reporting && reporting.error().help.empty())
+    reporting.error().help = "run this again once that node is back or replaced";
+  return reporting;
+}
+
 Result<> start_encrypting(const Work& work, const SelfManaged& cluster) {
   const Json live = TRY(await_live_configuration(work, cluster));
   if (bootstrap::encryption_in(live) == Encryption::Writes) return {};
   const Json wanted = TRY(wanted_configuration(cluster, live, Encryption::Writes));
-  const std::vector<kube::Node> nodes = TRY(pools::list_nodes_with_retries(work, *cluster.api));
-  for (const kube::Node& node : nodes) {
-    if (node.is_control_plane && node.is_silent)
-      return fail(node.name + " has stopped reporting, and may not have the encryption key",
-                  "run this again once that node is back or replaced");
-  }
+  TRY(await_reporting_control_planes(work, cluster));
   TRY(converge_settings(work, cluster));
   TRY(give_to_machines(work, cluster, wanted));
   Json patch = config_map_patch(wanted);
