@@ -168,8 +168,20 @@ part_fuzz_file() {
   isolated build/asan/tests/fuzz_test
 }
 
-# Fuzzes Terraform's expressions, its configurations and Konvoy's file, under ASan and UBSan.
-part_fuzz_import() {
+# Fuzzes Terraform's expressions, under ASan and UBSan.
+part_fuzz_expressions() {
   build asan build/asan convert_test
-  isolated build/asan/tests/convert_test --gtest_filter='Fuzz.*'
+  isolated build/asan/tests/convert_test --gtest_filter='Fuzz.NoExpression*'
+}
+
+# Fuzzes the import of Terraform folders, under ASan and UBSan.
+part_fuzz_terraform() {
+  build asan build/asan convert_test
+  isolated build/asan/tests/convert_test --gtest_filter='Fuzz.NoConfiguration*'
+}
+
+# Fuzzes the import of Konvoy's file, under ASan and UBSan.
+part_fuzz_konvoy() {
+  build asan build/asan convert_test
+  isolated build/asan/tests/convert_test --gtest_filter='Fuzz.NoKonvoyFile*'
 }
