@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "blueprint/machines/cloud_provider.h"
 #include "clients/kube/lease.h"
 #include "fit/rehearsal/rehearse.h"
 #include "pools/live_scene.h"
@@ -73,6 +74,12 @@ void overlook_pruned(rehearsal::Scene& scene, const IsPruned& is_pruned, bool go
   }
 }
 
+// When a cluster shrinks, the same plan lowers the replicas of a built-in add-on that needs a node for each.
+bool keeps_the_replicas_it_will_have(const config::Cluster& cluster, const Finding& finding) {
+  const std::optional<int> replicas = blueprint::built_in_replicas(cluster, finding.namespace_name, finding.name);
+  return finding.verdict == Verdict::NoPlace && replicas && finding.fewest_ready >= *replicas;
+}
+
 Result<> play(Job& job, const blueprint::Site& site, ClusterApi& api, std::span<const NodeMove> declared,
               const ApplyOptions& options, const IsPruned& is_pruned) {
   const kube::Client client = TRY(api.client());
@@ -92,6 +99,7 @@ Result<> play(Job& job, const blueprint::Site& site, ClusterApi& api, std::span<
       add_pools(live.scene, site.cluster, options.catalog, moves_of(declared, live, options));
   rehearsal::Rehearsal found = rehearsal::rehearse(live.scene, moves);
   note_growth(job, site, found.grown);
+  std::erase_if(found.findings, std::bind_front(keeps_the_replicas_it_will_have, std::cref(site.cluster)));
   if (found.is_all_well()) return {};
   for (Finding& each : found.findings) {
     each.cluster = site.cluster.name;

@@ -143,6 +143,23 @@ TEST(Outages, ATolerationThatExpiresDoesNotKeepAPodOnItsNode) {
   }
 }
 
+TEST(Outages, AShrinkIsNoOutageOfTheDiskDriverThatShrinksWithIt) {
+  const std::string keys = "vmSize: Standard_D4ds_v5, labels: {role: apps}, count: ";
+  for (const auto& [name, is_refused] : {std::pair{"csi-azuredisk-controller", false}, {"other-controller", true}}) {
+    World world(Reach::Kubernetes);
+    ASSERT_EQ(world.apply(kubeadm_file(keys + "2", "", "vmSize: Standard_D4ds_v5, count: 1")).error(), "");
+    serve_from_work(world,
+                    fmt::format("{{metadata: {{namespace: kube-system, labels: {{pod-template-hash: h}}, "
+                                "ownerReferences: [{{kind: ReplicaSet, name: {}-h, controller: true}}]}}, "
+                                "spec: {{nodeSelector: {{role: apps}}, "
+                                "containers: [{{name: a, ports: [{{containerPort: 29604, hostPort: 29604}}]}}]}}}}",
+                                name));
+    const std::string error = world.plan(kubeadm_file(keys + "1", "", "vmSize: Standard_D4ds_v5, count: 1")).error();
+    EXPECT_EQ(error.contains("left with no place"), is_refused) << error;
+    EXPECT_EQ(error.empty(), !is_refused) << error;
+  }
+}
+
 TEST(Outages, OldPodsMakeWayForTheirDeploymentsNewOnes) {
   const auto pod_of = [](std::string_view hash, int day, std::string_view role) {
     return fmt::format(

@@ -187,4 +187,14 @@ Json chart_values(const Site& site, const ControllerLogin& login, std::string_vi
   return chart == "azuredisk-csi-driver" ? disk_driver_values(site, login) : autoscaler_values(site, login);
 }
 
+std::optional<int> built_in_replicas(const config::Cluster& cluster, std::string_view namespace_name,
+                                     std::string_view name) {
+  if (cluster.plane == config::Plane::Aks || namespace_name != "kube-system" || name != "csi-azuredisk-controller")
+    return std::nullopt;
+  const auto written = std::ranges::find(cluster.addons, "azuredisk-csi-driver", &config::Addon::name);
+  if (written == cluster.addons.end()) return disk_controllers(cluster);
+  if (!written->enabled) return std::nullopt;
+  return static_cast<int>(core::integer_at(*written->values, "/controller/replicas", disk_controllers(cluster)));
+}
+
 }  // namespace azkctl::blueprint

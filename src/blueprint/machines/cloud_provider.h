@@ -27,4 +27,8 @@ Json storage_class(const Site& site);
 // The values of a built-in add-on's chart, before the user's.
 Json chart_values(const Site& site, const ControllerLogin& login, std::string_view chart);
 
+// The replicas of a built-in Deployment that follows the number of nodes. None for any other workload.
+std::optional<int> built_in_replicas(const config::Cluster& cluster, std::string_view namespace_name,
+                                     std::string_view name);
+
 }  // namespace azkctl::blueprint
