@@ -34,7 +34,8 @@ within() { # UPPER COMMAND...
 
 certificates() {
   local make=(openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 7300)
-  within scratch/upper "${make[@]}" -subj '/CN=azkctl local mirrors' -keyout scratch/ca.key -out scratch/ca.crt
+  within scratch/upper "${make[@]}" -subj '/CN=azkctl local mirrors' -keyout scratch/ca.key -out scratch/ca.crt \
+    -addext keyUsage=critical,keyCertSign # As public authorities have it. Python 3.13 refuses one without.
   within scratch/upper "${make[@]}" -subj "/CN=$address" -CA scratch/ca.crt -CAkey scratch/ca.key -keyout tls.key \
     -out tls.crt -addext "subjectAltName=IP:$address" -addext basicConstraints=CA:FALSE
   put trust/usr/local/share/ca-certificates/mirrors.crt <scratch/ca.crt

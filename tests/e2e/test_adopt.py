@@ -130,9 +130,7 @@ def test_real_terraform_builds_an_export_which_is_then_adopted(records, shared):
     assert "FILL_IN" not in text and findings == []
     adopt(records, next(each for each in expected if each.endswith("/managedClusters/aks-win")), *file)
     # The state has the OIDC issuer that AKS has turned on, so the imported file writes it, and the record must say so.
-    shown = records.azkctl("plan").stdout
-    assert [line.split()[0] for line in shown.splitlines() if " -> " in line] == ["tags.azkctl-record:"]
-    assert "Plan: 1 to update." in shown
+    assert [list(fields) for fields in planned(records).values()] == [["tags.azkctl-record"]]
     records.forget_requests()
 
 

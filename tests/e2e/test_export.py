@@ -201,8 +201,9 @@ def test_real_terraform_builds_each_kind_of_machine_and_then_replaces_nothing(re
     plane = "controlPlane: {kubeadm: {count: 1}, authorizedRanges: [203.0.113.0/24]}"
     access = "ssh: {publicKeyFile: key.pub}, bastion: {allowedRanges: [203.0.113.0/24]}"
     records.describe(f"{plane}, {access}, network: {{outbound: {{type: LoadBalancer}}}}", ", ".join(pools))
+    # The list of resources has no roles or subnets, and an export has no account for backups.
     expected = {
-        each.lower() for each in planned(records) if "/roleAssignments/" not in each and "/subnets/" not in each
+        each.lower() for each in planned(records) if not re.search("/(roleAssignments|subnets|storageAccounts)/", each)
     }
     records.azkctl("export", "terraform", "--out", "out")
     terraform = Terraform(records, "out")
