@@ -144,7 +144,9 @@ part_package() {
 part_asan_units() {
   usual_rounds
   build asan build/asan tests # Also from tests/simulation.
-  unit_tests build/asan
+  unit_tests build/asan --exclude-regex '^simulation_test'
+  # This would outlast CTest's time limit. The test that is left out runs only with the soak's rounds.
+  isolated build/asan/tests/simulation_test --gtest_filter='-AtScale.Hundreds*'
 }
 
 # Whole commands and the local cloud under ASan and UBSan.
@@ -159,7 +161,9 @@ part_asan_commands() {
 # The concurrent code and the simulation tests under TSan.
 part_tsan() {
   usual_rounds
-  sanitized tsan core_test engine_test http_test simulation_test # The last is from tests/simulation.
+  sanitized tsan core_test engine_test http_test
+  build tsan build/tsan simulation_test # From tests/simulation.
+  isolated setarch -R build/tsan/tests/simulation_test --gtest_filter='-AtScale.Hundreds*'
 }
 
 # Fuzzes the reading and checking of cluster.yaml, under ASan and UBSan.
