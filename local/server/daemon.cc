@@ -108,7 +108,8 @@ Result<> run_daemon(const Home& home, const Settings& settings, const Installati
   const int port = TRY(kubernetes::keep_port(home.folder));
   const Result<sandbox::Image> image = image_for(settings, installation);
   azure::Cloud cloud(clock, TRY(options_of(home, settings, port, image)));
-  const std::unique_ptr<HttpsServer> server = TRY(serve_https(cloud, port, identity));
+  const std::unique_ptr<HttpsServer> server =
+      TRY(serve_https(cloud, port, identity, image ? Clients::OwnUser : Clients::AnyUser));
   addons::ChartRepository charts;
   const int charts_port = TRY(kubernetes::keep_port(home.folder / "charts"));
   const std::unique_ptr<HttpsServer> charts_server = TRY(serve_http(charts, charts_port));

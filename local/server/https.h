@@ -16,8 +16,12 @@ class HttpsServer {
 
 std::string loopback_url(int port);
 
+// The local cloud's credentials are public, and whoever can start a sandbox is root on the host.
+enum class Clients { AnyUser, OwnUser };
+
 // Requests reach the transport with URLs that start with `loopback_url(port)`.
-Result<std::unique_ptr<HttpsServer>> serve_https(http::Transport& transport, int port, const pki::Identity& identity);
+Result<std::unique_ptr<HttpsServer>> serve_https(http::Transport& transport, int port, const pki::Identity& identity,
+                                                 Clients clients);
 
 // For clients that cannot be told of the local cloud's authority.
 std::string plain_loopback_url(int port);

@@ -4,6 +4,7 @@ import base64
 import os
 import signal
 import socket
+import urllib.error
 from pathlib import Path
 
 import pytest
@@ -168,6 +169,18 @@ def test_a_machine_boots_from_its_custom_data_and_lets_its_administrator_in(site
     said = site.run([*ssh, f"keeper@{site.own}", "hostname; sudo cat /proc/1/comm; echo $SSH_CLIENT"]).stdout
     assert said.split()[:3] == ["c", "systemd", "203.0.113.10"]
     assert "use one of site/a, site/b, site/c" in site.shell("d", "true", expect=1).stderr
+
+
+def test_another_user_of_the_host_is_turned_away(site):
+    opener, url = site.opener(), site.env["AZKCTL_LOCAL_URL"] + "/metadata/endpoints?api-version=2022-09-01"
+    assert opener.open(url).status == 200
+    os.seteuid(65534)
+    try:
+        with pytest.raises(urllib.error.HTTPError, match="403") as refusal:
+            opener.open(url)
+    finally:
+        os.seteuid(0)
+    assert b"serves only root" in refusal.value.read()
 
 
 def test_a_run_command_runs_and_its_protected_values_leave_no_trace(site):
