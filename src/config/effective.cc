@@ -5,6 +5,7 @@
 #include "config/layers.h"
 #include "config/patches.h"
 #include "config/tenants.h"
+#include "config/variables.h"
 
 namespace azkctl::config {
 namespace {
@@ -53,8 +54,9 @@ void fill_in_derived(Cluster& cluster) {
   fill_in_pools(cluster);
 }
 
-// `written` is the same place in the file, or null. Only that has `arm`, `body` and `values`.
+// `written` is the same place in the file, or null. Only that has `arm`, `body`, `values` and variables.
 void fill_in_usual(yaml::Node& node, const yaml::Node* written, const Shape& shape, Plane plane) {
+  if (shape.is_command && written != nullptr) node = *written;
   for (std::size_t i = 0; shape.element && i < node.items.size(); ++i)
     fill_in_usual(node.items[i], written != nullptr && i < written->items.size() ? &written->items[i] : nullptr,
                   *shape.element, plane);
@@ -75,11 +77,22 @@ void fill_in_usual(yaml::Node& node, const yaml::Node* written, const Shape& sha
   node.entries = std::move(entries);
 }
 
+// Decoding has turned each `$${NAME}` into the text that it stands for.
+void escape_texts(yaml::Node& node) {
+  node.text = escape_placeholders(node.text);
+  for (yaml::Node& item : node.items) escape_texts(item);
+  for (yaml::Entry& entry : node.entries) {
+    entry.key = escape_placeholders(entry.key);
+    escape_texts(entry.value);
+  }
+}
+
 }  // namespace
 
 yaml::Node effective_document(Cluster cluster, const yaml::Node& written) {
   fill_in_derived(cluster);
   yaml::Node document = cluster_codec().write(cluster);
+  escape_texts(document);
   yaml::Node& spec = *document.find("spec");
   if (cluster.plane == Plane::Aks) {
     apply_remaining_patches(spec, *written.find("spec"));

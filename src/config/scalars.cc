@@ -95,6 +95,11 @@ Codec<std::string> text() {
   return scalar<std::string>({.noun = "text"}, [](std::string_view written) { return std::string(written); });
 }
 
+Codec<std::string> command() {
+  return scalar<std::string>({.noun = "text", .is_command = true},
+                             [](std::string_view written) { return std::string(written); });
+}
+
 Codec<std::string> name() { return scalar<std::string>({.noun = "a name"}, parse_name); }
 Codec<std::string> region() { return scalar<std::string>({.noun = "a region"}, parse_region); }
 Codec<core::Cidr> cidr() { return scalar<core::Cidr>({.noun = "an IPv4 range"}, core::parse_cidr); }

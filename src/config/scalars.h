@@ -14,6 +14,7 @@ Result<Surge> parse_surge(std::string_view written);
 Result<Taint> parse_taint(std::string_view written);
 
 Codec<std::string> text();
+Codec<std::string> command();
 
 // Goes into an Azure id, so it holds nothing that could name another resource.
 Codec<std::string> name();

@@ -28,7 +28,8 @@ struct Shape {
   // Of the resource that a Text names by its id or as an entry of `resources`, or whose body a Free patches.
   std::string_view resource_type;
 
-  bool is_long = false;  // A Text that may exceed `longest_value`.
+  bool is_long = false;     // A Text that may exceed `longest_value`.
+  bool is_command = false;  // A Text for a shell, into which a variable may put a token.
 
   std::function<Result<>(std::string_view)> judge;  // Whether a single value can be read.
 };

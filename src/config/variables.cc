@@ -90,8 +90,9 @@ struct Filler {
 
   // What lies under a misspelt key counts as opaque too.
   void fill(yaml::Node& node, const Shape* shape) {
-    if (node.kind == yaml::Kind::Scalar) fill_text(node, is_free_form(shape));
-    if (node.kind == yaml::Kind::Scalar && !is_free_form(shape)) result.open_text += node.text + "\n";
+    const bool is_opaque = is_free_form(shape) || shape->is_command;
+    if (node.kind == yaml::Kind::Scalar) fill_text(node, is_opaque);
+    if (node.kind == yaml::Kind::Scalar && !is_opaque) result.open_text += node.text + "\n";
     for (yaml::Node& item : node.items) fill(item, shape_within(shape));
     for (yaml::Entry& entry : node.entries) {
       fill(entry.value, shape_within(shape, entry.key));

@@ -18,14 +18,14 @@ bool is_variable_name(std::string_view text);
 
 enum class Purpose {
   Use,
-  Print,         // The result reads as the file did, and `arm`, `body` and `values` keep their variables.
+  Print,         // The result reads as the file did, and the variables that may be secrets stay.
   PrintSecrets,  // It reads as the file did, with no variable left.
 };
 
 // What filling has shown of the variables.
 struct Filled {
   std::vector<core::Diagnostic> diagnostics;  // They name no file yet.
-  std::set<std::string> secret;               // The names of those within `arm`, `body` or `values`.
+  std::set<std::string> secret;               // The names of those within `arm`, `body`, `values` or a command.
   std::string open_text;                      // Every value outside those.
 };
 

@@ -242,6 +242,18 @@ def test_the_effective_file_has_what_a_patch_sets_and_no_secret(user):
     assert cluster["spec"]["addons"][0]["values"] == {"password": "${SECRET_PASSWORD}"}
 
 
+@pytest.mark.parametrize("flags", [[], ["--effective"]])
+def test_a_printed_file_keeps_its_escapes_and_the_variables_of_its_commands(user, flags):
+    commands = ["echo $${HOME}", "enrol --token ${TOKEN}"]
+    user.describe(
+        f"tags: {{a: '$${{B}}'}}, controlPlane: {{kubeadm: {{vmSize: Standard_D4ds_v5, beforeJoin: {commands}}}}}"
+    )
+    (cluster,) = rendered(user, *flags, "--var", "TOKEN=correct-horse")
+    assert cluster["spec"]["tags"] == {"a": "$${B}"}
+    assert cluster["spec"]["controlPlane"]["kubeadm"]["beforeJoin"] == commands
+    assert "correct-horse" in json.dumps(rendered(user, *flags, "--var", "TOKEN=correct-horse", "--show-secrets"))
+
+
 @pytest.mark.parametrize(
     ("patch", "private"),
     [

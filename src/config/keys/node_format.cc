@@ -227,7 +227,7 @@ std::vector<Row<NodePool>> node_rows() {
     if (each.field.key != "kubelet" && each.field.key != "sysctls") each.field.about.planes = only_aks;
   }
   rows.push_back(
-      row("beforeJoin", &NodePool::before_join, list(text()),
+      row("beforeJoin", &NodePool::before_join, list(command()),
           changing(rolls_machines, "Bash commands that each machine runs as root before it joins.", {}, outside_aks)));
   return rows;
 }

@@ -83,7 +83,7 @@ Codec<Kubeadm> kubeadm_table() {
           {"The OS disk."}),
       row("imageDisk", &Kubeadm::image_disk, disk_table(), {"A separate disk for container images.", "none"}),
       row("subnet", &Kubeadm::subnet, name(), {"The machines' subnet, one of network.subnets.", "the first subnet"}),
-      row("beforeJoin", &Kubeadm::before_join, list(text()),
+      row("beforeJoin", &Kubeadm::before_join, list(command()),
           changing(one_at_a_time, "Bash commands that each machine runs as root before it joins.")),
   };
   constexpr Change restarts =
