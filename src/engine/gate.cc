@@ -61,7 +61,10 @@ std::string objection(std::span<const Effect> effects, Consent consent) {
 void judge(Plan& plan, Consent consent) {
   for (Step& step : plan.steps) {
     if (step.action == Action::Keep || step.action == Action::Refuse) continue;
-    if (std::string reason = objection(step.effects, consent); !reason.empty()) refuse(step, std::move(reason));
+    std::string reason = objection(step.effects, consent);
+    if (reason.empty()) continue;
+    if (step.action == Action::Create) step.fields.clear();  // They would read as changes to something that exists.
+    refuse(step, std::move(reason));
   }
 }
 

@@ -85,6 +85,21 @@ TEST_F(CopiedTags, AreRefusedWhereTheyWouldReplaceSomeoneElses) {
   EXPECT_TRUE(get(corp_route_table, "/tags/cost").is_null());
 }
 
+TEST_F(CopiedTags, AreRefusedAlsoOnAnAddressThatOnlyAPatchNames) {
+  put(shop_group, "{location: eastus2}");
+  put(given_address,
+      "{location: eastus2, sku: {name: Standard}, properties: {publicIPAllocationMethod: Static}, tags: {cost: it}}");
+  const std::string patch =
+      "arm: {properties: {networkProfile: {loadBalancerProfile: {outboundIPs: {publicIPs: [{id: " +
+      whole_id(given_address) + "}]}}}}}";
+
+  const Attempt refused = apply(shop_with_aks(patch));
+  EXPECT_TRUE(refused.error().contains("delete the tags of address out (cost)"));
+  EXPECT_TRUE(refused.step("cluster shop").fields.empty());
+  EXPECT_EQ(changes_sent, 0);
+  EXPECT_EQ(plan(shop_with_aks(patch, "tags: {cost: it}")).error(), "");
+}
+
 TEST_F(Simulation, TheFilesTagsReachTheScaleSetsOfAks) {
   const auto teams = [&] {
     Lines found;

@@ -74,6 +74,15 @@ Result<> add_replaced_tags(const Session& session, const blueprint::Site& site, 
   return {};
 }
 
+// The only addresses that a cluster's body can name are its outbound ones.
+Result<std::vector<ResourceId>> given_addresses(const blueprint::Site& site) {
+  std::vector<ResourceId> addresses = blueprint::own_addresses(site, types::public_ip);
+  for (const Json& value : TRY(blueprint::with_ids(site, *site.cluster.control_plane.aks.arm)).flatten()) {
+    if (const ResourceId id(core::text_at(value, "")); id.is_a(types::public_ip)) addresses.push_back(id);
+  }
+  return addresses;
+}
+
 }  // namespace
 
 Result<> read_existing_network(const Session& session, const blueprint::Site& site, blueprint::Inputs& inputs) {
@@ -85,8 +94,7 @@ Result<> read_existing_network(const Session& session, const blueprint::Site& si
 
   std::set<ResourceId> gateways;
   std::set<ResourceId> tagged;
-  if (outbound == config::OutboundType::LoadBalancer)
-    tagged.insert_range(blueprint::own_addresses(site, types::public_ip));
+  if (outbound == config::OutboundType::LoadBalancer) tagged.insert_range(TRY(given_addresses(site)));
   for (const config::Subnet& subnet : config::subnets(cluster)) {
     if (site.vnet.empty() || (!takes_tables && !needs_gateways)) break;
     const core::Document live = TRY(read_if_allowed(session, site.subnet(subnet.name)));
