@@ -30,7 +30,7 @@ struct NodeContents {
 // A private cluster's address does not answer at all from outside, so a request that may fail gets a short timeout.
 Result<NodeContents> read_node_contents(ClusterApi& api, NodeCheck check) {
   kube::Client client = TRY(api.client());
-  if (check == NodeCheck::IfApiAnswers) TRY(client.brief(probe_timeout).get("/version"));
+  if (check != NodeCheck::Needed) TRY(client.brief(probe_timeout).get("/version"));
   NodeContents contents{.nodes = TRY(kube::list_nodes(client))};
   contents.data = TRY(kube::read_node_data(client));
   return contents;
@@ -45,6 +45,13 @@ engine::Effects volume_losses(const kube::NodeData& data, bool destroys) {
                        .remedy = "move the data off the nodes and delete the volume"});
   }
   return effects;
+}
+
+engine::Effect unseen_loss(NodeCheck check) {
+  if (check != NodeCheck::NeededInPlan) return {engine::Harm::Unseen, unseen_volumes};
+  return {.harm = engine::Harm::Data,
+          .what = unseen_volumes,
+          .remedy = "Kubernetes cannot be asked about them, so run this where its API answers, or pass --infra-only"};
 }
 
 void add_losses(Job& job, engine::Step& step, const Departure& departure, const NodeContents& contents,
@@ -78,7 +85,7 @@ Result<> await_pinned_pods(const Work& work, ClusterApi& api, const NodePick& pi
 Result<> look_again(const Work& work, ClusterApi& api, const NodePick& pick, NodeCheck check, bool destroys) {
   Result<NodeContents> contents = read_node_contents(api, check);
   if (!contents && contents.error().code == core::codes::interrupted) return std::unexpected(contents.error());
-  if (!contents) return check == NodeCheck::Needed ? admit_unseen_departure(work, contents.error()) : Result<>();
+  if (!contents) return check == NodeCheck::IfApiAnswers ? Result<>() : admit_unseen_departure(work, contents.error());
   if (check == NodeCheck::Needed && work.draining.manner == Drain::Evict && !contents->on(pick).pinned_pods.empty()) {
     TRY(await_pinned_pods(work, api, pick));
     contents = TRY(read_node_contents(api, check));
@@ -128,7 +135,7 @@ Result<> add_node_losses(Job& job, const Session& session, const blueprint::Site
     if (*contents) {
       add_losses(job, step, departure, **contents, check);
     } else if (departure.kind != Departure::Kind::Restarted) {
-      step.effects.push_back({engine::Harm::Unseen, unseen_volumes});
+      step.effects.push_back(unseen_loss(check));
     }
     if (check == NodeCheck::Needed ? departure.kind == Departure::Kind::ByAzure : contents->has_value()) {
       precede(step, [api, pick = departure.pick, check, destroys = job.consent.destroys](const Work& work) {

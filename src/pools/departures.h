@@ -20,7 +20,8 @@ void declare_departure(Job& job, engine::Step& step, Departure departure);
 
 enum class NodeCheck {
   Needed,        // A step that cannot see the nodes leaves them alone.
-  IfApiAnswers,  // The user has said to go on without Kubernetes, or to take the whole cluster down.
+  NeededInPlan,  // A plan that cannot see the nodes is refused. They are not drained by azkctl's rules.
+  IfApiAnswers,  // The user has said to go on without Kubernetes, or to destroy the cluster.
 };
 
 // Adds the losses to the cluster's steps. It asks Kubernetes only if nodes are to be emptied.

@@ -67,6 +67,13 @@ TEST_F(DayTwo, StopAndDestroyHeedLocalVolumesThatAreRetained) {
   EXPECT_TRUE(done.says("the local volume fast"));
 }
 
+TEST_F(DayTwo, AStopDoesNotGoOnWhenKubernetesFallsSilentDuringThePrompt) {
+  start_serving(*this, aks_file(two_nodes));
+  at_the_prompt = [&] { kubernetes_wire = no_route(); };
+  EXPECT_TRUE(stop_cluster(aks_file(two_nodes)).says("cannot check them for local volumes"));
+  EXPECT_EQ(get(shop_cluster, "/properties/powerState/code"), "Running");
+}
+
 TEST_F(DayTwo, ALocalVolumeThatComesDuringThePromptKeepsItsNode) {
   start_serving(*this, aks_file(three_nodes));
   at_the_prompt = [&] { add_local_volume(*this, a_worker_of(*this)); };

@@ -95,13 +95,8 @@ Result<> add_stop(Job& job, const Session& session, const blueprint::Site& site,
       return Leases(work.session).take(*api, {}, std::bind_front(&Work::tell, &work));
     });
   job.departures[site.id] = {Departure::Kind::ByAzure, pools::all_nodes()};
-  TRY(pools::add_node_losses(job, session, site, api, pools::NodeCheck::IfApiAnswers));
-  for (engine::Effect& effect : step.effects) {
-    if (effect.harm != engine::Harm::Unseen || infra_only) continue;
-    effect.harm = engine::Harm::Data;
-    effect.remedy = "Kubernetes cannot be asked about them, so run this where its API answers, or pass --infra-only";
-  }
-  return {};
+  return pools::add_node_losses(job, session, site, api,
+                                infra_only ? pools::NodeCheck::IfApiAnswers : pools::NodeCheck::NeededInPlan);
 }
 
 }  // namespace
