@@ -205,10 +205,11 @@ Result<> delete_empty_groups(Destroying& run) {
 }
 
 Result<> put_in_order(Destroying& run) {
+  resources::SharedRoles shared_roles(run.session);
   for (const Target& target : run.targets) {
     const engine::ClusterScope scope(run.job, target.site().owner);
     resources::leave_roles_to_others(run.job, target.site());
-    TRY(resources::keep_shared_roles(run.job, run.session, target.site()));
+    TRY(shared_roles.keep(run.job, target.site()));
   }
   resources::order_deletions(run.job.steps);
   for (const Target& target : run.targets) {

@@ -26,9 +26,9 @@ bool is_deleted(const Job& job, const ResourceId& id) {
   return step != nullptr && step->action == engine::Action::Delete;
 }
 
-Result<> add_other_clusters(OtherUsers& users, const Job& job, const Session& session, const blueprint::Site& site) {
-  for (const core::Document& cluster :
-       TRY(session.arm.list(arm::list_path(site.subscription, types::managed_cluster)))) {
+void add_other_clusters(OtherUsers& users, const Job& job, const blueprint::Site& site,
+                        std::span<const core::Document> clusters) {
+  for (const core::Document& cluster : clusters) {
     const ResourceId id(core::text_at(*cluster, "/id"));
     if (id == site.managed_cluster || is_deleted(job, id)) continue;
     std::vector<std::string> principals{
@@ -37,7 +37,6 @@ Result<> add_other_clusters(OtherUsers& users, const Job& job, const Session& se
       principals.push_back(core::text_at(identity, "/principalId"));
     for (const std::string& principal : principals) users[core::lower(principal)] = "the cluster " + id.name();
   }
-  return {};
 }
 
 // The identities of the cluster's workloads are known by the federated credentials that it has on them.
@@ -61,10 +60,6 @@ Result<> add_other_workloads(OtherUsers& users, const Job& job, const Session& s
   return {};
 }
 
-std::string principal_of(const Json& assignment) {
-  return core::lower(core::text_at(assignment, "/properties/principalId"));
-}
-
 // The cluster of this job that lists the same role for the same identity; empty if there is none.
 std::string other_cluster_listing(const Job& job, const engine::Step& revoked) {
   const Json& live = body_in(job.state, revoked.id);
@@ -82,7 +77,13 @@ std::string other_cluster_listing(const Job& job, const engine::Step& revoked) {
 
 }  // namespace
 
-Result<> keep_shared_roles(Job& job, const Session& session, const blueprint::Site& site) {
+Result<std::span<const core::Document>> SharedRoles::clusters_in(const ResourceId& subscription) {
+  if (!clusters_.contains(subscription))
+    clusters_[subscription] = TRY(session_.arm.list(arm::list_path(subscription, types::managed_cluster)));
+  return clusters_[subscription];
+}
+
+Result<> SharedRoles::keep(Job& job, const blueprint::Site& site) {
   const auto is_revoked = [&](const engine::Step& step) {
     return step.action == engine::Action::Delete && step.id.is_a(types::role_assignment) &&
            step.resource.owner == site.owner && !is_deleted_with_its_scope(job, step.id);
@@ -90,8 +91,8 @@ Result<> keep_shared_roles(Job& job, const Session& session, const blueprint::Si
   if (std::ranges::none_of(job.steps, is_revoked)) return {};
   OtherUsers users;
   if (!job.consent.deletes_data) {
-    TRY(add_other_clusters(users, job, session, site));
-    TRY(add_other_workloads(users, job, session, site));
+    add_other_clusters(users, job, site, TRY(clusters_in(site.subscription)));
+    TRY(add_other_workloads(users, job, session_, site));
     users.erase("");
   }
 

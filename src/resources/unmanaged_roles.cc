@@ -23,9 +23,7 @@ bool is_granted(const engine::Resource& role, const engine::State& state) {
     if (!entry.first.is_a(types::role_assignment)) return false;
     const Json& other = *entry.second;
     const std::string name = blueprint::role_name(role_guid_of(other));
-    return core::equals_ignoring_case(core::text_at(other, "/properties/principalId"),
-                                      core::text_at(wanted, "/properties/principalId")) &&
-           reaches(other, role.id.parent()) &&
+    return principal_of(other) == principal_of(wanted) && reaches(other, role.id.parent()) &&
            (role_guid_of(other) == role_guid_of(wanted) || (is_lesser && (name == "Owner" || name == "Contributor")));
   });
 }
@@ -130,6 +128,10 @@ Result<engine::State> assignments_at(const Session& session, const ResourceId& s
 bool reaches(const Json& assignment, const ResourceId& place) {
   const std::string scope = core::text_at(assignment, "/properties/scope");
   return !core::lower(scope).starts_with("/subscriptions/") || place.lies_within(ResourceId(scope));
+}
+
+std::string principal_of(const Json& assignment) {
+  return core::lower(core::text_at(assignment, "/properties/principalId"));
 }
 
 std::string role_guid_of(const Json& assignment) {

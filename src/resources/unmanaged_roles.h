@@ -15,6 +15,8 @@ Result<engine::State> assignments_at(const Session& session, const ResourceId& s
 // Whether a listed assignment holds at this place.
 bool reaches(const Json& assignment, const ResourceId& place);
 
+// In lower case.
+std::string principal_of(const Json& assignment);
 std::string role_guid_of(const Json& assignment);
 
 }  // namespace azkctl::resources
