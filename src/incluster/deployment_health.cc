@@ -7,6 +7,7 @@
 
 #include "base/core/marks.h"
 #include "base/http/url.h"
+#include "clients/kube/contents.h"
 #include "config/choices.h"
 
 namespace azkctl::incluster {
@@ -108,9 +109,8 @@ Result<Json> pods_of(const kube::Client& client, const Json& deployment) {
   Json::array_t pods = TRY(
       client.list(fmt::format("/api/v1/namespaces/{}/pods?labelSelector={}",
                               core::text_at(deployment, "/metadata/namespace"), http::escape(core::join(terms, ",")))));
-  std::erase_if(pods, [](const Json& pod) {
-    return !core::at(pod, "/metadata/deletionTimestamp").is_null() || core::at(pod, "/status/phase") == "Failed";
-  });
+  std::erase_if(
+      pods, [](const Json& pod) { return kube::is_terminating(pod) || core::at(pod, "/status/phase") == "Failed"; });
   return pods;
 }
 

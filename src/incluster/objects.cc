@@ -9,6 +9,7 @@
 #include "base/http/url.h"
 #include "base/pki/digest.h"
 #include "base/secrets/redactor.h"
+#include "clients/kube/contents.h"
 #include "incluster/object_diff.h"
 #include "incluster/object_losses.h"
 #include "incluster/steps.h"
@@ -24,8 +25,6 @@ std::string refusal_of(const kube::Manifest& manifest, const Json& live, const s
   for (const Json* object : {&*manifest.object, &live}) redact.learn(*object, hidden_in(*object));
   return fmt::format("{}: {}", manifest.place, redact(message.substr(0, quote)));
 }
-
-bool is_terminating(const Json& live) { return !core::at(live, "/metadata/deletionTimestamp").is_null(); }
 
 // A Job with a time to live is absent once it has run, and must not be run again for that. Empty for other objects.
 std::string run_hash(const kube::Manifest& manifest) {
@@ -59,7 +58,7 @@ Result<std::string> Objects::apply(const kube::Manifest& manifest, const engine:
   if (planned.action == engine::Action::Refuse) return fail(planned.reason);
   TRY(pass.admit(planned.losses));
   const auto& [client, location, live] = lookup;
-  if (is_terminating(*live)) return fmt::format("{} is still being deleted; see its finalizers", manifest.name);
+  if (kube::is_terminating(*live)) return fmt::format("{} is still being deleted; see its finalizers", manifest.name);
   if (!location)
     return fmt::format("{}: the cluster has no kind {} in {}", manifest.place, manifest.name.kind,
                        manifest.name.api_version);
@@ -119,7 +118,8 @@ Result<PlannedAction> Objects::compare(const kube::Manifest& manifest, const Loo
                          (entry != nullptr && entry->ran == ran && entry->is_implied == manifest.is_implied);
   if (live->is_null()) return is_listed && !ran.empty() ? PlannedAction{} : PlannedAction{Create, "it does not exist"};
 
-  if (is_terminating(*live)) return PlannedAction{Create, "it is being deleted, and is created again once it is gone"};
+  if (kube::is_terminating(*live))
+    return PlannedAction{Create, "it is being deleted, and is created again once it is gone"};
 
   const bool ours = owns(*live);
   const Result<Json> applied =

@@ -7,6 +7,7 @@
 
 #include "base/core/text.h"
 #include "base/yaml/convert.h"
+#include "clients/kube/contents.h"
 #include "clients/kube/node_data.h"
 #include "fit/workload/admission.h"
 #include "pools/live_objects.h"
@@ -87,8 +88,7 @@ class PodReader {
 
   void add_pod(const Json& object) {
     const std::string phase = core::text_at(object, "/status/phase");
-    const bool is_over =
-        phase == "Succeeded" || phase == "Failed" || !core::at(object, "/metadata/deletionTimestamp").is_null();
+    const bool is_over = phase == "Succeeded" || phase == "Failed" || kube::is_terminating(object);
     kube::ObjectName maker = kube::maker_of(object);
     // A StatefulSet makes the next pod only once this one is gone, so this one stands for it.
     if (is_over && maker.kind != "StatefulSet") return;

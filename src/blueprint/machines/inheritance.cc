@@ -6,8 +6,8 @@
 
 #include "base/core/azure_types.h"
 #include "base/core/marks.h"
+#include "blueprint/live_values.h"
 #include "blueprint/machines/creation_settings.h"
-#include "config/codec.h"
 #include "config/defaults.h"
 
 namespace azkctl::blueprint {
@@ -23,14 +23,8 @@ const Json& profile_in(const Json& set, const engine::State& state) {
   return *core::Document();
 }
 
-std::optional<int> number_at(const Json& body, const char* pointer) {
-  const Json& value = core::at(body, pointer);
-  return value.is_number() ? std::optional(value.get<int>()) : std::nullopt;
-}
-
 std::optional<config::DiskType> sku_of(const Json& disk) {
-  const auto sku = config::parse_choice<config::DiskType>(core::text_at(disk, "/managedDisk/storageAccountType"));
-  return sku ? std::optional(*sku) : std::nullopt;
+  return choice_at<config::DiskType>(disk, "/managedDisk/storageAccountType");
 }
 
 // None for the default image, whose kind follows the size.

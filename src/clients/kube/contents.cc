@@ -60,8 +60,7 @@ bool is_ephemeral(const Json& claim) { return core::text_at(claim, "/metadata/ow
 bool stands_alone(const Json& object, const std::vector<Collection>& kinds_within) {
   const std::string which =
       fmt::format("{} {}", core::text_at(object, "/kind"), core::text_at(object, "/metadata/name"));
-  if (which == "ServiceAccount default" || which == "ConfigMap kube-root-ca.crt" ||
-      !core::at(object, "/metadata/deletionTimestamp").is_null())
+  if (which == "ServiceAccount default" || which == "ConfigMap kube-root-ca.crt" || is_terminating(object))
     return false;
   return is_storage(object) ||
          std::ranges::none_of(core::list_at(object, "/metadata/ownerReferences"), [&](const Json& owner) {
@@ -104,6 +103,8 @@ class Ancestry {
 
 }  // namespace
 
+bool is_terminating(const Json& object) { return !core::at(object, "/metadata/deletionTimestamp").is_null(); }
+
 bool is_storage(const Json& object) {
   const std::string kind = core::text_at(object, "/kind");
   return (kind == "PersistentVolumeClaim" && !is_ephemeral(object)) || kind == "PersistentVolume" ||
@@ -134,7 +135,7 @@ Result<ClaimsByOwner> claims_by_owner(const Client& client) {
   ClaimsByOwner by_owner;
   for (Json& claim : claims) {
     claim["kind"] = "PersistentVolumeClaim";
-    if (!is_storage(claim) || !core::at(claim, "/metadata/deletionTimestamp").is_null()) continue;
+    if (!is_storage(claim) || is_terminating(claim)) continue;
     std::set<std::string> uids;
     TRY(ancestry.gather(claim, uids));
     for (const std::string& uid : uids) by_owner.emplace(uid, OwnedClaim{ancestry.owner(uid), claim});

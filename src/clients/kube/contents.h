@@ -9,6 +9,9 @@
 
 namespace azkctl::kube {
 
+// Whether its deletion has begun, and waits for a finalizer or for its containers to end.
+bool is_terminating(const Json& object);
+
 // Whether deleting it can delete a disk or a snapshot.
 bool is_storage(const Json& object);
 

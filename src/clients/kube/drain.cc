@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/http/url.h"
+#include "clients/kube/contents.h"
 #include "clients/kube/node_data.h"
 
 namespace azkctl::kube {
@@ -39,7 +40,7 @@ Result<std::vector<Pod>> pods_to_evict(const Client& client, const Node& node, b
     Pod pod{core::text_at(object, "/metadata/namespace"),
             core::text_at(object, "/metadata/name"),
             core::text_at(object, "/metadata/uid"),
-            !core::at(object, "/metadata/deletionTimestamp").is_null(),
+            is_terminating(object),
             tolerates_cordon(object),
             node.is_silent ? "" : pin_of(object)};
     // No kubelet will ever confirm its end.

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "blueprint/live_values.h"
 #include "config/about.h"
 #include "config/defaults.h"
 #include "planes/aks/plane.h"
-#include "planes/running.h"
 #include "rules/review.h"
 
 namespace azkctl::planes {
@@ -30,11 +30,11 @@ void keep_cluster_values(Kept& kept, const Json& live) {
   const Json& profile = core::at(live, "/properties/networkProfile");
   if (network.plugin && network.plugin != config::Plugin::AzureOverlay)
     kept.keeps("spec.network.plugin", *network.plugin);
-  const auto dataplane = choice_at<config::Dataplane>(profile, "/networkDataplane");
+  const auto dataplane = blueprint::choice_at<config::Dataplane>(profile, "/networkDataplane");
   if (dataplane == config::Dataplane::Cilium && kept.keeps("spec.network.dataplane", *dataplane))
     network.dataplane = dataplane;
   // Cilium takes the place of any other engine.
-  const auto policy = choice_at<config::Policy>(profile, "/networkPolicy").value_or(config::Policy::None);
+  const auto policy = blueprint::choice_at<config::Policy>(profile, "/networkPolicy").value_or(config::Policy::None);
   if (policy != config::Policy::None && config::dataplane(kept.cluster) != config::Dataplane::Cilium &&
       kept.keeps("spec.network.policy", policy))
     network.policy = policy;
@@ -58,9 +58,9 @@ void keep_pool_values(Kept& kept, std::size_t index, const Json& live) {
   keep_on(pool.trusted_launch.secure_boot, "trustedLaunch.secureBoot", "/securityProfile/enableSecureBoot");
   keep_on(pool.trusted_launch.vtpm, "trustedLaunch.vtpm", "/securityProfile/enableVTPM");
   keep_on(pool.ultra_disks, "ultraDisks", "/enableUltraSSD");
-  if (!pool.zones) pool.zones = zones_at(live, "/availabilityZones");
-  if (!pool.os) pool.os = choice_at<config::Os>(live, "/osType");
-  if (pool.os == choice_at<config::Os>(live, "/osType")) {
+  if (!pool.zones) pool.zones = blueprint::zones_at(live, "/availabilityZones");
+  if (!pool.os) pool.os = blueprint::choice_at<config::Os>(live, "/osType");
+  if (pool.os == blueprint::choice_at<config::Os>(live, "/osType")) {
     if (pool.os == config::Os::Linux) keep_on(pool.fips, "fips", "/enableFIPS");
     if (std::string sku = core::text_at(live, "/osSKU"); !pool.os_sku && !sku.empty()) pool.os_sku = std::move(sku);
   }

@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "blueprint/live_values.h"
 #include "config/scalars.h"
 #include "planes/aks/plane.h"
-#include "planes/running.h"
 #include "pools/departures.h"
 #include "pools/rehearsal.h"
 
@@ -78,7 +78,7 @@ void declare_reimaging(Job& job, const Session& session, const engine::Step& ste
   // Without the quota for its surge, AKS makes do with one node from 1.35 on, and with none where nodes may be
   // unavailable: learn.microsoft.com/azure/aks/upgrade-aks-node-pools-rolling.
   const auto nodes = static_cast<int>(core::integer_at(*body, "/properties/count"));
-  const bool makes_do = version_at(*body, "/properties/orchestratorVersion") >= core::Version{1, 35};
+  const bool makes_do = blueprint::version_at(*body, "/properties/orchestratorVersion") >= core::Version{1, 35};
   const auto surge = static_cast<int>(std::min<std::int64_t>(move.surge.of(nodes), makes_do ? 1 : nodes));
   if (nodes > 0 && surge > 0 && move.unavailable.amount == 0)
     job.disruptions[pool.parent()].push_back({.pool = pool.name(), .nodes = nodes, .wanted = nodes, .surge = surge});
@@ -87,7 +87,7 @@ void declare_reimaging(Job& job, const Session& session, const engine::Step& ste
 void declare_resumption(Job& job, const Session& session, const engine::Step& step) {
   if (step.action != engine::Action::Update || !has_failed(job, step.id)) return;
   const core::Document body = planned_body(job, step.id);
-  const std::optional<core::Version> wanted = version_at(*body, "/properties/orchestratorVersion");
+  const std::optional<core::Version> wanted = blueprint::version_at(*body, "/properties/orchestratorVersion");
   if (!wanted) return;
   pools::declare_move(job, step, upgrade_move(job, session, step.id, *body),
                       [own = pools::nodes_of({step.id.name()}), version = *wanted](std::vector<kube::Node> all) {

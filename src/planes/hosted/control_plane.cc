@@ -6,6 +6,7 @@
 #include "base/core/marks.h"
 #include "blueprint/machines/creation_settings.h"
 #include "clients/arm/api.h"
+#include "clients/kube/contents.h"
 #include "incluster/steps.h"
 #include "planes/hosted/backups.h"
 #include "planes/hosted/datastore_care.h"
@@ -108,7 +109,7 @@ Result<PlannedAction> examine_plane(const Hosting& hosting, const engine::State&
     return PlannedAction{
         Refuse,
         "a TenantControlPlane of this name exists that is not this cluster's; choose another name or namespace"};
-  if (!core::at(live, "/metadata/deletionTimestamp").is_null())
+  if (kube::is_terminating(live))
     return PlannedAction{Refuse, "it is being deleted; `azkctl destroy` finishes the deletion"};
   if (std::string objection = version_objection(*hosting.cluster, live); !objection.empty())
     return PlannedAction{Refuse, std::move(objection)};

@@ -11,6 +11,7 @@
 #include "base/pki/digest.h"
 #include "blueprint/machines/tenant_backups.h"
 #include "clients/arm/api.h"
+#include "clients/kube/contents.h"
 #include "incluster/steps.h"
 #include "planes/hosted/backups.h"
 #include "planes/hosted/control_plane.h"
@@ -181,7 +182,7 @@ Result<Json> plane_to_restore(Job& job, const Hosting& hosting) {
   Json plane = TRY(TRY(hosting.api->client()).find(hosting.home.plane_path()));
   if (!plane.is_null() && !hosting.owns(plane))
     return fail(fmt::format("the {} is not this cluster's", hosting.home.plane_label()));
-  if (!core::at(plane, "/metadata/deletionTimestamp").is_null())
+  if (kube::is_terminating(plane))
     return fail(fmt::format("the {} is being deleted", hosting.home.plane_label()), "run this again once it is gone");
   return plane;
 }

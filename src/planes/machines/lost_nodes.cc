@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "clients/arm/api.h"
+#include "clients/kube/contents.h"
 #include "planes/survey.h"
 #include "pools/departures.h"
 
@@ -45,7 +46,7 @@ std::vector<kube::Node> with_deleted_nodes(std::vector<kube::Node> nodes, const 
   std::set<std::string> names = pools::node_names(nodes) | std::ranges::to<std::set>();
   for (const Json& attachment : attachments) {
     const std::string name = core::text_at(attachment, "/spec/nodeName");
-    if (!core::at(attachment, "/metadata/deletionTimestamp").is_null() || !names.insert(name).second) continue;
+    if (kube::is_terminating(attachment) || !names.insert(name).second) continue;
     const auto group = std::ranges::find_if(
         cluster.groups, [&](const blueprint::MachineGroup& each) { return name.starts_with(each.name); });
     if (group != cluster.groups.end())

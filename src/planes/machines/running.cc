@@ -1,11 +1,10 @@
 // Live machines as the file that would describe them, as far as the cost and the retirements read one.
 
-#include "planes/running.h"
-
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "base/core/marks.h"
+#include "blueprint/live_values.h"
 #include "blueprint/machines/creation_settings.h"
 #include "planes/machines/live_machines.h"
 #include "planes/machines/plane.h"
@@ -23,9 +22,9 @@ const Json& storage_of(const engine::State& state, const LiveGroup& group) {
 
 config::Disk running_disk(const Json& disk) {
   const bool ephemeral = !core::at(disk, "/diffDiskSettings").is_null();
-  return {
-      ephemeral ? config::DiskType::Ephemeral : choice_at<config::DiskType>(disk, "/managedDisk/storageAccountType"),
-      number_at(disk, "/diskSizeGB")};
+  return {ephemeral ? config::DiskType::Ephemeral
+                    : blueprint::choice_at<config::DiskType>(disk, "/managedDisk/storageAccountType"),
+          blueprint::number_at(disk, "/diskSizeGB")};
 }
 
 config::NodePool running_group(const engine::State& state, const LiveGroup& group) {
@@ -38,9 +37,9 @@ config::NodePool running_group(const engine::State& state, const LiveGroup& grou
                         .vm_size = group.vm_size,
                         .count = group.count,
                         .autoscale = group.autoscale,
-                        .zones = zones_at(set, "/zones"),
+                        .zones = blueprint::zones_at(set, "/zones"),
                         .os_disk = running_disk(core::at(storage, "/osDisk")),
-                        .kubernetes_version = version_at(set, marks::version_tag),
+                        .kubernetes_version = blueprint::version_at(set, marks::version_tag),
                         .image = fmt::format("{}:{}:{}:latest", image("publisher"), image("offer"), image("sku"))};
   if (group.spot) pool.spot.emplace();
   // The disk driver's own are attached, and not made empty.
@@ -55,12 +54,13 @@ config::NodePool running_group(const engine::State& state, const LiveGroup& grou
 
 std::optional<config::Cluster> MachinePlane::running(const blueprint::Site& site, const engine::State& state) const {
   const config::ControlPlane& written = site.cluster.control_plane;
-  config::Cluster cluster{.name = site.cluster.name,
-                          .location = site.cluster.location,
-                          .kubernetes_version = version_at(blueprint::creation_record(site, state), marks::running_tag),
-                          .control_plane = {.is_private = written.is_private, .hosted = written.hosted},
-                          .waive = site.cluster.waive,
-                          .plane = site.cluster.plane};
+  config::Cluster cluster{
+      .name = site.cluster.name,
+      .location = site.cluster.location,
+      .kubernetes_version = blueprint::version_at(blueprint::creation_record(site, state), marks::running_tag),
+      .control_plane = {.is_private = written.is_private, .hosted = written.hosted},
+      .waive = site.cluster.waive,
+      .plane = site.cluster.plane};
   for (const LiveGroup& group : live_groups(state, site)) cluster.node_pools.push_back(running_group(state, group));
   return cluster.node_pools.empty() ? std::nullopt : std::optional(std::move(cluster));
 }

@@ -5,10 +5,10 @@
 
 #include "base/core/azure_types.h"
 #include "base/core/marks.h"
+#include "blueprint/live_values.h"
 #include "blueprint/machines/creation_settings.h"
 #include "config/defaults.h"
 #include "planes/machines/live_machines.h"
-#include "planes/running.h"
 #include "pools/pool.h"
 
 namespace azkctl::planes {
@@ -80,8 +80,8 @@ Result<> reach_api(const Work& work, const SelfManaged& cluster, bool is_new) {
 
 std::vector<core::Version> upgrade_stages(const Json& set, const core::Version& wanted) {
   std::vector<core::Version> versions;
-  std::optional<core::Version> reached = version_at(set, marks::running_tag);
-  if (const auto begun = version_at(set, marks::upgrading_tag)) versions.push_back(*(reached = begun));
+  std::optional<core::Version> reached = blueprint::version_at(set, marks::running_tag);
+  if (const auto begun = blueprint::version_at(set, marks::upgrading_tag)) versions.push_back(*(reached = begun));
   if (!reached || wanted.covers(*reached) || wanted < *reached) return versions;
   for (int minor = reached->minor + 1; minor < wanted.minor; ++minor) versions.push_back({wanted.major, minor});
   versions.push_back(wanted);
@@ -91,8 +91,8 @@ std::vector<core::Version> upgrade_stages(const Json& set, const core::Version& 
 std::string version_refusal(const engine::State& state, const blueprint::Site& site) {
   const Json& set = blueprint::creation_record(site, state);
   const core::Version wanted = config::kubeadm_version(site.cluster);
-  std::optional<core::Version> reached = version_at(set, marks::upgrading_tag);
-  if (!reached) reached = version_at(set, marks::running_tag);
+  std::optional<core::Version> reached = blueprint::version_at(set, marks::upgrading_tag);
+  if (!reached) reached = blueprint::version_at(set, marks::running_tag);
   if (!reached) return {};
   if (wanted < *reached && !wanted.covers(*reached))
     return fmt::format(
@@ -107,7 +107,7 @@ std::string version_refusal(const engine::State& state, const blueprint::Site& s
   }
   // Pools follow only once the control plane has arrived.
   for (const LiveGroup& group : live_groups(state, site)) {
-    const auto version = version_at(body_in(state, group.id), marks::version_tag);
+    const auto version = blueprint::version_at(body_in(state, group.id), marks::version_tag);
     if (version && group.pool != config::control_plane_pool && plane != *reached)
       pools.emplace_back(group.pool, *version);
   }

@@ -1,10 +1,10 @@
-#include "planes/running.h"
+#include "blueprint/live_values.h"
 
 #include <nlohmann/json.hpp>
 
 #include "base/core/text.h"
 
-namespace azkctl::planes {
+namespace azkctl::blueprint {
 
 std::optional<int> number_at(const Json& body, std::string_view pointer) {
   const Json& value = core::at(body, pointer);
@@ -23,4 +23,4 @@ std::vector<int> zones_at(const Json& body, std::string_view pointer) {
   return zones;
 }
 
-}  // namespace azkctl::planes
+}  // namespace azkctl::blueprint

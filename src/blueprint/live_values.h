@@ -1,4 +1,4 @@
-// Reading the values of a live body as the file's, for `Plane::running`. What is absent or unknown is none.
+// Reading the values of a live body as the file's. What is absent or unknown is none.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,7 @@
 #include "base/core/version.h"
 #include "config/codec.h"
 
-namespace azkctl::planes {
+namespace azkctl::blueprint {
 
 std::optional<int> number_at(const Json& body, std::string_view pointer);
 std::optional<core::Version> version_at(const Json& body, std::string_view pointer);
@@ -21,4 +21,4 @@ std::optional<Choice> choice_at(const Json& body, std::string_view pointer) {
   return choice ? std::optional(*choice) : std::nullopt;
 }
 
-}  // namespace azkctl::planes
+}  // namespace azkctl::blueprint
