@@ -216,7 +216,7 @@ Result<> rehearse_and_require_lease(Applying& run, const Target& live, const inc
 
 // One cluster after the other, since a tenant's steps follow its management cluster's.
 Result<> complete_clusters(Applying& run) {
-  resources::SharedRoles shared_roles(run.session);
+  resources::IdentityUsers identity_users;
   for (std::size_t i = 0; i < run.live.size(); ++i) {
     const blueprint::Site site = run.live[i].site();
     const engine::ClusterScope scope(run.job, site.owner);
@@ -224,7 +224,7 @@ Result<> complete_clusters(Applying& run) {
     TRY(add_cleanup(run, site));
     planes::plane_of(site.cluster).complete_steps(run.job, site);
     resources::leave_roles_to_others(run.job, site);
-    TRY(shared_roles.keep(run.job, site));
+    TRY(resources::keep_shared_roles(run.job, run.session, site, identity_users));
     TRY(rehearse_and_require_lease(run, run.live[i], run.files[i]));
   }
   refuse_changes_while_stopped(run.job);

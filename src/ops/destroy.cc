@@ -116,6 +116,9 @@ void add_what_is_not_ours(Job& job, const blueprint::Site& site, const Resources
   const engine::ClusterScope scope(job, site.owner);
   if (is_foreign(site.id))
     engine::refuse(job.steps.add(whole_cluster(site)), "azkctl did not create it, and so does not delete it");
+  if (!job.state.contains(site.id) && !std::ranges::contains(owned, site.owner, &engine::Resource::owner))
+    job.warnings.add(
+        fmt::format("the cluster {} does not exist in the group {}", site.cluster.name, site.group.name()));
   if (is_foreign(site.group))
     job.notes.add(fmt::format("group {} stays: it was not created for this cluster", site.group.name()));
 }
@@ -205,11 +208,11 @@ Result<> delete_empty_groups(Destroying& run) {
 }
 
 Result<> put_in_order(Destroying& run) {
-  resources::SharedRoles shared_roles(run.session);
+  resources::IdentityUsers identity_users;
   for (const Target& target : run.targets) {
     const engine::ClusterScope scope(run.job, target.site().owner);
     resources::leave_roles_to_others(run.job, target.site());
-    TRY(shared_roles.keep(run.job, target.site()));
+    TRY(resources::keep_shared_roles(run.job, run.session, target.site(), identity_users));
   }
   resources::order_deletions(run.job.steps);
   for (const Target& target : run.targets) {

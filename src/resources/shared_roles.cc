@@ -26,17 +26,12 @@ bool is_deleted(const Job& job, const ResourceId& id) {
   return step != nullptr && step->action == engine::Action::Delete;
 }
 
-void add_other_clusters(OtherUsers& users, const Job& job, const blueprint::Site& site,
-                        std::span<const core::Document> clusters) {
-  for (const core::Document& cluster : clusters) {
-    const ResourceId id(core::text_at(*cluster, "/id"));
-    if (id == site.managed_cluster || is_deleted(job, id)) continue;
-    std::vector<std::string> principals{
-        core::text_at(*cluster, "/properties/identityProfile/kubeletidentity/objectId")};
-    for (const Json& identity : core::at(*cluster, "/identity/userAssignedIdentities"))
-      principals.push_back(core::text_at(identity, "/principalId"));
-    for (const std::string& principal : principals) users[core::lower(principal)] = "the cluster " + id.name();
+Result<> add_other_clusters(OtherUsers& users, const Job& job, const Session& session, const blueprint::Site& site,
+                            IdentityUsers& clusters, const std::string& principal) {
+  for (const ResourceId& id : TRY(clusters.of(principal, session, site.subscription))) {
+    if (id != site.managed_cluster && !is_deleted(job, id)) users[principal] = "the cluster " + id.name();
   }
+  return {};
 }
 
 // The identities of the cluster's workloads are known by the federated credentials that it has on them.
@@ -77,13 +72,7 @@ std::string other_cluster_listing(const Job& job, const engine::Step& revoked) {
 
 }  // namespace
 
-Result<std::span<const core::Document>> SharedRoles::clusters_in(const ResourceId& subscription) {
-  if (!clusters_.contains(subscription))
-    clusters_[subscription] = TRY(session_.arm.list(arm::list_path(subscription, types::managed_cluster)));
-  return clusters_[subscription];
-}
-
-Result<> SharedRoles::keep(Job& job, const blueprint::Site& site) {
+Result<> keep_shared_roles(Job& job, const Session& session, const blueprint::Site& site, IdentityUsers& clusters) {
   const auto is_revoked = [&](const engine::Step& step) {
     return step.action == engine::Action::Delete && step.id.is_a(types::role_assignment) &&
            step.resource.owner == site.owner && !is_deleted_with_its_scope(job, step.id);
@@ -91,8 +80,9 @@ Result<> SharedRoles::keep(Job& job, const blueprint::Site& site) {
   if (std::ranges::none_of(job.steps, is_revoked)) return {};
   OtherUsers users;
   if (!job.consent.deletes_data) {
-    add_other_clusters(users, job, site, TRY(clusters_in(site.subscription)));
-    TRY(add_other_workloads(users, job, session_, site));
+    for (const engine::Step& step : job.steps | std::views::filter(is_revoked))
+      TRY(add_other_clusters(users, job, session, site, clusters, principal_of(body_in(job.state, step.id))));
+    TRY(add_other_workloads(users, job, session, site));
     users.erase("");
   }
 

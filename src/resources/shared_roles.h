@@ -3,22 +3,12 @@
 #pragma once
 
 #include "job/job.h"
+#include "resources/identity_users.h"
 
 namespace azkctl::resources {
 
-class SharedRoles {
- public:
-  explicit SharedRoles(const Session& session) : session_(session) {}
-
-  // Turns the deletion of such an assignment into a note. With --delete-data, only if a cluster of the job lists the
-  // role.
-  Result<> keep(Job& job, const blueprint::Site& site);
-
- private:
-  Result<std::span<const core::Document>> clusters_in(const ResourceId& subscription);
-
-  const Session& session_;
-  std::map<ResourceId, std::vector<core::Document>> clusters_;  // Listed once for all the clusters of a file.
-};
+// Turns the deletion of such an assignment into a note. With --delete-data, only if a cluster of the job lists the
+// role.
+Result<> keep_shared_roles(Job& job, const Session& session, const blueprint::Site& site, IdentityUsers& clusters);
 
 }  // namespace azkctl::resources

@@ -13,6 +13,7 @@
 #include "engine/ownership.h"
 #include "engine/receipt.h"
 #include "resources/data_types.h"
+#include "resources/identity_users.h"
 #include "resources/owned.h"
 
 namespace azkctl::resources {
@@ -98,8 +99,19 @@ bool may_be_foreign(const Inventory& ours, const engine::Resource& resource, con
          (resource.noted.creation_stamp.empty() || engine::creation_stamp_of(resource, live).empty());
 }
 
-Result<engine::Effects> losses_with(const Session& session, const Inventory& ours, const engine::Resource& resource,
-                                    const Json& live, bool destroys) {
+// A new identity of the same name would be another principal, so such a cluster could not be mended by making one.
+Result<engine::Effects> foreign_sign_ins(const Session& session, const Inventory& ours, IdentityUsers& users,
+                                         const ResourceId& identity, const Json& live) {
+  engine::Effects effects;
+  for (const ResourceId& cluster :
+       TRY(users.of(core::text_at(live, "/properties/principalId"), session, identity.subscription()))) {
+    if (!ours.has(cluster)) effects.push_back({engine::Harm::Foreign, "the sign-in of the cluster " + cluster.name()});
+  }
+  return effects;
+}
+
+Result<engine::Effects> losses_with(const Session& session, const Inventory& ours, IdentityUsers& users,
+                                    const engine::Resource& resource, const Json& live, bool destroys) {
   engine::Effects effects{effect_of_deleting(resource, live)};
   if (live.is_null()) return effects;
   engine::Effect& itself = effects.front();
@@ -110,6 +122,8 @@ Result<engine::Effects> losses_with(const Session& session, const Inventory& our
     itself = {engine::Harm::Data, resource.label + " (it may be someone else's resource with the same name)",
               resource.id};
   effects.append_range(TRY(foreign_children(session, ours, resource)));
+  if (resource.id.is_a(types::identity))
+    effects.append_range(TRY(foreign_sign_ins(session, ours, users, resource.id, live)));
   return effects;
 }
 
@@ -185,16 +199,18 @@ void keep_resources_with_data(Job& job, const std::vector<engine::Resource>& own
 
 Result<> spare_data(Job& job, const Session& session, const std::vector<engine::Resource>& owned) {
   std::shared_ptr<const Inventory> ours;
+  IdentityUsers users_now;
+  const auto users_later = std::make_shared<IdentityUsers>();
   const bool destroys = job.consent.destroys;
   for (const engine::Resource& resource : owned | std::views::filter(is_looked_into)) {
     engine::Step* step = job.steps.find(resource.id);
     if (step == nullptr || step->action != engine::Action::Delete) continue;
     if (!ours) ours = std::make_shared<Inventory>(owned, job.state);
-    step->effects = TRY(losses_with(session, *ours, resource, body_in(job.state, resource.id), destroys));
-    precede(*step, [ours, destroys](const Work& work) -> Result<> {
+    step->effects = TRY(losses_with(session, *ours, users_now, resource, body_in(job.state, resource.id), destroys));
+    precede(*step, [ours, users_later, destroys](const Work& work) -> Result<> {
       const engine::Resource& deleted = work.step.resource;
       const core::Document live = TRY(work.session.arm.settle(arm::path_of(deleted), deleted.noted.resting_state));
-      return work.pass.admit(TRY(losses_with(work.session, *ours, deleted, *live, destroys)));
+      return work.pass.admit(TRY(losses_with(work.session, *ours, *users_later, deleted, *live, destroys)));
     });
   }
   if (ours && !job.consent.deletes_data) keep_resources_with_data(job, owned);

@@ -119,6 +119,56 @@ TEST_F(Simulation, ARoleStaysWhileAnotherClusterUsesTheSameIdentity) {
   }
 }
 
+const std::string with_own_identities = shop("identity: {cluster: Create, kubelet: Create}");
+
+std::string borrowing_them() {
+  return fmt::format(
+      "{{metadata: {{name: other}}, spec: {{location: eastus2, nodePools: [{{name: system, vmSize: "
+      "Standard_D4ds_v5}}], "
+      "identity: {{cluster: {0}identity, kubelet: {0}kubelet}}}}}}",
+      whole_id(shop_identities));
+}
+
+TEST_F(Simulation, AnIdentityStaysWithItsRolesWhileAnotherClusterSignsInWithIt) {
+  converge(with_own_identities);
+  converge(borrowing_them());
+
+  const Attempt destroyed = destroy(with_own_identities);
+  EXPECT_EQ(destroyed.error(), "");
+  EXPECT_TRUE(
+      destroyed.says("identity shop-kubelet stays without --delete-data: it holds the sign-in of the cluster other"));
+  EXPECT_TRUE(get(shop_cluster).is_null());
+  EXPECT_EQ(plan(borrowing_them()).changes(), Lines());
+
+  EXPECT_EQ(destroy(borrowing_them()).error(), "");
+  EXPECT_EQ(destroy(with_own_identities).error(), "");
+  EXPECT_EQ(ids(), Lines());
+}
+
+TEST_F(Simulation, AnIdentityGoesWithAllTheClustersThatSignInWithIt) {
+  converge(with_own_identities);
+  converge(borrowing_them());
+  EXPECT_EQ(destroy(with_own_identities + "---\n" + borrowing_them()).error(), "");
+  EXPECT_EQ(ids(), Lines());
+}
+
+TEST_F(Simulation, AnIdentityIsNotPrunedOnceAnotherClusterHasTakenItDuringThePrompt) {
+  lay_platform(*this);
+  converge(shop("identity: {cluster: Create}"));
+  at_the_prompt = [&] {
+    put(shop_cluster + "2",
+        fmt::format(
+            "{{location: eastus2, identity: {{type: UserAssigned, userAssignedIdentities: {{{}identity: {{}}}}}}, "
+            "properties: {{dnsPrefix: theirs, agentPoolProfiles: [{{name: system, mode: System, count: 1, "
+            "vmSize: Standard_D4ds_v5}}]}}}}",
+            whole_id(shop_identities)));
+  };
+  const std::string moved = shop(fmt::format("identity: {{cluster: {}}}", whole_id(platform_identity)));
+  EXPECT_TRUE(apply(moved, true).error().contains("would delete the sign-in of the cluster shop2"));
+  EXPECT_EQ(apply(moved, true).error(), "");
+  EXPECT_FALSE(get(shop_identities + "identity").is_null());
+}
+
 TEST_F(Simulation, ARoleThatMovesToAnotherClusterOfTheFileStaysEvenWithDeleteData) {
   lay_platform(*this);
   const std::string identity = fmt::format("identity: {{cluster: {}}}", whole_id(platform_identity));
