@@ -1,5 +1,7 @@
 #include "config/effective.h"
 
+#include <ranges>
+
 #include "config/defaults.h"
 #include "config/keys/format.h"
 #include "config/layers.h"
@@ -77,6 +79,22 @@ void fill_in_usual(yaml::Node& node, const yaml::Node* written, const Shape& sha
   node.entries = std::move(entries);
 }
 
+// The defaults of keys that such a cluster or pool cannot have.
+void erase_impossible_defaults(yaml::Node& spec, const Cluster& cluster) {
+  if (cluster.plane != Plane::Aks) return;
+  const auto erase = [&](yaml::Node& within, const std::string& path, std::string_view key) {
+    if (!cluster.source.is_written(key_path(path, key))) within.erase(key);
+  };
+  if (spec.find("controlPlane")->text_of("private") == "false")
+    erase(*spec.find("network"), "spec.network", "privateDnsZone");
+  for (const auto& [i, pool] : std::views::enumerate(cluster.node_pools)) {
+    yaml::Node& keys = spec.find("nodePools")->items.at(i);
+    const std::string path = item_path("spec.nodePools", i);
+    if (pool.spot) erase(keys, path, "maxUnavailable");
+    if (pool.os == Os::Windows) erase(keys, path, "kubelet");
+  }
+}
+
 // Decoding has turned each `$${NAME}` into the text that it stands for.
 void escape_texts(yaml::Node& node) {
   node.text = escape_placeholders(node.text);
@@ -100,6 +118,7 @@ yaml::Node effective_document(Cluster cluster, const yaml::Node& written) {
     spec.find("controlPlane")->erase("aks");
   }
   fill_in_usual(document, &written, cluster_shape(), cluster.plane);
+  erase_impossible_defaults(*document.find("spec"), cluster);
   type_by_field(document);
   return document;
 }

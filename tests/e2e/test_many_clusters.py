@@ -224,6 +224,7 @@ def test_a_list_that_cannot_be_read_is_not_taken_for_an_empty_one(records):
 @pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*/cluster.yaml")), ids=lambda path: path.parent.name)
 def test_the_effective_file_keeps_what_is_written_and_adds_the_defaults(user, path):
     schema = json.loads(user.azkctl("schema").stdout)
+    user.azkctl("check", "-f", "-", stdin=user.azkctl("render", "--effective", "-f", path).stdout)
     for written, effective in zip(rendered(user, "-f", path), rendered(user, "--effective", "-f", path), strict=True):
         jsonschema.validate(effective, schema)
         assert differences(written, effective) in ([], [("West Europe", "westeurope")])
