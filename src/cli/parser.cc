@@ -1,5 +1,7 @@
 // From the command line to the command that it names.
 
+#include <ranges>
+
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
@@ -69,20 +71,36 @@ std::string help_of(const CLI::App& root, const Command& command) {
   return text;
 }
 
-Error usage_error(const CLI::App& app, const Command& command, const CLI::ParseError& error) {
-  const std::vector<std::string> unknown = app.remaining();
+// As in `--var TOKEN "$TOKEN"`.
+bool follows_a_variable(std::span<char*> arguments, const std::string& word) {
+  return std::ranges::any_of(arguments | std::views::adjacent<3>, [&](const auto& three) {
+    const auto [flag, name, next] = three;
+    return flag == std::string_view("--var") && next == word && !word.starts_with("--");
+  });
+}
+
+// It never repeats what may be a variable's value.
+Error usage_error(const CLI::App& app, const Command& command, const CLI::ParseError& error,
+                  std::span<char*> arguments) {
+  std::vector<std::string> unknown;
   std::string words;
-  for (const CLI::App* each = &app; each != nullptr; each = each->get_parent()) words.insert(0, each->get_name() + " ");
+  for (const CLI::App* each = &app; each != nullptr; each = each->get_parent()) {
+    words.insert(0, each->get_name() + " ");
+    unknown.append_range(each->remaining());
+  }
   const std::string help = fmt::format("see `{}--help`", words);
   if (unknown.empty()) return {error.what(), help};
+  if (follows_a_variable(arguments, unknown[0]))
+    return {"--var takes one word, and another follows it", "write --var NAME=VALUE, with one --var for each variable"};
+  const std::string name = unknown[0].substr(0, unknown[0].find('='));
 
   std::vector<std::string> known;
   known.reserve(command.subcommands.size());
   for (const Command& each : command.subcommands) known.push_back(each.name);
   for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
-  const auto meant = core::nearest(unknown[0], known);
+  const auto meant = core::nearest(name, known);
   const char* noun = unknown[0].starts_with('-') ? "flag" : command.subcommands.empty() ? "argument" : "command";
-  const std::string problem = fmt::format("unknown {} '{}'", noun, unknown[0]);
+  const std::string problem = fmt::format("unknown {} '{}{}'", noun, name, name == unknown[0] ? "" : "=...");
   if (meant) return {problem, fmt::format("did you mean '{}'?", *meant)};
   if (command.reads_file && command.subcommands.empty() && !unknown[0].starts_with('-'))
     return {problem, "name a file with -f, and one of its clusters with --cluster; " + help};
@@ -103,7 +121,7 @@ std::expected<const Command*, Exit> parse(const Command& root, Context& context,
   } catch (const CLI::ParseError& error) {
     const auto [inner, command] = named(app, root);
     if (error.get_exit_code() != 0) {
-      context.console.complain(usage_error(*inner, *command, error));
+      context.console.complain(usage_error(*inner, *command, error, arguments));
       return std::unexpected(Exit::Usage);
     }
     context.console.result(error.get_name() == "CallForVersion" ? fmt::format("{}\n", error.what())

@@ -41,11 +41,25 @@ std::vector<Plane> planes_of(const yaml::Node& document) {
   return planes;
 }
 
+std::optional<core::Diagnostic> own_output(const yaml::Node& document, const Source& source) {
+  const bool is_plan = document.text_of("kind") == "azkctl plan";
+  if (!is_plan && (document.find("clusters") == nullptr || document.entries.size() > 1)) return std::nullopt;
+  const std::string& file = source.file_of(document.position);
+  return core::Diagnostic{
+      .rule = "api-version",
+      .file = file,
+      .position = document.position,
+      .message = is_plan ? "this is a saved plan, and not a cluster's file"
+                         : "this is a list of clusters, and not a cluster's file",
+      .help = is_plan ? fmt::format("run `azkctl apply --plan {}`", file)
+                      : "a file has one document for each cluster, as `azkctl render` prints it without `-o json`"};
+}
+
 // A document of another format gets one error, not one for each of its keys.
 std::optional<core::Diagnostic> foreign_format(const yaml::Node& document, const Source& source) {
   const yaml::Node* written = document.find("apiVersion");
-  if (written == nullptr || written->kind != yaml::Kind::Scalar ||
-      core::equals_ignoring_case(written->text, api_version))
+  if (written == nullptr) return own_output(document, source);
+  if (written->kind != yaml::Kind::Scalar || core::equals_ignoring_case(written->text, api_version))
     return std::nullopt;
   const std::string& file = source.file_of(written->position);
   const bool is_konvoys = written->text.starts_with("konvoy.mesosphere.io/");
@@ -118,6 +132,16 @@ void add_secrets(const yaml::Node& opaque, File& file) {
   }
 }
 
+// What else is wrong with a value that still holds its `${NAME}` follows from that.
+void add_undeclared(std::vector<core::Diagnostic>& diagnostics, std::size_t first,
+                    std::vector<core::Diagnostic> undeclared) {
+  const auto paths = undeclared | std::views::transform(&core::Diagnostic::path) | std::ranges::to<std::set>();
+  const auto following = std::ranges::remove_if(
+      diagnostics | std::views::drop(first), [&](const core::Diagnostic& each) { return paths.contains(each.path); });
+  diagnostics.erase(following.begin(), following.end());
+  diagnostics.append_range(std::views::as_rvalue(undeclared));
+}
+
 void check_distinct_clusters(File& file) {
   std::set<std::string> seen;
   for (const Cluster& cluster : file.clusters) {
@@ -162,8 +186,9 @@ File decode(std::vector<Layer> layers, const Variables& variables) {
     }
     if (const yaml::Node* metadata = document.find("metadata"); whole.documents.size() > 1)
       source.cluster = metadata != nullptr ? metadata->text_of("name").substr(0, longest_value) : "";
+    const std::size_t first = file.diagnostics.size();
     const Cluster& cluster = file.clusters.emplace_back(decode_document(document, source, file.diagnostics));
-    if (has_placeholders) file.diagnostics.append_range(undeclared_variables(document, cluster, variables));
+    if (has_placeholders) add_undeclared(file.diagnostics, first, undeclared_variables(document, cluster, variables));
   }
   check_distinct_clusters(file);
   link_tenants(file.clusters);

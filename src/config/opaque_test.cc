@@ -39,5 +39,13 @@ TEST(Opaque, WhatAVariableFillsIsSecretAndAnUndeclaredOneIsAnError) {
   EXPECT_TRUE(core::has_errors(forgetful.diagnostics));
 }
 
+TEST(Opaque, AnUndeclaredVariableInANumberIsTheOnlyFinding) {
+  const File file =
+      decode("{metadata: {name: shop}, spec: {location: eastus2, nodePools: [{name: a, vmSize: b, count: '${N}'}]}}",
+             "cluster.yaml", {});
+  ASSERT_EQ(file.diagnostics.size(), 1);
+  EXPECT_EQ(file.diagnostics[0].rule, "undeclared-variable");
+}
+
 }  // namespace
 }  // namespace azkctl::config

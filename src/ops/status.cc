@@ -123,7 +123,8 @@ Result<planes::Health> examine_health(const Session& session, const Target& targ
   planes::Health health{.name = target.cluster.name, .id = site.id, .state = "Absent"};
   const engine::State state = TRY(plane.describe(session, target, health));
   if (health.state == "Absent") {
-    health.problems.emplace_back("the cluster does not exist; `azkctl apply` creates it");
+    health.problems.push_back(
+        fmt::format("the cluster does not exist in the group {}; `azkctl apply` creates it", site.group.name()));
     return health;
   }
   for (const config::NodePool& wanted : target.cluster.node_pools) {

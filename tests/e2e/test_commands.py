@@ -157,3 +157,35 @@ def test_the_include_check_finds_each_kind_of_wrong_include(user):
 
     found = user.run([sys.executable, ROOT / "tools" / "check_includes.py", user.home], expect=1).stderr
     assert {line.split(":")[0] for line in found.splitlines()} == {*wrong, "src/pools"}
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        ("apply --var N=1 PW=correct-horse", "one --var for each variable"),
+        ("apply --var PW correct-horse", "write --var NAME=VALUE"),
+        ("apply -var=PW=correct-horse", "did you mean '--var'?"),
+        ("apply --vars=PW=correct-horse", "did you mean '--var'?"),
+        ("-var=PW=correct-horse apply", "unknown flag '-var=...'"),
+        ("apply PW=correct-horse", "unknown argument 'PW=...'"),
+    ],
+)
+def test_a_slip_in_passing_a_variable_does_not_print_its_value(user, words, advice):
+    said = user.azkctl(*words.split(), expect=None).stderr
+    assert advice in said and "horse" not in said
+
+
+def test_azkctls_own_json_is_not_taken_for_a_cluster_file(records):
+    records.describe()
+    records.azkctl("plan", "--infra-only", "--out", "saved.plan")
+    records.write("rendered.json", records.azkctl("render", "-o", "json").stdout)
+    for file, advice in (("saved.plan", "apply --plan saved.plan"), ("rendered.json", "without `-o json`")):
+        (finding,) = json.loads(records.azkctl("check", "-f", file, "-o", "json", expect=1).stdout)["diagnostics"]
+        assert advice in finding["help"]
+
+
+def test_a_cluster_that_is_not_found_is_told_with_its_group(records):
+    records.describe("resourceGroup: elsewhere")
+    for command, code in (("destroy --yes", 0), ("stop --yes", 1), ("status", 1)):
+        done = records.azkctl(*command.split(), expect=code)
+        assert "does not exist in the group elsewhere" in done.stdout + done.stderr

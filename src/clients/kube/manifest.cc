@@ -38,8 +38,12 @@ Result<> add_objects(const yaml::Node& node, const std::string& file, std::vecto
   const std::string place = fmt::format("{}:{}", file, node.position.line);
   for (const auto& [pointer, key] :
        {std::pair{"/apiVersion", "apiVersion"}, {"/kind", "kind"}, {"/metadata/name", "metadata.name"}}) {
-    if (core::text_at(object, pointer).empty())
-      return fail(fmt::format("{}: a Kubernetes object needs {}, as text", place, key));
+    const Json& value = core::at(object, pointer);
+    if (!core::text_at(value, "").empty()) continue;
+    return fail(fmt::format("{}: a Kubernetes object needs {}, as text", place, key),
+                value.is_boolean() || value.is_number()
+                    ? fmt::format("YAML reads the value as {}; put it in quotes", core::dump(value))
+                    : "");
   }
   // What `kubectl get -o yaml` adds would make the server refuse the object.
   for (const char* pointer :

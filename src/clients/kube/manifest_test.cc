@@ -67,6 +67,8 @@ TEST(Manifests, AMistakeIsNamedWithItsLine) {
 
   EXPECT_TRUE(error_for("\napiVersion: v1\nkind: Pod\n")
                   .ends_with("a.yaml:2: a Kubernetes object needs metadata.name, as text"));
+  EXPECT_EQ(parse_manifests("{apiVersion: v1, kind: Pod, metadata: {name: y}}", "a.yaml").error().help,
+            "YAML reads the value as true; put it in quotes");
   EXPECT_TRUE(error_for("a:\n\tb: c").contains("a.yaml:2:1: a tab"));
   EXPECT_TRUE(error_for(object_text("Pod", "p") + "\n---\n" + object_text("Pod", "p"))
                   .contains("a.yaml:3: Pod p is already described at"));

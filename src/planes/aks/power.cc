@@ -47,7 +47,8 @@ Result<engine::Step> power_step(Job& job, const Session& session, const blueprin
   engine::Step step = whole_cluster(site);
   const core::Document live = TRY(session.arm.get(arm::path_of(site.id)));
   if (live->is_null() || engine::status_of(*live) == engine::Status::Deleting) {
-    engine::refuse(step, "it does not exist; `azkctl apply` creates it");
+    engine::refuse(step,
+                   fmt::format("it does not exist in the group {}; `azkctl apply` creates it", site.group.name()));
     return step;
   }
   job.state[site.id] = live;
