@@ -63,6 +63,8 @@ TEST_F(CopiedTags, CountForAClaimWithoutACreationStamp) {
 TEST_F(CopiedTags, OnANamesakeDoNotMakeItOurs) {
   converge(with_given());
   const Json copied = get(given_address, "/tags");
+  edit(shop_cluster,
+       "{properties: {networkProfile: {loadBalancerProfile: {outboundIPs: null, managedOutboundIPs: {count: 1}}}}}");
   remove(given_address);
   put(given_address, fmt::format("{{location: eastus2, tags: {}}}", copied.dump()));
 

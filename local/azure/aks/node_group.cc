@@ -194,19 +194,24 @@ class NodeGroup {
     }
   }
 
-  // With their frontends, and with a load balancer that is left with none.
+  // With their frontends, and with a load balancer that is left with none. The user's own addresses only lose those.
   void remove_other_outbound_addresses(const Json& wanted) {
-    for (const core::Document& address : store_.below(id_, public_address_type)) {
-      const std::string id = core::text_at(*address, "/id");
-      const auto is_it = [&](const Json& each) { return core::equals_ignoring_case(core::text_at(each, "/id"), id); };
-      if (core::text_at(*address, "/tags/aks-managed-type") != outbound_address_kind ||
-          std::ranges::any_of(wanted, is_it))
-        continue;
-      store_.erase(frontend_of(*address));
-      store_.erase(id);
-      if (outbound_type() != "loadBalancer" &&
-          store_.below(balancer(), balancer_type + std::string("/frontendIPConfigurations")).empty())
+    const auto is_wanted = [&](const Json& address) {
+      return std::ranges::any_of(wanted, [&](const Json& each) {
+        return core::equals_ignoring_case(core::text_at(each, "/id"), core::text_at(address, "/id"));
+      });
+    };
+    const std::string frontend_type = balancer_type + std::string("/frontendIPConfigurations");
+    for (const core::Document& frontend : store_.below(balancer(), frontend_type)) {
+      const Json& address = core::at(*frontend, "/properties/publicIPAddress");
+      if (address.is_null() || is_wanted(address) || !store_.contains(frontend_of(address))) continue;
+      store_.erase(frontend_of(address));
+      if (outbound_type() != "loadBalancer" && store_.below(balancer(), frontend_type).empty())
         store_.erase(balancer());
+    }
+    for (const core::Document& address : store_.below(id_, public_address_type)) {
+      if (core::text_at(*address, "/tags/aks-managed-type") == outbound_address_kind && !is_wanted(*address))
+        store_.erase(core::text_at(*address, "/id"));
     }
   }
 
@@ -218,6 +223,8 @@ class NodeGroup {
                             "IPv4", addresses);
     make_outbound_addresses(core::integer_at(profile, "/loadBalancerProfile/managedOutboundIPs/countIPv6"), "IPv6",
                             addresses);
+    for (const Json& own : core::list_at(profile, "/loadBalancerProfile/outboundIPs/publicIPs"))
+      addresses.push_back(own);
     remove_other_outbound_addresses(addresses);
     const std::string gateway = inside("Microsoft.Network/natGateways", fmt::format("aks-nat-{}", digits_));
     if (outbound_type() == "managedNATGateway") {
@@ -235,8 +242,7 @@ class NodeGroup {
       std::ignore =
           write_at_once(subscription_, frontend_of(address), {{"properties", {{"publicIPAddress", address}}}});
     }
-    report("/properties/networkProfile/loadBalancerProfile/effectiveOutboundIPs",
-           addresses.empty() ? core::list_at(profile, "/loadBalancerProfile/outboundIPs/publicIPs") : addresses);
+    report("/properties/networkProfile/loadBalancerProfile/effectiveOutboundIPs", addresses);
   }
 
   Json scale_set_of(const std::string& name, const Json& pool) const {
