@@ -33,11 +33,14 @@ Result<config::Layer> read_layer(const std::string& name) {
 }
 
 void warn_of_unused_variables(const Context& context, const config::File& file, const config::Variables& variables) {
-  for (const std::string& name : variables | std::views::keys) {
+  for (const auto& [name, value] : variables) {
     const std::string placeholder = fmt::format("${{{}}}", name);
     const auto has_it = [&](const std::string& text) { return text.contains(placeholder); };
     if (has_it(file.text) || std::ranges::any_of(file.overlays, has_it, &config::Layer::text)) continue;
-    context.console.warn({fmt::format("--var {}: no file has {}", name, placeholder)});
+    // A secret in base64 that is passed without a name looks like a name with an empty value.
+    const bool may_be_secret = value.find_first_not_of('=') == std::string::npos;
+    context.console.warn({may_be_secret ? "no file has the variable of a --var that ends in '='"
+                                        : fmt::format("--var {}: no file has {}", name, placeholder)});
   }
 }
 

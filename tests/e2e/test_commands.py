@@ -168,9 +168,11 @@ def test_the_include_check_finds_each_kind_of_wrong_include(user):
         ("apply --vars=PW=correct-horse", "did you mean '--var'?"),
         ("-var=PW=correct-horse apply", "unknown flag '-var=...'"),
         ("apply PW=correct-horse", "unknown argument 'PW=...'"),
+        ("check --var correcthorse==", "a --var that ends in '='"),
     ],
 )
 def test_a_slip_in_passing_a_variable_does_not_print_its_value(user, words, advice):
+    user.describe()
     said = user.azkctl(*words.split(), expect=None).stderr
     assert advice in said and "horse" not in said
 
