@@ -83,7 +83,6 @@ struct Link {
   std::string word;
   std::vector<std::string_view> types;  // Empty: any.
   Stage latest = Stage::BeforeNetwork;
-  bool is_of_network = true;
 };
 
 std::vector<Link> links_of(const config::Cluster& cluster) {
@@ -104,7 +103,7 @@ std::vector<Link> links_of(const config::Cluster& cluster) {
   if (const std::optional<std::string> zone = config::own_dns_zone(cluster))
     links.push_back({"spec.network.privateDnsZone", *zone, {types::private_dns_zone}, Stage::BeforeCluster});
   for (const config::Link& link : cluster.source.links)
-    links.push_back({link.path, link.word, {link.type}, Stage::BeforeCluster, false});
+    links.push_back({link.path, link.word, {link.type}, Stage::BeforeCluster});
   return links;
 }
 
@@ -152,6 +151,8 @@ class EntryReader {
     engine::Resource resource = claimed(site_, *id, entry.type.substr(entry.type.rfind('/') + 1));
     resource.api_version = entry.api_version;
     resource.sent_whole = true;
+    resource.may_be_given_to_aks =
+        id->is_a(types::route_table) || id->is_a(types::public_ip) || id->is_a(types::public_ip_prefix);
     if (id->parent() != id->group()) resource.exclusion = id->parent().text();
     const std::string path = entry_path(index, "body");
     const Result<Json> body = with_ids(site_, *entry.body);
@@ -207,7 +208,7 @@ class EntryReader {
 
   void check_patch(const Json& patch, const std::string& path) {
     const Result<Json> filled = with_ids(patch, [&](const std::string& word) {
-      check({path, word, {}, Stage::BeforeCluster, false});
+      check({path, word, {}, Stage::BeforeCluster});
       return Result<ResourceId>();
     });
     if (!filled) report(path, filled.error());
@@ -221,7 +222,6 @@ class EntryReader {
                     {fmt::format("'{}' is a {}", link.word, id->type()), fmt::format("name a {}", link.types[0])});
     const auto entry = std::ranges::find(result_.graph, *id, &engine::Resource::id);
     if (entry == result_.graph.end()) return;
-    if (link.is_of_network) entry->is_given_to_aks = site_.cluster.plane == config::Plane::Aks;
     if (entry->rank <= rank_of(link.latest, ranks_per_stage - 1)) return;
     report(link.path,
            {fmt::format("'{}' must exist first, but it refers to a resource that is created later", link.word),

@@ -46,7 +46,7 @@ std::string receipt_for(const Resource& resource) {
 }
 
 std::string creation_stamp_of(const Resource& resource, const Json& live) {
-  if ((resource.mark != Mark::Claim && !resource.is_given_to_aks) || resource.api_version.empty()) return {};
+  if ((resource.mark != Mark::Claim && !resource.may_be_given_to_aks) || resource.api_version.empty()) return {};
   for (std::size_t place = 0; place < creation_pointers.size(); ++place) {
     if (std::string creation_stamp = creation_stamp_at(place, live); !creation_stamp.empty()) return creation_stamp;
   }

@@ -132,8 +132,8 @@ struct Resource {
 
   // An update sends the declared body in place of the live one, so that what was dropped from it is undone.
   bool sent_whole = false;
-  bool is_given_to_aks = false;  // AKS then writes the cluster's tags over its own.
-  Claim noted;                   // Its claim, which `resolve` fills in.
+  bool may_be_given_to_aks = false;  // By any cluster. AKS then writes that one's tags over its own.
+  Claim noted;                       // Its claim, which `resolve` fills in.
 };
 
 // Each resource comes after those that it depends on.

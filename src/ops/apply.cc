@@ -22,6 +22,7 @@
 #include "planes/survey.h"
 #include "pools/departures.h"
 #include "pools/rehearsal.h"
+#include "resources/foreign_use.h"
 #include "resources/owned.h"
 #include "resources/peerings.h"
 #include "resources/shared_roles.h"
@@ -143,6 +144,7 @@ Result<> compare_resources(Applying& run) {
       step->effects.append_range(inputs.losses);
     planes::note_lifts(job, site);
     resources::check_peerings(job, site);
+    TRY(resources::add_gateway_outages(job, site));
     planes::plane_of(site.cluster).add_refusals(job, site, run.survey.contents(), run.options);
   }
   drop_what_follows_refusals(job);

@@ -12,6 +12,7 @@
 #include "planes/survey.h"
 #include "pools/departures.h"
 #include "resources/data_types.h"
+#include "resources/foreign_use.h"
 #include "resources/owned.h"
 #include "resources/shared_roles.h"
 #include "resources/sparing.h"
@@ -84,19 +85,6 @@ bool goes_with_vnet(const Job& job, const engine::Resource& subnet, const Resour
   return subnet.holder == subnet.id.parent() && !vnet_stays(job, subnet.holder, owned);
 }
 
-// A subnet of someone else's whose traffic leaves through this gateway or address; empty if there is none.
-std::string foreign_subnet_behind(const Job& job, const ResourceId& id, const Resources& owned) {
-  const Json& body = body_in(job.state, id);
-  if (id.is_a(types::public_ip))
-    return foreign_subnet_behind(job, ResourceId(core::text_at(body, "/properties/natGateway/id")), owned);
-  if (!id.is_a(types::nat_gateway)) return {};
-  for (const Json& attached : core::list_at(body, "/properties/subnets")) {
-    const ResourceId subnet(core::text_at(attached, "/id"));
-    if (!std::ranges::contains(owned, subnet, &engine::Resource::id)) return subnet.name();
-  }
-  return {};
-}
-
 // A subnet that the file lists as existing is not deleted, even if an old claim says that it is ours.
 void disown_existing_subnets(Job& job, const blueprint::Site& site, Resources& owned) {
   const engine::ClusterScope scope(job, site.owner);
@@ -136,8 +124,6 @@ void add_deletions(Job& job, const Resources& owned) {
     if (id.is_a(types::vnet) && vnet_stays(job, id, owned)) {
       job.notes.add(fmt::format("{} stays: it holds {}", resource.label,
                                 core::join(resources::foreign_parts_of_vnet(job.state, id, owned), ", ")));
-    } else if (const std::string subnet = foreign_subnet_behind(job, id, owned); !subnet.empty()) {
-      job.notes.add(fmt::format("{} stays: the subnet {} uses it", resource.label, subnet));
     } else {
       job.steps.add(resources::deletion(job.state, resource,
                                         blueprint::is_backup_account(id)

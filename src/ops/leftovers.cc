@@ -10,6 +10,7 @@
 #include "blueprint/roles.h"
 #include "engine/ownership.h"
 #include "planes/plane.h"
+#include "resources/foreign_use.h"
 #include "resources/owned.h"
 #include "resources/sparing.h"
 

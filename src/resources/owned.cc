@@ -197,21 +197,4 @@ void order_deletions(engine::StepGraph& steps) {
   }
 }
 
-std::vector<std::string> foreign_parts_of_vnet(const engine::State& state, const ResourceId& vnet,
-                                               const std::vector<engine::Resource>& ours) {
-  const Json& body = body_in(state, vnet);
-  std::vector<std::string> strangers;
-  for (const Json& subnet : core::list_at(body, "/properties/subnets")) {
-    const std::string name = core::text_at(subnet, "/name");
-    if (!std::ranges::contains(ours, vnet.child("subnets", name), &engine::Resource::id))
-      strangers.push_back("the subnet " + name);
-  }
-  for (const Json& peering : core::list_at(body, "/properties/virtualNetworkPeerings")) {
-    const std::string name = core::text_at(peering, "/name");
-    if (!std::ranges::contains(ours, vnet.child("virtualNetworkPeerings", name), &engine::Resource::id))
-      strangers.push_back("the peering " + name);
-  }
-  return strangers;
-}
-
 }  // namespace azkctl::resources

@@ -30,8 +30,4 @@ bool mentions(const Json& body, const ResourceId& id);
 // Makes each deletion of the phase Cleanup wait for those of what uses it or lies within it.
 void order_deletions(engine::StepGraph& steps);
 
-// What others have put into a VNet of ours, and would lose with it.
-std::vector<std::string> foreign_parts_of_vnet(const engine::State& state, const ResourceId& vnet,
-                                               const std::vector<engine::Resource>& ours);
-
 }  // namespace azkctl::resources

@@ -13,6 +13,7 @@
 #include "engine/ownership.h"
 #include "engine/receipt.h"
 #include "resources/data_types.h"
+#include "resources/foreign_use.h"
 #include "resources/identity_users.h"
 #include "resources/owned.h"
 
@@ -143,20 +144,24 @@ bool is_part_of_the_cluster(const engine::Resource& resource) {
 
 // Whether `other` must stay if `kept` does. If `other` comes earlier in the order of deletion, it uses `kept`, so a
 // mention of it in `kept` is only a back-reference.
-bool stays_with(const Job& job, const engine::Resource& kept, bool holds_data, const engine::Resource& other,
+bool stays_with(const Job& job, const engine::Resource& kept, bool is_kept_whole, const engine::Resource& other,
                 bool comes_later) {
   if (is_part_of_the_cluster(other) || other.id.is_a(types::role_assignment)) return false;
   if (other.id.lies_within(kept.id)) {
     const bool ties_it_to_the_cluster = core::lower(other.id.type()).ends_with("/virtualnetworklinks") ||
                                         (other.id.is_a(types::federated_credential) && other.api_version.empty());
-    return holds_data && !ties_it_to_the_cluster;
+    return is_kept_whole && !ties_it_to_the_cluster;
   }
   if (kept.id.is_a(types::flux_configuration) && other.id.is_a(types::cluster_extension)) return true;
   return other.id == kept.holder || kept.id.lies_within(other.id) ||
          (comes_later && mentions(body_in(job.state, kept.id), other.id));
 }
 
-std::string why_it_stays(const engine::Step& step) {
+// Empty if nothing about the resource itself keeps it.
+std::string why_it_stays(const Job& job, const engine::Step& step, const std::vector<engine::Resource>& owned) {
+  if (const std::string user = foreign_user_of(job.state, step.id, owned); !user.empty())
+    return fmt::format("{} stays: {} uses it", step.resource.label, user);
+  if (job.consent.deletes_data || std::ranges::none_of(step.effects, &engine::Effect::loses_data)) return {};
   std::vector<std::string> within;
   for (const engine::Effect& effect : step.effects | std::views::drop(1)) within.push_back(effect.what);
   const engine::Effect& itself = step.effects.front();
@@ -164,26 +169,27 @@ std::string why_it_stays(const engine::Step& step) {
                      within.empty() ? "may hold data" : "holds " + core::join(within, ", "));
 }
 
-void keep_resources_with_data(Job& job, const std::vector<engine::Resource>& owned) {
+void keep_what_is_needed(Job& job, const std::vector<engine::Resource>& owned) {
   const auto goes = [&](const engine::Resource& each) {
     const engine::Step* step = job.steps.find(each.id);
     return step != nullptr && step->action == engine::Action::Delete;
   };
   std::vector<std::size_t> staying;
   for (std::size_t i = 0; i < owned.size(); ++i) {
-    if (!goes(owned[i]) || std::ranges::none_of(job.steps.at(owned[i].id).effects, &engine::Effect::loses_data))
-      continue;
+    if (!goes(owned[i])) continue;
+    const std::string reason = why_it_stays(job, job.steps.at(owned[i].id), owned);
+    if (reason.empty()) continue;
     staying.push_back(i);
     const engine::ClusterScope scope(job, owned[i].owner);
-    job.notes.add(why_it_stays(job.steps.at(owned[i].id)));
+    job.notes.add(reason);
   }
-  const std::size_t with_data = staying.size();
+  const std::size_t kept_whole = staying.size();
   for (std::size_t next = 0; next < staying.size(); ++next) {
     const std::size_t kept = staying[next];
-    const bool holds_data = next < with_data;
+    const bool is_kept_whole = next < kept_whole;
     for (std::size_t i = 0; i < owned.size(); ++i) {
       const bool comes_later = i > kept;
-      if (std::ranges::contains(staying, i) || !stays_with(job, owned[kept], holds_data, owned[i], comes_later) ||
+      if (std::ranges::contains(staying, i) || !stays_with(job, owned[kept], is_kept_whole, owned[i], comes_later) ||
           !goes(owned[i]))
         continue;
       staying.push_back(i);
@@ -213,7 +219,7 @@ Result<> spare_data(Job& job, const Session& session, const std::vector<engine::
       return work.pass.admit(TRY(losses_with(work.session, *ours, *users_later, deleted, *live, destroys)));
     });
   }
-  if (ours && !job.consent.deletes_data) keep_resources_with_data(job, owned);
+  keep_what_is_needed(job, owned);
   return {};
 }
 

@@ -1,4 +1,5 @@
-// Resources of ours that hold data, or other people's resources, stay unless --delete-data is given.
+// Resources of ours that hold data, or other people's resources, stay unless --delete-data is given. A part
+// of the network that others use stays in any case.
 #pragma once
 
 #include <vector>

@@ -187,7 +187,7 @@ Result<> Driver::remove(const engine::Resource& resource, engine::Permit permit)
   const core::Document planned = known(resource.id);
   const std::string creation_stamp =
       ownership_conflict(resource, *planned).empty()
-          ? engine::creation_stamp_of({.api_version = resource.api_version, .is_given_to_aks = true}, *planned)
+          ? engine::creation_stamp_of({.api_version = resource.api_version, .may_be_given_to_aks = true}, *planned)
           : "";
   TRY(until_finished(client_.channel(), resource.id, [&]() -> Result<bool> {
     const core::Document live = TRY(read_settled(resource));
