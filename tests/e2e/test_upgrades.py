@@ -98,6 +98,9 @@ def steady_load(user):
 def members(user, via):
     pki = "/etc/kubernetes/pki/etcd"
     etcdctl = f"etcdctl --cacert {pki}/ca.crt --cert {pki}/server.crt --key {pki}/server.key member list"
+    # A new machine's kubelet shows its static pods to the API a moment after the node is Ready.
+    show = f"get pod -n kube-system etcd-{via} --ignore-not-found -o=jsonpath={{.status.phase}}"
+    eventually(lambda: user.kubectl(*show.split()) == "Running", 120)
     listed = user.kubectl("exec", "-n", "kube-system", f"etcd-{via}", "--", *etcdctl.split())
     return sorted(line.split(", ")[2] for line in listed.splitlines())
 
