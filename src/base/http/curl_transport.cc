@@ -191,6 +191,9 @@ class CurlTransport final : public Transport {
 
   void finish(CURL* handle, CURLcode code) {
     LIBCURL(curl_multi_remove_handle)(multi_.get(), handle);
+    // HTTP/2 would send the next request down the same connection, though the machine at its end may be gone.
+    if (code == CURLE_OPERATION_TIMEDOUT)
+      LIBCURL(curl_multi_setopt)(multi_.get(), CURLMOPT_NETWORK_CHANGED, CURLMNWC_CLEAR_CONNS);
     // Moved out first: the waiter destroys the transfer as soon as it has the value.
     std::promise<CURLcode> outcome = std::move(active_.extract(handle).mapped()->outcome);
     outcome.set_value(code);

@@ -83,6 +83,25 @@ TEST(CurlTransport, AStopEndsARequestThatGetsNoAnswer) {
             core::codes::interrupted);
 }
 
+TEST(CurlTransport, NoConnectionIsUsedAgainAfterATimeout) {
+  const Listener listener;
+  const Listener silent;
+  core::Descriptor kept_open;
+  const auto transport = make_curl_transport({});
+  const std::jthread server([&] {
+    constexpr std::string_view reply = "HTTP/1.1 204 No Content\r\n\r\n";
+    kept_open = listener.accept();
+    std::array<char, 4096> request{};
+    EXPECT_GT(::recv(kept_open.get(), request.data(), request.size(), 0), 0);
+    EXPECT_EQ(::send(kept_open.get(), reply.data(), reply.size(), 0), reply.size());
+    listener.answer("200 OK", first_line);
+  });
+
+  EXPECT_EQ(transport->send({.url = listener.url}, {}).value().status, 204);
+  EXPECT_FALSE(transport->send({.url = silent.url, .timeout = std::chrono::milliseconds(50)}, {}));
+  EXPECT_EQ(transport->send({.url = listener.url, .timeout = std::chrono::seconds(20)}, {}).value().status, 200);
+}
+
 TEST(CurlTransport, AClosedPortIsUnreachable) {
   const std::string url = Listener().url;
   EXPECT_EQ(make_curl_transport({})->send({.url = url}, {}).error().code, core::codes::unreachable);
