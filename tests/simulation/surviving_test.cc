@@ -224,6 +224,36 @@ TEST_P(Surviving, ASeedNamesOneRun) {
 
 INSTANTIATE_TEST_SUITE_P(Journeys, Surviving, testing::ValuesIn(journeys()), testing::PrintToStringParamName());
 
+// AKS has no ETags, so a run must know its own write when it finds the resource changed.
+class SurvivingOnAks : public Surviving {};
+
+TEST_P(SurvivingOnAks, ALostReplyToEachWrite) {
+  bool was_lost = true;
+  for (int point = 1; std::exchange(was_lost, false) && !HasFailure(); ++point) {
+    SCOPED_TRACE(fmt::format("write {}", point));
+    const std::unique_ptr<World> world = prepared_world(point);
+    const Json before = world->get(theirs);
+    int writes = 0;
+    world->wire = [&](const http::Request& request, const auto& deliver) -> Result<http::Response> {
+      Result<http::Response> response = deliver();
+      if (request.method != "PUT" || !request.url.contains("/managedClusters/") || ++writes != point) return response;
+      was_lost = true;
+      return fail("the connection is reset", {}, core::codes::unreachable);
+    };
+    EXPECT_EQ(GetParam().run(*world).error(), "");
+    expect_as_undisturbed(*world, before);
+  }
+}
+
+auto journeys_on_aks() {
+  auto chosen = journeys();
+  std::erase_if(chosen, [](const auto& each) { return !each.name.starts_with("Aks"); });
+  return chosen;
+}
+
+INSTANTIATE_TEST_SUITE_P(Journeys, SurvivingOnAks, testing::ValuesIn(journeys_on_aks()),
+                         testing::PrintToStringParamName());
+
 TEST_F(DayTwo, ALostReplyToTheFirstWriteOfTheInventoryIsAbsorbed) {
   int posts = 0;
   kubernetes_wire = [&](const http::Request& request, const auto& deliver) -> Result<http::Response> {

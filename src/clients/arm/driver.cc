@@ -68,6 +68,19 @@ bool came_with_its_cluster(const engine::Resource& pool, const Json& shown) {
          engine::diff(pool, shown).fields.empty();
 }
 
+// Whether `now` shows each value in which the body that was sent differs from the one that it was made from.
+bool has_arrived(const Json& sent, const Json& before, const Json& now) {
+  const Json places = sent.flatten();
+  bool differs = false;
+  for (const auto& place : places.items()) {
+    const Json& value = core::at(sent, place.key());
+    if (value == core::at(before, place.key())) continue;
+    if (value != core::at(now, place.key())) return false;
+    differs = true;
+  }
+  return differs;
+}
+
 }  // namespace
 
 Result<> Driver::carry_out(const engine::Step& step) {
@@ -279,7 +292,14 @@ Result<> Driver::send(const engine::Resource& resource, Call call, const core::D
   if (resource.sent_whole) call.resting_state = resource.noted.resting_state;
   // Even a request that gets no answer may have arrived.
   if (!core::at(*call.body, "/properties/agentPoolProfiles").is_null()) sightings_.trust_pools_of(id);
-  core::Document result = TRY(client_.run(guarded(call, id, live)));
+  const Result<core::Document> outcome = client_.run(guarded(call, id, live));
+  // What came between may be this very write, if its reply was lost. The caller reads again in any case.
+  if (!outcome && outcome.error().code == changed_meanwhile && !has_etags(id)) {
+    sightings_.supersede(id, live);
+    if (const core::Document now = TRY(read_settled(resource)); has_arrived(*call.body, *live, *now))
+      sightings_.accept(id, now);
+  }
+  core::Document result = TRY(outcome);
   if (shows && !has_etags(id)) sightings_.supersede(id, live);
   if (shows && !has_etags(id) && *result == *live) result = TRY(read_settled(resource));
   sightings_.accept(id, result);
