@@ -64,6 +64,12 @@ TEST(Shown, LiveTextIsHiddenUnlessAReviewerNeedsIt) {
   EXPECT_EQ(without_free_text(live, "", {"/version"}, Json::parse(R"({"list": ["new", "kept"]})")), expected);
 }
 
+TEST(Redactor, FindsASecretWhoseLastBackslashHelmHasDropped) {
+  Redactor redactor;
+  redactor.learn(R"(it's "Mkbkhj"\)");
+  EXPECT_FALSE(redactor(R"('it\'s "Mkbkhj"\' does not match)").contains("Mkbkhj"));
+}
+
 TEST(Redactor, FindsEverySpelling) {
   const std::string secret = "s3cr&t \"key\"/\nsecond line";
   Redactor redact;
