@@ -12,7 +12,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # Scanning doubles preprocessing, and adds f
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 
-add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers)
+# A packager's flags make GCC inline otherwise and warn falsely, so warnings are errors only beside the tests.
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${AZKCTL_TESTS}>:-Werror> -Wno-missing-field-initializers)
 if(AZKCTL_SANITIZE)
   add_compile_options(-fsanitize=${AZKCTL_SANITIZE} -fno-sanitize-recover=all -g1 -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${AZKCTL_SANITIZE})
