@@ -1,5 +1,6 @@
 // From the command line to the command that it names.
 
+#include <filesystem>
 #include <ranges>
 
 #include <CLI/CLI.hpp>
@@ -71,12 +72,24 @@ std::string help_of(const CLI::App& root, const Command& command) {
   return text;
 }
 
-// As in `--var TOKEN "$TOKEN"`.
-bool follows_a_variable(std::span<char*> arguments, const std::string& word) {
-  return std::ranges::any_of(arguments | std::views::adjacent<3>, [&](const auto& three) {
-    const auto [flag, name, next] = three;
-    return flag == std::string_view("--var") && next == word && !word.starts_with("--");
-  });
+// The words that come right after a variable, and are no flag. Each may be a secret, as in `--var TOKEN "$TOKEN"`.
+std::vector<std::string_view> words_after_variables(std::span<char*> arguments) {
+  std::vector<std::string_view> words;
+  for (const auto [first, second, word] : arguments | std::views::adjacent<3>) {
+    const bool follows = first == std::string_view("--var") || std::string_view(second).starts_with("--var=");
+    if (follows && !std::string_view(word).starts_with("--")) words.emplace_back(word);
+  }
+  return words;
+}
+
+// As in `--var A=1 B=2`. A command that takes paths would print it as one that it cannot read.
+bool is_a_stray_variable(std::string_view word) {
+  std::error_code unreadable;
+  return !word.starts_with('-') && word.contains('=') && !std::filesystem::exists(word, unreadable);
+}
+
+Error one_word_for_each_variable() {
+  return {"--var takes one word, and another follows it", "write --var NAME=VALUE, with one --var for each variable"};
 }
 
 // It never repeats what may be a variable's value.
@@ -90,8 +103,7 @@ Error usage_error(const CLI::App& app, const Command& command, const CLI::ParseE
   }
   const std::string help = fmt::format("see `{}--help`", words);
   if (unknown.empty()) return {error.what(), help};
-  if (follows_a_variable(arguments, unknown[0]))
-    return {"--var takes one word, and another follows it", "write --var NAME=VALUE, with one --var for each variable"};
+  if (std::ranges::contains(words_after_variables(arguments), unknown[0])) return one_word_for_each_variable();
   const std::string name = unknown[0].substr(0, unknown[0].find('='));
 
   std::vector<std::string> known;
@@ -127,6 +139,10 @@ std::expected<const Command*, Exit> parse(const Command& root, Context& context,
     context.console.result(error.get_name() == "CallForVersion" ? fmt::format("{}\n", error.what())
                                                                 : help_of(app, *command));
     return std::unexpected(Exit::Done);
+  }
+  if (std::ranges::any_of(words_after_variables(arguments), is_a_stray_variable)) {
+    context.console.complain(one_word_for_each_variable());
+    return std::unexpected(Exit::Usage);
   }
   const Command* command = named(app, root).second;
   if (command->run) return command;

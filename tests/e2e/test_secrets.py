@@ -251,6 +251,15 @@ def test_render_hides_a_secret_that_is_written_beside_a_variable(user):
     assert "MkD" not in user.azkctl("render", "--var", "MkD", expect=2).stderr
 
 
+@pytest.mark.parametrize("command", ["check", "fit", "import terraform"])
+@pytest.mark.parametrize("variable", ["--var A=1", "--var=A=1"])
+def test_a_variable_without_its_flag_is_not_printed(user, command, variable):
+    user.describe("")
+    said = user.azkctl(*command.split(), *variable.split(), "TOKEN=MkE-correct-horse", expect=2).stderr
+    assert "--var takes one word" in said
+    assert "MkE" not in said
+
+
 def test_a_secret_that_is_an_ordinary_word_garbles_no_plan(records):
     records.describe("addons: [{name: cert-manager, values: {a: '${A}'}}]")
     assert "(secret)" not in records.azkctl("plan", "--var", "A=create", "-o", "json").stdout
