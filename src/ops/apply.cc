@@ -92,6 +92,7 @@ struct Applying {
   engine::Graph graph;
   Job job{.consent = {.deletes_data = options.delete_data, .allows_outage = options.allow_outage},
           .draining = options.draining};
+  resources::IdentityUsers identity_users;
   bool only_adopts = false;
 };
 
@@ -194,7 +195,7 @@ Result<> add_kubernetes(Applying& run, std::size_t index) {
 }
 
 Result<> add_cleanup(Applying& run, const blueprint::Site& site) {
-  TRY(add_leftovers(run.job, run.session, site, run.options));
+  TRY(add_leftovers(run.job, run.session, site, run.options, run.identity_users));
   resources::add_peering_repairs(run.job, site);
   return await_deletions(run.job, run.survey.state(), site);
 }
@@ -218,7 +219,6 @@ Result<> rehearse_and_require_lease(Applying& run, const Target& live, const inc
 
 // One cluster after the other, since a tenant's steps follow its management cluster's.
 Result<> complete_clusters(Applying& run) {
-  resources::IdentityUsers identity_users;
   for (std::size_t i = 0; i < run.live.size(); ++i) {
     const blueprint::Site site = run.live[i].site();
     const engine::ClusterScope scope(run.job, site.owner);
@@ -226,7 +226,7 @@ Result<> complete_clusters(Applying& run) {
     TRY(add_cleanup(run, site));
     planes::plane_of(site.cluster).complete_steps(run.job, site);
     resources::leave_roles_to_others(run.job, site);
-    TRY(resources::keep_shared_roles(run.job, run.session, site, identity_users));
+    TRY(resources::keep_shared_roles(run.job, run.session, site, run.identity_users));
     TRY(rehearse_and_require_lease(run, run.live[i], run.files[i]));
   }
   refuse_changes_while_stopped(run.job);

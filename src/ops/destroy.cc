@@ -142,6 +142,7 @@ struct Destroying {
   planes::Survey survey{session};
   planes::Destruction found{targets, survey.contents()};
   Job job{.consent = {.destroys = true, .deletes_data = options.delete_data}};
+  resources::IdentityUsers identity_users;
   bool is_refused_whole = false;
 };
 
@@ -172,7 +173,7 @@ Result<> refuse_if_protected(Destroying& run) {
 }
 
 Result<> find_what_goes_along(Destroying& run) {
-  TRY(resources::spare_data(run.job, run.session, run.found.owned));
+  TRY(resources::spare_data(run.job, run.session, run.found.owned, run.identity_users));
   for (const Target& target : run.targets) {
     const blueprint::Site site = target.site();
     const engine::ClusterScope scope(run.job, site.owner);
@@ -194,11 +195,10 @@ Result<> delete_empty_groups(Destroying& run) {
 }
 
 Result<> put_in_order(Destroying& run) {
-  resources::IdentityUsers identity_users;
   for (const Target& target : run.targets) {
     const engine::ClusterScope scope(run.job, target.site().owner);
     resources::leave_roles_to_others(run.job, target.site());
-    TRY(resources::keep_shared_roles(run.job, run.session, target.site(), identity_users));
+    TRY(resources::keep_shared_roles(run.job, run.session, target.site(), run.identity_users));
   }
   resources::order_deletions(run.job.steps);
   for (const Target& target : run.targets) {

@@ -164,7 +164,8 @@ void note_foreign_pools(Job& job, const blueprint::Site& site, const std::vector
 
 }  // namespace
 
-Result<> add_leftovers(Job& job, const Session& session, const blueprint::Site& site, const ApplyOptions& options) {
+Result<> add_leftovers(Job& job, const Session& session, const blueprint::Site& site, const ApplyOptions& options,
+                       resources::IdentityUsers& identity_users) {
   const std::vector<engine::Resource> owned = TRY(resources::owned_resources(job.state, site.owner));
   note_foreign_pools(job, site, owned);
   for (const engine::Resource& resource : owned) {
@@ -181,7 +182,7 @@ Result<> add_leftovers(Job& job, const Session& session, const blueprint::Site& 
 
     add_deletion(job, session, site, resource, !options.infra_only);
   }
-  TRY(resources::spare_data(job, session, owned));
+  TRY(resources::spare_data(job, session, owned, identity_users));
   for (const engine::Resource& resource : owned) clear_bare_hashes(job, resource);
   return {};
 }

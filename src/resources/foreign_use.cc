@@ -7,6 +7,7 @@
 
 #include "base/core/azure_types.h"
 #include "blueprint/network.h"
+#include "clients/arm/api.h"
 #include "resources/owned.h"
 
 namespace azkctl::resources {
@@ -51,6 +52,23 @@ bool is_among(const ResourceId& id, const std::vector<engine::Resource>& ours) {
 std::string outermost_name(ResourceId id) {
   while (!id.group().empty() && id != id.group() && id.parent() != id.group()) id = id.parent();
   return id.name();
+}
+
+// As `foreign_user_of`, by what Azure shows now. `state` is the plan's.
+Result<std::string> foreign_user_now(const Session& session, engine::State state, const engine::Resource& resource,
+                                     const std::vector<engine::Resource>& ours) {
+  state[resource.id] = TRY(session.arm.get(arm::path_of(resource)));
+  for (const ResourceId& user : attached_to(resource.id, body_in(state, resource.id))) {
+    if (user.is_a(types::subnet) && is_among(user, ours)) state[user] = TRY(session.arm.get(arm::path_of(user)));
+  }
+  return foreign_user_of(state, resource.id, ours);
+}
+
+engine::Effects outage_for(const std::string& user) {
+  if (user.empty()) return {};
+  return {{.harm = engine::Harm::Outage,
+           .what = fmt::format("{} is in this subnet too, and its way to the internet would change", user),
+           .remedy = "keep the outbound type, or move that out of the subnet first"}};
 }
 
 }  // namespace
@@ -99,14 +117,31 @@ Result<> add_gateway_outages(Job& job, const blueprint::Site& site) {
     if (step.action != engine::Action::Update || step.resource.owner != site.owner || !step.id.is_a(types::subnet) ||
         step.change_at(blueprint::gateway_pointer) == nullptr)
       continue;
-    const std::string user = foreign_user_of(job.state, step.id, TRY(owned_resources(job.state, site.owner)));
-    if (user.empty()) continue;
-    step.effects.push_back(
-        {.harm = engine::Harm::Outage,
-         .what = fmt::format("{} is in this subnet too, and its way to the internet would change", user),
-         .remedy = "keep the outbound type, or move that out of the subnet first"});
+    const std::vector<engine::Resource> ours = TRY(owned_resources(job.state, site.owner));
+    step.effects.append_range(outage_for(foreign_user_of(job.state, step.id, ours)));
+    precede(step, [state = job.state, ours](const Work& work) -> Result<> {
+      return work.pass.admit(outage_for(TRY(foreign_user_now(work.session, state, work.step.resource, ours))));
+    });
   }
   return {};
+}
+
+void guard_routes_and_rules(Job& job, const std::vector<engine::Resource>& ours) {
+  for (const engine::Step& list : job.steps) {
+    if (list.action != engine::Action::Delete ||
+        (!list.id.is_a(types::route_table) && !list.id.is_a(types::security_group)))
+      continue;
+    const auto planned = std::make_shared<const engine::State>(job.state);
+    for (engine::Step& entry : job.steps) {
+      if (entry.action != engine::Action::Delete || entry.id.parent() != list.id) continue;
+      precede(entry, [planned, ours, resource = list.resource](const Work& work) -> Result<> {
+        const std::string user = TRY(foreign_user_now(work.session, *planned, resource, ours));
+        if (user.empty()) return {};
+        return fail(fmt::format("it stays, because {} now uses {}", user, resource.label),
+                    "run the command again, and read the new plan");
+      });
+    }
+  }
 }
 
 }  // namespace azkctl::resources

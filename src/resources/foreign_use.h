@@ -18,6 +18,11 @@ std::vector<std::string> foreign_parts_of_vnet(const engine::State& state, const
                                                const std::vector<engine::Resource>& ours);
 
 // A NAT gateway takes all of a subnet's traffic, so attaching or detaching one is an outage for others in that subnet.
+// The step looks again when it runs.
 Result<> add_gateway_outages(Job& job, const blueprint::Site& site);
+
+// A route or rule that goes along with its table or security group stays if someone has begun to use that since the
+// plan.
+void guard_routes_and_rules(Job& job, const std::vector<engine::Resource>& ours);
 
 }  // namespace azkctl::resources

@@ -14,7 +14,6 @@
 #include "engine/receipt.h"
 #include "resources/data_types.h"
 #include "resources/foreign_use.h"
-#include "resources/identity_users.h"
 #include "resources/owned.h"
 
 namespace azkctl::resources {
@@ -203,9 +202,9 @@ void keep_what_is_needed(Job& job, const std::vector<engine::Resource>& owned) {
 
 }  // namespace
 
-Result<> spare_data(Job& job, const Session& session, const std::vector<engine::Resource>& owned) {
+Result<> spare_data(Job& job, const Session& session, const std::vector<engine::Resource>& owned,
+                    IdentityUsers& users_now) {
   std::shared_ptr<const Inventory> ours;
-  IdentityUsers users_now;
   const auto users_later = std::make_shared<IdentityUsers>();
   const bool destroys = job.consent.destroys;
   for (const engine::Resource& resource : owned | std::views::filter(is_looked_into)) {
@@ -220,6 +219,7 @@ Result<> spare_data(Job& job, const Session& session, const std::vector<engine::
     });
   }
   keep_what_is_needed(job, owned);
+  guard_routes_and_rules(job, owned);
   return {};
 }
 

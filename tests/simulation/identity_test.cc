@@ -105,7 +105,7 @@ TEST_F(Simulation, ARoleStaysWhileAnotherClusterUsesTheSameIdentity) {
         fmt::format("workloadIdentities: [{{name: web, namespace: shop, identity: {}, roles: [{{{}}}]}}]", identity,
                     role)}) {
     const std::string first = shop(keys);
-    const std::string second = "{metadata: {name: other}" + first.substr(first.find(','));
+    const std::string second = renamed_to_other(first);
     converge(first);
     converge(second);
 
@@ -176,7 +176,7 @@ TEST_F(Simulation, ARoleThatMovesToAnotherClusterOfTheFileStaysEvenWithDeleteDat
       "{}, roleAssignments: [{{identity: Cluster, role: AcrPull, scope: {}}}]", identity, whole_id(platform_registry)));
   converge(with_role);
   options.delete_data = true;
-  converge(shop(identity) + "---\n{metadata: {name: other}" + with_role.substr(with_role.find(',')));
+  converge(shop(identity) + "---\n" + renamed_to_other(with_role));
   EXPECT_EQ(roles_held_by(*this, principal_at(*this, platform_identity)).size(), 1);
 }
 

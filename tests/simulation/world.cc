@@ -339,6 +339,10 @@ std::string shop(const std::string& spec, const std::string& pools) {
   return fmt::format("{{metadata: {{name: shop}}, spec: {{location: eastus2, nodePools: [{}], {}}}}}\n", pools, spec);
 }
 
+std::string renamed_to_other(const std::string& file) {
+  return "{metadata: {name: other}" + file.substr(file.find(','));
+}
+
 std::string shop_with_work(const std::string& keys, const std::string& spec) {
   return shop(spec, fmt::format("{}, {{name: work, vmSize: Standard_D4ds_v5, {}}}", system_pool, keys));
 }

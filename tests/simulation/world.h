@@ -166,7 +166,10 @@ std::size_t first_write_to(const World& world, std::string_view part);
 // The file of a cluster named shop. Both arguments are YAML in flow style, without the outer brackets.
 std::string shop(const std::string& spec = {}, const std::string& pools = system_pool);
 
-// The same with a second pool, named work, that has these keys.
+// Such a file, for a cluster named other.
+std::string renamed_to_other(const std::string& file);
+
+// The file of `shop` with a second pool, named work, that has these keys.
 std::string shop_with_work(const std::string& keys, const std::string& spec = {});
 
 // The file of `shop` with these keys under controlPlane.aks.
