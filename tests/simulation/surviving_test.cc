@@ -236,11 +236,12 @@ TEST_P(SurvivingOnAks, ALostReplyToEachWrite) {
     int writes = 0;
     world->wire = [&](const http::Request& request, const auto& deliver) -> Result<http::Response> {
       Result<http::Response> response = deliver();
-      if (request.method != "PUT" || !request.url.contains("/managedClusters/") || ++writes != point) return response;
+      if (request.method == "GET" || !request.url.contains("/managedClusters/") || ++writes != point) return response;
       was_lost = true;
       return fail("the connection is reset", {}, core::codes::unreachable);
     };
     EXPECT_EQ(GetParam().run(*world).error(), "");
+    EXPECT_TRUE(was_lost || point > 1) << "no reply was lost";
     expect_as_undisturbed(*world, before);
   }
 }
