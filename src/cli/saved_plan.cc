@@ -7,13 +7,12 @@
 
 #include "base/pki/digest.h"
 #include "base/yaml/convert.h"
+#include "config/decode.h"
 #include "ops/fingerprint.h"
 #include "terraform/provisioner/provisioner.h"
 
 namespace azkctl::cli {
 namespace {
-
-constexpr auto plan_kind = "azkctl plan";
 
 // Raise it whenever what is hashed, or how, changes.
 constexpr std::int64_t plan_format = 1;
@@ -22,7 +21,7 @@ constexpr auto plan_again = "nothing was changed; make a new plan with `azkctl p
 
 Result<Json> read_plan_file(const std::string& path) {
   Json content = core::parse_json(TRY(core::read_file(path, 16 * core::largest_file))).value_or(nullptr);
-  if (core::text_at(content, "/kind") == plan_kind) return content;
+  if (core::text_at(content, "/kind") == config::saved_plan_kind) return content;
   return fail(fmt::format("{} is not a saved plan", path), "`azkctl plan --out FILE` writes one");
 }
 
@@ -133,7 +132,7 @@ Result<> save_plan(const std::string& path, const Context& context, JobFlags fla
   const std::string inputs = TRY(inputs_of(context, prepared));
   const config::Variables variables = TRY(declared_variables(context));
   Json content = fingerprint_json(TRY(ops::fingerprint_of(prepared.job, inputs, pki::hex(pki::random_bytes(16)))));
-  content.update({{"kind", plan_kind},
+  content.update({{"kind", config::saved_plan_kind},
                   {"format", plan_format},
                   {"release", AZKCTL_VERSION},
                   {"files", cluster_files(context)},

@@ -42,7 +42,7 @@ std::vector<Plane> planes_of(const yaml::Node& document) {
 }
 
 std::optional<core::Diagnostic> own_output(const yaml::Node& document, const Source& source) {
-  const bool is_plan = document.text_of("kind") == "azkctl plan";
+  const bool is_plan = document.text_of("kind") == saved_plan_kind;
   if (!is_plan && (document.find("clusters") == nullptr || document.entries.size() > 1)) return std::nullopt;
   const std::string& file = source.file_of(document.position);
   return core::Diagnostic{

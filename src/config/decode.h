@@ -14,6 +14,9 @@ namespace azkctl::config {
 // What `import` writes for a value that it cannot know. Unless it is in quotes, it is an error.
 inline constexpr std::string_view fill_in = "FILL_IN";
 
+// The `kind` of what `plan --out` writes.
+inline constexpr std::string_view saved_plan_kind = "azkctl plan";
+
 // One of the files that together describe the clusters.
 struct Layer {
   std::string name;

@@ -70,8 +70,8 @@ void Redactor::learn(std::string_view secret) {
   spellings_.emplace(secret);
   spellings_.insert_range(escaped_spellings(secret));
   // Helm's schema check drops a last backslash when it changes the quotes around a value.
-  if (const std::string_view front = secret.substr(0, secret.find_last_not_of('\\') + 1); is_worth_it(front))
-    spellings_.insert_range(escaped_spellings(front));
+  const std::string_view front = secret.substr(0, secret.find_last_not_of('\\') + 1);
+  if (front != secret && is_worth_it(front)) spellings_.insert_range(escaped_spellings(front));
   spellings_.insert_range(base64_spellings(secret));
   for (const std::string_view line : core::split(secret, '\n')) {
     if (is_worth_it(core::trim(line))) spellings_.emplace(core::trim(line));
