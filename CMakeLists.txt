@@ -12,11 +12,14 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # Scanning doubles preprocessing, and adds f
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 
-# A packager's flags make GCC inline otherwise and warn falsely, so warnings are errors only beside the tests.
-add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${AZKCTL_TESTS}>:-Werror> -Wno-missing-field-initializers)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+# Sanitizers and a packager's flags make GCC warn falsely, so warnings are errors only beside the ordinary tests.
 if(AZKCTL_SANITIZE)
-  add_compile_options(-fsanitize=${AZKCTL_SANITIZE} -fno-sanitize-recover=all -g1 -D_GLIBCXX_ASSERTIONS)
+  add_compile_options(-O1 -fsanitize=${AZKCTL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1
+                      -D_GLIBCXX_ASSERTIONS --param=ggc-min-heapsize=1048576)
   add_link_options(-fsanitize=${AZKCTL_SANITIZE})
+elseif(AZKCTL_TESTS)
+  add_compile_options(-Werror)
 endif()
 
 find_package(azure-identity-cpp CONFIG REQUIRED)

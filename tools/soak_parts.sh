@@ -11,7 +11,7 @@ export AZKCTL_SOAK=1 AZKCTL_FUZZ_SECONDS="${AZKCTL_FUZZ_SECONDS:-600}"
 programs() { build release build azkctl azkctl-local; }
 programs_and_sandboxes() { programs && sandbox_image build; }
 
-# The sanitizers slow the tests down tenfold, so they get the usual number of rounds.
+# The sanitizers make the tests several times slower, so they get the usual number of rounds.
 usual_rounds() { unset AZKCTL_SOAK AZKCTL_FUZZ_SECONDS; }
 
 # Every kill point and 84 runs with faults for each change, on a simulated clock.
@@ -158,12 +158,17 @@ part_asan_commands() {
     tests/e2e/test_kubernetes.py tests/e2e/test_self_managed.py::TestFlex
 }
 
-# The concurrent code and the simulation tests under TSan.
+# The concurrent code, whole commands and the local cloud under TSan.
 part_tsan() {
   usual_rounds
   sanitized tsan core_test engine_test http_test
-  build tsan build/tsan simulation_test # From tests/simulation.
-  isolated setarch -R build/tsan/tests/simulation_test --gtest_filter='-AtScale.Hundreds*'
+  # In the simulation tests the threads take turns, and so cannot race. Here they run on the real clock.
+  build tsan build/tsan azkctl azkctl-local
+  # The reports go to files, since no test reads the local cloud's exit code. TSan cannot see the libraries' own locks.
+  export TSAN_OPTIONS="log_path='$PWD/build/soak/tsan/race':ignore_noninstrumented_modules=1"
+  isolated env AZKCTL_BUILD="$PWD/build/tsan" setarch -R pytest tests/e2e/test_commands.py \
+    tests/e2e/test_kubernetes.py tests/e2e/test_many_clusters.py
+  ! cat build/soak/tsan/race.* 2>/dev/null
 }
 
 # Fuzzes the reading and checking of cluster.yaml, under ASan and UBSan.

@@ -109,7 +109,8 @@ class User:
 
     def __init__(self, home):
         self.home = home
-        self.env = {name: os.environ[name] for name in ("PATH", "HTTPS_PROXY", "NO_PROXY") if name in os.environ}
+        inherited = ("PATH", "HTTPS_PROXY", "NO_PROXY", "TSAN_OPTIONS")
+        self.env = {name: os.environ[name] for name in inherited if name in os.environ}
         self.env |= {"HOME": str(home), "AZKCTL_HOME": str(home / "state")}
 
     def run(self, command, expect=0, env=None, stdin=""):
