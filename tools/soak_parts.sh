@@ -144,6 +144,8 @@ part_package() {
 part_asan_units() {
   usual_rounds
   build asan build/asan tests # Also from tests/simulation.
+  # ASan's frames are several times as large. Without it, the deepest expression allowed takes under 2 MiB of stack.
+  prlimit --pid $$ --stack=$((32 * 1024 * 1024))
   unit_tests build/asan --exclude-regex '^simulation_test'
   # This would outlast CTest's time limit. The test that is left out runs only with the soak's rounds.
   isolated build/asan/tests/simulation_test --gtest_filter='-AtScale.Hundreds*'
