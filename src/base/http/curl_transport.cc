@@ -27,7 +27,7 @@ struct Transfer {
   LibcurlOwner<curl_slist> connect_to;
   std::array<char, CURL_ERROR_SIZE> detail{};
   Response response;
-  std::promise<CURLcode> outcome;
+  std::promise<Result<Response>> outcome;
 };
 
 void set_option(CURL* handle, CURLoption option, auto value) { LIBCURL(curl_easy_setopt)(handle, option, value); }
@@ -148,14 +148,14 @@ class CurlTransport final : public Transport {
       set_option(transfer.handle.get(), CURLOPT_CONNECT_TO, transfer.connect_to.get());
     }
     TRY(set_request(transfer));
-    std::future<CURLcode> outcome = transfer.outcome.get_future();
+    std::future<Result<Response>> outcome = transfer.outcome.get_future();
     {
       const std::scoped_lock lock(mutex_);
       arrived_.push_back(&transfer);
     }
     wake();
     const std::stop_callback on_stop(stop, [this] { wake(); });
-    return response_of(transfer, outcome.get());
+    return outcome.get();
   }
 
  private:
@@ -194,9 +194,13 @@ class CurlTransport final : public Transport {
     // HTTP/2 would send the next request down the same connection, though the machine at its end may be gone.
     if (code == CURLE_OPERATION_TIMEDOUT)
       LIBCURL(curl_multi_setopt)(multi_.get(), CURLMOPT_NETWORK_CHANGED, CURLMNWC_CLEAR_CONNS);
+    Transfer& transfer = *active_.extract(handle).mapped();
+    Result<Response> response = response_of(transfer, code);
+    // Freed on this thread: the handle still shares parts with the pooled connection, and libcurl counts them unlocked.
+    transfer.handle.reset();
     // Moved out first: the waiter destroys the transfer as soon as it has the value.
-    std::promise<CURLcode> outcome = std::move(active_.extract(handle).mapped()->outcome);
-    outcome.set_value(code);
+    std::promise<Result<Response>> outcome = std::move(transfer.outcome);
+    outcome.set_value(std::move(response));
   }
 
   Connection connection_;
