@@ -166,10 +166,11 @@ part_tsan() {
   sanitized tsan core_test engine_test http_test
   # In the simulation tests the threads take turns, and so cannot race. Here they run on the real clock.
   build tsan build/tsan azkctl azkctl-local
+  sandbox_image build/tsan
   # The reports go to files, since no test reads the local cloud's exit code.
   export TSAN_OPTIONS="log_path='$PWD/build/soak/tsan/race'"
   isolated env AZKCTL_BUILD="$PWD/build/tsan" setarch -R pytest tests/e2e/test_commands.py \
-    tests/e2e/test_kubernetes.py tests/e2e/test_many_clusters.py
+    tests/e2e/test_kubernetes.py tests/e2e/test_many_clusters.py tests/e2e/test_getting_in.py
   ! cat build/soak/tsan/race.* 2>/dev/null
 }
 
