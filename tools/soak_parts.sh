@@ -148,7 +148,8 @@ part_asan_units() {
   prlimit --pid $$ --stack=$((32 * 1024 * 1024))
   unit_tests build/asan --exclude-regex '^simulation_test'
   # This would outlast CTest's time limit. The test that is left out runs only with the soak's rounds.
-  isolated build/asan/tests/simulation_test --gtest_filter='-AtScale.Hundreds*'
+  # ASan keeps every distinct stack that allocates. At full depth they fill gigabytes here, and slow it more and more.
+  isolated env ASAN_OPTIONS=malloc_context_size=4 build/asan/tests/simulation_test --gtest_filter='-AtScale.Hundreds*'
 }
 
 # Whole commands and the local cloud under ASan and UBSan.
