@@ -34,6 +34,7 @@ from servers import http_server, serving
 
 CASES = 2000 if os.environ.get("AZKCTL_SOAK") else 100
 FIRST_SEED = int(os.environ.get("AZKCTL_SEED", "0"))
+RARE_SEEDS = {457, 1124, 1939}  # Here the best node depends on how pod-level requests are scored.
 
 
 class Extender(http.server.BaseHTTPRequestHandler):
@@ -264,7 +265,7 @@ def compare(real, case, answer, tally):
 
 def test_fit_agrees_with_the_real_scheduler(real, tmp_path, capsys):
     user, tally, problems = User(tmp_path / "user"), collections.Counter(), []
-    for seed in range(FIRST_SEED, FIRST_SEED + CASES):
+    for seed in sorted(RARE_SEEDS.union(range(FIRST_SEED, FIRST_SEED + CASES))):
         case = Generator(seed).case()
         if problem := compare(real, case, ask_fit(user, case), tally):
             problems.append(problem)

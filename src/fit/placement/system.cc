@@ -38,8 +38,9 @@ workload::Workload system_workload(const yaml::Node& row) {
   pod.priority = replicas ? workload::cluster_critical_priority : workload::node_critical_priority;
   if (const auto cpu = core::parse_quantity(row.text_of("cpu"))) pod.requests["cpu"] = cpu->thousandths;
   if (const auto memory = core::parse_quantity(row.text_of("memory"))) pod.requests["memory"] = memory->whole();
-  pod.scored_cpu = pod.requests.contains("cpu") ? pod.requests["cpu"] : workload::unstated_cpu;
-  pod.scored_memory = pod.requests.contains("memory") ? pod.requests["memory"] : workload::unstated_memory;
+  pod.on_arrival = pod.on_node = {
+      .cpu = pod.requests.contains("cpu") ? pod.requests["cpu"] : workload::unstated_request.cpu,
+      .memory = pod.requests.contains("memory") ? pod.requests["memory"] : workload::unstated_request.memory};
   pod.node_selector = workload::selector_of({{std::string(workload::os_label), "linux"}});
   if (on_control_plane)
     pod.node_selector.push_back({"node-role.kubernetes.io/control-plane", workload::Operator::Exists});

@@ -37,8 +37,8 @@ void Board::load(int workload, Node& node) const {
   const Demand& demand = roster_->demands[workload];
   const workload::Pod& pod = roster_->workloads[workload].pod;
   for (const Resource each : all_resources) node.used[each] += demand.need[each];
-  node.scored_cpu += pod.scored_cpu;
-  node.scored_memory += pod.scored_memory;
+  node.scored_cpu += pod.on_node.cpu;
+  node.scored_memory += pod.on_node.memory;
   if (!pod.host_ports.empty()) node.port_holders.push_back(workload);
   for (const auto& [claim, volume] : demand.shared) {
     if (!volume->disk) continue;
@@ -51,8 +51,8 @@ void Board::unload(int workload, Node& node) const {
   const Demand& demand = roster_->demands[workload];
   const workload::Pod& pod = roster_->workloads[workload].pod;
   for (const Resource each : all_resources) node.used[each] -= demand.need[each];
-  node.scored_cpu -= pod.scored_cpu;
-  node.scored_memory -= pod.scored_memory;
+  node.scored_cpu -= pod.on_node.cpu;
+  node.scored_memory -= pod.on_node.memory;
   if (!pod.host_ports.empty()) node.port_holders.erase(std::ranges::find(node.port_holders, workload));
   for (const auto& [claim, volume] : demand.shared) {
     if (!volume->disk) continue;

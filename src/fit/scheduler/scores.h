@@ -20,7 +20,7 @@ class KeyMaker {
   KeyMaker(const Room& allocatable, const Room& need, const workload::Pod& pod)
       : room_{std::max(allocatable[Cpu], 1L), std::max(allocatable[Memory], 1L)},
         need_{need[Cpu], need[Memory]},
-        scored_{pod.scored_cpu, pod.scored_memory} {}
+        scored_{pod.on_arrival.cpu, pod.on_arrival.memory} {}
 
   // A tie goes to the node with the fewest pods, and then to the first.
   Key operator()(const Node& node, int number) const {

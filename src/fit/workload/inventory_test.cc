@@ -63,6 +63,14 @@ TEST(Requests, ThePodsOwnReplaceItsContainersAndOverheadComesOnTop) {
   EXPECT_EQ(pod.requests, (Amounts{{"cpu", 2250}, {"memory", 1 << 30}}));
 }
 
+TEST(Requests, ThePodsOwnAreScoredOnlyOnceItIsOnANode) {
+  const Pod pod = pod_of(pod_with("resources: {requests: {cpu: 2, memory: 1Gi}}", "resources: {requests: {cpu: 1}}"));
+  EXPECT_EQ(pod.on_arrival.cpu, 1000);
+  EXPECT_EQ(pod.on_arrival.memory, 200 << 20);
+  EXPECT_EQ(pod.on_node.cpu, 2000);
+  EXPECT_EQ(pod.on_node.memory, 1 << 30);
+}
+
 TEST(Requests, ALimitRangeFillsThemInAndRefusesWhatPassesIt) {
   const std::string range =
       object("v1", "LimitRange", "r", "spec: {limits: [{type: Container, default: {cpu: 500m}, max: {memory: 1Gi}}]}");

@@ -18,9 +18,14 @@ std::int64_t amount_of(const Amounts& amounts, std::string_view resource);
 // "2", "1900m", "5.2 GiB". Sizes are rounded to the digits shown.
 std::string amount_text(std::string_view resource, std::int64_t amount);
 
-// In scoring, a container without a request counts as asking for this.
-inline constexpr std::int64_t unstated_cpu = 100;
-inline constexpr std::int64_t unstated_memory = 200 << 20;
+// Requests as the scheduler counts them when it scores nodes.
+struct Scored {
+  std::int64_t cpu = 0;
+  std::int64_t memory = 0;
+};
+
+// A container without a request counts as asking for this.
+inline constexpr Scored unstated_request{.cpu = 100, .memory = 200 << 20};
 
 // Of the built-in PriorityClasses system-cluster-critical and system-node-critical.
 inline constexpr int cluster_critical_priority = 2'000'000'000;
@@ -93,9 +98,9 @@ struct Pod {
 
   Amounts requests;  // Without zeros.
 
-  // For scoring: the requests, with `unstated_cpu` and `unstated_memory` for containers that have none.
-  std::int64_t scored_cpu = 0;
-  std::int64_t scored_memory = 0;
+  // kube-scheduler's LeastAllocated score counts pod-level requests only once the pod is on a node.
+  Scored on_arrival;
+  Scored on_node;
 
   std::string node_name;
   Selector node_selector;

@@ -131,18 +131,22 @@ Amounts pod_level_requests(const Reader& resources, const Amounts& of_containers
   return whole.requests;
 }
 
+Scored scored_with(Amounts requests, const Amounts& overhead) {
+  add_to(requests, overhead);
+  return {.cpu = amount_of(requests, "cpu"), .memory = amount_of(requests, "memory")};
+}
+
 void set_requests(const Reader& spec, std::span<const Container> containers, const Amounts& overhead, Pod& pod) {
   pod.requests = total_of(containers, {});
-  Amounts unstated{{"cpu", unstated_cpu}, {"memory", unstated_memory}};
+  Amounts unstated{{"cpu", unstated_request.cpu}, {"memory", unstated_request.memory}};
+  pod.on_arrival = scored_with(total_of(containers, unstated), overhead);
   const Amounts whole = pod_level_requests(spec["resources"], pod.requests);
   if (!whole.empty()) std::erase_if(unstated, [&](const auto& each) { return pod.requests.contains(each.first); });
   Amounts scored = total_of(containers, unstated);
   for (const auto& [resource, amount] : whole) pod.requests[resource] = scored[resource] = amount;
+  pod.on_node = scored_with(std::move(scored), overhead);
   add_to(pod.requests, overhead);
-  add_to(scored, overhead);
   std::erase_if(pod.requests, [](const auto& each) { return each.second == 0; });
-  pod.scored_cpu = amount_of(scored, "cpu");
-  pod.scored_memory = amount_of(scored, "memory");
 }
 
 }  // namespace
